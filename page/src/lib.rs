@@ -1,0 +1,21 @@
+//! The built page, embedded in the binary.
+
+use include_dir::{Dir, include_dir};
+
+static BUILT: Dir<'_> = include_dir!("$PLANSEAT_PAGE");
+
+pub struct Asset {
+    pub bytes: &'static [u8],
+    pub media_type: &'static str,
+}
+
+/// A script, style sheet or font. Its name holds a hash of its content.
+pub fn asset(name: &str) -> Option<Asset> {
+    let bytes = BUILT.get_file(format!("assets/{name}"))?.contents();
+    Some(Asset { bytes, media_type: mime_guess::from_path(name).first_raw()? })
+}
+
+/// The page's HTML. The nonce lets the editor add its style sheets under a strict CSP.
+pub fn html(nonce: &str) -> Option<String> {
+    Some(BUILT.get_file("index.html")?.contents_utf8()?.replace("__NONCE__", nonce))
+}

@@ -1,0 +1,351 @@
+// Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.
+
+export type Actor = { id: ActorId, kind: ActorKind, name: string, };
+
+/**
+ * A person or an agent.
+ */
+export type ActorId = string;
+
+export type ActorKind = "person" | "agent";
+
+/**
+ * An agent that has sat at this plan. Whether it is here now is told by `seats`.
+ */
+export type AgentRecord = { actor: ActorId, role: Role,
+/**
+ * The shell command that starts its seat again.
+ */
+command: string, declared: Declared, };
+
+export type Approval = { by: ActorId, at: Time, revision: Revision, note: string | null, report: Report | null, };
+
+export type Approve = {
+/**
+ * The revision that the approver saw; by default the signal's own.
+ */
+revision?: Revision, note?: string, };
+
+export type Ask = { id: Label, intent: Intent, range?: Range, quote?: string, text: string,
+/**
+ * The id of a request in the thread that this continues.
+ */
+thread?: Label, };
+
+/**
+ * Something to settle before the plan can be approved.
+ */
+export type Blocker = { "kind": "suggestion", id: string, damaged: boolean, } | { "kind": "request", id: Label, number: RequestNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, };
+
+/**
+ * One tab or one seat process, across its reconnects.
+ */
+export type ClientId = string;
+
+export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
+
+/**
+ * The payload of `complete.suggestion`. While a model streams, each one replaces the last.
+ */
+export type Completion = { request: Label, position: number, text: string, alternatives: Array<string>,
+/**
+ * More is coming for this request.
+ */
+partial: boolean, };
+
+export type CompletionRequest = { request: Label, position: number,
+/**
+ * By default the signal's own.
+ */
+revision?: Revision,
+/**
+ * Asks for alternatives that differ from these texts, which the person has already seen.
+ */
+seen?: Array<string>, };
+
+/**
+ * A selection, in the direction that it was made.
+ */
+export type Cursor = { anchor: number, head: number, };
+
+/**
+ * Names one suggestion by `id`, or several by `ids`, which are settled in one operation.
+ */
+export type Decision = { id?: Label, ids?: Array<Label>, reason?: string, };
+
+/**
+ * What an agent says about itself.
+ */
+export type Declared = { model: string | null, effort: string | null, client: string | null, session: string | null, session_url: string | null, };
+
+export type DraftTask = { key: Label, title: string, risk: Risk, area: string, dependsOn: Array<Label>,
+/**
+ * The heading of the plan section that it came from.
+ */
+section?: string, };
+
+/**
+ * A signal as it is delivered.
+ */
+export type Envelope = { kind: string,
+/**
+ * `all` or `actor:ID`.
+ */
+to: string, from: ActorId, revision: Revision, payload: unknown, };
+
+export type GhostStatus = {
+/**
+ * The model's alias, such as `@fast`.
+ */
+model: string,
+/**
+ * Why it is not answering just now.
+ */
+trouble: string | null, };
+
+/**
+ * From a client to the channel.
+ */
+export type Inbound = { "type": "join" } & Join | { "type": "op", seq: number, revision: Revision, op: Op, } | { "type": "signal", seq: number, kind: string, revision?: Revision, payload: unknown, to?: string, } | { "type": "presence", revision: Revision, cursor: Cursor | null, } | { "type": "ping" };
+
+export type Intent = "edit" | "chat";
+
+export type Join = { token: string, client: ClientId, name?: string,
+/**
+ * Resume from here.
+ */
+revision?: Revision,
+/**
+ * The stamp that came with `revision`. If it is not this history's, the join starts afresh.
+ */
+stamp?: Stamp,
+/**
+ * Send the text at `revision` although resuming: for a page that reloaded with unsent edits.
+ */
+content?: boolean, };
+
+/**
+ * An id that a client chose. It comes back in the form it was sent in, but `7` and `"7"` name
+ * the same thing, since agents paste ids into quoted templates.
+ */
+export type Label = string | number;
+
+/**
+ * A line of progress.
+ */
+export type Note = { text: string, at: Time, };
+
+/**
+ * Retain (positive), insert (string) and delete (negative), spanning the whole text.
+ */
+export type Op = Array<number | string>;
+
+/**
+ * From the channel to a client.
+ */
+export type Outbound = { "type": "welcome", actor: ActorId, revision: Revision, stamp: Stamp, resumed: boolean, content?: string, last_seq: number, } | { "type": "op", revision: Revision, stamp: Stamp, from: ActorId, op: Op, records?: Records, } | { "type": "records", revision: Revision,
+/**
+ * These replace all that the client holds.
+ */
+all: boolean, records: Records, } | { "type": "signal" } & Envelope | { "type": "ack", seq: number, revision: Revision,
+/**
+ * Only for an operation.
+ */
+stamp?: Stamp, } | { "type": "error", seq?: number, code: Code, message: string, hint: string, } | { "type": "presence", session: number, actor: ActorId, revision: Revision, cursor: Cursor | null, gone: boolean, } | { "type": "seats", seats: Array<Seat>, } | { "type": "pong" };
+
+export type Outcome = "changed" | "answered" | "needs-input" | "declined" | "warning";
+
+/**
+ * What a person may send.
+ */
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+
+export type PlanRecord = { state: PlanState, approval: Approval | null,
+/**
+ * The latest task draft.
+ */
+tasks: TaskDraft | null,
+/**
+ * The name of the starting draft's file, for downloads.
+ */
+file_name: string | null,
+/**
+ * The page of the newer plan that was started from the same file, as a path with its token.
+ */
+successor: string | null, };
+
+export type PlanState = "draft" | "approved";
+
+/**
+ * `[from, to]` in code points, end excluded.
+ */
+export type Range = [number, number];
+
+/**
+ * After a join, everything; afterwards, the records that changed. A missing field did not change.
+ * Ranges refer to the text at the revision of the message that carries them.
+ */
+export type Records = { plan?: PlanRecord, actors?: Array<Actor>, agents?: Array<AgentRecord>,
+/**
+ * After a join, only the open ones.
+ */
+suggestions?: Array<SuggestionRecord>, requests?: Array<RequestRecord>, runs?: Array<RunRecord>,
+/**
+ * Always the whole list.
+ */
+blockers?: Array<Blocker>,
+/**
+ * Who wrote the text, from its start to its end. Sent after a join, and with an operation
+ * whose inserts are not its sender's own words, such as an undo.
+ */
+authorship?: Array<Stretch>, };
+
+export type Reply = { text: string, outcome: Outcome,
+/**
+ * Answers to pick from, with `needs-input`.
+ */
+choices: Array<string>, at: Time, };
+
+/**
+ * The agent's account of an approved plan.
+ */
+export type Report = { risk: Risk, summary: string, };
+
+export type RequestKind = "edit" | "chat" | "task" | "breakdown" | "relayed" | "raised";
+
+/**
+ * Counts a plan's requests from 1. Unlike a [`Label`], it is never reused.
+ */
+export type RequestNumber = number;
+
+/**
+ * One turn of a thread: something asked of an agent, and its answer.
+ */
+export type RequestRecord = { number: RequestNumber, id: Label,
+/**
+ * The first request of its thread; its own number if it opened one.
+ */
+thread: RequestNumber, kind: RequestKind, from: ActorId, text: string, range: Range | null,
+/**
+ * The selected text when it was asked.
+ */
+quote: string | null, section: string | null, state: RequestState,
+/**
+ * The agent that works on it, or did.
+ */
+agent: ActorId | null, notes: Array<Note>, reply: Reply | null, at: Time, };
+
+export type RequestState = "queued" | "working" | "answered" | "stopped" | "taken_back";
+
+/**
+ * How many operations a plan's text has taken.
+ */
+export type Revision = number;
+
+export type Risk = "low" | "medium" | "high";
+
+export type Role = "primary" | "helper" | "observer" | "disconnected";
+
+export type RunChoice = { run: Label,
+/**
+ * Without it, the latest run with that label.
+ */
+number?: RunNumber,
+/**
+ * With `run.undo`: also undo the later runs that changed its text.
+ */
+with_later?: boolean, };
+
+/**
+ * Counts a plan's runs from 1. Unlike a [`Label`], it is never reused.
+ */
+export type RunNumber = number;
+
+export type RunRecord = { number: RunNumber,
+/**
+ * Its label, which a later run may use again.
+ */
+run: Label, actor: ActorId, request: RequestNumber | null, state: RunState, steps: Array<Step>,
+/**
+ * What it wrote that still stands; an empty range is a place where it only deleted.
+ * Left empty once the run is reviewed.
+ */
+ranges: Array<Range>, words_added: number, words_removed: number,
+/**
+ * The headings of the sections that it removed.
+ */
+removed_sections: Array<string>, reviewed: boolean, undone: boolean, at: Time, };
+
+export type RunState = "working" | "done" | "stopped";
+
+/**
+ * A seat that is connected now.
+ */
+export type Seat = { actor: ActorId,
+/**
+ * When the agent last ran a verb.
+ */
+active_at: Time,
+/**
+ * The agent is waiting in `signals`.
+ */
+listening: boolean,
+/**
+ * None when the seat has no model, and ghost text is off.
+ */
+ghost: GhostStatus | null, };
+
+/**
+ * Tells a revision of one history from the same number in another, such as a restored backup's.
+ */
+export type Stamp = number;
+
+export type Step = { text: string, done: boolean, };
+
+/**
+ * So many code points by one actor, or from the starting draft.
+ */
+export type Stretch = [number, ActorId | null];
+
+export type SuggestionKind = "insert" | "delete" | "replace";
+
+export type SuggestionRecord = { id: string,
+/**
+ * The label in its trailer.
+ */
+author: string,
+/**
+ * None for a mark that came with the starting draft.
+ */
+actor: ActorId | null, kind: SuggestionKind, state: SuggestionState,
+/**
+ * Mark and trailer. Whatever of it lies outside the two halves is markup.
+ */
+range: Range,
+/**
+ * The text that accepting removes. Text typed at either edge joins it.
+ */
+old_range: Range | null,
+/**
+ * The text that rejecting removes. Text typed at either edge joins it.
+ */
+new_range: Range | null, request: RequestNumber | null, run: RunNumber | null, at: Time, };
+
+export type SuggestionState = "pending" | "damaged" | "accepted" | "rejected" | "withdrawn";
+
+export type Task = { id: Label, text: string, section?: string,
+/**
+ * The id of a request in the thread that this continues. It takes over that one's selection.
+ */
+thread?: Label,
+/**
+ * Go ahead despite the thread's last warning.
+ */
+confirm?: boolean, };
+
+export type TaskDraft = { by: ActorId, revision: Revision, tasks: Array<DraftTask>, };
+
+/**
+ * Milliseconds since the Unix epoch.
+ */
+export type Time = number;

@@ -1,0 +1,135 @@
+//! Why something was not done, with a stable code and what to do next.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    AgentDisconnected,
+    ApprovalBlocked,
+    BadOp,
+    BadRange,
+    CompletionGone,
+    Conflict,
+    DuplicateId,
+    FileExists,
+    Forbidden,
+    HandleInUse,
+    HandleInvalid,
+    InCodeFence,
+    InvalidInput,
+    IoError,
+    Locked,
+    MarkupInText,
+    NoChannel,
+    NotApproved,
+    NotFound,
+    NotPrimary,
+    OutcomeUnknown,
+    OverlapsSuggestion,
+    PlanApproved,
+    QuoteAmbiguous,
+    QuoteNotFound,
+    RequestGone,
+    RunStopped,
+    Sandboxed,
+    SourceMoved,
+    StaleRevision,
+    StoreFailed,
+    TooLarge,
+    Unauthorized,
+    ValidationError,
+}
+
+impl Code {
+    /// 1: refused. 2: bad usage or input. 3: no seat or no channel.
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Self::InvalidInput => 2,
+            Self::HandleInvalid | Self::NoChannel | Self::OutcomeUnknown | Self::Sandboxed => 3,
+            _ => 1,
+        }
+    }
+
+    fn hint(self) -> &'static str {
+        match self {
+            Self::AgentDisconnected => "Stop working on this plan: the person took this agent off it.",
+            Self::ApprovalBlocked => "Settle each of the blockers, then approve again.",
+            Self::BadOp => "Join again without a revision to get the current text.",
+            Self::BadRange => "Run `planseat read`; positions count code points, and the end is excluded.",
+            Self::CompletionGone => "Drop this completion; no retry helps.",
+            Self::Conflict => "Look at the text as it now stands, and write against that.",
+            Self::DuplicateId => "Choose a fresh id.",
+            Self::FileExists => "Choose another path, or pass --force to overwrite it.",
+            Self::Forbidden => "Leave this to someone who may do it.",
+            Self::HandleInUse => "Use that seat, end it with `planseat stop`, or pass another --handle.",
+            Self::HandleInvalid => {
+                "Start a seat with `planseat start --file PLAN --detach`, or name one with --handle."
+            }
+            Self::InCodeFence => "Address the text by quote instead: {\"edits\":[{\"quote\",\"text\"}]}.",
+            Self::InvalidInput => "Correct the input; each command's --help shows an example.",
+            Self::IoError => "Check the path, its permissions and the free space on its disk.",
+            Self::Locked => "Leave the locked lines as they are, or ask the person to unlock them.",
+            Self::MarkupInText => {
+                "Leave suggestion markup as it is, and split the edit around any delimiter."
+            }
+            Self::NoChannel => "Run `planseat serve` to see why the channel does not start.",
+            Self::NotApproved => "Approve the plan first.",
+            Self::NotFound => "Check the id.",
+            Self::NotPrimary => "Wait with `planseat signals` until the person gives this agent that role.",
+            Self::OutcomeUnknown => "Run `planseat read` first, to see whether the write landed.",
+            Self::OverlapsSuggestion => {
+                "Leave that text until the person has settled the suggestion, or revise your own by passing its id as `revises`."
+            }
+            Self::PlanApproved => "Do not edit until the person reopens the plan.",
+            Self::QuoteAmbiguous => "Quote more of the text, or add `section` or `occurrence`.",
+            Self::QuoteNotFound => "Quote the text exactly as `planseat read` prints it.",
+            Self::RequestGone => "Drop this request, and run `planseat signals` for the next.",
+            Self::RunStopped => "Stop writing, and report the run with \"state\":\"stopped\".",
+            Self::Sandboxed => {
+                "Use the same verbs as tools of `planseat mcp` (install it with `planseat setup`), or allow loopback connections in the sandbox."
+            }
+            Self::SourceMoved => "Run `planseat draft` for a fresh copy, and make the change there.",
+            Self::StaleRevision => {
+                "Run `planseat read`, work out the positions in the new text, and try again."
+            }
+            Self::StoreFailed => "Free some space on the disk that holds the store, then try again.",
+            Self::TooLarge => "Send less.",
+            Self::Unauthorized => "Use the whole URL that `planseat start` printed, or run `planseat open`.",
+            Self::ValidationError => "Mend what the message names, and send it again.",
+        }
+    }
+
+    pub fn because(self, message: impl Into<String>) -> Refusal {
+        Refusal { code: self, message: message.into(), hint: self.hint().into(), details: Box::default() }
+    }
+}
+
+/// A refusal changes nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+    pub hint: String,
+    /// Facts that a program can act on, such as the current `revision`.
+    #[serde(flatten)]
+    #[ts(skip)]
+    pub details: Box<Map<String, Value>>,
+}
+
+impl Refusal {
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.details.insert(key.into(), serde_json::json!(value));
+        self
+    }
+
+    #[must_use]
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = hint.into();
+        self
+    }
+}

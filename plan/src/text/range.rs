@@ -1,0 +1,85 @@
+//! Stretches of text, counted in code points.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// `[from, to]` in code points, end excluded.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
+)]
+#[serde(from = "[usize; 2]", into = "[usize; 2]")]
+#[ts(type = "[number, number]")]
+#[schemars(inline)]
+pub struct Range {
+    pub from: usize,
+    pub to: usize,
+}
+
+impl Range {
+    pub const fn new(from: usize, to: usize) -> Self {
+        Self { from, to }
+    }
+
+    pub const fn at(position: usize) -> Self {
+        Self::new(position, position)
+    }
+
+    pub const fn sized(from: usize, len: usize) -> Self {
+        Self::new(from, from + len)
+    }
+
+    pub const fn len(self) -> usize {
+        self.to - self.from
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.from == self.to
+    }
+
+    /// Whether the two share a character, or one is a point strictly inside the other.
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.from < other.to && other.from < self.to
+    }
+
+    pub const fn contains(self, other: Self) -> bool {
+        self.from <= other.from && other.to <= self.to
+    }
+
+    #[must_use]
+    pub const fn offset_by(self, offset: usize) -> Self {
+        Self::new(self.from + offset, self.to + offset)
+    }
+}
+
+impl From<[usize; 2]> for Range {
+    fn from([from, to]: [usize; 2]) -> Self {
+        Self { from, to }
+    }
+}
+
+impl From<Range> for [usize; 2] {
+    fn from(range: Range) -> Self {
+        [range.from, range.to]
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "[{},{}]", self.from, self.to)
+    }
+}
+
+/// Joins sorted ranges that overlap or touch, and drops the empty ones.
+pub fn coalesce(ranges: impl IntoIterator<Item = Range>) -> Vec<Range> {
+    let mut joined: Vec<Range> = Vec::new();
+    for range in ranges.into_iter().filter(|range| !range.is_empty()) {
+        match joined.last_mut() {
+            Some(last) if range.from <= last.to => last.to = last.to.max(range.to),
+            _ => joined.push(range),
+        }
+    }
+    joined
+}

@@ -1,0 +1,170 @@
+//! The WebSocket's frames, one JSON object each.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::{Envelope, Records};
+use crate::{
+    ActorId, ClientId, Refusal, Revision, Time,
+    text::{Op, Range},
+};
+
+/// Tells a revision of one history from the same number in another, such as a restored backup's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Stamp(pub u32);
+
+/// From a client to the channel.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Inbound {
+    Join(Join),
+    Op {
+        seq: u64,
+        revision: Revision,
+        op: Op,
+    },
+    Signal {
+        seq: u64,
+        kind: String,
+        #[ts(optional)]
+        revision: Option<Revision>,
+        #[serde(default)]
+        #[ts(type = "unknown")]
+        payload: Value,
+        #[ts(optional)]
+        to: Option<String>,
+    },
+    /// Where this client's selection is. Not stored and not acknowledged.
+    Presence {
+        revision: Revision,
+        cursor: Option<Cursor>,
+    },
+    /// What a seat is doing. Not stored and not acknowledged.
+    #[ts(skip)]
+    Status(SeatStatus),
+    /// Answered with `pong`, since a page cannot see the WebSocket's own pings.
+    Ping,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Join {
+    pub token: String,
+    pub client: ClientId,
+    pub name: Option<String>,
+    /// Resume from here.
+    pub revision: Option<Revision>,
+    /// The stamp that came with `revision`. If it is not this history's, the join starts afresh.
+    pub stamp: Option<Stamp>,
+    /// Send the text at `revision` although resuming: for a page that reloaded with unsent edits.
+    pub content: Option<bool>,
+}
+
+/// A selection, in the direction that it was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Cursor {
+    pub anchor: usize,
+    pub head: usize,
+}
+
+impl Cursor {
+    pub fn range(self) -> Range {
+        Range::new(self.anchor.min(self.head), self.anchor.max(self.head))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct SeatStatus {
+    /// The agent is waiting in `signals`.
+    pub listening: bool,
+    /// None when the seat has no model, and ghost text is off.
+    pub ghost: Option<GhostStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct GhostStatus {
+    /// The model's alias, such as `@fast`.
+    pub model: String,
+    /// Why it is not answering just now.
+    pub trouble: Option<String>,
+}
+
+/// A seat that is connected now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Seat {
+    pub actor: ActorId,
+    /// When the agent last ran a verb.
+    pub active_at: Time,
+    #[serde(flatten)]
+    pub status: SeatStatus,
+}
+
+/// From the channel to a client.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Outbound {
+    /// If `resumed`, the missed changes follow. Either way, `records` with `all` ends the join.
+    Welcome {
+        actor: ActorId,
+        revision: Revision,
+        stamp: Stamp,
+        resumed: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        content: Option<String>,
+        last_seq: u64,
+    },
+    Op {
+        revision: Revision,
+        stamp: Stamp,
+        from: ActorId,
+        op: Op,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        records: Option<Box<Records>>,
+    },
+    Records {
+        revision: Revision,
+        /// These replace all that the client holds.
+        all: bool,
+        records: Box<Records>,
+    },
+    Signal(Envelope),
+    Ack {
+        seq: u64,
+        revision: Revision,
+        /// Only for an operation.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        stamp: Option<Stamp>,
+        /// Only for a seat's call.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(skip)]
+        result: Option<Value>,
+    },
+    Error {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        seq: Option<u64>,
+        #[serde(flatten)]
+        refusal: Refusal,
+    },
+    /// Another person's tab: sent when it joins, moves its cursor or is `gone`.
+    Presence {
+        session: u64,
+        actor: ActorId,
+        revision: Revision,
+        cursor: Option<Cursor>,
+        gone: bool,
+    },
+    /// Every connected seat, after a join and on each change.
+    Seats {
+        seats: Vec<Seat>,
+    },
+    Pong,
+    /// A type that this version does not know.
+    #[serde(other)]
+    #[ts(skip)]
+    Unknown,
+}

@@ -1,0 +1,163 @@
+/** Gives each test its own channel, and starts plans on it with the real binary. */
+
+import { execFile } from "node:child_process";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+const BINARY = resolve(
+  process.env.PLANSEAT_BIN ?? fileURLToPath(new URL("../../target/debug/planseat", import.meta.url)),
+);
+
+export type Envelope = { kind: string; from: string; revision: number; payload: Record<string, unknown> };
+export type Reading = { content: string; revision: number; state: string; suggestions: { id: string }[] };
+export type StartOptions = { files?: Record<string, string | Uint8Array>; flags?: string[] };
+
+/** A folder to work in, with its own data folder and port. */
+export class Home {
+  constructor(readonly folder: string) {}
+
+  async write(path: string, content: string | Uint8Array): Promise<void> {
+    await mkdir(dirname(join(this.folder, path)), { recursive: true });
+    await writeFile(join(this.folder, path), content);
+  }
+
+  async planseat(...args: string[]): Promise<string> {
+    const settings = { PLANSEAT_HOME: join(this.folder, "home"), PLANSEAT_PORT: "0", PLANSEAT_NO_OPEN: "1" };
+    const options = { cwd: this.folder, env: { ...process.env, ...settings }, maxBuffer: 1 << 26 };
+    return (await promisify(execFile)(BINARY, args, options)).stdout;
+  }
+}
+
+/** The agent's side of one plan. */
+export class Agent {
+  constructor(
+    readonly home: Home,
+    readonly url: string,
+    private readonly handle: string,
+  ) {}
+
+  run(...args: string[]): Promise<string> {
+    return this.home.planseat(...args, "--handle", this.handle);
+  }
+
+  async verb<Result = unknown>(name: string, input?: object): Promise<Result> {
+    return JSON.parse(await this.run(name, ...(input ? ["--input", JSON.stringify(input)] : [])));
+  }
+
+  read(): Promise<Reading> {
+    return this.verb("read");
+  }
+
+  /** The next signal of this kind; others before it are passed over. */
+  async next(kind: string): Promise<Envelope> {
+    for (;;) {
+      const envelope = JSON.parse(await this.run("signals", "--timeout", "15"));
+      if (envelope.kind === kind) return envelope;
+      if (envelope.event === "timeout") throw new Error(`No ${kind} reached the agent`);
+    }
+  }
+
+  async suggest(quote: string, text: string): Promise<void> {
+    await this.verb("suggest", { edits: [{ quote, text }] });
+  }
+
+  async apply(quote: string, text: string): Promise<void> {
+    await this.verb("apply", { edits: [{ quote, text }] });
+  }
+
+  /** Waits until the channel holds exactly this text. */
+  async sees(content: string): Promise<void> {
+    await expect.poll(async () => (await this.read()).content).toBe(content);
+  }
+}
+
+export const editor = (page: Page): Locator => page.getByRole("textbox", { name: "Plan", exact: true });
+
+export async function visit(page: Page, url: string): Promise<void> {
+  await page.goto(url);
+  await saved(page);
+}
+
+export async function saved(page: Page): Promise<void> {
+  await expect(page.getByTestId("save-state")).toHaveText("Saved");
+}
+
+/** Selects the first drawn occurrence of `text`, or puts the caret at one of its ends. */
+export async function select(page: Page, text: string, caret?: "before" | "after"): Promise<void> {
+  await expect(editor(page)).toContainText(text);
+  await editor(page).focus();
+  await editor(page).evaluate(
+    (content, wanted) => {
+      const walker = document.createTreeWalker(content, NodeFilter.SHOW_TEXT);
+      const units: [Node, number][] = [];
+      while (walker.nextNode()) {
+        const node = walker.currentNode;
+        for (let offset = 0; offset < (node.nodeValue ?? "").length; offset++) units.push([node, offset]);
+      }
+      const index = (content.textContent ?? "").indexOf(wanted.text);
+      const [first, last] = [units[index], units[index + wanted.text.length - 1]];
+      if (!first || !last) throw new Error(`"${wanted.text}" is not drawn`);
+      const end: [Node, number] = [last[0], last[1] + 1];
+      const [anchor, head] = [
+        wanted.caret === "after" ? end : first,
+        wanted.caret === "before" ? first : end,
+      ];
+      getSelection()?.setBaseAndExtent(...anchor, ...head);
+      // The editor would hear of it a moment later, perhaps after the next key.
+      document.dispatchEvent(new Event("selectionchange"));
+    },
+    { text, caret },
+  );
+}
+
+type Fixtures = {
+  home: Home;
+  /** Starts a plan from this draft, without opening it. */
+  startPlan(draft: string, options?: StartOptions): Promise<Agent>;
+  /** Starts a plan from this draft, and opens it in `page`. */
+  openPlan(draft: string, options?: StartOptions): Promise<Agent>;
+};
+
+export const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  async home({}, use) {
+    const home = new Home(await mkdtemp(join(tmpdir(), "planseat-browser-")));
+    await use(home);
+    await home.planseat("serve", "--stop");
+    await rm(home.folder, { recursive: true, force: true, maxRetries: 5 });
+  },
+
+  async startPlan({ home }, use) {
+    let count = 0;
+    await use(async (draft, { files = {}, flags = [] } = {}) => {
+      count += 1;
+      const name = count === 1 ? "plan" : `plan-${count}`;
+      for (const [path, content] of Object.entries({ ...files, [`${name}.md`]: draft })) {
+        await home.write(path, content);
+      }
+      const args = ["start", "--file", `${name}.md`, "--agent", "Claude", "--detach", ...flags];
+      const started = JSON.parse(await home.planseat(...args));
+      return new Agent(home, started.url, started.handle);
+    });
+  },
+
+  async openPlan({ page, startPlan }, use) {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+    page.on("console", (message) => {
+      if (/CodeMirror plugin crashed|update listener/.test(message.text())) faults.push(message.text());
+    });
+    await use(async (draft, options) => {
+      const agent = await startPlan(draft, options);
+      await visit(page, agent.url);
+      return agent;
+    });
+    expect(faults).toEqual([]);
+  },
+});
+
+export { expect };

@@ -1,0 +1,30 @@
+/** What the address bar asks for, and the token that allows it. */
+
+import { remembered } from "./storage";
+
+export type PlanAddress = { artifact: string; token: string };
+
+/** The token from `planseat open`, which covers every plan. */
+export const ownerToken = remembered("owner-token", "");
+
+const fragmentToken = (): string => new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
+
+/** A plan's own token stays in the address, so that reloads and bookmarks keep working. */
+export function planAddress(): PlanAddress | null {
+  const artifact = /^\/p\/([^/]+)/.exec(location.pathname)?.[1];
+  return artifact ? { artifact, token: fragmentToken() || ownerToken.value } : null;
+}
+
+/** Moves the owner's token out of the address bar, where it could be shared by accident. */
+export function signIn(): void {
+  if (!fragmentToken()) return;
+  ownerToken.value = fragmentToken();
+  history.replaceState(null, "", location.pathname);
+}
+
+export const authorized = (token: string): RequestInit => ({ headers: { Authorization: `Bearer ${token}` } });
+
+export function randomId(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  return Array.from(bytes, (byte) => (byte % 36).toString(36)).join("");
+}

@@ -1,0 +1,79 @@
+/** A client on a live link to one plan's channel. */
+
+import { signal } from "@preact/signals";
+import type { PlanAddress } from "../address";
+import type { Cursor, Inbound, Outbound } from "../wire";
+import type { Client } from "./client";
+import { Link } from "./link";
+
+export type Reach = "connecting" | "online" | "offline" | "denied";
+
+export class Connection {
+  readonly reach = signal<Reach>("connecting");
+  /** The channel's words for why it could not store our work, until it stores some again. */
+  readonly storeTrouble = signal<string | null>(null);
+  readonly link: Link<Inbound, Outbound>;
+  private held: Outbound[] | null = null;
+
+  constructor(
+    { artifact, token }: PlanAddress,
+    private readonly client: Client,
+    private readonly observe?: (message: Outbound) => void,
+  ) {
+    this.link = new Link(`/api/plans/${artifact}/channel`, {
+      opened: () => client.connect(this.link, token),
+      received: (message) => this.receive(message),
+      closed: () => {
+        // The next join replays whatever was held.
+        this.held &&= [];
+        this.reach.value = "offline";
+        client.disconnect();
+      },
+    });
+  }
+
+  /** Keeps others' edits, and all that follows them, back until `release`. */
+  hold(): void {
+    this.held ??= [];
+  }
+
+  release(): void {
+    const waiting = this.held ?? [];
+    this.held = null;
+    for (const message of waiting) if (this.link.isOpen) this.receive(message);
+  }
+
+  /** False while positions in the local text mean nothing to the channel. */
+  showCursor(cursor: Cursor | null): boolean {
+    const { base } = this.client.work;
+    if (!base || !this.client.joined || this.client.unsaved) return false;
+    this.link.send({ type: "presence", revision: base.revision, cursor });
+    return true;
+  }
+
+  private receive(message: Outbound): void {
+    if (this.held && (this.held.length > 0 || message.type === "op")) {
+      this.held.push(message);
+      return;
+    }
+    if (message.type === "error" && message.code === "STORE_FAILED") {
+      this.storeTrouble.value = message.message;
+    } else if (message.type === "error" && message.seq === undefined) {
+      if (message.code === "UNAUTHORIZED" || message.code === "NOT_FOUND") {
+        this.link.end();
+        this.client.disconnect();
+        this.reach.value = "denied";
+        return;
+      }
+    }
+    this.client.receive(message);
+    if (this.client.joined) {
+      this.reach.value = "online";
+      if (message.type === "ack" || !this.client.unsaved) {
+        this.storeTrouble.value = null;
+        this.link.proven();
+      }
+    }
+    this.observe?.(message);
+  }
+}

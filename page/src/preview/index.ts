@@ -1,22 +1,48 @@
-import { markdownLanguage } from "@codemirror/lang-markdown";
-import { Language } from "@codemirror/language";
-import type { Extension } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
-import { GFM, parser } from "@lezer/markdown";
+/**
+ * The live preview: the plan's markdown, drawn as a document over text that stays editable.
+ * Nothing here changes the text, except for a tick in a checkbox and the keys in a table.
+ */
+
+import { type Extension, Prec } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
+import { caret } from "./caret";
+import { drawing, drawPreview } from "./drawing";
+import { highlight } from "./highlight";
+import { type ImageSource, imageSource } from "./image";
+import { planLanguage } from "./language";
+import { followingLinks } from "./links";
+import { spanningLines } from "./spanning";
+import { tableKeys } from "./table-keys";
+import "./text.css";
+import "./blocks.css";
 
 export { type Span, type SuggestionMark, suggestionMarks } from "./marks";
 
 export interface MarkdownViewOptions {
   /** Highlighted monospace source, with nothing drawn. */
   source: boolean;
-  /** Fetches an image by the path that the plan gives for it; null when there is none. */
-  image?: (path: string) => Promise<Blob | null>;
+  /** Fetches an image by the path that the plan gives for it, percent-decoded; null when there is none. */
+  image?: ImageSource;
 }
 
+const sourceView: Extension = [drawing(highlight), EditorView.contentAttributes.of({ class: "md-source" })];
+
+const preview: Extension = [
+  drawing(drawPreview),
+  spanningLines,
+  followingLinks,
+  Prec.high(keymap.of(tableKeys)),
+  EditorView.perLineTextDirection.of(true),
+  EditorView.contentAttributes.of({ class: "md-preview" }),
+];
+
 /** The plan's language, typography and live preview. */
-export function markdownView(_options: MarkdownViewOptions): Extension {
+export function markdownView({ source, image }: MarkdownViewOptions): Extension {
   return [
-    new Language(markdownLanguage.data, parser.configure(GFM), [], "markdown"),
+    planLanguage,
+    caret,
     EditorView.lineWrapping,
+    image ? imageSource.of(image) : [],
+    source ? sourceView : preview,
   ];
 }

@@ -1,0 +1,81 @@
+/** Where a link or an image points. */
+
+import { syntaxTree } from "@codemirror/language";
+import { type SyntaxNode, Tree } from "@lezer/common";
+import type { Canvas } from "./canvas";
+import { halfHolding, type Span, settled } from "./marks";
+
+type Definitions = ReadonlyMap<string, string>;
+
+const NONE: Definitions = new Map();
+/** Edits leave most of the tree's branches as they were, so each is searched once. */
+const searched = new WeakMap<Tree, Definitions>();
+
+function normalised(label: string): string {
+  return label.slice(1, -1).trim().replace(/\s+/g, " ").toLowerCase();
+}
+
+/** An address as it would stand if the suggestions in it were accepted. */
+function address(canvas: Canvas, url: Span): string {
+  const place = canvas.text.span(url);
+  const text = settled(canvas.state, place, halfHolding(canvas.text.marks, place) ?? "new");
+  return text.replace(/^<(.*)>$/, "$1").replace(/\\([!-/:-@[-`{-~])/g, "$1");
+}
+
+function definitionsIn(canvas: Canvas, tree: Tree, start: number): Definitions {
+  const isDefinition = tree.type.name === "LinkReference";
+  if (!isDefinition && !tree.type.isTop && !tree.type.isAnonymous) return NONE;
+  const known = searched.get(tree);
+  if (known) return known;
+  const found = new Map<string, string>();
+  if (isDefinition) {
+    const [label, url] = ["LinkLabel", "URL"].map((name) => tree.topNode.getChild(name));
+    const placed = (node: Span): Span => ({ from: start + node.from, to: start + node.to });
+    if (label && url) found.set(normalised(canvas.read(placed(label))), address(canvas, placed(url)));
+  }
+  tree.children.forEach((child, index) => {
+    if (!(child instanceof Tree)) return;
+    for (const [label, url] of definitionsIn(canvas, child, start + (tree.positions[index] ?? 0))) {
+      if (!found.has(label)) found.set(label, url);
+    }
+  });
+  searched.set(tree, found.size > 0 ? found : NONE);
+  return found;
+}
+
+export interface Destination {
+  readonly url: string;
+  /** The words between the first pair of brackets. */
+  readonly words: Span;
+}
+
+/** Null for brackets that point nowhere, which are plain text. */
+export function destinationOf(canvas: Canvas, node: SyntaxNode): Destination | null {
+  const [open, close, parenthesis] = node.getChildren("LinkMark");
+  if (!open || !close) return null;
+  const words = { from: open.to, to: close.from };
+  if (parenthesis) {
+    const url = node.getChildren("URL").find(({ from }) => from >= parenthesis.to);
+    return { url: url ? address(canvas, url) : "", words };
+  }
+  const label = node.getChild("LinkLabel");
+  const name = label && label.to - label.from > 2 ? label : { from: words.from - 1, to: close.to };
+  const url = definitionsIn(canvas, syntaxTree(canvas.state), 0).get(normalised(canvas.read(name)));
+  return url === undefined ? null : { url, words };
+}
+
+/** The address in full if the page may open it, which rules out `javascript:` and its kin. */
+export function openable(url: string): string | null {
+  if (!URL.canParse(url)) return null;
+  const { protocol, href } = new URL(url);
+  return ["http:", "https:", "mailto:"].includes(protocol) ? href : null;
+}
+
+/** Undoes percent-encoding; a stray `%` is taken as written. */
+export function decoded(url: string): string {
+  try {
+    return decodeURIComponent(url);
+  } catch {
+    return url;
+  }
+}

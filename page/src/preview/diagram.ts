@@ -1,0 +1,132 @@
+/** Mermaid diagrams. The picture stands below its fence, whose source opens when it is edited. */
+
+import type { Range } from "@codemirror/state";
+import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+import { type Canvas, element, hidden } from "./canvas";
+import { isEdited } from "./caret";
+import { type DiagramJob, renderDiagram } from "./diagram-queue";
+import { type Half, halfHolding, marksAt, overlaps, settled } from "./marks";
+import { Gallery, imageOf, notice, type Outcome } from "./picture";
+
+const DARK = "(prefers-color-scheme: dark)";
+const CAPTIONS: Record<Half, string> = { old: "Now", new: "As suggested" };
+/** Mermaid's theme variables, by the page's variable that gives each its colour. */
+const COLOURS: Record<string, readonly string[]> = {
+  "--paper": ["background"],
+  "--wash": ["primaryColor"],
+  "--accent": ["primaryBorderColor"],
+  "--side": ["secondaryColor", "tertiaryColor", "edgeLabelBackground"],
+  "--line": ["clusterBorder", "noteBorderColor"],
+  "--note": ["noteBkgColor"],
+  "--soft": ["lineColor"],
+  "--ink": ["primaryTextColor", "textColor", "noteTextColor"],
+};
+
+const gallery = new Gallery(100);
+/** The diagram that each frame should show; a slower, older rendering must not replace it. */
+const wanted = new WeakMap<HTMLElement, { key: string; listening: AbortController }>();
+
+function keyOf(source: string): string {
+  return `${matchMedia(DARK).matches} ${source}`;
+}
+
+function jobFor(source: string): DiagramJob {
+  const page = getComputedStyle(document.body);
+  const colours = Object.entries(COLOURS).flatMap(([variable, names]) =>
+    names.map((name) => [name, page.getPropertyValue(variable).trim()]),
+  );
+  return { source, colours: { ...Object.fromEntries(colours), darkMode: matchMedia(DARK).matches } };
+}
+
+class Diagram extends WidgetType {
+  constructor(
+    private readonly source: string,
+    private readonly half: Half | null,
+  ) {
+    super();
+  }
+
+  override eq(other: Diagram): boolean {
+    return other.source === this.source && other.half === this.half;
+  }
+
+  override get estimatedHeight(): number {
+    return gallery.height(keyOf(this.source));
+  }
+
+  toDOM(view: EditorView): HTMLElement {
+    const frame = element("div", "md-diagram", notice("Diagram", "Drawing…"));
+    frame.addEventListener("click", () => {
+      // The end of the last line of source.
+      const anchor = Math.max(0, view.state.doc.lineAt(view.posAtDOM(frame)).from - 1);
+      view.dispatch({ selection: { anchor }, userEvent: "select" });
+      view.focus();
+    });
+    this.updateDOM(frame, view);
+    return frame;
+  }
+
+  /** The former picture stays until the new one is ready. */
+  override updateDOM(frame: HTMLElement, view: EditorView): boolean {
+    this.destroy(frame);
+    const request = { key: keyOf(this.source), listening: new AbortController() };
+    const isWanted = (): boolean => wanted.get(frame) === request;
+    wanted.set(frame, request);
+    const { signal } = request.listening;
+    matchMedia(DARK).addEventListener("change", () => this.updateDOM(frame, view), { signal });
+    if (this.half) frame.dataset.caption = CAPTIONS[this.half];
+    else delete frame.dataset.caption;
+
+    const known = gallery.get(request.key);
+    if (known) this.show(frame, known);
+    else {
+      void renderDiagram(jobFor(this.source), isWanted).then((outcome) => {
+        if (outcome) gallery.keep(request.key, outcome);
+        if (outcome && isWanted()) this.show(frame, outcome);
+        view.requestMeasure();
+      });
+    }
+    return true;
+  }
+
+  override destroy(frame: HTMLElement): void {
+    wanted.get(frame)?.listening.abort();
+    wanted.delete(frame);
+  }
+
+  private show(frame: HTMLElement, outcome: Outcome): void {
+    const description = `Diagram: ${this.source.slice(0, 500)}`;
+    frame.replaceChildren(
+      "url" in outcome
+        ? imageOf(outcome, description)
+        : notice("This diagram cannot be drawn", outcome.problem),
+    );
+  }
+}
+
+export function drawDiagram(canvas: Canvas, node: SyntaxNode): Range<Decoration>[] {
+  const info = node.getChild("CodeInfo");
+  const [open, close] = node.getChildren("CodeMark");
+  if (!info || !open || !close || !/^mermaid\b/i.test(canvas.read(info))) return [];
+  const { state, text } = canvas;
+  const [top, bottom] = [state.doc.lineAt(open.from), state.doc.lineAt(close.from)];
+  if (top.to + 1 >= bottom.from) return [];
+
+  const whole = text.span(node);
+  const body = { from: top.to + 1, to: text.place(close.from, -1) };
+  const column = open.from - text.rowAt(open.from).from;
+  const sourceFor = (half: Half): string =>
+    settled(state, body, half).replace(new RegExp(`^[ \\t>]{0,${column}}`, "gm"), "");
+  const isSuggested = marksAt(text.marks, whole).some((mark) => overlaps(mark, whole));
+  const holder = halfHolding(text.marks, whole);
+  const halves: (Half | null)[] = holder ? [holder] : isSuggested ? ["old", "new"] : [null];
+  const drawn = halves.map((half, index) => {
+    const widget = new Diagram(sourceFor(half ?? "new"), half);
+    return Decoration.widget({ widget, block: true, side: 1 + index }).range(bottom.to);
+  });
+  if (isSuggested || isEdited(state, { from: top.from, to: bottom.to })) return drawn;
+  // The opening line stays, as a label and as the way in for the arrow keys.
+  const label = Decoration.line({ class: "md-diagram-label" }).range(top.from);
+  return [label, hidden.range(top.to, bottom.to), ...drawn];
+}

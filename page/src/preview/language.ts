@@ -1,0 +1,75 @@
+import { commonmarkLanguage } from "@codemirror/lang-markdown";
+import { Language, LanguageDescription, language, ParseContext } from "@codemirror/language";
+import { languages } from "@codemirror/language-data";
+import { type Extension, StateField, type Transaction } from "@codemirror/state";
+import { type Input, Parser, type PartialParse, TreeFragment } from "@lezer/common";
+import { GFM, type MarkdownParser, parseCode } from "@lezer/markdown";
+import { type Span, type SuggestionMark, suggestionMarks } from "./marks";
+import { joint, PackedText } from "./packing";
+import { planSyntax } from "./syntax";
+
+function codeParser(info: string): Parser | null {
+  const name = /^[\w+#-]*/.exec(info)?.[0];
+  if (!name || name === "text") return null;
+  const found =
+    LanguageDescription.matchLanguageName(languages, name, false) ??
+    LanguageDescription.matchFilename(languages, `code.${name}`);
+  // A sample of markdown would put its own headings and lists into the plan's tree.
+  if (!found || found.name === "Markdown") return null;
+  return found.support?.language.parser ?? ParseContext.getSkippingParser(found.load());
+}
+
+const markdown = (commonmarkLanguage.parser as MarkdownParser).configure([
+  GFM,
+  planSyntax,
+  parseCode({ codeParser }),
+]);
+
+class PlanParser extends Parser {
+  createParse(input: Input, fragments: readonly TreeFragment[], ranges: readonly Span[]): PartialParse {
+    const state = ParseContext.get()?.state;
+    if (!state) return markdown.createParse(input, fragments, ranges);
+    const text = new PackedText(state);
+    // Whether a first `---` opens front matter depends on lines far below it, so it is never reused.
+    const reusable = text.chunk(0).startsWith("---")
+      ? TreeFragment.applyChanges(fragments, [{ fromA: 0, toA: 1, fromB: 0, toB: 1 }])
+      : fragments;
+    return markdown.createParse(text, reusable, ranges);
+  }
+}
+
+/** Whether a line that the transaction leaves alone is now packed differently. */
+function repacks(transaction: Transaction): boolean {
+  const { startState, state, changes } = transaction;
+  const before = startState.facet(suggestionMarks);
+  const after = state.facet(suggestionMarks);
+  if (before === after) return false;
+  const changed = (mark: SuggestionMark): boolean => changes.touchesRange(mark.from, mark.to) !== false;
+  const restacked = (was: SuggestionMark, now: SuggestionMark): boolean =>
+    changed(was) &&
+    startState.doc.lineAt(was.from).to < was.to &&
+    joint(startState.doc, was) !== joint(state.doc, now);
+
+  if (before.length === after.length && before.every((mark, index) => mark.id === after[index]?.id)) {
+    return before.some((mark, index) => restacked(mark, after[index] ?? mark));
+  }
+  const added = new Map(after.map((mark) => [mark.id, mark]));
+  for (const was of before) {
+    const now = added.get(was.id);
+    added.delete(was.id);
+    if (now ? restacked(was, now) : !changed(was)) return true;
+  }
+  const undo = changes.invertedDesc;
+  return [...added.values()].some((mark) => !undo.touchesRange(mark.from, mark.to));
+}
+
+function freshLanguage(): Language {
+  return new Language(commonmarkLanguage.data, new PlanParser(), [], "markdown");
+}
+
+/** The plan's markdown. CodeMirror parses afresh only for a new language, so repacking makes one. */
+export const planLanguage: Extension = StateField.define<Language>({
+  create: freshLanguage,
+  update: (current, transaction) => (repacks(transaction) ? freshLanguage() : current),
+  provide: (field) => language.from(field),
+});

@@ -1,0 +1,115 @@
+/** Drawing links and following them. */
+
+import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
+import type { EditorState, Extension } from "@codemirror/state";
+import { Decoration, EditorView, keymap, ViewPlugin } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+import { headingLevel } from "./blocks";
+import type { Canvas } from "./canvas";
+import { decoded, destinationOf, openable } from "./destination";
+import { halvesOf, marksAt, type Span } from "./marks";
+import { PackedText } from "./packing";
+
+const DRAG_PIXELS = 4;
+
+/** No `href`: the browser must never follow one itself, least of all over the token in the page's hash. */
+function markLink(canvas: Canvas, words: Span, url: string, drawn: boolean): void {
+  const leads = url.startsWith("#") || openable(url) !== null;
+  const attributes = leads ? { title: url, role: "link", "data-url": url } : { title: url };
+  const look = leads ? (drawn ? "md-link md-link-ready" : "md-link") : "md-link-inert";
+  canvas.mark(words, Decoration.mark({ class: look, attributes: attributes as Record<string, string> }));
+}
+
+/** Whether a replacement swaps this link for one that would look the same. */
+function isRedirected(canvas: Canvas, node: Span, url: string): boolean {
+  return marksAt(canvas.text.marks, canvas.text.span(node))
+    .flatMap(halvesOf)
+    .map(({ from, to }) => canvas.state.sliceDoc(from, to))
+    .some((half) => half.includes("](") && !half.includes(url));
+}
+
+export function drawLink(canvas: Canvas, node: SyntaxNode): void {
+  const destination = destinationOf(canvas, node);
+  if (!destination) return;
+  const { words, url } = destination;
+  const syntax = [
+    { from: node.from, to: words.from },
+    { from: words.to, to: node.to },
+  ];
+  const needed = words.from === words.to || isRedirected(canvas, node, url);
+  markLink(canvas, words, url, canvas.conceal(node, syntax, needed));
+}
+
+/** An address that stands for itself, bare or in angle brackets. */
+export function drawAddress(canvas: Canvas, node: SyntaxNode): void {
+  const { parent } = node;
+  if (parent?.name === "Image" || (parent?.name === "Link" && destinationOf(canvas, parent))) return;
+  if (parent?.name === "Autolink") canvas.conceal(parent, parent.getChildren("LinkMark"));
+  const written = canvas.read(node);
+  const scheme = written.startsWith("www.") ? "https://" : /^[^:/]+@/.test(written) ? "mailto:" : "";
+  markLink(canvas, node, scheme + written, !canvas.isEdited(node));
+}
+
+/** Where the heading starts that GitHub would give this anchor. */
+export function headingAt(state: EditorState, anchor: string): number | null {
+  const text = new PackedText(state);
+  const cursor = (ensureSyntaxTree(state, state.doc.length, 500) ?? syntaxTree(state)).cursor();
+  const seen = new Map<string, number>();
+  const wanted = decoded(anchor).toLowerCase();
+  while (cursor.next(cursor.type.isTop)) {
+    if (headingLevel(cursor) === 0) continue;
+    const slug = text
+      .rowAt(cursor.from)
+      .text.replace(/^\s*#+|\s#+\s*$|\]\([^)]*\)/g, "")
+      .trim()
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}\p{M} _-]/gu, "")
+      .replaceAll(" ", "-");
+    const earlier = seen.get(slug) ?? 0;
+    if (wanted === (earlier > 0 ? `${slug}-${earlier}` : slug)) return cursor.from;
+    seen.set(slug, earlier + 1);
+  }
+  return null;
+}
+
+function follow(view: EditorView, url: string): void {
+  const address = openable(url);
+  if (address) window.open(address, "_blank", "noopener,noreferrer");
+  const heading = url.startsWith("#") ? headingAt(view.state, url.slice(1)) : null;
+  if (heading === null) return;
+  view.dispatch({
+    selection: { anchor: view.state.doc.lineAt(heading).to },
+    effects: EditorView.scrollIntoView(heading, { y: "start", yMargin: 24 }),
+  });
+}
+
+function urlAround(node: EventTarget | null, selector: string): string | undefined {
+  const inner = node instanceof Text ? node.parentElement : node;
+  return inner instanceof Element ? inner.closest<HTMLElement>(selector)?.dataset.url : undefined;
+}
+
+function followAtCaret(view: EditorView): boolean {
+  const url = urlAround(view.domAtPos(view.state.selection.main.head).node, ".md-link");
+  if (url) follow(view, url);
+  return url !== undefined;
+}
+
+/** A click follows a drawn link, and with Ctrl or Cmd one that is being edited. Alt-click edits. */
+const clicks = ViewPlugin.define((): { press?: { url: string; x: number; y: number } } => ({}), {
+  eventObservers: {
+    mousedown(event): void {
+      const url = urlAround(event.target, event.ctrlKey || event.metaKey ? ".md-link" : ".md-link-ready");
+      const plain = event.button === 0 && !event.altKey && !event.shiftKey;
+      this.press = url && plain ? { url, x: event.clientX, y: event.clientY } : undefined;
+    },
+    mouseup(event, view): void {
+      const { press } = this;
+      this.press = undefined;
+      if (press && Math.hypot(event.clientX - press.x, event.clientY - press.y) < DRAG_PIXELS) {
+        follow(view, press.url);
+      }
+    },
+  },
+});
+
+export const followingLinks: Extension = [clicks, keymap.of([{ key: "Alt-o", run: followAtCaret }])];

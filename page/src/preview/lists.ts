@@ -1,0 +1,89 @@
+/** List items, with their bullets, numbers and checkboxes. */
+
+import { type EditorView, WidgetType } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+import { type Canvas, element, styled } from "./canvas";
+import { type Half, halfHolding } from "./marks";
+
+const BULLETS = ["disc", "circle", "square"];
+
+interface Checkbox {
+  readonly checked: boolean;
+  /** From the marker's start to the character between the brackets. */
+  readonly offset: number;
+}
+
+class Marker extends WidgetType {
+  constructor(
+    /** A number, or the name of a bullet. */
+    private readonly label: string,
+    private readonly checkbox: Checkbox | null,
+    private readonly half: Half | null,
+  ) {
+    super();
+  }
+
+  override eq(other: Marker): boolean {
+    return (
+      other.label === this.label &&
+      other.half === this.half &&
+      other.checkbox?.checked === this.checkbox?.checked &&
+      other.checkbox?.offset === this.checkbox?.offset
+    );
+  }
+
+  toDOM(view: EditorView): HTMLElement {
+    const hanging = element("span", "md-hanging");
+    const marker = element("span", this.half ? `md-marker md-${this.half}` : "md-marker", hanging);
+    const numbered = !BULLETS.includes(this.label);
+    if (numbered) hanging.append(element("span", "md-number", this.label));
+    if (this.checkbox) (numbered ? marker : hanging).append(checkboxFor(view, marker, this.checkbox));
+    else if (!numbered) hanging.append(element("span", `md-bullet md-bullet-${this.label}`));
+    return marker;
+  }
+
+  override ignoreEvent(event: Event): boolean {
+    return event.target instanceof HTMLInputElement;
+  }
+}
+
+function checkboxFor(view: EditorView, marker: HTMLElement, { checked, offset }: Checkbox): HTMLElement {
+  const box = element("input", "md-checkbox");
+  Object.assign(box, { type: "checkbox", checked, tabIndex: -1, ariaLabel: "Done" });
+  // The caret and the focus stay where they are.
+  box.addEventListener("mousedown", (event) => event.preventDefault());
+  box.addEventListener("click", (event) => {
+    // The box follows the text, which a frozen plan will not change.
+    event.preventDefault();
+    if (view.state.readOnly) return;
+    const from = view.posAtDOM(marker) + offset;
+    view.dispatch({ changes: { from, to: from + 1, insert: checked ? " " : "x" }, userEvent: "input.tick" });
+  });
+  return box;
+}
+
+export function drawListItem(canvas: Canvas, item: SyntaxNode): void {
+  for (const row of canvas.rowsOf(item)) row.depth++;
+  const mark = item.getChild("ListMark");
+  const row = mark && canvas.rowAt(mark.from);
+  if (!mark || !row) return;
+  const task = item.getChild("Task");
+  const brackets = task && task.from <= row.to ? task.getChild("TaskMarker") : null;
+  const end = (brackets ?? mark).to;
+  // A lone `-` or `*` may yet become a rule or emphasis.
+  if (end === row.to && canvas.isEdited(row)) return;
+  row.content = Math.max(row.content, Math.min(end + 1, row.to));
+  row.classes.push("md-item");
+
+  const { text } = canvas;
+  let checkbox: Checkbox | null = null;
+  if (task && brackets) {
+    const checked = canvas.read(brackets) !== "[ ]";
+    checkbox = { checked, offset: text.place(brackets.from + 1, 1) - text.place(row.from, 1) };
+    if (checked) canvas.mark({ from: row.content, to: task.to }, styled("md-done"));
+  }
+  const written = canvas.read(mark);
+  const bullet = BULLETS[(row.depth - row.quotes - 1) % BULLETS.length];
+  const label = written.length > 1 || !bullet ? written : bullet;
+  row.marker = new Marker(label, checkbox, halfHolding(text.marks, text.span(mark)));
+}

@@ -1,0 +1,75 @@
+/** Turns each row's layout into decorations: indentation, quote bars, its marker and direction. */
+
+import { Decoration } from "@codemirror/view";
+import { type Canvas, type RowLayout, styled } from "./canvas";
+
+/** Deeper nesting would leave no room for the text. */
+const DEEPEST = 10;
+const RIGHT_TO_LEFT = /^\P{L}*[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
+
+export function isRightToLeft(text: string): boolean {
+  return RIGHT_TO_LEFT.test(text.slice(0, 200));
+}
+
+export function indentation(row: RowLayout): string {
+  return `--depth:${Math.min(row.depth, DEEPEST)}`;
+}
+
+function drawPrefix(canvas: Canvas, row: RowLayout): void {
+  if (row.depth > 0 && !row.verbatim) {
+    const indent = row.text.slice(row.content - row.from).search(/\S/);
+    if (indent > 0) row.content += indent;
+  }
+  if (row.content === row.from) return;
+  const prefix = { from: row.from, to: row.content };
+  const place = canvas.text.span(prefix);
+  const edited = canvas.edited.some(({ from, to }) => from === to && place.from <= from && from < place.to);
+  const wording = { from: row.from, to: Math.min(row.to, row.content + 1) };
+  if (row.classes.includes("md-row")) canvas.hide(prefix);
+  else if (edited || canvas.isSuggested(prefix, wording))
+    canvas.mark(prefix, styled("md-prefix"), canvas.boxes);
+  else canvas.hide(prefix, row.marker);
+}
+
+function attributesOf(row: RowLayout): Record<string, string> | null {
+  const attributes: Record<string, string> = {};
+  const text = row.text.slice(row.content - row.from);
+  if (!row.verbatim && !row.marker && !/\S/.test(text)) row.classes.push("md-blank");
+  if (!row.verbatim && isRightToLeft(text)) attributes.dir = "rtl";
+  if (row.depth > 0 && !row.classes.includes("md-row")) {
+    row.classes.push("md-nested");
+    attributes.style = indentation(row);
+    if (row.quotes > 0) {
+      attributes.style += `;--quotes:${Math.min(row.quotes, DEEPEST)};--quote-depth:${row.quoteDepth}`;
+    }
+  }
+  if (row.classes.length > 0) attributes.class = row.classes.join(" ");
+  return attributes.class || attributes.dir ? attributes : null;
+}
+
+/** The row's part of its document line, with any markup at the line's ends. */
+export function extentOf(canvas: Canvas, row: RowLayout): { from: number; to: number } {
+  const line = canvas.state.doc.lineAt(row.from);
+  return {
+    from: row.from === line.from ? line.from : canvas.text.place(row.from, 1),
+    to: row.to === line.to ? line.to : canvas.text.place(row.to, -1),
+  };
+}
+
+export function drawRows(canvas: Canvas): void {
+  for (const row of canvas.rows) {
+    drawPrefix(canvas, row);
+    const attributes = attributesOf(row);
+    const line = canvas.state.doc.lineAt(row.from);
+    if (row.from === line.from && row.to === line.to) {
+      if (attributes) canvas.decorations.push(Decoration.line({ attributes }).range(line.from));
+      continue;
+    }
+    // A stacked suggestion puts two rows in one line, so each becomes a block inside it.
+    const { from, to } = extentOf(canvas, row);
+    const stacked = Decoration.mark({ class: "md-stacked", attributes: attributes ?? {}, inclusive: true });
+    if (from < to) canvas.stacks.push(stacked.range(from, to));
+    if (row.from === line.from)
+      canvas.decorations.push(Decoration.line({ class: "md-stack" }).range(line.from));
+  }
+}

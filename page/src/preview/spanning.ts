@@ -1,0 +1,112 @@
+/**
+ * What is drawn across line breaks: reflowed paragraphs and diagrams. CodeMirror takes these only
+ * from the state, which cannot see the viewport, so the state keeps a window around it. Only the
+ * window is redrawn; what lies outside stays as it was, and so keeps its height.
+ */
+
+import { forceParsing, language, syntaxTree } from "@codemirror/language";
+import { type EditorState, type Extension, type Range, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, ViewPlugin } from "@codemirror/view";
+import { Canvas } from "./canvas";
+import { caret } from "./caret";
+import { drawDiagram } from "./diagram";
+import { contains, type Span, suggestionMarks } from "./marks";
+import { reflow, typedBreaks } from "./reflow";
+
+const MARGIN = 3_000;
+const PARSE_MS = 50;
+
+interface Spanning {
+  readonly window: Span;
+  readonly decorations: DecorationSet;
+  readonly joins: DecorationSet;
+}
+
+const moveWindow = StateEffect.define<Span>();
+
+/** Whether anything but the text and the viewport calls for redrawing. */
+export function looksDifferent(before: EditorState, after: EditorState): boolean {
+  return (
+    syntaxTree(before) !== syntaxTree(after) ||
+    before.field(caret, false) !== after.field(caret) ||
+    before.facet(suggestionMarks) !== after.facet(suggestionMarks)
+  );
+}
+
+function redraw(state: EditorState, { window, decorations, joins }: Spanning): Spanning {
+  const tree = syntaxTree(state);
+  const canvas = new Canvas(state);
+  const diagrams: Range<Decoration>[] = [];
+  const joined: Range<Decoration>[] = [];
+  let [from, to] = [window.from, Math.min(window.to, tree.length)];
+  if (from > to) return { window, decorations, joins };
+  tree.iterate({
+    from,
+    to,
+    enter(node): boolean {
+      if (node.name === "Paragraph" || node.name === "Task") joined.push(...reflow(canvas, node));
+      else if (node.name === "FencedCode") diagrams.push(...drawDiagram(canvas, node.node));
+      else return node.type.is("BlockContext");
+      from = Math.min(from, state.doc.lineAt(node.from).from);
+      to = Math.max(to, node.to);
+      return false;
+    },
+  });
+  const replace = (set: DecorationSet, add: Range<Decoration>[]): DecorationSet =>
+    set.update({ add, sort: true, filterFrom: from, filterTo: to, filter: () => false });
+  return { window, decorations: replace(decorations, diagrams), joins: replace(joins, joined) };
+}
+
+const spanning = StateField.define<Spanning>({
+  create: (state) =>
+    redraw(state, { window: { from: 0, to: MARGIN }, decorations: Decoration.none, joins: Decoration.none }),
+  update(was, transaction): Spanning {
+    const { changes, startState, state } = transaction;
+    const moved = transaction.effects.findLast((effect) => effect.is(moveWindow))?.value;
+    if (!moved && changes.empty && !looksDifferent(startState, state)) return was;
+    const from = changes.mapPos(Math.min(was.window.from, changes.length), 1);
+    const to = changes.mapPos(Math.min(was.window.to, changes.length), 1);
+    // A large insert must not stretch the window.
+    const window = moved ?? { from, to: Math.min(to, from + was.window.to - was.window.from + MARGIN) };
+    return redraw(state, {
+      window,
+      decorations: was.decorations.map(changes),
+      joins: was.joins.map(changes),
+    });
+  },
+  provide: (field) => [
+    EditorView.decorations.from(field, (value) => value.decorations),
+    EditorView.decorations.from(field, (value) => value.joins),
+    EditorView.atomicRanges.of((view) => view.state.field(field).joins),
+  ],
+});
+
+/** Keeps the window over the viewport and parsed. A microtask runs before the next paint. */
+const following = ViewPlugin.define((view) => {
+  let pending = false;
+  let destroyed = false;
+  const follow = (): void => {
+    if (pending) return;
+    pending = true;
+    queueMicrotask(() => {
+      if (destroyed) return;
+      const { from, to } = view.viewport;
+      const window = { from: Math.max(0, from - MARGIN), to: Math.min(view.state.doc.length, to + MARGIN) };
+      forceParsing(view, window.to, PARSE_MS);
+      pending = false;
+      view.dispatch({ effects: moveWindow.of(window) });
+    });
+  };
+  follow();
+  return {
+    update({ state, startState }): void {
+      const reparsed = state.facet(language) !== startState.facet(language);
+      if (reparsed || !contains(state.field(spanning).window, view.viewport)) follow();
+    },
+    destroy(): void {
+      destroyed = true;
+    },
+  };
+});
+
+export const spanningLines: Extension = [typedBreaks, spanning, following];

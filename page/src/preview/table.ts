@@ -1,0 +1,121 @@
+/**
+ * Tables stay editor text: each line is a row of a CSS grid and each cell a mark. So the caret,
+ * selections and every other decoration work in a cell as they do anywhere.
+ */
+
+import { BlockWrapper, Decoration } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+import { type Canvas, hidden, type RowLayout } from "./canvas";
+import type { Span } from "./marks";
+import { extentOf, indentation, isRightToLeft } from "./rows";
+
+/** Cells of up to this many characters never wrap. */
+const UNBROKEN_CELL = 12;
+
+/** The text between two pipes. An empty cell's `words` is the place to type. */
+export interface Cell extends Span {
+  readonly words: Span;
+}
+
+/** Splits a row that starts at `start`. Cells past `columns` stay in the last one, pipes and all. */
+export function cellsOf(text: string, start: number, columns = Number.POSITIVE_INFINITY): Cell[] {
+  const pipes = [...text.matchAll(/\\.|\|/g)].filter(([found]) => found === "|").map(({ index }) => index);
+  const first = pipes[0] === text.search(/\S/) ? (pipes.shift() ?? 0) + 1 : 0;
+  const last = pipes.at(-1) === text.trimEnd().length - 1 ? (pipes.pop() ?? 0) : text.length;
+  let from = first;
+  return [...pipes.slice(0, columns - 1), last].map((to) => {
+    const cell = text.slice(from, to);
+    const words = start + from + (cell.trim() ? cell.search(/\S/) : Math.min(1, cell.length));
+    const found = {
+      from: start + from,
+      to: start + to,
+      words: { from: words, to: words + cell.trim().length },
+    };
+    from = to + 1;
+    return found;
+  });
+}
+
+function alignment(dashes: string): string {
+  if (!dashes.endsWith(":")) return "start";
+  return dashes.startsWith(":") ? "center" : "end";
+}
+
+/** The part of a cell that shows. Padding shows as far as the caret, or a space just typed would vanish. */
+function shownOf(canvas: Canvas, cell: Cell): Span {
+  let { from, to } = cell.words;
+  for (const { to: caret } of canvas.edited) {
+    if (caret < cell.from || caret > canvas.state.doc.lineAt(cell.from).to) continue;
+    for (let at = cell.from; at <= cell.to; at++) {
+      if (canvas.text.place(at, -1) === caret) [from, to] = [Math.min(from, at), Math.max(to, at)];
+    }
+  }
+  if (from < to) return { from, to };
+  // An empty cell keeps a space for the caret to stand by.
+  return to < cell.to ? { from, to: to + 1 } : { from: Math.max(cell.from, from - 1), to };
+}
+
+function drawRow(canvas: Canvas, row: RowLayout, alignments: readonly string[]): void {
+  const { text } = canvas;
+  const cells = cellsOf(row.text.slice(row.content - row.from), row.content, alignments.length);
+  const extent = extentOf(canvas, row);
+  const hasCaret = (position: number): boolean =>
+    canvas.edited.some(({ from, to }) => from === position && to === position);
+  const hide = (...edges: number[]): void => {
+    for (const [index, to] of edges.entries()) canvas.hide({ from: edges[index - 1] ?? to, to });
+    canvas.mark({ from: Math.min(...edges), to: Math.max(...edges) }, hidden, canvas.atoms);
+  };
+  let drawn = row.content;
+  for (const [column, cell] of cells.entries()) {
+    const shown = shownOf(canvas, cell);
+    const isLast = column === cells.length - 1;
+    // A caret outside the outer pipes shows them, since it would otherwise seem to be in the cell.
+    if (column > 0) hide(drawn, cell.from - 1, cell.from, shown.from);
+    else if (!hasCaret(text.place(drawn, 1))) hide(drawn, shown.from);
+    if (isLast && !hasCaret(extent.to)) hide(shown.to, row.to);
+    drawn = shown.to;
+
+    const short = cell.words.to - cell.words.from <= UNBROKEN_CELL ? " md-cell-short" : "";
+    const box = Decoration.mark({
+      class: `md-cell md-cell-${alignments[column]}${short}`,
+      attributes: { style: `grid-column:${column + 1}` },
+      inclusive: true,
+    });
+    const from = column === 0 ? extent.from : text.place(cell.from, -1);
+    const to = isLast ? extent.to : text.place(cell.to, 1);
+    if (from < to) canvas.boxes.push(box.range(from, to));
+  }
+}
+
+export function drawTable(canvas: Canvas, table: SyntaxNode): void {
+  const divider = table.getChild("TableDelimiter");
+  const rows = canvas.rowsOf(table);
+  const [first, last] = [rows[0], rows.at(-1)];
+  if (!divider || !first || !last) return;
+  const alignments = cellsOf(canvas.read(divider), divider.from).map(({ words }) =>
+    alignment(canvas.read(words)),
+  );
+
+  for (const row of rows) {
+    row.verbatim = true;
+    row.classes.push("md-row");
+    const indent = row.text.slice(row.content - row.from).search(/\S/);
+    row.content = Math.max(row.content + Math.max(indent, 0), table.from);
+    if (row.from <= divider.from && divider.from <= row.to) {
+      const needed = canvas.isSuggested(divider, table);
+      row.classes.push(canvas.conceal(divider, [divider], needed) ? "md-gone" : "md-divider");
+      continue;
+    }
+    if (row.from <= table.from) row.classes.push("md-header");
+    drawRow(canvas, row, alignments);
+  }
+
+  const { doc } = canvas.state;
+  const attributes = {
+    class: "md-table",
+    style: `--columns:${alignments.length};${indentation(first)}`,
+    dir: isRightToLeft(canvas.text.rowAt(table.from).text) ? "rtl" : "ltr",
+  };
+  const wrapper = BlockWrapper.create({ tagName: "div", attributes });
+  canvas.wrappers.push(wrapper.range(doc.lineAt(first.from).from, doc.lineAt(last.to).to));
+}

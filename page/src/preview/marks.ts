@@ -44,6 +44,15 @@ export function halvesOf(mark: SuggestionMark): Span[] {
   return [mark.old, mark.new].filter((half) => half !== null);
 }
 
+/** The delimiters and the trailer. */
+export function markupOf(mark: SuggestionMark): Span[] {
+  const halves = halvesOf(mark);
+  return [...halves.map((half) => half.from), mark.to].map((to, index) => ({
+    from: halves[index - 1]?.to ?? mark.from,
+    to,
+  }));
+}
+
 export function overlaps(a: Span, b: Span): boolean {
   return a.from < b.to && b.from < a.to;
 }

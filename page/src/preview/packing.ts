@@ -7,7 +7,7 @@
 
 import type { EditorState, Line, Text } from "@codemirror/state";
 import type { Input } from "@lezer/common";
-import { halvesOf, marksAt, type Span, type SuggestionMark, suggestionMarks } from "./marks";
+import { marksAt, markupOf, type Span, type SuggestionMark, suggestionMarks } from "./marks";
 
 /** Inline parsing is quadratic at worst, so a line is plain text past this many characters. */
 const PARSED_LINE = 10_000;
@@ -48,7 +48,7 @@ export function joint(doc: Text, mark: SuggestionMark): "" | "," | "\n" {
 function tamed(text: string): string {
   if (text.length < 64) return text;
   const parsed = NESTING.exec(text)?.[0].length ?? PARSED_LINE;
-  return text.length > parsed ? text.slice(0, parsed).padEnd(text.length, "x") : text;
+  return text.length > parsed ? text.slice(0, parsed).padEnd(text.length, " x") : text;
 }
 
 export class PackedText implements Input {
@@ -135,19 +135,13 @@ export class PackedText implements Input {
       pieces.push({ from: at, to: end, packed: from + text.length });
       text += line.text.slice(at - from, end - from);
     };
-    const drop = (markup: Span, filler: () => string): void => {
-      if (markup.to <= Math.max(at, markup.from) || markup.from >= to) return;
-      keep(markup.from);
-      text += filler();
-      at = Math.min(markup.to, to);
-    };
     for (const mark of marksAt(this.marks, line)) {
-      let start = mark.from;
-      for (const half of halvesOf(mark)) {
-        drop({ from: start, to: half.from }, () => (half === mark.new ? joint(this.doc, mark) : ""));
-        start = half.to;
+      for (const markup of markupOf(mark)) {
+        if (markup.to <= Math.max(at, markup.from) || markup.from >= to) continue;
+        keep(markup.from);
+        if (markup.from === mark.old?.to && markup.to === mark.new?.from) text += joint(this.doc, mark);
+        at = Math.min(markup.to, to);
       }
-      drop({ from: start, to: mark.to }, () => "");
     }
     if (at === from) return { from, to, text: tamed(line.text), pieces: null };
     keep(to);

@@ -73,6 +73,18 @@ const spacedImages: MarkdownConfig = {
   ],
 };
 
+/** `{~~` that belongs to no suggestion is plain text, and so is the `~~}` after it. */
+const lookalikes: MarkdownConfig = {
+  parseInline: [
+    {
+      name: "Lookalike",
+      before: "Strikethrough",
+      parse: (context, next, at) =>
+        (next === 123 || next === 126) && ["{~~", "~~}"].includes(context.slice(at, at + 3)) ? at + 3 : -1,
+    },
+  ],
+};
+
 const boundedParagraphs: MarkdownConfig = {
   parseBlock: [
     {
@@ -83,4 +95,4 @@ const boundedParagraphs: MarkdownConfig = {
   ],
 };
 
-export const planSyntax: MarkdownConfig[] = [frontMatter, spacedImages, boundedParagraphs];
+export const planSyntax: MarkdownConfig[] = [frontMatter, spacedImages, lookalikes, boundedParagraphs];

@@ -1,1 +1,36 @@
-document.body.textContent = "Planseat";
+import "@fontsource-variable/inter/wght.css";
+import "@fontsource-variable/inter/wght-italic.css";
+import "./styles/base.css";
+import "./styles/frame.css";
+import "./styles/editor.css";
+import "./styles/panel.css";
+import "./styles/dialogs.css";
+import "./styles/media.css";
+import { render, type VNode } from "preact";
+import { planAddress } from "./address";
+import { PlanPage } from "./frame/PlanPage";
+import { Notices } from "./parts/Notices";
+import { Plan } from "./plan/plan";
+import { theme } from "./preferences";
+
+async function page(): Promise<VNode | null> {
+  const address = planAddress();
+  return address && <PlanPage plan={await Plan.open(address)} />;
+}
+
+theme.subscribe((choice) => {
+  document.documentElement.dataset.theme = choice;
+});
+
+// Pasting the whole link over one that was cut short changes only the fragment, which loads nothing.
+addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+
+void page().then((content) =>
+  render(
+    <>
+      {content}
+      <Notices />
+    </>,
+    document.body,
+  ),
+);

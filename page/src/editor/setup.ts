@@ -1,0 +1,73 @@
+/** Puts the editor together. */
+
+import {
+  history,
+  historyKeymap,
+  indentWithTab,
+  simplifySelection,
+  standardKeymap,
+} from "@codemirror/commands";
+import { markdownKeymap } from "@codemirror/lang-markdown";
+import { Compartment, EditorState, type Extension, Prec, type StateEffect } from "@codemirror/state";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { commandKeymap } from "../commands/commands";
+import { landmarks } from "../outline/headings";
+import type { Plan } from "../plan/plan";
+import { sourceView } from "../preferences";
+import { markdownView } from "../preview";
+import { anchors } from "./anchors";
+import { authorship } from "./authorship";
+import { cursors } from "./cursors";
+import { finding } from "./find";
+import { highlights } from "./highlights";
+import { inputRules } from "./input";
+import { margin } from "./margin";
+import { popovers } from "./popovers";
+import { suggestionDrawing } from "./suggestion/drawing";
+import { suggestionGuard } from "./suggestion/guard";
+
+const look = new Compartment();
+const freezing = new Compartment();
+
+const lookOf = (plan: Plan, source: boolean): Extension =>
+  markdownView({ source, image: (path) => plan.fetchImage(path) });
+
+export const showSource = (plan: Plan, source: boolean): StateEffect<unknown> =>
+  look.reconfigure(lookOf(plan, source));
+
+export const freeze = (frozen: boolean): StateEffect<unknown> =>
+  freezing.reconfigure(EditorState.readOnly.of(frozen));
+
+export function editorExtensions(plan: Plan): Extension {
+  return [
+    EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? ""),
+    EditorView.contentAttributes.of({ "aria-label": "Plan", spellcheck: "true", tabindex: "0" }),
+    EditorView.editorAttributes.of({ class: "plan-editor" }),
+    EditorView.scrollMargins.of(() => ({ top: 24, bottom: 48 })),
+    placeholder("Write the plan here, or ask the agent for a first draft."),
+    freezing.of(EditorState.readOnly.of(plan.records.approved.peek())),
+    look.of(lookOf(plan, sourceView.peek())),
+    inputRules,
+    anchors,
+    authorship,
+    landmarks,
+    suggestionDrawing(),
+    suggestionGuard,
+    highlights,
+    cursors,
+    margin((actor) => plan.who(actor)),
+    popovers(plan),
+    finding(),
+    plan.ghostwriter.extension,
+    history(),
+    Prec.high(keymap.of(commandKeymap(plan))),
+    // Not the default keymap: its commands that copy or move lines would take markup along.
+    keymap.of([
+      ...markdownKeymap,
+      ...standardKeymap,
+      ...historyKeymap,
+      indentWithTab,
+      { key: "Escape", run: simplifySelection },
+    ]),
+  ];
+}

@@ -1,0 +1,98 @@
+/** Draws suggestions in running text: delimiters hidden, halves coloured, changed words picked out. */
+
+import type { EditorState, Extension, Range } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
+import { type Half, markupOf, type Span, type SuggestionMark } from "../../preview/marks";
+import { anchors, type Suggestion, touches } from "../anchors";
+import { drawnInView } from "../viewport";
+import { currentSuggestion } from "./markup";
+import { changedWords } from "./words";
+
+const TAGS = { old: "del", new: "ins" } as const;
+const hidden = Decoration.replace({});
+const changedWord = Decoration.mark({ class: "changed-word" });
+const damaged = Decoration.mark({ class: "damaged", attributes: { title: "This suggestion is damaged" } });
+
+/** Stands for a half that has nothing to see: only line breaks, or nothing at all. */
+class Blank extends WidgetType {
+  constructor(
+    readonly side: Half,
+    readonly sign: string,
+  ) {
+    super();
+  }
+
+  override eq(other: Blank): boolean {
+    return other.side === this.side && other.sign === this.sign;
+  }
+
+  toDOM(): HTMLElement {
+    return Object.assign(document.createElement(TAGS[this.side]), {
+      className: "blank",
+      textContent: this.sign,
+    });
+  }
+}
+
+type Comparison = { old: string; new: string; words: ReturnType<typeof changedWords> };
+
+function drawHalves(
+  state: EditorState,
+  mark: SuggestionMark,
+  current: boolean,
+  known: Comparison | undefined,
+  out: Range<Decoration>[],
+): Comparison {
+  const read = (half: Span | null): string => (half ? state.sliceDoc(half.from, half.to) : "");
+  const texts = { old: read(mark.old), new: read(mark.new) };
+  const unchanged = known?.old === texts.old && known.new === texts.new;
+  const words = unchanged ? known.words : changedWords(texts.old, texts.new);
+  for (const side of ["old", "new"] as const) {
+    const half = mark[side];
+    if (!half) continue;
+    if (/^\n*$/.test(texts[side])) {
+      const widget = new Blank(side, texts[side] ? "¶" : "∅");
+      out.push(Decoration.widget({ widget, side: 1 }).range(half.from));
+      continue;
+    }
+    const classes = `suggested${current ? " current" : ""}${words ? " by-word" : ""}`;
+    out.push(Decoration.mark({ tagName: TAGS[side], class: classes }).range(half.from, half.to));
+    for (const { from, to } of words?.[side] ?? [])
+      out.push(changedWord.range(half.from + from, half.from + to));
+  }
+  return { ...texts, words };
+}
+
+const hide = (suggestions: readonly Suggestion[]): Range<Decoration>[] =>
+  suggestions.flatMap((suggestion) =>
+    suggestion.damaged ? [] : markupOf(suggestion).map(({ from, to }) => hidden.range(from, to)),
+  );
+
+export function suggestionDrawing(): Extension {
+  let compared = new Map<string, Comparison>();
+
+  function draw({ state, viewport }: EditorView): DecorationSet {
+    const shown = state
+      .field(anchors)
+      .suggestions.filter((each) => touches(each, viewport.from, viewport.to));
+    const current = currentSuggestion(state);
+    const known = compared;
+    compared = new Map();
+    // A record that lags behind someone's breaking edit may take a line break for markup.
+    const out = hide(shown).filter(({ from, to }) => state.doc.lineAt(from).to >= to);
+    for (const suggestion of shown) {
+      const { id, from, to } = suggestion;
+      if (!suggestion.damaged) {
+        compared.set(id, drawHalves(state, suggestion, suggestion === current, known.get(id), out));
+      } else if (from < to) {
+        out.push(damaged.range(from, to));
+      }
+    }
+    return Decoration.set(out, true);
+  }
+
+  return [
+    drawnInView(draw, (state) => [state.field(anchors), currentSuggestion(state)]),
+    EditorView.atomicRanges.of(({ state }) => Decoration.set(hide(state.field(anchors).suggestions), true)),
+  ];
+}

@@ -1,0 +1,115 @@
+/** Approval, and the means to clear whatever blocks it. */
+
+import type { ComponentChildren, VNode } from "preact";
+import { Dialog } from "../parts/Dialog";
+import { PromptBox } from "../parts/PromptBox";
+import { clipped, counted } from "../parts/words";
+import { stepToSuggestion } from "../plan/navigation";
+import type { Plan } from "../plan/plan";
+import { decideAll, takeBack, tellRun } from "../plan/requests";
+import type { RunRecord } from "../wire";
+import { closeDialog } from "./layout";
+
+export function runTitle({ records }: Plan, run: RunRecord): string {
+  const asked = run.request === null ? undefined : records.requests.value.get(run.request)?.text;
+  return clipped(asked || run.steps[0]?.text || `${records.who(run.actor).name}'s edit`, 80);
+}
+
+type RowProps = { what: string; actions: Record<string, () => void>; children?: ComponentChildren };
+
+function Row({ what, actions, children }: RowProps): VNode {
+  return (
+    <li class="row wraps">
+      <span class="grow">
+        {what} <span class="soft">{children}</span>
+      </span>
+      {Object.entries(actions).map(([label, run]) => (
+        <button key={label} type="button" class="small" onClick={run}>
+          {label}
+        </button>
+      ))}
+    </li>
+  );
+}
+
+function Blockers({ plan }: { plan: Plan }): VNode {
+  const { blockers, requests, runs } = plan.records;
+  const suggestions = blockers.value.filter(({ kind }) => kind === "suggestion").length;
+  const review = (): void => {
+    closeDialog();
+    requestAnimationFrame(() => stepToSuggestion(plan, 1));
+  };
+  const rows = blockers.value.map((blocker) => {
+    const request = blocker.kind === "request" && requests.value.get(blocker.number);
+    const run = blocker.kind === "run" && runs.value.get(blocker.number);
+    if (request) {
+      return (
+        <Row
+          key={`request-${request.number}`}
+          what="Unanswered:"
+          actions={{ "Take back": () => takeBack(plan, request) }}
+        >
+          {clipped(request.text, 80)}
+        </Row>
+      );
+    }
+    if (!run) return null;
+    const working = run.state === "working";
+    const actions: RowProps["actions"] = working
+      ? { Stop: () => tellRun(plan, "stop", run) }
+      : { Reviewed: () => tellRun(plan, "reviewed", run), Undo: () => tellRun(plan, "undo", run) };
+    return (
+      <Row key={`run-${run.number}`} what={working ? "Still working:" : "Not reviewed:"} actions={actions}>
+        {runTitle(plan, run)}
+      </Row>
+    );
+  });
+  return (
+    <ul class="blockers" aria-label="Left to settle">
+      {suggestions > 0 && (
+        <Row
+          what={counted(suggestions, "open suggestion")}
+          actions={{
+            Review: review,
+            "Accept all": () => decideAll(plan, "accept"),
+            "Reject all": () => decideAll(plan, "reject"),
+          }}
+        />
+      )}
+      {rows}
+    </ul>
+  );
+}
+
+export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string | undefined }): VNode {
+  const blocked = plan.records.blockers.value.length > 0;
+  const approve = (note: string): void => {
+    closeDialog();
+    plan.send({ kind: "plan.approved", payload: { note: note || undefined } });
+  };
+  return (
+    <Dialog title="Approve this plan" onClose={closeDialog}>
+      {problem && (
+        <p class="caution" role="alert">
+          {problem}
+        </p>
+      )}
+      <p class="soft">
+        {blocked
+          ? "Settle these first, so that the agent builds exactly what you read."
+          : "The text freezes, and the agent is told to go ahead. You can reopen it later."}
+      </p>
+      {blocked && <Blockers plan={plan} />}
+      <PromptBox
+        label="Note for the agent"
+        placeholder="A note for the agent, if you like"
+        draft={plan.draft("approval")}
+        action="Approve"
+        onSend={approve}
+        disabled={blocked}
+        mayBeEmpty
+        takesFocus
+      />
+    </Dialog>
+  );
+}

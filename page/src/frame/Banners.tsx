@@ -1,0 +1,193 @@
+/** What the person must know before reading on. */
+
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { copy } from "../parts/Notices";
+import { clockTime } from "../parts/time";
+import { clipped, Words } from "../parts/words";
+import { copyPlan } from "../plan/export";
+import type { Plan } from "../plan/plan";
+import { type Piece, placeIn } from "../sync/unsent";
+import { showPanel } from "./layout";
+
+/** Most breaks mend sooner than this, and are not worth moving the text for. */
+const PATIENCE_MS = 2_500;
+
+const joined = (pieces: Piece[]): string => pieces.map(({ text }) => text).join("\n");
+
+type BannerProps = {
+  tone: "good" | "bad" | "plain";
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+};
+
+function Banner({ tone, actions, children }: BannerProps): VNode {
+  return (
+    <div class={`banner ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <div class="grow">{children}</div>
+      <div class="row">{actions}</div>
+    </div>
+  );
+}
+
+function AfterAWhile({ children }: { children: VNode }): VNode | null {
+  const [due, setDue] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setDue(true), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return due ? children : null;
+}
+
+function Action({ run, children }: { run(): unknown; children: ComponentChildren }): VNode {
+  return (
+    <button type="button" onClick={run}>
+      {children}
+    </button>
+  );
+}
+
+/** Typed text goes back into the plan, and words for the agent into the box they can be sent from. */
+function putBack(plan: Plan, pieces: Piece[]): void {
+  const { view } = plan;
+  for (const { text, place } of pieces) {
+    if (place) {
+      const from = placeIn(view.state.doc, place);
+      const before = view.state.doc;
+      view.dispatch({
+        changes: { from, insert: text },
+        selection: { anchor: from + text.length },
+        scrollIntoView: true,
+      });
+      // The editor declined it and has said why. The rest stays on offer.
+      if (view.state.doc === before) return;
+    } else {
+      plan.draft("composer").value = `${plan.draft("composer").value}\n${text}`.trim();
+    }
+    const { unsent } = plan.rescue;
+    const left = unsent.value?.pieces.slice(1) ?? [];
+    unsent.value = unsent.value && left.length > 0 ? { ...unsent.value, pieces: left } : null;
+  }
+}
+
+function UnsentText({ plan }: { plan: Plan }): VNode | null {
+  const { unsent } = plan.rescue;
+  if (!unsent.value) return null;
+  const { why, pieces } = unsent.value;
+  const discard = (): void => {
+    unsent.value = null;
+  };
+  const actions = (
+    <>
+      {pieces.length > 0 && <Action run={() => putBack(plan, pieces)}>Put it back</Action>}
+      {pieces.length > 0 && <Action run={() => copy(joined(pieces))}>Copy</Action>}
+      <Action run={discard}>Discard</Action>
+    </>
+  );
+  return (
+    <Banner tone="bad" actions={actions}>
+      <b>{pieces.length > 0 ? "This text was not saved." : "Your last change was not saved."}</b> {why}
+      {pieces.length > 0 && <pre dir="auto">{clipped(joined(pieces), 600)}</pre>}
+    </Banner>
+  );
+}
+
+function Rewound({ plan: { rescue } }: { plan: Plan }): VNode | null {
+  const text = rescue.formerText.value;
+  if (text === null) return null;
+  const dismiss = (): void => {
+    rescue.formerText.value = null;
+  };
+  const actions = (
+    <>
+      <Action run={() => copy(text)}>Copy the text you had</Action>
+      <Action run={dismiss}>Dismiss</Action>
+    </>
+  );
+  return (
+    <Banner tone="bad" actions={actions}>
+      <b>The plan went back to an earlier state,</b> perhaps from a backup.
+    </Banner>
+  );
+}
+
+function Trouble({ plan }: { plan: Plan }): VNode | null {
+  const { connection, rescue } = plan;
+  const recovering = rescue.recovering.value.flat();
+  if (connection.reach.value === "denied") {
+    return (
+      <Banner tone="bad" actions={<Action run={() => copyPlan(plan)}>Copy the plan</Action>}>
+        <b>This plan was deleted, or the link no longer opens it.</b> Nothing more can be saved. Copy the text
+        if you still need it.
+      </Banner>
+    );
+  }
+  if (connection.storeTrouble.value) {
+    return (
+      <Banner tone="bad">
+        <b>The channel cannot store your edits.</b> They stay on this page and are sent again until it can.
+        Check the free space on its disk. <span class="soft">{connection.storeTrouble.value}</span>
+      </Banner>
+    );
+  }
+  if (connection.reach.value === "offline") {
+    return (
+      <AfterAWhile key="offline">
+        <Banner tone="plain" actions={<Action run={() => connection.link.open()}>Try now</Action>}>
+          <b>You are offline.</b> Keep writing: your edits are sent when the channel is back. If it has
+          stopped, <code>planseat open</code> starts it.
+        </Banner>
+      </AfterAWhile>
+    );
+  }
+  if (recovering.length === 0) return null;
+  return (
+    <AfterAWhile key="recovering">
+      <Banner tone="plain" actions={<Action run={() => copy(joined(recovering))}>Copy</Action>}>
+        <b>Still sending what you wrote before this page loaded.</b>
+        <pre dir="auto">{clipped(joined(recovering), 600)}</pre>
+      </Banner>
+    </AfterAWhile>
+  );
+}
+
+function Standing({ plan }: { plan: Plan }): VNode {
+  const { approval, successor, tasks } = plan.records.plan.value ?? {};
+  return (
+    <>
+      {successor?.startsWith("/p/") && (
+        <Banner tone="plain" actions={<a href={successor}>Open the newer plan</a>}>
+          A newer plan was started from the same file.
+        </Banner>
+      )}
+      {approval && plan.records.approved.value && (
+        <Banner
+          tone="good"
+          actions={<Action run={() => showPanel("Tasks")}>{tasks ? "See the tasks" : "Next: tasks"}</Action>}
+        >
+          <b>Approved</b> by {plan.who(approval.by).name}, {clockTime(approval.at)}.{" "}
+          {approval.note && <Words text={`“${approval.note}”`} />}
+          {approval.report && (
+            <p>
+              <span class={`pill risk-${approval.report.risk}`}>{approval.report.risk} risk</span>{" "}
+              <Words text={approval.report.summary} />
+            </p>
+          )}
+        </Banner>
+      )}
+    </>
+  );
+}
+
+export function Banners({ plan }: { plan: Plan }): VNode {
+  return (
+    <div class="banners">
+      <Standing plan={plan} />
+      <div class="alerts">
+        <Trouble plan={plan} />
+        <Rewound plan={plan} />
+        <UnsentText plan={plan} />
+      </div>
+    </div>
+  );
+}

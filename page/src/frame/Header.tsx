@@ -1,0 +1,102 @@
+import type { VNode } from "preact";
+import { Avatar } from "../parts/Avatar";
+import { Icon } from "../parts/Icon";
+import { agentStatuses } from "../plan/agents";
+import { copyPlan, downloadPlan } from "../plan/export";
+import type { Plan } from "../plan/plan";
+import { reopen } from "../plan/requests";
+import { countWaiting } from "../plan/threads";
+import { layout, openDialog } from "./layout";
+
+function Company({ plan }: { plan: Plan }): VNode {
+  const people = [...new Set([plan.me, ...plan.records.visitors.value.values()])];
+  const agents = agentStatuses(plan.records).filter(({ state }) => state !== "absent");
+  return (
+    <div class="row company">
+      {people.map((actor) => (
+        <Avatar
+          key={actor}
+          who={plan.who(actor)}
+          label={plan.who(actor).name + (actor === plan.me ? " (you)" : "")}
+        />
+      ))}
+      {agents.map(({ agent, who, words }) => (
+        <Avatar key={agent.actor} who={who} label={`${who.name} ${words}`} />
+      ))}
+    </div>
+  );
+}
+
+function PanelSwitch({ plan }: { plan: Plan }): VNode {
+  const open = layout.panelOpen.value;
+  const waiting = countWaiting(plan.threads.value);
+  return (
+    <button
+      type="button"
+      class="panel-switch"
+      onClick={() => {
+        layout.panelOpen.value = !open;
+      }}
+    >
+      {open ? "Plan" : "Agent"}
+      {!open && waiting > 0 && <span class="count">{waiting}</span>}
+    </button>
+  );
+}
+
+export function Header({ plan }: { plan: Plan }): VNode {
+  const approved = plan.records.approved.value;
+  const left = plan.records.blockers.value.length;
+  return (
+    <header class="bar">
+      <a class="crumb" href="/">
+        Plans
+      </a>
+      <h1 class="clip" dir="auto">
+        {plan.title}
+      </h1>
+      <span class={`pill state${approved ? " approved" : ""}`}>{approved ? "approved" : "draft"}</span>
+      <span class="grow" />
+      <Company plan={plan} />
+      <div class="row tools">
+        <button
+          type="button"
+          class="flat icon"
+          title="Commands and sections"
+          aria-label="Commands and sections"
+          onClick={() => openDialog("palette")}
+        >
+          <Icon name="search" />
+        </button>
+        <button
+          type="button"
+          class="flat icon wide"
+          title="Copy the plan"
+          aria-label="Copy the plan"
+          onClick={() => copyPlan(plan)}
+        >
+          <Icon name="copy" />
+        </button>
+        <button
+          type="button"
+          class="flat icon wide"
+          title="Download the plan"
+          aria-label="Download the plan"
+          onClick={() => downloadPlan(plan)}
+        >
+          <Icon name="download" />
+        </button>
+      </div>
+      <PanelSwitch plan={plan} />
+      {approved ? (
+        <button type="button" onClick={() => reopen(plan)}>
+          Reopen
+        </button>
+      ) : (
+        <button type="button" class="main" onClick={() => openDialog("approve")}>
+          Approve{left > 0 && <span class="wide"> · {left} left</span>}
+        </button>
+      )}
+    </header>
+  );
+}

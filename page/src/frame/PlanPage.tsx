@@ -1,0 +1,107 @@
+/** The page of one plan. */
+
+import { runScopeHandlers } from "@codemirror/view";
+import { useComputed, useSignalEffect } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { KeySheet } from "../commands/KeySheet";
+import { Palette } from "../commands/Palette";
+import { Outline } from "../outline/Outline";
+import { Panel } from "../panel/Panel";
+import { CommandLine } from "../parts/Notices";
+import { Screen } from "../parts/Screen";
+import type { Plan } from "../plan/plan";
+import { countWaiting } from "../plan/threads";
+import { ApproveDialog } from "./ApproveDialog";
+import { Banners } from "./Banners";
+import { Footer } from "./Footer";
+import { Header } from "./Header";
+import { layout, openDialog } from "./layout";
+import { UndoDialog } from "./UndoDialog";
+
+function Dialogs({ plan }: { plan: Plan }): VNode | null {
+  const dialog = layout.dialog.value;
+  switch (dialog?.name) {
+    case "palette":
+      return <Palette plan={plan} />;
+    case "keys":
+      return <KeySheet />;
+    case "approve":
+      return <ApproveDialog plan={plan} problem={dialog.problem} />;
+    case "undo":
+      return <UndoDialog plan={plan} choice={dialog.choice} later={dialog.later} />;
+    default:
+      return null;
+  }
+}
+
+function pageKey(plan: Plan, event: KeyboardEvent): void {
+  if (event.defaultPrevented || layout.dialog.value) return;
+  const typing = (event.target as Element).closest("input, textarea, [contenteditable=true]");
+  if (event.key === "?" && !typing) openDialog("keys");
+  else if (!runScopeHandlers(plan.view, event, "page")) return;
+  event.preventDefault();
+}
+
+function Workspace({ plan }: { plan: Plan }): VNode {
+  const host = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    host.current?.append(plan.view.dom);
+    plan.view.requestMeasure();
+  }, [plan]);
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => pageKey(plan, event);
+    document.addEventListener("keydown", listener);
+    return () => document.removeEventListener("keydown", listener);
+  }, [plan]);
+  useSignalEffect(() => {
+    const waiting = countWaiting(plan.threads.value);
+    document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${plan.title.value} · Planseat`;
+  });
+  return (
+    <div class={`workspace${layout.panelOpen.value ? " panel-open" : ""}`}>
+      <button type="button" class="skip" onClick={() => plan.view.focus()}>
+        Skip to the plan
+      </button>
+      <Header plan={plan} />
+      <Outline plan={plan} />
+      <main>
+        <Banners plan={plan} />
+        <div ref={host} class="editor-host" />
+      </main>
+      <Panel plan={plan} />
+      <Footer plan={plan} />
+      <Dialogs plan={plan} />
+    </div>
+  );
+}
+
+export function PlanPage({ plan }: { plan: Plan }): VNode {
+  const loaded = useComputed(() => plan.settled.value !== null).value;
+  const reach = plan.connection.reach.value;
+  if (loaded) return <Workspace plan={plan} />;
+  if (reach === "denied") {
+    return (
+      <Screen title="This link does not open a plan">
+        <p>
+          The plan may have been deleted, or the link cut short: it must end in <code>#token=…</code>. Use the
+          whole address that the agent gave you, or find the plan in your list:
+        </p>
+        <CommandLine command="planseat open" />
+      </Screen>
+    );
+  }
+  if (reach === "offline") {
+    return (
+      <Screen title="The channel is not answering">
+        <p>This page keeps trying. If the channel has stopped, this starts it again:</p>
+        <CommandLine command="planseat open" />
+      </Screen>
+    );
+  }
+  return (
+    <main class="screen loading" aria-busy="true">
+      <p role="status">Opening the plan…</p>
+    </main>
+  );
+}

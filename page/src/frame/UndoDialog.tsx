@@ -1,0 +1,43 @@
+import type { VNode } from "preact";
+import { Dialog } from "../parts/Dialog";
+import type { Plan } from "../plan/plan";
+import type { RunChoice, RunNumber } from "../wire";
+import { runTitle } from "./ApproveDialog";
+import { closeDialog } from "./layout";
+
+/** Offered when later runs changed the text of the run to be undone. */
+export function UndoDialog({
+  plan,
+  choice,
+  later,
+}: {
+  plan: Plan;
+  choice: RunChoice;
+  later: RunNumber[];
+}): VNode {
+  const runs = later.flatMap((number) => plan.records.runs.value.get(number) ?? []);
+  const undo = (): void => {
+    closeDialog();
+    plan.send({ kind: "run.undo", payload: { ...choice, with_later: true } });
+  };
+  return (
+    <Dialog title="Later work builds on this run" onClose={closeDialog}>
+      <p class="soft">
+        It can be undone only together with what changed its text since. Your own words stay.
+      </p>
+      <ul class="blockers">
+        {runs.map((run) => (
+          <li key={run.number}>{runTitle(plan, run)}</li>
+        ))}
+      </ul>
+      <div class="row end">
+        <button type="button" onClick={closeDialog}>
+          Keep them
+        </button>
+        <button type="button" class="main" onClick={undo}>
+          {later.length === 1 ? "Undo both" : `Undo all ${later.length + 1}`}
+        </button>
+      </div>
+    </Dialog>
+  );
+}

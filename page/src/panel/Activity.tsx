@@ -1,0 +1,138 @@
+import { useComputed, useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { KeyHint } from "../commands/KeyHint";
+import { Icon } from "../parts/Icon";
+import { counted, Words } from "../parts/words";
+import { stepToSuggestion } from "../plan/navigation";
+import type { Plan } from "../plan/plan";
+import { decideAll } from "../plan/requests";
+import { isSettled } from "../plan/threads";
+import { Composer } from "./Composer";
+import { Byline, ThreadCard } from "./ThreadCard";
+
+/** So many of the latest cards stay in view although they are settled. */
+const RECENT = 6;
+
+function ReviewBar({ plan }: { plan: Plan }): VNode | null {
+  const count = plan.records.suggestions.value.size;
+  if (count < 2) return null;
+  return (
+    <div class="row review-bar">
+      <span class="grow clip">{counted(count, "suggestion")}</span>
+      <button
+        type="button"
+        class="flat icon"
+        aria-label="Previous suggestion"
+        onClick={() => stepToSuggestion(plan, -1)}
+      >
+        <Icon name="up" />
+      </button>
+      <button
+        type="button"
+        class="flat icon"
+        aria-label="Next suggestion"
+        onClick={() => stepToSuggestion(plan, 1)}
+      >
+        <Icon name="down" />
+      </button>
+      <button type="button" class="small" onClick={() => decideAll(plan, "accept")}>
+        Accept all
+      </button>
+      <button type="button" class="small" onClick={() => decideAll(plan, "reject")}>
+        Reject all
+      </button>
+    </div>
+  );
+}
+
+function Welcome(): VNode {
+  return (
+    <div class="welcome">
+      <h2>Work on this plan together</h2>
+      <p>Edit it as you would any document. The agent sees each change.</p>
+      <p>
+        Select some text and press <KeyHint command="ask" /> to ask for a change. It comes back as a
+        suggestion that you accept or reject.
+      </p>
+      <p>When the plan is right, approve it.</p>
+    </div>
+  );
+}
+
+function Cards({ plan }: { plan: Plan }): VNode {
+  const list = useRef<HTMLDivElement>(null);
+  const atEnd = useRef(true);
+  const showAll = useSignal(false);
+  const threads = plan.threads.value;
+  const shown = threads.filter(
+    (thread, index) => showAll.value || index >= threads.length - RECENT || !isSettled(thread),
+  );
+  const unsent = plan.outgoing.value.flatMap(({ kind, payload }) =>
+    kind === "ask.request" || kind === "agent.request" ? payload : [],
+  );
+
+  // The list follows new cards, unless the person has scrolled up to read.
+  useLayoutEffect(() => {
+    if (atEnd.current || unsent.some(({ thread }) => !thread))
+      list.current?.scrollTo(0, list.current.scrollHeight);
+  }, [threads, unsent.length]);
+
+  return (
+    <div
+      ref={list}
+      class="cards"
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+        atEnd.current = scrollHeight - scrollTop - clientHeight < 24;
+      }}
+    >
+      {shown.length < threads.length && (
+        <button
+          type="button"
+          class="flat"
+          onClick={() => {
+            atEnd.current = false;
+            showAll.value = true;
+          }}
+        >
+          Show {threads.length - shown.length} earlier
+        </button>
+      )}
+      {shown.map((thread) => (
+        <ThreadCard key={thread.key} plan={plan} thread={thread} />
+      ))}
+      {unsent.map(({ id, text }) => (
+        <article key={id} class="card">
+          <Byline who={plan.who(plan.me)} did="" state="not sent yet" />
+          <Words text={text} />
+        </article>
+      ))}
+      {threads.length + unsent.length === 0 && !plan.records.approved.value && <Welcome />}
+    </div>
+  );
+}
+
+/** Tells a screen reader of the latest answer, wherever the focus is. */
+function LatestAnswer({ plan }: { plan: Plan }): VNode {
+  const latest = useComputed(() => {
+    const answered = [...plan.records.requests.value.values()].filter(({ reply }) => reply);
+    const last = answered.sort((a, b) => (a.reply?.at ?? 0) - (b.reply?.at ?? 0)).at(-1);
+    return last?.reply ? `${plan.who(last.agent).name} replied to request ${last.number}` : "";
+  });
+  return (
+    <span class="unseen" aria-live="polite">
+      {latest}
+    </span>
+  );
+}
+
+export function Activity({ plan }: { plan: Plan }): VNode {
+  return (
+    <>
+      <ReviewBar plan={plan} />
+      <Cards plan={plan} />
+      <LatestAnswer plan={plan} />
+      <Composer plan={plan} />
+    </>
+  );
+}

@@ -1,0 +1,95 @@
+import { useComputed, useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { anchors } from "../editor/anchors";
+import { currentSuggestion } from "../editor/suggestion/markup";
+import { PromptBox } from "../parts/PromptBox";
+import { clipped } from "../parts/words";
+import { showSuggestion } from "../plan/navigation";
+import type { Plan } from "../plan/plan";
+import { beingDecided, decide } from "../plan/requests";
+import type { SuggestionRecord } from "../wire";
+
+const EXCERPT_UNITS = 140;
+
+export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: SuggestionRecord }): VNode {
+  const { id } = suggestion;
+  const item = useRef<HTMLDivElement>(null);
+  const explaining = useSignal(false);
+  const anchor = useComputed(() =>
+    plan.settled.value?.field(anchors).suggestions.find((each) => each.id === id),
+  );
+  const excerpt = (side: "old" | "new"): string => {
+    const half = anchor.value?.[side];
+    if (!half) return "";
+    const text =
+      plan.settled.value?.sliceDoc(half.from, Math.min(half.to, half.from + 2 * EXCERPT_UNITS)) ?? "";
+    return clipped(text.trim().replace(/\s+/g, " ") || text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
+  };
+  const old = useComputed(() => excerpt("old")).value;
+  const proposed = useComputed(() => excerpt("new")).value;
+  const here = useComputed(
+    () => plan.settled.value && currentSuggestion(plan.settled.value)?.id === id,
+  ).value;
+  const decided = useComputed(() => beingDecided(plan).includes(id)).value;
+
+  useEffect(() => {
+    if (here) item.current?.scrollIntoView({ block: "nearest" });
+  }, [here]);
+
+  const damaged = suggestion.state === "damaged";
+  const explain = (open: boolean) => (): void => {
+    explaining.value = open;
+  };
+  return (
+    <div ref={item} class={`suggestion${here ? " here" : ""}${decided ? " sending" : ""}`}>
+      <button
+        type="button"
+        class="excerpt"
+        title="Show in the plan"
+        dir="auto"
+        onClick={() => showSuggestion(plan, id)}
+      >
+        {damaged ? (
+          "An edit broke this suggestion's markup. Discard it to clear what is left."
+        ) : (
+          <>
+            {old && <del>{old}</del>} {proposed && <ins>{proposed}</ins>}
+            {!old && !proposed && "Nothing is left of this suggestion."}
+          </>
+        )}
+      </button>
+      {explaining.value ? (
+        <PromptBox
+          label="Why you reject it"
+          placeholder="Why? The agent reads this with your next request."
+          draft={plan.draft(`reason:${id}`)}
+          action="Reject"
+          onSend={(reason) => decide(plan, "reject", [id], reason)}
+          onCancel={explain(false)}
+          takesFocus
+        >
+          <button type="button" class="flat" onClick={explain(false)}>
+            Cancel
+          </button>
+        </PromptBox>
+      ) : (
+        <div class="row">
+          {!damaged && (
+            <button type="button" class="main" onClick={() => decide(plan, "accept", [id])}>
+              Accept
+            </button>
+          )}
+          <button type="button" onClick={() => decide(plan, "reject", [id])}>
+            {damaged ? "Discard" : "Reject"}
+          </button>
+          {!damaged && (
+            <button type="button" class="flat" onClick={explain(true)}>
+              Say why not
+            </button>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import type { VNode } from "preact";
+
+const STROKES = {
+  up: "M4 10l4-4 4 4",
+  down: "M4 6l4 4 4-4",
+  close: "M4 4l8 8M12 4l-8 8",
+  check: "M3.5 8.5l3 3 6-7",
+  circle: "M8 3.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9",
+  copy: "M6 6h7.5v7.5H6zM10 3.5v-1H2.5V10h1",
+  download: "M8 2.5v8M4.5 7.5L8 11l3.5-3.5M3 13.5h10",
+  search: "M7 2.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9M10.5 10.5l3 3",
+  trash: "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9",
+};
+
+/** Decoration only: whatever holds it carries the label. */
+export function Icon({ name }: { name: keyof typeof STROKES }): VNode {
+  return (
+    <svg class="glyph" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={STROKES[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,43 @@
+/** Short messages that go away by themselves. */
+
+import { signal } from "@preact/signals";
+import type { VNode } from "preact";
+import { Icon } from "./Icon";
+
+const notice = signal("");
+let fading: number | undefined;
+
+export function notify(text: string): void {
+  notice.value = text;
+  clearTimeout(fading);
+  fading = window.setTimeout(() => notify(""), 2_000 + text.length * 60);
+}
+
+export async function copy(text: string, done = "Copied"): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(text);
+    notify(done);
+  } catch {
+    notify("The browser did not allow copying. Select the text and copy it instead.");
+  }
+}
+
+export function Notices(): VNode {
+  return (
+    <div class="notices" role="status">
+      {notice.value && <p class="notice">{notice.value}</p>}
+    </div>
+  );
+}
+
+/** A shell command, ready to copy. */
+export function CommandLine({ command }: { command: string }): VNode {
+  return (
+    <div class="command-line">
+      <code>{command}</code>
+      <button type="button" class="flat icon" aria-label="Copy the command" onClick={() => copy(command)}>
+        <Icon name="copy" />
+      </button>
+    </div>
+  );
+}

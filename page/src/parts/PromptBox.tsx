@@ -1,0 +1,89 @@
+/** A box to write a few lines in. Enter sends, Shift+Enter breaks the line. */
+
+import type { Signal } from "@preact/signals";
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+
+/** Safari ends the composition before the key that confirms it, and only `keyCode` tells. */
+export const isComposing = (event: KeyboardEvent): boolean => event.isComposing || event.keyCode === 229;
+
+type PromptBoxProps = {
+  label: string;
+  placeholder: string;
+  draft: Signal<string>;
+  /** The main button's words. */
+  action: string;
+  onSend(text: string): void;
+  /** A second way to send, on Ctrl+Enter. */
+  other?: { action: string; onSend(text: string): void };
+  onCancel?(): void;
+  mayBeEmpty?: boolean;
+  disabled?: boolean;
+  takesFocus?: boolean;
+  /** Shown before the buttons. */
+  children?: ComponentChildren;
+};
+
+export function PromptBox(props: PromptBoxProps): VNode {
+  const { draft, other, onCancel, takesFocus } = props;
+  const area = useRef<HTMLTextAreaElement>(null);
+  const ready = (): boolean => !props.disabled && (props.mayBeEmpty === true || draft.value.trim() !== "");
+
+  useLayoutEffect(() => {
+    // A popover is put into the page just after it is drawn.
+    if (takesFocus) queueMicrotask(() => area.current?.focus({ preventScroll: true }));
+  }, [takesFocus]);
+  useEffect(() => {
+    if (!area.current || CSS.supports("field-sizing", "content")) return;
+    area.current.style.height = "auto";
+    area.current.style.height = `${area.current.scrollHeight}px`;
+  }, [draft.value]);
+
+  function send(to: (text: string) => void): void {
+    if (!ready()) return;
+    const text = draft.value.trim().replace(/\p{Surrogate}/gu, "\ufffd");
+    draft.value = "";
+    to(text);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (isComposing(event)) return;
+    if (event.key === "Enter" && !event.shiftKey) {
+      send(other && (event.ctrlKey || event.metaKey) ? other.onSend : props.onSend);
+    } else if (event.key === "Escape" && onCancel) {
+      onCancel();
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  return (
+    <div class="prompt">
+      <textarea
+        ref={area}
+        rows={1}
+        dir="auto"
+        aria-label={props.label}
+        placeholder={props.placeholder}
+        value={draft.value}
+        onInput={({ currentTarget }) => {
+          draft.value = currentTarget.value;
+        }}
+        onKeyDown={onKeyDown}
+      />
+      <div class="row">
+        {props.children}
+        <span class="grow" />
+        {other && (
+          <button type="button" aria-disabled={!ready()} onClick={() => send(other.onSend)}>
+            {other.action}
+          </button>
+        )}
+        <button type="button" class="main" aria-disabled={!ready()} onClick={() => send(props.onSend)}>
+          {props.action}
+        </button>
+      </div>
+    </div>
+  );
+}

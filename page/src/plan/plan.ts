@@ -1,0 +1,249 @@
+/** One open plan: joins the editor, the channel client and the records that the page shows. */
+
+import { EditorState, Transaction } from "@codemirror/state";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { computed, effect, type Signal, signal, untracked } from "@preact/signals";
+import { authorized, type PlanAddress, randomId } from "../address";
+import { recordsArrived } from "../editor/anchors";
+import { MYSELF, writtenBy } from "../editor/authorship";
+import { holdWhileComposing } from "../editor/composition";
+import { cursorMoved } from "../editor/cursors";
+import { Ghostwriter } from "../editor/ghost";
+import { editDeclined } from "../editor/input";
+import { editorExtensions, freeze, showSource } from "../editor/setup";
+import { deletedAcross } from "../editor/suggestion/guard";
+import { cleanText } from "../editor/suggestion/markup";
+import { headingsOf } from "../outline/headings";
+import { notify } from "../parts/Notices";
+import { ghostWanted, sourceView } from "../preferences";
+import { remembered } from "../storage";
+import { Client, type ClientListener, isFleeting, signalsOf } from "../sync/client";
+import { Connection } from "../sync/connection";
+import { keepWork, ownClient, recoverWork } from "../sync/recovery";
+import { unsentPieces } from "../sync/unsent";
+import { toChanges, toOp } from "../text/changes";
+import { toCodePoints, toUnits } from "../text/offsets";
+import type { ActorId, Completion, Outbound, PersonSignal, Records } from "../wire";
+import { RecordStore, type Who } from "./records";
+import { explainRefusal } from "./refusals";
+import { decide } from "./requests";
+import { Rescue } from "./rescue";
+import { threadsOf } from "./threads";
+
+/** The outline, the cards and other people follow the editor this far behind, off the keystroke path. */
+const SETTLE_MS = 120;
+
+export class Plan {
+  readonly records = new RecordStore();
+  readonly rescue: Rescue;
+  readonly connection: Connection;
+  readonly view = new EditorView();
+  /** A recent state of the editor; null until the text has come. */
+  readonly settled = signal<EditorState | null>(null);
+  readonly unsaved = signal(false);
+  /** False while the browser has no room for a copy of the unsaved work. */
+  readonly keptInBrowser = signal(true);
+  /** Signals that the channel has not acknowledged yet. */
+  readonly outgoing = signal<PersonSignal[]>([]);
+  /** Until the channel has listed the seats, nobody can be called absent. */
+  readonly seatsKnown = signal(false);
+  readonly threads = computed(() => threadsOf(this.records));
+  readonly ghostModel = computed(() => this.records.seats.value.find(({ ghost }) => ghost)?.ghost ?? null);
+  readonly ghostwriter = new Ghostwriter({
+    available: () => ghostWanted.value && this.ghostModel.value !== null && this.client.joined,
+    send: (signal) => this.client.joined && this.send(signal),
+  });
+
+  private readonly text = computed(() => this.settled.value?.doc);
+  readonly headings = computed(() => {
+    const state = this.text.value && this.settled.peek();
+    return state ? headingsOf(state) : [];
+  });
+  readonly title = computed(
+    () =>
+      this.headings.value.find(({ level }) => level === 1)?.text ||
+      this.records.plan.value?.file_name ||
+      "Untitled plan",
+  );
+
+  private readonly client: Client;
+  private settling: number | undefined;
+  private cursorUnsent = false;
+  private stored = false;
+
+  static async open(address: PlanAddress): Promise<Plan> {
+    const client = randomId();
+    await ownClient(address.artifact, client);
+    return new Plan(address, client);
+  }
+
+  private constructor(
+    readonly address: PlanAddress,
+    client: string,
+  ) {
+    this.rescue = new Rescue(address.artifact);
+    this.client = new Client({ client, seq: 0, base: null, outbox: [] }, this.clientListener());
+    this.connection = new Connection(address, this.client, (message) => this.observe(message));
+    recoverWork(address, {
+      began: (pieces, finished) => void this.rescue.follow(pieces, finished),
+      abandoned: (pieces, refusal) => this.rescue.keep(pieces, refusal),
+      refused: (signal, refusal) => explainRefusal(this, signal, refusal),
+    });
+    const reconfigure = (change: () => ReturnType<typeof freeze>): void =>
+      void effect(() => {
+        const effects = change();
+        untracked(() => this.settled.value && this.view.dispatch({ effects }));
+      });
+    reconfigure(() => freeze(this.records.approved.value));
+    reconfigure(() => showSource(this, sourceView.value));
+    effect(() => {
+      if (!ghostWanted.value || this.records.approved.value)
+        untracked(() => this.ghostwriter.dismiss(this.view));
+    });
+    addEventListener("beforeunload", (event) => {
+      if (this.unsaved.value && !this.keptInBrowser.value) event.preventDefault();
+    });
+  }
+
+  get me(): ActorId | null {
+    return this.client.actor;
+  }
+
+  who(actor: ActorId | null): Who {
+    return this.records.who(actor === MYSELF ? this.me : actor);
+  }
+
+  /** Positions are code points in the editor's text as it is now. */
+  send(signal: PersonSignal): void {
+    this.client.signal(signal);
+  }
+
+  /** The text of an input box, which outlives the page. */
+  draft(name: string): Signal<string> {
+    return remembered(`draft:${this.address.artifact}:${name}`, "");
+  }
+
+  /** Null if the channel cannot be reached or does not have it. */
+  async fetch(route: string): Promise<Blob | null> {
+    const { artifact, token } = this.address;
+    const response = await fetch(`/api/plans/${artifact}/${route}`, authorized(token)).catch(() => null);
+    return response?.ok ? response.blob() : null;
+  }
+
+  fetchImage(path: string): Promise<Blob | null> {
+    return this.fetch(`image?path=${encodeURIComponent(path)}`);
+  }
+
+  private clientListener(): ClientListener {
+    const arrival = (records: Records, all: boolean) =>
+      recordsArrived.of({ records, all, toLocal: this.client.toLocal() });
+    const arrived = (records: Records, all: boolean): void => {
+      this.settle();
+      this.records.merge(records, all);
+    };
+    return {
+      changed: () => this.workChanged(),
+      abandoned: (outbox, refusal) => {
+        if (!outbox.every(isFleeting)) this.rescue.keep(unsentPieces(outbox, this.view.state.doc), refusal);
+      },
+      refused: (signal, refusal) => explainRefusal(this, signal, refusal),
+      reset: (content, rewound) => this.load(content, rewound),
+      edit: (op, from, records) => {
+        this.view.dispatch({
+          changes: toChanges(op, this.view.state.doc),
+          effects: records ? arrival(records, false) : [],
+          annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false), writtenBy.of(from)],
+          filter: false,
+        });
+        if (records) arrived(records, false);
+      },
+      records: (records, all) => {
+        // The margin and the cursors ask for names while the editor draws.
+        if (records.actors) this.records.merge({ actors: records.actors }, false);
+        this.view.dispatch({ effects: arrival(records, all) });
+        arrived(records, all);
+      },
+    };
+  }
+
+  private load(content: string, rewound: boolean): void {
+    const { view } = this;
+    if (rewound && view.state.doc.toString() !== content)
+      this.rescue.formerText.value = cleanText(view.state);
+    const { scrollTop } = view.scrollDOM;
+    const caret = toCodePoints(view.state.doc, view.state.selection.main.head);
+    const extensions = [
+      EditorView.updateListener.of((update) => this.edited(update)),
+      holdWhileComposing(this.connection),
+      editorExtensions(this),
+    ];
+    view.setState(EditorState.create({ doc: content, extensions }));
+    view.dispatch({ selection: { anchor: toUnits(view.state.doc, caret) } });
+    view.scrollDOM.scrollTop = scrollTop;
+  }
+
+  private edited(update: ViewUpdate): void {
+    for (const transaction of update.transactions) {
+      const { changes, startState, newDoc } = transaction;
+      if (transaction.docChanged && !transaction.annotation(Transaction.remote)) {
+        this.client.edit(toOp(changes, startState.doc, newDoc));
+      }
+      for (const effect of transaction.effects) {
+        if (effect.is(deletedAcross)) decide(this, "reject", effect.value);
+        else if (effect.is(editDeclined)) notify(effect.value);
+      }
+    }
+    this.cursorUnsent ||= update.selectionSet || update.focusChanged;
+    if (update.transactions.length > 0 || update.focusChanged) this.settleSoon();
+  }
+
+  private settleSoon(): void {
+    // The first records end the loading state, so that markup is never seen raw.
+    if (this.settled.peek()) this.settling ??= window.setTimeout(() => this.settle(), SETTLE_MS);
+  }
+
+  private settle(): void {
+    clearTimeout(this.settling);
+    this.settling = undefined;
+    const { state } = this.view;
+    this.settled.value = state;
+    if (!this.cursorUnsent) return;
+    const { anchor, head } = state.selection.main;
+    const cursor = { anchor: toCodePoints(state.doc, anchor), head: toCodePoints(state.doc, head) };
+    this.cursorUnsent = !this.connection.showCursor(this.view.hasFocus ? cursor : null);
+  }
+
+  private workChanged(): void {
+    const { work, unsaved } = this.client;
+    if (unsaved || this.stored) {
+      const copy = unsaved ? { work, pieces: unsentPieces(work.outbox, this.view.state.doc) } : null;
+      this.keptInBrowser.value = keepWork(this.address.artifact, work.client, copy) || !unsaved;
+      this.stored = unsaved;
+    }
+    this.unsaved.value = unsaved;
+    const waiting = signalsOf(work.outbox.filter((item) => !isFleeting(item)));
+    if (waiting.length > 0 || this.outgoing.value.length > 0) this.outgoing.value = waiting;
+    if (this.cursorUnsent && !unsaved && this.client.joined) this.settleSoon();
+  }
+
+  private observe(message: Outbound): void {
+    const { view, records } = this;
+    if (message.type === "welcome") {
+      records.visitors.value = new Map();
+      view.dispatch({ effects: cursorMoved.of(null) });
+      this.cursorUnsent = true;
+    } else if (message.type === "seats") {
+      records.seats.value = message.seats;
+      this.seatsKnown.value = true;
+    } else if (message.type === "signal" && message.kind === "complete.suggestion") {
+      this.ghostwriter.receive(view, message.payload as Completion);
+    } else if (message.type === "presence") {
+      const { session, actor, cursor, gone } = message;
+      records.notePresence(session, actor, gone);
+      const toLocal = this.client.toLocal();
+      const locate = (position: number): number => toUnits(view.state.doc, toLocal(position, -1));
+      const shown = cursor && !gone ? { anchor: locate(cursor.anchor), head: locate(cursor.head) } : null;
+      view.dispatch({ effects: cursorMoved.of({ session, who: this.who(actor), cursor: shown }) });
+    }
+  }
+}

@@ -1,0 +1,90 @@
+/** The channel's latest word on everything but the text. */
+
+import { batch, computed, type Signal, signal } from "@preact/signals";
+import { isOpen } from "../editor/anchors";
+import type {
+  Actor,
+  ActorId,
+  ActorKind,
+  AgentRecord,
+  Blocker,
+  PlanRecord,
+  Records,
+  RequestNumber,
+  RequestRecord,
+  RunNumber,
+  RunRecord,
+  Seat,
+  SuggestionRecord,
+} from "../wire";
+
+/** How an actor is shown. */
+export type Who = { name: string; kind: ActorKind; colour: string };
+
+/** Each is dark enough for white initials. */
+const PEOPLE_COLOURS = ["#b4541f", "#0f766e", "#a3317c", "#2563a8", "#5f7012", "#8a5a00"];
+
+type Table<Key, Row> = Signal<ReadonlyMap<Key, Row>>;
+
+const table = <Key, Row>(): Table<Key, Row> => signal(new Map());
+
+export class RecordStore {
+  readonly plan = signal<PlanRecord | null>(null);
+  readonly actors = table<ActorId, Actor>();
+  readonly agents = table<ActorId, AgentRecord>();
+  /** The open ones. */
+  readonly suggestions = table<string, SuggestionRecord>();
+  readonly requests = table<RequestNumber, RequestRecord>();
+  readonly runs = table<RunNumber, RunRecord>();
+  readonly blockers = signal<Blocker[]>([]);
+  readonly seats = signal<Seat[]>([]);
+  /** The other tabs on this plan, by session. */
+  readonly visitors = table<number, ActorId>();
+  readonly approved = computed(() => this.plan.value?.state === "approved");
+
+  merge(records: Records, all: boolean): void {
+    function update<Key, Row>(
+      held: Table<Key, Row>,
+      rows: Row[] | undefined,
+      keyOf: (row: Row) => Key,
+      keep: (row: Row) => boolean = () => true,
+    ): void {
+      if (!rows && !all) return;
+      const next = new Map(all ? [] : held.value);
+      for (const row of rows ?? []) {
+        if (keep(row)) next.set(keyOf(row), row);
+        else next.delete(keyOf(row));
+      }
+      held.value = next;
+    }
+    batch(() => {
+      if (records.plan) this.plan.value = records.plan;
+      if (records.blockers || all) this.blockers.value = records.blockers ?? [];
+      update(this.actors, records.actors, ({ id }) => id);
+      update(this.agents, records.agents, ({ actor }) => actor);
+      update(this.suggestions, records.suggestions, ({ id }) => id, isOpen);
+      update(this.requests, records.requests, ({ number }) => number);
+      update(this.runs, records.runs, ({ number }) => number);
+    });
+  }
+
+  notePresence(session: number, actor: ActorId, gone: boolean): void {
+    if (this.visitors.value.has(session) !== gone) return;
+    const next = new Map(this.visitors.value);
+    if (gone) next.delete(session);
+    else next.set(session, actor);
+    this.visitors.value = next;
+  }
+
+  who(actor: ActorId | null): Who {
+    const known = actor === null ? undefined : this.actors.value.get(actor);
+    if (known?.kind === "agent") return { name: known.name, kind: "agent", colour: "var(--accent)" };
+    const people = [...this.actors.value.values()].filter(({ kind }) => kind === "person");
+    const place = known ? people.indexOf(known) : people.length;
+    return {
+      name: known?.name ?? "Someone",
+      kind: "person",
+      colour: PEOPLE_COLOURS[place % PEOPLE_COLOURS.length] ?? "",
+    };
+  }
+}

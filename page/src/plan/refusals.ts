@@ -1,0 +1,27 @@
+/** Turns the channel's refusal of a signal into the next thing the person can do. */
+
+import { layout } from "../frame/layout";
+import { notify } from "../parts/Notices";
+import type { Refusal } from "../sync/client";
+import { wordsOf } from "../sync/unsent";
+import type { PersonSignal, RunNumber } from "../wire";
+import type { Plan } from "./plan";
+
+export function explainRefusal(plan: Plan, signal: PersonSignal, refusal: Refusal): void {
+  if (signal.kind === "complete.request" || signal.kind === "complete.cancel") return;
+  const { later } = refusal as { later?: { number: RunNumber }[] };
+  if (signal.kind === "run.undo" && later) {
+    layout.dialog.value = { name: "undo", choice: signal.payload, later: later.map(({ number }) => number) };
+  } else if (signal.kind === "plan.approved") {
+    plan.draft("approval").value ||= signal.payload.note ?? "";
+    const stale = refusal.code === "STALE_REVISION";
+    const problem = stale
+      ? "The plan changed just before your approval arrived. Look again."
+      : refusal.message;
+    layout.dialog.value = { name: "approve", problem };
+  } else if (wordsOf(signal).length > 0) {
+    plan.rescue.keep(wordsOf(signal), refusal);
+  } else {
+    notify(refusal.message);
+  }
+}

@@ -1,0 +1,65 @@
+/** What the person asks of the channel and the agent. */
+
+import { randomId } from "../address";
+import { cleanText } from "../editor/suggestion/markup";
+import type { Span } from "../preview/marks";
+import { toCodePoints } from "../text/offsets";
+import type { Range, RequestRecord, RunRecord } from "../wire";
+import type { Plan } from "./plan";
+
+export type Verdict = "accept" | "reject";
+
+export const newLabel = (): string => `q_${randomId()}`;
+
+export function askAbout(plan: Plan, span: Span, text: string): void {
+  const { state } = plan.view;
+  const range: Range = [toCodePoints(state.doc, span.from), toCodePoints(state.doc, span.to)];
+  const quote = cleanText(state, span);
+  plan.send({ kind: "ask.request", payload: { id: newLabel(), intent: "edit", range, quote, text } });
+}
+
+export function askQuestion(plan: Plan, text: string, after?: RequestRecord): void {
+  plan.send({ kind: "ask.request", payload: { id: newLabel(), intent: "chat", text, thread: after?.id } });
+}
+
+export function giveTask(plan: Plan, text: string, section: string | undefined): void {
+  plan.send({ kind: "agent.request", payload: { id: newLabel(), text, section } });
+}
+
+/** A question's thread stays a conversation, unless the person confirms what the agent warned of. */
+export function continueThread(plan: Plan, after: RequestRecord, text: string, confirm?: true): void {
+  if (plan.records.approved.value || (after.kind === "chat" && !confirm)) askQuestion(plan, text, after);
+  else plan.send({ kind: "agent.request", payload: { id: newLabel(), text, thread: after.id, confirm } });
+}
+
+/** The suggestions that a verdict is on its way for. */
+export function beingDecided(plan: Plan): string[] {
+  return plan.outgoing.value.flatMap(({ kind, payload }) =>
+    kind === "suggestion.accept" || kind === "suggestion.reject" ? (payload.ids ?? []).map(String) : [],
+  );
+}
+
+export function decide(plan: Plan, verdict: Verdict, suggestions: string[], reason?: string): void {
+  const decided = new Set(beingDecided(plan));
+  const ids = suggestions.filter((id) => !decided.has(id));
+  if (ids.length > 0) plan.send({ kind: `suggestion.${verdict}`, payload: { ids, reason } });
+}
+
+/** A damaged suggestion cannot be accepted, so accepting all leaves it. */
+export function decideAll(plan: Plan, verdict: Verdict): void {
+  const open = [...plan.records.suggestions.value.values()];
+  const ids = open.filter(({ state }) => verdict === "reject" || state === "pending").map(({ id }) => id);
+  decide(plan, verdict, ids);
+}
+
+export function tellRun(plan: Plan, what: "stop" | "reviewed" | "undo", { run, number }: RunRecord): void {
+  plan.send({ kind: `run.${what}`, payload: { run, number } });
+}
+
+export function takeBack(plan: Plan, { id }: RequestRecord): void {
+  plan.send({ kind: "request.cancel", payload: { id } });
+}
+
+export function reopen(plan: Plan): void {
+  plan.send({ kind: "plan.reopened", payload: {} });
+}

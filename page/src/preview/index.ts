@@ -3,8 +3,8 @@
  * Nothing here changes the text, except for a tick in a checkbox and the keys in a table.
  */
 
-import { type Extension, Prec } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import type { Extension } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 import { caret } from "./caret";
 import { drawing, drawPreview } from "./drawing";
 import { highlight } from "./highlight";
@@ -12,7 +12,7 @@ import { type ImageSource, imageSource } from "./image";
 import { planLanguage } from "./language";
 import { followingLinks } from "./links";
 import { spanningLines } from "./spanning";
-import { tableKeys } from "./table-keys";
+import { tableEditing } from "./table-editing";
 import "./text.css";
 import "./blocks.css";
 
@@ -31,7 +31,7 @@ const preview: Extension = [
   drawing(drawPreview),
   spanningLines,
   followingLinks,
-  Prec.high(keymap.of(tableKeys)),
+  tableEditing,
   EditorView.perLineTextDirection.of(true),
   EditorView.contentAttributes.of({ class: "md-preview" }),
 ];

@@ -1,7 +1,7 @@
 import type { EditorView } from "@codemirror/view";
 import { expect, test } from "vitest";
 import { sample } from "./sample";
-import { tableKeys } from "./table-keys";
+import { tableKeys } from "./table-editing";
 
 const HEAD = "| a | b |\n|---|---|\n";
 

@@ -1,8 +1,8 @@
-/** Keys that keep a table whole while its pipes are out of sight. */
+/** Editing that keeps a table whole while its pipes are out of sight. */
 
 import { syntaxTree } from "@codemirror/language";
-import type { EditorState, StateCommand } from "@codemirror/state";
-import type { KeyBinding } from "@codemirror/view";
+import { EditorSelection, EditorState, type Extension, Prec, type StateCommand } from "@codemirror/state";
+import { EditorView, type KeyBinding, keymap } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { contains, type Span } from "./marks";
 import { PackedText } from "./packing";
@@ -22,11 +22,10 @@ function cellsIn(text: PackedText, row: SyntaxNode): Place["cells"] {
   }));
 }
 
-function placeOf(state: EditorState): Place | null {
-  const caret = state.selection.main;
+function placeOf(state: EditorState, caret: Span = state.selection.main): Place | null {
   const text = new PackedText(state);
   const rows: SyntaxNode[] = [];
-  const { from, to } = state.doc.lineAt(caret.head);
+  const { from, to } = state.doc.lineAt(caret.from);
   syntaxTree(state).iterate({
     from,
     to,
@@ -100,3 +99,28 @@ export const tableKeys: readonly KeyBinding[] = [
   { key: "Backspace", run: stopAtEdge(-1) },
   { key: "Delete", run: stopAtEdge(1) },
 ];
+
+/** A caret beside a pipe leans into its own cell, and one that enters an empty cell takes its middle. */
+const caretInCell = EditorState.transactionFilter.of((transaction) => {
+  const { startState, selection } = transaction;
+  if (transaction.docChanged || !selection?.main.empty || selection.ranges.length > 1) return transaction;
+  const { head, goalColumn } = selection.main;
+  const place = placeOf(startState, selection.main);
+  const cell = place?.cells[place.column];
+  if (!cell || (head !== cell.whole.from && head !== cell.whole.to)) return transaction;
+  const enters = cell.words.from === cell.words.to && !contains(cell.whole, startState.selection.main);
+  const at = enters ? cell.words.from : head;
+  const caret = EditorSelection.cursor(at, at === cell.whole.to ? -1 : 1, undefined, goalColumn);
+  return [transaction, { selection: EditorSelection.create([caret]) }];
+});
+
+/** A cell with no text at all, `||`, has nowhere for the browser's caret, which types next door. */
+const typingInCell = EditorView.inputHandler.of((view, from, to, text) => {
+  const { state } = view;
+  const { empty, head } = state.selection.main;
+  if (view.composing || !empty || from !== to || from === head || !placeOf(state)) return false;
+  view.dispatch(state.replaceSelection(text), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+});
+
+export const tableEditing: Extension = [Prec.high(keymap.of(tableKeys)), caretInCell, typingInCell];

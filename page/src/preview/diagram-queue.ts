@@ -4,7 +4,7 @@ import { type Outcome, svgUrl } from "./picture";
 
 export interface DiagramJob {
   readonly source: string;
-  readonly colours: Record<string, string | boolean>;
+  readonly themeVariables: Record<string, string | boolean>;
 }
 
 export type DiagramReply = { svg: string; width: number; height: number } | { problem: string };

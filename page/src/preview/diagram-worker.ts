@@ -3,12 +3,12 @@
 import mermaid from "mermaid";
 import type { DiagramJob, DiagramReply } from "./diagram-queue";
 
-async function render({ source, colours }: DiagramJob): Promise<DiagramReply> {
+async function render({ source, themeVariables }: DiagramJob): Promise<DiagramReply> {
   try {
     mermaid.initialize({
       securityLevel: "stricter",
       theme: "base",
-      themeVariables: { ...colours, fontSize: "14px" },
+      themeVariables,
     });
     const { svg, width, height } = await mermaid.render("diagram", source);
     return { svg, width, height };

@@ -5,38 +5,19 @@ import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { type Canvas, element, hidden } from "./canvas";
 import { isEdited } from "./caret";
-import { type DiagramJob, renderDiagram } from "./diagram-queue";
+import { renderDiagram } from "./diagram-queue";
+import { isDark, onThemeChange, themeVariables } from "./diagram-theme";
 import { type Half, halfHolding, marksAt, overlaps, settled } from "./marks";
 import { Gallery, imageOf, notice, type Outcome } from "./picture";
 
-const DARK = "(prefers-color-scheme: dark)";
 const CAPTIONS: Record<Half, string> = { old: "Now", new: "As suggested" };
-/** Mermaid's theme variables, by the page's variable that gives each its colour. */
-const COLOURS: Record<string, readonly string[]> = {
-  "--paper": ["background"],
-  "--wash": ["primaryColor"],
-  "--accent": ["primaryBorderColor"],
-  "--side": ["secondaryColor", "tertiaryColor", "edgeLabelBackground"],
-  "--line": ["clusterBorder", "noteBorderColor"],
-  "--note": ["noteBkgColor"],
-  "--soft": ["lineColor"],
-  "--ink": ["primaryTextColor", "textColor", "noteTextColor"],
-};
 
 const gallery = new Gallery(100);
 /** The diagram that each frame should show; a slower, older rendering must not replace it. */
 const wanted = new WeakMap<HTMLElement, { key: string; listening: AbortController }>();
 
 function keyOf(source: string): string {
-  return `${matchMedia(DARK).matches} ${source}`;
-}
-
-function jobFor(source: string): DiagramJob {
-  const page = getComputedStyle(document.body);
-  const colours = Object.entries(COLOURS).flatMap(([variable, names]) =>
-    names.map((name) => [name, page.getPropertyValue(variable).trim()]),
-  );
-  return { source, colours: { ...Object.fromEntries(colours), darkMode: matchMedia(DARK).matches } };
+  return `${isDark()} ${source}`;
 }
 
 class Diagram extends WidgetType {
@@ -73,19 +54,20 @@ class Diagram extends WidgetType {
     const request = { key: keyOf(this.source), listening: new AbortController() };
     const isWanted = (): boolean => wanted.get(frame) === request;
     wanted.set(frame, request);
-    const { signal } = request.listening;
-    matchMedia(DARK).addEventListener("change", () => this.updateDOM(frame, view), { signal });
+    onThemeChange(() => this.updateDOM(frame, view), request.listening.signal);
     if (this.half) frame.dataset.caption = CAPTIONS[this.half];
     else delete frame.dataset.caption;
 
     const known = gallery.get(request.key);
     if (known) this.show(frame, known);
     else {
-      void renderDiagram(jobFor(this.source), isWanted).then((outcome) => {
-        if (outcome) gallery.keep(request.key, outcome);
-        if (outcome && isWanted()) this.show(frame, outcome);
-        view.requestMeasure();
-      });
+      void renderDiagram({ source: this.source, themeVariables: themeVariables() }, isWanted).then(
+        (outcome) => {
+          if (outcome) gallery.keep(request.key, outcome);
+          if (outcome && isWanted()) this.show(frame, outcome);
+          view.requestMeasure();
+        },
+      );
     }
     return true;
   }

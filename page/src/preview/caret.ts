@@ -1,7 +1,7 @@
 /** Where the person is editing, which is the only place where syntax shows. */
 
 import { type EditorSelection, type EditorState, StateEffect, StateField } from "@codemirror/state";
-import { EditorView, ViewPlugin } from "@codemirror/view";
+import { ViewPlugin } from "@codemirror/view";
 import { contains, type Span } from "./marks";
 
 interface Caret {
@@ -11,27 +11,29 @@ interface Caret {
   readonly selection: EditorSelection;
 }
 
-export const setCaret = StateEffect.define<{ focused: boolean } | { pressed: boolean }>();
+export const setCaret = StateEffect.define<Omit<Caret, "selection">>();
 
-const pointer = ViewPlugin.define(
-  (view) => {
-    const listening = new AbortController();
-    const release = (): void => {
-      if (view.state.field(caret).pressed) view.dispatch({ effects: setCaret.of({ pressed: false }) });
-    };
-    for (const event of ["mouseup", "dragend", "keydown"]) {
-      window.addEventListener(event, release, { signal: listening.signal });
-    }
-    return { destroy: () => listening.abort() };
-  },
-  {
-    eventObservers: {
-      mousedown(event, view): void {
-        if (event.button === 0) view.dispatch({ effects: setCaret.of({ pressed: true }) });
-      },
+/** Reports focus and the pointer. CodeMirror drops its own focus effect if a transaction overtakes it. */
+const reporting = ViewPlugin.define((view) => {
+  const listening = new AbortController();
+  const { signal } = listening;
+  const report = (pressed?: boolean): void => {
+    if (signal.aborted) return;
+    const was = view.state.field(caret);
+    const now = { focused: view.hasFocus, pressed: pressed ?? was.pressed };
+    if (now.focused !== was.focused || now.pressed !== was.pressed) view.dispatch({ effects: setCaret.of(now) });
+  };
+  view.contentDOM.addEventListener("mousedown", (event) => report(event.button === 0), { signal, capture: true });
+  for (const event of ["mouseup", "dragend", "keydown"]) {
+    window.addEventListener(event, () => report(false), { signal });
+  }
+  return {
+    update(): void {
+      if (view.hasFocus !== view.state.field(caret).focused) queueMicrotask(report);
     },
-  },
-);
+    destroy: () => listening.abort(),
+  };
+});
 
 export const caret: StateField<Caret> = StateField.define<Caret>({
   create: (state) => ({ focused: false, pressed: false, selection: state.selection }),
@@ -41,7 +43,7 @@ export const caret: StateField<Caret> = StateField.define<Caret>({
     const selection = now.pressed ? now.selection.map(transaction.changes) : transaction.newSelection;
     return selection.eq(now.selection) ? now : { ...now, selection };
   },
-  provide: () => [pointer, EditorView.focusChangeEffect.of((_state, focused) => setCaret.of({ focused }))],
+  provide: () => reporting,
 });
 
 /** The selections that show syntax. Without focus only a range does, such as a match being found. */

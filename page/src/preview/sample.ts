@@ -69,7 +69,7 @@ export function sample(text: string): EditorState {
   const state = stateOf(doc.replace("‸", ""), open);
   return anchor < 0
     ? state
-    : state.update({ selection: { anchor }, effects: setCaret.of({ focused: true }) }).state;
+    : state.update({ selection: { anchor }, effects: setCaret.of({ focused: true, pressed: false }) }).state;
 }
 
 export interface Drawn extends Span {

@@ -147,11 +147,11 @@ export class Canvas {
   }
 
   /** Hides the syntax of `whole`, or dims it while it is needed. Tells whether it was hidden. */
-  conceal(whole: Span, syntax: readonly Span[], needed = false): boolean {
+  conceal(whole: Span, syntax: readonly Span[], needed = false, widget: WidgetType | null = null): boolean {
     const shown = needed || this.isEdited(whole) || syntax.some((part) => this.isSuggested(part, whole));
     for (const part of syntax) {
       if (shown) this.mark(part, styled("md-syntax"));
-      else this.hide(part);
+      else this.hide(part, widget);
     }
     return !shown;
   }

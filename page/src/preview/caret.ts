@@ -21,9 +21,13 @@ const reporting = ViewPlugin.define((view) => {
     if (signal.aborted) return;
     const was = view.state.field(caret);
     const now = { focused: view.hasFocus, pressed: pressed ?? was.pressed };
-    if (now.focused !== was.focused || now.pressed !== was.pressed) view.dispatch({ effects: setCaret.of(now) });
+    if (now.focused !== was.focused || now.pressed !== was.pressed)
+      view.dispatch({ effects: setCaret.of(now) });
   };
-  view.contentDOM.addEventListener("mousedown", (event) => report(event.button === 0), { signal, capture: true });
+  view.contentDOM.addEventListener("mousedown", (event) => report(event.button === 0), {
+    signal,
+    capture: true,
+  });
   for (const event of ["mouseup", "dragend", "keydown"]) {
     window.addEventListener(event, () => report(false), { signal });
   }

@@ -1,9 +1,10 @@
-/** Mermaid diagrams. The picture stands below its fence, whose source opens when it is edited. */
+/** Mermaid diagrams. The picture stands in place of the source, or below it while that is edited. */
 
+import { syntaxTree } from "@codemirror/language";
 import type { Range } from "@codemirror/state";
 import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { type Canvas, element, hidden } from "./canvas";
+import { type Canvas, element } from "./canvas";
 import { isEdited } from "./caret";
 import { renderDiagram } from "./diagram-queue";
 import { isDark, onThemeChange, themeVariables } from "./diagram-theme";
@@ -12,6 +13,7 @@ import { Gallery, imageOf, notice, type Outcome } from "./picture";
 
 const CAPTIONS: Record<Half, string> = { old: "Now", new: "As suggested" };
 
+const label = Decoration.line({ class: "md-diagram-label md-box-bottom" });
 const gallery = new Gallery(100);
 /** The diagram that each frame should show; a slower, older rendering must not replace it. */
 const wanted = new WeakMap<HTMLElement, { key: string; listening: AbortController }>();
@@ -37,10 +39,12 @@ class Diagram extends WidgetType {
   }
 
   toDOM(view: EditorView): HTMLElement {
-    const frame = element("div", "md-diagram", notice("Diagram", "Drawing…"));
+    const frame = element("span", "md-diagram", notice("Diagram", "Drawing…"));
     frame.addEventListener("click", () => {
-      // The end of the last line of source.
-      const anchor = Math.max(0, view.state.doc.lineAt(view.posAtDOM(frame)).from - 1);
+      const position = view.posAtDOM(frame);
+      let fence = syntaxTree(view.state).resolve(position, -1);
+      while (fence.name !== "FencedCode" && fence.parent) fence = fence.parent;
+      const anchor = fence.type.isTop ? position : view.state.doc.lineAt(fence.to).from - 1;
       view.dispatch({ selection: { anchor }, userEvent: "select" });
       view.focus();
     });
@@ -102,13 +106,16 @@ export function drawDiagram(canvas: Canvas, node: SyntaxNode): Range<Decoration>
     settled(state, body, half).replace(new RegExp(`^[ \\t>]{0,${column}}`, "gm"), "");
   const isSuggested = marksAt(text.marks, whole).some((mark) => overlaps(mark, whole));
   const holder = halfHolding(text.marks, whole);
+  // Neither is a block widget: typing in the line above one makes CodeMirror lose the line break.
+  if (!isSuggested && !isEdited(state, { from: top.from, to: bottom.to })) {
+    // The opening line stays, as a label and as the way in for the arrow keys.
+    const picture = Decoration.replace({ widget: new Diagram(sourceFor("new"), null) });
+    return [label.range(top.from), picture.range(top.to, bottom.to)];
+  }
   const halves: (Half | null)[] = holder ? [holder] : isSuggested ? ["old", "new"] : [null];
-  const drawn = halves.map((half, index) => {
+  return halves.map((half, index) => {
+    // Before the line's end, so that a fold which ends there takes the picture in.
     const widget = new Diagram(sourceFor(half ?? "new"), half);
-    return Decoration.widget({ widget, block: true, side: 1 + index }).range(bottom.to);
+    return Decoration.widget({ widget, side: index - halves.length }).range(whole.to);
   });
-  if (isSuggested || isEdited(state, { from: top.from, to: bottom.to })) return drawn;
-  // The opening line stays, as a label and as the way in for the arrow keys.
-  const label = Decoration.line({ class: "md-diagram-label" }).range(top.from);
-  return [label, hidden.range(top.to, bottom.to), ...drawn];
 }

@@ -23,7 +23,7 @@ describe("syntax", () => {
     ["- a\n\n  ```js\n    b\n  ```", "◦a\n\njs\n  b\n"],
     ["```\n**a**‸\n```", "```\n**a**\n```"],
     ["<script>alert(1)</script>", "<script>alert(1)</script>"],
-    ["![a](b c.png) ![d](<e f.png>)", " "],
+    ["![a](b c.png) ![d](<e f.png>)", "◦ ◦"],
   ])("%j shows as %j", (text, expected) => {
     expect(shown(sample(text))).toBe(expected);
   });
@@ -94,7 +94,7 @@ describe("hard-wrapped paragraphs", () => {
 
 describe("diagrams", () => {
   test("the source is folded away until the caret enters", () => {
-    expect(shown(sample("```mermaid\npie\n```\n‸"))).toBe("mermaid\n");
+    expect(shown(sample("```mermaid\npie\n```\n‸"))).toBe("mermaid◦\n");
     expect(shown(sample("```mermaid‸\npie\n```\n"))).toBe("```mermaid\npie\n```\n");
   });
 });

@@ -84,14 +84,9 @@ class Figure extends WidgetType {
 export function drawImage(canvas: Canvas, node: SyntaxNode): void {
   const destination = destinationOf(canvas, node);
   if (!destination) return;
-  canvas.conceal(node, [node], destination.url === "");
-  if (destination.url === "") return;
-  // The picture stands after its source, so showing the source does not redraw it.
+  const { url, words } = destination;
   const place = canvas.text.span(node);
-  const widget = new Figure(
-    destination.url,
-    canvas.read(destination.words),
-    halfHolding(canvas.text.marks, place),
-  );
-  canvas.decorations.push(Decoration.widget({ widget, side: 1 }).range(place.to));
+  const widget = new Figure(url, canvas.read(words), halfHolding(canvas.text.marks, place));
+  if (canvas.conceal(node, [node], url === "", widget) || url === "") return;
+  canvas.decorations.push(Decoration.widget({ widget, side: -1 }).range(place.to));
 }

@@ -14,7 +14,7 @@ const BINARY = resolve(
 
 export type Envelope = { kind: string; from: string; revision: number; payload: Record<string, unknown> };
 export type Reading = { content: string; revision: number; state: string; suggestions: { id: string }[] };
-export type StartOptions = { files?: Record<string, string | Uint8Array>; flags?: string[] };
+export type StartOptions = { files?: Record<string, string | Uint8Array>; flags?: string[]; name?: string };
 
 /** A folder to work in, with its own data folder and port. */
 export class Home {
@@ -133,13 +133,13 @@ export const test = base.extend<Fixtures>({
 
   async startPlan({ home }, use) {
     let count = 0;
-    await use(async (draft, { files = {}, flags = [] } = {}) => {
+    await use(async (draft, { files = {}, flags = [], name = "Claude" } = {}) => {
       count += 1;
-      const name = count === 1 ? "plan" : `plan-${count}`;
-      for (const [path, content] of Object.entries({ ...files, [`${name}.md`]: draft })) {
+      const stem = count === 1 ? "plan" : `plan-${count}`;
+      for (const [path, content] of Object.entries({ ...files, [`${stem}.md`]: draft })) {
         await home.write(path, content);
       }
-      const args = ["start", "--file", `${name}.md`, "--agent", "Claude", "--detach", ...flags];
+      const args = ["start", "--file", `${stem}.md`, "--agent", name, "--detach", ...flags];
       const started = JSON.parse(await home.planseat(...args));
       return new Agent(home, started.url, started.handle);
     });

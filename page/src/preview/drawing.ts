@@ -16,6 +16,9 @@ import { drawRows } from "./rows";
 import { looksDifferent } from "./spanning";
 import { drawTable } from "./table";
 
+/** Thousands of elements inside one another would stall the browser's layout. */
+const INLINE_DEPTH = 10;
+
 type Painter = (canvas: Canvas, node: SyntaxNode) => void;
 
 const drawRaw: Painter = (canvas, node) => canvas.mark(node, styled("md-raw"));
@@ -50,6 +53,7 @@ const PAINTERS = new Map<string, Painter>([
 
 export function drawPreview(canvas: Canvas, frame: Span): void {
   canvas.frame(frame);
+  let depth = 0;
   syntaxTree(canvas.state).iterate({
     ...frame,
     mode: IterMode.IgnoreMounts,
@@ -58,7 +62,12 @@ export function drawPreview(canvas: Canvas, frame: Span): void {
       PAINTERS.get(name)?.(canvas, node.node);
       if (name === "FencedCode")
         highlight(canvas, { from: Math.max(from, frame.from), to: Math.min(to, frame.to) });
-      return name !== "Image" && name !== "FencedCode";
+      if (name === "Image" || name === "FencedCode" || depth === INLINE_DEPTH) return false;
+      if (!node.type.is("Block")) depth++;
+      return true;
+    },
+    leave(node): void {
+      if (!node.type.is("Block")) depth--;
     },
   });
   drawRows(canvas);

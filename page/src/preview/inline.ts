@@ -6,7 +6,7 @@ import { type Canvas, Glyphs } from "./canvas";
 
 /** Draws text between two delimiters as an element. */
 export function delimitedAs(tagName: string): (canvas: Canvas, node: SyntaxNode) => void {
-  const style = Decoration.mark({ tagName, class: `md-${tagName}` });
+  const style = Decoration.mark({ tagName, class: `md-inline md-${tagName}` });
   return (canvas, node) => {
     const { firstChild, lastChild } = node;
     canvas.mark(node, style);

@@ -17,7 +17,10 @@ function markLink(canvas: Canvas, words: Span, url: string, drawn: boolean): voi
   const leads = url.startsWith("#") || openable(url) !== null;
   const attributes = leads ? { title: url, role: "link", "data-url": url } : { title: url };
   const look = leads ? (drawn ? "md-link md-link-ready" : "md-link") : "md-link-inert";
-  canvas.mark(words, Decoration.mark({ class: look, attributes: attributes as Record<string, string> }));
+  canvas.mark(
+    words,
+    Decoration.mark({ class: `md-inline ${look}`, attributes: attributes as Record<string, string> }),
+  );
 }
 
 /** Whether a replacement swaps this link for one that would look the same. */

@@ -1,10 +1,13 @@
 /** Turns each row's layout into decorations: indentation, quote bars, its marker and direction. */
 
+import { countColumn } from "@codemirror/state";
 import { Decoration } from "@codemirror/view";
 import { type Canvas, type RowLayout, styled } from "./canvas";
 
 /** Deeper nesting would leave no room for the text. */
 const DEEPEST = 10;
+/** In columns: how far in the wrapped part of a line of code may start. */
+const WIDEST_INDENT = 16;
 const RIGHT_TO_LEFT = /^\P{L}*[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
 
 export function isRightToLeft(text: string): boolean {
@@ -36,13 +39,18 @@ function attributesOf(row: RowLayout): Record<string, string> | null {
   const text = row.text.slice(row.content - row.from);
   if (!row.verbatim && !row.marker && !/\S/.test(text)) row.classes.push("md-blank");
   if (!row.verbatim && isRightToLeft(text)) attributes.dir = "rtl";
+  const styles: string[] = [];
+  const indent = row.classes.includes("md-listing")
+    ? countColumn(text, 4, Math.max(0, text.search(/\S/)))
+    : 0;
+  if (indent > 0) styles.push(`--indent:${Math.min(indent, WIDEST_INDENT)}`);
   if (row.depth > 0 && !row.classes.includes("md-row")) {
     row.classes.push("md-nested");
-    attributes.style = indentation(row);
-    if (row.quotes > 0) {
-      attributes.style += `;--quotes:${Math.min(row.quotes, DEEPEST)};--quote-depth:${row.quoteDepth}`;
-    }
+    styles.push(indentation(row));
+    if (row.quotes > 0)
+      styles.push(`--quotes:${Math.min(row.quotes, DEEPEST)};--quote-depth:${row.quoteDepth}`);
   }
+  if (styles.length > 0) attributes.style = styles.join(";");
   if (row.classes.length > 0) attributes.class = row.classes.join(" ");
   return attributes.class || attributes.dir ? attributes : null;
 }

@@ -106,7 +106,15 @@ trouble: string | null, };
 /**
  * From a client to the channel.
  */
-export type Inbound = { "type": "join" } & Join | { "type": "op", seq: number, revision: Revision, op: Op, } | { "type": "signal", seq: number, kind: string, revision?: Revision, payload: unknown, to?: string, } | { "type": "presence", revision: Revision, cursor: Cursor | null, } | { "type": "ping" };
+export type Inbound = { "type": "join" } & Join | { "type": "op", seq: number, revision: Revision, op: Op, } | { "type": "signal", seq: number, kind: string,
+/**
+ * The revision that its positions refer to; by default the current one.
+ */
+revision?: Revision, payload: unknown,
+/**
+ * `all` or `actor:ID`.
+ */
+to?: string, } | { "type": "presence", revision: Revision, cursor: Cursor | null, } | { "type": "ping" };
 
 export type Intent = "edit" | "chat";
 
@@ -129,6 +137,20 @@ content?: boolean, };
  * the same thing, since agents paste ids into quoted templates.
  */
 export type Label = string | number;
+
+export type ListedPlan = { artifact: string,
+/**
+ * The page's path, with the person's token.
+ */
+page: string, title: string, path: string | null, repository: string | null, branch: string | null, state: PlanState,
+/**
+ * Suggestions, finished runs and questions that wait for a person.
+ */
+for_person: number,
+/**
+ * Requests that wait for an agent.
+ */
+for_agent: number, updated_at: Time, };
 
 /**
  * A line of progress.
@@ -159,6 +181,11 @@ export type Outcome = "changed" | "answered" | "needs-input" | "declined" | "war
  * What a person may send.
  */
 export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+
+/**
+ * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
+ */
+export type PlanList = { change: number, plans: Array<ListedPlan>, };
 
 export type PlanRecord = { state: PlanState, approval: Approval | null,
 /**

@@ -1,9 +1,34 @@
 //! The rules of a plan and the wire types. No sockets, files, clock or async.
+//!
+//! [`Plan::execute`] decides on a [`Command`] and gives an [`Entry`] for the log; [`Plan::replay`]
+//! folds a logged one back in; [`Plan::announce`] says what clients should hear of it.
 
+mod announce;
+mod approval;
+mod command;
+mod history;
 mod ids;
+pub mod input;
+pub mod limits;
+mod plan;
+mod provenance;
+mod read;
 mod refusal;
+mod request;
+mod roster;
+mod run;
+mod signal;
+mod suggestion;
+mod summary;
 pub mod text;
 pub mod wire;
+mod write;
 
+pub use announce::{Audience, Notice};
+pub use command::{Caller, Command, Executed, Halt};
+pub use history::{Cause, Edit, stale};
 pub use ids::{ActorId, ClientId, Label, RequestNumber, Revision, RunNumber, Time};
+pub use plan::{Entry, Event, Message, Plan};
 pub use refusal::{Code, Refusal};
+pub use roster::clean_name;
+pub use suggestion::{check_plain, delimiter_in};

@@ -77,6 +77,10 @@ impl Op {
         self.0.is_noop()
     }
 
+    pub fn inserted_bytes(&self) -> usize {
+        self.0.ops().iter().map(|part| if let Operation::Insert(text) = part { text.len() } else { 0 }).sum()
+    }
+
     /// Both operations, each carried over the other. Where both insert, this one's text goes first.
     /// `None` if they span texts of different lengths.
     pub fn transform(&self, other: &Self) -> Option<(Self, Self)> {
@@ -109,6 +113,24 @@ impl Op {
             }
         }
         splices
+    }
+
+    /// Like [`Self::apply`], and quicker where the operation changes much of the text.
+    pub fn applied_to(&self, mut text: &str) -> String {
+        let mut result = String::with_capacity(text.len() + self.inserted_bytes());
+        let mut take = |count: &u64| {
+            let taken;
+            (taken, text) = text.split_at(ropey::str_utils::char_to_byte_idx(text, *count as usize));
+            taken
+        };
+        for component in self.0.ops() {
+            match component {
+                Operation::Retain(count) => result.push_str(take(count)),
+                Operation::Insert(inserted) => result.push_str(inserted),
+                Operation::Delete(count) => drop(take(count)),
+            }
+        }
+        result
     }
 
     /// The text must be `base_len` long.

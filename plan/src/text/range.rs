@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{Code, Refusal};
+
 /// `[from, to]` in code points, end excluded.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
@@ -46,6 +48,34 @@ impl Range {
 
     pub const fn contains(self, other: Self) -> bool {
         self.from <= other.from && other.to <= self.to
+    }
+
+    /// For a range from outside, before anything else is done with it.
+    pub fn check_within(self, len: usize) -> Result<(), Refusal> {
+        if self.from <= self.to && self.to <= len {
+            return Ok(());
+        }
+        let fault =
+            if self.from > self.to { "ends before it starts" } else { "runs off the end of the text" };
+        Err(Code::BadRange.because(format!("range {self} {fault}, which is {len} code points long")))
+    }
+
+    /// How many code points the two share.
+    pub fn shared_len(self, other: Self) -> usize {
+        self.to.min(other.to).saturating_sub(self.from.max(other.from))
+    }
+
+    /// What is left between sorted cuts. An empty cut still splits.
+    pub fn without(self, cuts: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut left = Vec::new();
+        let mut from = self.from;
+        for cut in cuts.into_iter().chain([Self::at(self.to)]) {
+            if from < cut.from.min(self.to) {
+                left.push(Self::new(from, cut.from.min(self.to)));
+            }
+            from = from.max(cut.to);
+        }
+        left
     }
 
     #[must_use]

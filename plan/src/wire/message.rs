@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Envelope, Records};
+use super::{Call, Envelope, Records, Signal};
 use crate::{
     ActorId, ClientId, Refusal, Revision, Time,
     text::{Op, Range},
@@ -26,14 +26,14 @@ pub enum Inbound {
     },
     Signal {
         seq: u64,
-        kind: String,
-        #[ts(optional)]
-        revision: Option<Revision>,
-        #[serde(default)]
-        #[ts(type = "unknown")]
-        payload: Value,
-        #[ts(optional)]
-        to: Option<String>,
+        #[serde(flatten)]
+        signal: Signal,
+    },
+    /// A seat's verb. Its `ack` carries the result.
+    #[ts(skip)]
+    Call {
+        seq: u64,
+        call: Box<Call>,
     },
     /// Where this client's selection is. Not stored and not acknowledged.
     Presence {
@@ -162,6 +162,17 @@ pub enum Outbound {
     Seats {
         seats: Vec<Seat>,
     },
+    /// Something other than a signal may have given this seat's agent work.
+    #[ts(skip)]
+    Wake,
+    /// Tells seats whether any person is here.
+    #[ts(skip)]
+    Pages {
+        open: bool,
+    },
+    /// The user stopped the channel, and its seats with it.
+    #[ts(skip)]
+    Stop,
     Pong,
     /// A type that this version does not know.
     #[serde(other)]

@@ -1,9 +1,13 @@
 //! Everything that crosses a socket. `page/src/wire.ts` is generated from these types.
 
+mod call;
+mod http;
 mod message;
 mod records;
 mod signal;
 
+pub use call::*;
+pub use http::*;
 pub use message::*;
 pub use records::*;
 pub use signal::*;

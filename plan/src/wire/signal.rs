@@ -8,6 +8,23 @@ use ts_rs::TS;
 use super::{DraftTask, Outcome, RunState, Step};
 use crate::{ActorId, Label, Revision, RunNumber, text::Range};
 
+/// A signal as it is sent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+pub struct Signal {
+    pub kind: String,
+    /// The revision that its positions refer to; by default the current one.
+    #[ts(optional)]
+    #[schemars(skip)]
+    pub revision: Option<Revision>,
+    #[serde(default)]
+    #[ts(type = "unknown")]
+    #[schemars(with = "serde_json::Map<String, Value>")]
+    pub payload: Value,
+    /// `all` or `actor:ID`.
+    #[ts(optional)]
+    pub to: Option<String>,
+}
+
 /// A signal as it is delivered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Envelope {

@@ -1,0 +1,168 @@
+//! The operations behind the text. Memory holds a bounded tail; the rest is fetched on demand.
+
+use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
+
+use ropey::Rope;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ActorId, ClientId, Code, Halt, Plan, Refusal, Revision, RunNumber,
+    text::{Edges, Mapping, Op, Range, Replacement},
+    wire::Stamp,
+};
+
+const TAIL_EDITS: usize = 256;
+const TAIL_BYTES: usize = 1 << 20;
+
+/// One committed operation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    /// The revision that it produces.
+    pub revision: Revision,
+    pub stamp: Stamp,
+    pub by: ActorId,
+    pub op: Op,
+    /// All that it deleted, end to end, which makes it reversible.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub removed: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// A client's own operation, with its sequence number.
+    Typed(ClientId, u64),
+    /// A write that the channel made for someone, perhaps as part of a run.
+    Wrote(Option<RunNumber>),
+    /// Suggestions were settled. The listed deletions are their runs' doing.
+    Settled(Vec<(Range, RunNumber)>),
+    Undid(Vec<RunNumber>),
+}
+
+impl Edit {
+    fn weight(&self) -> usize {
+        self.removed.len() + self.op.inserted_bytes()
+    }
+
+    fn inverse(&self) -> Op {
+        let mut removed = self.removed.chars();
+        let restore: Vec<Replacement> = (self.op.splices().iter())
+            .map(|splice| {
+                Replacement::new(splice.new, removed.by_ref().take(splice.old.len()).collect::<String>())
+            })
+            .collect();
+        Op::replacing(self.op.target_len(), &restore)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    edits: BTreeMap<Revision, Arc<Edit>>,
+    bytes: usize,
+}
+
+impl History {
+    pub fn remember(&mut self, edit: Arc<Edit>) {
+        self.bytes += edit.weight();
+        if let Some(known) = self.edits.insert(edit.revision, edit) {
+            self.bytes -= known.weight();
+        }
+    }
+
+    /// Call only when every edit is in the store.
+    pub fn trim(&mut self) {
+        while (self.edits.len() > TAIL_EDITS || self.bytes > TAIL_BYTES)
+            && let Some((_, oldest)) = self.edits.pop_first()
+        {
+            self.bytes -= oldest.weight();
+        }
+    }
+
+    /// The edits that produced each of these revisions.
+    pub(crate) fn each(&self, revisions: impl IntoIterator<Item = Revision>) -> Result<Vec<Arc<Edit>>, Halt> {
+        let mut found = Vec::new();
+        let mut missing: Vec<RangeInclusive<Revision>> = Vec::new();
+        for revision in revisions {
+            match (self.edits.get(&revision), missing.last_mut()) {
+                (Some(edit), _) => found.push(edit.clone()),
+                (None, Some(span)) if span.end().next() == revision => *span = *span.start()..=revision,
+                (None, _) => missing.push(revision..=revision),
+            }
+        }
+        if missing.is_empty() { Ok(found) } else { Err(Halt::NeedsHistory(missing)) }
+    }
+}
+
+/// The history is a cache of the log, and no part of a plan's state.
+impl PartialEq for History {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// The way from an earlier revision to the head.
+pub struct Since {
+    pub edits: Vec<Arc<Edit>>,
+    /// The length of the text at the earlier revision.
+    pub base_len: usize,
+}
+
+impl Since {
+    /// Where ranges of the earlier text are now.
+    pub fn carry<'a>(&self, ranges: impl IntoIterator<Item = &'a mut Range>, edges: Edges) {
+        let mut ranges: Vec<&mut Range> = ranges.into_iter().collect();
+        for edit in &self.edits {
+            let mapping = Mapping::of(&edit.op);
+            ranges.iter_mut().for_each(|range| **range = mapping.range(**range, edges));
+        }
+    }
+
+    /// Checks a range of the earlier text, and tells where it is now.
+    pub fn locate(&self, mut range: Range) -> Result<Range, Refusal> {
+        range.check_within(self.base_len)?;
+        self.carry([&mut range], Edges::Closed);
+        Ok(range)
+    }
+
+    /// The earlier text.
+    pub fn rewind(&self, head: &Rope) -> Rope {
+        let mut text = head.clone();
+        self.edits.iter().rev().for_each(|edit| edit.inverse().apply(&mut text));
+        text
+    }
+}
+
+impl Plan {
+    pub fn since(&self, revision: Revision) -> Result<Since, Halt> {
+        if revision > self.revision {
+            return Err(self.stale(revision).into());
+        }
+        let edits = self.history.each((revision.0 + 1..=self.revision.0).map(Revision))?;
+        let base_len = edits.first().map_or(self.text.len_chars(), |edit| edit.op.base_len());
+        Ok(Since { edits, base_len })
+    }
+
+    /// The revision must not be past the head.
+    pub(crate) fn stamp_at(&self, revision: Revision) -> Result<Stamp, Halt> {
+        if revision == self.revision {
+            return Ok(self.stamp);
+        }
+        let edits = self.history.each((revision.0 > 0).then_some(revision))?;
+        Ok(edits.first().map(|edit| edit.stamp).unwrap_or_default())
+    }
+
+    pub(crate) fn check_current(&self, revision: Revision) -> Result<(), Refusal> {
+        if revision == self.revision { Ok(()) } else { Err(self.stale(revision)) }
+    }
+
+    fn stale(&self, revision: Revision) -> Refusal {
+        stale(revision, self.revision)
+    }
+}
+
+pub fn stale(given: Revision, current: Revision) -> Refusal {
+    Code::StaleRevision
+        .because(format!("stale revision {given}: the plan is at revision {current}"))
+        .with("revision", current)
+}

@@ -1,0 +1,81 @@
+//! Carries ranges through an operation.
+
+use super::{Op, Range, Splice};
+
+/// Whether text typed at the very edge of a range joins it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edges {
+    Closed,
+    Open,
+}
+
+pub struct Mapping<'a>(Vec<Splice<'a>>);
+
+impl<'a> Mapping<'a> {
+    pub fn of(op: &'a Op) -> Self {
+        Self(op.splices())
+    }
+
+    /// From the text after the operation to the text before it.
+    pub fn back_over(op: &'a Op) -> Self {
+        Self(
+            op.splices().iter().map(|splice| Splice { old: splice.new, new: splice.old, text: "" }).collect(),
+        )
+    }
+
+    pub fn splices(&self) -> &[Splice<'a>] {
+        &self.0
+    }
+
+    /// Text that replaces something inside the range joins it; text that replaces something across
+    /// one of its edges does not.
+    pub fn range(&self, range: Range, edges: Edges) -> Range {
+        let joins = |splice: &Splice<'_>| {
+            range.contains(splice.old) && (edges == Edges::Open || range.overlaps(splice.old))
+        };
+        let from = match self.touching(range.from) {
+            Ok(splice) if joins(splice) => splice.new.from,
+            Ok(splice) => splice.new.to,
+            Err(moved) => moved,
+        };
+        let to = match self.touching(range.to) {
+            Ok(splice) if joins(splice) => splice.new.to,
+            Ok(splice) => splice.new.from,
+            Err(moved) => moved,
+        };
+        Range::new(from, to.max(from))
+    }
+
+    pub fn position(&self, position: usize) -> usize {
+        self.range(Range::at(position), Edges::Closed).from
+    }
+
+    /// Follows the very characters: a piece shrinks with deletions and splits around insertions.
+    pub fn pieces(&self, pieces: &mut Vec<Range>) {
+        let mut index = 0;
+        while let Some(&piece) = pieces.get(index) {
+            let first = self.0.partition_point(|splice| splice.old.to <= piece.from);
+            let cuts = self.0[first..].iter().take_while(|splice| splice.old.from < piece.to);
+            if cuts.clone().next().is_none() {
+                pieces[index] = self.range(piece, Edges::Closed);
+                index += 1;
+                continue;
+            }
+            let kept: Vec<Range> = (piece.without(cuts.map(|splice| splice.old)).into_iter())
+                .map(|part| self.range(part, Edges::Closed))
+                .collect();
+            let count = kept.len();
+            pieces.splice(index..=index, kept);
+            index += count;
+        }
+    }
+
+    /// The splice at a position, or else where the position moves to.
+    fn touching(&self, position: usize) -> Result<&Splice<'a>, usize> {
+        let next = self.0.partition_point(|splice| splice.old.to < position);
+        match self.0.get(next) {
+            Some(splice) if splice.old.from <= position => Ok(splice),
+            _ => Err(self.0[..next].last().map_or(position, |last| position - last.old.to + last.new.to)),
+        }
+    }
+}

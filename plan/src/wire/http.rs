@@ -1,0 +1,85 @@
+//! The bodies of the channel's HTTP requests.
+
+use serde::{Deserialize, Serialize};
+
+use ts_rs::TS;
+
+use super::PlanState;
+use crate::{ActorId, Refusal, Time, text::Format};
+
+/// The text that a plan starts from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Draft {
+    pub text: String,
+    pub source: Source,
+}
+
+/// Where a draft came from. The channel never opens the path; it only recognises it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub path: Option<String>,
+    pub format: Format,
+    pub repository: Option<String>,
+    pub branch: Option<String>,
+}
+
+/// `POST /api/seats`: finds or makes a plan, and lets a seat in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SeatRequest {
+    pub artifact: Option<String>,
+    pub draft: Option<Draft>,
+    /// Begin a new plan even if the draft's path has one.
+    pub new: bool,
+    pub handle: String,
+    pub agent: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SeatGrant {
+    pub artifact: String,
+    /// The page's path, with the person's token.
+    pub page: String,
+    pub actor: ActorId,
+    pub token: String,
+    pub resumed: bool,
+    /// The plan that this one follows at the same path.
+    pub previous: Option<String>,
+}
+
+/// The body of every refused request, and what a failed command prints.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub error: Refusal,
+}
+
+/// `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct PlanList {
+    pub change: u64,
+    pub plans: Vec<ListedPlan>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct ListedPlan {
+    pub artifact: String,
+    /// The page's path, with the person's token.
+    pub page: String,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Summary {
+    pub title: String,
+    pub path: Option<String>,
+    pub repository: Option<String>,
+    pub branch: Option<String>,
+    pub state: PlanState,
+    /// Suggestions, finished runs and questions that wait for a person.
+    pub for_person: usize,
+    /// Requests that wait for an agent.
+    pub for_agent: usize,
+    pub updated_at: Time,
+}

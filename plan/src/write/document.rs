@@ -1,0 +1,91 @@
+//! A whole rewritten plan, merged three ways with the edits since it was read.
+
+use super::validate;
+use crate::{
+    Code, Halt, Plan, Refusal, Revision, limits,
+    suggestion::{delimiter_in, markup},
+    text::{
+        Bytes, Range, Replacement,
+        diff::{self, Hunk},
+    },
+    wire::{Candidate, Mode},
+};
+
+/// Suggestions further apart than this are never joined.
+const WIDEST_GAP: usize = 24;
+
+impl Plan {
+    pub(crate) fn merge(
+        &self,
+        revision: Revision,
+        document: &str,
+        mode: Mode,
+    ) -> Result<Vec<Replacement>, Halt> {
+        limits::check_plan(document.len())?;
+        let since = self.since(revision)?;
+        let base = since.rewind(&self.text);
+        let base_text = String::from(&base);
+        let changes = diff::replacements_in(&base_text, document, &self.between_marks(&base_text, document)?);
+        let changes = self.rebase(changes, &base, &since)?;
+        Ok(if mode == Mode::Suggest { self.readable(changes) } else { changes })
+    }
+
+    pub(super) fn merge_candidate(
+        &self,
+        candidate: &Candidate,
+        mode: Mode,
+    ) -> Result<Vec<Replacement>, Halt> {
+        limits::check_plan(candidate.document.len())?;
+        let base = String::from(self.since(candidate.revision)?.rewind(&self.text));
+        validate::check_candidate(&base, &candidate.document, |id| self.knows_suggestion(id))?;
+        self.merge(candidate.revision, &candidate.document, mode).map_err(|halt| match halt {
+            Halt::Refused(conflict) if conflict.code == Code::Conflict => {
+                Refusal { details: conflict.details, ..Code::SourceMoved.because(conflict.message) }.into()
+            }
+            other => other,
+        })
+    }
+
+    /// Pairs up the stretches between suggestions, so that no diff can cut through a mark that the
+    /// document has kept.
+    fn between_marks(&self, base: &str, document: &str) -> Result<Vec<Hunk>, Refusal> {
+        let mut parts = Vec::new();
+        let (mut old, mut new) = (0, 0);
+        for mark in markup::scan(base).into_iter().filter(|mark| self.knows_suggestion(mark.id)) {
+            let Bytes { start, end } = mark.whole;
+            let Some(found) = memchr::memmem::find(&document.as_bytes()[new..], &base.as_bytes()[start..end])
+            else {
+                return Err(Code::MarkupInText
+                    .because(format!("the document changes, moves or drops suggestion {}", mark.id))
+                    .hint("Keep each pending suggestion exactly as `planseat read` prints it.")
+                    .with("id", mark.id));
+            };
+            parts.push(Hunk { old: old..start, new: new..new + found });
+            (old, new) = (end, new + found + end - start);
+        }
+        parts.push(Hunk { old: old..base.len(), new: new..document.len() });
+        Ok(parts)
+    }
+
+    /// Joins changes on one line that only a few unchanged words separate, so that a reworded
+    /// phrase is one suggestion.
+    fn readable(&self, changes: Vec<Replacement>) -> Vec<Replacement> {
+        let size = |change: &Replacement| change.range.len().max(change.text.len().min(WIDEST_GAP));
+        let mut joined: Vec<Replacement> = Vec::new();
+        for change in changes {
+            if let Some(last) = joined.last_mut()
+                && last.range.to <= change.range.from
+                && change.range.from - last.range.to <= size(last).max(size(&change)).clamp(3, WIDEST_GAP)
+                && let gap = self.slice(Range::new(last.range.to, change.range.from))
+                && !gap.contains('\n')
+                && delimiter_in(&gap).is_none()
+            {
+                last.range.to = change.range.to;
+                last.text.extend([gap, change.text]);
+            } else {
+                joined.push(change);
+            }
+        }
+        joined
+    }
+}

@@ -1,0 +1,28 @@
+//! Serves the page. It holds nothing secret: the token stays in the URL's fragment.
+
+use axum::{
+    extract::Path,
+    http::{StatusCode, header},
+    response::{Html, IntoResponse},
+};
+
+pub async fn html() -> Result<impl IntoResponse, StatusCode> {
+    let nonce = hex::encode(rand::random::<[u8; 16]>());
+    let policy = format!(
+        "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; font-src 'self'; \
+         img-src 'self' blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    );
+    let page = planseat_page::html(&nonce).ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(page)))
+}
+
+pub async fn asset(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
+    let asset = planseat_page::asset(&name).ok_or(StatusCode::NOT_FOUND)?;
+    let headers = [
+        (header::CONTENT_TYPE, asset.media_type),
+        (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
+        // This is the policy of a script that runs as a worker.
+        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; script-src 'self'"),
+    ];
+    Ok((headers, asset.bytes))
+}

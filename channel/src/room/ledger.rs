@@ -1,0 +1,131 @@
+//! A plan's head in memory, kept in step with its log.
+
+use std::{sync::Arc, time::Duration};
+
+use planseat_plan::{Caller, ClientId, Code, Command, Entry, Executed, Halt, Plan, Refusal};
+use tokio::{task::JoinHandle, time::Instant};
+
+use crate::store::{Append, Loaded, PlanKey, Row, Store, StoreError};
+
+/// A checkpoint is due once the log after the last one outweighs it, but not for less than this.
+/// That keeps its cost per edit constant, however large the plan.
+const LEAST_LOG_BYTES: usize = 256 << 10;
+/// Typing updates the plan's summary at most this often.
+const SUMMARY_INTERVAL: Duration = Duration::from_secs(1);
+
+pub struct Ledger {
+    store: Store,
+    key: PlanKey,
+    plan: Plan,
+    uncommitted: Vec<Row>,
+    log_bytes: usize,
+    checkpoint_bytes: usize,
+    checkpointing: Option<JoinHandle<Result<usize, StoreError>>>,
+    summary_due: Option<Instant>,
+}
+
+impl Ledger {
+    pub async fn open(store: &Store, artifact: &Arc<str>) -> Result<Self, Refusal> {
+        let Some(Loaded { key, plan, checkpoint_bytes, log_bytes }) = store.load(artifact.clone()).await?
+        else {
+            return Err(Code::NotFound.because(format!("there is no plan {artifact}")));
+        };
+        let store = store.clone();
+        Ok(Self {
+            store,
+            key,
+            plan,
+            uncommitted: Vec::new(),
+            log_bytes,
+            checkpoint_bytes,
+            checkpointing: None,
+            summary_due: None,
+        })
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Runs `work`, fetching from the log whatever old edits it turns out to need.
+    pub async fn with_history<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Plan) -> Result<T, Halt>,
+    ) -> Result<Result<T, Refusal>, StoreError> {
+        loop {
+            match work(&mut self.plan) {
+                Ok(done) => return Ok(Ok(done)),
+                Err(Halt::Refused(refusal)) => return Ok(Err(refusal)),
+                Err(Halt::NeedsHistory(spans)) => {
+                    self.store
+                        .edits(self.key, spans)
+                        .await?
+                        .into_iter()
+                        .for_each(|edit| self.plan.history.remember(edit));
+                }
+            }
+        }
+    }
+
+    pub async fn execute(
+        &mut self,
+        caller: &Caller,
+        command: &Command,
+    ) -> Result<Result<Executed, Refusal>, StoreError> {
+        let outcome = self.with_history(|plan| plan.execute(caller, command)).await?;
+        if let Ok(Executed { entry: Some(entry), .. }) = &outcome {
+            self.uncommitted.push(Row::of(entry)?);
+            self.summary_due = match entry.own_edit() {
+                Some(_) => self.summary_due.or_else(|| Some(Instant::now() + SUMMARY_INTERVAL)),
+                None => Some(Instant::now()),
+            };
+        }
+        Ok(outcome)
+    }
+
+    pub fn summary_due_in(&self) -> Option<Duration> {
+        self.summary_due.map(|due| due.saturating_duration_since(Instant::now()))
+    }
+
+    pub async fn commit(&mut self) -> Result<(), StoreError> {
+        let summary = self.summary_due.take_if(|due| *due <= Instant::now()).map(|_| self.plan.summary());
+        if self.uncommitted.is_empty() && summary.is_none() {
+            return Ok(());
+        }
+        let rows = std::mem::take(&mut self.uncommitted);
+        self.log_bytes += rows.iter().map(Row::bytes).sum::<usize>();
+        let position = self.plan.position() + 1 - rows.len() as u64;
+        self.store.append(Append { plan: self.key, position, rows, summary }).await
+    }
+
+    /// Call after a commit, once clients have heard of it.
+    pub fn tidy(&mut self) {
+        self.plan.history.trim();
+        if let Some(written) = self.checkpointing.as_mut().and_then(futures_util::FutureExt::now_or_never) {
+            self.checkpointing = None;
+            match written {
+                Ok(Ok(bytes)) => self.checkpoint_bytes = bytes,
+                failed => {
+                    tracing::warn!(?failed, "a checkpoint was not written; the log still holds everything")
+                }
+            }
+        }
+        let due =
+            self.log_bytes > LEAST_LOG_BYTES.max(self.checkpoint_bytes).max(2 * self.plan.text().len_bytes());
+        if due && self.checkpointing.is_none() {
+            let (store, key, plan) = (self.store.clone(), self.key, self.plan.clone());
+            self.checkpointing = Some(tokio::spawn(async move { store.checkpoint(key, plan).await }));
+            self.log_bytes = 0;
+        }
+    }
+
+    /// The entry that this message caused, if it was committed.
+    pub async fn entry_for(&self, client: &ClientId, seq: u64) -> Result<Option<Entry>, StoreError> {
+        let first = self.plan.client(client).map_or(0, |client| client.first_position);
+        self.store.entry_for(self.key, first, client.clone(), seq).await
+    }
+
+    pub async fn delete(&self) -> Result<(), StoreError> {
+        self.store.delete(self.key).await
+    }
+}

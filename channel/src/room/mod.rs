@@ -1,0 +1,272 @@
+//! One open plan. It takes what has arrived, decides, commits once, and only then tells anyone.
+
+mod ledger;
+mod outbox;
+mod presence;
+mod session;
+
+use std::{sync::Arc, time::Duration};
+
+use ledger::Ledger;
+pub use outbox::{Outbox, Parcels, frame};
+use planseat_plan::{
+    Caller, ClientId, Code, Command, Executed, Notice, Plan, Refusal,
+    wire::{Actor, ActorKind, Call, Inbound, Join, Outbound},
+};
+use serde_json::Value;
+use session::{Session, Sessions};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{
+    rooms::Rooms,
+    store::{Store, StoreError},
+};
+
+const BATCH: usize = 64;
+/// An unused plan leaves memory after this long.
+const LINGER: Duration = Duration::from_secs(30);
+
+type Reply<T> = oneshot::Sender<Result<T, Refusal>>;
+type Look = Box<dyn FnOnce(Result<&Plan, Refusal>) + Send>;
+
+pub enum Input {
+    Join {
+        session: u64,
+        actor: Actor,
+        join: Join,
+        outbox: Outbox,
+    },
+    /// A frame from a session: a message, or the error that answers it.
+    Frame {
+        session: u64,
+        message: Result<Inbound, Box<Outbound>>,
+    },
+    Leave {
+        session: u64,
+    },
+    Execute {
+        actor: Actor,
+        command: Command,
+        reply: Reply<Value>,
+    },
+    Look(Look),
+    Delete(Reply<()>),
+}
+
+impl Input {
+    fn refuse(self, refusal: Refusal) {
+        match self {
+            Self::Join { outbox, .. } => outbox.close_with([Outbound::Error { seq: None, refusal }]),
+            Self::Execute { reply, .. } => drop(reply.send(Err(refusal))),
+            Self::Delete(reply) => drop(reply.send(Err(refusal))),
+            Self::Look(look) => look(Err(refusal)),
+            Self::Frame { .. } | Self::Leave { .. } => {}
+        }
+    }
+}
+
+pub async fn run(artifact: Arc<str>, store: Store, rooms: Rooms, mut inputs: mpsc::Receiver<Input>) {
+    let mut room: Option<Room> = None;
+    let mut batch = Vec::new();
+    loop {
+        let patience = room.as_ref().and_then(|room| room.ledger.summary_due_in()).unwrap_or(LINGER);
+        let quiet = tokio::time::timeout(patience, inputs.recv_many(&mut batch, BATCH)).await.is_err();
+        if quiet && patience == LINGER && rooms.close_if_unused(&artifact, &inputs) {
+            return;
+        }
+        if room.is_none() && !batch.is_empty() {
+            match Ledger::open(&store, &artifact).await {
+                Ok(ledger) => {
+                    room = Some(Room { ledger, sessions: Sessions::default(), replies: Vec::new() })
+                }
+                Err(refusal) => batch.drain(..).for_each(|input| input.refuse(refusal.clone())),
+            }
+        }
+        let mut waiting = batch.drain(..);
+        if let Some(open) = &mut room
+            && let Err(refusal) = open.process(&mut waiting).await
+        {
+            tracing::warn!(%artifact, %refusal, "closing the plan");
+            waiting.for_each(|input| input.refuse(refusal.clone()));
+            // What is in memory may be ahead of the store. Clients reconnect to a fresh copy and resend.
+            room.take().into_iter().for_each(|room| room.close(&refusal));
+        }
+    }
+}
+
+/// The socket that a command came from.
+struct Sender {
+    session: u64,
+    client: ClientId,
+    seq: u64,
+}
+
+struct Room {
+    ledger: Ledger,
+    sessions: Sessions,
+    /// Answers to HTTP requests, held until the next commit.
+    replies: Vec<(Reply<Value>, Result<Value, Refusal>)>,
+}
+
+impl Room {
+    async fn process(&mut self, inputs: impl Iterator<Item = Input>) -> Result<(), Refusal> {
+        for input in inputs {
+            match input {
+                Input::Join { session, actor, join, outbox } => {
+                    self.join(session, actor, join, outbox).await?
+                }
+                Input::Frame { session, message: Ok(message) } => self.hear(session, message).await?,
+                Input::Frame { session, message: Err(error) } => self.sessions.tell(session, &error),
+                Input::Leave { session } => self.sessions.remove(session, self.ledger.plan()),
+                Input::Execute { actor, command, reply } => {
+                    let outcome = self.execute(actor, None, &command).await?;
+                    self.replies.push((reply, outcome.map(|executed| executed.result.unwrap_or_default())));
+                }
+                Input::Look(look) => {
+                    self.commit().await?;
+                    look(Ok(self.ledger.plan()));
+                }
+                Input::Delete(reply) => {
+                    self.commit().await?;
+                    let deleted = self.ledger.delete().await.map_err(Refusal::from);
+                    let _ = reply.send(deleted.clone());
+                    return deleted.and(Err(Code::NotFound.because("this plan was deleted")));
+                }
+            }
+        }
+        Ok(self.commit().await?)
+    }
+
+    async fn commit(&mut self) -> Result<(), StoreError> {
+        self.ledger.commit().await?;
+        self.sessions.flush(self.ledger.plan());
+        self.replies.drain(..).for_each(|(reply, outcome)| drop(reply.send(outcome)));
+        self.ledger.tidy();
+        Ok(())
+    }
+
+    fn close(self, refusal: &Refusal) {
+        self.replies.into_iter().for_each(|(reply, _)| drop(reply.send(Err(refusal.clone()))));
+        self.sessions.close(refusal);
+    }
+
+    async fn join(
+        &mut self,
+        id: u64,
+        mut actor: Actor,
+        join: Join,
+        outbox: Outbox,
+    ) -> Result<(), StoreError> {
+        let plan = self.ledger.plan();
+        let owner = (plan.client(&join.client).and_then(|client| plan.actor(&client.actor)))
+            .or(self.sessions.owner_of(&join.client));
+        match owner {
+            // A person's client stays with the name that it first gave.
+            Some(owner) if owner.kind == ActorKind::Person && actor.kind == ActorKind::Person => {
+                actor = owner.clone()
+            }
+            Some(owner) if owner.id != actor.id => {
+                let refusal = Code::Forbidden
+                    .because("this client id belongs to another actor")
+                    .hint("Choose a fresh one.");
+                outbox.close_with([Outbound::Error { seq: None, refusal }]);
+                return Ok(());
+            }
+            _ => {}
+        }
+        self.sessions.remove_client(&join.client, plan);
+        let welcome = match self.execute(actor.clone(), None, &Command::Arrive).await? {
+            Ok(_) => self.ledger.with_history(|plan| plan.welcome(&actor, &join)).await?,
+            Err(refusal) => Err(refusal),
+        };
+        match welcome {
+            Ok(mut messages) => {
+                messages.push(self.ledger.plan().briefing(&actor));
+                self.sessions.add(
+                    Session::new(id, actor, join.client, outbox),
+                    &messages,
+                    self.ledger.plan(),
+                );
+            }
+            Err(refusal) => outbox.close_with([Outbound::Error { seq: None, refusal }]),
+        }
+        Ok(())
+    }
+
+    async fn hear(&mut self, session: u64, message: Inbound) -> Result<(), StoreError> {
+        let (seq, command) = match message {
+            Inbound::Op { seq, revision, op } => (seq, Command::Op { revision, op }),
+            Inbound::Signal { seq, signal } => (seq, Command::Signal(signal)),
+            Inbound::Call { seq, call } => (seq, Command::Call(call)),
+            passing => {
+                self.sessions.hear(session, passing, self.ledger.plan());
+                return Ok(());
+            }
+        };
+        let Some((actor, client)) = self.sessions.identity(session) else { return Ok(()) };
+        if !command.is_query()
+            && self.ledger.plan().client(&client).is_some_and(|known| seq <= known.last_seq)
+        {
+            self.commit().await?;
+            if let Some(first) = self.ledger.entry_for(&client, seq).await? {
+                self.sessions.tell(session, &first.ack(seq));
+                return Ok(());
+            }
+        }
+        self.sessions.expect_answer(session, seq);
+        let answer =
+            match self.execute(actor.clone(), Some(Sender { session, client, seq }), &command).await? {
+                Err(refusal) => Outbound::Error { seq: Some(seq), refusal },
+                Ok(Executed { entry: Some(entry), .. }) if entry.own_edit().is_some() => return Ok(()),
+                Ok(Executed { result, .. }) => {
+                    Outbound::Ack { seq, revision: self.ledger.plan().revision(), stamp: None, result }
+                }
+            };
+        self.sessions.tell(session, &answer);
+        match &command {
+            Command::Call(call) if matches!(**call, Call::Next) => {}
+            Command::Call(call) => {
+                self.sessions.note_activity(session);
+                if matches!(**call, Call::Sit(_)) {
+                    self.ledger
+                        .plan()
+                        .waiting_for(&actor.id)
+                        .iter()
+                        .for_each(|signal| self.sessions.tell(session, signal));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Decides on a command, and stages what everyone should hear of it. Only the `ack` of a
+    /// client's own operation is staged here, since it must come before the records that it changed.
+    async fn execute(
+        &mut self,
+        actor: Actor,
+        sender: Option<Sender>,
+        command: &Command,
+    ) -> Result<Result<Executed, Refusal>, StoreError> {
+        let (session, message) =
+            sender.map(|Sender { session, client, seq }| (session, (client, seq))).unzip();
+        let hearers = if actor.kind == ActorKind::Person { ActorKind::Agent } else { ActorKind::Person };
+        let caller = Caller { actor, message, now: crate::now(), present: self.sessions.agents() };
+        let mut outcome = self.ledger.execute(&caller, command).await?;
+        let Ok(Executed { entry, passing, .. }) = &mut outcome else { return Ok(outcome) };
+        if let Some(entry) = entry {
+            if let (Some(session), Some((_, seq)), Some(_)) = (session, &caller.message, entry.own_edit()) {
+                self.sessions.tell(session, &entry.ack(*seq));
+            }
+            self.ledger
+                .plan()
+                .announce(entry)
+                .iter()
+                .for_each(|notice| self.sessions.announce(notice, session));
+        }
+        if let Some(envelope) = passing.take() {
+            self.sessions.announce(&Notice::signal(envelope, hearers), session);
+        }
+        Ok(outcome)
+    }
+}

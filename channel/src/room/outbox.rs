@@ -1,0 +1,79 @@
+//! The bounded queue from a plan to one socket. The plan never waits for it.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use axum::extract::ws::Utf8Bytes;
+use planseat_plan::wire::Outbound;
+use tokio::sync::{Notify, mpsc};
+
+/// A reader with more than this waiting for it is dropped, and resumes when it reconnects.
+const MOST_PARCELS: usize = 4_096;
+const MOST_BYTES: usize = 32 << 20;
+
+pub fn frame(message: &Outbound) -> Utf8Bytes {
+    serde_json::to_string(message).unwrap_or_default().into()
+}
+
+#[derive(Default)]
+struct Backlog {
+    bytes: AtomicUsize,
+    overflowed: Notify,
+}
+
+/// Dropping it closes the socket once all is sent.
+pub struct Outbox {
+    queue: mpsc::Sender<Vec<Utf8Bytes>>,
+    backlog: Arc<Backlog>,
+}
+
+/// The socket's end. A parcel is the frames of one commit.
+pub struct Parcels {
+    queue: mpsc::Receiver<Vec<Utf8Bytes>>,
+    backlog: Arc<Backlog>,
+}
+
+fn weight(parcel: &[Utf8Bytes]) -> usize {
+    parcel.iter().map(|frame| frame.len()).sum()
+}
+
+impl Outbox {
+    pub fn new() -> (Self, Parcels) {
+        let (sender, receiver) = mpsc::channel(MOST_PARCELS);
+        let backlog = Arc::<Backlog>::default();
+        (Self { queue: sender, backlog: backlog.clone() }, Parcels { queue: receiver, backlog })
+    }
+
+    /// False if the reader is gone, or too far behind.
+    pub fn send(&self, parcel: Vec<Utf8Bytes>) -> bool {
+        let waiting = self.backlog.bytes.fetch_add(weight(&parcel), Ordering::Relaxed);
+        let sent = waiting <= MOST_BYTES && self.queue.try_send(parcel).is_ok();
+        if !sent {
+            self.backlog.overflowed.notify_one();
+        }
+        sent
+    }
+
+    pub fn close_with(self, messages: impl IntoIterator<Item = Outbound>) {
+        self.send(messages.into_iter().map(|message| frame(&message)).collect());
+    }
+}
+
+impl Parcels {
+    pub async fn next(&mut self) -> Option<Vec<Utf8Bytes>> {
+        let parcel = self.queue.recv().await?;
+        self.backlog.bytes.fetch_sub(weight(&parcel), Ordering::Relaxed);
+        Some(parcel)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    pub fn overflowed(&self) -> impl Future<Output = ()> + use<> {
+        let backlog = self.backlog.clone();
+        async move { backlog.overflowed.notified().await }
+    }
+}

@@ -14,6 +14,7 @@ import { decideCurrent, stepToSuggestion } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
 import { decideAll, reopen } from "../plan/requests";
 import { ghostWanted, sourceView, theme } from "../preferences";
+import { followLinkAtCaret } from "../preview/links";
 import { KEYS } from "./keys";
 
 export type Command = {
@@ -89,6 +90,7 @@ export const COMMANDS: Command[] = [
 
   { title: "Approve the plan", group: "Plan", when: inDraft, run: () => openDialog("approve") },
   { title: "Reopen the plan", group: "Plan", when: (plan) => !inDraft(plan), run: reopen },
+  { title: "Follow the link", group: "Plan", key: "Alt-Enter", run: ({ view }) => followLinkAtCaret(view) },
   { title: "Find and replace", group: "Plan", key: "Mod-f", run: ({ view }) => openSearchPanel(view) },
   { title: "Copy the plan", group: "Plan", run: copyPlan },
   { title: "Download the plan", group: "Plan", run: downloadPlan },

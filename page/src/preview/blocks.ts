@@ -9,12 +9,8 @@ import { FRONT_MATTER_KEY } from "./syntax";
 const ALERT = /^\s*>\s?\[!(note|tip|important|warning|caution)\](?=\s*$)/i;
 const headings = [1, 2, 3, 4, 5, 6].map((level) => Decoration.mark({ class: `md-heading md-h${level}` }));
 
-export function headingLevel(node: { name: string }): number {
-  return Number(/^(?:ATX|Setext)Heading(\d)$/.exec(node.name)?.[1] ?? 0);
-}
-
 export function drawHeading(canvas: Canvas, node: SyntaxNode): void {
-  const level = headingLevel(node);
+  const level = Number(node.name.at(-1));
   const marks: Span[] = node.getChildren("HeaderMark");
   const underline = node.name.startsWith("Setext") ? marks[0] : undefined;
   const style = headings[level - 1];

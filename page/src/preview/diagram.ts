@@ -11,6 +11,8 @@ import { isDark, onThemeChange, themeVariables } from "./diagram-theme";
 import { type Half, halfHolding, marksAt, overlaps, settled } from "./marks";
 import { Gallery, imageOf, notice, type Outcome } from "./picture";
 
+/** A wider diagram scrolls, since its labels could no longer be read. */
+const SMALLEST_SCALE = 0.55;
 const CAPTIONS: Record<Half, string> = { old: "Now", new: "As suggested" };
 
 const label = Decoration.line({ class: "md-diagram-label md-box-bottom" });
@@ -82,12 +84,13 @@ class Diagram extends WidgetType {
   }
 
   private show(frame: HTMLElement, outcome: Outcome): void {
-    const description = `Diagram: ${this.source.slice(0, 500)}`;
-    frame.replaceChildren(
-      "url" in outcome
-        ? imageOf(outcome, description)
-        : notice("This diagram cannot be drawn", outcome.problem),
-    );
+    if ("problem" in outcome) {
+      frame.replaceChildren(notice("This diagram cannot be drawn", outcome.problem));
+      return;
+    }
+    const image = imageOf(outcome, `Diagram: ${this.source.slice(0, 500)}`);
+    image.style.minWidth = `${outcome.width * SMALLEST_SCALE}px`;
+    frame.replaceChildren(image);
   }
 }
 

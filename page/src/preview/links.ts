@@ -1,14 +1,12 @@
 /** Drawing links and following them. */
 
-import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
-import { Decoration, EditorView, keymap, ViewPlugin } from "@codemirror/view";
+import { Decoration, EditorView, ViewPlugin } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { headingLevel } from "./blocks";
+import { headingsOf, landmarks } from "../outline/headings";
 import type { Canvas } from "./canvas";
 import { decoded, destinationOf, openable } from "./destination";
 import { halvesOf, marksAt, type Span } from "./marks";
-import { PackedText } from "./packing";
 
 const DRAG_PIXELS = 4;
 
@@ -55,21 +53,15 @@ export function drawAddress(canvas: Canvas, node: SyntaxNode): void {
 
 /** Where the heading starts that GitHub would give this anchor. */
 export function headingAt(state: EditorState, anchor: string): number | null {
-  const text = new PackedText(state);
-  const cursor = (ensureSyntaxTree(state, state.doc.length, 500) ?? syntaxTree(state)).cursor();
   const seen = new Map<string, number>();
   const wanted = decoded(anchor).toLowerCase();
-  while (cursor.next(cursor.type.isTop)) {
-    if (headingLevel(cursor) === 0) continue;
+  for (const { text, from } of headingsOf(state)) {
     const slug = text
-      .rowAt(cursor.from)
-      .text.replace(/^\s*#+|\s#+\s*$|\]\([^)]*\)/g, "")
-      .trim()
       .toLowerCase()
       .replace(/[^\p{L}\p{N}\p{M} _-]/gu, "")
       .replaceAll(" ", "-");
     const earlier = seen.get(slug) ?? 0;
-    if (wanted === (earlier > 0 ? `${slug}-${earlier}` : slug)) return cursor.from;
+    if (wanted === (earlier > 0 ? `${slug}-${earlier}` : slug)) return from;
     seen.set(slug, earlier + 1);
   }
   return null;
@@ -91,7 +83,7 @@ function urlAround(node: EventTarget | null, selector: string): string | undefin
   return inner instanceof Element ? inner.closest<HTMLElement>(selector)?.dataset.url : undefined;
 }
 
-function followAtCaret(view: EditorView): boolean {
+export function followLinkAtCaret(view: EditorView): boolean {
   const url = urlAround(view.domAtPos(view.state.selection.main.head).node, ".md-link");
   if (url) follow(view, url);
   return url !== undefined;
@@ -115,4 +107,4 @@ const clicks = ViewPlugin.define((): { press?: { url: string; x: number; y: numb
   },
 });
 
-export const followingLinks: Extension = [clicks, keymap.of([{ key: "Alt-o", run: followAtCaret }])];
+export const followingLinks: Extension = [clicks, landmarks];

@@ -13,6 +13,8 @@ import { marksAt, markupOf, type Span, type SuggestionMark, suggestionMarks } fr
 const PARSED_LINE = 10_000;
 /** Walks over the tree recurse, so a line opens at most this many quotes and lists. */
 const NESTING = /^(?:[ \t]*(?:>|[-+*] |\d{1,9}[.)] )){64}/;
+/** The line under a table's header. */
+export const DIVIDER = /^(?=[^|]*\|)(?=.*--)[\s>|:-]+$/;
 const DELIMITER = /[*_`~]/;
 
 /** A line as the parser reads it. A document line has several if a suggestion in it is stacked. */
@@ -45,7 +47,10 @@ export function joint(doc: Text, mark: SuggestionMark): "" | "," | "\n" {
   return DELIMITER.test(last) && DELIMITER.test(first) ? "," : "";
 }
 
+/** Rewrites what the parser would misread or choke on, at the same length. */
 function tamed(text: string): string {
+  // It knows no divider with spaces after the last pipe.
+  if (text.endsWith(" ") && DIVIDER.test(text)) return text.replace(/\|( +)$/, "$1|");
   if (text.length < 64) return text;
   const parsed = NESTING.exec(text)?.[0].length ?? PARSED_LINE;
   return text.length > parsed ? text.slice(0, parsed).padEnd(text.length, " x") : text;
@@ -145,6 +150,6 @@ export class PackedText implements Input {
     }
     if (at === from) return { from, to, text: tamed(line.text), pieces: null };
     keep(to);
-    return { from, to, text: tamed(text).padEnd(line.length).slice(0, line.length), pieces };
+    return { from, to, text: tamed(text.padEnd(line.length)).slice(0, line.length), pieces };
   }
 }

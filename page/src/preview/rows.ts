@@ -34,10 +34,11 @@ function drawPrefix(canvas: Canvas, row: RowLayout): void {
   else canvas.hide(prefix, row.marker);
 }
 
-function attributesOf(row: RowLayout): Record<string, string> | null {
+function attributesOf(canvas: Canvas, row: RowLayout): Record<string, string> | null {
   const attributes: Record<string, string> = {};
   const text = row.text.slice(row.content - row.from);
-  if (!row.verbatim && !row.marker && !/\S/.test(text)) row.classes.push("md-blank");
+  const awaitsText = row.marker !== null || (row.content > row.from && canvas.isEdited(row));
+  if (!row.verbatim && !awaitsText && !/\S/.test(text)) row.classes.push("md-blank");
   if (!row.verbatim && isRightToLeft(text)) attributes.dir = "rtl";
   const styles: string[] = [];
   const indent = row.classes.includes("md-listing")
@@ -67,7 +68,7 @@ export function extentOf(canvas: Canvas, row: RowLayout): { from: number; to: nu
 export function drawRows(canvas: Canvas): void {
   for (const row of canvas.rows) {
     drawPrefix(canvas, row);
-    const attributes = attributesOf(row);
+    const attributes = attributesOf(canvas, row);
     const line = canvas.state.doc.lineAt(row.from);
     if (row.from === line.from && row.to === line.to) {
       if (attributes) canvas.decorations.push(Decoration.line({ attributes }).range(line.from));

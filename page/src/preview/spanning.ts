@@ -4,8 +4,15 @@
  * window is redrawn; what lies outside stays as it was, and so keeps its height.
  */
 
-import { forceParsing, language, syntaxTree } from "@codemirror/language";
-import { type EditorState, type Extension, type Range, StateEffect, StateField } from "@codemirror/state";
+import { foldedRanges, forceParsing, language, syntaxTree } from "@codemirror/language";
+import {
+  type EditorState,
+  type Extension,
+  type Range,
+  RangeSet,
+  StateEffect,
+  StateField,
+} from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, ViewPlugin } from "@codemirror/view";
 import { Canvas } from "./canvas";
 import { caret } from "./caret";
@@ -28,6 +35,7 @@ const moveWindow = StateEffect.define<Span>();
 export function looksDifferent(before: EditorState, after: EditorState): boolean {
   return (
     syntaxTree(before) !== syntaxTree(after) ||
+    foldedRanges(before) !== foldedRanges(after) ||
     before.field(caret, false) !== after.field(caret) ||
     before.facet(suggestionMarks) !== after.facet(suggestionMarks)
   );
@@ -36,25 +44,30 @@ export function looksDifferent(before: EditorState, after: EditorState): boolean
 function redraw(state: EditorState, { window, decorations, joins }: Spanning): Spanning {
   const tree = syntaxTree(state);
   const canvas = new Canvas(state);
-  const diagrams: Range<Decoration>[] = [];
-  const joined: Range<Decoration>[] = [];
-  let [from, to] = [window.from, Math.min(window.to, tree.length)];
-  if (from > to) return { window, decorations, joins };
-  tree.iterate({
-    from,
-    to,
-    enter(node): boolean {
-      if (node.name === "Paragraph" || node.name === "Task") joined.push(...reflow(canvas, node));
-      else if (node.name === "FencedCode") diagrams.push(...drawDiagram(canvas, node.node));
-      else return node.type.is("BlockContext");
-      from = Math.min(from, state.doc.lineAt(node.from).from);
-      to = Math.max(to, node.to);
-      return false;
-    },
-  });
-  const replace = (set: DecorationSet, add: Range<Decoration>[]): DecorationSet =>
-    set.update({ add, sort: true, filterFrom: from, filterTo: to, filter: () => false });
-  return { window, decorations: replace(decorations, diagrams), joins: replace(joins, joined) };
+  const redrawSpan = (start: number, end: number): void => {
+    const diagrams: Range<Decoration>[] = [];
+    const joined: Range<Decoration>[] = [];
+    const stale = { filterFrom: start, filterTo: end, filter: () => false, sort: true };
+    tree.iterate({
+      from: start,
+      to: end,
+      enter(node): boolean {
+        if (node.name === "Paragraph" || node.name === "Task") joined.push(...reflow(canvas, node));
+        else if (node.name === "FencedCode") diagrams.push(...drawDiagram(canvas, node.node));
+        else return node.type.is("BlockContext");
+        stale.filterFrom = Math.min(stale.filterFrom, state.doc.lineAt(node.from).from);
+        stale.filterTo = Math.max(stale.filterTo, node.to);
+        return false;
+      },
+    });
+    decorations = decorations.update({ ...stale, add: diagrams });
+    joins = joins.update({ ...stale, add: joined });
+  };
+  // Folded sections can stretch the viewport over the whole plan.
+  const end = Math.min(window.to, tree.length);
+  if (window.from <= end)
+    RangeSet.spans([foldedRanges(state)], window.from, end, { span: redrawSpan, point() {} });
+  return { window, decorations, joins };
 }
 
 const spanning = StateField.define<Spanning>({

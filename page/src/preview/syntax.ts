@@ -3,7 +3,7 @@
 import { ParseContext } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
 import type { MarkdownConfig } from "@lezer/markdown";
-import { PackedText } from "./packing";
+import { DIVIDER, PackedText } from "./packing";
 
 const FRONT_MATTER_ROWS = 400;
 const FRONT_MATTER_OPEN = /^---\s*$/;
@@ -85,6 +85,20 @@ const lookalikes: MarkdownConfig = {
   ],
 };
 
+/** A table may start right under one line with pipes, which is how a replaced header is read. */
+const restartedTables: MarkdownConfig = {
+  parseBlock: [
+    {
+      name: "RestartedTable",
+      endLeaf: (context, line, leaf) =>
+        line.next === 124 &&
+        !leaf.content.includes("\n") &&
+        !DIVIDER.test(line.text) &&
+        DIVIDER.test(context.peekLine()),
+    },
+  ],
+};
+
 const boundedParagraphs: MarkdownConfig = {
   parseBlock: [
     {
@@ -95,4 +109,10 @@ const boundedParagraphs: MarkdownConfig = {
   ],
 };
 
-export const planSyntax: MarkdownConfig[] = [frontMatter, spacedImages, lookalikes, boundedParagraphs];
+export const planSyntax: MarkdownConfig[] = [
+  frontMatter,
+  spacedImages,
+  lookalikes,
+  restartedTables,
+  boundedParagraphs,
+];

@@ -6,7 +6,8 @@
 import { BlockWrapper, Decoration } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { type Canvas, hidden, type RowLayout } from "./canvas";
-import type { Span } from "./marks";
+import { contains, halfHolding, type Span } from "./marks";
+import { DIVIDER, type Row } from "./packing";
 import { extentOf, indentation, isRightToLeft } from "./rows";
 
 /** Cells of up to this many characters never wrap. */
@@ -89,7 +90,10 @@ function drawRow(canvas: Canvas, row: RowLayout, alignments: readonly string[]):
 
 export function drawTable(canvas: Canvas, table: SyntaxNode): void {
   const divider = table.getChild("TableDelimiter");
-  const rows = canvas.rowsOf(table);
+  const { text } = canvas;
+  const { doc } = canvas.state;
+  // From the line's start, to take in a header that a suggestion replaces.
+  const rows = canvas.rowsOf({ from: doc.lineAt(table.from).from, to: table.to });
   const [first, last] = [rows[0], rows.at(-1)];
   if (!divider || !first || !last) return;
   const alignments = cellsOf(canvas.read(divider), divider.from).map(({ words }) =>
@@ -100,17 +104,20 @@ export function drawTable(canvas: Canvas, table: SyntaxNode): void {
     row.verbatim = true;
     row.classes.push("md-row");
     const indent = row.text.slice(row.content - row.from).search(/\S/);
-    row.content = Math.max(row.content + Math.max(indent, 0), table.from);
-    if (row.from <= divider.from && divider.from <= row.to) {
-      const needed = canvas.isSuggested(divider, table);
-      row.classes.push(canvas.conceal(divider, [divider], needed) ? "md-gone" : "md-divider");
+    row.content += Math.max(indent, 0);
+    // A table that replaces another continues it, as far as the parser can tell.
+    const divides = (candidate: Row): boolean =>
+      contains(candidate, divider) ||
+      (DIVIDER.test(candidate.text) && halfHolding(text.marks, text.span(candidate)) !== null);
+    if (divides(row)) {
+      const dashes = { from: row.content, to: row.to };
+      row.classes.push(canvas.conceal(dashes, [dashes]) ? "md-gone" : "md-divider");
       continue;
     }
-    if (row.from <= table.from) row.classes.push("md-header");
+    if (row.from <= table.from || divides(text.rowAt(row.to + 1))) row.classes.push("md-header");
     drawRow(canvas, row, alignments);
   }
 
-  const { doc } = canvas.state;
   const attributes = {
     class: "md-table",
     style: `--columns:${alignments.length};${indentation(first)}`,

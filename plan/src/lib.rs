@@ -31,4 +31,4 @@ pub use ids::{ActorId, ClientId, Label, RequestNumber, Revision, RunNumber, Time
 pub use plan::{Entry, Event, Message, Plan};
 pub use refusal::{Code, Refusal};
 pub use roster::clean_name;
-pub use suggestion::{check_plain, delimiter_in};
+pub use suggestion::{DELIMITERS, check_plain, delimiter_in};

@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use crate::{Code, Label, Refusal, text::Bytes, wire::SuggestionKind};
 
-const DELIMITERS: [&str; 9] = ["{++", "{--", "{~~", "{>>", "++}", "--}", "~~}", "<<}", "~>"];
+pub const DELIMITERS: [&str; 9] = ["{++", "{--", "{~~", "{>>", "++}", "--}", "~~}", "<<}", "~>"];
 pub const ARROW: &str = "~>";
 const TRAILER_START: &str = "{>>id:";
 const TRAILER_END: &str = "<<}";

@@ -6,7 +6,7 @@ mod settle;
 
 use std::collections::BTreeMap;
 
-pub use markup::{check_plain, delimiter_in};
+pub use markup::{DELIMITERS, check_plain, delimiter_in};
 use serde::{Deserialize, Serialize};
 
 use crate::{

@@ -1,1 +1,44 @@
-fn main() {}
+//! The `planseat` binary: arguments and output. The rules of a plan are elsewhere.
+
+mod args;
+mod export;
+mod output;
+mod serve;
+mod start;
+mod verbs;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+use planseat_plan::{Code, Refusal};
+
+fn main() -> ExitCode {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => run(cli.command),
+        Err(usage) => args::explain(&usage),
+    };
+    outcome.map_or_else(|refusal| output::fail(&refusal), |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command) -> Result<(), Refusal> {
+    let mut builder = match command {
+        Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = builder.enable_all().build().map_err(|error| {
+        let denied = error.kind() == std::io::ErrorKind::PermissionDenied;
+        (if denied { Code::Sandboxed } else { Code::IoError })
+            .because(format!("cannot set up for sockets: {error}"))
+    })?;
+    let outcome = runtime.block_on(async {
+        match command {
+            Command::Start(start) => start::run(start).await,
+            Command::Verb(verb) => verbs::run(verb).await,
+            Command::Export(export) => export::run(export).await,
+            Command::Serve(serve) => serve::run(serve).await,
+        }
+    });
+    runtime.shutdown_background();
+    outcome
+}

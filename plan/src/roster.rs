@@ -45,7 +45,7 @@ pub fn clean_name(text: &str, limit: usize) -> Option<String> {
             '\u{1b}' => match characters.next() {
                 Some('[') => drop(characters.find(|end| ('@'..='~').contains(end))),
                 Some(']') if characters.find(|end| matches!(end, '\u{7}' | '\u{1b}')) == Some('\u{1b}') => {
-                    drop(characters.next())
+                    characters.next();
                 }
                 _ => {}
             },

@@ -1,2 +1,37 @@
+//! The agent's process: its link to the channel, replica, handle file and loopback port, and the
+//! clients that commands use to reach a seat or a channel.
+
+pub mod browser;
+mod candidate;
+pub mod channel;
+mod client;
+mod desk;
+pub mod file;
 pub mod ghost;
+pub mod git;
+mod handle;
+mod home;
+mod link;
+mod mirror;
 pub mod model;
+mod next;
+pub mod platform;
+mod port;
+mod replica;
+mod seat;
+mod start;
+mod verb;
+mod wait;
+
+pub use client::SeatClient;
+pub use handle::Handle;
+pub use home::Home;
+pub use next::{program_name, shell_line};
+pub use seat::Seat;
+pub use start::{Start, Started, read_draft};
+pub use verb::{Complete, Ticket, Verb, Waited};
+
+/// 160 random bits, as hex.
+fn random_token() -> String {
+    hex::encode(rand::random::<[u8; 20]>())
+}

@@ -118,9 +118,9 @@ async fn admit(
         Ok(Inbound::Join(join)) => join,
         Ok(_) => return Some(Err(Code::Unauthorized.because("the first message must be `join`"))),
         Err(error) => {
-            return Some(
-                Err(Code::Unauthorized.because(format!("the first message must be `join`: {error}"))),
-            );
+            return Some(Err(
+                Code::Unauthorized.because(format!("the first message must be `join`: {error}"))
+            ));
         }
     };
     Some(channel.keys.check(&join.token, Some(artifact)).and_then(|grant| {

@@ -1,0 +1,71 @@
+//! `planseat export`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, builder::TypedValueParser};
+use planseat_plan::{
+    Refusal, text,
+    wire::{Call, Export, Exported, Pending},
+};
+use planseat_seat::{Home, Verb, channel::ChannelClient, file};
+use serde_json::json;
+
+use crate::{args::SeatArg, output};
+
+/// Print the plan's text, with the draft's own encoding and line endings
+#[derive(Args)]
+#[command(after_help = "Example:\n  planseat export --out plan.md")]
+pub struct ExportArgs {
+    #[command(flatten)]
+    seat: SeatArg,
+    /// Export this plan, with no seat
+    #[arg(long, value_name = "ID")]
+    artifact: Option<String>,
+    /// Write to this file, if it holds only the draft or an earlier export
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    /// What to do with pending suggestions
+    #[arg(long, default_value = "reject", value_parser = pending_parser())]
+    pending: Pending,
+    /// Overwrite the file whatever it holds
+    #[arg(long, requires = "out")]
+    force: bool,
+}
+
+fn pending_parser() -> impl TypedValueParser<Value = Pending> {
+    clap::builder::PossibleValuesParser::new(["reject", "accept", "keep"])
+        .try_map(|word| serde_json::from_value(json!(word)))
+}
+
+pub async fn run(args: ExportArgs) -> Result<(), Refusal> {
+    let call = request(args.pending, args.out.as_deref(), args.force);
+    let exported: Exported = match &args.artifact {
+        Some(artifact) => {
+            let path = ChannelClient::plan_path(artifact, "/call")?;
+            ChannelClient::local(&Home::find()?).await?.post(&path, &call).await?
+        }
+        None => args.seat.find()?.perform(&Verb::Call(call)).await?,
+    };
+    match &args.out {
+        Some(path) => output::line(&save(exported, path)?),
+        None => output::bytes(&exported.format.encode(exported.text)),
+    }
+}
+
+/// Tells the channel what the export would overwrite, for it to judge.
+pub fn request(pending: Pending, out: Option<&Path>, force: bool) -> Call {
+    let occupied =
+        out.filter(|path| !force && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0));
+    // A file that is not even text is certainly not a copy of the plan.
+    let overwrites =
+        occupied.map(|path| file::read_text(path).map(|(held, _)| text::digest(&held)).unwrap_or_default());
+    Call::Export(Export { pending, overwrites })
+}
+
+pub fn save(
+    Exported { text, format, revision }: Exported,
+    path: &Path,
+) -> Result<serde_json::Value, Refusal> {
+    file::replace(path, &format.encode(text))?;
+    Ok(json!({ "ok": true, "out": path.to_string_lossy(), "revision": revision }))
+}

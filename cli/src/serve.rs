@@ -1,0 +1,62 @@
+//! `planseat serve`
+
+use std::{fs::File, sync::Mutex};
+
+use clap::Args;
+use planseat_channel::Channel;
+use planseat_plan::{Code, Refusal};
+use planseat_seat::{
+    Home,
+    channel::{Announcement, Tenure},
+    platform,
+};
+use serde_json::json;
+
+use crate::output;
+
+/// Run your channel in the foreground. Other commands start it by themselves when they need it
+#[derive(Args)]
+#[command(after_help = "Example:\n  planseat serve --stop")]
+pub struct ServeArgs {
+    /// End your channel, and its seats
+    #[arg(long)]
+    stop: bool,
+    /// Leave the terminal, and log to a file
+    #[arg(long, hide = true)]
+    background: bool,
+}
+
+pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
+    let home = Home::find()?;
+    if args.stop {
+        let running = Announcement::find(&home);
+        if let Some(running) = &running {
+            running.stop(&home).await?;
+        }
+        return output::line(&json!({ "ok": true, "stopped": running.is_some() }));
+    }
+    let tenure = Tenure::take(&home).await?;
+    let log = tracing_subscriber::fmt().with_target(false);
+    if args.background {
+        platform::detach();
+        log.with_writer(Mutex::new(fresh_log(&home)?)).init();
+    } else {
+        log.with_writer(std::io::stderr).init();
+    }
+    // SQLite gives its other files the permissions of this one.
+    let (_, store) = home.open("plans.sqlite")?;
+    let channel = Channel::open(&store, &whoami::username().unwrap_or_default())?;
+    let listener = tenure.listen().await?;
+    let failed = |error| Code::NoChannel.because(format!("the channel failed: {error}"));
+    let url = format!("http://{}", listener.local_addr().map_err(failed)?);
+    let interrupted = platform::interruption().map_err(failed)?;
+    let _lock = tenure.announce(url.clone(), channel.owner_token())?;
+    let _ = output::line(&json!({ "event": "listening", "url": url }));
+    channel.serve(listener, interrupted).await.map_err(failed)
+}
+
+fn fresh_log(home: &Home) -> Result<File, Refusal> {
+    let (log, _) = home.open("channel.log")?;
+    let _ = log.set_len(0);
+    Ok(log)
+}

@@ -1,0 +1,98 @@
+//! `planseat start`
+
+use std::{path::PathBuf, process::Stdio, time::Duration};
+
+use clap::Args;
+use planseat_plan::{Code, Refusal};
+use planseat_seat::{Home, Seat, Start, browser, channel, file, platform};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::output;
+
+/// Lines that may wait for a slow reader of stdout before later ones are dropped.
+const UNREAD_LINES: usize = 1_024;
+/// How long the last answers and lines get to leave.
+const FAREWELL: Duration = Duration::from_millis(20);
+
+/// Open a plan, seat an agent at it, and print the page's URL
+#[derive(Args)]
+#[command(after_help = "Example:\n  planseat start --file plan.md --agent Claude --detach")]
+pub struct StartArgs {
+    /// The markdown file to start from, or - for standard input. It is read once and never written
+    #[arg(long, value_name = "PATH", required_unless_present = "artifact")]
+    file: Option<PathBuf>,
+    /// Where to put the seat's handle [default: plan.collab.json beside plan.md]
+    #[arg(long, value_name = "PATH")]
+    handle: Option<PathBuf>,
+    /// Join this existing plan
+    #[arg(long, value_name = "ID")]
+    artifact: Option<String>,
+    /// The agent's name, as the person sees it
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Begin a new plan even if this file already has one
+    #[arg(long)]
+    new: bool,
+    /// Return once the seat has started, and leave it running
+    #[arg(long)]
+    detach: bool,
+    /// Do not open a browser
+    #[arg(long)]
+    no_open: bool,
+    /// This process is the one that --detach leaves running
+    #[arg(long, hide = true)]
+    background: bool,
+}
+
+pub async fn run(args: StartArgs) -> Result<(), Refusal> {
+    let home = Home::find()?;
+    if args.background {
+        platform::detach();
+    } else if args.detach {
+        let mut seat = tokio::process::Command::new(home.program());
+        let reads_stdin = args.file.as_ref().is_some_and(|path| path.as_os_str() == file::STDIN);
+        seat.args(std::env::args_os().skip(1)).stdin(if reads_stdin {
+            Stdio::inherit()
+        } else {
+            Stdio::null()
+        });
+        return output::bytes((channel::background(seat).await? + "\n").as_bytes());
+    }
+
+    let StartArgs { file, handle, artifact, agent, new, .. } = args;
+    let (events, lines) = mpsc::channel(UNREAD_LINES);
+    let seat = Seat::start(&home, Start { file, handle, artifact, agent, new }, events).await?;
+    let interrupted = platform::interruption()
+        .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
+    let printed = print_in_background(serde_json::json!(seat.started), lines);
+    let open_browser = async {
+        if printed.await.is_ok() && !args.no_open && browser::is_wanted() {
+            browser::open(&home, &seat.started.artifact, &seat.started.url);
+        }
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        outcome = seat.ended() => outcome,
+        () = interrupted => Ok(()),
+        () = seat.forgotten(), if args.detach => Ok(()),
+        never = open_browser => never,
+    };
+    seat.leave();
+    tokio::time::sleep(FAREWELL).await;
+    outcome
+}
+
+/// A thread of its own, so that a full or closed stdout never stalls the seat. Tells when the first
+/// line is out.
+fn print_in_background(first: Value, mut rest: mpsc::Receiver<Value>) -> oneshot::Receiver<()> {
+    let (done, printed) = oneshot::channel();
+    std::thread::spawn(move || {
+        let mut outcome = output::line(&first);
+        let _ = done.send(());
+        while let (Ok(()), Some(line)) = (outcome, rest.blocking_recv()) {
+            outcome = output::line(&line);
+        }
+    });
+    printed
+}

@@ -1,0 +1,107 @@
+//! Reaching a channel over HTTP.
+
+mod local;
+
+pub use local::{Announcement, Tenure, background};
+use planseat_plan::{Code, Refusal, wire::Failure};
+use reqwest::{Method, RequestBuilder};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// A client for 127.0.0.1 only: it loads no certificates, and no proxy sees its tokens. It has no
+/// time-out, since a wait for a signal may last for hours.
+pub(crate) fn loopback_client() -> Result<reqwest::Client, Refusal> {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    (reqwest::Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .redirect(reqwest::redirect::Policy::none())
+        .build())
+    .map_err(|error| Code::IoError.because(format!("cannot make an HTTP client: {error}")))
+}
+
+/// How a request went wrong.
+pub(crate) enum Miss {
+    Refused(Refusal),
+    /// It was never sent.
+    Unreachable(String),
+    /// It may have arrived.
+    Broken(String),
+}
+
+pub(crate) async fn exchange<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Miss> {
+    let lost = |error: reqwest::Error| {
+        let root =
+            std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
+        let cause = root.map(ToString::to_string).unwrap_or_default();
+        if error.is_connect() { Miss::Unreachable(cause) } else { Miss::Broken(cause) }
+    };
+    let response = request.send().await.map_err(lost)?;
+    let (status, body) = (response.status(), response.bytes().await.map_err(lost)?);
+    if status.is_success() {
+        return serde_json::from_slice(&body)
+            .map_err(|error| Miss::Broken(format!("unreadable answer: {error}")));
+    }
+    Err(Miss::Refused(match serde_json::from_slice(&body) {
+        Ok(Failure { error }) => error,
+        Err(_) if status == reqwest::StatusCode::PAYLOAD_TOO_LARGE => {
+            Code::TooLarge.because("the request is too large")
+        }
+        Err(_) => Code::InvalidInput.because(format!("HTTP {status}: {}", String::from_utf8_lossy(&body))),
+    }))
+}
+
+#[derive(Clone)]
+pub struct ChannelClient {
+    http: reqwest::Client,
+    /// Such as `http://127.0.0.1:7367`.
+    pub url: String,
+    pub token: String,
+}
+
+impl ChannelClient {
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Refusal> {
+        self.send(self.request(Method::GET, path)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T, Refusal> {
+        self.send(self.request(Method::POST, path).json(body)).await
+    }
+
+    pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T, Refusal> {
+        self.send(self.request(Method::DELETE, path)).await
+    }
+
+    /// The path of a route under a plan, for an id or prefix that a user typed.
+    pub fn plan_path(artifact: &str, route: &str) -> Result<String, Refusal> {
+        if !planseat_plan::Label::is_valid(artifact) {
+            return Err(Code::InvalidInput
+                .because(format!("{artifact:?} is not a plan's id"))
+                .hint("`planseat list` shows the plans."));
+        }
+        Ok(format!("/api/plans/{artifact}{route}"))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token)
+    }
+
+    pub async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Refusal> {
+        exchange(request).await.map_err(|miss| match miss {
+            Miss::Refused(refusal) => refusal,
+            Miss::Unreachable(cause) => unreachable(&self.url, &cause),
+            Miss::Broken(cause) => {
+                Code::OutcomeUnknown.because(format!("the link to the channel broke: {cause}"))
+            }
+        })
+    }
+}
+
+fn unreachable(url: &str, cause: &str) -> Refusal {
+    let code = if is_denial(cause) { Code::Sandboxed } else { Code::NoChannel };
+    code.because(format!("cannot reach the channel at {url}: {cause}"))
+}
+
+/// EPERM or EACCES, which is how sandboxes deny sockets.
+fn is_denial(cause: &str) -> bool {
+    cause.ends_with("(os error 1)") || cause.ends_with("(os error 13)")
+}

@@ -1,0 +1,116 @@
+//! What the seat knows of the plan, kept current by its link.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use planseat_plan::{
+    Refusal,
+    wire::{Envelope, Outbound, SeatStatus},
+};
+use ropey::Rope;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+
+use crate::{desk::Desk, replica::Replica};
+
+pub struct Mirror {
+    replica: Mutex<Replica>,
+    desk: Mutex<Desk>,
+    /// Changes whenever there may be something new for `signals`.
+    pub news: watch::Sender<()>,
+    pub page_open: watch::Sender<bool>,
+    /// What the page should show of this seat.
+    pub status: watch::Sender<SeatStatus>,
+    /// Set when the seat is to end: in peace, or for this reason.
+    pub ending: watch::Sender<Option<Result<(), Refusal>>>,
+    /// The seat's stdout. When it is full, lines are dropped; signals still wait in the store.
+    events: mpsc::Sender<Value>,
+    /// The command that reports on an approved plan.
+    report_command: String,
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Mirror {
+    pub fn new(events: mpsc::Sender<Value>, report_command: String) -> Self {
+        let (replica, desk, news, page_open, status, ending) = Default::default();
+        Self { replica, desk, news, page_open, status, ending, events, report_command }
+    }
+
+    pub fn replica(&self) -> MutexGuard<'_, Replica> {
+        lock(&self.replica)
+    }
+
+    pub fn desk(&self) -> MutexGuard<'_, Desk> {
+        lock(&self.desk)
+    }
+
+    pub fn end(&self, outcome: Result<(), Refusal>) {
+        self.ending.send_modify(|ending| *ending = ending.take().or(Some(outcome)));
+    }
+
+    /// False if the replica has fallen out of step.
+    pub fn hear(&self, message: Outbound) -> bool {
+        match message {
+            Outbound::Welcome { revision, stamp, content, .. } => {
+                if let Some(content) = content {
+                    *self.replica() = Replica {
+                        text: Rope::from(content),
+                        revision,
+                        stamp: Some(stamp),
+                        ..Replica::default()
+                    };
+                    self.desk().close(|_| true);
+                }
+                self.news.send_replace(());
+            }
+            Outbound::Op { revision, stamp, op, records, .. } => {
+                self.desk().close(|_| true);
+                let mut replica = self.replica();
+                if !replica.apply(&op, revision, stamp) {
+                    return false;
+                }
+                records.into_iter().for_each(|records| replica.take(*records));
+            }
+            Outbound::Records { all, records, .. } => {
+                let mut replica = self.replica();
+                replica.suggestions.retain(|_, _| !all);
+                replica.take(*records);
+            }
+            Outbound::Signal(envelope) => self.hear_signal(envelope),
+            Outbound::Wake => self.news.send_replace(()),
+            Outbound::Pages { open } => {
+                drop(self.page_open.send_if_modified(|was| std::mem::replace(was, open) != open))
+            }
+            Outbound::Stop => self.end(Ok(())),
+            _ => {}
+        }
+        true
+    }
+
+    fn hear_signal(&self, envelope: Envelope) {
+        self.print(json!({ "event": "signal", "signal": envelope }));
+        match envelope.kind.as_str() {
+            "complete.request" => {
+                let current = self.replica().revision;
+                if let Some(live) = self.desk().open(&envelope, current) {
+                    let (to, request, position, revision) =
+                        (live.from, live.request, live.position, live.revision);
+                    self.print(json!({ "event": "completion.required", "to": to, "request": request, "position": position, "revision": revision }));
+                }
+            }
+            "complete.cancel" => self.desk().cancel(&envelope),
+            "plan.approved" => self.print(json!({
+                "event": "report.required", "assessment": "risk.plan", "post": "log post plan.updated",
+                "revision": envelope.payload["revision"], "command": self.report_command,
+            })),
+            _ => {}
+        }
+        self.news.send_replace(());
+    }
+
+    fn print(&self, event: Value) {
+        let _ = self.events.try_send(event);
+    }
+}

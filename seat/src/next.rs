@@ -1,0 +1,70 @@
+//! Shell commands for the agent, which run as printed.
+
+use std::path::Path;
+
+use planseat_plan::wire::Delivery;
+use serde_json::json;
+
+/// Quotes each word for a POSIX shell.
+pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quote = |word: &str| match word
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"_-./@:~".contains(&byte))
+    {
+        true if !word.is_empty() && !word.starts_with('~') => word.into(),
+        _ => format!("'{}'", word.replace('\0', "").replace('\'', r"'\''")),
+    };
+    words.into_iter().map(quote).collect::<Vec<String>>().join(" ")
+}
+
+/// `planseat` if that finds this very program, or else its path.
+pub fn program_name(program: &Path) -> String {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path).find_map(|folder| folder.join("planseat").canonicalize().ok());
+    if found == program.canonicalize().ok() { "planseat".into() } else { program.to_string_lossy().into() }
+}
+
+pub struct Commands {
+    program: String,
+    handle: String,
+}
+
+impl Commands {
+    pub fn new(program: &Path, handle: &Path) -> Self {
+        Self { program: program_name(program), handle: handle.to_string_lossy().into() }
+    }
+
+    /// A command for this seat.
+    pub fn line(&self, verb: &[&str], rest: &[&str]) -> String {
+        shell_line([&[self.program.as_str()], verb, &["--handle", &self.handle], rest].concat())
+    }
+
+    pub fn report(&self) -> String {
+        self.line(
+            &["log", "post", "plan.updated"],
+            &["--input", r#"{"risk":"low","summary":"What was approved, in a line"}"#],
+        )
+    }
+
+    /// What an agent would run next, in order, with its own words in place of the examples.
+    pub fn for_request(&self, delivery: &Delivery) -> Vec<String> {
+        let Some(context) = &delivery.context else { return Vec::new() };
+        let (payload, read) = (&delivery.envelope.payload, self.line(&["read"], &[]));
+        if delivery.envelope.kind == "plan.tasks.request" {
+            let tasks = json!([{ "key": "t1", "title": "The first task", "risk": "low", "area": "", "dependsOn": [] }]);
+            let payload =
+                json!({ "request": payload["request"], "revision": payload["revision"], "tasks": tasks });
+            let result = json!({ "kind": "plan.tasks.result", "to": "all", "payload": payload });
+            return vec![read, self.line(&["signals"], &["--input", &result.to_string()])];
+        }
+        let mut response = json!({ "request": payload["id"], "text": "Your reply" });
+        if context.quote.is_some() && payload["intent"] == "edit" {
+            response["replace"] = json!("New text for the selection");
+        }
+        vec![
+            read,
+            self.line(&["note"], &["Working on it"]),
+            self.line(&["respond"], &["--input", &response.to_string()]),
+        ]
+    }
+}

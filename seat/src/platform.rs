@@ -1,0 +1,120 @@
+//! All that differs between operating systems.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io,
+    path::Path,
+};
+
+pub use system::*;
+use tokio::process::Command;
+
+/// Opens a file for reading and writing. If it has to be made, only its owner can read it.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    private_options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
+#[cfg(unix)]
+mod system {
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+
+    use rustix::process::{Pid, getpid, getppid, getsid, setsid};
+    use tokio::signal::unix::{SignalKind, signal};
+
+    use super::*;
+
+    pub const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+    pub(super) fn private_options() -> OpenOptions {
+        let mut options = OpenOptions::new();
+        options.mode(0o600);
+        options
+    }
+
+    /// Leaves a folder alone that is shared on purpose, as the sticky bit of `/tmp` says.
+    pub fn make_private(path: &Path) -> io::Result<()> {
+        let found = fs::metadata(path)?;
+        let wanted = if found.is_dir() { 0o700 } else { 0o600 };
+        if found.mode() & 0o1000 != 0 || found.mode() & 0o777 == wanted {
+            return Ok(());
+        }
+        fs::set_permissions(path, fs::Permissions::from_mode(wanted))
+    }
+
+    /// Whether the path still names this open file.
+    pub fn is_at(file: &File, path: &Path) -> bool {
+        let identity = |found: fs::Metadata| (found.dev(), found.ino());
+        file.metadata()
+            .map(identity)
+            .is_ok_and(|open| fs::symlink_metadata(path).map(identity).is_ok_and(|named| named == open))
+    }
+
+    /// Leaves the caller's terminal and process group, so that their end is not this process's.
+    pub fn detach() {
+        let _ = setsid();
+    }
+
+    /// Ctrl-C in this terminal will not reach the command.
+    pub fn apart(command: &mut Command) -> &mut Command {
+        command.process_group(0)
+    }
+
+    /// Gives a test for whether the process that started this one has died.
+    pub fn watch_parent() -> impl Fn() -> bool {
+        let parent = getppid();
+        // It may have died already: init adopts orphans, and they keep their old session.
+        let session = getsid(None).ok();
+        let adopted = parent == Some(Pid::INIT)
+            && session.is_some_and(|session| session != getpid() && session != Pid::INIT);
+        move || adopted || getppid() != parent
+    }
+
+    /// Ends on Ctrl-C or SIGTERM. It listens from this call on, not from its first poll.
+    pub fn interruption() -> io::Result<impl Future<Output = ()>> {
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        Ok(async move {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        })
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use super::*;
+
+    pub const BROWSER_OPENER: &str = "explorer";
+
+    /// Files under a user's profile inherit an access list that keeps other users out.
+    pub(super) fn private_options() -> OpenOptions {
+        OpenOptions::new()
+    }
+
+    pub fn make_private(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn is_at(_: &File, path: &Path) -> bool {
+        fs::exists(path).unwrap_or(false)
+    }
+
+    pub fn detach() {}
+
+    pub fn apart(command: &mut Command) -> &mut Command {
+        const NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(NEW_PROCESS_GROUP)
+    }
+
+    /// A process keeps its parent's id for good here, so its death cannot be seen this way.
+    pub fn watch_parent() -> impl Fn() -> bool {
+        || false
+    }
+
+    pub fn interruption() -> io::Result<impl Future<Output = ()>> {
+        let mut interrupt = tokio::signal::windows::ctrl_c()?;
+        Ok(async move { interrupt.recv().await.unwrap_or_default() })
+    }
+}

@@ -1,0 +1,53 @@
+//! The seat's copy of the plan's text, with where its suggestions are.
+
+use std::collections::BTreeMap;
+
+use planseat_plan::{
+    Revision,
+    text::{Edges, Mapping, Op},
+    wire::{PlanState, Records, Stamp, SuggestionRecord, SuggestionState},
+};
+use ropey::Rope;
+
+#[derive(Clone, Debug, Default)]
+pub struct Replica {
+    pub text: Rope,
+    pub revision: Revision,
+    /// None until the first join.
+    pub stamp: Option<Stamp>,
+    pub state: PlanState,
+    /// The open ones, by id.
+    pub suggestions: BTreeMap<String, SuggestionRecord>,
+}
+
+impl Replica {
+    /// False if the operation does not fit, and the replica must be fetched afresh.
+    pub fn apply(&mut self, op: &Op, revision: Revision, stamp: Stamp) -> bool {
+        if revision != self.revision.next() || op.base_len() != self.text.len_chars() {
+            self.stamp = None;
+            return false;
+        }
+        op.apply(&mut self.text);
+        (self.revision, self.stamp) = (revision, Some(stamp));
+        let mapping = Mapping::of(op);
+        for suggestion in self.suggestions.values_mut() {
+            suggestion.range = mapping.range(suggestion.range, Edges::Closed);
+            for half in [&mut suggestion.old_range, &mut suggestion.new_range].into_iter().flatten() {
+                *half = mapping.range(*half, Edges::Open);
+            }
+        }
+        true
+    }
+
+    pub fn take(&mut self, records: Records) {
+        records.plan.into_iter().for_each(|plan| self.state = plan.state);
+        for suggestion in records.suggestions.into_iter().flatten() {
+            match suggestion.state {
+                SuggestionState::Pending | SuggestionState::Damaged => {
+                    self.suggestions.insert(suggestion.id.clone(), suggestion)
+                }
+                _ => self.suggestions.remove(&suggestion.id),
+            };
+        }
+    }
+}

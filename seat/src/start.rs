@@ -1,0 +1,168 @@
+//! Starting a seat: its handle, its plan, its link and its port.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use planseat_plan::{
+    ActorId, Code, Refusal, Revision, input, limits,
+    wire::{Call, Declared, Draft, Role, SeatGrant, SeatRequest, Seated, Sit, Source},
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use crate::{
+    Handle, Home, Seat,
+    candidate::Candidates,
+    channel::ChannelClient,
+    file::{self, STDIN},
+    git::Repository,
+    handle::{HeldHandle, SUFFIX},
+    link::{Address, Link},
+    mirror::Mirror,
+    next::Commands,
+    port,
+};
+
+const DEFAULT_AGENT: &str = "Agent";
+
+/// Give `file` or `artifact`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct Start {
+    /// The markdown file to start from. It is read once, and never written.
+    pub file: Option<PathBuf>,
+    /// Join this existing plan.
+    pub artifact: Option<String>,
+    /// Where to put the seat's handle; by default beside the file.
+    pub handle: Option<PathBuf>,
+    /// Your name, as the person will see it.
+    pub agent: Option<String>,
+    /// Begin a new plan even if this file already has one.
+    #[serde(default)]
+    pub new: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename = "started")]
+pub struct Started {
+    pub url: String,
+    pub artifact: String,
+    pub actor: ActorId,
+    pub handle: PathBuf,
+    pub revision: Revision,
+    pub role: Role,
+    pub resumed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous: Option<String>,
+}
+
+/// Reads a draft, with where it is from.
+pub fn read_draft(path: &Path) -> Result<Draft, Refusal> {
+    let (text, format) = file::read_text(path)?;
+    limits::check_plan(text.len())?;
+    let path = Some(path).filter(|path| *path != Path::new(STDIN)).and_then(|path| path.canonicalize().ok());
+    let repository =
+        path.clone().or_else(|| std::env::current_dir().ok()).as_deref().and_then(Repository::around);
+    let source = Source {
+        path: path.map(|path| path.to_string_lossy().into()),
+        format,
+        repository: repository.as_ref().and_then(Repository::name),
+        branch: repository.as_ref().and_then(Repository::branch),
+    };
+    Ok(Draft { text, source })
+}
+
+fn declared() -> Declared {
+    let variable = |name: &str| std::env::var(format!("PLANSEAT_AGENT_{name}")).ok();
+    Declared {
+        model: variable("MODEL"),
+        effort: variable("EFFORT"),
+        client: variable("CLIENT"),
+        session: variable("SESSION"),
+        session_url: variable("SESSION_URL"),
+    }
+}
+
+impl Seat {
+    /// `events` gets the lines that follow `started` on the seat's stdout.
+    pub async fn start(home: &Home, start: Start, events: mpsc::Sender<Value>) -> Result<Arc<Self>, Refusal> {
+        let draft = match (&start.artifact, &start.file) {
+            (Some(_), _) if start.new => {
+                return Err(Code::InvalidInput.because("--new cannot be used with --artifact"));
+            }
+            (Some(_), _) => None,
+            (None, Some(path)) => Some(read_draft(path)?),
+            (None, None) => return Err(Code::InvalidInput.because("give --file or --artifact")),
+        };
+        let beside_file =
+            start.file.filter(|path| path != Path::new(STDIN)).map(|path| path.with_extension(SUFFIX));
+        let held = match start.handle.or(beside_file) {
+            Some(path) => Some(HeldHandle::claim(&path).await?),
+            None => None,
+        };
+        let listener = port::listen().await?;
+        let channel = ChannelClient::local(home).await?;
+        let agent = start.agent.unwrap_or_else(|| DEFAULT_AGENT.into());
+        let request = |artifact, draft, handle: Option<&HeldHandle>| SeatRequest {
+            artifact,
+            draft,
+            new: start.new,
+            handle: handle.map(|handle| handle.path.to_string_lossy().into()).unwrap_or_default(),
+            agent: agent.clone(),
+        };
+        let mut grant: SeatGrant =
+            channel.post("/api/seats", &request(start.artifact, draft, held.as_ref())).await?;
+        let handle = match held {
+            Some(handle) => handle,
+            // The handle is named after the plan, and the actor after the handle.
+            None => {
+                let handle = HeldHandle::claim(Path::new(&format!("{}.{SUFFIX}", grant.artifact))).await?;
+                let again: SeatGrant =
+                    channel.post("/api/seats", &request(Some(grant.artifact), None, Some(&handle))).await?;
+                grant = SeatGrant { resumed: grant.resumed, previous: grant.previous, ..again };
+                handle
+            }
+        };
+
+        let SeatGrant { artifact, page, actor, token, resumed, previous } = grant;
+        let commands = Commands::new(home.program(), &handle.path);
+        let mirror = Arc::new(Mirror::new(events, commands.report()));
+        let link =
+            Link::open(Address { home: home.clone(), artifact: artifact.clone(), token }, mirror.clone());
+        let command = commands.line(&["start", "--artifact", &artifact], &["--agent", &agent, "--detach"]);
+        let Seated { role, revision } =
+            input::lenient(link.call(Call::Sit(Sit { command, declared: declared() })).await?)?;
+
+        let seat = Arc::new(Self {
+            candidates: Candidates::new(&handle.path, &artifact),
+            started: Started {
+                url: channel.url + &page,
+                artifact,
+                actor,
+                handle: handle.path.clone(),
+                revision,
+                role,
+                resumed,
+                previous,
+            },
+            link,
+            mirror,
+            handle,
+            commands,
+            waiter: Default::default(),
+            busy: Default::default(),
+        });
+        let token = crate::random_token();
+        let port = port::serve(listener, token.clone(), seat.clone());
+        let published = seat.handle.publish(&Handle {
+            port,
+            token,
+            artifact: seat.started.artifact.clone(),
+            pid: std::process::id(),
+        });
+        published.inspect_err(|_| seat.leave()).map(|()| seat)
+    }
+}

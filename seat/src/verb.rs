@@ -1,0 +1,69 @@
+//! What a command asks of a seat.
+
+use std::path::PathBuf;
+
+use planseat_plan::{
+    Label, Revision,
+    wire::{Call, Receipt, Respond},
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verb {
+    /// Passed to the channel as it is.
+    Call(Call),
+    /// Gives a [`Waited`].
+    Wait {
+        timeout_ms: Option<u64>,
+    },
+    /// The agent now has what a wait gave.
+    Printed(Ticket),
+    Complete(Complete),
+    Draft,
+    /// With the caller's folder, where a relative candidate path starts.
+    Respond(Respond, PathBuf),
+    Status,
+    Stop,
+}
+
+impl Verb {
+    /// Whether it can have changed anything if its answer was lost.
+    pub fn writes(&self) -> bool {
+        match self {
+            Self::Call(call) => !call.is_query(),
+            Self::Respond(..) => true,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Complete {
+    /// The request's `from`.
+    pub to: Option<String>,
+    /// From the request's payload, as are `revision` and `position`.
+    pub request: Label,
+    pub revision: Revision,
+    pub position: usize,
+    /// The ghost text.
+    pub text: String,
+    #[serde(default)]
+    pub alternatives: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Waited {
+    pub line: Value,
+    /// Until this is handed back, the signal counts as undelivered.
+    pub ticket: Option<Ticket>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ticket {
+    Channel(Receipt),
+    Desk(u64),
+}

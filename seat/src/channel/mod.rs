@@ -10,6 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// A client for 127.0.0.1 only: it loads no certificates, and no proxy sees its tokens. It has no
 /// time-out, since a wait for a signal may last for hours.
 pub(crate) fn loopback_client() -> Result<reqwest::Client, Refusal> {
+    #[expect(deprecated, reason = "plain HTTP only; reqwest merely insists on a provider")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     (reqwest::Client::builder()
         .no_proxy()

@@ -81,7 +81,7 @@ impl Mirror {
             Outbound::Signal(envelope) => self.hear_signal(envelope),
             Outbound::Wake => self.news.send_replace(()),
             Outbound::Pages { open } => {
-                drop(self.page_open.send_if_modified(|was| std::mem::replace(was, open) != open))
+                self.page_open.send_if_modified(|was| std::mem::replace(was, open) != open);
             }
             Outbound::Stop => self.end(Ok(())),
             _ => {}

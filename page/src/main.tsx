@@ -7,15 +7,18 @@ import "./styles/panel.css";
 import "./styles/dialogs.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
-import { planAddress } from "./address";
+import { planAddress, signIn } from "./address";
 import { PlanPage } from "./frame/PlanPage";
 import { Notices } from "./parts/Notices";
 import { Plan } from "./plan/plan";
 import { theme } from "./preferences";
 
-async function page(): Promise<VNode | null> {
+async function page(): Promise<VNode> {
   const address = planAddress();
-  return address && <PlanPage plan={await Plan.open(address)} />;
+  if (address) return <PlanPage plan={await Plan.open(address)} />;
+  signIn();
+  const { ListPage } = await import("./list/ListPage");
+  return <ListPage />;
 }
 
 theme.subscribe((choice) => {

@@ -35,13 +35,21 @@ export function storedKeys(prefix: string): string[] {
 
 const remembering = new Map<string, Signal<unknown>>();
 
-/** The one signal for a key. It outlives the page, and takes no room while it holds `initial`. */
+/** The one signal for a key. It outlives the page, is shared by tabs, and takes no room while it holds `initial`. */
 export function remembered<Value>(key: string, initial: Value): Signal<Value> {
-  let kept = remembering.get(key) as Signal<Value> | undefined;
-  if (!kept) {
-    kept = signal(load<Value>(key) ?? initial);
-    kept.subscribe((value) => store(key, value === initial ? null : value));
-    remembering.set(key, kept);
-  }
+  const known = remembering.get(key);
+  if (known) return known as Signal<Value>;
+  let stored = load<Value>(key) ?? initial;
+  const kept = signal(stored);
+  kept.subscribe((value) => {
+    if (value !== stored) store(key, value === initial ? null : value);
+    stored = value;
+  });
+  addEventListener("storage", (event) => {
+    if (event.key !== PREFIX + key) return;
+    stored = load<Value>(key) ?? initial;
+    kept.value = stored;
+  });
+  remembering.set(key, kept);
   return kept;
 }

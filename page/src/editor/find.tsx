@@ -11,7 +11,13 @@ import {
   search,
   setSearchQuery,
 } from "@codemirror/search";
-import type { EditorState, Extension } from "@codemirror/state";
+import {
+  EditorSelection,
+  type EditorState,
+  type Extension,
+  type SelectionRange,
+  type StateEffect,
+} from "@codemirror/state";
 import { EditorView, type Panel } from "@codemirror/view";
 import { type Signal, signal } from "@preact/signals";
 import { render, type VNode } from "preact";
@@ -32,9 +38,25 @@ type Choices = Partial<ConstructorParameters<typeof SearchQuery>[0]>;
 const outsideMarkup = (_match: string, state: EditorState, from: number, to: number): boolean =>
   delimitersIn(state, { from, to }).length === 0;
 
+const scrollToMatch = (range: SelectionRange): StateEffect<unknown> =>
+  EditorView.scrollIntoView(range, { y: "nearest", yMargin: 120 });
+
 function choose(view: EditorView, choices: Choices): void {
   const query = new SearchQuery({ ...getSearchQuery(view.state), ...choices, test: outsideMarkup });
   view.dispatch({ effects: setSearchQuery.of(query) });
+}
+
+/** Goes to the first match from the caret on, as the person types. */
+function seek(view: EditorView, words: string): void {
+  choose(view, { search: words });
+  const { state } = view;
+  const query = getSearchQuery(state);
+  if (!query.valid) return;
+  const ahead = query.getCursor(state, state.selection.main.from).next();
+  const match = ahead.done ? query.getCursor(state).next() : ahead;
+  if (match.done) return;
+  const range = EditorSelection.range(match.value.from, match.value.to);
+  view.dispatch({ selection: range, effects: scrollToMatch(range), userEvent: "select.search" });
 }
 
 function tally(state: EditorState): string {
@@ -67,7 +89,7 @@ function Find({ view, query, found }: FindProps): VNode {
           aria-label="Find"
           placeholder="Find"
           value={query.value.search}
-          onInput={({ currentTarget }) => choose(view, { search: currentTarget.value })}
+          onInput={({ currentTarget }) => seek(view, currentTarget.value)}
           onKeyDown={keys(({ shiftKey }) => (shiftKey ? findPrevious : findNext)(view))}
         />
         <output class="soft">{found}</output>
@@ -157,6 +179,6 @@ export function finding(): Extension {
   return search({
     createPanel,
     literal: true,
-    scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: "nearest", yMargin: 120 }),
+    scrollToMatch,
   });
 }

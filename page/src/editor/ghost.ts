@@ -124,9 +124,9 @@ export class Ghostwriter {
         { key: "Escape", run: (view) => this.dismiss(view) },
         { key: "Alt-]", run: (view) => this.cycle(view, 1) },
         { key: "Alt-[", run: (view) => this.cycle(view, -1) },
-        // On a Mac, Option turns the brackets into these.
-        { mac: "Alt-‘", run: (view) => this.cycle(view, 1) },
-        { mac: "Alt-“", run: (view) => this.cycle(view, -1) },
+        // On a Mac, Option turns the brackets into these, which can still be typed while no ghost shows.
+        { mac: "Alt-‘", run: (view) => view.state.field(ghostField) !== null && this.cycle(view, 1) },
+        { mac: "Alt-“", run: (view) => view.state.field(ghostField) !== null && this.cycle(view, -1) },
       ]),
     ),
   ];

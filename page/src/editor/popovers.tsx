@@ -1,7 +1,14 @@
 /** What floats beside the selection: the offer to ask, the box to ask in, and a suggestion's buttons. */
 
 import { type EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, showTooltip, type Tooltip, type TooltipView } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  showTooltip,
+  type Tooltip,
+  type TooltipView,
+  tooltips,
+} from "@codemirror/view";
 import { type ComponentChild, render, type VNode } from "preact";
 import { KeyHint } from "../commands/KeyHint";
 import { PromptBox } from "../parts/PromptBox";
@@ -62,8 +69,8 @@ function AskBox({ plan }: { plan: Plan }): VNode {
   );
 }
 
-/** The editor keeps a popover for as long as its `create` stays the same function. */
-function popover(className: string, content: () => ComponentChild): Tooltip["create"] {
+/** The editor keeps a popover for as long as its `create` stays the same function. `shift` moves it left. */
+function popover(className: string, shift: number, content: () => ComponentChild): Tooltip["create"] {
   return (): TooltipView => {
     const dom = Object.assign(document.createElement("div"), { className: `popover ${className}` });
     // A press on a button must not take the focus, and with it the selection, from the text.
@@ -71,7 +78,7 @@ function popover(className: string, content: () => ComponentChild): Tooltip["cre
       if (!(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
     });
     render(content(), dom);
-    return { dom, offset: { x: -12, y: 6 }, resize: false, destroy: () => render(null, dom) };
+    return { dom, offset: { x: -shift, y: 6 }, resize: false, destroy: () => render(null, dom) };
   };
 }
 
@@ -80,13 +87,13 @@ export function popovers(plan: Plan): Extension {
     const suggestion = currentSuggestion(plan.view.state);
     if (suggestion) decide(plan, verdict, [suggestion.id]);
   };
-  const askBox = popover("ask-box", () => <AskBox plan={plan} />);
-  const askOffer = popover("offer", () => (
+  const askBox = popover("ask-box", 235, () => <AskBox plan={plan} />);
+  const askOffer = popover("offer", 60, () => (
     <button type="button" class="flat" onClick={() => openAskBox(plan.view)}>
       Ask the agent <KeyHint command="ask" />
     </button>
   ));
-  const verdicts = popover("offer", () => (
+  const verdicts = popover("offer", 60, () => (
     <>
       <button type="button" class="flat accept" onClick={settle("accept")}>
         Accept <KeyHint command="accept" />
@@ -109,5 +116,14 @@ export function popovers(plan: Plan): Extension {
     return main.empty ? null : { pos: main.head, above: main.head < main.anchor, create: askOffer };
   }
 
-  return [asking, showTooltip.compute(["selection", asking, anchors], choose)];
+  return [
+    asking,
+    showTooltip.compute(["selection", asking, anchors], choose),
+    tooltips({
+      tooltipSpace({ scrollDOM }) {
+        const { top, bottom, left, right } = scrollDOM.getBoundingClientRect();
+        return { top, bottom, left: left + 12, right: right - 12 };
+      },
+    }),
+  ];
 }

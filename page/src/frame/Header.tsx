@@ -5,7 +5,6 @@ import { agentStatuses } from "../plan/agents";
 import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { reopen } from "../plan/requests";
-import { countWaiting } from "../plan/threads";
 import { layout, openDialog } from "./layout";
 
 function Company({ plan }: { plan: Plan }): VNode {
@@ -29,7 +28,7 @@ function Company({ plan }: { plan: Plan }): VNode {
 
 function PanelSwitch({ plan }: { plan: Plan }): VNode {
   const open = layout.panelOpen.value;
-  const waiting = countWaiting(plan.threads.value);
+  const waiting = plan.waiting.value;
   return (
     <button
       type="button"

@@ -9,9 +9,9 @@ import { Palette } from "../commands/Palette";
 import { Outline } from "../outline/Outline";
 import { Panel } from "../panel/Panel";
 import { CommandLine } from "../parts/Notices";
-import { Screen } from "../parts/Screen";
+import { Loading, NoChannel, Screen } from "../parts/Screen";
+import { tabTitle } from "../parts/words";
 import type { Plan } from "../plan/plan";
-import { countWaiting } from "../plan/threads";
 import { ApproveDialog } from "./ApproveDialog";
 import { Banners } from "./Banners";
 import { Footer } from "./Footer";
@@ -55,8 +55,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
     return () => document.removeEventListener("keydown", listener);
   }, [plan]);
   useSignalEffect(() => {
-    const waiting = countWaiting(plan.threads.value);
-    document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${plan.title.value} · Planseat`;
+    document.title = tabTitle(plan.title.value, plan.waiting.value);
   });
   return (
     <div class={`workspace${layout.panelOpen.value ? " panel-open" : ""}`}>
@@ -92,16 +91,7 @@ export function PlanPage({ plan }: { plan: Plan }): VNode {
     );
   }
   if (reach === "offline") {
-    return (
-      <Screen title="The channel is not answering">
-        <p>This page keeps trying. If the channel has stopped, this starts it again:</p>
-        <CommandLine command="planseat open" />
-      </Screen>
-    );
+    return <NoChannel />;
   }
-  return (
-    <main class="screen loading" aria-busy="true">
-      <p role="status">Opening the plan…</p>
-    </main>
-  );
+  return <Loading what="Opening the plan…" />;
 }

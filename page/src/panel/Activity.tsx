@@ -3,13 +3,14 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { KeyHint } from "../commands/KeyHint";
 import { Icon } from "../parts/Icon";
-import { counted, Words } from "../parts/words";
+import { counted } from "../parts/words";
 import { stepToSuggestion } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
 import { decideAll } from "../plan/requests";
 import { isSettled } from "../plan/threads";
+import { Said, StatePill } from "./Byline";
 import { Composer } from "./Composer";
-import { Byline, ThreadCard } from "./ThreadCard";
+import { ThreadCard } from "./ThreadCard";
 
 /** So many of the latest cards stay in view although they are settled. */
 const RECENT = 6;
@@ -19,7 +20,7 @@ function ReviewBar({ plan }: { plan: Plan }): VNode | null {
   if (count < 2) return null;
   return (
     <div class="row review-bar">
-      <span class="grow clip">{counted(count, "suggestion")}</span>
+      <span class="grow clip soft">{counted(count, "suggestion")}</span>
       <button
         type="button"
         class="flat icon"
@@ -103,8 +104,9 @@ function Cards({ plan }: { plan: Plan }): VNode {
       ))}
       {unsent.map(({ id, text }) => (
         <article key={id} class="card">
-          <Byline who={plan.who(plan.me)} did="" state="not sent yet" />
-          <Words text={text} />
+          <Said who={plan.who(plan.me)} text={text}>
+            <StatePill state="not sent yet" />
+          </Said>
         </article>
       ))}
       {threads.length + unsent.length === 0 && !plan.records.approved.value && <Welcome />}

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { CommandLine } from "../parts/Notices";
 import { agentStatuses } from "../plan/agents";
 import type { Plan } from "../plan/plan";
-import { Byline } from "./ThreadCard";
+import { Byline, StatePill } from "./Byline";
 
 const FACTS = [
   ["Model", "model"],
@@ -19,7 +19,9 @@ export function Agents({ plan }: { plan: Plan }): VNode {
       {statuses.length === 0 && <p class="welcome">No agent has joined this plan yet.</p>}
       {statuses.map(({ agent: { actor, role, declared, command }, who, state, words }) => (
         <article key={actor} class="card">
-          <Byline who={who} did={online ? words : ""} state={role} />
+          <Byline who={who} did={online ? words : ""}>
+            <StatePill state={role} />
+          </Byline>
           {FACTS.map(
             ([label, fact]) =>
               declared[fact] && (

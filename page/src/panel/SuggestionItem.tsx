@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../editor/anchors";
 import { currentSuggestion } from "../editor/suggestion/markup";
 import { PromptBox } from "../parts/PromptBox";
-import { clipped } from "../parts/words";
+import { clipped, Words } from "../parts/words";
 import { showSuggestion } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
 import { beingDecided, decide } from "../plan/requests";
@@ -54,7 +54,16 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
           "An edit broke this suggestion's markup. Discard it to clear what is left."
         ) : (
           <>
-            {old && <del>{old}</del>} {proposed && <ins>{proposed}</ins>}
+            {old && (
+              <del>
+                <Words text={old} />
+              </del>
+            )}{" "}
+            {proposed && (
+              <ins>
+                <Words text={proposed} />
+              </ins>
+            )}
             {!old && !proposed && "Nothing is left of this suggestion."}
           </>
         )}

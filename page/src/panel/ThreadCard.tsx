@@ -2,7 +2,6 @@
 
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
-import { Avatar } from "../parts/Avatar";
 import { PromptBox } from "../parts/PromptBox";
 import { Age } from "../parts/time";
 import { clipped, Words } from "../parts/words";
@@ -10,108 +9,77 @@ import type { Plan } from "../plan/plan";
 import type { Who } from "../plan/records";
 import { continueThread, takeBack } from "../plan/requests";
 import { awaitsAnswer, isSettled, isUnanswered, type Thread, type Turn } from "../plan/threads";
-import type { Outcome, RequestKind, RequestRecord, Time } from "../wire";
+import type { RequestKind, RequestRecord } from "../wire";
+import { Byline, Said, StatePill } from "./Byline";
 import { RunItem, runState } from "./RunItem";
 import { SuggestionItem } from "./SuggestionItem";
 
-const ASKED: Record<RequestKind, string> = {
-  edit: "asked for a change",
-  chat: "asked",
-  task: "gave a task",
-  breakdown: "asked for tasks",
+/** How a thread that the agent opened says whose words it holds. */
+const PUSHED: Partial<Record<RequestKind, string>> = {
   relayed: "passes on your words",
   raised: "raises this itself",
 };
 
-const ANSWERED: Record<Outcome, string> = {
-  changed: "made a change",
-  answered: "answered",
-  "needs-input": "needs your answer",
-  declined: "declined",
-  warning: "warns",
-};
+type TurnProps = { plan: Plan; turn: Turn };
 
-type BylineProps = { who: Who; did: string; state?: string; at?: Time; children?: ComponentChildren };
-
-export function Byline({ who, did, state, at, children }: BylineProps): VNode {
-  return (
-    <div class="row byline">
-      <Avatar who={who} />
-      <b class="clip">{who.name}</b>
-      <span class="soft grow clip">{did}</span>
-      {state ? (
-        <span class={`pill ${state === "working" ? "busy" : ""}`}>{state}</span>
-      ) : at ? (
-        <Age at={at} />
-      ) : null}
-      {children}
-    </div>
-  );
-}
-
-function Request({
-  plan,
-  request,
-  stateShown,
-}: {
-  plan: Plan;
-  request: RequestRecord;
-  stateShown: boolean;
-}): VNode {
+function Request({ plan, turn: { request, runs } }: TurnProps): VNode | null {
+  if (!request) return null;
   const { kind, quote, section, text, state, number, thread } = request;
-  const pushed = kind === "relayed" || kind === "raised";
-  const who = plan.who(pushed ? (request.agent ?? request.from) : request.from);
-  const did = number === thread || pushed ? ASKED[kind] : "replied";
+  const pushed = PUSHED[kind];
   const about = number === thread && (quote || (section && `Section: ${section}`));
+  // A run has a state and a Stop of its own.
+  const standing = runs.length === 0 && state !== "answered" && <StatePill state={state} />;
+  const withdraw = isUnanswered(request) && !runs.some((run) => run.state === "working") && (
+    <button type="button" class="flat small" onClick={() => takeBack(plan, request)}>
+      {pushed ? "Dismiss" : "Take back"}
+    </button>
+  );
   return (
     <>
-      <Byline
-        who={who}
-        did={did}
-        at={request.at}
-        state={stateShown && state !== "answered" ? state : undefined}
-      />
       {about && <q dir="auto">{clipped(about, 180)}</q>}
-      <div class="row top">
-        <p class="grow">
+      {pushed ? (
+        <>
+          <Byline who={plan.who(request.agent ?? request.from)} did={pushed}>
+            {withdraw}
+          </Byline>
           <Words text={text} />
-        </p>
-        {isUnanswered(request) && (
-          <button type="button" class="flat small" onClick={() => takeBack(plan, request)}>
-            {pushed ? "Dismiss" : "Take back"}
-          </button>
-        )}
-      </div>
+        </>
+      ) : (
+        <Said who={plan.who(request.from)} text={text}>
+          {standing}
+          {withdraw}
+        </Said>
+      )}
     </>
   );
 }
 
-function TurnView({ plan, turn: { request, runs, suggestions } }: { plan: Plan; turn: Turn }): VNode {
+function deed({ request, runs, suggestions }: Turn): string {
+  const outcome = request?.reply?.outcome;
+  if (outcome === "needs-input") return "has a question";
+  if (outcome === "warning") return "warns";
+  if (outcome === "declined") return "declined";
+  if (suggestions.length > 0) return "suggests";
+  if (runs.some((run) => run.words_added + run.words_removed > 0)) return "edited";
+  return outcome === "changed" ? "made a change" : (outcome ?? "");
+}
+
+function Response({ plan, turn, children }: TurnProps & { children: ComponentChildren }): VNode | null {
+  const { request, runs, suggestions } = turn;
   const [run, first, reply] = [runs.at(-1), suggestions[0], request?.reply];
   const notes = request && isUnanswered(request) ? request.notes.slice(-3) : [];
+  const at = run?.at ?? reply?.at ?? first?.at ?? notes.at(-1)?.at;
+  if (at === undefined) return null;
   const actor = run?.actor ?? request?.agent ?? first?.actor ?? null;
   // A mark that came with the starting draft has only the name in its trailer.
   const who: Who =
     actor || !first ? plan.who(actor) : { name: first.author, kind: "agent", colour: "var(--accent)" };
-  let did = run && !request ? "edited the plan" : "";
-  if (reply && reply.outcome !== "changed" && !(reply.outcome === "answered" && (first || run))) {
-    did = ANSWERED[reply.outcome];
-  } else if (first) {
-    did = "suggests";
-  } else if (reply) {
-    did = ANSWERED.changed;
-  }
   return (
     <>
-      {request && <Request plan={plan} request={request} stateShown={!run} />}
-      {(run || first || reply || notes.length > 0) && (
-        <Byline
-          who={who}
-          did={did}
-          state={run && runState(run)}
-          at={reply?.at ?? first?.at ?? notes.at(-1)?.at}
-        />
-      )}
+      <Byline who={who} did={deed(turn)}>
+        {children}
+        {run ? <StatePill state={runState(run)} /> : <Age at={at} />}
+      </Byline>
       {notes.map(({ text, at }) => (
         <p key={`${at}${text}`} class="soft">
           <Words text={text} />
@@ -132,66 +100,66 @@ function TurnView({ plan, turn: { request, runs, suggestions } }: { plan: Plan; 
   );
 }
 
-function Answer({ plan, last }: { plan: Plan; last: RequestRecord }): VNode {
-  const draft = plan.draft(`reply:${last.thread}`);
-  const writing = useSignal(false);
-  const outcome = last.reply?.outcome;
-  const write = (open: boolean) => (): void => {
-    writing.value = open;
-  };
-  const boxShown = writing.value || draft.value !== "" || outcome === "needs-input";
+/** The ready answers to an agent's question or warning. */
+function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode {
   return (
-    <>
-      <div class="row wraps answers">
-        {last.reply?.choices.map((choice) => (
-          <button
-            key={choice}
-            type="button"
-            class="choice"
-            onClick={() => continueThread(plan, last, choice)}
-          >
-            <Words text={choice} />
-          </button>
-        ))}
-        {outcome === "warning" && (
-          <button type="button" class="main" onClick={() => continueThread(plan, last, "Go ahead.", true)}>
-            Confirm
-          </button>
-        )}
-        {!boxShown && (
-          <button type="button" class="flat small flush" onClick={write(true)}>
-            Reply
-          </button>
-        )}
-      </div>
-      {boxShown && (
-        <PromptBox
-          label="Your reply"
-          placeholder={outcome === "needs-input" ? "Your answer" : "Reply"}
-          draft={draft}
-          action="Send"
-          onSend={(text) => continueThread(plan, last, text)}
-          onCancel={write(false)}
-          takesFocus={writing.value}
-        />
+    <div class="row wraps answers">
+      {last.reply?.choices.map((choice) => (
+        <button key={choice} type="button" class="choice" onClick={() => continueThread(plan, last, choice)}>
+          <Words text={choice} />
+        </button>
+      ))}
+      {last.reply?.outcome === "warning" && (
+        <button type="button" class="main" onClick={() => continueThread(plan, last, "Go ahead.", true)}>
+          Confirm
+        </button>
       )}
-    </>
+    </div>
   );
 }
 
 export function ThreadCard({ plan, thread }: { plan: Plan; thread: Thread }): VNode {
+  const writing = useSignal(false);
+  const write = (open: boolean): void => {
+    writing.value = open;
+  };
   const last = thread.turns.at(-1)?.request;
   const answering = plan.outgoing.value.some(
     ({ payload }) => "thread" in payload && payload.thread === last?.id,
   );
+  const open = last && !isUnanswered(last) && last.kind !== "breakdown" && !answering ? last : null;
+  const draft = plan.draft(`reply:${thread.key}`);
+  const asks = open?.reply?.outcome === "needs-input";
+  const boxShown = writing.value || draft.value !== "" || asks;
   const mood = awaitsAnswer(thread) ? " waiting" : isSettled(thread) ? " settled" : "";
   return (
-    <article id={thread.key} class={`card${mood}`} tabIndex={-1}>
+    <article class={`card${mood}`}>
       {thread.turns.map((turn) => (
-        <TurnView key={turn.request?.number} plan={plan} turn={turn} />
+        <div key={turn.request?.number} class="turn">
+          <Request plan={plan} turn={turn} />
+          <Response plan={plan} turn={turn}>
+            {turn.request === open && !boxShown && (
+              <button type="button" class="flat small" onClick={() => write(true)}>
+                Reply
+              </button>
+            )}
+          </Response>
+        </div>
       ))}
-      {last && !isUnanswered(last) && last.kind !== "breakdown" && !answering && (
-        <Answer key={last.number} plan={plan} last={last} />
+      {open && <Answers plan={plan} last={open} />}
+      {open && boxShown && (
+        <PromptBox
+          label="Your reply"
+          placeholder={asks ? "Your answer" : "Reply"}
+          draft={draft}
+          action="Send"
+          onSend={(text) => {
+            write(false);
+            continueThread(plan, open, text);
+          }}
+          onCancel={() => write(false)}
+          takesFocus={writing.value}
+        />
       )}
     </article>
   );

@@ -29,3 +29,7 @@ export function matchesAll(text: string, query: string): boolean {
     .split(/\s+/)
     .every((word) => haystack.includes(word));
 }
+
+/** The count shows in a tab that is too narrow for the rest. */
+export const tabTitle = (title: string, waiting: number): string =>
+  `${waiting > 0 ? `(${waiting}) ` : ""}${title} · Planseat`;

@@ -69,6 +69,5 @@ export function decideCurrent(plan: Plan, verdict: Verdict): void {
     return;
   }
   decide(plan, verdict, [suggestion.id]);
-  // Whatever is typed next must not land in a half that is about to go.
-  if (!stepToSuggestion(plan, 1)) reveal(plan, suggestion.to, "nearest");
+  stepToSuggestion(plan, 1);
 }

@@ -28,10 +28,11 @@ import { RecordStore, type Who } from "./records";
 import { explainRefusal } from "./refusals";
 import { decide } from "./requests";
 import { Rescue } from "./rescue";
-import { threadsOf } from "./threads";
+import { countWaiting, threadsOf } from "./threads";
 
-/** The outline, the cards and other people follow the editor this far behind, off the keystroke path. */
-const SETTLE_MS = 120;
+/** The outline, the cards and other people follow the editor in the pauses, off the keystroke path. */
+const SETTLE_MS = 90;
+const LONGEST_UNSETTLED_MS = 1_000;
 
 export class Plan {
   readonly records = new RecordStore();
@@ -48,6 +49,8 @@ export class Plan {
   /** Until the channel has listed the seats, nobody can be called absent. */
   readonly seatsKnown = signal(false);
   readonly threads = computed(() => threadsOf(this.records));
+  /** How many things wait for the person. */
+  readonly waiting = computed(() => (this.records.approved.value ? 0 : countWaiting(this.threads.value)));
   readonly ghostModel = computed(() => this.records.seats.value.find(({ ghost }) => ghost)?.ghost ?? null);
   readonly ghostwriter = new Ghostwriter({
     available: () => ghostWanted.value && this.ghostModel.value !== null && this.client.joined,
@@ -68,6 +71,7 @@ export class Plan {
 
   private readonly client: Client;
   private settling: number | undefined;
+  private unsettledSince: number | undefined;
   private cursorUnsent = false;
   private stored = false;
 
@@ -199,12 +203,16 @@ export class Plan {
 
   private settleSoon(): void {
     // The first records end the loading state, so that markup is never seen raw.
-    if (this.settled.peek()) this.settling ??= window.setTimeout(() => this.settle(), SETTLE_MS);
+    if (!this.settled.peek()) return;
+    this.unsettledSince ??= performance.now();
+    if (performance.now() - this.unsettledSince > LONGEST_UNSETTLED_MS) return;
+    clearTimeout(this.settling);
+    this.settling = window.setTimeout(() => this.settle(), SETTLE_MS);
   }
 
   private settle(): void {
     clearTimeout(this.settling);
-    this.settling = undefined;
+    this.unsettledSince = undefined;
     const { state } = this.view;
     this.settled.value = state;
     if (!this.cursorUnsent) return;

@@ -1,7 +1,7 @@
 /** What the person asks of the channel and the agent. */
 
 import { randomId } from "../address";
-import { cleanText } from "../editor/suggestion/markup";
+import { cleanText, currentSuggestion } from "../editor/suggestion/markup";
 import type { Span } from "../preview/marks";
 import { toCodePoints } from "../text/offsets";
 import type { Range, RequestRecord, RunRecord } from "../wire";
@@ -42,7 +42,14 @@ export function beingDecided(plan: Plan): string[] {
 export function decide(plan: Plan, verdict: Verdict, suggestions: string[], reason?: string): void {
   const decided = new Set(beingDecided(plan));
   const ids = suggestions.filter((id) => !decided.has(id));
-  if (ids.length > 0) plan.send({ kind: `suggestion.${verdict}`, payload: { ids, reason } });
+  if (ids.length === 0) return;
+  plan.send({ kind: `suggestion.${verdict}`, payload: { ids, reason } });
+  // Whatever is typed next must not land in proposed text that is about to go.
+  const { view } = plan;
+  const here = currentSuggestion(view.state);
+  if (verdict === "reject" && here && ids.includes(here.id) && view.state.selection.main.head > here.from) {
+    view.dispatch({ selection: { anchor: here.to } });
+  }
 }
 
 /** A damaged suggestion cannot be accepted, so accepting all leaves it. */

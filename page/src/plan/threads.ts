@@ -12,7 +12,7 @@ export const isUnanswered = ({ state }: RequestRecord): boolean => state === "qu
 
 export const awaitsReview = ({ state, reviewed }: RunRecord): boolean => state !== "working" && !reviewed;
 
-export const threadKey = (request: RequestRecord): string => `request-${request.thread}`;
+const threadKey = (request: RequestRecord): string => `request-${request.thread}`;
 
 /** The agent's last word is a question or a warning. */
 export function awaitsAnswer({ turns }: Thread): boolean {

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { PlanAddress } from "../address";
-import type { Cursor, Inbound, Outbound } from "../wire";
+import type { Cursor, Outbound } from "../wire";
 import type { Client } from "./client";
 import { Link } from "./link";
 
@@ -12,7 +12,7 @@ export class Connection {
   readonly reach = signal<Reach>("connecting");
   /** The channel's words for why it could not store our work, until it stores some again. */
   readonly storeTrouble = signal<string | null>(null);
-  readonly link: Link<Inbound, Outbound>;
+  readonly link: Link;
   private held: Outbound[] | null = null;
 
   constructor(

@@ -1,16 +1,18 @@
 /** A WebSocket that keeps itself alive: heartbeats, and reconnects with backoff. */
 
+import type { Inbound, Outbound } from "../wire";
+
 const HEARTBEAT_MS = 10_000;
 const FIRST_RETRY_MS = 150;
 const LONGEST_RETRY_MS = 5_000;
 
-export type LinkListener<Message> = {
+export type LinkListener = {
   opened(): void;
-  received(message: Message): void;
+  received(message: Outbound): void;
   closed(): void;
 };
 
-export class Link<Sent, Received> {
+export class Link {
   private socket: WebSocket | null = null;
   private failures = 0;
   private retry: number | undefined;
@@ -20,7 +22,7 @@ export class Link<Sent, Received> {
 
   constructor(
     private readonly path: string,
-    private readonly listener: LinkListener<Received>,
+    private readonly listener: LinkListener,
   ) {
     const { signal } = this.ended;
     addEventListener("online", () => this.open(), { signal });
@@ -53,7 +55,7 @@ export class Link<Sent, Received> {
     }, HEARTBEAT_MS);
   }
 
-  send(message: Sent | { type: "ping" }): void {
+  send(message: Inbound): void {
     if (this.isOpen) this.socket?.send(JSON.stringify(message));
   }
 

@@ -1,0 +1,41 @@
+/** The page's controls, found as a person finds them. */
+
+import type { Locator, Page } from "@playwright/test";
+import { select } from "./fixture";
+
+export const button = (within: Page | Locator, name: string): Locator =>
+  within.getByRole("button", { name, exact: true });
+
+export const panel = (page: Page): Locator => page.getByRole("complementary");
+
+export const composer = (page: Page): Locator => page.getByRole("textbox", { name: "Message to the agent" });
+
+export const clipboard = (page: Page): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
+
+export async function typeAfter(page: Page, place: string, text: string): Promise<void> {
+  await select(page, place, "after");
+  await page.keyboard.type(text);
+}
+
+export async function askAbout(page: Page, quote: string, text: string): Promise<void> {
+  await select(page, quote);
+  await page.keyboard.press("ControlOrMeta+j");
+  await page.getByRole("textbox", { name: "Ask about the selection" }).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+export async function giveTask(page: Page, text: string): Promise<void> {
+  await composer(page).fill(text);
+  await button(page, "Do it").click();
+}
+
+export async function openApproval(page: Page): Promise<Locator> {
+  await page.getByRole("banner").getByRole("button", { name: "Approve" }).click();
+  return page.getByRole("dialog");
+}
+
+export async function runCommand(page: Page, words: string): Promise<void> {
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("combobox").fill(words);
+  await page.keyboard.press("Enter");
+}

@@ -1,0 +1,34 @@
+import { button } from "./controls";
+import { editor, expect, test } from "./fixture";
+
+test("the list signs in, follows changes, searches and deletes", async ({
+  page,
+  context,
+  home,
+  startPlan,
+}) => {
+  const retries = await startPlan("# Retries\n\nUse Redis.\n");
+  await page.goto(new URL("/", retries.url).href);
+  await expect(page.getByRole("heading")).toHaveText("Sign in to see your plans");
+
+  await page.goto(/http:[^\s"]+/.exec(await home.planseat("open"))?.[0] ?? "");
+  await expect(page.getByRole("link")).toContainText(["Retries"]);
+  expect(page.url()).not.toContain("token");
+
+  await startPlan("# Billing\n");
+  await retries.suggest("Redis", "Kafka");
+  await expect(page.getByRole("region", { name: "Waiting for you" })).toContainText("Retries");
+  await expect(page.getByRole("region", { name: "Drafts" })).toContainText("Billing");
+  await expect(page).toHaveTitle("(1) Plans · Planseat");
+
+  await page.getByRole("searchbox").fill("bill");
+  await page.getByRole("link").click();
+  await expect(editor(page)).toContainText("Billing");
+
+  const list = await context.newPage();
+  await list.goto(new URL("/", retries.url).href);
+  await button(list, "Delete Billing").click();
+  await button(list, "Delete").click();
+  await expect(list.getByRole("link")).toHaveCount(1);
+  await expect(page.getByRole("alert")).toContainText("This plan was deleted");
+});

@@ -1,0 +1,71 @@
+import { button, clipboard, giveTask, panel, typeAfter } from "./controls";
+import { editor, expect, saved, select, test } from "./fixture";
+
+test("proposed text can be edited, and Backspace steps over the markup", async ({ page, openPlan }) => {
+  const agent = await openPlan("Use Redis now");
+  await agent.suggest("Redis", "Kafka");
+  await typeAfter(page, "Kafka", " 3.9");
+  await page.keyboard.press("End");
+  for (const _ of " now.9") await page.keyboard.press("Backspace");
+  await expect(editor(page).locator("ins")).toHaveText("Kafka 3");
+  await page.keyboard.press("ControlOrMeta+Enter");
+  await agent.sees("Use Kafka 3");
+});
+
+test("copy gives clean text, and cutting across a suggestion rejects it", async ({ page, openPlan }) => {
+  const agent = await openPlan("Keep. Use Redis now. Keep.");
+  await agent.suggest("Redis", "Kafka");
+  await select(page, "Use RedisKafka now. ");
+  await page.keyboard.press("ControlOrMeta+x");
+  expect(await clipboard(page)).toBe("Use Redis now. ");
+  await agent.sees("Keep. Keep.");
+  await page.keyboard.press("ControlOrMeta+z");
+  await agent.sees("Keep. Use Redis now. Keep.");
+});
+
+test("suggestions are reviewed by keyboard, in folded sections too, or all at once", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("# T\n\n## A\n\none two\n\n## B\n\nthree four\n");
+  const edits = ["one", "two", "three", "four"].map((quote) => ({ quote, text: quote.toUpperCase() }));
+  await agent.verb("suggest", { edits });
+  await expect(page.getByRole("navigation").getByRole("button")).toHaveText([
+    "A2 suggestions",
+    "B2 suggestions",
+  ]);
+  await page.getByRole("navigation").getByRole("button", { name: "A" }).first().click();
+  await page.keyboard.press("ControlOrMeta+;");
+  await expect(editor(page)).not.toContainText("ONE");
+  await page.keyboard.press("Alt+ArrowDown");
+  await expect(editor(page)).toContainText("ONE");
+  await page.keyboard.press("ControlOrMeta+Enter");
+  await page.keyboard.press("ControlOrMeta+Shift+Enter");
+  await expect(panel(page)).toContainText("2 suggestions");
+  await button(panel(page), "Accept all").click();
+  await agent.sees("# T\n\n## A\n\nONE two\n\n## B\n\nTHREE FOUR\n");
+});
+
+test("the reason for a rejection reaches the agent with its next request", async ({ page, openPlan }) => {
+  const agent = await openPlan("Use Redis");
+  await agent.suggest("Redis", "Kafka");
+  await button(page, "Say why not").click();
+  await page.keyboard.type("Too heavy for us\n");
+  await agent.sees("Use Redis");
+  await giveTask(page, "Try again");
+  expect(JSON.stringify(await agent.next("agent.request"))).toContain("Too heavy for us");
+});
+
+test("find and replace passes over suggestion markup", async ({ page, openPlan }) => {
+  const agent = await openPlan("An id, Redis, and an id.");
+  await agent.suggest("Redis", "Kafka");
+  await expect(editor(page).locator("ins")).toBeVisible();
+  await page.keyboard.press("ControlOrMeta+f");
+  await page.getByRole("textbox", { name: "Find" }).fill("id");
+  await expect(page.getByRole("search")).toContainText("1 of 2");
+  await page.getByRole("textbox", { name: "Replace with" }).fill("$key");
+  await button(page, "Replace all").click();
+  await saved(page);
+  await button(panel(page), "Accept").click();
+  await agent.sees("An $key, Kafka, and an $key.");
+});

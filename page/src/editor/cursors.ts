@@ -1,36 +1,23 @@
 /** Other people's carets and selections. */
 
 import { type Extension, type Range, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { Decoration, EditorView } from "@codemirror/view";
 import type { Who } from "../plan/records";
 import type { Cursor } from "../wire";
+import { Label } from "./label";
 
 type Visitor = { session: number; who: Who; cursor: Cursor | null };
 
 /** In the editor's own units. `null` forgets everyone. */
 export const cursorMoved = StateEffect.define<Visitor | null>();
 
-class Caret extends WidgetType {
-  constructor(readonly who: Who) {
-    super();
-  }
-
-  override eq(other: Caret): boolean {
-    return other.who.name === this.who.name && other.who.colour === this.who.colour;
-  }
-
-  toDOM(): HTMLElement {
-    const caret = Object.assign(document.createElement("span"), { className: "visitor", ariaHidden: "true" });
-    caret.dataset.name = this.who.name;
-    caret.style.setProperty("--who", this.who.colour);
-    return caret;
-  }
-}
-
 function draw({ who, cursor }: Visitor): Range<Decoration>[] {
   if (!cursor) return [];
   const { anchor, head } = cursor;
-  const caret = Decoration.widget({ widget: new Caret(who), side: 1 }).range(head);
+  const caret = Decoration.widget({
+    widget: new Label({ class: "visitor", hint: who.name, colour: who.colour }),
+    side: 1,
+  }).range(head);
   if (anchor === head) return [caret];
   const selection = Decoration.mark({
     class: "visitor-selection",

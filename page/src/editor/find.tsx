@@ -21,7 +21,7 @@ import {
 import { EditorView, type Panel } from "@codemirror/view";
 import { type Signal, signal } from "@preact/signals";
 import { render, type VNode } from "preact";
-import { Icon } from "../parts/Icon";
+import { IconButton } from "../parts/Icon";
 import { isComposing } from "../parts/PromptBox";
 import { delimitersIn } from "./suggestion/markup";
 
@@ -93,17 +93,8 @@ function Find({ view, query, found }: FindProps): VNode {
           onKeyDown={keys(({ shiftKey }) => (shiftKey ? findPrevious : findNext)(view))}
         />
         <output class="soft">{found}</output>
-        <button
-          type="button"
-          class="flat icon"
-          aria-label="Previous match"
-          onClick={() => findPrevious(view)}
-        >
-          <Icon name="up" />
-        </button>
-        <button type="button" class="flat icon" aria-label="Next match" onClick={() => findNext(view)}>
-          <Icon name="down" />
-        </button>
+        <IconButton name="up" label="Previous match" onClick={() => findPrevious(view)} />
+        <IconButton name="down" label="Next match" onClick={() => findNext(view)} />
         {SWITCHES.map(([name, label, sign]) => (
           <button
             key={name}
@@ -132,14 +123,7 @@ function Find({ view, query, found }: FindProps): VNode {
         <button type="button" aria-label="Replace all" onClick={() => replaceAll(view)}>
           All
         </button>
-        <button
-          type="button"
-          class="flat icon"
-          aria-label="Close find"
-          onClick={() => closeSearchPanel(view)}
-        >
-          <Icon name="close" />
-        </button>
+        <IconButton name="close" label="Close find" onClick={() => closeSearchPanel(view)} />
       </div>
     </search>
   );

@@ -8,9 +8,10 @@ import {
   StateField,
   Transaction,
 } from "@codemirror/state";
-import { Decoration, EditorView, keymap, type ViewUpdate, WidgetType } from "@codemirror/view";
+import { Decoration, EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { toCodePoints } from "../text/offsets";
 import type { Completion, PersonSignal } from "../wire";
+import { Label } from "./label";
 import { marksIn } from "./suggestion/markup";
 
 const PAUSE_MS = 180;
@@ -34,28 +35,6 @@ function typedAlong(ghost: Ghost, { changes, newDoc, newSelection }: Transaction
   return index < 0 ? null : { at: head, options, index };
 }
 
-class GhostText extends WidgetType {
-  constructor(
-    readonly text: string,
-    readonly hint: string,
-  ) {
-    super();
-  }
-
-  override eq(other: GhostText): boolean {
-    return other.text === this.text && other.hint === this.hint;
-  }
-
-  toDOM(): HTMLElement {
-    const ghost = Object.assign(document.createElement("span"), {
-      className: "ghost",
-      textContent: this.text,
-    });
-    ghost.dataset.hint = this.hint;
-    return ghost;
-  }
-}
-
 const ghostField = StateField.define<Ghost | null>({
   create: () => null,
   update(value, transaction) {
@@ -73,7 +52,7 @@ const ghostField = StateField.define<Ghost | null>({
     EditorView.decorations.from(field, (ghost) => {
       if (!ghost) return Decoration.none;
       const count = ghost.options.length > 1 ? ` ${ghost.index + 1}/${ghost.options.length}` : "";
-      const widget = new GhostText(textOf(ghost), `Tab${count}`);
+      const widget = new Label({ class: "ghost", text: textOf(ghost), hint: `Tab${count}` });
       return Decoration.set(Decoration.widget({ widget, side: 1 }).range(ghost.at));
     }),
 });

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { Avatar } from "../parts/Avatar";
-import { Icon } from "../parts/Icon";
+import { IconButton } from "../parts/Icon";
 import { agentStatuses } from "../plan/agents";
 import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
@@ -58,33 +58,9 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <span class="grow" />
       <Company plan={plan} />
       <div class="row tools">
-        <button
-          type="button"
-          class="flat icon"
-          title="Commands and sections"
-          aria-label="Commands and sections"
-          onClick={() => openDialog("palette")}
-        >
-          <Icon name="search" />
-        </button>
-        <button
-          type="button"
-          class="flat icon wide"
-          title="Copy the plan"
-          aria-label="Copy the plan"
-          onClick={() => copyPlan(plan)}
-        >
-          <Icon name="copy" />
-        </button>
-        <button
-          type="button"
-          class="flat icon wide"
-          title="Download the plan"
-          aria-label="Download the plan"
-          onClick={() => downloadPlan(plan)}
-        >
-          <Icon name="download" />
-        </button>
+        <IconButton name="search" label="Commands and sections" onClick={() => openDialog("palette")} />
+        <IconButton name="copy" label="Copy the plan" onClick={() => copyPlan(plan)} wide />
+        <IconButton name="download" label="Download the plan" onClick={() => downloadPlan(plan)} wide />
       </div>
       <PanelSwitch plan={plan} />
       {approved ? (

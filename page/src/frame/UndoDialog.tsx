@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { Dialog } from "../parts/Dialog";
+import { Confirm } from "../parts/Dialog";
 import type { Plan } from "../plan/plan";
 import type { RunChoice, RunNumber } from "../wire";
 import { runTitle } from "./ApproveDialog";
@@ -16,12 +16,14 @@ export function UndoDialog({
   later: RunNumber[];
 }): VNode {
   const runs = later.flatMap((number) => plan.records.runs.value.get(number) ?? []);
-  const undo = (): void => {
-    closeDialog();
-    plan.send({ kind: "run.undo", payload: { ...choice, with_later: true } });
-  };
   return (
-    <Dialog title="Later work builds on this run" onClose={closeDialog}>
+    <Confirm
+      keep="Keep them"
+      action={later.length === 1 ? "Undo both" : `Undo all ${later.length + 1}`}
+      onConfirm={() => plan.send({ kind: "run.undo", payload: { ...choice, with_later: true } })}
+      title="Later work builds on this run"
+      onClose={closeDialog}
+    >
       <p class="soft">
         It can be undone only together with what changed its text since. Your own words stay.
       </p>
@@ -30,14 +32,6 @@ export function UndoDialog({
           <li key={run.number}>{runTitle(plan, run)}</li>
         ))}
       </ul>
-      <div class="row end">
-        <button type="button" onClick={closeDialog}>
-          Keep them
-        </button>
-        <button type="button" class="main" onClick={undo}>
-          {later.length === 1 ? "Undo both" : `Undo all ${later.length + 1}`}
-        </button>
-      </div>
-    </Dialog>
+    </Confirm>
   );
 }

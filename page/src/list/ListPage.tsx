@@ -4,8 +4,8 @@ import "./list.css";
 import { useSignal, useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { Dialog } from "../parts/Dialog";
-import { Icon } from "../parts/Icon";
+import { Confirm } from "../parts/Dialog";
+import { IconButton } from "../parts/Icon";
 import { CommandLine } from "../parts/Notices";
 import { Loading, NoChannel, Screen } from "../parts/Screen";
 import { Age } from "../parts/time";
@@ -38,32 +38,25 @@ function Row({ plan, onDelete }: { plan: ListedPlan; onDelete(): void }): VNode 
       {plan.for_person > 0 && <span class="pill busy">{plan.for_person} for you</span>}
       {plan.state === "approved" && <span class="pill approved">approved</span>}
       <Age at={plan.updated_at} />
-      <button type="button" class="flat icon" aria-label={`Delete ${plan.title}`} onClick={onDelete}>
-        <Icon name="trash" />
-      </button>
+      <IconButton name="trash" label={`Delete ${plan.title}`} onClick={onDelete} />
     </li>
   );
 }
 
 function ConfirmDeletion({ plan, onClose }: { plan: ListedPlan; onClose(): void }): VNode {
-  const confirm = (): void => {
-    onClose();
-    void deletePlan(plan);
-  };
   return (
-    <Dialog title="Delete this plan?" onClose={onClose}>
+    <Confirm
+      keep="Keep it"
+      action="Delete"
+      danger
+      onConfirm={() => deletePlan(plan)}
+      title="Delete this plan?"
+      onClose={onClose}
+    >
       <p class="words">
         <b>{plan.title}</b> and its history go for good. The file it was started from stays as it is.
       </p>
-      <div class="row end">
-        <button type="button" onClick={onClose}>
-          Keep it
-        </button>
-        <button type="button" class="danger" onClick={confirm}>
-          Delete
-        </button>
-      </div>
-    </Dialog>
+    </Confirm>
   );
 }
 

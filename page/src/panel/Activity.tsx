@@ -1,8 +1,8 @@
 import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { KeyHint } from "../commands/KeyHint";
-import { Icon } from "../parts/Icon";
+import { IconButton } from "../parts/Icon";
 import { counted } from "../parts/words";
 import { stepToSuggestion } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
@@ -21,22 +21,8 @@ function ReviewBar({ plan }: { plan: Plan }): VNode | null {
   return (
     <div class="row review-bar">
       <span class="grow clip soft">{counted(count, "suggestion")}</span>
-      <button
-        type="button"
-        class="flat icon"
-        aria-label="Previous suggestion"
-        onClick={() => stepToSuggestion(plan, -1)}
-      >
-        <Icon name="up" />
-      </button>
-      <button
-        type="button"
-        class="flat icon"
-        aria-label="Next suggestion"
-        onClick={() => stepToSuggestion(plan, 1)}
-      >
-        <Icon name="down" />
-      </button>
+      <IconButton name="up" label="Previous suggestion" onClick={() => stepToSuggestion(plan, -1)} />
+      <IconButton name="down" label="Next suggestion" onClick={() => stepToSuggestion(plan, 1)} />
       <button type="button" class="small" onClick={() => decideAll(plan, "accept")}>
         Accept all
       </button>
@@ -129,10 +115,13 @@ function LatestAnswer({ plan }: { plan: Plan }): VNode {
 }
 
 export function Activity({ plan }: { plan: Plan }): VNode {
+  // Hundreds of cards take a while to draw, and the text should not wait for them.
+  const [painted, setPainted] = useState(false);
+  useEffect(() => setPainted(true), []);
   return (
     <>
       <ReviewBar plan={plan} />
-      <Cards plan={plan} />
+      {painted ? <Cards plan={plan} /> : <div class="cards" />}
       <LatestAnswer plan={plan} />
       <Composer plan={plan} />
     </>

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Icon } from "./Icon";
+import { IconButton } from "./Icon";
 
 type DialogProps = {
   title: string;
@@ -31,13 +31,33 @@ export function Dialog({ title, bare, onClose, children, ...rest }: DialogProps)
         {!bare && (
           <div class="row">
             <h2 class="grow">{title}</h2>
-            <button type="button" class="flat icon" aria-label="Close" onClick={onClose}>
-              <Icon name="close" />
-            </button>
+            <IconButton name="close" label="Close" onClick={onClose} />
           </div>
         )}
         {children}
       </div>
     </dialog>
+  );
+}
+
+type ConfirmProps = DialogProps & { keep: string; action: string; danger?: boolean; onConfirm(): unknown };
+
+export function Confirm({ keep, action, danger, onConfirm, children, ...dialog }: ConfirmProps): VNode {
+  const confirm = (): void => {
+    dialog.onClose();
+    onConfirm();
+  };
+  return (
+    <Dialog {...dialog}>
+      {children}
+      <div class="row end">
+        <button type="button" onClick={dialog.onClose}>
+          {keep}
+        </button>
+        <button type="button" class={danger ? "danger" : "main"} onClick={confirm}>
+          {action}
+        </button>
+      </div>
+    </Dialog>
   );
 }

@@ -12,11 +12,30 @@ const STROKES = {
   trash: "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9",
 };
 
+type IconName = keyof typeof STROKES;
+
 /** Decoration only: whatever holds it carries the label. */
-export function Icon({ name }: { name: keyof typeof STROKES }): VNode {
+export function Icon({ name }: { name: IconName }): VNode {
   return (
     <svg class="glyph" viewBox="0 0 16 16" aria-hidden="true">
       <path d={STROKES[name]} />
     </svg>
+  );
+}
+
+type IconButtonProps = { name: IconName; label: string; wide?: boolean; onClick(): unknown };
+
+/** `wide` leaves it out on a narrow screen. */
+export function IconButton({ name, label, wide, onClick }: IconButtonProps): VNode {
+  return (
+    <button
+      type="button"
+      class={`flat icon${wide ? " wide" : ""}`}
+      title={label}
+      aria-label={label}
+      onClick={onClick}
+    >
+      <Icon name={name} />
+    </button>
   );
 }

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
-import { Icon } from "./Icon";
+import { IconButton } from "./Icon";
 
 const notice = signal("");
 let fading: number | undefined;
@@ -35,9 +35,7 @@ export function CommandLine({ command }: { command: string }): VNode {
   return (
     <div class="command-line">
       <code>{command}</code>
-      <button type="button" class="flat icon" aria-label="Copy the command" onClick={() => copy(command)}>
-        <Icon name="copy" />
-      </button>
+      <IconButton name="copy" label="Copy the command" onClick={() => copy(command)} />
     </div>
   );
 }

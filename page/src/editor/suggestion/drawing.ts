@@ -1,9 +1,10 @@
 /** Draws suggestions in running text: delimiters hidden, halves coloured, changed words picked out. */
 
 import type { EditorState, Extension, Range } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
-import { type Half, markupOf, type Span, type SuggestionMark } from "../../preview/marks";
+import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
+import { markupOf, type Span, type SuggestionMark } from "../../preview/marks";
 import { anchors, type Suggestion, touches } from "../anchors";
+import { Label } from "../label";
 import { drawnInView } from "../viewport";
 import { currentSuggestion } from "./markup";
 import { changedWords } from "./words";
@@ -12,27 +13,6 @@ const TAGS = { old: "del", new: "ins" } as const;
 const hidden = Decoration.replace({});
 const changedWord = Decoration.mark({ class: "changed-word" });
 const damaged = Decoration.mark({ class: "damaged", attributes: { title: "This suggestion is damaged" } });
-
-/** Stands for a half that has nothing to see: only line breaks, or nothing at all. */
-class Blank extends WidgetType {
-  constructor(
-    readonly side: Half,
-    readonly sign: string,
-  ) {
-    super();
-  }
-
-  override eq(other: Blank): boolean {
-    return other.side === this.side && other.sign === this.sign;
-  }
-
-  toDOM(): HTMLElement {
-    return Object.assign(document.createElement(TAGS[this.side]), {
-      className: "blank",
-      textContent: this.sign,
-    });
-  }
-}
 
 type Comparison = { old: string; new: string; words: ReturnType<typeof changedWords> };
 
@@ -51,7 +31,8 @@ function drawHalves(
     const half = mark[side];
     if (!half) continue;
     if (/^\n*$/.test(texts[side])) {
-      const widget = new Blank(side, texts[side] ? "¶" : "∅");
+      // A half of only line breaks, or of nothing, needs a sign to be seen.
+      const widget = new Label({ tag: TAGS[side], class: "blank", text: texts[side] ? "¶" : "∅" });
       out.push(Decoration.widget({ widget, side: 1 }).range(half.from));
       continue;
     }

@@ -8,6 +8,7 @@ mod approval;
 mod command;
 mod history;
 mod ids;
+pub mod image;
 pub mod input;
 pub mod limits;
 mod plan;

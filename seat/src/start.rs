@@ -21,6 +21,7 @@ use crate::{
     file::{self, STDIN},
     git::Repository,
     handle::{HeldHandle, SUFFIX},
+    images::{SkippedImage, upload_images},
     link::{Address, Link},
     mirror::Mirror,
     next::Commands,
@@ -57,6 +58,8 @@ pub struct Started {
     pub resumed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped_images: Vec<SkippedImage>,
 }
 
 /// Reads a draft, with where it is from.
@@ -113,8 +116,12 @@ impl Seat {
             handle: handle.map(|handle| handle.path.to_string_lossy().into()).unwrap_or_default(),
             agent: agent.clone(),
         };
-        let mut grant: SeatGrant =
-            channel.post("/api/seats", &request(start.artifact, draft, held.as_ref())).await?;
+        let first = request(start.artifact, draft, held.as_ref());
+        let mut grant: SeatGrant = channel.post("/api/seats", &first).await?;
+        let skipped_images = match first.draft {
+            Some(draft) => upload_images(&channel, &grant.artifact, &draft).await,
+            None => Vec::new(),
+        };
         let handle = match held {
             Some(handle) => handle,
             // The handle is named after the plan, and the actor after the handle.
@@ -147,6 +154,7 @@ impl Seat {
                 role,
                 resumed,
                 previous,
+                skipped_images,
             },
             link,
             mirror,

@@ -1,6 +1,7 @@
 //! The channel's routes.
 
 mod guard;
+mod images;
 mod page;
 mod plans;
 mod socket;
@@ -32,6 +33,7 @@ pub fn router(channel: Arc<Channel>) -> Router {
         .route("/api/plans/{artifact}", delete(plans::delete))
         .route("/api/plans/{artifact}/call", post(plans::call))
         .route("/api/plans/{artifact}/export", get(plans::export))
+        .route("/api/plans/{artifact}/image", get(images::get).put(images::put))
         .route("/api/plans/{artifact}/channel", get(socket::upgrade))
         .route("/api/stop", post(|_: Owner, channel: Shared| end(channel, Ending::Stop)))
         .route("/api/restart", post(|_: Owner, channel: Shared| end(channel, Ending::Restart)))

@@ -1,5 +1,7 @@
 //! The store's tables in SQLite.
 
+mod images;
+
 use std::{
     path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
@@ -33,6 +35,12 @@ const MIGRATIONS: [&str; 1] = ["
         plan INTEGER PRIMARY KEY REFERENCES plans ON DELETE CASCADE,
         position INTEGER NOT NULL,
         state TEXT NOT NULL
+    );
+    CREATE TABLE images (
+        plan INTEGER NOT NULL REFERENCES plans ON DELETE CASCADE,
+        path TEXT NOT NULL,
+        bytes BLOB NOT NULL,
+        PRIMARY KEY (plan, path)
     );
 "];
 

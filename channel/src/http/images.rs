@@ -1,0 +1,45 @@
+//! A plan's images. A path here is only the name that the text uses; nothing opens it.
+
+use axum::{
+    Json,
+    body::Bytes,
+    extract::{Query, State},
+    http::header,
+    response::IntoResponse,
+};
+use planseat_plan::{Code, image};
+use serde::Deserialize;
+
+use super::{
+    Refused, Shared,
+    guard::{OnPlan, Owner},
+};
+
+#[derive(Deserialize)]
+pub struct Named {
+    path: String,
+}
+
+pub async fn put(
+    _: Owner,
+    plan: OnPlan,
+    State(channel): Shared,
+    Query(Named { path }): Query<Named>,
+    bytes: Bytes,
+) -> Result<Json<()>, Refused> {
+    image::check(&bytes)?;
+    if channel.store.put_image(plan.artifact, path, bytes.into()).await? {
+        return Ok(Json(()));
+    }
+    Err(Code::TooLarge.because("a plan may have 200 images, and 50 MB of them").into())
+}
+
+pub async fn get(
+    plan: OnPlan,
+    State(channel): Shared,
+    Query(Named { path }): Query<Named>,
+) -> Result<impl IntoResponse, Refused> {
+    let missing = || Code::NotFound.because("no image by this name came with the plan");
+    let bytes = channel.store.image(plan.artifact, path).await?.ok_or_else(missing)?;
+    Ok(([(header::CONTENT_TYPE, image::check(&bytes)?)], bytes))
+}

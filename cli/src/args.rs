@@ -7,7 +7,7 @@ use planseat_plan::{Code, Refusal, input};
 use planseat_seat::{SeatClient, file};
 use serde::de::DeserializeOwned;
 
-use crate::{export, serve, start, verbs};
+use crate::{export, models, serve, start, verbs};
 
 /// Edit a markdown plan live with a coding agent.
 #[derive(Parser)]
@@ -31,6 +31,7 @@ pub enum Command {
     #[command(flatten)]
     Verb(verbs::VerbArgs),
     Export(export::ExportArgs),
+    Models(models::ModelsArgs),
     Serve(serve::ServeArgs),
 }
 

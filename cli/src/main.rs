@@ -2,6 +2,7 @@
 
 mod args;
 mod export;
+mod models;
 mod output;
 mod serve;
 mod start;
@@ -36,6 +37,7 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Start(start) => start::run(start).await,
             Command::Verb(verb) => verbs::run(verb).await,
             Command::Export(export) => export::run(export).await,
+            Command::Models(models) => models::run(models).await,
             Command::Serve(serve) => serve::run(serve).await,
         }
     });

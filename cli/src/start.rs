@@ -31,6 +31,9 @@ pub struct StartArgs {
     /// The agent's name, as the person sees it
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
+    /// Write ghost text with this model; see `planseat models`
+    #[arg(long, value_name = "@ALIAS")]
+    model: Option<String>,
     /// Begin a new plan even if this file already has one
     #[arg(long)]
     new: bool,
@@ -60,9 +63,9 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         return output::bytes((channel::background(seat).await? + "\n").as_bytes());
     }
 
-    let StartArgs { file, handle, artifact, agent, new, .. } = args;
+    let StartArgs { file, handle, artifact, agent, model, new, .. } = args;
     let (events, lines) = mpsc::channel(UNREAD_LINES);
-    let seat = Seat::start(&home, Start { file, handle, artifact, agent, new }, events).await?;
+    let seat = Seat::start(&home, Start { file, handle, artifact, agent, model, new }, events).await?;
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
     let printed = print_in_background(serde_json::json!(seat.started), lines);

@@ -23,6 +23,7 @@ pub enum Code {
     IoError,
     Locked,
     MarkupInText,
+    ModelFailed,
     NoChannel,
     NotApproved,
     NotFound,
@@ -75,6 +76,7 @@ impl Code {
             Self::MarkupInText => {
                 "Leave suggestion markup as it is, and split the edit around any delimiter."
             }
+            Self::ModelFailed => "Check the alias with `planseat models`, and that its server is running.",
             Self::NoChannel => "Run `planseat serve` to see why the channel does not start.",
             Self::NotApproved => "Approve the plan first.",
             Self::NotFound => "Check the id.",

@@ -1,11 +1,13 @@
-//! Completion requests that wait for the agent. They live here only, never in the store.
+//! Completion requests that wait for the agent or a model. They live here only, never in the store.
 
 use std::collections::VecDeque;
 
 use planseat_plan::{
     ActorId, Label, Revision, input,
-    wire::{CompletionRequest, Envelope},
+    wire::{Call, Completion, CompletionRequest, Envelope, Signal},
 };
+use serde_json::json;
+use tokio::sync::{mpsc, oneshot};
 
 /// An agent that reads no signals must not make the seat grow.
 const MOST_UNPRINTED: usize = 64;
@@ -18,10 +20,31 @@ pub struct Live {
     pub revision: Revision,
 }
 
+impl Live {
+    /// The call that takes a completion to whoever asked.
+    pub fn answer(&self, completion: Completion) -> Call {
+        Call::Signal(Signal {
+            kind: "complete.suggestion".into(),
+            revision: Some(self.revision),
+            payload: json!(Completion { request: self.request.clone(), ..completion }),
+            to: Some(self.from.to_string()),
+        })
+    }
+}
+
+/// A request for the model.
+pub struct Order {
+    pub live: Live,
+    pub seen: Vec<String>,
+    /// Resolves once no one wants the answer.
+    pub closed: oneshot::Receiver<()>,
+}
+
 #[derive(Default)]
 pub struct Desk {
-    /// At most one for each person.
-    live: Vec<Live>,
+    /// At most one for each person. Dropping the sender closes its [`Order`].
+    live: Vec<(Live, oneshot::Sender<()>)>,
+    model: Option<mpsc::UnboundedSender<Order>>,
     /// What `signals` has yet to print, numbered.
     unprinted: VecDeque<(u64, Envelope)>,
     count: u64,
@@ -32,10 +55,17 @@ fn request_id(envelope: &Envelope) -> Option<Label> {
 }
 
 impl Desk {
-    /// Holds a `complete.request` in place of its sender's last. None if it is already out of date.
+    /// From now on requests become orders, and the agent is not troubled with them.
+    pub fn hand_to_model(&mut self) -> mpsc::UnboundedReceiver<Order> {
+        let (model, orders) = mpsc::unbounded_channel();
+        self.model = Some(model);
+        orders
+    }
+
+    /// Holds a `complete.request` in place of its sender's last. None unless the agent is to answer.
     pub fn open(&mut self, envelope: &Envelope, current: Revision) -> Option<Live> {
         self.close(|live| live.from == envelope.from);
-        let CompletionRequest { request, position, revision, .. } =
+        let CompletionRequest { request, position, revision, seen } =
             input::lenient(envelope.payload.clone()).ok()?;
         let live = Live {
             from: envelope.from.clone(),
@@ -43,7 +73,12 @@ impl Desk {
             position,
             revision: revision.filter(|revision| *revision == current)?,
         };
-        self.live.push(live.clone());
+        let (open, closed) = oneshot::channel();
+        self.live.push((live.clone(), open));
+        if let Some(model) = &self.model {
+            let _ = model.send(Order { live, seen: seen.unwrap_or_default(), closed });
+            return None;
+        }
         self.queue(envelope);
         Some(live)
     }
@@ -53,14 +88,19 @@ impl Desk {
         let request = request_id(envelope);
         let unprinted = self.unprinted.len();
         let closed = self.close(|live| live.from == envelope.from && Some(&live.request) == request.as_ref());
-        if closed > 0 && self.unprinted.len() == unprinted {
+        if closed > 0 && self.model.is_none() && self.unprinted.len() == unprinted {
             self.queue(envelope);
         }
     }
 
+    pub fn finish(&mut self, answered: &Live) {
+        self.close(|live| live.from == answered.from && live.request == answered.request);
+    }
+
     /// Drops the matching requests, and counts them.
     pub fn close(&mut self, gone: impl Fn(&Live) -> bool) -> usize {
-        let closed: Vec<Live> = self.live.extract_if(.., |live| gone(live)).collect();
+        let closed: Vec<Live> =
+            self.live.extract_if(.., |(live, _)| gone(live)).map(|(live, _)| live).collect();
         for live in &closed {
             self.unprinted.retain(|(_, envelope)| {
                 envelope.from != live.from || request_id(envelope).as_ref() != Some(&live.request)
@@ -72,6 +112,7 @@ impl Desk {
     pub fn find(&self, request: &Label, from: Option<&str>) -> Option<&Live> {
         self.live
             .iter()
+            .map(|(live, _)| live)
             .find(|live| live.request == *request && from.is_none_or(|from| *live.from.0 == *from))
     }
 

@@ -12,6 +12,8 @@ use planseat_plan::{
     text::{self, Format},
 };
 
+use crate::platform;
+
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
 
@@ -63,6 +65,15 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Refusal> {
         fresh.persist(target).map(drop).map_err(|failed| failed.error)
     };
     write().map_err(|error| failed("write", path, &error))
+}
+
+/// Opens a file, making it and its folder if need be, for the owner alone.
+pub fn create_private(path: &Path) -> Result<File, Refusal> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)
+        .and_then(|()| platform::make_private(folder))
+        .and_then(|()| platform::open_private(path))
+        .map_err(|error| failed("open", path, &error))
 }
 
 /// One spelling for a path, whether or not the file exists yet. Its last part is not followed.

@@ -8,7 +8,7 @@ use std::{
 use directories::ProjectDirs;
 use planseat_plan::{Code, Refusal};
 
-use crate::{file, platform};
+use crate::file;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -54,12 +54,6 @@ impl Home {
     /// Opens a file in the data folder, making both if need be, for the owner alone.
     pub fn open(&self, name: &str) -> Result<(fs::File, PathBuf), Refusal> {
         let path = self.data.join(name);
-        let opened = fs::create_dir_all(&self.data)
-            .and_then(|()| platform::make_private(&self.data))
-            .and_then(|()| platform::open_private(&path));
-        match opened {
-            Ok(file) => Ok((file, path)),
-            Err(error) => Err(file::failed("open", &path, &error)),
-        }
+        Ok((file::create_private(&path)?, path))
     }
 }

@@ -37,3 +37,11 @@ pub use verb::{Complete, Ticket, Verb, Waited};
 fn random_token() -> String {
     hex::encode(rand::random::<[u8; 20]>())
 }
+
+/// Its clients follow no redirect, so a token or key goes only where it was meant to.
+fn http_builder() -> reqwest::ClientBuilder {
+    // This fails only if a provider is installed already.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().redirect(reqwest::redirect::Policy::none())
+}

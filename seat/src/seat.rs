@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 
 use planseat_plan::{
     Code, Refusal, Revision, input, stale,
-    wire::{Call, Completion, Read, Respond, Signal},
+    wire::{Call, Completion, Read, Respond},
 };
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -105,15 +105,8 @@ impl Seat {
             let message = format!("the request is for position {}, not {position}", live.position);
             return Err(Code::BadRange.because(message).hint("Pass the request's position back unchanged."));
         }
-        let completion = Completion { request: live.request.clone(), ..completion };
-        let signal = Signal {
-            kind: "complete.suggestion".into(),
-            revision: Some(revision),
-            payload: json!(completion),
-            to: Some(live.from.to_string()),
-        };
-        let sent = self.link.call(Call::Signal(signal)).await?;
-        self.mirror.desk().close(|other| other.from == live.from && other.request == live.request);
+        let sent = self.link.call(live.answer(completion)).await?;
+        self.mirror.desk().finish(&live);
         Ok(sent)
     }
 

@@ -19,11 +19,13 @@ use crate::{
     candidate::Candidates,
     channel::ChannelClient,
     file::{self, STDIN},
+    ghost::Writer,
     git::Repository,
     handle::{HeldHandle, SUFFIX},
     images::{SkippedImage, upload_images},
     link::{Address, Link},
     mirror::Mirror,
+    model::Model,
     next::Commands,
     port,
 };
@@ -41,6 +43,8 @@ pub struct Start {
     pub handle: Option<PathBuf>,
     /// Your name, as the person will see it.
     pub agent: Option<String>,
+    /// A model alias such as `@fast`, to write ghost text with.
+    pub model: Option<String>,
     /// Begin a new plan even if this file already has one.
     #[serde(default)]
     pub new: bool,
@@ -92,6 +96,7 @@ fn declared() -> Declared {
 impl Seat {
     /// `events` gets the lines that follow `started` on the seat's stdout.
     pub async fn start(home: &Home, start: Start, events: mpsc::Sender<Value>) -> Result<Arc<Self>, Refusal> {
+        let model = start.model.as_deref().map(|alias| Model::named(home, alias)).transpose()?;
         let draft = match (&start.artifact, &start.file) {
             (Some(_), _) if start.new => {
                 return Err(Code::InvalidInput.because("--new cannot be used with --artifact"));
@@ -139,9 +144,13 @@ impl Seat {
         let mirror = Arc::new(Mirror::new(events, commands.report()));
         let link =
             Link::open(Address { home: home.clone(), artifact: artifact.clone(), token }, mirror.clone());
-        let command = commands.line(&["start", "--artifact", &artifact], &["--agent", &agent, "--detach"]);
+        let alias = model.as_ref().map(|model| model.name().to_string());
+        let mut flags = vec!["--agent", &agent, "--detach"];
+        flags.extend(alias.iter().flat_map(|alias| ["--model", alias]));
+        let command = commands.line(&["start", "--artifact", &artifact], &flags);
         let Seated { role, revision } =
             input::lenient(link.call(Call::Sit(Sit { command, declared: declared() })).await?)?;
+        model.into_iter().for_each(|model| Writer::start(model, mirror.clone(), link.clone()));
 
         let seat = Arc::new(Self {
             candidates: Candidates::new(&handle.path, &artifact),

@@ -1,6 +1,6 @@
 //! A model provider on loopback. The test plays its part, one request at a time.
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::{io, net::SocketAddr};
 
 use axum::{
     Json, Router,
@@ -135,7 +135,7 @@ pub fn model(alias: Alias) -> Model {
 }
 
 async fn in_time<T>(future: impl Future<Output = T>) -> T {
-    tokio::time::timeout(Duration::from_secs(60), future).await.expect("the provider waited in vain")
+    tokio::time::timeout(crate::PATIENCE, future).await.expect("the provider waited in vain")
 }
 
 /// All that an API streams for these pieces of text.

@@ -105,6 +105,11 @@ impl World {
         path
     }
 
+    /// Writes the user's `config.toml`.
+    pub fn configure(&self, content: impl AsRef<[u8]>) -> PathBuf {
+        self.write("../home/config.toml", content)
+    }
+
     /// Writes `plan.md` and starts a detached seat at it.
     pub fn start(&self, draft: impl AsRef<[u8]>) -> Started {
         self.write("plan.md", draft);

@@ -224,7 +224,7 @@ impl Room {
             };
         self.sessions.tell(session, &answer);
         match &command {
-            Command::Call(call) if matches!(**call, Call::Next) => {}
+            Command::Call(call) if !call.is_by_agent() => {}
             Command::Call(call) => {
                 self.sessions.note_activity(session);
                 if matches!(**call, Call::Sit(_)) {

@@ -31,6 +31,14 @@ pub enum Call {
 }
 
 impl Call {
+    /// False for what a seat does by itself: looking for signals, and streaming ghost text.
+    pub fn is_by_agent(&self) -> bool {
+        match self {
+            Self::Signal(signal) => signal.kind != "complete.suggestion",
+            other => !matches!(other, Self::Next),
+        }
+    }
+
     /// Whether losing or repeating it does no harm.
     pub fn is_query(&self) -> bool {
         matches!(self, Self::Next | Self::Read(_) | Self::Export(_))

@@ -10,14 +10,8 @@ use serde::{Serialize, de::DeserializeOwned};
 /// A client for 127.0.0.1 only: it loads no certificates, and no proxy sees its tokens. It has no
 /// time-out, since a wait for a signal may last for hours.
 pub(crate) fn loopback_client() -> Result<reqwest::Client, Refusal> {
-    #[expect(deprecated, reason = "plain HTTP only; reqwest merely insists on a provider")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    (reqwest::Client::builder()
-        .no_proxy()
-        .tls_certs_only([])
-        .redirect(reqwest::redirect::Policy::none())
-        .build())
-    .map_err(|error| Code::IoError.because(format!("cannot make an HTTP client: {error}")))
+    (crate::http_builder().no_proxy().tls_certs_only([]).build())
+        .map_err(|error| Code::IoError.because(format!("cannot make an HTTP client: {error}")))
 }
 
 /// How a request went wrong.

@@ -5,12 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use planseat_plan::wire::GhostStatus;
 use tokio::sync::watch;
 
-use super::{
-    Window,
-    clean::{Cleaner, Source},
-    prompt::prompt,
-    words,
-};
+use super::{Window, clean::Cleaner, prompt::prompt, words};
 use crate::model::{Backoff, Fault, Model, Reply};
 
 /// How often to ask for an alternative before concluding that the model has none.
@@ -91,12 +86,10 @@ impl Completer {
         seen: &[String],
         show: &mut impl FnMut(String),
     ) -> Result<(String, Reply), Fault> {
-        let fills_gaps = self.model.api().fills_gaps();
-        let cleaner = Cleaner { window, source: if fills_gaps { Source::Text } else { Source::Chat } };
-        let mut reply = self.model.ask(&prompt(window, fills_gaps, seen)).await?;
+        let cleaner = Cleaner::new(window, self.model.api());
+        let mut reply = self.model.ask(&prompt(window, self.model.api(), seen)).await?;
         loop {
-            let finished = !reply.advance().await?;
-            let ghost = cleaner.clean(reply.text(), finished)?;
+            let ghost = cleaner.advance(&mut reply).await?;
             // The start of a text already seen is no alternative, or not yet.
             let gist = ghost.text.trim().trim_end_matches('.');
             let is_new = !seen.iter().any(|old| words::strip_start(old.trim_start(), gist).is_some());
@@ -111,7 +104,7 @@ impl Completer {
     fn record(&self, outcome: Result<&Reply, &Fault>) {
         let mut health = self.health();
         let allowed = if self.model.api().fills_gaps() { SILENCES_ALLOWED } else { 0 };
-        let is_silent = outcome.is_ok_and(|reply| reply.text().trim().is_empty() && reply.has_ended());
+        let is_silent = outcome.is_ok_and(Reply::is_silent);
         health.silences = if is_silent { health.silences.saturating_add(1) } else { 0 };
         let fault = outcome.err().or((health.silences > allowed).then_some(&Fault::Empty));
         match fault {

@@ -3,8 +3,12 @@
 mod clean;
 mod completer;
 mod prompt;
+mod trial;
 mod window;
 mod words;
+mod writer;
 
 pub use completer::{Completer, Offer};
+pub use trial::Trial;
 pub use window::Window;
+pub(crate) use writer::Writer;

@@ -1,7 +1,7 @@
 //! Asking a model what comes next. What changes from key to key goes last, for providers' caches.
 
 use super::{Window, words};
-use crate::model::{Chat, Gap, Prompt};
+use crate::model::{Api, Chat, Gap, Prompt};
 
 pub(super) const CARET: &str = "<caret/>";
 /// Enough for a long sentence and the words that a chat model repeats before it.
@@ -26,9 +26,9 @@ const EXAMPLES: [(&str, &str, &str); 3] = [
 ];
 
 /// `seen` holds the texts that the person has turned down.
-pub(super) fn prompt(window: &Window, fills_gaps: bool, seen: &[String]) -> Prompt {
+pub(super) fn prompt(window: &Window, api: Api, seen: &[String]) -> Prompt {
     let before = [window.headings.as_str(), &window.before].concat();
-    if fills_gaps {
+    if api.fills_gaps() {
         // Tokens carry the space before them, so a prompt that ends in one derails a model.
         let before =
             if window.line_before().trim().is_empty() { &before } else { before.trim_end_matches(' ') };

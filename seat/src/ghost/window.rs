@@ -32,8 +32,13 @@ pub struct Window {
 impl Window {
     /// Open suggestions read as if rejected. None where ghost text has no place: outside the text,
     /// inside a suggestion or a word, or in a plan with nothing in it.
-    pub fn at(text: &Rope, position: usize, suggestions: &[SuggestionRecord]) -> Option<Self> {
+    pub fn at<'a>(
+        text: &Rope,
+        position: usize,
+        suggestions: impl IntoIterator<Item = &'a SuggestionRecord>,
+    ) -> Option<Self> {
         let caret = text.try_char_to_byte(position).ok()?;
+        let suggestions: Vec<_> = suggestions.into_iter().collect();
         if suggestions.iter().any(|suggestion| suggestion.range.overlaps(Range::at(position))) {
             return None;
         }
@@ -88,13 +93,13 @@ struct Plain<'a> {
 }
 
 impl<'a> Plain<'a> {
-    fn new(text: &'a Rope, suggestions: &[SuggestionRecord]) -> Self {
+    fn new(text: &'a Rope, suggestions: Vec<&SuggestionRecord>) -> Self {
         let around_old = |suggestion: &SuggestionRecord| {
             let Range { from, to } = suggestion.range;
             let old = suggestion.old_range.unwrap_or(Range::at(to));
             [Range::new(from, old.from), Range::new(old.to, to)]
         };
-        let mut hidden: Vec<_> = suggestions.iter().flat_map(around_old).collect();
+        let mut hidden: Vec<_> = suggestions.into_iter().flat_map(around_old).collect();
         hidden.sort_unstable();
         Self { text, hidden }
     }

@@ -7,7 +7,10 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Api, key};
+use super::{
+    Api,
+    key::{self, Key},
+};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -71,6 +74,15 @@ impl Alias {
             return Err("`url` holds a user name or password; name the key with `key_env` instead");
         }
         Ok(url)
+    }
+
+    /// What is wrong with the key that this process's environment has for it.
+    pub fn key_problem(&self) -> Option<String> {
+        self.key().err()
+    }
+
+    pub(super) fn key(&self) -> Result<Option<Key>, String> {
+        self.key_env.as_deref().map(Key::from_env).transpose()
     }
 
     /// The address without its query, where some gateways take a key.

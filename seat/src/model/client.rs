@@ -5,18 +5,20 @@ use std::{
     time::Duration,
 };
 
-use reqwest::{Client, Response, Url, Version, redirect};
+use planseat_plan::{Code, Refusal};
+use reqwest::{Client, Response, Url, Version};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
-    Alias, AliasName, Api, Chat, ConfigError, Fault, Prompt, Reply,
+    Alias, AliasName, Api, Chat, Config, ConfigError, Fault, Prompt, Reply,
     alias::is_on_this_machine,
     api::{Asking, Call},
     config::invalid,
     fault::cause,
-    key::{Key, shown_variable},
+    key::Key,
 };
+use crate::Home;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 const LONGEST_ERROR_BODY: usize = 16 * 1024;
@@ -35,18 +37,16 @@ pub struct Model {
 }
 
 impl Model {
+    /// The model that a flag such as `--model @fast` names in the user's configuration.
+    pub fn named(home: &Home, alias: &str) -> Result<Self, Refusal> {
+        let name = alias.parse().map_err(|problem: &str| Code::InvalidInput.because(problem))?;
+        Ok(Config::load(&home.config_file())?.model(&name)?)
+    }
+
     /// Takes the key from the environment. Nothing is sent yet.
     pub fn new(name: AliasName, alias: Alias) -> Result<Self, ConfigError> {
         let url = alias.checked_url().map_err(|problem| invalid(&name, problem))?;
-        let key = alias.key_env.as_deref().map(|variable| {
-            let shown = shown_variable(variable).into();
-            Key::from_env(variable).map_err(|problem| ConfigError::NoKey {
-                name: name.clone(),
-                variable: shown,
-                problem,
-            })
-        });
-        let key = key.transpose()?;
+        let key = alias.key().map_err(|problem| ConfigError::NoKey { name: name.clone(), problem })?;
         let http = http_client(&url).map_err(|error| invalid(&name, cause(error)))?;
         Ok(Self { name, alias, url, key, http, plain: false.into(), multiplexed: false.into() })
     }
@@ -132,12 +132,8 @@ impl Model {
 }
 
 fn http_client(url: &Url) -> reqwest::Result<Client> {
-    // This fails only if a provider is installed already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without CMake")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = Client::builder()
+    let mut builder = crate::http_builder()
         .user_agent(concat!("planseat/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none())
         .pool_idle_timeout(None)
         .tcp_keepalive(KEEP_ALIVE)
         .http2_keep_alive_interval(KEEP_ALIVE)

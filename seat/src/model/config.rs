@@ -1,24 +1,21 @@
 //! The aliases in the user's `config.toml`. No file in a project is ever read for them, so a
 //! cloned repository cannot send a key elsewhere.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use planseat_plan::{Code, Refusal, text};
+use planseat_plan::{Code, Refusal};
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::{Alias, AliasName, Model};
+use crate::file;
 
 const SECTION: &str = "models";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
-    #[error("cannot use {}: {source}", path.display())]
-    Io { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    File(#[from] Refusal),
     #[error("{}: {problem}", path.display())]
     Malformed { path: PathBuf, problem: String },
     #[error("{} has no model {name}; add it with `planseat models add {name} --api API --url URL --model NAME`", path.display())]
@@ -27,15 +24,15 @@ pub enum ConfigError {
     Taken { name: AliasName },
     #[error("model {name}: {problem}")]
     Invalid { name: AliasName, problem: String },
-    #[error("{name} needs a key, but {variable} {problem}; export the key in it and try again")]
-    NoKey { name: AliasName, variable: String, problem: &'static str },
+    #[error("{name} needs a key, but {problem}; export the key in it and try again")]
+    NoKey { name: AliasName, problem: String },
 }
 
 impl From<ConfigError> for Refusal {
     fn from(error: ConfigError) -> Self {
         let invalid = Code::InvalidInput.because(error.to_string());
         match error {
-            ConfigError::Io { .. } => Code::IoError.because(invalid.message),
+            ConfigError::File(refusal) => refusal,
             ConfigError::Unknown { known, .. } if !known.is_empty() => {
                 invalid.hint(format!("Add it, or use one of these: {}.", known.join(", ")))
             }
@@ -66,19 +63,22 @@ struct Sections {
 impl Config {
     /// A missing file has no aliases.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        let bytes = match fs::read(path) {
-            Ok(bytes) => bytes,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            Err(source) => return Err(ConfigError::Io { path: path.into(), source }),
+        let source = if path.try_exists().is_ok_and(|exists| !exists) {
+            String::new()
+        } else {
+            file::read_text(path)?.0
         };
-        let malformed = |problem| ConfigError::Malformed { path: path.into(), problem };
-        let source = text::decode("it", &bytes).map_err(|refusal| malformed(refusal.message))?.0;
         // The parser's own rendering quotes the line, on which someone may have pasted a key.
         let Sections { models } = toml::from_str(&source).map_err(|error| {
             let read = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
-            malformed(format!("line {}: {}", read.split('\n').count(), error.message()))
+            let problem = format!("line {}: {}", read.split('\n').count(), error.message());
+            ConfigError::Malformed { path: path.into(), problem }
         })?;
         Ok(Self { path: path.into(), source, models })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn aliases(&self) -> impl Iterator<Item = (String, Result<Alias, ConfigError>)> {
@@ -94,7 +94,7 @@ impl Config {
     }
 
     /// Writes an alias into the file, and keeps the rest of it, comments included.
-    pub fn add(self, name: &AliasName, alias: &Alias, replace: bool) -> Result<(), ConfigError> {
+    pub fn add(&self, name: &AliasName, alias: &Alias, replace: bool) -> Result<(), ConfigError> {
         alias.checked_url().map_err(|problem| invalid(name, problem))?;
         let written = self.written_name(name);
         if written.is_some() && !replace {
@@ -111,7 +111,7 @@ impl Config {
             .as_table_like_mut()
             .ok_or_else(|| self.malformed("`models` is not a table"))?
             .insert(written.unwrap_or(name.bare()), Item::Table(fields));
-        self.save(&document.to_string()).map_err(|source| ConfigError::Io { path: self.path, source })
+        Ok(self.save(&document.to_string())?)
     }
 
     fn document(&self, source: &str) -> Result<DocumentMut, ConfigError> {
@@ -136,14 +136,11 @@ impl Config {
         Ok(alias)
     }
 
-    /// The temporary file is readable by its owner alone, and the rename keeps that.
-    fn save(&self, source: &str) -> io::Result<()> {
-        // People link this file into their dotfiles; the link has to survive.
-        let path = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(source.as_bytes())?;
-        file.persist(path)?;
-        Ok(())
+    fn save(&self, source: &str) -> Result<(), Refusal> {
+        if !self.path.exists() {
+            file::create_private(&self.path)?;
+        }
+        file::replace(&self.path, source.as_bytes())
     }
 
     fn malformed(&self, problem: &str) -> ConfigError {

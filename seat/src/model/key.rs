@@ -12,9 +12,10 @@ const SHORTEST_SECRET: usize = 8;
 pub(super) struct Key(String);
 
 impl Key {
-    /// The error completes a sentence about the variable.
-    pub fn from_env(variable: &str) -> Result<Self, &'static str> {
-        Self::new(&env::var_os(variable).ok_or("is not set")?.to_string_lossy())
+    pub fn from_env(variable: &str) -> Result<Self, String> {
+        let key =
+            env::var_os(variable).ok_or("is not set").and_then(|value| Self::new(&value.to_string_lossy()));
+        key.map_err(|problem| format!("{} {problem}", shown_variable(variable)))
     }
 
     fn new(value: &str) -> Result<Self, &'static str> {
@@ -56,9 +57,10 @@ pub(super) fn is_variable_name(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-/// Some keys would pass for a variable's name, so only a name in the usual capitals is repeated.
-pub(super) fn shown_variable(name: &str) -> &str {
-    if name.contains(char::is_lowercase) { "the variable that `key_env` names" } else { name }
+/// Some keys would pass for a variable's name, so a long one that is not in capitals is not repeated.
+fn shown_variable(name: &str) -> &str {
+    let may_be_key = name.len() >= 2 * TELLING_LENGTH && name.contains(char::is_lowercase);
+    if may_be_key { "the variable that `key_env` names" } else { name }
 }
 
 #[cfg(test)]

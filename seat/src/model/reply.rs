@@ -55,8 +55,9 @@ impl Reply {
         &self.text
     }
 
-    pub fn has_ended(&self) -> bool {
-        self.ended
+    /// The model has finished without a word.
+    pub fn is_silent(&self) -> bool {
+        self.ended && self.text.trim().is_empty()
     }
 
     /// Waits until the text has grown. False once the model has finished.

@@ -11,11 +11,11 @@ mod tests;
 mod wrapping;
 
 use super::{Window, words};
-use crate::model::Fault;
+use crate::model::{Api, Fault, Reply};
 
 /// How a model writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+enum Source {
     /// It continues the text exactly, spaces included.
     Text,
     /// It answers a message, and the whitespace that starts an answer means little.
@@ -30,8 +30,8 @@ pub(super) struct Ghost {
 }
 
 pub(super) struct Cleaner<'a> {
-    pub window: &'a Window,
-    pub source: Source,
+    window: &'a Window,
+    source: Source,
 }
 
 /// The model's own words.
@@ -43,8 +43,18 @@ struct Body<'a> {
     closer: Option<char>,
 }
 
-impl Cleaner<'_> {
-    pub fn clean(&self, reply: &str, finished: bool) -> Result<Ghost, Fault> {
+impl<'w> Cleaner<'w> {
+    pub fn new(window: &'w Window, api: Api) -> Self {
+        Self { window, source: if api.fills_gaps() { Source::Text } else { Source::Chat } }
+    }
+
+    /// Waits for more of the reply, and cleans all there is of it.
+    pub async fn advance(&self, reply: &mut Reply) -> Result<Ghost, Fault> {
+        let finished = !reply.advance().await?;
+        self.clean(reply.text(), finished)
+    }
+
+    fn clean(&self, reply: &str, finished: bool) -> Result<Ghost, Fault> {
         let nothing = |whole| Ok(Ghost { text: String::new(), whole });
         let reply = if finished { reply } else { words::settled(reply) };
         let Some(body) = self.body(reply, finished) else { return nothing(finished) };

@@ -32,6 +32,7 @@ pub enum Command {
     Verb(verbs::VerbArgs),
     Export(export::ExportArgs),
     Models(models::ModelsArgs),
+    Mcp(crate::mcp::McpArgs),
     Serve(serve::ServeArgs),
 }
 

@@ -8,6 +8,8 @@ use planseat_plan::{
     wire::{Call, Export, Exported, Pending},
 };
 use planseat_seat::{Home, Verb, channel::ChannelClient, file};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::{args::SeatArg, output};
@@ -18,12 +20,19 @@ use crate::{args::SeatArg, output};
 pub struct ExportArgs {
     #[command(flatten)]
     seat: SeatArg,
+    #[command(flatten)]
+    order: Order,
+}
+
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Order {
     /// Export this plan, with no seat
     #[arg(long, value_name = "ID")]
     artifact: Option<String>,
     /// Write to this file, if it holds only the draft or an earlier export
     #[arg(long, value_name = "PATH")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// What to do with pending suggestions
     #[arg(long, default_value = "reject", value_parser = pending_parser())]
     pending: Pending,
@@ -37,16 +46,22 @@ fn pending_parser() -> impl TypedValueParser<Value = Pending> {
         .try_map(|word| serde_json::from_value(json!(word)))
 }
 
-pub async fn run(args: ExportArgs) -> Result<(), Refusal> {
-    let call = request(args.pending, args.out.as_deref(), args.force);
-    let exported: Exported = match &args.artifact {
-        Some(artifact) => {
-            let path = ChannelClient::plan_path(artifact, "/call")?;
-            ChannelClient::local(&Home::find()?).await?.post(&path, &call).await?
-        }
-        None => args.seat.find()?.perform(&Verb::Call(call)).await?,
-    };
-    match &args.out {
+impl Order {
+    /// From the channel if it names an artifact, or else from the seat.
+    pub async fn fetch<F>(&self, from_seat: impl FnOnce(Verb) -> F) -> Result<Exported, Refusal>
+    where
+        F: Future<Output = Result<Exported, Refusal>>,
+    {
+        let call = request(self.pending, self.out.as_deref(), self.force);
+        let Some(artifact) = &self.artifact else { return from_seat(Verb::Call(call)).await };
+        let path = ChannelClient::plan_path(artifact, "/call")?;
+        ChannelClient::local(&Home::find()?).await?.post(&path, &call).await
+    }
+}
+
+pub async fn run(ExportArgs { seat, order }: ExportArgs) -> Result<(), Refusal> {
+    let exported = order.fetch(|verb| async move { seat.find()?.perform(&verb).await }).await?;
+    match &order.out {
         Some(path) => output::line(&save(exported, path)?),
         None => output::bytes(&exported.format.encode(exported.text)),
     }

@@ -2,6 +2,7 @@
 
 mod args;
 mod export;
+mod mcp;
 mod models;
 mod output;
 mod serve;
@@ -38,6 +39,7 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Verb(verb) => verbs::run(verb).await,
             Command::Export(export) => export::run(export).await,
             Command::Models(models) => models::run(models).await,
+            Command::Mcp(mcp) => mcp::run(mcp).await,
             Command::Serve(serve) => serve::run(serve).await,
         }
     });

@@ -39,6 +39,10 @@ impl SeatClient {
         Ok(Self { http: loopback_client()?, handle, path })
     }
 
+    pub fn handle(&self) -> &Handle {
+        &self.handle
+    }
+
     pub async fn perform<T: DeserializeOwned>(&self, verb: &Verb) -> Result<T, Refusal> {
         let url = format!("http://127.0.0.1:{}{}", self.handle.port, port::ROUTE);
         exchange(self.http.post(url).bearer_auth(&self.handle.token).json(verb)).await.map_err(|miss| {

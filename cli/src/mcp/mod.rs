@@ -1,0 +1,45 @@
+//! `planseat mcp`: the verbs as tools on standard input and output.
+
+mod handover;
+mod seats;
+mod server;
+mod tool;
+mod tools;
+mod transport;
+mod verbs;
+
+use std::sync::Arc;
+
+use clap::Args;
+use planseat_plan::{Code, Refusal};
+use planseat_seat::{Home, platform};
+use rmcp::{ServiceExt, service::ServerInitializeError};
+
+use self::{handover::Handover, seats::Seats, server::Server, transport::Stdio};
+
+/// Serve the verbs as MCP tools on standard input and output. Its seats end with it
+#[derive(Args)]
+#[command(after_help = "Example:\n  planseat mcp --config")]
+pub struct McpArgs {}
+
+pub async fn run(_: McpArgs) -> Result<(), Refusal> {
+    serve(tools::all()).await
+}
+
+async fn serve(tools: Vec<tool::Tool>) -> Result<(), Refusal> {
+    let interrupted = platform::interruption()
+        .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
+    let (seats, handover) = (Arc::new(Seats::new(Home::find()?)), Arc::new(Handover::default()));
+    let server = Server { tools, seats: seats.clone(), handover: handover.clone() };
+    let outcome = match server.serve(Stdio::new(handover, interrupted)).await {
+        Ok(running) => {
+            running.waiting().await.map(drop).map_err(|error| Code::IoError.because(error.to_string()))
+        }
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(Code::InvalidInput
+            .because(format!("the MCP client did not introduce itself: {error}"))
+            .hint("An agent's harness runs this command; `planseat setup` registers it.")),
+    };
+    seats.leave_all();
+    outcome
+}

@@ -1,0 +1,106 @@
+//! The seats that this process hosts, and the way to any other.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use planseat_plan::{Code, Refusal};
+use planseat_seat::{Home, Seat, SeatClient, Start, Verb, file};
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+const HANDLE_VARIABLE: &str = "PLANSEAT_HANDLE";
+
+pub struct Seats {
+    pub home: Home,
+    hosted: Mutex<Vec<Arc<Seat>>>,
+}
+
+/// Where a verb is performed.
+#[derive(Clone)]
+pub enum Place {
+    Hosted(Arc<Seat>),
+    Elsewhere(Arc<SeatClient>),
+}
+
+impl Place {
+    pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
+        match self {
+            Self::Hosted(seat) => seat.perform(verb).await,
+            Self::Elsewhere(seat) => seat.perform(&verb).await,
+        }
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Hosted(one), Self::Hosted(other)) => Arc::ptr_eq(one, other),
+            (Self::Elsewhere(one), Self::Elsewhere(other)) => one.handle() == other.handle(),
+            _ => false,
+        }
+    }
+}
+
+impl Seats {
+    pub fn new(home: Home) -> Self {
+        Self { home, hosted: Mutex::default() }
+    }
+
+    pub async fn host(self: &Arc<Self>, start: Start) -> Result<Arc<Seat>, Refusal> {
+        // Nobody reads a hosted seat's events: signals reach the agent through waits.
+        let seat = Seat::start(&self.home, start, mpsc::channel(1).0).await?;
+        self.hosted().push(seat.clone());
+        let (seats, watched) = (self.clone(), seat.clone());
+        tokio::spawn(async move {
+            let _ = watched.ended().await;
+            seats.leave(&watched);
+        });
+        Ok(seat)
+    }
+
+    pub fn leave(&self, seat: &Arc<Seat>) {
+        self.hosted().retain(|other| !Arc::ptr_eq(other, seat));
+        seat.leave();
+    }
+
+    pub fn leave_all(&self) {
+        self.hosted().drain(..).for_each(|seat| seat.leave());
+    }
+
+    pub fn handles(&self) -> Vec<PathBuf> {
+        self.hosted().iter().map(|seat| seat.started.handle.clone()).collect()
+    }
+
+    /// Without a handle: the one hosted seat, or if there is none, the seat that a command would find.
+    pub fn find(&self, handle: Option<&Path>) -> Result<Place, Refusal> {
+        let hosted = self.hosted().clone();
+        let elsewhere = |handle: Option<&Path>| match SeatClient::find(handle) {
+            Ok(seat) => Ok(Place::Elsewhere(seat.into())),
+            Err(refusal) => Err(refusal.hint("Call `start`, or give a live seat's `handle`.")),
+        };
+        match (handle, hosted.as_slice()) {
+            (Some(path), _) => {
+                let settled = file::settle(path).ok();
+                let named = hosted.iter().find(|seat| Some(&seat.started.handle) == settled.as_ref());
+                named.map_or_else(|| elsewhere(handle), |seat| Ok(Place::Hosted(seat.clone())))
+            }
+            (None, []) => elsewhere(
+                std::env::var_os(HANDLE_VARIABLE).filter(|path| !path.is_empty()).as_ref().map(Path::new),
+            ),
+            (None, [only]) => Ok(Place::Hosted(only.clone())),
+            (None, _) => {
+                let handles: Vec<String> =
+                    self.handles().iter().map(|path| path.display().to_string()).collect();
+                Err(Code::HandleInvalid
+                    .because(format!("this server has several seats: {}", handles.join(", ")))
+                    .hint("Give one of them as `handle`."))
+            }
+        }
+    }
+
+    fn hosted(&self) -> MutexGuard<'_, Vec<Arc<Seat>>> {
+        self.hosted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,69 @@
+//! Answers the client's requests from the list of tools.
+
+use std::sync::Arc;
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+        PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    },
+    service::RequestContext,
+};
+use tokio::time::Instant;
+
+use super::{handover::Handover, seats::Seats, tool::Tool};
+
+const INSTRUCTIONS: &str = "\
+Planseat lets a person edit a markdown plan in the browser while you work on it with them. Write the plan to a \
+file, call `start`, and tell them its `url`. Then wait with `signals`, and answer each request with `respond` and \
+`next: true`, until a signal's kind is `plan.approved`. Address text by quoting it, and change the plan only \
+through these tools. Where a result or a hint names `planseat VERB`, call the tool VERB, with its flags and its \
+--input as fields.";
+
+pub struct Server {
+    pub tools: Vec<Tool>,
+    pub seats: Arc<Seats>,
+    pub handover: Arc<Handover>,
+}
+
+/// One call of a tool.
+pub struct Turn {
+    pub seats: Arc<Seats>,
+    pub handover: Arc<Handover>,
+    pub request: RequestContext<RoleServer>,
+    pub began: Instant,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("planseat", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.iter().map(|tool| tool.listing.clone()).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tool = (self.tools.iter().find(|tool| tool.listing.name == call.name))
+            .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", call.name), None))?;
+        let turn = Turn {
+            seats: self.seats.clone(),
+            handover: self.handover.clone(),
+            request,
+            began: Instant::now(),
+        };
+        self.handover.settled().await;
+        Ok(CallToolResult::from(tool.call(call.arguments.unwrap_or_default(), turn).await).into())
+    }
+}

@@ -1,0 +1,190 @@
+//! The tools that are more than one verb passed to a seat.
+
+use std::{borrow::Cow, path::PathBuf, time::Duration};
+
+use planseat_plan::{
+    Code, Refusal, input,
+    wire::{Call, Report, Respond, Signal},
+};
+use planseat_seat::{Start, Verb, Waited, browser};
+use rmcp::model::JsonObject;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    seats::Place,
+    server::Turn,
+    tool::{Reply, check_on_disk},
+};
+use crate::export::Order;
+
+/// Clients give up on a call after 60 s. A seat may take 5 s more than this, which makes 50.
+const LONGEST_WAIT: Duration = Duration::from_secs(45);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SeatFlag {
+    /// The `handle` that `start` gave; needed only with several seats.
+    pub handle: Option<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct StartFlags {
+    /// Do not open a browser.
+    #[serde(default)]
+    no_open: bool,
+}
+
+pub async fn start(flags: StartFlags, start: Start, turn: Turn) -> Result<Value, Refusal> {
+    check_on_disk("file", start.file.as_deref())?;
+    let seat = turn.seats.host(start).await?;
+    if turn.request.ct.is_cancelled() {
+        // The agent will never hear of this seat, and would find its handle in use.
+        turn.seats.leave(&seat);
+    } else if !flags.no_open && browser::is_wanted() {
+        browser::open(&turn.seats.home, &seat.started.artifact, &seat.started.url);
+    }
+    Ok(json!(seat.started))
+}
+
+/// Seconds to wait; at most, and by default, 45.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+pub struct Timeout(Duration);
+
+impl TryFrom<f64> for Timeout {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        Duration::try_from_secs_f64(seconds).map(Self).map_err(|_| "expected a number of seconds")
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SignalsFlags {
+    #[serde(flatten)]
+    seat: SeatFlag,
+    timeout: Option<Timeout>,
+}
+
+/// A signal's fields, or none at all.
+#[derive(Deserialize)]
+pub struct Outgoing(JsonObject);
+
+impl JsonSchema for Outgoing {
+    fn schema_name() -> Cow<'static, str> {
+        Signal::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = Signal::json_schema(generator);
+        schema.remove("required");
+        schema.remove("description");
+        schema
+    }
+}
+
+pub async fn signals(
+    flags: SignalsFlags,
+    Outgoing(mut fields): Outgoing,
+    turn: Turn,
+) -> Result<Value, Refusal> {
+    // Some models fill in every field of a schema.
+    fields.retain(|name, value| !(value.is_null() && ["kind", "to", "payload"].contains(&name.as_str())));
+    let signal = (!fields.is_empty()).then(|| input::strict(Value::Object(fields))).transpose()?;
+    let seat = turn.seats.find(flags.seat.handle.as_deref())?;
+    match signal {
+        Some(signal) => seat.perform(Verb::Call(Call::Signal(signal))).await,
+        None => wait(seat, flags.timeout, turn).await,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RespondFlags {
+    #[serde(flatten)]
+    wait: SignalsFlags,
+    /// Then wait for the next signal, and give it as a second block of text.
+    #[serde(default)]
+    next: bool,
+}
+
+pub async fn respond(flags: RespondFlags, respond: Respond, turn: Turn) -> Result<Reply, Refusal> {
+    let seat = turn.seats.find(flags.wait.seat.handle.as_deref())?;
+    let folder = std::env::current_dir().unwrap_or_default();
+    let landed = Reply::from(seat.perform(Verb::Respond(respond, folder)).await?);
+    Ok(if flags.next { landed.then(wait(seat, flags.wait.timeout, turn).await) } else { landed })
+}
+
+/// Only offers what it finds. The signal is taken once the result has gone out.
+async fn wait(seat: Place, timeout: Option<Timeout>, turn: Turn) -> Result<Value, Refusal> {
+    let Turn { handover, request, began, .. } = turn;
+    let verb = Verb::Wait { timeout_ms: Some(time_left(timeout, began.elapsed()).as_millis() as u64) };
+    let look = async {
+        if let Some(missed) = handover.offer_again(&request.id, &seat) {
+            return Ok(missed);
+        }
+        let Waited { line, ticket } = input::lenient(seat.perform(verb).await?)?;
+        if let Some(ticket) = ticket {
+            handover.offer(request.id.clone(), seat.clone(), line.clone(), ticket);
+        }
+        Ok(line)
+    };
+    tokio::select! {
+        biased;
+        () = request.ct.cancelled() => Ok(json!({ "event": "replaced" })),
+        () = handover.closed() => Err(Code::HandleInvalid.because("the server is ending, and its seats with it")),
+        line = look => line,
+    }
+}
+
+fn time_left(asked: Option<Timeout>, spent: Duration) -> Duration {
+    asked.map_or(LONGEST_WAIT, |Timeout(asked)| asked).min(LONGEST_WAIT.saturating_sub(spent))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LogFlags {
+    #[serde(flatten)]
+    seat: SeatFlag,
+    #[serde(default)]
+    event: Event,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+enum Event {
+    #[default]
+    #[serde(rename = "plan.updated")]
+    PlanUpdated,
+}
+
+pub async fn log(flags: LogFlags, report: Report, turn: Turn) -> Result<Value, Refusal> {
+    let LogFlags { seat, event: Event::PlanUpdated } = flags;
+    turn.seats.find(seat.handle.as_deref())?.perform(Verb::Call(Call::Report(report))).await
+}
+
+pub async fn export(seat: SeatFlag, order: Order, turn: Turn) -> Result<Reply, Refusal> {
+    check_on_disk("out", order.out.as_deref())?;
+    let from_seat =
+        |verb| async { input::lenient(turn.seats.find(seat.handle.as_deref())?.perform(verb).await?) };
+    let exported = order.fetch(from_seat).await?;
+    Ok(match &order.out {
+        Some(path) => crate::export::save(exported, path)?.into(),
+        None => exported.text.into(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_ends_in_time_whatever_was_asked_and_however_long_the_write_before_it_took() {
+        let seconds = Duration::from_secs;
+        assert_eq!(time_left(None, seconds(0)), seconds(45));
+        assert_eq!(time_left(Some(Timeout(seconds(3_600))), seconds(10)), seconds(35));
+        assert_eq!(time_left(Some(Timeout(seconds(2))), seconds(10)), seconds(2));
+        assert_eq!(time_left(None, seconds(70)), seconds(0));
+    }
+}

@@ -5,6 +5,7 @@
 
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
+import { scrollAnchoring } from "./anchoring";
 import { caret } from "./caret";
 import { drawing, drawPreview } from "./drawing";
 import { highlight } from "./highlight";
@@ -41,6 +42,7 @@ export function markdownView({ source, image }: MarkdownViewOptions): Extension 
   return [
     planLanguage,
     caret,
+    scrollAnchoring,
     EditorView.lineWrapping,
     image ? imageSource.of(image) : [],
     source ? sourceView : preview,

@@ -6,7 +6,7 @@ import { BlockWrapper, Decoration, type DecorationSet, EditorView, ViewPlugin } 
 import { IterMode, type SyntaxNode } from "@lezer/common";
 import { drawCode, drawFrontMatter, drawHeading, drawQuote, drawRule } from "./blocks";
 import { Canvas, styled } from "./canvas";
-import { highlight } from "./highlight";
+import { highlightBlock } from "./highlight";
 import { drawImage } from "./image";
 import { delimitedAs, drawBackslash, drawEntity } from "./inline";
 import { drawAddress, drawLink } from "./links";
@@ -58,10 +58,9 @@ export function drawPreview(canvas: Canvas, frame: Span): void {
     ...frame,
     mode: IterMode.IgnoreMounts,
     enter(node): boolean {
-      const { name, from, to } = node;
+      const { name } = node;
       PAINTERS.get(name)?.(canvas, node.node);
-      if (name === "FencedCode")
-        highlight(canvas, { from: Math.max(from, frame.from), to: Math.min(to, frame.to) });
+      if (name === "FencedCode") highlightBlock(canvas, node.node, frame);
       if (name === "Image" || name === "FencedCode" || depth === INLINE_DEPTH) return false;
       if (!node.type.is("Block")) depth++;
       return true;

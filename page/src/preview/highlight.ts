@@ -1,6 +1,7 @@
 /** Colours code, and in source view the markdown too. */
 
 import { syntaxTree } from "@codemirror/language";
+import type { SyntaxNode } from "@lezer/common";
 import { highlightTree, tagHighlighter, tags } from "@lezer/highlight";
 import { type Canvas, styled } from "./canvas";
 import type { Span } from "./marks";
@@ -23,8 +24,27 @@ const highlighter = tagHighlighter([
   { tag: tags.url, class: "md-tok-call" },
 ]);
 
-export function highlight(canvas: Canvas, span: Span): void {
+/** From the block, since from the root the highlighter would step through every block before it. */
+export function highlightBlock(canvas: Canvas, block: SyntaxNode, frame: Span): void {
+  const { from: start } = block;
   const style = (from: number, to: number, classes: string): void =>
-    canvas.mark({ from, to }, styled(classes));
-  if (span.from < span.to) highlightTree(syntaxTree(canvas.state), highlighter, style, span.from, span.to);
+    canvas.mark({ from: start + from, to: start + to }, styled(classes));
+  highlightTree(
+    block.toTree(),
+    highlighter,
+    style,
+    Math.max(0, frame.from - start),
+    Math.min(block.to, frame.to) - start,
+  );
+}
+
+export function drawSource(canvas: Canvas, frame: Span): void {
+  syntaxTree(canvas.state).iterate({
+    ...frame,
+    enter(node): boolean {
+      if (node.type.is("BlockContext")) return true;
+      highlightBlock(canvas, node.node, frame);
+      return false;
+    },
+  });
 }

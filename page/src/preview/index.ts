@@ -8,7 +8,7 @@ import { EditorView } from "@codemirror/view";
 import { scrollAnchoring } from "./anchoring";
 import { caret } from "./caret";
 import { drawing, drawPreview } from "./drawing";
-import { highlight } from "./highlight";
+import { drawSource } from "./highlight";
 import { type ImageSource, imageSource } from "./image";
 import { planLanguage } from "./language";
 import { followingLinks } from "./links";
@@ -26,7 +26,7 @@ export interface MarkdownViewOptions {
   image?: ImageSource;
 }
 
-const sourceView: Extension = [drawing(highlight), EditorView.contentAttributes.of({ class: "md-source" })];
+const sourceView: Extension = [drawing(drawSource), EditorView.contentAttributes.of({ class: "md-source" })];
 
 const preview: Extension = [
   drawing(drawPreview),

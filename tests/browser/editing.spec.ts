@@ -67,6 +67,26 @@ test("an agent's write moves neither the caret nor the text on screen", async ({
   expect(Math.abs((await top()) - before)).toBeLessThanOrEqual(1);
 });
 
+test("a page that is scrolled to its end does not follow text that the agent appends", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan(`${"Paragraph.\n\n".repeat(25)}End.`);
+  const scroller = page.locator(".cm-scroller");
+  const scrollTop = (by: number): Promise<number> =>
+    scroller.evaluate(async (element, distance) => {
+      element.scrollBy(0, distance);
+      await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+      return Math.round(element.scrollTop);
+    }, by);
+  await scrollTop(9999);
+  const atEnd = await scrollTop(9999);
+  expect(atEnd).toBeGreaterThan(0);
+  await agent.apply("End.", `End.${"\n\nMore.".repeat(10)}`);
+  await expect(editor(page)).toContainText("More.");
+  expect(await scrollTop(0)).toBe(atEnd);
+});
+
 test("text composed with an input method lands whole while the agent writes above", async ({
   page,
   openPlan,

@@ -38,6 +38,10 @@ test("a pushed thread says whose words it holds", async ({ page, openPlan }) => 
     /raises this itself/,
     /passes on your words/,
   ]);
+  await button(page, "Reply").click();
+  await page.keyboard.type("Yes, add one\n");
+  expect((await agent.next("agent.request")).payload.text).toBe("Yes, add one");
+  await expect(panel(page).getByRole("article").first()).toContainText("Yes, add one");
 });
 
 test("the person can clear every blocker while the agent is away", async ({ page, openPlan }) => {

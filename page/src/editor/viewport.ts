@@ -1,9 +1,12 @@
-/** Decorations for the part of the plan that is on screen, so that their cost is the same in any plan. */
+/** The part of the plan that is on screen. */
 
-import type { EditorState, Extension } from "@codemirror/state";
+import type { ChangeDesc, EditorState, Extension, StateEffect } from "@codemirror/state";
 import { type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
-/** Draws again when the text or the viewport changes, or any of the values that `inputs` picks. */
+/**
+ * Decorations for the screen only, so that their cost is the same in any plan. They are drawn again
+ * when the text or the viewport changes, or any of the values that `inputs` picks.
+ */
 export function drawnInView(
   draw: (view: EditorView) => DecorationSet,
   inputs: (state: EditorState) => unknown[],
@@ -19,4 +22,12 @@ export function drawnInView(
     }),
     { decorations: (plugin) => plugin.decorations },
   );
+}
+
+/** The editor keeps its top line in place by itself, except at the very end, where it follows new text. */
+export function stayingPut(view: EditorView, changes: ChangeDesc): StateEffect<unknown>[] {
+  const { scrollTop, scrollHeight, clientHeight } = view.scrollDOM;
+  const snapshot =
+    scrollTop > 0 && scrollHeight - scrollTop - clientHeight < 8 && view.scrollSnapshot().map(changes);
+  return snapshot ? [snapshot] : [];
 }

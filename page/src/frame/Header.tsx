@@ -37,8 +37,7 @@ function PanelSwitch({ plan }: { plan: Plan }): VNode {
         layout.panelOpen.value = !open;
       }}
     >
-      {open ? "Plan" : "Agent"}
-      {!open && waiting > 0 && <span class="count">{waiting}</span>}
+      {open ? "Plan" : "Agent"} {!open && waiting > 0 && <span class="count">{waiting}</span>}
     </button>
   );
 }

@@ -1,16 +1,33 @@
+import type { EditorState } from "@codemirror/state";
 import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../editor/anchors";
-import { currentSuggestion } from "../editor/suggestion/markup";
+import { cleanText, currentSuggestion } from "../editor/suggestion/markup";
 import { PromptBox } from "../parts/PromptBox";
 import { clipped, Words } from "../parts/words";
 import { showSuggestion } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
 import { beingDecided, decide } from "../plan/requests";
+import type { Span } from "../preview/marks";
 import type { SuggestionRecord } from "../wire";
 
 const EXCERPT_UNITS = 140;
+const CONTEXT_UNITS = 28;
+
+/** A few whole words from one side of a suggestion, which tell it from others like it. */
+function context(state: EditorState | null, mark: Span | undefined, side: -1 | 1): string {
+  if (!state || !mark) return "";
+  const edge = side < 0 ? mark.from : mark.to;
+  const line = state.doc.lineAt(edge);
+  const [from, to] =
+    side < 0
+      ? [Math.max(line.from, edge - CONTEXT_UNITS), edge]
+      : [edge, Math.min(line.to, edge + CONTEXT_UNITS)];
+  const text = cleanText(state, { from, to }).replace(/[*`#|]|\p{Surrogate}/gu, "");
+  if (side < 0) return from > line.from ? `…${text.replace(/^\S*\s/, "")}` : text;
+  return to < line.to ? `${text.replace(/\s\S*$/, "")}…` : text;
+}
 
 export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: SuggestionRecord }): VNode {
   const { id } = suggestion;
@@ -28,6 +45,9 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
   };
   const old = useComputed(() => excerpt("old")).value;
   const proposed = useComputed(() => excerpt("new")).value;
+  const before = useComputed(() => context(plan.settled.value, anchor.value, -1)).value;
+  const after = useComputed(() => context(plan.settled.value, anchor.value, 1)).value;
+  const short = old.length + proposed.length < EXCERPT_UNITS / 2;
   const here = useComputed(
     () => plan.settled.value && currentSuggestion(plan.settled.value)?.id === id,
   ).value;
@@ -54,6 +74,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
           "An edit broke this suggestion's markup. Discard it to clear what is left."
         ) : (
           <>
+            {short && <span class="soft">{before}</span>}
             {old && (
               <del>
                 <Words text={old} />
@@ -64,7 +85,8 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
                 <Words text={proposed} />
               </ins>
             )}
-            {!old && !proposed && "Nothing is left of this suggestion."}
+            {!old && !proposed && "∅"}
+            {short && <span class="soft">{after}</span>}
           </>
         )}
       </button>

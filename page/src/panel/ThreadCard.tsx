@@ -2,6 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { PromptBox } from "../parts/PromptBox";
 import { Age } from "../parts/time";
 import { clipped, Words } from "../parts/words";
@@ -20,9 +21,10 @@ const PUSHED: Partial<Record<RequestKind, string>> = {
   raised: "raises this itself",
 };
 
-type TurnProps = { plan: Plan; turn: Turn };
+/** `children` is the button that continues the thread, if this turn has it. */
+type TurnProps = { plan: Plan; turn: Turn; children: ComponentChildren };
 
-function Request({ plan, turn: { request, runs } }: TurnProps): VNode | null {
+function Request({ plan, turn: { request, runs }, children }: TurnProps): VNode | null {
   if (!request) return null;
   const { kind, quote, section, text, state, number, thread } = request;
   const pushed = PUSHED[kind];
@@ -40,6 +42,7 @@ function Request({ plan, turn: { request, runs } }: TurnProps): VNode | null {
       {pushed ? (
         <>
           <Byline who={plan.who(request.agent ?? request.from)} did={pushed}>
+            {children}
             {withdraw}
           </Byline>
           <Words text={text} />
@@ -64,7 +67,7 @@ function deed({ request, runs, suggestions }: Turn): string {
   return outcome === "changed" ? "made a change" : (outcome ?? "");
 }
 
-function Response({ plan, turn, children }: TurnProps & { children: ComponentChildren }): VNode | null {
+function Response({ plan, turn, children }: TurnProps): VNode | null {
   const { request, runs, suggestions } = turn;
   const [run, first, reply] = [runs.at(-1), suggestions[0], request?.reply];
   const notes = request && isUnanswered(request) ? request.notes.slice(-3) : [];
@@ -101,7 +104,8 @@ function Response({ plan, turn, children }: TurnProps & { children: ComponentChi
 }
 
 /** The ready answers to an agent's question or warning. */
-function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode {
+function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode | null {
+  if (!last.reply?.choices.length && last.reply?.outcome !== "warning") return null;
   return (
     <div class="row wraps answers">
       {last.reply?.choices.map((choice) => (
@@ -127,22 +131,41 @@ export function ThreadCard({ plan, thread }: { plan: Plan; thread: Thread }): VN
   const answering = plan.outgoing.value.some(
     ({ payload }) => "thread" in payload && payload.thread === last?.id,
   );
-  const open = last && !isUnanswered(last) && last.kind !== "breakdown" && !answering ? last : null;
+  // What an agent raised can be answered before the agent has said more.
+  const raised = last?.kind === "raised" && isUnanswered(last);
+  const open =
+    last && (raised || !isUnanswered(last)) && last.kind !== "breakdown" && !answering ? last : null;
   const draft = plan.draft(`reply:${thread.key}`);
   const asks = open?.reply?.outcome === "needs-input";
   const boxShown = writing.value || draft.value !== "" || asks;
   const mood = awaitsAnswer(thread) ? " waiting" : isSettled(thread) ? " settled" : "";
+  const replyButton = (turn: Turn): VNode | null =>
+    turn.request === open && !boxShown ? (
+      <button type="button" class="flat small" onClick={() => write(true)}>
+        Reply
+      </button>
+    ) : null;
+
+  // A new answer on an older card comes into view, unless the person is busy in the list.
+  const card = useRef<HTMLElement>(null);
+  const seen = useRef(last?.reply?.at);
+  useEffect(() => {
+    const fresh = last?.reply && last.reply.at !== seen.current;
+    seen.current = last?.reply?.at;
+    if (fresh && !card.current?.parentElement?.matches(":hover, :focus-within")) {
+      card.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+    }
+  }, [last?.reply?.at]);
+
   return (
-    <article class={`card${mood}`}>
+    <article ref={card} class={`card${mood}`}>
       {thread.turns.map((turn) => (
         <div key={turn.request?.number} class="turn">
-          <Request plan={plan} turn={turn} />
+          <Request plan={plan} turn={turn}>
+            {raised && replyButton(turn)}
+          </Request>
           <Response plan={plan} turn={turn}>
-            {turn.request === open && !boxShown && (
-              <button type="button" class="flat small" onClick={() => write(true)}>
-                Reply
-              </button>
-            )}
+            {!raised && replyButton(turn)}
           </Response>
         </div>
       ))}

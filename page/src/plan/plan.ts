@@ -13,6 +13,7 @@ import { editDeclined } from "../editor/input";
 import { editorExtensions, freeze, showSource } from "../editor/setup";
 import { deletedAcross } from "../editor/suggestion/guard";
 import { cleanText } from "../editor/suggestion/markup";
+import { stayingPut } from "../editor/viewport";
 import { headingsOf } from "../outline/headings";
 import { notify } from "../parts/Notices";
 import { ghostWanted, sourceView } from "../preferences";
@@ -153,9 +154,10 @@ export class Plan {
       refused: (signal, refusal) => explainRefusal(this, signal, refusal),
       reset: (content, rewound) => this.load(content, rewound),
       edit: (op, from, records) => {
+        const changes = toChanges(op, this.view.state.doc);
         this.view.dispatch({
-          changes: toChanges(op, this.view.state.doc),
-          effects: records ? arrival(records, false) : [],
+          changes,
+          effects: [...(records ? [arrival(records, false)] : []), ...stayingPut(this.view, changes)],
           annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false), writtenBy.of(from)],
           filter: false,
         });

@@ -59,8 +59,11 @@ export function threadsOf({ requests, runs, suggestions }: RecordStore): Thread[
     byRun.set(run.number, turn);
   }
   for (const suggestion of suggestions.value.values()) {
-    const { request, run, id, at } = suggestion;
-    (byRequest.get(request) ?? byRun.get(run) ?? addTurn(id, at)).suggestions.push(suggestion);
+    const { request, run, author, at } = suggestion;
+    // Those that were made in one stroke share a card.
+    const key = `suggested-${at}-${author}`;
+    const turn = byRequest.get(request) ?? byRun.get(run) ?? threads.get(key)?.turns[0] ?? addTurn(key, at);
+    turn.suggestions.push(suggestion);
   }
   return [...threads.values()].sort((a, b) => a.at - b.at);
 }

@@ -1,6 +1,7 @@
 /** Gives each test its own channel, and starts plans on it with the real binary. */
 
-import { execFile } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -26,9 +27,19 @@ export class Home {
   }
 
   async planseat(...args: string[]): Promise<string> {
+    return (await promisify(execFile)(BINARY, args, { ...this.surroundings(), maxBuffer: 1 << 26 })).stdout;
+  }
+
+  /** Leaves a command running, once it has printed something. */
+  async running(...args: string[]): Promise<ChildProcess> {
+    const child = spawn(BINARY, args, this.surroundings());
+    await once(child.stdout, "data");
+    return child;
+  }
+
+  private surroundings(): { cwd: string; env: NodeJS.ProcessEnv } {
     const settings = { PLANSEAT_HOME: join(this.folder, "home"), PLANSEAT_PORT: "0", PLANSEAT_NO_OPEN: "1" };
-    const options = { cwd: this.folder, env: { ...process.env, ...settings }, maxBuffer: 1 << 26 };
-    return (await promisify(execFile)(BINARY, args, options)).stdout;
+    return { cwd: this.folder, env: { ...process.env, ...settings } };
   }
 }
 

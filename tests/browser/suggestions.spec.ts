@@ -69,3 +69,26 @@ test("find and replace passes over suggestion markup", async ({ page, openPlan }
   await button(panel(page), "Accept").click();
   await agent.sees("An $key, Kafka, and an $key.");
 });
+
+test("a suggestion that another client broke shows as damaged, and can be discarded", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("Use Redis now");
+  await agent.suggest("Redis", "Kafka");
+  await page.evaluate(
+    ({ revision, content }) => {
+      const socket = new WebSocket(`ws://${location.host}/api/plans/${location.pathname.slice(3)}/channel`);
+      socket.onopen = () => {
+        socket.send(
+          JSON.stringify({ type: "join", token: location.hash.slice("#token=".length), client: "raw" }),
+        );
+        socket.send(JSON.stringify({ type: "op", seq: 1, revision, op: [4, -1, content.length - 5] }));
+      };
+    },
+    await agent.read(),
+  );
+  await expect(editor(page).locator(".damaged").first()).toBeVisible();
+  await button(panel(page), "Discard").click();
+  await agent.sees("Use Redis now");
+});

@@ -5,24 +5,36 @@
 
 import { syntaxTree } from "@codemirror/language";
 import { type EditorState, type Range, RangeSet, RangeValue, StateField, type Text } from "@codemirror/state";
-import { cleanText } from "../editor/suggestion/markup";
+import { cleanText, marksIn } from "../editor/suggestion/markup";
 
 /** `from` to `to` is the heading itself; its section runs to `end`. */
 export type Heading = { level: number; text: string; from: number; to: number; end: number };
 
 const HASHES = /^ {0,3}(#{1,6})(?:[ \t]|$)/;
-const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)/;
+const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
 const UNDERLINE = /^(?:=+|-{2,})[ \t]*$/;
 const NOT_PARAGRAPH = /^(?:\s|$|[>|#`~]|[-*+] |\d+[.)] |---)/;
 
-class Landmark extends RangeValue {}
-const landmark = new Landmark();
+/** It lasts for as long as its line is unchanged, so what is read from the line is read once. */
+class Landmark extends RangeValue {
+  readonly level: number;
+  readonly ticks: string;
+  readonly title: string;
+
+  constructor(readonly text: string) {
+    super();
+    this.level = HASHES.exec(text)?.[1]?.length ?? 0;
+    this.ticks = FENCE.exec(text)?.[1] ?? "";
+    this.title = this.level > 0 ? plain(text) : "";
+  }
+}
 
 function scan(doc: Text, from: number, to: number): Range<Landmark>[] {
   const found: Range<Landmark>[] = [];
   let start = from;
   for (const line of doc.iterLines(doc.lineAt(from).number, doc.lineAt(to).number + 1)) {
-    if (HASHES.test(line) || FENCE.test(line) || UNDERLINE.test(line)) found.push(landmark.range(start));
+    if (HASHES.test(line) || FENCE.test(line) || UNDERLINE.test(line))
+      found.push(new Landmark(line).range(start));
     start += line.length + 1;
   }
   return found;
@@ -59,30 +71,34 @@ export function headingsOf(state: EditorState): Heading[] {
   const { doc } = state;
   const headings: Heading[] = [];
   const open: Heading[] = [];
-  const add = (level: number, title: { from: number; to: number }, to: number): void => {
-    const heading = { level, text: plain(cleanText(state, title)), from: title.from, to, end: doc.length };
-    while ((open.at(-1)?.level ?? 0) >= level) (open.pop() as Heading).end = heading.from;
+  const add = (level: number, text: string, from: number, to: number): void => {
+    const heading = { level, text, from, to, end: doc.length };
+    while ((open.at(-1)?.level ?? 0) >= level) (open.pop() as Heading).end = from;
     open.push(heading);
     headings.push(heading);
   };
   let fence = "";
   let inFrontMatter = false;
   for (const cursor = state.field(landmarks).iter(); cursor.value; cursor.next()) {
-    const line = doc.lineAt(cursor.from);
-    const [, ticks = "", info = ""] = FENCE.exec(line.text) ?? [];
-    const hashes = HASHES.exec(line.text)?.[1];
-    if (line.text.trimEnd() === "---" && (line.number === 1 || inFrontMatter)) {
+    const {
+      from,
+      value: { text, level, ticks, title },
+    } = cursor;
+    const line = { from, to: from + text.length };
+    if ((from === 0 || inFrontMatter) && text.trimEnd() === "---") {
       inFrontMatter = !inFrontMatter && doc.lines > 1 && /^[\w#-]/.test(doc.line(2).text);
     } else if (fence) {
-      if (ticks.startsWith(fence) && !info.trim()) fence = "";
+      if (ticks.startsWith(fence) && text.trim() === ticks) fence = "";
     } else if (inFrontMatter) {
       // A comment or a value there is no heading.
     } else if (ticks) {
       fence = ticks;
-    } else if (hashes) {
-      add(hashes.length, line, line.to);
-    } else if (line.number > 1 && !NOT_PARAGRAPH.test(doc.line(line.number - 1).text)) {
-      add(line.text.startsWith("=") ? 1 : 2, doc.line(line.number - 1), line.to);
+    } else if (level > 0) {
+      add(level, marksIn(state, line).length > 0 ? plain(cleanText(state, line)) : title, from, line.to);
+    } else if (from > 0) {
+      const above = doc.lineAt(from - 1);
+      if (NOT_PARAGRAPH.test(above.text)) continue;
+      add(text.startsWith("=") ? 1 : 2, plain(cleanText(state, above)), above.from, line.to);
     }
   }
   return headings;

@@ -41,7 +41,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
     if (!half) return "";
     const text =
       plan.settled.value?.sliceDoc(half.from, Math.min(half.to, half.from + 2 * EXCERPT_UNITS)) ?? "";
-    return clipped(text.trim().replace(/\s+/g, " ") || text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
+    return clipped(text.trim() ? text.replace(/\s+/g, " ") : text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
   };
   const old = useComputed(() => excerpt("old")).value;
   const proposed = useComputed(() => excerpt("new")).value;

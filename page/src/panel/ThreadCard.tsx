@@ -77,6 +77,13 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
   // A mark that came with the starting draft has only the name in its trailer.
   const who: Who =
     actor || !first ? plan.who(actor) : { name: first.author, kind: "agent", colour: "var(--accent)" };
+  // A question goes last, next to the means of answering it.
+  const asks = reply?.outcome === "needs-input" || reply?.outcome === "warning";
+  const said = reply?.text && (
+    <p class={reply.outcome === "warning" ? "caution" : ""}>
+      <Words text={reply.text} />
+    </p>
+  );
   return (
     <>
       <Byline who={who} did={deed(turn)}>
@@ -88,17 +95,14 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
           <Words text={text} />
         </p>
       ))}
-      {reply?.text && (
-        <p class={reply.outcome === "warning" ? "caution" : ""}>
-          <Words text={reply.text} />
-        </p>
-      )}
+      {!asks && said}
       {runs.map((each) => (
         <RunItem key={each.number} plan={plan} run={each} />
       ))}
       {suggestions.map((each) => (
         <SuggestionItem key={each.id} plan={plan} suggestion={each} />
       ))}
+      {asks && said}
     </>
   );
 }

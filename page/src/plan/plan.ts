@@ -59,8 +59,9 @@ export class Plan {
   });
 
   private readonly text = computed(() => this.settled.value?.doc);
+  /** Read again when the text or its suggestions change, and not when only the caret moves. */
   readonly headings = computed(() => {
-    const state = this.text.value && this.settled.peek();
+    const state = this.text.value && this.records.suggestions.value && this.settled.peek();
     return state ? headingsOf(state) : [];
   });
   readonly title = computed(

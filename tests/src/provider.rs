@@ -3,8 +3,8 @@
 use std::{io, net::SocketAddr};
 
 use axum::{
-    Json, Router,
-    body::Body,
+    Router,
+    body::{Body, Bytes},
     extract::ConnectInfo,
     http::{HeaderMap, Uri},
     response::Response,
@@ -31,6 +31,7 @@ pub struct Provider {
 pub struct Asked {
     pub path: String,
     pub headers: HeaderMap,
+    /// Null if there is none.
     pub body: Value,
     /// The same for requests that share a connection.
     pub peer: SocketAddr,
@@ -43,7 +44,8 @@ pub struct Answering(mpsc::UnboundedSender<io::Result<Vec<u8>>>);
 impl Provider {
     pub async fn start() -> Self {
         let (sender, requests) = mpsc::unbounded_channel();
-        let handler = async move |ConnectInfo(peer), uri: Uri, headers: HeaderMap, Json(body)| {
+        let handler = async move |ConnectInfo(peer), uri: Uri, headers: HeaderMap, body: Bytes| {
+            let body = serde_json::from_slice(&body).unwrap_or_default();
             let (response, answered) = oneshot::channel();
             let _ = sender.send(Asked { path: uri.path().into(), headers, body, peer, response });
             answered.await.unwrap_or_default()

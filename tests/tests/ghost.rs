@@ -188,17 +188,44 @@ async fn a_key_that_the_provider_echoes_shows_nowhere() {
     }
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_detached_seat_has_the_key_and_goes_past_the_proxy_to_a_local_model() {
-    let (mut provider, proxy, world) = (Provider::start().await, Provider::start().await, World::default());
-    world.configure(provider.config(Api::OpenaiChat) + "key_env = \"FAST_KEY\"\n");
+/// A detached seat whose environment names a proxy.
+fn start_behind(proxy: &Provider, config: &str) -> (World, Person) {
+    let world = World::default();
+    world.configure(format!("{config}key_env = \"FAST_KEY\"\n"));
     world.write("plan.md", "Use");
     let mut start = world.command(&START);
     start.arg("--detach").env("FAST_KEY", format!("{KEY}\r\n")).env_remove("NO_PROXY").env_remove("no_proxy");
     start.envs(["HTTP_PROXY", "http_proxy", "ALL_PROXY"].map(|name| (name, &proxy.url)));
-    let mut person = Started(Ran::of(&mut start, b"").json()).person();
+    let person = Started(Ran::of(&mut start, b"").json()).person();
+    (world, person)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_detached_seat_has_the_key_and_goes_past_the_proxy_to_a_local_model() {
+    let (mut provider, proxy) = (Provider::start().await, Provider::start().await);
+    let (_world, mut person) = start_behind(&proxy, &provider.config(Api::OpenaiChat));
     person.signal("complete.request", json!({"request": "c1", "position": 3}));
     assert_eq!(provider.next().await.headers["authorization"], format!("Bearer {KEY}"));
     assert!(proxy.is_idle());
     assert!(person.records()["agents"][0]["command"].as_str().unwrap().contains("--model"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_remote_model_is_connected_to_ahead_of_time_and_again_after_a_cancel() {
+    // The proxy answers for the remote host, so nothing leaves this machine.
+    let mut proxy = Provider::start().await;
+    let config = proxy.config(Api::OpenaiChat).replace(&proxy.url, "http://models.invalid");
+    let (_world, mut person) = start_behind(&proxy, &config);
+    for request in 0..2 {
+        let warming = proxy.next().await;
+        assert!(
+            warming.path == "/" && warming.body.is_null() && !warming.headers.contains_key("authorization")
+        );
+        warming.respond(404, &[]);
+        person.signal("complete.request", json!({"request": request, "position": 3}));
+        let asked = proxy.next().await;
+        assert_eq!(asked.path, "/v1/chat/completions");
+        person.signal("complete.cancel", json!({"request": request}));
+        asked.closed().await;
+    }
 }

@@ -129,6 +129,19 @@ async fn a_server_that_refuses_the_preferred_form_gets_the_plain_one_from_then_o
 }
 
 #[tokio::test]
+async fn a_gateway_that_answers_all_at_once_is_understood() {
+    for (api, body) in [
+        (Api::OpenaiChat, json!({"choices": [{"message": {"role": "assistant", "content": " up"}}]})),
+        (Api::Anthropic, json!({"type": "message", "content": [{"type": "text", "text": " up"}]})),
+        (Api::LlamaCpp, json!({"content": " up", "stop": true})),
+    ] {
+        let json = [("content-type", "application/json; charset=utf-8")];
+        let reply = exchange(api, |asked| asked.respond(200, &json).send(format!("{body:#}")));
+        assert_eq!(reply.await.as_deref(), Ok(" up"), "{api}");
+    }
+}
+
+#[tokio::test]
 async fn extra_fields_are_laid_over_the_request() {
     let mut provider = Provider::start().await;
     let extra = serde_json::from_value(json!({"options": {"num_ctx": 512}, "keep_alive": -1})).unwrap();

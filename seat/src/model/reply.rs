@@ -7,7 +7,7 @@ use futures_util::{
     Stream, StreamExt, TryStreamExt,
     stream::{self, BoxStream},
 };
-use reqwest::Response;
+use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -22,6 +22,7 @@ const LONGEST_BODY: usize = 4 * 1024 * 1024;
 const LONGEST_TEXT: usize = 64 * 1024;
 /// A reply that is about to end is worth this wait, which saves its connection for the next.
 const CLOSING_GRACE: Duration = Duration::from_millis(50);
+const DONE: &str = "[DONE]";
 const NOT_THIS_API: Fault = Fault::Garbled("not what this API streams; check `api` and `url`");
 
 /// Dropping it closes the request.
@@ -43,7 +44,14 @@ impl Reply {
         deadline: Instant,
         patience: Duration,
     ) -> Self {
+        let kind = response.headers().get(CONTENT_TYPE);
+        let is_json = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
         let events = match call.framing {
+            // Some gateways ignore `stream`, and answer all at once.
+            Framing::Events if is_json => stream::once(lines(response).try_collect())
+                .chain(stream::iter([Ok(DONE.into())]))
+                .fuse()
+                .boxed(),
             Framing::Lines => lines(response).fuse().boxed(),
             Framing::Events => server_sent_events(lines(response)).fuse().boxed(),
         };
@@ -86,7 +94,7 @@ impl Reply {
     }
 
     fn piece(&self, event: &str) -> Result<Piece, Fault> {
-        if matches!(event, "" | "[DONE]") {
+        if matches!(event, "" | DONE) {
             return Ok(Piece { text: String::new(), last: !event.is_empty() });
         }
         let event: Value = serde_json::from_str(event).map_err(|_| NOT_THIS_API)?;

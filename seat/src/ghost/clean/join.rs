@@ -60,7 +60,7 @@ pub(super) fn at_end(window: &Window, mut text: String, whole: bool) -> String {
     let goes_on =
         after.trim_start().starts_with(|first: char| first.is_lowercase() || CLOSING.contains(&first));
     if goes_on && !window.in_code {
-        text.truncate(text.trim_end_matches(['.', ' ']).len());
+        text.truncate(text.trim_end_matches(['.', ':', ' ']).len());
     }
     while !text.is_empty() && stop::forms_delimiter(&text, after) {
         text.pop();

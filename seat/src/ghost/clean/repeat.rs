@@ -2,7 +2,7 @@
 
 use super::{
     Source, Window,
-    words::{self, run_together, strip_start},
+    words::{self, run_together},
 };
 use crate::ghost::prompt::CARET;
 
@@ -22,10 +22,13 @@ pub(super) fn after_echo<'a>(
     let word_is_open = before.len() == window.before.len() && !reply.starts_with(' ');
     for start in words::starts(before) {
         let tail = &before[start..];
-        if !finished && strip_start(tail, text).is_some() {
+        let (rest, unsaid) = follow(text, tail, source);
+        if !finished && rest.is_empty() {
             return None;
         }
-        let Some(rest) = strip_start(text, tail) else { continue };
+        if !unsaid.is_empty() || rest.len() == text.len() {
+            continue;
+        }
         // `datab` is repeated by `database`, but `re` is continued by `read`.
         let may_end_here =
             !run_together(tail, rest) || word_is_open && (source == Source::Chat || tail.len() > 2);
@@ -34,6 +37,22 @@ pub(super) fn after_echo<'a>(
         }
     }
     Some(reply)
+}
+
+/// What is left of the reply and of the plan's text where they part. A chat model repeats loosely:
+/// `Backup` for `Back up`, and words without their emphasis or backticks.
+fn follow<'a, 'b>(mut reply: &'a str, mut plan: &'b str, source: Source) -> (&'a str, &'b str) {
+    let loose: &[char] = if source == Source::Chat { &[' ', '*', '`'] } else { &[] };
+    loop {
+        let shared = shared_start(reply, plan).len();
+        (reply, plan) = (&reply[shared..], &plan[shared..]);
+        match (reply.strip_prefix(loose), plan.strip_prefix(loose)) {
+            _ if plan.is_empty() => return (reply, plan),
+            (_, Some(rest)) => plan = rest,
+            (Some(rest), None) => reply = rest,
+            (None, None) => return (reply, plan),
+        }
+    }
 }
 
 /// Brackets, emphasis marks and single Chinese characters are often doubled on purpose.

@@ -93,6 +93,8 @@ fn the_text_before_the_caret_is_not_repeated() {
             ("1. Back up the‸", "1. back up the database.", " database."),
             ("# Plan\n\nWe move. Back up the ‸", "# Plan\n\nWe move. Back up the database.", "database."),
             ("Back up the datab‸", "database first.", "ase first."),
+            ("1. Back up the‸", "Backup the orders table.", " orders table."),
+            ("Lock **all** of `orders`‸", "all of orders for a minute.", " for a minute."),
             ("Write a ‸", "ample test.", "ample test."),
             ("- one\n- ‸", "- two", "two"),
             ("- one\n- ‸", "* two", "two"),
@@ -113,6 +115,7 @@ fn the_text_after_the_caret_is_not_repeated() {
             ("Back up ‸ before the move.", " before the move.", ""),
             ("Back up ‸ before the move.", " the rows before noon and", "the rows before noon and"),
             ("Back up the‸.", " database.", " database"),
+            ("Deploy ‸ before the release.", " with this command:\n", "with this command"),
             ("Use a queue (‸).", "Kafka).", "Kafka"),
             ("Back up ‸ and move on.", " the database. Then", "the database"),
         ],
@@ -197,8 +200,8 @@ fn prose(pieces: usize) -> impl Strategy<Value = String> {
     let piece = prop::sample::select(
         &[
             " ", " ", " ", " ", " the", " the ", "a", " rows ", "Sure", "Here is", "of ", ".", ". ", ",",
-            ":", "\n", "- ", "1. ", "[ ]", "\"", "'", "`", "```", "(", ")", "|", "{", "}", "++", "~", ">",
-            "é", "😎", "数据", "。", "e.g.", "<think>", "</think>", "<caret/>",
+            ":", "\n", "- ", "1. ", "[ ]", "\"", "'", "`", "*", "```", "(", ")", "|", "{", "}", "++", "~",
+            ">", "é", "😎", "数据", "。", "e.g.", "<think>", "</think>", "<caret/>",
         ][..],
     );
     prop::collection::vec(piece, 0..pieces).prop_map(|pieces| pieces.concat())

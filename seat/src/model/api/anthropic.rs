@@ -27,5 +27,5 @@ fn sign(request: RequestBuilder, key: Option<&Key>) -> RequestBuilder {
 
 /// Deltas of thinking and of tool calls have no `text`.
 fn read(event: &Value) -> Piece {
-    Piece::new(&event["delta"]["text"], event["type"] == "message_stop")
+    Piece::new(event.get("content").unwrap_or(&event["delta"]["text"]), event["type"] == "message_stop")
 }

@@ -100,8 +100,10 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    fn new(text: &Value, last: bool) -> Self {
-        Self { text: text.as_str().unwrap_or_default().into(), last }
+    /// Text comes as a string, or as a list of parts of which some are text.
+    fn new(content: &Value, last: bool) -> Self {
+        let parts = content.as_array().into_iter().flatten().map(|part| &part["text"]);
+        Self { text: parts.chain([content]).filter_map(Value::as_str).collect(), last }
     }
 }
 

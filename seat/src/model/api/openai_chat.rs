@@ -25,11 +25,6 @@ pub(super) fn call(Asking { model, prompt, plain }: Asking) -> Call {
 pub(super) fn read(event: &Value) -> Piece {
     let choice = &event["choices"][0];
     let last = choice["finish_reason"].as_str().is_some_and(|reason| !reason.is_empty());
-    match &choice["delta"]["content"] {
-        Value::Array(parts) => {
-            Piece { text: parts.iter().filter_map(|part| part["text"].as_str()).collect(), last }
-        }
-        Value::Null => Piece::new(&choice["text"], last),
-        text => Piece::new(text, last),
-    }
+    let places = [&choice["delta"]["content"], &choice["text"], &choice["message"]["content"]];
+    Piece::new(places.into_iter().find(|text| !text.is_null()).unwrap_or(&Value::Null), last)
 }

@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { button } from "./controls";
 import { editor, expect, test } from "./fixture";
 
@@ -11,7 +13,8 @@ test("the list signs in, follows changes, searches and deletes", async ({
   await page.goto(new URL("/", retries.url).href);
   await expect(page.getByRole("heading")).toHaveText("Sign in to see your plans");
 
-  await page.goto(/http:[^\s"]+/.exec(await home.planseat("open"))?.[0] ?? "");
+  const channel = JSON.parse(await readFile(join(home.folder, "home", "channel.json"), "utf8"));
+  await page.goto(`${channel.url}/#token=${channel.token}`);
   await expect(page.getByRole("link")).toContainText(["Retries"]);
   expect(page.url()).not.toContain("token");
 

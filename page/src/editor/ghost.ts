@@ -15,6 +15,8 @@ import { Label } from "./label";
 import { marksIn } from "./suggestion/markup";
 
 const PAUSE_MS = 180;
+/** Typing, a new line, or taking a ghost. A ghost after an indent would be taken by the next Tab. */
+const WRITING = /^input(?:$|\.type|\.complete)/;
 const NEXT_WORD = /^\s*(?:[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{N}\p{M}_'’]+|\S)/u;
 
 type Ghost = { at: number; options: string[]; index: number };
@@ -146,7 +148,7 @@ export class Ghostwriter {
     // The seat drops a request on any edit without being told.
     if (docChanged) this.live = null;
     this.cancel();
-    const typed = transactions.some((each) => each.isUserEvent("input"));
+    const typed = transactions.some((each) => WRITING.test(each.annotation(Transaction.userEvent) ?? ""));
     const interrupted = waiting && transactions.every((each) => each.annotation(Transaction.remote));
     if ((typed || interrupted) && !state.field(ghostField)) this.askAfterPause(view);
   }

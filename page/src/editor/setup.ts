@@ -43,7 +43,11 @@ export function editorExtensions(plan: Plan): Extension {
     EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? ""),
     EditorView.contentAttributes.of({ "aria-label": "Plan", spellcheck: "true", tabindex: "0" }),
     EditorView.editorAttributes.of({ class: "plan-editor" }),
-    EditorView.scrollMargins.of(() => ({ top: 24, bottom: 48 })),
+    // The caret stays clear of any alert that floats over the foot of the text.
+    EditorView.scrollMargins.of(() => ({
+      top: 24,
+      bottom: 48 + (document.querySelector(".alerts")?.clientHeight ?? 0),
+    })),
     placeholder("Write the plan here, or ask the agent for a first draft."),
     freezing.of(EditorState.readOnly.of(plan.records.approved.peek())),
     look.of(lookOf(plan, sourceView.peek())),

@@ -78,7 +78,7 @@ function Listing({ all }: { all: ListedPlan[] }): VNode {
         <input
           type="search"
           aria-label="Search the plans"
-          placeholder="Search by title, repository or branch"
+          placeholder="Search titles and branches"
           value={query.value}
           onInput={({ currentTarget }) => {
             query.value = currentTarget.value;

@@ -66,7 +66,7 @@ export class Plan {
   });
   readonly title = computed(
     () =>
-      this.headings.value.find(({ level }) => level === 1)?.text ||
+      this.headings.value.find(({ text }) => text)?.text ||
       this.records.plan.value?.file_name ||
       "Untitled plan",
   );

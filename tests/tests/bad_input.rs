@@ -38,7 +38,14 @@ fn bad_usage_and_bad_json_name_the_cause() {
         (&["suggest", "--input", r#"{"revision":0,"range":[-1,1],"text":""}"#], "range"),
         (&["apply", "--input", r#"{"edits":[{"quote":"t","text":"","sectoin":"A"}]}"#], "`edits.0.sectoin`"),
         (&["run", "--input", r#"{"to":"all","payload":{"run":"r","state":"resting"}}"#], "resting"),
-        (&["signals", "--input", r#"{"kind":"agent.reply","payload":{"request":"q","text":"","extra":1}}"#], "extra"),
+        (
+            &[
+                "signals",
+                "--input",
+                r#"{"kind":"agent.reply","payload":{"request":"q","text":"","extra":1}}"#,
+            ],
+            "extra",
+        ),
         (&["log", "post", "plan.updated", "--input", r#"{"risk":"some","summary":""}"#], "risk"),
         (&["signals", "--timeout", "soon"], "seconds"),
         (&["read", "--bogus"], "--bogus"),
@@ -49,7 +56,9 @@ fn bad_usage_and_bad_json_name_the_cause() {
     }
     world.verb("suggest", json!({ "revision": 0, "range": [2, 5], "text": "x" })).refused("BAD_RANGE", 1);
     world.verb("apply", json!({ "revision": 0, "text": "x".repeat((10 << 20) + 1) })).refused("TOO_LARGE", 1);
-    world.verb("signals", json!({ "kind": "plan.approved", "to": "all", "payload": { "revision": 0 } })).refused("FORBIDDEN", 1);
+    world
+        .verb("signals", json!({ "kind": "plan.approved", "to": "all", "payload": { "revision": 0 } }))
+        .refused("FORBIDDEN", 1);
     assert_eq!(world.read()["revision"], 0);
 }
 
@@ -57,14 +66,20 @@ fn bad_usage_and_bad_json_name_the_cause() {
 fn on_a_full_disk_nothing_is_acknowledged_and_nothing_acknowledged_is_lost() {
     let world = World::default();
     // A limit on the size of files fails writes as a full disk does, and needs no privileges.
-    let serve = Process::of(world.inside("sh").args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\" serve"]).arg(program()));
+    let serve = Process::of(
+        world.inside("sh").args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\" serve"]).arg(program()),
+    );
     serve.event("listening");
     let mut person = world.start("").person();
     let block = "x".repeat(40_000);
-    let refusal = eventually("the disk to fill", || Some(person.try_edit([0, 0], &block)).filter(|answer| answer["type"] == "error"));
+    let refusal = eventually("the disk to fill", || {
+        Some(person.try_edit([0, 0], &block)).filter(|answer| answer["type"] == "error")
+    });
     assert_eq!(refusal["code"], "STORE_FAILED");
     let saved = block.repeat(person.revision as usize);
-    world.verb("apply", json!({ "revision": person.revision, "text": "y".repeat(900_000) })).refused("STORE_FAILED", 1);
+    world
+        .verb("apply", json!({ "revision": person.revision, "text": "y".repeat(900_000) }))
+        .refused("STORE_FAILED", 1);
     assert_eq!([world.text(), Person::join(&person.url).text()], [saved.as_str(); 2]);
 
     drop(serve);
@@ -85,8 +100,12 @@ fn a_write_whose_seat_dies_under_it_has_an_unknown_outcome() {
     let port = format!(":{:04X}", world.handle().port);
     signal("STOP", channel);
     let mut apply = world.spawn(&["apply", "--input", r#"{"revision":0,"text":"new"}"#]);
-    let connected = |line: &str| line.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)) && line.contains(" 01 ");
-    eventually("the verb to connect", || std::fs::read_to_string("/proc/net/tcp").unwrap().lines().any(connected).then_some(()));
+    let connected = |line: &str| {
+        line.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)) && line.contains(" 01 ")
+    };
+    eventually("the verb to connect", || {
+        std::fs::read_to_string("/proc/net/tcp").unwrap().lines().any(connected).then_some(())
+    });
     drop(seat);
     signal("CONT", channel);
     assert_eq!(apply.exit_status(), Some(3));
@@ -98,7 +117,10 @@ fn a_write_whose_seat_dies_under_it_has_an_unknown_outcome() {
 fn a_store_that_is_damaged_or_from_a_newer_version_is_an_error_not_an_empty_plan() {
     let world = World::default();
     world.start("text");
-    for (damage, cause) in [("UPDATE log SET entry = '{' WHERE position = 1", "unreadable"), ("PRAGMA user_version = 99", "newer")] {
+    for (damage, cause) in [
+        ("UPDATE log SET entry = '{' WHERE position = 1", "unreadable"),
+        ("PRAGMA user_version = 99", "newer"),
+    ] {
         world.run(&["serve", "--stop"]).json();
         rusqlite::Connection::open(world.home.join("plans.sqlite")).unwrap().execute_batch(damage).unwrap();
         let error = world.run(&["start", "--file", "plan.md", "--detach"]).refused("STORE_FAILED", 1);

@@ -93,7 +93,17 @@ fn a_new_join_closes_that_clients_old_socket() {
 #[test]
 fn a_malformed_or_misfitting_operation_is_refused_and_the_socket_lives() {
     let (world, mut person) = World::with_plan("hello");
-    let ops = ["[4]", "[5,-1]", "[2.5,2.5]", "[5,null]", "[5,[]]", "\"x\"", "[-9223372036854775807,1,-9223372036854775807,6]", "[18446744073709551615,6]", "[5,\"\\ud83d\"]"];
+    let ops = [
+        "[4]",
+        "[5,-1]",
+        "[2.5,2.5]",
+        "[5,null]",
+        "[5,[]]",
+        "\"x\"",
+        "[-9223372036854775807,1,-9223372036854775807,6]",
+        "[18446744073709551615,6]",
+        "[5,\"\\ud83d\"]",
+    ];
     for (seq, op) in (1..).zip(ops) {
         person.send_text(format!(r#"{{"type":"op","seq":{seq},"revision":0,"op":{op}}}"#));
         assert_eq!(person.answer_to(seq)["code"], "BAD_OP", "{op}");
@@ -104,7 +114,11 @@ fn a_malformed_or_misfitting_operation_is_refused_and_the_socket_lives() {
     assert_eq!(person.wait_for_type("error")["code"], "INVALID_INPUT");
     person.seq = 20;
     assert_eq!(person.try_edit([0, 0], &"x".repeat(10 << 20))["code"], "TOO_LARGE");
-    assert_eq!(person.try_signal("ask.request", json!({ "id": "q", "intent": "edit", "range": [0, 6], "text": "" }))["code"], "BAD_RANGE");
+    assert_eq!(
+        person.try_signal("ask.request", json!({ "id": "q", "intent": "edit", "range": [0, 6], "text": "" }))
+            ["code"],
+        "BAD_RANGE"
+    );
     assert_eq!((person.edit([5, 5], "!")["revision"].take(), world.text()), (json!(1), "hello!".into()));
 }
 
@@ -116,11 +130,16 @@ fn a_token_covers_one_plan_and_nothing_more() {
     for wrong in [token, "", "a_1.41.00"] {
         let mut intruder = Person::connect(&person.url);
         intruder.send_join(json!({ "token": wrong }));
-        assert_eq!((intruder.receive().unwrap()["code"].take(), intruder.receive()), (json!("UNAUTHORIZED"), None));
+        assert_eq!(
+            (intruder.receive().unwrap()["code"].take(), intruder.receive()),
+            (json!("UNAUTHORIZED"), None)
+        );
     }
     let headers = [("Host", "127.0.0.1"), ("Authorization", &format!("Bearer {token}"))];
     let own = format!("/api/plans/{}", other.field("artifact"));
-    for request in ["GET /api/plans".into(), format!("DELETE {own}"), "POST /api/stop".into(), "POST /api/seats".into()] {
+    for request in
+        ["GET /api/plans".into(), format!("DELETE {own}"), "POST /api/stop".into(), "POST /api/seats".into()]
+    {
         assert!(http(&person.url, &request, &headers).starts_with("HTTP/1.1 401"), "{request}");
     }
     assert!(http(&person.url, &format!("GET {own}/export"), &headers).starts_with("HTTP/1.1 200"));
@@ -131,15 +150,37 @@ fn a_foreign_host_or_origin_is_forbidden_but_a_forwarded_port_is_not() {
     let world = World::default();
     let started = world.start("text");
     let upgrade = |host: &str, origin: &str| {
-        let headers = [("Host", host), ("Origin", origin), ("Connection", "Upgrade"), ("Upgrade", "websocket"), ("Sec-WebSocket-Version", "13"), ("Sec-WebSocket-Key", "AAAAAAAAAAAAAAAAAAAAAA==")];
-        http(started.field("url"), &format!("GET /api/plans/{}/channel", started.field("artifact")), &headers)[9..12].to_owned()
+        let headers = [
+            ("Host", host),
+            ("Origin", origin),
+            ("Connection", "Upgrade"),
+            ("Upgrade", "websocket"),
+            ("Sec-WebSocket-Version", "13"),
+            ("Sec-WebSocket-Key", "AAAAAAAAAAAAAAAAAAAAAA=="),
+        ];
+        http(started.field("url"), &format!("GET /api/plans/{}/channel", started.field("artifact")), &headers)
+            [9..12]
+            .to_owned()
     };
-    assert_eq!([upgrade("localhost:9", "http://localhost:9"), upgrade("[::1]:9", "http://[::1]:9")], ["101"; 2]);
-    for (host, origin) in [("site.example", "http://site.example"), ("127.0.0.1", "https://site.example"), ("127.0.0.1", "null"), ("127.0.0.1", "http://localhost.site.example"), ("127.0.0.1.site.example", "http://localhost")] {
+    assert_eq!(
+        [upgrade("localhost:9", "http://localhost:9"), upgrade("[::1]:9", "http://[::1]:9")],
+        ["101"; 2]
+    );
+    for (host, origin) in [
+        ("site.example", "http://site.example"),
+        ("127.0.0.1", "https://site.example"),
+        ("127.0.0.1", "null"),
+        ("127.0.0.1", "http://localhost.site.example"),
+        ("127.0.0.1.site.example", "http://localhost"),
+    ] {
         assert_eq!(upgrade(host, origin), "403", "{host} {origin}");
     }
     let page = http(started.field("url"), "GET /p/any", &[("Host", "localhost")]);
-    assert!(page.contains("content-security-policy: default-src 'none'; script-src 'self';") && !page.contains("unsafe-"), "{page}");
+    assert!(
+        page.contains("content-security-policy: default-src 'none'; script-src 'self';")
+            && !page.contains("unsafe-"),
+        "{page}"
+    );
 }
 
 #[test]
@@ -174,7 +215,10 @@ fn a_thousand_open_requests_are_the_limit() {
         person.signal("agent.request", json!({ "id": id, "text": "Go" }));
         person.forget();
     }
-    assert_eq!(person.try_signal("agent.request", json!({ "id": "over", "text": "Go" }))["code"], "TOO_LARGE");
+    assert_eq!(
+        person.try_signal("agent.request", json!({ "id": "over", "text": "Go" }))["code"],
+        "TOO_LARGE"
+    );
     person.signal("request.cancel", json!({ "id": 0 }));
     person.assign("over", "Go");
 }

@@ -17,7 +17,10 @@ async fn seat(world: &World) -> (Arc<Seat>, Process) {
     let channel = world.spawn(&["serve"]);
     channel.event("listening");
     let start = Start { file: Some(world.write("plan.md", "text")), ..Start::default() };
-    (Seat::start(&Home::at(&world.home, program()), start, tokio::sync::mpsc::channel(1).0).await.unwrap(), channel)
+    (
+        Seat::start(&Home::at(&world.home, program()), start, tokio::sync::mpsc::channel(1).0).await.unwrap(),
+        channel,
+    )
 }
 
 async fn skip(duration: Duration) {
@@ -31,7 +34,8 @@ async fn a_signal_reaches_a_waiter_after_35_minutes() {
     let world = World::default();
     let (seat, _channel) = seat(&world).await;
     let client = SeatClient::find(Some(&seat.started.handle)).unwrap();
-    let waiter = tokio::spawn(async move { client.perform::<Waited>(&Verb::Wait { timeout_ms: None }).await });
+    let waiter =
+        tokio::spawn(async move { client.perform::<Waited>(&Verb::Wait { timeout_ms: None }).await });
     let mut person = Person::join(&seat.started.url);
     let mut person = spawn_blocking(|| (person.wait_for_listening(true), person).1).await.unwrap();
     skip(Duration::from_secs(35 * 60)).await;

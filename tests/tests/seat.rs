@@ -36,7 +36,9 @@ fn a_seats_files_are_private_and_out_of_git_and_its_port_wants_the_token() {
     assert_eq!(git(&["ls-files", "--others", "--exclude-standard"]), "my [plans]/plan.md\n");
     assert_eq!((mode(&path), mode(&world.home)), (0o600, 0o700));
     assert!(fs::read_dir(&world.home).unwrap().all(|file| mode(file.unwrap().path()) == 0o600));
-    for request in ["GET / HTTP/1.0", "POST /verb HTTP/1.0", "POST /verb HTTP/1.0\r\nAuthorization: Bearer wrong"] {
+    for request in
+        ["GET / HTTP/1.0", "POST /verb HTTP/1.0", "POST /verb HTTP/1.0\r\nAuthorization: Bearer wrong"]
+    {
         let mut stream = TcpStream::connect(("127.0.0.1", Handle::read(&path).unwrap().port)).unwrap();
         write!(stream, "{request}\r\n\r\n").unwrap();
         assert!(std::io::read_to_string(stream).unwrap().starts_with("HTTP/1.0 401"), "{request}");
@@ -51,10 +53,15 @@ fn a_write_survives_killing_the_seat_and_the_channel_the_moment_it_succeeds() {
     world.verb("apply", json!({ "revision": 0, "text": "Use Redis. Twice." })).json();
     signal("KILL", seat);
     signal("KILL", channel);
-    eventually("both to die", || (world.channel().is_none() && Handle::all_in(&world.folder).is_empty()).then_some(()));
+    eventually("both to die", || {
+        (world.channel().is_none() && Handle::all_in(&world.folder).is_empty()).then_some(())
+    });
     world.run(&["read"]).refused("HANDLE_INVALID", 3);
     let second = world.start_again(&[]);
-    assert_eq!((&second.0["resumed"], second.field("actor"), second.field("url")), (&json!(true), first.field("actor"), first.field("url")));
+    assert_eq!(
+        (&second.0["resumed"], second.field("actor"), second.field("url")),
+        (&json!(true), first.field("actor"), first.field("url"))
+    );
     assert_eq!([world.text(), first.person().text()], ["Use Redis. Twice."; 2]);
 }
 
@@ -67,7 +74,9 @@ fn of_seats_started_at_the_same_instant_exactly_one_runs() {
     assert_eq!(seats.len(), 1);
     for loser in &mut losers {
         assert_eq!(loser.exit_status(), Some(1));
-        assert!(std::io::read_to_string(loser.child.stderr.take().unwrap()).unwrap().contains("HANDLE_IN_USE"));
+        assert!(
+            std::io::read_to_string(loser.child.stderr.take().unwrap()).unwrap().contains("HANDLE_IN_USE")
+        );
     }
     assert_eq!(world.text(), "text");
 }
@@ -93,7 +102,10 @@ fn one_port_serves_every_plan_although_the_default_is_taken_and_it_is_remembered
     let _occupied = TcpListener::bind("127.0.0.1:7367");
     let start = |name: &str| {
         world.write(name, name);
-        Started(Ran::of(world.command(&["start", "--file", name, "--detach"]).env_remove("PLANSEAT_PORT"), b"").json())
+        Started(
+            Ran::of(world.command(&["start", "--file", name, "--detach"]).env_remove("PLANSEAT_PORT"), b"")
+                .json(),
+        )
     };
     let plans = ["a.md", "b.md", "c.md"].map(start);
     assert!(plans.iter().all(|plan| plan.field("url").starts_with(&world.channel().unwrap().url)));
@@ -151,7 +163,8 @@ fn a_full_or_closed_stdout_neither_stalls_nor_ends_the_seat() {
     world.write("plan.md", "text");
     let mut seat = world.command(&["start", "--file", "plan.md"]).stdout(Stdio::piped()).spawn().unwrap();
     let mut stdout = BufReader::new(seat.stdout.take().unwrap());
-    let mut person = Started(serde_json::from_str(&stdout.by_ref().lines().next().unwrap().unwrap()).unwrap()).person();
+    let mut person =
+        Started(serde_json::from_str(&stdout.by_ref().lines().next().unwrap().unwrap()).unwrap()).person();
     (0..8).for_each(|id| person.assign(&format!("q{id}"), &"x".repeat(60_000)));
     assert_eq!(world.next_signal()["payload"]["id"], "q0");
     drop(stdout);
@@ -165,7 +178,8 @@ fn a_full_or_closed_stdout_neither_stalls_nor_ends_the_seat() {
 fn the_url_is_printed_whatever_the_browser_does_and_no_argument_holds_the_token() {
     let world = World::default();
     world.write("plan.md", "text");
-    let browser = world.write("browser", "#!/bin/sh\necho \"$$ $*\" > seen.tmp; mv seen.tmp seen; exec sleep 600\n");
+    let browser =
+        world.write("browser", "#!/bin/sh\necho \"$$ $*\" > seen.tmp; mv seen.tmp seen; exec sleep 600\n");
     fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
     for browser in [browser.to_str().unwrap(), "/no/such/browser"] {
         let mut start = world.command(&["start", "--file", "plan.md", "--detach"]);
@@ -173,12 +187,17 @@ fn the_url_is_printed_whatever_the_browser_does_and_no_argument_holds_the_token(
             start.env_remove(variable);
         }
         let started = Started(Ran::of(start.env("BROWSER", browser), b"").json());
-        let seen = eventually("the browser", || fs::read_to_string(world.folder.join("seen")).ok());
-        let redirect = seen.trim().split_once(" file://").unwrap().1;
-        assert!(!seen.contains("token") && fs::read_to_string(redirect).unwrap().contains(started.field("url")));
+        if browser != "/no/such/browser" {
+            let seen = eventually("the browser", || fs::read_to_string(world.folder.join("seen")).ok());
+            let (pid, redirect) = seen.trim().split_once(" file://").unwrap();
+            signal("KILL", pid.parse().unwrap());
+            assert!(
+                !seen.contains("token")
+                    && fs::read_to_string(redirect).unwrap().contains(started.field("url"))
+            );
+        }
         world.run(&["stop"]).json();
     }
-    signal("KILL", fs::read_to_string(world.folder.join("seen")).unwrap().split(' ').next().unwrap().parse().unwrap());
 }
 
 #[test]
@@ -187,7 +206,8 @@ fn a_newer_binary_replaces_the_channel_and_the_seats_stay() {
     let older = world.channel().unwrap().pid;
     let newer = world.folder.join("newer");
     Ran::of(world.inside("cp").arg(program()).arg(&newer), b"").text();
-    Ran::of(world.inside(&newer).args(["start", "--file", "plan.md", "--handle", "h", "--detach"]), b"").json();
+    Ran::of(world.inside(&newer).args(["start", "--file", "plan.md", "--handle", "h", "--detach"]), b"")
+        .json();
     assert_ne!(world.channel().unwrap().pid, older);
     assert_eq!([world.text(), Person::join(&person.url).text()], ["text"; 2]);
     world.run(&["stop", "--handle", "h"]).json();
@@ -199,6 +219,10 @@ fn verbs_never_go_through_a_proxy() {
     let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
     proxy.set_nonblocking(true).unwrap();
     let url = format!("http://{}", proxy.local_addr().unwrap());
-    Ran::of(world.command(&["read"]).envs([("HTTP_PROXY", &url), ("ALL_PROXY", &url)]).env_remove("NO_PROXY"), b"").json();
+    Ran::of(
+        world.command(&["read"]).envs([("HTTP_PROXY", &url), ("ALL_PROXY", &url)]).env_remove("NO_PROXY"),
+        b"",
+    )
+    .json();
     assert!(proxy.accept().is_err());
 }

@@ -16,9 +16,14 @@ fn write(index: usize, seen: &Value) -> (&'static str, Value) {
     let (old, new) = (format!("old{index}x"), format!("new{index}x"));
     let (text, revision) = (seen["content"].as_str().unwrap_or_default(), &seen["revision"]);
     match index % 5 {
-        0 => ("suggest", json!({ "revision": revision, "range": range_of(text, &old), "text": new, "rebase": true })),
+        0 => (
+            "suggest",
+            json!({ "revision": revision, "range": range_of(text, &old), "text": new, "rebase": true }),
+        ),
         1 => ("apply", json!({ "revision": revision, "text": text.replace(&old, &new), "rebase": true })),
-        2 => ("suggest", json!({ "revision": revision, "document": text.replace(&old, &new), "rebase": true })),
+        2 => {
+            ("suggest", json!({ "revision": revision, "document": text.replace(&old, &new), "rebase": true }))
+        }
         3 => ("apply", json!({ "edits": [{ "quote": old, "text": new }] })),
         _ => ("respond", json!({ "request": format!("q{index}"), "text": "Done", "replace": new })),
     }

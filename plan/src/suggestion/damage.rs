@@ -2,7 +2,7 @@
 
 use super::{Layout, Suggestion, markup, size};
 use crate::{
-    Event, Label, Plan,
+    Event, Label,
     command::Transaction,
     text::{CodePoints, Op, Range},
     wire::SuggestionState,
@@ -33,53 +33,33 @@ impl Transaction<'_> {
             for found in markup::scan(&text) {
                 let range = positions.range(&found.whole).offset_by(window.from);
                 if range.to > splice.new.from && self.knows_suggestion(found.id) {
-                    self.mark_copied(found.id, found.author, range);
+                    self.mark_copied(found.id, found.author, range.to);
                 }
             }
         }
     }
 
-    fn mark_copied(&mut self, id: &str, author: &str, copy: Range) {
+    /// `end` is where the copy's trailer ends.
+    fn mark_copied(&mut self, id: &str, author: &str, end: usize) {
         let mut suggestion = self.suggestions.get(id).cloned().unwrap_or_else(|| {
-            // It anchors nothing: discarding finds each copy by its trailer.
-            let nowhere = Layout { range: Range::at(copy.from), old: None, new: None };
+            let nowhere = Layout { range: Range::at(end), old: None, new: None };
             Suggestion::new(Label::Text(id.into()), author, nowhere, "", self.now())
         });
+        let text = self.slice(Range::new(0, end));
+        let Some(copy) =
+            markup::scan(&text).last().map(|found| Layout::of(found, &mut CodePoints::new(&text)))
+        else {
+            return;
+        };
+        // A lone trailer must not pair up with the delimiters of another mark.
+        let anchored = |open: &Suggestion| open.markup.iter().any(|piece| piece.overlaps(copy.range));
+        if self.suggestions.values().any(anchored) {
+            let trailer = markup::trailer(&suggestion.id, author).chars().count();
+            suggestion.copies.push(Range::new(end - trailer, end));
+        } else {
+            suggestion.copies.extend(copy.range.without(copy.old));
+        }
         suggestion.state = SuggestionState::Damaged;
         self.emit(Event::Suggestion(suggestion.into()));
-    }
-}
-
-impl Plan {
-    /// What must go so that no copy of these damaged suggestions is left. Old halves stay.
-    pub(super) fn copies_of(&self, damaged: &[&Suggestion]) -> Vec<Range> {
-        if damaged.is_empty() {
-            return Vec::new();
-        }
-        let text = self.text.to_string();
-        let mut positions = CodePoints::new(&text);
-        let mut doomed = Vec::new();
-        for found in markup::scan(&text) {
-            let Some(original) = damaged.iter().find(|suggestion| suggestion.id.as_text() == found.id) else {
-                continue;
-            };
-            let copy = Layout::of(&found, &mut positions);
-            let is_original = original
-                .markup
-                .iter()
-                .any(|piece| piece.contains(Range::new(copy.range.to - 1, copy.range.to)));
-            if is_original {
-                continue;
-            }
-            // A lone trailer must not pair up with the delimiters of a mark that is anchored.
-            let anchored = |open: &Suggestion| open.markup.iter().any(|piece| piece.overlaps(copy.range));
-            if self.suggestions.values().any(anchored) && found.is_whole() {
-                let trailer = markup::trailer(&original.id, found.author).chars().count();
-                doomed.push(Range::new(copy.range.to - trailer, copy.range.to));
-            } else {
-                doomed.extend(copy.range.without(copy.old));
-            }
-        }
-        doomed
     }
 }

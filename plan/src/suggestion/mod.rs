@@ -28,6 +28,8 @@ pub struct Suggestion {
     markup: Vec<Range>,
     /// How many pieces and code points `markup` has while it is whole.
     markup_size: (usize, usize),
+    /// The markup and the new halves of its copies, which go when it is discarded.
+    copies: Vec<Range>,
     /// The characters that it first covered. Only these go when it is accepted.
     covered: Vec<Range>,
     /// The digest of the new half as proposed, to tell whether the person has edited it.
@@ -79,6 +81,7 @@ impl Suggestion {
             new,
             markup_size: size(&markup),
             markup,
+            copies: Vec::new(),
             covered: old.into_iter().filter(|old| !old.is_empty()).collect(),
             proposed: text::digest(proposed),
             request: None,
@@ -99,9 +102,14 @@ impl Suggestion {
                 continue;
             }
             let proposed = mark.new.clone().map_or("", |new| &text[new]);
-            (by_id.entry(mark.id)).and_modify(|first| first.state = SuggestionState::Damaged).or_insert_with(
-                || Self::new(Label::Text(mark.id.into()), mark.author, layout, proposed, now),
-            );
+            (by_id.entry(mark.id))
+                .and_modify(|first| {
+                    first.state = SuggestionState::Damaged;
+                    first.copies.extend(layout.range.without(layout.old));
+                })
+                .or_insert_with(|| {
+                    Self::new(Label::Text(mark.id.into()), mark.author, layout, proposed, now)
+                });
         }
         by_id.into_values().collect()
     }
@@ -127,6 +135,7 @@ impl Suggestion {
     }
 
     pub(crate) fn follow(&mut self, mapping: &Mapping<'_>) {
+        mapping.pieces(&mut self.copies);
         if mapping.splices().first().is_none_or(|first| first.old.from > self.range.to) {
             return;
         }

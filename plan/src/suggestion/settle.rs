@@ -18,14 +18,9 @@ const REMINDER_CHARS: usize = 400;
 impl Plan {
     /// The operation that settles these suggestions. A damaged one is always discarded.
     pub(crate) fn settling(&self, suggestions: &[&Suggestion], accept: bool) -> Op {
-        let damaged: Vec<&Suggestion> = suggestions
-            .iter()
-            .copied()
-            .filter(|suggestion| suggestion.state == SuggestionState::Damaged)
-            .collect();
-        let mut doomed = self.copies_of(&damaged);
+        let mut doomed: Vec<Range> = Vec::new();
         for suggestion in suggestions {
-            doomed.extend(&suggestion.markup);
+            doomed.extend(suggestion.markup.iter().chain(&suggestion.copies));
             if accept && suggestion.state == SuggestionState::Pending {
                 doomed.extend(&suggestion.covered);
             } else {

@@ -18,7 +18,28 @@ use crate::table::{PERSON, Table};
 const OWN: [char; 4] = ['Ж', 'Щ', '🐈', 'Ю'];
 
 fn prose() -> impl Strategy<Value = String> {
-    let parts = ["retry", "queue", "Redis", " ", " ", " ", "\n", "\n\n", "- ", "# ", "😎", "é", "中", "文", ".", "|", "**", "~", "+", "👨‍👩‍👧"];
+    let parts = [
+        "retry",
+        "queue",
+        "Redis",
+        " ",
+        " ",
+        " ",
+        "\n",
+        "\n\n",
+        "- ",
+        "# ",
+        "😎",
+        "é",
+        "中",
+        "文",
+        ".",
+        "|",
+        "**",
+        "~",
+        "+",
+        "👨‍👩‍👧",
+    ];
     vec(select(parts.to_vec()), 0..40).prop_map(|parts| parts.concat())
 }
 
@@ -34,7 +55,8 @@ fn place() -> impl Strategy<Value = (usize, usize)> {
 
 fn op_on(text: &str, edits: &[((usize, usize), String)]) -> Op {
     let len = text.chars().count();
-    let mut changes: Vec<Replacement> = edits.iter().map(|(at, new)| Replacement::new(pick(len, *at), text::excerpt(new, 4))).collect();
+    let mut changes: Vec<Replacement> =
+        edits.iter().map(|(at, new)| Replacement::new(pick(len, *at), text::excerpt(new, 4))).collect();
     changes.sort_by_key(|change| change.range);
     changes.dedup_by(|next, last| next.range.from < last.range.to);
     Op::replacing(len, &changes)

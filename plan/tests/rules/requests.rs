@@ -17,7 +17,10 @@ fn an_ask_is_brought_up_to_date_when_it_is_printed() {
     table.type_after("Re", "-");
     let ask = table.next();
     assert_eq!((&ask["revision"], &ask["payload"]["range"]), (&json!(2), &json!(table.range_of("Re-dis"))));
-    assert_eq!([&ask["payload"]["quote"], &ask["context"]["quote"], &ask["context"]["section"]], ["Redis", "Re-dis", "Queue"]);
+    assert_eq!(
+        [&ask["payload"]["quote"], &ask["context"]["quote"], &ask["context"]["section"]],
+        ["Redis", "Re-dis", "Queue"]
+    );
 }
 
 #[test]
@@ -63,7 +66,9 @@ fn an_integer_id_may_be_answered_in_quotes_but_only_once() {
 #[test]
 fn each_side_sends_only_its_own_signals() {
     let mut table = Table::new("text");
-    for kind in ["plan.approved", "suggestion.accept", "run.reviewed", "run.undo", "ask.request", "plan.reopened"] {
+    for kind in
+        ["plan.approved", "suggestion.accept", "run.reviewed", "run.undo", "ask.request", "plan.reopened"]
+    {
         refused(table.signal_as(AGENT, kind, json!({ "revision": 0 })), Code::Forbidden);
     }
     refused(table.signal("agent.reply", json!({ "request": "q", "text": "" })), Code::Forbidden);
@@ -80,8 +85,16 @@ fn the_person_alone_can_clear_every_blocker_and_then_the_plan_is_frozen() {
     table.report_run("r", "working").unwrap();
     let seen = table.revision();
     table.apply("two", "2");
-    assert_eq!(refused(table.approve(), Code::ApprovalBlocked).details["blockers"].as_array().unwrap().len(), 3);
-    for (kind, payload) in [("request.cancel", json!({ "id": "q" })), ("suggestion.reject", json!({ "id": id })), ("run.stop", json!({ "run": "r" })), ("run.reviewed", json!({ "run": "r" }))] {
+    assert_eq!(
+        refused(table.approve(), Code::ApprovalBlocked).details["blockers"].as_array().unwrap().len(),
+        3
+    );
+    for (kind, payload) in [
+        ("request.cancel", json!({ "id": "q" })),
+        ("suggestion.reject", json!({ "id": id })),
+        ("run.stop", json!({ "run": "r" })),
+        ("run.reviewed", json!({ "run": "r" })),
+    ] {
         refused(table.approve(), Code::ApprovalBlocked);
         table.signal(kind, payload).unwrap();
     }
@@ -106,7 +119,11 @@ fn a_task_draft_must_be_a_sound_graph() {
     };
     assert!(refused(draft(&[("a", &[]), ("a", &[])]), Code::InvalidInput).message.contains("repeated"));
     assert!(refused(draft(&[("a", &["b"])]), Code::InvalidInput).message.contains("unknown key b"));
-    assert!(refused(draft(&[("a", &["b"]), ("b", &["a"]), ("c", &[])]), Code::InvalidInput).message.contains("a, b wait on a cycle"));
+    assert!(
+        refused(draft(&[("a", &["b"]), ("b", &["a"]), ("c", &[])]), Code::InvalidInput)
+            .message
+            .contains("a, b wait on a cycle")
+    );
     draft(&[("a", &["b"]), ("b", &[])]).unwrap();
     assert_eq!(table.records().plan.unwrap().tasks.unwrap().tasks.len(), 2);
 }
@@ -119,7 +136,10 @@ fn a_rejections_reason_comes_with_the_next_request_and_only_then() {
     assert_eq!(table.next(), Value::Null);
     table.assign("q1");
     table.assign("q2");
-    assert_eq!(table.next()["rejections"], json!([{ "id": id, "old": "Redis", "new": "NATS", "reason": "We do not run NATS" }]));
+    assert_eq!(
+        table.next()["rejections"],
+        json!([{ "id": id, "old": "Redis", "new": "NATS", "reason": "We do not run NATS" }])
+    );
     assert_eq!(table.next().get("rejections"), None);
 }
 
@@ -132,8 +152,16 @@ fn a_thread_carries_its_selection_and_its_earlier_turns() {
     let question = json!({ "request": "q1", "text": "Which one?", "outcome": "needs-input", "choices": ["NATS", "Kafka"] });
     table.call("respond", json!([question, null])).unwrap();
     table.signal("agent.request", json!({ "id": "q2", "text": "Kafka", "thread": "q1" })).unwrap();
-    assert_eq!(table.next()["thread"], json!([{ "kind": "edit", "asked": "Change this", "answer": "Which one?", "outcome": "needs-input" }]));
-    table.call("respond", json!([{ "request": "q2", "text": "Done", "replace": "Kafka", "mode": "apply" }, null])).unwrap();
+    assert_eq!(
+        table.next()["thread"],
+        json!([{ "kind": "edit", "asked": "Change this", "answer": "Which one?", "outcome": "needs-input" }])
+    );
+    table
+        .call(
+            "respond",
+            json!([{ "request": "q2", "text": "Done", "replace": "Kafka", "mode": "apply" }, null]),
+        )
+        .unwrap();
     assert_eq!(table.text(), "Use Kafka.");
     assert_eq!(table.records().requests.unwrap()[0].notes[0].text, "Looking");
 }
@@ -145,7 +173,10 @@ fn a_pushed_thread_is_held_by_its_agent_until_it_responds() {
     assert_eq!(table.next(), Value::Null);
     refused(table.approve(), Code::ApprovalBlocked);
     table.call("respond", json!([{ "request": pushed["request"], "text": "Never mind" }, null])).unwrap();
-    assert_eq!(table.call("push", json!({ "prompt": "Add it", "thread": pushed["thread"] })).unwrap()["thread"], pushed["thread"]);
+    assert_eq!(
+        table.call("push", json!({ "prompt": "Add it", "thread": pushed["thread"] })).unwrap()["thread"],
+        pushed["thread"]
+    );
     refused(table.call("push", json!({ "about": "More", "thread": "unknown" })), Code::NotFound);
 }
 

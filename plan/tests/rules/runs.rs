@@ -17,7 +17,8 @@ fn undo_restores_what_the_run_replaced_and_keeps_what_was_typed_inside() {
 #[test]
 fn a_run_that_a_later_one_changed_is_undone_only_with_it() {
     let mut table = Table::new("Use Redis. Ship it.");
-    let (first, aside, second) = (table.apply("Redis", "Kafka"), table.apply("Ship", "Test"), table.apply("Kafka", "NATS"));
+    let (first, aside, second) =
+        (table.apply("Redis", "Kafka"), table.apply("Ship", "Test"), table.apply("Kafka", "NATS"));
     let conflict = refused(table.signal("run.undo", json!({ "run": first })), Code::Conflict);
     assert_eq!(conflict.details["later"], json!([{ "run": second, "number": 3 }]));
     table.signal("run.undo", json!({ "run": first, "with_later": true })).unwrap();
@@ -43,9 +44,18 @@ fn an_agent_that_undoes_again_changes_nothing_until_it_confirms() {
     let run = table.apply("Redis", "Kafka");
     table.signal("run.undo", json!({ "run": run })).unwrap();
     assert_eq!(table.next()["payload"], json!({ "run": run, "undone": true }));
-    assert_eq!(table.call("apply", json!({ "revision": 0, "text": "Use ." })).unwrap()["already_undone"], true);
+    assert_eq!(
+        table.call("apply", json!({ "revision": 0, "text": "Use ." })).unwrap()["already_undone"],
+        true
+    );
     assert_eq!(table.text(), "Use Redis.");
-    table.signal_as(AGENT, "run.status", json!({ "run": run, "state": "done", "undone": true, "reviewed": true })).unwrap();
+    table
+        .signal_as(
+            AGENT,
+            "run.status",
+            json!({ "run": run, "state": "done", "undone": true, "reviewed": true }),
+        )
+        .unwrap();
     table.apply("Redis", "NATS");
     assert_eq!(table.text(), "Use NATS.");
 }
@@ -57,7 +67,10 @@ fn stop_holds_until_the_agent_reports_it_opens_another_run_or_takes_another_requ
         |table| drop(table.report_run("r2", "working").unwrap()),
         |table| {
             table.assign("q2");
-            assert_eq!([table.next()["kind"].take(), table.next()["kind"].take()], ["run.stop", "agent.request"]);
+            assert_eq!(
+                [table.next()["kind"].take(), table.next()["kind"].take()],
+                ["run.stop", "agent.request"]
+            );
         },
     ];
     for release in releases {
@@ -74,7 +87,9 @@ fn stop_holds_until_the_agent_reports_it_opens_another_run_or_takes_another_requ
         table.apply("Redis", "Kafka");
         assert_eq!(table.records().runs.unwrap()[0].state, RunState::Stopped);
         table.sit(AGENT);
-        assert!(std::iter::repeat_with(|| table.next()).take(3).all(|signal| signal["payload"]["id"] != "q1"));
+        assert!(
+            std::iter::repeat_with(|| table.next()).take(3).all(|signal| signal["payload"]["id"] != "q1")
+        );
     }
 }
 
@@ -84,7 +99,13 @@ fn a_label_can_be_used_again_and_then_means_the_latest_run() {
     for (old, new) in [("one", "1"), ("two", "2")] {
         table.report_run("r", "working").unwrap();
         assert_eq!(table.apply(old, new), "r");
-        table.signal_as(AGENT, "run.status", json!({ "run": "r", "state": "done", "reviewed": true, "undone": true })).unwrap();
+        table
+            .signal_as(
+                AGENT,
+                "run.status",
+                json!({ "run": "r", "state": "done", "reviewed": true, "undone": true }),
+            )
+            .unwrap();
     }
     assert!(table.records().runs.unwrap().iter().all(|run| !run.reviewed && !run.undone));
     table.signal("run.undo", json!({ "run": "r" })).unwrap();
@@ -93,7 +114,8 @@ fn a_label_can_be_used_again_and_then_means_the_latest_run() {
 
 #[test]
 fn a_runs_card_names_the_sections_that_it_removed_but_not_those_it_renamed() {
-    let section = |number: usize| format!("## Part {number}\n\nAll about topic number {number}, at some length.\n\n");
+    let section =
+        |number: usize| format!("## Part {number}\n\nAll about topic number {number}, at some length.\n\n");
     let base: String = (1..=5).map(section).collect();
     let mut table = Table::new(&base);
     let rewrite = base.replace("## Part 2", "## Second").replace(&section(5), "");

@@ -10,8 +10,11 @@ fn states(table: &Table) -> Vec<SuggestionState> {
 #[test]
 fn each_kind_is_written_as_criticmarkup() {
     let mut table = Table::new("a 🌍 c");
-    for (range, text, id) in [([5, 5], "!", "s_00000003"), ([2, 3], "b", "s_00000002"), ([0, 1], "", "s_00000001")] {
-        let input = json!({ "revision": table.revision(), "range": range, "text": text, "id": id, "author": "Al" });
+    for (range, text, id) in
+        [([5, 5], "!", "s_00000003"), ([2, 3], "b", "s_00000002"), ([0, 1], "", "s_00000001")]
+    {
+        let input =
+            json!({ "revision": table.revision(), "range": range, "text": text, "id": id, "author": "Al" });
         assert_eq!(table.call("suggest", input).unwrap()["ids"], json!([id]));
     }
     assert_eq!(
@@ -19,7 +22,10 @@ fn each_kind_is_written_as_criticmarkup() {
         "{--a--}{>>id:s_00000001 by:Al<<} {~~🌍~>b~~}{>>id:s_00000002 by:Al<<} c{++!++}{>>id:s_00000003 by:Al<<}"
     );
     let listed = table.call("read", json!({})).unwrap()["suggestions"].take();
-    assert_eq!(listed[1], json!({ "id": "s_00000002", "author": "Al", "kind": "replace", "range": [33, 68], "old": "🌍", "new": "b" }));
+    assert_eq!(
+        listed[1],
+        json!({ "id": "s_00000002", "author": "Al", "kind": "replace", "range": [33, 68], "old": "🌍", "new": "b" })
+    );
     assert_eq!([&listed[0]["kind"], &listed[2]["kind"]], ["delete", "insert"]);
 }
 
@@ -85,11 +91,15 @@ fn the_second_of_two_opposite_decisions_deletes_nothing() {
 
 #[test]
 fn only_marks_outside_code_in_a_draft_are_suggestions() {
-    let samples = "`{++a++}{>>id:s_aaaaaaaa by:X<<}` {++bare++}\n\n```\n{--b--}{>>id:s_bbbbbbbb by:X<<}\n```\n";
+    let samples =
+        "`{++a++}{>>id:s_aaaaaaaa by:X<<}` {++bare++}\n\n```\n{--b--}{>>id:s_bbbbbbbb by:X<<}\n```\n";
     let mut table = Table::new(&format!("{samples}{{~~c~>d~~}}{{>>id:s_cccccccc by:X<<}}"));
     assert_eq!(states(&table), [SuggestionState::Pending]);
     for (pending, end) in [("reject", "c"), ("accept", "d")] {
-        assert_eq!(table.call("export", json!({ "pending": pending })).unwrap()["text"], format!("{samples}{end}"));
+        assert_eq!(
+            table.call("export", json!({ "pending": pending })).unwrap()["text"],
+            format!("{samples}{end}")
+        );
     }
 }
 
@@ -127,7 +137,13 @@ fn apply_keeps_marks_whole_and_adds_none_outside_code() {
     table.suggest("Redis", "NATS");
     let text = table.text();
     let mut apply = |text: String| table.call("apply", json!({ "revision": table.revision(), "text": text }));
-    for broken in [text.replace("~>", ""), text.replace("NATS", "Kafka"), "Use Redis here.\n".into(), text.repeat(2), format!("{text}{{++new++}}")] {
+    for broken in [
+        text.replace("~>", ""),
+        text.replace("NATS", "Kafka"),
+        "Use Redis here.\n".into(),
+        text.repeat(2),
+        format!("{text}{{++new++}}"),
+    ] {
         refused(apply(broken), Code::MarkupInText);
     }
     apply(format!("Title\n\n{}\n`{{++sample++}}` and ~> 5.0\n", text.replace("here", "there"))).unwrap();
@@ -139,7 +155,8 @@ fn apply_keeps_marks_whole_and_adds_none_outside_code() {
 fn an_agent_revises_or_withdraws_its_own_until_the_person_edits_it() {
     let mut table = Table::new("Use Redis and cron.");
     let (first, other) = (table.suggest("Redis", "NATS"), table.suggest("cron", "timers"));
-    let second = table.call("suggest", json!({ "revises": first, "text": "Kafka" })).unwrap()["ids"][0].take();
+    let second =
+        table.call("suggest", json!({ "revises": first, "text": "Kafka" })).unwrap()["ids"][0].take();
     table.call("suggest", json!({ "withdraw": other })).unwrap();
     table.type_after("Kafka", " 4");
     refused(table.call("suggest", json!({ "withdraw": second })), Code::Conflict);

@@ -36,7 +36,8 @@ pub fn refused(outcome: Outcome, code: Code) -> Refusal {
 impl Table {
     pub fn new(text: &str) -> Self {
         let now = Time(1_000_000);
-        let (plan, first) = Plan::create(Draft { text: text.into(), source: Source::default() }, now).unwrap();
+        let (plan, first) =
+            Plan::create(Draft { text: text.into(), source: Source::default() }, now).unwrap();
         let mut table = Self { plan, log: vec![first], now, present: Vec::new(), seq: 0 };
         table.execute(PERSON, &Command::Arrive).unwrap();
         table.sit(AGENT);
@@ -55,7 +56,8 @@ impl Table {
     pub fn execute(&mut self, name: &str, command: &Command) -> Outcome {
         self.seq += 1;
         let message = Some((ClientId(name.into()), self.seq));
-        let caller = Caller { actor: actor(name), message, now: self.now, present: self.present.as_slice().into() };
+        let caller =
+            Caller { actor: actor(name), message, now: self.now, present: self.present.as_slice().into() };
         self.plan.history = Default::default();
         let before = self.plan.clone();
         loop {
@@ -113,7 +115,10 @@ impl Table {
     }
 
     pub fn op(&self, range: Range, text: &str) -> Command {
-        Command::Op { revision: self.revision(), op: Op::replacing(self.len(), [&Replacement::new(range, text)]) }
+        Command::Op {
+            revision: self.revision(),
+            op: Op::replacing(self.len(), [&Replacement::new(range, text)]),
+        }
     }
 
     /// The person edits.

@@ -51,11 +51,23 @@ fn a_quote_matches_across_other_wrapping_and_only_its_changed_words_are_touched(
 fn an_unclear_quote_says_what_there_is_and_nothing_lands() {
     let mut table = Table::new(PLAN);
     let edits = |second: Value| json!({ "edits": [{ "quote": "Redis", "text": "Postgres" }, second] });
-    let ambiguous = refused(table.call("apply", edits(json!({ "quote": "every minute", "text": "hourly" }))), Code::QuoteAmbiguous);
-    assert_eq!([&ambiguous.details["candidates"][0]["section"], &ambiguous.details["candidates"][1]["section"]], ["Queue", "Alerts"]);
-    let missing = refused(table.call("apply", edits(json!({ "quote": "Page wen the qeue", "text": "" }))), Code::QuoteNotFound);
+    let ambiguous = refused(
+        table.call("apply", edits(json!({ "quote": "every minute", "text": "hourly" }))),
+        Code::QuoteAmbiguous,
+    );
+    assert_eq!(
+        [&ambiguous.details["candidates"][0]["section"], &ambiguous.details["candidates"][1]["section"]],
+        ["Queue", "Alerts"]
+    );
+    let missing = refused(
+        table.call("apply", edits(json!({ "quote": "Page wen the qeue", "text": "" }))),
+        Code::QuoteNotFound,
+    );
     assert!(missing.details["nearest"].as_str().unwrap().contains("Page when the queue"), "{missing}");
-    refused(table.call("apply", edits(json!({ "quote": "every minute", "text": "", "occurrence": 3 }))), Code::QuoteNotFound);
+    refused(
+        table.call("apply", edits(json!({ "quote": "every minute", "text": "", "occurrence": 3 }))),
+        Code::QuoteNotFound,
+    );
     refused(table.call("apply", edits(json!({ "quote": "in Redis", "text": "" }))), Code::InvalidInput);
     let picked = json!({ "edits": [{ "quote": "every minute", "text": "daily", "section": "## alerts" }, { "quote": "every minute", "text": "hourly", "occurrence": 1 }] });
     table.call("apply", picked).unwrap();
@@ -84,14 +96,26 @@ fn a_rebased_write_lands_beside_later_edits_but_never_over_them() {
     assert_eq!(conflict.details["text"], "very long");
     table.call("suggest", json!({ "revision": 0, "range": redis, "text": "NATS", "rebase": true })).unwrap();
     table.settle_all("accept");
-    assert_eq!(table.text(), PLAN.replace("# Plan", "# Plan 😎 B").replace("long", "very long").replace("Check", "Look").replace("Redis", "NATS"));
+    assert_eq!(
+        table.text(),
+        PLAN.replace("# Plan", "# Plan 😎 B")
+            .replace("long", "very long")
+            .replace("Check", "Look")
+            .replace("Redis", "NATS")
+    );
 }
 
 #[test]
 fn an_insertion_into_text_that_was_deleted_conflicts() {
     let mut table = Table::new(PLAN);
     table.replace("Check every minute.\n", "");
-    refused(table.call("apply", json!({ "revision": 0, "text": PLAN.replace("Check every", "Check it every"), "rebase": true })), Code::Conflict);
+    refused(
+        table.call(
+            "apply",
+            json!({ "revision": 0, "text": PLAN.replace("Check every", "Check it every"), "rebase": true }),
+        ),
+        Code::Conflict,
+    );
 }
 
 #[test]
@@ -100,7 +124,8 @@ fn a_document_becomes_one_suggestion_for_each_reworded_phrase() {
     let document = PLAN.replace("Store rows in Redis", "Keep jobs in Postgres").replace("Check", "Look");
     table.call("suggest", json!({ "revision": 0, "document": document })).unwrap();
     let listed = table.call("read", json!({})).unwrap()["suggestions"].take();
-    let halves: Vec<[&Value; 2]> = listed.as_array().unwrap().iter().map(|it| [&it["old"], &it["new"]]).collect();
+    let halves: Vec<[&Value; 2]> =
+        listed.as_array().unwrap().iter().map(|it| [&it["old"], &it["new"]]).collect();
     assert_eq!(halves, [["Store rows in Redis", "Keep jobs in Postgres"], ["Check", "Look"]]);
 }
 
@@ -114,9 +139,13 @@ fn a_selection_is_replaced_wherever_it_has_moved_unless_it_changed_since_it_was_
     table.next();
     table.type_after("# Plan", " B");
     table.type_after("Che", "e");
-    respond(&mut table, json!({ "request": "q1", "text": "Done", "replace": "NATS", "mode": "apply" })).unwrap();
+    respond(&mut table, json!({ "request": "q1", "text": "Done", "replace": "NATS", "mode": "apply" }))
+        .unwrap();
     assert!(table.text().contains("rows in NATS, and"));
-    let conflict = refused(respond(&mut table, json!({ "request": "q2", "text": "Done", "replace": "Look" })), Code::Conflict);
+    let conflict = refused(
+        respond(&mut table, json!({ "request": "q2", "text": "Done", "replace": "Look" })),
+        Code::Conflict,
+    );
     assert_eq!(conflict.details["text"], "Cheeck");
 }
 
@@ -125,9 +154,24 @@ fn a_response_has_one_effect_however_often_it_is_sent() {
     let mut table = Table::new(PLAN);
     table.assign("q");
     let input = json!({ "request": "q", "text": "Done", "edits": [{ "quote": "Redis", "text": "Redis 7" }] });
-    refused(respond(&mut table, json!({ "request": "q", "text": "Done", "outcome": "changed" })), Code::ValidationError);
-    refused(respond(&mut table, json!({ "request": "q", "text": "Done", "edits": [{ "quote": "Redis", "text": "Redis" }] })), Code::ValidationError);
-    refused(respond(&mut table, json!({ "request": "q", "text": "Careful", "outcome": "warning", "edits": input["edits"] })), Code::InvalidInput);
+    refused(
+        respond(&mut table, json!({ "request": "q", "text": "Done", "outcome": "changed" })),
+        Code::ValidationError,
+    );
+    refused(
+        respond(
+            &mut table,
+            json!({ "request": "q", "text": "Done", "edits": [{ "quote": "Redis", "text": "Redis" }] }),
+        ),
+        Code::ValidationError,
+    );
+    refused(
+        respond(
+            &mut table,
+            json!({ "request": "q", "text": "Careful", "outcome": "warning", "edits": input["edits"] }),
+        ),
+        Code::InvalidInput,
+    );
     let entries = table.log.len();
     let first = respond(&mut table, input.clone()).unwrap();
     assert_eq!(respond(&mut table, input).unwrap(), first);
@@ -141,8 +185,15 @@ fn a_candidate_merges_and_is_refused_for_what_it_newly_breaks() {
     table.suggest("Redis", "NATS");
     let base = table.text();
     table.replace("long", "short");
-    for (broken, line) in [(format!("{base}\n```sh\nls\n"), 15), (base.replace("## Alerts", "<<<<<<< ours\n## Alerts"), 8), (base.replace("~~}", ""), 5)] {
-        assert_eq!(refused(publish(&mut table, 1, &broken), Code::ValidationError).details["lines"], json!([line]));
+    for (broken, line) in [
+        (format!("{base}\n```sh\nls\n"), 15),
+        (base.replace("## Alerts", "<<<<<<< ours\n## Alerts"), 8),
+        (base.replace("~~}", ""), 5),
+    ] {
+        assert_eq!(
+            refused(publish(&mut table, 1, &broken), Code::ValidationError).details["lines"],
+            json!([line])
+        );
     }
     refused(publish(&mut table, 1, &base.replace("long", "full")), Code::SourceMoved);
     publish(&mut table, 1, &base.replace("Check", "Look")).unwrap();
@@ -154,8 +205,16 @@ fn a_section_is_read_with_its_offset_and_a_diff_in_place_of_the_text() {
     let mut table = Table::new(PLAN);
     table.type_after("# Plan", " 🌍");
     let section = table.call("read", json!({ "section": "Queue" })).unwrap();
-    assert_eq!((&section["offset"], &section["content"]), (&json!(10), &json!("## Queue\n\nStore rows in Redis, and retry\nthem every minute.\n\n")));
+    assert_eq!(
+        (&section["offset"], &section["content"]),
+        (&json!(10), &json!("## Queue\n\nStore rows in Redis, and retry\nthem every minute.\n\n"))
+    );
     let since = table.call("read", json!({ "since": 0 })).unwrap();
-    assert!(since["diff"].as_str().unwrap().contains("-# Plan\n+# Plan 🌍\n") && since.get("content").is_none());
-    assert_eq!(refused(table.call("read", json!({ "section": "Nope" })), Code::NotFound).details["sections"], json!(["Plan 🌍", "Queue", "Alerts"]));
+    assert!(
+        since["diff"].as_str().unwrap().contains("-# Plan\n+# Plan 🌍\n") && since.get("content").is_none()
+    );
+    assert_eq!(
+        refused(table.call("read", json!({ "section": "Nope" })), Code::NotFound).details["sections"],
+        json!(["Plan 🌍", "Queue", "Alerts"])
+    );
 }

@@ -8,7 +8,7 @@ import type { Plan } from "../plan/plan";
 import { type Heading, sectionAt } from "./headings";
 
 const DEEPEST = 3;
-/** A plan with more headings than this lists fewer levels. */
+/** A plan with more headings than this lists fewer levels, and if need be only those nearby. */
 const MOST_ENTRIES = 200;
 
 type Entry = { text: string; depth: number; badge: string };
@@ -61,9 +61,17 @@ export function Outline({ plan }: { plan: Plan }): VNode {
   const nav = useRef<HTMLElement>(null);
   const position = useSignal(0);
   const headings = useComputed(() => listed(plan.headings.value));
-  // As a string, so that typing draws nothing here unless an entry has changed.
-  const entries = useComputed(() => JSON.stringify(entriesOf(plan, headings.value)));
   const current = useComputed(() => headings.value.findLastIndex(({ from }) => from <= position.value));
+  // In steps, so that the list holds still under the pointer.
+  const first = useComputed(() => {
+    const step = MOST_ENTRIES / 4;
+    const wanted = (Math.round(current.value / step) - 2) * step;
+    return Math.max(0, Math.min(wanted, headings.value.length - MOST_ENTRIES));
+  });
+  // As a string, so that typing draws nothing here unless an entry has changed.
+  const entries = useComputed(() =>
+    JSON.stringify(entriesOf(plan, headings.value).slice(first.value, first.value + MOST_ENTRIES)),
+  );
 
   useSignalEffect(() => {
     const follow = (): void => {
@@ -84,12 +92,12 @@ export function Outline({ plan }: { plan: Plan }): VNode {
     <nav ref={nav} class="outline" aria-label="Outline">
       {(JSON.parse(entries.value) as Entry[]).map(({ text, depth, badge }, index) => (
         <button
-          key={index}
+          key={first.value + index}
           type="button"
           class={`depth-${depth}`}
           title={text}
-          aria-current={index === current.value ? "location" : undefined}
-          onClick={() => showHeading(plan, headings.value[index] as Heading)}
+          aria-current={first.value + index === current.value ? "location" : undefined}
+          onClick={() => showHeading(plan, headings.value[first.value + index] as Heading)}
         >
           <span class="clip" dir="auto">
             {text}

@@ -33,6 +33,8 @@ import { countWaiting, threadsOf } from "./threads";
 
 /** The outline, the cards and other people follow the editor in the pauses, off the keystroke path. */
 const SETTLE_MS = 90;
+/** Settling takes longer in a longer plan, so there it waits for a real pause in typing. */
+const UNITS_PER_SETTLE_MS = 3_000;
 const LONGEST_UNSETTLED_MS = 1_000;
 
 export class Plan {
@@ -210,7 +212,8 @@ export class Plan {
     this.unsettledSince ??= performance.now();
     if (performance.now() - this.unsettledSince > LONGEST_UNSETTLED_MS) return;
     clearTimeout(this.settling);
-    this.settling = window.setTimeout(() => this.settle(), SETTLE_MS);
+    const pause = SETTLE_MS + this.view.state.doc.length / UNITS_PER_SETTLE_MS;
+    this.settling = window.setTimeout(() => this.settle(), pause);
   }
 
   private settle(): void {

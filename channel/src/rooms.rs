@@ -5,7 +5,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use planseat_plan::{Code, Command, Plan, Refusal, wire::Actor};
+use planseat_plan::{
+    Code, Command, Plan, Refusal,
+    wire::{Actor, Attendance},
+};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
@@ -41,6 +44,12 @@ impl Rooms {
         open.insert(artifact.into(), inbox.clone());
         tokio::spawn(room::run(artifact.into(), self.store.clone(), self.clone(), inputs));
         Door(inbox)
+    }
+
+    /// Who is at a plan. None if it is not open, and then it stays closed.
+    pub async fn attendance(&self, artifact: &str) -> Option<Attendance> {
+        let door = Door(self.open.lock().unwrap_or_else(PoisonError::into_inner).get(artifact)?.clone());
+        door.ask(|reply| Input::Attendance(artifact.into(), reply)).await.ok()
     }
 
     /// Forgets a plan if nobody holds a door to it. Doors are made under the same lock.

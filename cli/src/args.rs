@@ -32,7 +32,10 @@ pub enum Command {
     Verb(verbs::VerbArgs),
     Export(export::ExportArgs),
     Models(models::ModelsArgs),
+    Status(crate::status::StatusArgs),
+    Setup(crate::setup::SetupArgs),
     Mcp(crate::mcp::McpArgs),
+    Completions(crate::completions::CompletionsArgs),
     Serve(serve::ServeArgs),
 }
 

@@ -1,12 +1,15 @@
 //! The `planseat` binary: arguments and output. The rules of a plan are elsewhere.
 
 mod args;
+mod completions;
 mod export;
 mod mcp;
 mod models;
 mod output;
 mod serve;
+mod setup;
 mod start;
+mod status;
 mod verbs;
 
 use std::process::ExitCode;
@@ -39,6 +42,9 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Verb(verb) => verbs::run(verb).await,
             Command::Export(export) => export::run(export).await,
             Command::Models(models) => models::run(models).await,
+            Command::Status(status) => status::run(status).await,
+            Command::Setup(setup) => setup::run(setup),
+            Command::Completions(completions) => completions::run(completions),
             Command::Mcp(mcp) => mcp::run(mcp).await,
             Command::Serve(serve) => serve::run(serve).await,
         }

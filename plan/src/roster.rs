@@ -73,7 +73,7 @@ impl Declared {
 }
 
 impl Plan {
-    pub(crate) fn agent(&self, actor: &ActorId) -> Option<&Agent> {
+    pub fn agent(&self, actor: &ActorId) -> Option<&Agent> {
         self.agents.iter().find(|agent| &agent.actor == actor)
     }
 

@@ -55,6 +55,13 @@ fn name(path: &Path) -> String {
 /// symbolic link stays one.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Refusal> {
     let write = || {
+        if fs::symlink_metadata(path).is_err() {
+            // Made as any new file is, since a temporary one would be for its owner alone.
+            let folder = path.parent().unwrap_or(path);
+            let mut fresh = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            fresh.write_all(bytes)?;
+            return fresh.persist(path).map(drop).map_err(|failed| failed.error);
+        }
         let existing = fs::metadata(path).ok();
         let Some(existing) = existing.filter(fs::Metadata::is_file) else { return fs::write(path, bytes) };
         let target = fs::canonicalize(path)?;

@@ -29,6 +29,7 @@ pub fn router(channel: Arc<Channel>) -> Router {
         .route("/p/{artifact}", get(page::html))
         .route("/assets/{name}", get(page::asset))
         .route("/api/seats", post(plans::seat))
+        .route("/api/status", get(plans::status))
         .route("/api/plans", get(plans::list))
         .route("/api/plans/{artifact}", delete(plans::delete))
         .route("/api/plans/{artifact}/call", post(plans::call))

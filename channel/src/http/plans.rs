@@ -10,7 +10,7 @@ use axum::{
 };
 use planseat_plan::{
     Command, input,
-    wire::{Call, Export, Exported, ListedPlan, PlanList, SeatGrant, SeatRequest},
+    wire::{Attendance, Call, Export, Exported, ListedPlan, PlanList, SeatGrant, SeatRequest},
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -51,6 +51,15 @@ pub async fn list(
         .map(|(artifact, summary)| ListedPlan { page: channel.keys.page(&artifact), artifact, summary })
         .collect();
     Ok(Json(PlanList { change, plans }))
+}
+
+pub async fn status(_: Owner, State(channel): Shared) -> Result<Json<Vec<Attendance>>, Refused> {
+    let mut plans = Vec::new();
+    for (artifact, summary) in channel.store.list(String::new()).await? {
+        let live = channel.rooms.attendance(&artifact).await;
+        plans.push(live.unwrap_or(Attendance { artifact, summary, page_open: false, seats: Vec::new() }));
+    }
+    Ok(Json(plans))
 }
 
 pub async fn delete(_: Owner, plan: OnPlan, State(channel): Shared) -> Result<Json<String>, Refused> {

@@ -11,7 +11,7 @@ use ledger::Ledger;
 pub use outbox::{Outbox, Parcels, frame};
 use planseat_plan::{
     Caller, ClientId, Code, Command, Executed, Notice, Plan, Refusal,
-    wire::{Actor, ActorKind, Call, Inbound, Join, Outbound},
+    wire::{Actor, ActorKind, Attendance, Call, Inbound, Join, Outbound},
 };
 use serde_json::Value;
 use session::{Session, Sessions};
@@ -50,6 +50,7 @@ pub enum Input {
         reply: Reply<Value>,
     },
     Look(Look),
+    Attendance(String, Reply<Attendance>),
     Delete(Reply<()>),
 }
 
@@ -59,6 +60,7 @@ impl Input {
             Self::Join { outbox, .. } => outbox.close_with([Outbound::Error { seq: None, refusal }]),
             Self::Execute { reply, .. } => drop(reply.send(Err(refusal))),
             Self::Delete(reply) => drop(reply.send(Err(refusal))),
+            Self::Attendance(_, reply) => drop(reply.send(Err(refusal))),
             Self::Look(look) => look(Err(refusal)),
             Self::Frame { .. } | Self::Leave { .. } => {}
         }
@@ -125,6 +127,10 @@ impl Room {
                 Input::Look(look) => {
                     self.commit().await?;
                     look(Ok(self.ledger.plan()));
+                }
+                Input::Attendance(artifact, reply) => {
+                    self.commit().await?;
+                    let _ = reply.send(Ok(self.sessions.attendance(artifact, self.ledger.plan())));
                 }
                 Input::Delete(reply) => {
                     self.commit().await?;

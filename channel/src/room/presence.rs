@@ -3,7 +3,7 @@
 use planseat_plan::{
     Audience, Code, Notice, Plan,
     text::{self, Range},
-    wire::{ActorKind, Cursor, Inbound, Outbound, Seat},
+    wire::{ActorKind, Attendance, Attendee, Cursor, Inbound, Outbound, Seat},
 };
 
 use super::session::{Session, Sessions};
@@ -94,8 +94,26 @@ impl Sessions {
         }
     }
 
+    pub(super) fn attendance(&self, artifact: String, plan: &Plan) -> Attendance {
+        let attendee = |session: &Session| {
+            Some(Attendee {
+                actor: session.actor.id.clone(),
+                name: session.actor.name.clone(),
+                role: plan.agent(&session.actor.id)?.role,
+                listening: session.status.listening,
+                active_at: session.active_at,
+            })
+        };
+        let seats = self.all.iter().filter_map(attendee).collect();
+        Attendance { artifact, summary: plan.summary(), page_open: self.is_page_open(), seats }
+    }
+
+    fn is_page_open(&self) -> bool {
+        self.all.iter().any(|session| session.actor.kind == ActorKind::Person)
+    }
+
     fn announce_pages(&mut self) {
-        let open = self.all.iter().any(|session| session.actor.kind == ActorKind::Person);
+        let open = self.is_page_open();
         self.announce(&Notice { audience: Audience::Agents, message: Outbound::Pages { open } }, None);
     }
 

@@ -16,13 +16,24 @@ use planseat_seat::{Home, platform};
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
 use self::{handover::Handover, seats::Seats, server::Server, transport::Stdio};
+use crate::{
+    output,
+    setup::{self, Harness},
+};
 
 /// Serve the verbs as MCP tools on standard input and output. Its seats end with it
 #[derive(Args)]
 #[command(after_help = "Example:\n  planseat mcp --config")]
-pub struct McpArgs {}
+pub struct McpArgs {
+    /// Print the entry that registers this server with a harness, and serve nothing
+    #[arg(long, value_name = "HARNESS", num_args = 0..=1, default_missing_value = "claude-code")]
+    config: Option<Harness>,
+}
 
-pub async fn run(_: McpArgs) -> Result<(), Refusal> {
+pub async fn run(args: McpArgs) -> Result<(), Refusal> {
+    if let Some(harness) = args.config {
+        return output::bytes(setup::snippet(harness)?.as_bytes());
+    }
     serve(tools::all()).await
 }
 

@@ -54,17 +54,19 @@ pub fn all() -> Vec<Tool> {
         ),
         Tool::verb("run", "Report the state and steps of a run.", |run: RunInput| Verb::Call(run.into())),
         Tool::verb("complete", "Answer a complete.request with ghost text.", Verb::Complete),
-        Tool::with_flags(
-            "log",
-            "Report on an approved plan. The page shows it with the approval.",
-            verbs::log,
-        ),
+        Tool::with_flags("log", "Post a report, which the page shows with the approval.", verbs::log),
         Tool::with_flags(
             "export",
             "Give the plan's clean text, or write it to the file `out`.",
             verbs::export,
         )
         .destructive(),
+        Tool::new(
+            "status",
+            "The channel, the seats with their handles, and what waits for whom.",
+            verbs::status,
+        )
+        .read_only(),
         Tool::verb("stop", "Leave the seat. The plan and the person's page stay.", |Nothing {}| Verb::Stop),
     ]
 }

@@ -17,7 +17,7 @@ use super::{
     server::Turn,
     tool::{Reply, check_on_disk},
 };
-use crate::export::Order;
+use crate::{export::Order, status::Status};
 
 /// Clients give up on a call after 60 s. A seat may take 5 s more than this, which makes 50.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
@@ -83,6 +83,10 @@ impl JsonSchema for Outgoing {
         let mut schema = Signal::json_schema(generator);
         schema.remove("required");
         schema.remove("description");
+        schema
+            .pointer_mut("/properties/payload")
+            .and_then(Value::as_object_mut)
+            .map(|it| it.remove("default"));
         schema
     }
 }
@@ -173,6 +177,10 @@ pub async fn export(seat: SeatFlag, order: Order, turn: Turn) -> Result<Reply, R
         Some(path) => crate::export::save(exported, path)?.into(),
         None => exported.text.into(),
     })
+}
+
+pub async fn status(_: Nothing, turn: Turn) -> Result<Value, Refusal> {
+    Ok(json!(Status::gather(&turn.seats.home, turn.seats.handles()).await?))
 }
 
 #[cfg(test)]

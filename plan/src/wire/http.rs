@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use ts_rs::TS;
 
-use super::PlanState;
+use super::{PlanState, Role};
 use crate::{ActorId, Refusal, Time, text::Format};
 
 /// The text that a plan starts from.
@@ -82,4 +82,24 @@ pub struct Summary {
     /// Requests that wait for an agent.
     pub for_agent: usize,
     pub updated_at: Time,
+}
+
+/// `GET /api/status` gives one for each plan, newest first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attendance {
+    pub artifact: String,
+    pub summary: Summary,
+    pub page_open: bool,
+    pub seats: Vec<Attendee>,
+}
+
+/// An agent whose seat is connected now.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attendee {
+    pub actor: ActorId,
+    pub name: String,
+    pub role: Role,
+    /// It is waiting in `signals`.
+    pub listening: bool,
+    pub active_at: Time,
 }

@@ -1,0 +1,153 @@
+//! `planseat status`: the channel, its seats, and what waits for whom.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use planseat_plan::{
+    Refusal,
+    wire::{Attendance, Attendee, PlanState, Summary},
+};
+use planseat_seat::{Handle, Home, SeatClient, Verb, channel::Announcement};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::output;
+
+/// Show the channel, the seats, and what waits for you or for an agent. It starts nothing
+#[derive(Args)]
+#[command(after_help = "Example:\n  planseat status")]
+pub struct StatusArgs {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Holds no token, so that it is safe to paste into a bug report.
+#[derive(Default, Serialize)]
+pub struct Status {
+    channel: Option<Channel>,
+    seats: Vec<Seat>,
+    /// Those with a seat, an open page or something waiting.
+    plans: Vec<Plan>,
+    other_plans: usize,
+}
+
+#[derive(Serialize)]
+struct Channel {
+    url: String,
+    pid: u32,
+}
+
+#[derive(Serialize)]
+struct Seat {
+    artifact: String,
+    /// Known for seats in this folder or this process.
+    handle: Option<PathBuf>,
+    /// None while the seat is cut off from the channel.
+    #[serde(flatten)]
+    attendee: Option<Attendee>,
+}
+
+#[derive(Serialize)]
+struct Plan {
+    artifact: String,
+    page_open: bool,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+pub async fn run(args: StatusArgs) -> Result<(), Refusal> {
+    let status = Status::gather(&Home::find()?, Vec::new()).await?;
+    if args.json { output::line(&status) } else { output::bytes(status.text().as_bytes()) }
+}
+
+impl Status {
+    /// `handles` are those known besides the ones in this folder.
+    pub async fn gather(home: &Home, handles: Vec<PathBuf>) -> Result<Self, Refusal> {
+        let mut status = Self::default();
+        if let Some(running) = Announcement::find(home) {
+            let plans: Vec<Attendance> = running.client()?.get("/api/status").await?;
+            plans.into_iter().for_each(|plan| status.add_plan(plan));
+            status.channel = Some(Channel { url: running.url, pid: running.pid });
+        }
+        for path in
+            handles.into_iter().chain(Handle::all_in(Path::new(".")).into_iter().map(|(path, _)| path))
+        {
+            // A seat may end at any moment, and that is no failure of this command.
+            if let Ok(seat) = SeatClient::find(Some(&path))
+                && let Ok(own_account) = seat.perform::<Value>(&Verb::Status).await
+            {
+                status.add_handle(&seat.handle().artifact, &own_account);
+            }
+        }
+        Ok(status)
+    }
+
+    fn add_plan(&mut self, Attendance { artifact, summary, page_open, seats }: Attendance) {
+        if seats.is_empty() && !page_open && summary.for_person + summary.for_agent == 0 {
+            self.other_plans += 1;
+            return;
+        }
+        let seat = |attendee| Seat { artifact: artifact.clone(), handle: None, attendee: Some(attendee) };
+        self.seats.extend(seats.into_iter().map(seat));
+        self.plans.push(Plan { artifact, page_open, summary });
+    }
+
+    fn add_handle(&mut self, artifact: &str, own_account: &Value) {
+        let handle = own_account["handle"].as_str().map(PathBuf::from);
+        let is_it = |seat: &&mut Seat| match &seat.attendee {
+            Some(attendee) => seat.artifact == artifact && json!(attendee.actor) == own_account["actor"],
+            None => seat.handle == handle,
+        };
+        match self.seats.iter_mut().find(is_it) {
+            Some(seat) => seat.handle = handle,
+            None => self.seats.push(Seat { artifact: artifact.into(), handle, attendee: None }),
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut lines = vec![match &self.channel {
+            Some(Channel { url, pid }) => format!("The channel is at {url} (process {pid})."),
+            None => "The channel is not running. It starts with the first command that needs it.".into(),
+        }];
+        for Plan { artifact, page_open, summary } in &self.plans {
+            let state = if summary.state == PlanState::Approved { "approved" } else { "draft" };
+            let page = if *page_open { "page open" } else { "no page open" };
+            lines.push(format!("\n{artifact}  {} ({state}, {page})", summary.title));
+            lines.extend(summary.path.iter().map(|path| format!("  From {path}")));
+            let seats: Vec<String> =
+                self.seats.iter().filter(|seat| seat.artifact == *artifact).filter_map(Seat::line).collect();
+            lines.extend(if seats.is_empty() { vec!["  No agent is seated".into()] } else { seats });
+            if summary.for_person > 0 {
+                lines.push(format!("  Waiting for you: {} to review or answer", summary.for_person));
+            }
+            if summary.for_agent > 0 {
+                lines.push(format!("  Waiting for an agent: {}", count(summary.for_agent, "request")));
+            }
+        }
+        for handle in self.seats.iter().filter(|seat| seat.attendee.is_none()).flat_map(|seat| &seat.handle) {
+            lines.push(format!("\nThe seat at {} is running, but is not on this channel.", handle.display()));
+        }
+        if self.other_plans > 0 {
+            lines.push(format!(
+                "\n{} with nobody there and nothing waiting.",
+                count(self.other_plans, "plan")
+            ));
+        }
+        // Titles and paths are other people's text, and must not steer the terminal.
+        (lines.join("\n") + "\n").replace(|character: char| character.is_control() && character != '\n', " ")
+    }
+}
+
+impl Seat {
+    fn line(&self) -> Option<String> {
+        let Attendee { name, role, listening, .. } = self.attendee.as_ref()?;
+        let doing = if *listening { "is listening" } else { "is seated, but not listening" };
+        let handle = self.handle.as_ref().map(|path| format!(": {}", path.display())).unwrap_or_default();
+        Some(format!("  {name} ({}) {doing}{handle}", json!(role).as_str()?))
+    }
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -18,7 +18,7 @@ use crate::{export, models, serve, start, verbs};
 Example:
   planseat start --file plan.md --detach
   planseat signals
-  planseat respond --input '{\"request\":\"ID\",\"text\":\"Done.\",\"replace\":\"new words\"}' --next"
+  planseat respond --input '{\"request\":\"q1\",\"text\":\"Done.\",\"replace\":\"Retry with backoff\"}' --next"
 )]
 pub struct Cli {
     #[command(subcommand)]

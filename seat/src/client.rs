@@ -6,7 +6,7 @@ use planseat_plan::{Code, Refusal};
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Handle, Verb,
+    Handle, Seat, Verb,
     channel::{Miss, exchange, loopback_client},
     port,
 };
@@ -53,11 +53,11 @@ impl SeatClient {
                     Ok(handle) if handle == self.handle => Code::Sandboxed.because(format!(
                         "the seat is running, but this process may not connect to it: {cause}"
                     )),
-                    _ => Code::HandleInvalid.because("the seat has exited"),
+                    _ => Seat::exited(),
                 },
                 Miss::Broken(cause) if verb.writes() => Code::OutcomeUnknown
                     .because(format!("the link to the seat broke after the write was sent: {cause}")),
-                Miss::Broken(_) => Code::HandleInvalid.because("the seat has exited"),
+                Miss::Broken(_) => Seat::exited(),
             }
         })
     }

@@ -171,6 +171,10 @@ impl Line {
                 Err(refusal) => refusal,
             };
             let never_joined = self.mirror.replica().stamp.is_none() && calls.last_seq <= 1;
+            // An ended seat must not bring back the channel that has just stopped it.
+            if self.mirror.ending.borrow().is_some() {
+                return None;
+            }
             if never_joined || matches!(cause.code, Code::Unauthorized | Code::NotFound | Code::Forbidden) {
                 calls.pending.into_values().for_each(|call| drop(call.reply.send(Err(cause.clone()))));
                 self.mirror.end(Err(cause));

@@ -55,6 +55,11 @@ impl Seat {
         }
     }
 
+    /// What a verb gets from a seat that has ended.
+    pub fn exited() -> Refusal {
+        Code::HandleInvalid.because("the seat has exited")
+    }
+
     /// Ends when the seat is stopped, or can no longer reach its plan.
     pub async fn ended(&self) -> Result<(), Refusal> {
         let mut ending = self.mirror.ending.subscribe();

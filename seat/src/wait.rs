@@ -61,6 +61,7 @@ impl Seat {
         tokio::select! {
             biased;
             _ = waiters.wait_for(|latest| *latest != turn) => Ok(event(json!({ "event": "replaced" }))),
+            _ = self.ended() => Err(Self::exited()),
             found = self.watch(&listening, timeout) => found?.map_or_else(timed_out, Ok),
             () = after(timeout.map(|timeout| timeout.saturating_add(FIRST_LOOK))) => timed_out(),
         }

@@ -155,6 +155,38 @@ fn its_seats_end_with_it_even_during_a_wait() {
 }
 
 #[test]
+fn a_seat_that_is_stopped_from_outside_ends_its_waits_and_leaves_the_page() {
+    let world = World::default();
+    let (mut server, mut person) = Server::seated(&world);
+    for by_tool in [true, false] {
+        person.sync();
+        person.forget();
+        let (wait, mut command) = match by_tool {
+            true => (Some(server.begin("signals", json!({}))), None),
+            false => (None, Some(world.spawn(&["signals"]))),
+        };
+        person.wait_for_listening(true);
+        world.run(&["stop"]).json();
+        wait.inspect(|wait| assert!(server.answer(*wait).to_string().contains("HANDLE_INVALID")));
+        command.iter_mut().for_each(|command| assert_eq!(command.exit_status(), Some(3)));
+        person.wait_for(|message| message["type"] == "seats" && message["seats"] == json!([]));
+        assert_eq!(server.call("start", json!({ "file": "plan.md" }))["resumed"], true);
+    }
+}
+
+#[test]
+fn stopping_the_channel_ends_its_seats_but_not_the_server() {
+    let world = World::default();
+    let (mut server, mut person) = Server::seated(&world);
+    person.approve();
+    server.look();
+    world.run(&["serve", "--stop"]).json();
+    eventually("the handle to go", || (!world.folder.join("plan.collab.json").exists()).then_some(()));
+    assert_eq!(server.call("status", json!({}))["channel"], Value::Null);
+    assert_eq!(server.call("read", json!({}))["error"]["code"], "HANDLE_INVALID");
+}
+
+#[test]
 fn a_line_that_is_not_json_does_not_end_it() {
     let world = World::default();
     let (mut server, _person) = Server::seated(&world);

@@ -69,7 +69,9 @@ impl Handover {
 
     fn mark_sent(&self, call: &RequestId) -> Option<(Place, Ticket)> {
         let mut parcels = self.parcels();
-        let parcel = parcels.iter_mut().find(|parcel| parcel.call == *call)?;
+        let parcel = parcels
+            .iter_mut()
+            .find(|parcel| parcel.call == *call && matches!(parcel.stage, Stage::Offered(_)))?;
         match std::mem::replace(&mut parcel.stage, Stage::Sent) {
             // A client that has hung up may never read it.
             Stage::Offered(Some(ticket)) if !self.is_closed() => Some((parcel.seat.clone(), ticket)),

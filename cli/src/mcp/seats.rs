@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
 };
 
 use planseat_plan::{Code, Refusal};
@@ -20,14 +20,15 @@ pub struct Seats {
 /// Where a verb is performed.
 #[derive(Clone)]
 pub enum Place {
-    Hosted(Arc<Seat>),
+    /// Weak, since a seat stays on the channel for as long as anything holds it.
+    Hosted(Weak<Seat>),
     Elsewhere(Arc<SeatClient>),
 }
 
 impl Place {
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
         match self {
-            Self::Hosted(seat) => seat.perform(verb).await,
+            Self::Hosted(seat) => seat.upgrade().ok_or_else(Seat::exited)?.perform(verb).await,
             Self::Elsewhere(seat) => seat.perform(&verb).await,
         }
     }
@@ -36,7 +37,7 @@ impl Place {
 impl PartialEq for Place {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Hosted(one), Self::Hosted(other)) => Arc::ptr_eq(one, other),
+            (Self::Hosted(one), Self::Hosted(other)) => one.ptr_eq(other),
             (Self::Elsewhere(one), Self::Elsewhere(other)) => one.handle() == other.handle(),
             _ => false,
         }
@@ -84,12 +85,12 @@ impl Seats {
             (Some(path), _) => {
                 let settled = file::settle(path).ok();
                 let named = hosted.iter().find(|seat| Some(&seat.started.handle) == settled.as_ref());
-                named.map_or_else(|| elsewhere(handle), |seat| Ok(Place::Hosted(seat.clone())))
+                named.map_or_else(|| elsewhere(handle), |seat| Ok(Place::Hosted(Arc::downgrade(seat))))
             }
             (None, []) => elsewhere(
                 std::env::var_os(HANDLE_VARIABLE).filter(|path| !path.is_empty()).as_ref().map(Path::new),
             ),
-            (None, [only]) => Ok(Place::Hosted(only.clone())),
+            (None, [only]) => Ok(Place::Hosted(Arc::downgrade(only))),
             (None, _) => {
                 let handles: Vec<String> =
                     self.handles().iter().map(|path| path.display().to_string()).collect();

@@ -49,7 +49,7 @@ impl Window {
             return None;
         }
         let reach = line_start_near(text, start.saturating_sub(HEADING_REACH));
-        let above = plain.read(reach, start);
+        let above = skeleton(&plain.read(reach, start));
         // The last letter stands for what is about to be typed.
         let outline = Outline::of(&[&above, &before, "x"].concat());
         let cut = above.chars().count();
@@ -74,6 +74,28 @@ impl Window {
     pub(super) fn line_after(&self) -> &str {
         self.after.split('\n').next().unwrap_or_default()
     }
+}
+
+/// Only the lines that can make or hide a heading, which spares the parser most of the text.
+fn skeleton(markdown: &str) -> String {
+    let (mut kept, mut dropped) = (String::new(), "");
+    for line in markdown.split_inclusive('\n') {
+        match line.trim_ascii_start().as_bytes() {
+            // An underline makes a heading of the line above it.
+            [b'=', b'=', ..] | [b'-', b'-', ..] => kept.extend([dropped, line]),
+            [b'#', ..]
+            | [b'`', b'`', ..]
+            | [b'~', b'~', ..]
+            | [_, b' ', b'`', b'`', ..]
+            | [_, _, b' ', b'`', b'`', ..] => kept += line,
+            _ => {
+                dropped = line;
+                continue;
+            }
+        }
+        dropped = "";
+    }
+    kept + "\n"
 }
 
 fn written(heading: &Heading) -> String {
@@ -141,6 +163,15 @@ mod tests {
             assert_eq!(window.headings, "# Title\n\n## Open\n\n### Inner\n\n");
             assert!((LEAST_BEFORE..LEAST_BEFORE + 2 * STEP).contains(&window.before.len()));
         }
+    }
+
+    #[test]
+    fn underlined_headings_count_and_lines_in_fences_do_not() {
+        let plan = format!(
+            "Title\n=====\n\n1. ```\n   # comment\n   ```\n\nPart\n---\n\ntext\n\n---\n\n{}Then",
+            filler(200)
+        );
+        assert_eq!(at_end(&plan).headings, "# Title\n\n## Part\n\n");
     }
 
     #[test]

@@ -71,6 +71,32 @@ test("what is being read stays put while the agent writes above it", async ({ pa
     .toBeLessThan(2);
 });
 
+test("a plan serves only the images that its draft named", async ({ page, request, openPlan, startPlan }) => {
+  const agent = await openPlan("![Art](art.svg) ![Keys](keys.png)\n\nEnd", {
+    files: { "art.svg": svg(), "private.png": PIXEL, "keys.png": "API_KEY=1" },
+  });
+  await select(page, "End", "after");
+  await page.keyboard.insertText(" ![Private](private.png) ");
+  await expect(page.locator(".md-image")).toContainText([
+    /keys.png did not come/,
+    /private.png did not come/,
+  ]);
+
+  const other = await startPlan("No images");
+  const status = async (plan: string, holder: string, method = "GET"): Promise<number> => {
+    const { origin, pathname } = new URL(plan);
+    const url = `${origin}${pathname.replace("/p/", "/api/plans/")}/image?path=art.svg`;
+    const headers = { Authorization: `Bearer ${holder.split("#token=")[1]}` };
+    return (
+      await request.fetch(url, { method, headers, data: method === "PUT" ? PIXEL : undefined })
+    ).status();
+  };
+  expect(await status(agent.url, agent.url)).toBe(200);
+  expect(await status(agent.url, other.url)).toBe(401);
+  expect(await status(other.url, other.url)).toBe(404);
+  expect(await status(agent.url, agent.url, "PUT")).toBe(401);
+});
+
 test("markup in a plan runs no script and reaches no other host", async ({ page, context, openPlan }) => {
   const reached: string[] = [];
   await context.route("https://elsewhere.example/**", (route) => {

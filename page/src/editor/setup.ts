@@ -38,9 +38,13 @@ export const showSource = (plan: Plan, source: boolean): StateEffect<unknown> =>
 export const freeze = (frozen: boolean): StateEffect<unknown> =>
   freezing.reconfigure(EditorState.readOnly.of(frozen));
 
+/** Without it the page's policy blocks the editor's style sheet. */
+export const styleNonce = (): Extension =>
+  EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "");
+
 export function editorExtensions(plan: Plan): Extension {
   return [
-    EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? ""),
+    styleNonce(),
     EditorView.contentAttributes.of({ "aria-label": "Plan", spellcheck: "true", tabindex: "0" }),
     EditorView.editorAttributes.of({ class: "plan-editor" }),
     // The caret stays clear of any alert that floats over the foot of the text.

@@ -10,7 +10,7 @@ import { holdWhileComposing } from "../editor/composition";
 import { cursorMoved } from "../editor/cursors";
 import { Ghostwriter } from "../editor/ghost";
 import { editDeclined } from "../editor/input";
-import { editorExtensions, freeze, showSource } from "../editor/setup";
+import { editorExtensions, freeze, showSource, styleNonce } from "../editor/setup";
 import { deletedAcross } from "../editor/suggestion/guard";
 import { cleanText } from "../editor/suggestion/markup";
 import { stayingPut } from "../editor/viewport";
@@ -41,7 +41,7 @@ export class Plan {
   readonly records = new RecordStore();
   readonly rescue: Rescue;
   readonly connection: Connection;
-  readonly view = new EditorView();
+  readonly view = new EditorView({ extensions: styleNonce() });
   /** A recent state of the editor; null until the text has come. */
   readonly settled = signal<EditorState | null>(null);
   readonly unsaved = signal(false);

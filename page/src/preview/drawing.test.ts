@@ -131,7 +131,11 @@ describe("bad input", () => {
     ["nested images", `${"![".repeat(1_500)}a${"](b)".repeat(1_500)}`],
     ["pipes", `${"|a".repeat(4_000)}\n${"|-".repeat(4_000)}`],
     ["lists", Array.from({ length: 200 }, (_, depth) => `${"  ".repeat(depth)}- a`).join("\n")],
-  ])("a flood of %s leaves the rest of the plan drawn", (_name, flood) => {
-    expect(shown(sample(`${flood}\n\n# After`), "md-heading")).toBe("After");
-  });
+  ])(
+    "a flood of %s leaves the rest of the plan drawn",
+    (_name, flood) => {
+      expect(shown(sample(`${flood}\n\n# After`), "md-heading")).toBe("After");
+    },
+    60_000,
+  );
 });

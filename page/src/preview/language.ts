@@ -8,6 +8,9 @@ import { type Span, type SuggestionMark, suggestionMarks } from "./marks";
 import { joint, PackedText } from "./packing";
 import { planSyntax } from "./syntax";
 
+const FIRST_CUT = 8_000;
+const CUT_GROWTH = 8;
+
 function codeParser(info: string): Parser | null {
   const name = /^[\w+#-]*/.exec(info)?.[0];
   if (!name || name === "text") return null;
@@ -25,16 +28,25 @@ const markdown = (commonmarkLanguage.parser as MarkdownParser).configure([
   parseCode({ codeParser }),
 ]);
 
+/**
+ * Places that are parsed afresh at every edit. The parser takes over an old branch whole only if it is
+ * small beside the text before the place where reuse began. From 0 that means block by block, through
+ * the whole plan; beginning again at growing distances makes it logarithmic.
+ */
+function cutsIn(text: PackedText): number[] {
+  // Whether a first `---` opens front matter depends on lines far below it.
+  const cuts = text.chunk(0).startsWith("---") ? [0] : [];
+  for (let at = FIRST_CUT; at * 2 < text.length; at *= CUT_GROWTH) cuts.push(at);
+  return cuts;
+}
+
 class PlanParser extends Parser {
   createParse(input: Input, fragments: readonly TreeFragment[], ranges: readonly Span[]): PartialParse {
     const state = ParseContext.get()?.state;
     if (!state) return markdown.createParse(input, fragments, ranges);
     const text = new PackedText(state);
-    // Whether a first `---` opens front matter depends on lines far below it, so it is never reused.
-    const reusable = text.chunk(0).startsWith("---")
-      ? TreeFragment.applyChanges(fragments, [{ fromA: 0, toA: 1, fromB: 0, toB: 1 }])
-      : fragments;
-    return markdown.createParse(text, reusable, ranges);
+    const cuts = cutsIn(text).map((at) => ({ fromA: at, toA: at + 1, fromB: at, toB: at + 1 }));
+    return markdown.createParse(text, TreeFragment.applyChanges(fragments, cuts), ranges);
   }
 }
 

@@ -1,5 +1,6 @@
 import { syntaxTree } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
+import { Tree } from "@lezer/common";
 import { expect, test } from "vitest";
 import { markupOf, overlaps, suggestionMarks } from "./marks";
 import { decorationsOf, parsed, sample, setMarks, shown, stateOf } from "./sample";
@@ -95,11 +96,29 @@ const PARTS = [
   "a line that is long enough to have been wrapped by an editor, it\n",
 ];
 
+/** The subtrees that are not among the known ones. */
+function branches(tree: Tree, known: Set<Tree>, found = new Set<Tree>()): Set<Tree> {
+  if (known.has(tree)) return found;
+  for (const child of tree.children) if (child instanceof Tree) branches(child, known, found);
+  return found.add(tree);
+}
+
 function outline(state: EditorState): string[] {
   const nodes: string[] = [];
   syntaxTree(state).iterate({ enter: ({ name, from, to }) => void nodes.push(`${name} ${from}-${to}`) });
   return nodes;
 }
+
+test("an edit in a long plan keeps almost all of the parse, and gives the same tree", () => {
+  const typed = (state: EditorState): EditorState =>
+    parsed(state.update({ changes: { from: state.doc.length, insert: "e" } }).state);
+  const before = typed(sample(`## a\n\n- b\n- c\n\n${TABLE}\n\`\`\`\nd\n\`\`\`\n\n`.repeat(5_000)));
+  const after = typed(before);
+  expect(outline(after)).toEqual(outline(stateOf(after.doc.toString(), [])));
+
+  const kept = branches(syntaxTree(before), new Set());
+  expect(branches(syntaxTree(after), kept).size).toBeLessThan(kept.size / 25);
+}, 60_000);
 
 test("under random edits the parse equals a fresh one, and no markup is drawn over", () => {
   for (let seed = 1; seed <= 300; seed++) {

@@ -8,7 +8,7 @@ const DRAFT =
 
 async function begin(project: Project, agent: Agent, file = "plan.md", draft = DRAFT) {
   await project.write(file, draft);
-  const started = await agent.call("start", { file, agent: "Claude" });
+  const started = await agent.call("start", { file, agent: "Claude", detach: true });
   return { started, person: await Person.join(started.url) };
 }
 

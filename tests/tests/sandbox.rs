@@ -1,9 +1,10 @@
-//! The verbs under a seccomp filter that denies sockets, as Codex's sandbox does.
+//! The verbs under a seccomp filter that denies sockets, as Codex's sandbox does, and in a network
+//! namespace of their own.
 
 #![cfg(target_os = "linux")]
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
-use planseat_tests::World;
+use planseat_tests::{Ran, World, program};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 const PLAN: &str = "# Plan\n\nShip it.\n";
@@ -81,4 +82,22 @@ fn with_no_channel_yet_start_names_the_sandbox_and_setup_still_works() {
         assert!(world.run(&["setup", "codex"]).text().contains("[mcp_servers.planseat]"));
     });
     assert!(world.channel().is_none());
+}
+
+#[test]
+fn in_a_network_namespace_a_live_seat_and_channel_are_not_taken_for_dead() {
+    let (world, _person) = World::with_plan(PLAN);
+    world.write("other.md", PLAN);
+    let apart = || {
+        let mut unshare = world.inside("unshare");
+        unshare.args(["--map-root-user", "--net"]);
+        unshare
+    };
+    if !apart().arg("true").output().is_ok_and(|probe| probe.status.success()) {
+        return eprintln!("skipped: this system does not allow `unshare --map-root-user --net`");
+    }
+    for args in [&["read"][..], &["status"], &["start", "--file", "other.md", "--detach"]] {
+        Ran::of(apart().arg(program()).args(args), b"").refused("SANDBOXED", 3);
+    }
+    assert_eq!(world.text(), PLAN);
 }

@@ -36,6 +36,9 @@ pub struct StartFlags {
     /// Do not open a browser.
     #[serde(default)]
     no_open: bool,
+    /// Makes no difference: the call returns at once, and the seat ends with this server.
+    #[serde(default, rename = "detach")]
+    _detach: bool,
 }
 
 pub async fn start(flags: StartFlags, start: Start, turn: Turn) -> Result<Value, Refusal> {

@@ -26,6 +26,8 @@ const PORT_VARIABLE: &str = "PLANSEAT_PORT";
 const DEFAULT_PORT: u16 = 7367;
 /// For a channel to come up, or to go.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// More than a channel needs between closing its port and exiting.
+const SHUTDOWN: Duration = Duration::from_secs(3);
 const GLANCE: Duration = Duration::from_millis(2);
 
 /// What a running channel writes in the file that it holds locked.
@@ -35,6 +37,9 @@ pub struct Announcement {
     token: String,
     pub pid: u32,
     build: Build,
+    /// Where it was found.
+    #[serde(skip)]
+    home: Option<Home>,
 }
 
 /// Later builds compare greater.
@@ -64,7 +69,8 @@ enum Found {
 fn look(home: &Home) -> Found {
     match File::open(home.folder().join(LOCK)) {
         Ok(lock) if file::is_held(&lock) => {
-            serde_json::from_reader(io::BufReader::new(lock)).map_or(Found::Starting, Found::Running)
+            let running = |found| Found::Running(Announcement { home: Some(home.clone()), ..found });
+            serde_json::from_reader(io::BufReader::new(lock)).map_or(Found::Starting, running)
         }
         _ => Found::Absent,
     }
@@ -77,7 +83,13 @@ impl Announcement {
     }
 
     pub fn client(&self) -> Result<ChannelClient, Refusal> {
-        Ok(ChannelClient { http: loopback_client()?, url: self.url.clone(), token: self.token.clone() })
+        let local = self.home.clone().map(|home| (home, self.pid));
+        Ok(ChannelClient {
+            http: loopback_client()?,
+            url: self.url.clone(),
+            token: self.token.clone(),
+            local,
+        })
     }
 
     /// Ends the channel and its seats, and waits until it has gone.
@@ -106,6 +118,17 @@ impl Announcement {
 }
 
 impl ChannelClient {
+    /// Whether the user's channel still holds its lock after the time that it takes to shut down.
+    pub(super) async fn lives_on(&self) -> bool {
+        let Some((home, pid)) = &self.local else { return false };
+        let gone = async {
+            while Announcement::find(home).is_some_and(|running| running.pid == *pid) {
+                sleep(GLANCE).await;
+            }
+        };
+        tokio::time::timeout(SHUTDOWN, gone).await.is_err()
+    }
+
     /// The user's own channel. It is started if it is not running, and replaced if it is older.
     pub async fn local(home: &Home) -> Result<Self, Refusal> {
         let deadline = Instant::now() + PATIENCE;
@@ -229,8 +252,14 @@ impl Tenure {
 
     /// Lets commands find the channel. The lock lasts as long as what is returned.
     pub fn announce(self, url: String, token: String) -> Result<File, Refusal> {
-        let json = serde_json::json!(Announcement { url, token, pid: std::process::id(), build: self.build })
-            .to_string();
+        let json = serde_json::json!(Announcement {
+            url,
+            token,
+            pid: std::process::id(),
+            build: self.build,
+            home: None
+        })
+        .to_string();
         (io::Seek::rewind(&mut &self.lock))
             .and_then(|()| io::Write::write_all(&mut &self.lock, json.as_bytes()))
             .map_err(|error| file::failed("write", &self.home.folder().join(LOCK), &error))?;

@@ -51,6 +51,8 @@ pub struct ChannelClient {
     /// Such as `http://127.0.0.1:7367`.
     pub url: String,
     pub token: String,
+    /// The home and process of the user's own channel.
+    local: Option<(crate::Home, u32)>,
 }
 
 impl ChannelClient {
@@ -81,19 +83,23 @@ impl ChannelClient {
     }
 
     pub async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Refusal> {
-        exchange(request).await.map_err(|miss| match miss {
-            Miss::Refused(refusal) => refusal,
-            Miss::Unreachable(cause) => unreachable(&self.url, &cause),
-            Miss::Broken(cause) => {
-                Code::OutcomeUnknown.because(format!("the link to the channel broke: {cause}"))
+        match exchange(request).await {
+            Ok(answer) => Ok(answer),
+            Err(Miss::Refused(refusal)) => Err(refusal),
+            Err(Miss::Unreachable(cause)) => {
+                // In a network namespace a live channel looks like a dead one, except for its lock.
+                let code = if is_denial(&cause) || self.lives_on().await {
+                    Code::Sandboxed
+                } else {
+                    Code::NoChannel
+                };
+                Err(code.because(format!("cannot reach the channel at {}: {cause}", self.url)))
             }
-        })
+            Err(Miss::Broken(cause)) => {
+                Err(Code::OutcomeUnknown.because(format!("the link to the channel broke: {cause}")))
+            }
+        }
     }
-}
-
-fn unreachable(url: &str, cause: &str) -> Refusal {
-    let code = if is_denial(cause) { Code::Sandboxed } else { Code::NoChannel };
-    code.because(format!("cannot reach the channel at {url}: {cause}"))
 }
 
 /// EPERM or EACCES, which is how sandboxes deny sockets.

@@ -1,7 +1,9 @@
 //! The server: one task per open plan, the store, tokens, HTTP and WebSocket.
 
 mod activity;
+mod cluster;
 mod http;
+mod metrics;
 mod room;
 mod rooms;
 mod seats;
@@ -22,7 +24,7 @@ use planseat_plan::{
 };
 use rooms::Rooms;
 use store::Store;
-pub use store::StoreError;
+pub use store::{Inventory, Location, PostgresUrl, StoreError};
 use token::{Grant, Keys};
 use tokio::{net::TcpListener, sync::watch};
 
@@ -53,9 +55,9 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// Must be called on a Tokio runtime.
-    pub fn open(store: &Path, owner_name: &str) -> Result<Arc<Self>, StoreError> {
-        let (store, secret) = Store::open(store)?;
+    pub async fn open(store: &Path, owner_name: &str) -> Result<Arc<Self>, StoreError> {
+        let store = Store::open(&Location::Sqlite(store.into())).await?;
+        let secret = store.secret().await?;
         Ok(Arc::new(Self {
             rooms: Rooms::new(store.clone()),
             store,

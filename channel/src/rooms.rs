@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use planseat_plan::{
@@ -13,6 +13,7 @@ use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
+    cluster::{Cluster, News},
     room::{self, Input},
     store::Store,
 };
@@ -23,6 +24,7 @@ const INBOX: usize = 64;
 #[derive(Clone)]
 pub struct Rooms {
     store: Store,
+    pub cluster: Option<Arc<Cluster>>,
     open: Arc<Mutex<HashMap<Arc<str>, mpsc::Sender<Input>>>>,
 }
 
@@ -32,11 +34,36 @@ pub struct Door(mpsc::Sender<Input>);
 
 impl Rooms {
     pub fn new(store: Store) -> Self {
-        Self { store, open: Arc::default() }
+        let mut rooms = Self { store: store.clone(), cluster: None, open: Arc::default() };
+        if let Some(postgres) = store.shared() {
+            let (cluster, relay) = Cluster::new();
+            rooms.cluster = Some(cluster);
+            tokio::spawn(relay.run(postgres, store, rooms.clone()));
+        }
+        rooms
+    }
+
+    fn open(&self) -> MutexGuard<'_, HashMap<Arc<str>, mpsc::Sender<Input>>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn artifacts(&self) -> Vec<Arc<str>> {
+        self.open().keys().cloned().collect()
+    }
+
+    fn door_if_open(&self, artifact: &str) -> Option<Door> {
+        self.open().get(artifact).cloned().map(Door)
+    }
+
+    /// A plan that is not open needs no news.
+    pub async fn tell(&self, artifact: &str, news: News) {
+        if let Some(door) = self.door_if_open(artifact) {
+            door.send(Input::News(news)).await;
+        }
     }
 
     pub fn door(&self, artifact: &str) -> Door {
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open();
         if let Some(inbox) = open.get(artifact).filter(|inbox| !inbox.is_closed()) {
             return Door(inbox.clone());
         }
@@ -46,15 +73,16 @@ impl Rooms {
         Door(inbox)
     }
 
-    /// Who is at a plan. None if it is not open, and then it stays closed.
+    /// Who is at a plan. None if it is open on no node, and then it stays closed.
     pub async fn attendance(&self, artifact: &str) -> Option<Attendance> {
-        let door = Door(self.open.lock().unwrap_or_else(PoisonError::into_inner).get(artifact)?.clone());
+        let elsewhere = self.cluster.as_ref().is_some_and(|cluster| !cluster.guests(artifact).is_empty());
+        let door = if elsewhere { self.door(artifact) } else { self.door_if_open(artifact)? };
         door.ask(|reply| Input::Attendance(artifact.into(), reply)).await.ok()
     }
 
     /// Forgets a plan if nobody holds a door to it. Doors are made under the same lock.
     pub fn close_if_unused(&self, artifact: &str, inputs: &mpsc::Receiver<Input>) -> bool {
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open();
         inputs.sender_strong_count() == 1 && inputs.is_empty() && open.remove(artifact).is_some()
     }
 }

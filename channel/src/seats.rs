@@ -38,7 +38,7 @@ impl Channel {
     ) -> Result<(String, bool, Option<String>), Refusal> {
         let _alone = self.creating.lock().await;
         let previous = match draft.source.path.clone() {
-            Some(path) => self.store.latest_at(path).await?,
+            Some(path) => self.store.latest_at(&path, None).await?,
             None => None,
         };
         if let Some(previous) = previous.clone().filter(|_| !new) {
@@ -63,13 +63,13 @@ impl Channel {
             .filter_map(|_| ID_ALPHABET.choose(&mut rand::rng()))
             .map(|&byte| char::from(byte))
             .collect();
-        self.store.create(artifact.clone(), Row::of(&entry)?, plan.summary()).await?;
+        self.store.create(&artifact, None, Row::of(&entry)?, &plan.summary()).await?;
         Ok(artifact)
     }
 
     /// The one plan whose id starts with `prefix`.
     pub(crate) async fn resolve(&self, prefix: String) -> Result<String, Refusal> {
-        let mut found = if prefix.is_empty() { Vec::new() } else { self.store.list(prefix.clone()).await? };
+        let mut found = if prefix.is_empty() { Vec::new() } else { self.store.list(&prefix).await? };
         match found.len() {
             0 => Err(Code::NotFound
                 .because(format!("there is no plan {prefix:?}"))

@@ -45,7 +45,7 @@ pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
     }
     // SQLite gives its other files the permissions of this one.
     let (_, store) = home.open("plans.sqlite")?;
-    let channel = Channel::open(&store, &whoami::username().unwrap_or_default())?;
+    let channel = Channel::open(&store, &whoami::username().unwrap_or_default()).await?;
     let listener = tenure.listen().await?;
     let failed = |error| Code::NoChannel.because(format!("the channel failed: {error}"));
     let url = format!("http://{}", listener.local_addr().map_err(failed)?);

@@ -63,7 +63,7 @@ async fn a_seat_is_forgotten_a_day_after_its_last_verb() {
 #[tokio::test(start_paused = true)]
 async fn a_channel_exits_after_a_day_with_no_client() {
     let world = World::default();
-    let channel = Channel::open(&world.folder.join("store"), "tester").unwrap();
+    let channel = Channel::open(&world.folder.join("store"), "tester").await.unwrap();
     let began = time::Instant::now();
     channel.serve(TcpListener::bind("127.0.0.1:0").await.unwrap(), std::future::pending()).await.unwrap();
     assert_eq!(began.elapsed().as_secs() / HOUR.as_secs(), 24);

@@ -1,6 +1,6 @@
 //! Who may ask: the Host and Origin checks, and bearer tokens.
 
-use std::{net::IpAddr, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     extract::{FromRequestParts, Path, Request, State},
@@ -40,11 +40,7 @@ pub async fn guard(State(channel): Shared, request: Request, next: Next) -> Resp
 
 /// On any port, since an SSH forward has its own.
 fn is_loopback(authority: Option<Authority>) -> bool {
-    authority.is_some_and(|authority| {
-        let host = authority.host().trim_matches(['[', ']']);
-        host.eq_ignore_ascii_case("localhost")
-            || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
-    })
+    authority.is_some_and(|authority| planseat_plan::wire::is_loopback(authority.host()))
 }
 
 fn bearer(parts: &Parts) -> &str {

@@ -28,7 +28,7 @@ pub async fn put(
     bytes: Bytes,
 ) -> Result<Json<()>, Refused> {
     image::check(&bytes)?;
-    if channel.store.put_image(plan.artifact, path, bytes.into()).await? {
+    if channel.store.put_image(&plan.artifact, &path, bytes.into()).await? {
         return Ok(Json(()));
     }
     Err(Code::TooLarge.because("a plan may have 200 images, and 50 MB of them").into())
@@ -40,6 +40,6 @@ pub async fn get(
     Query(Named { path }): Query<Named>,
 ) -> Result<impl IntoResponse, Refused> {
     let missing = || Code::NotFound.because("no image by this name came with the plan");
-    let bytes = channel.store.image(plan.artifact, path).await?.ok_or_else(missing)?;
+    let bytes = channel.store.image(&plan.artifact, &path).await?.ok_or_else(missing)?;
     Ok(([(header::CONTENT_TYPE, image::check(&bytes)?)], bytes))
 }

@@ -47,7 +47,7 @@ pub async fn list(
         _ = ending.wait_for(Option::is_some) => {}
     }
     let change = *changes.borrow();
-    let plans = (channel.store.list(String::new()).await?.into_iter())
+    let plans = (channel.store.list("").await?.into_iter())
         .map(|(artifact, summary)| ListedPlan { page: channel.keys.page(&artifact), artifact, summary })
         .collect();
     Ok(Json(PlanList { change, plans }))
@@ -55,7 +55,7 @@ pub async fn list(
 
 pub async fn status(_: Owner, State(channel): Shared) -> Result<Json<Vec<Attendance>>, Refused> {
     let mut plans = Vec::new();
-    for (artifact, summary) in channel.store.list(String::new()).await? {
+    for (artifact, summary) in channel.store.list("").await? {
         let live = channel.rooms.attendance(&artifact).await;
         plans.push(live.unwrap_or(Attendance { artifact, summary, page_open: false, seats: Vec::new() }));
     }

@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicU32, AtomicU64, Ordering},
     },
     time::Duration,
@@ -28,6 +28,7 @@ use serde::Deserialize;
 use super::Shared;
 use crate::{
     Channel, Ending,
+    metrics::{Counted, METRICS},
     room::{Input, Outbox, Parcels, frame},
     rooms::Door,
     token::Grant,
@@ -40,7 +41,8 @@ const MISSED_HEARTBEATS: u32 = 9;
 /// The default would be zeroed on every read, and kept by every idle socket.
 const READ_BUFFER: usize = 8 << 10;
 
-static SESSIONS: AtomicU64 = AtomicU64::new(1);
+/// Starts at random, so that nodes' numbers do not meet, and low enough for JavaScript to be exact.
+static SESSIONS: LazyLock<AtomicU64> = LazyLock::new(|| AtomicU64::new(rand::random_range(0..1 << 52)));
 
 pub async fn upgrade(
     State(channel): Shared,
@@ -77,6 +79,7 @@ async fn serve(channel: Arc<Channel>, artifact: &str, mut socket: WebSocket) {
         SESSIONS.fetch_add(1, Ordering::Relaxed),
         actor.kind == ActorKind::Agent,
     );
+    let _counted = Counted::among(&METRICS.sockets);
     let (outbox, parcels) = Outbox::new();
     let overflowed = parcels.overflowed();
     door.send(Input::Join { session, actor, join, outbox }).await;

@@ -17,6 +17,8 @@ pub struct Ledger {
     store: Store,
     key: PlanKey,
     plan: Plan,
+    /// With other nodes about: the plan as it is stored, to go back to when a command loses a race.
+    fallback: Option<Plan>,
     uncommitted: Vec<Row>,
     log_bytes: usize,
     checkpoint_bytes: usize,
@@ -26,12 +28,12 @@ pub struct Ledger {
 
 impl Ledger {
     pub async fn open(store: &Store, artifact: &Arc<str>) -> Result<Self, Refusal> {
-        let Some(Loaded { key, plan, checkpoint_bytes, log_bytes }) = store.load(artifact.clone()).await?
-        else {
+        let Some(Loaded { key, plan, checkpoint_bytes, log_bytes }) = store.load(artifact).await? else {
             return Err(Code::NotFound.because(format!("there is no plan {artifact}")));
         };
         let store = store.clone();
         Ok(Self {
+            fallback: store.shared().map(|_| plan.clone()),
             store,
             key,
             plan,
@@ -67,6 +69,7 @@ impl Ledger {
         }
     }
 
+    /// With other nodes about, it commits at once. After `LostRace` the plan is as it was before.
     pub async fn execute(
         &mut self,
         caller: &Caller,
@@ -79,8 +82,35 @@ impl Ledger {
                 Some(_) => self.summary_due.or_else(|| Some(Instant::now() + SUMMARY_INTERVAL)),
                 None => Some(Instant::now()),
             };
+            if self.fallback.is_some() {
+                self.settle(entry).await?;
+            }
         }
         Ok(outcome)
+    }
+
+    async fn settle(&mut self, entry: &Entry) -> Result<(), StoreError> {
+        let committed = self.commit().await;
+        if let Some(stored) = &mut self.fallback {
+            match committed {
+                Ok(()) => stored.replay(entry),
+                Err(_) => self.plan = stored.clone(),
+            }
+        }
+        committed
+    }
+
+    /// Folds in other nodes' entries, showing each to `heard`. False if there were none.
+    pub async fn catch_up(&mut self, mut heard: impl FnMut(&Plan, &Entry)) -> Result<bool, StoreError> {
+        let Some(stored) = &mut self.fallback else { return Ok(false) };
+        let entries = self.store.entries_after(self.key, stored.position()).await?;
+        for (entry, bytes) in &entries {
+            stored.replay(entry);
+            self.plan.replay(entry);
+            self.log_bytes += bytes;
+            heard(&self.plan, entry);
+        }
+        Ok(!entries.is_empty())
     }
 
     pub fn summary_due_in(&self) -> Option<Duration> {
@@ -100,7 +130,7 @@ impl Ledger {
 
     /// Call after a commit, once clients have heard of it.
     pub fn tidy(&mut self) {
-        self.plan.history.trim();
+        self.fallback.iter_mut().chain([&mut self.plan]).for_each(|plan| plan.history.trim());
         if let Some(written) = self.checkpointing.as_mut().and_then(futures_util::FutureExt::now_or_never) {
             self.checkpointing = None;
             match written {
@@ -121,8 +151,10 @@ impl Ledger {
 
     /// The entry that this message caused, if it was committed.
     pub async fn entry_for(&self, client: &ClientId, seq: u64) -> Result<Option<Entry>, StoreError> {
-        let first = self.plan.client(client).map_or(0, |client| client.first_position);
-        self.store.entry_for(self.key, first, client.clone(), seq).await
+        match self.plan.client(client).filter(|known| seq <= known.last_seq) {
+            Some(known) => self.store.entry_for(self.key, known.first_position, client, seq).await,
+            None => Ok(None),
+        }
     }
 
     pub async fn delete(&self) -> Result<(), StoreError> {

@@ -1,5 +1,6 @@
 //! One open plan. It takes what has arrived, decides, commits once, and only then tells anyone.
 
+mod company;
 mod ledger;
 mod outbox;
 mod presence;
@@ -7,6 +8,7 @@ mod session;
 
 use std::{sync::Arc, time::Duration};
 
+use company::Company;
 use ledger::Ledger;
 pub use outbox::{Outbox, Parcels, frame};
 use planseat_plan::{
@@ -18,6 +20,8 @@ use session::{Session, Sessions};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
+    cluster::News,
+    metrics::{Counted, METRICS},
     rooms::Rooms,
     store::{Store, StoreError},
 };
@@ -52,6 +56,8 @@ pub enum Input {
     Look(Look),
     Attendance(String, Reply<Attendance>),
     Delete(Reply<()>),
+    /// From another node.
+    News(News),
 }
 
 impl Input {
@@ -62,12 +68,13 @@ impl Input {
             Self::Delete(reply) => drop(reply.send(Err(refusal))),
             Self::Attendance(_, reply) => drop(reply.send(Err(refusal))),
             Self::Look(look) => look(Err(refusal)),
-            Self::Frame { .. } | Self::Leave { .. } => {}
+            Self::Frame { .. } | Self::Leave { .. } | Self::News(_) => {}
         }
     }
 }
 
 pub async fn run(artifact: Arc<str>, store: Store, rooms: Rooms, mut inputs: mpsc::Receiver<Input>) {
+    let _counted = Counted::among(&METRICS.open_plans);
     let mut room: Option<Room> = None;
     let mut batch = Vec::new();
     loop {
@@ -77,10 +84,9 @@ pub async fn run(artifact: Arc<str>, store: Store, rooms: Rooms, mut inputs: mps
             return;
         }
         if room.is_none() && !batch.is_empty() {
-            match Ledger::open(&store, &artifact).await {
-                Ok(ledger) => {
-                    room = Some(Room { ledger, sessions: Sessions::default(), replies: Vec::new() })
-                }
+            let company = rooms.cluster.clone().map(|cluster| Company::new(cluster, artifact.clone()));
+            match Room::open(&store, &artifact, company).await {
+                Ok(opened) => room = Some(opened),
                 Err(refusal) => batch.drain(..).for_each(|input| input.refuse(refusal.clone())),
             }
         }
@@ -106,11 +112,20 @@ struct Sender {
 struct Room {
     ledger: Ledger,
     sessions: Sessions,
+    /// None when this is the only node.
+    company: Option<Company>,
     /// Answers to HTTP requests, held until the next commit.
     replies: Vec<(Reply<Value>, Result<Value, Refusal>)>,
 }
 
 impl Room {
+    async fn open(store: &Store, artifact: &Arc<str>, company: Option<Company>) -> Result<Self, Refusal> {
+        let ledger = Ledger::open(store, artifact).await?;
+        let mut room = Self { ledger, sessions: Sessions::default(), company, replies: Vec::new() };
+        room.meet_company().await?;
+        Ok(room)
+    }
+
     async fn process(&mut self, inputs: impl Iterator<Item = Input>) -> Result<(), Refusal> {
         for input in inputs {
             match input {
@@ -124,7 +139,9 @@ impl Room {
                     let outcome = self.execute(actor, None, &command).await?;
                     self.replies.push((reply, outcome.map(|executed| executed.result.unwrap_or_default())));
                 }
+                Input::News(news) => self.hear_news(news).await?,
                 Input::Look(look) => {
+                    self.catch_up().await?;
                     self.commit().await?;
                     look(Ok(self.ledger.plan()));
                 }
@@ -136,8 +153,12 @@ impl Room {
                     self.commit().await?;
                     let deleted = self.ledger.delete().await.map_err(Refusal::from);
                     let _ = reply.send(deleted.clone());
-                    return deleted.and(Err(Code::NotFound.because("this plan was deleted")));
+                    return deleted.and(Err(StoreError::Deleted.into()));
                 }
+            }
+            // Its commit is over already, so its answer need not wait for the next one's.
+            if self.company.is_some() {
+                self.commit().await?;
             }
         }
         Ok(self.commit().await?)
@@ -146,6 +167,9 @@ impl Room {
     async fn commit(&mut self) -> Result<(), StoreError> {
         self.ledger.commit().await?;
         self.sessions.flush(self.ledger.plan());
+        if let Some(company) = &mut self.company {
+            company.publish(&self.sessions, self.ledger.plan());
+        }
         self.replies.drain(..).for_each(|(reply, outcome)| drop(reply.send(outcome)));
         self.ledger.tidy();
         Ok(())
@@ -163,9 +187,10 @@ impl Room {
         join: Join,
         outbox: Outbox,
     ) -> Result<(), StoreError> {
+        self.catch_up().await?;
         let plan = self.ledger.plan();
         let owner = (plan.client(&join.client).and_then(|client| plan.actor(&client.actor)))
-            .or(self.sessions.owner_of(&join.client));
+            .or(self.sessions.of_client(&join.client).map(|session| &session.actor));
         match owner {
             // A person's client stays with the name that it first gave.
             Some(owner) if owner.kind == ActorKind::Person && actor.kind == ActorKind::Person => {
@@ -246,8 +271,7 @@ impl Room {
         Ok(())
     }
 
-    /// Decides on a command, and stages what everyone should hear of it. Only the `ack` of a
-    /// client's own operation is staged here, since it must come before the records that it changed.
+    /// Decides on a command, and stages what everyone should hear of it.
     async fn execute(
         &mut self,
         actor: Actor,
@@ -258,19 +282,31 @@ impl Room {
             sender.map(|Sender { session, client, seq }| (session, (client, seq))).unzip();
         let hearers = if actor.kind == ActorKind::Person { ActorKind::Agent } else { ActorKind::Person };
         let caller = Caller { actor, message, now: crate::now(), present: self.sessions.agents() };
-        let mut outcome = self.ledger.execute(&caller, command).await?;
-        let Ok(Executed { entry, passing, .. }) = &mut outcome else { return Ok(outcome) };
-        if let Some(entry) = entry {
-            if let (Some(session), Some((_, seq)), Some(_)) = (session, &caller.message, entry.own_edit()) {
-                self.sessions.tell(session, &entry.ack(*seq));
+        // With other nodes about, only an append proves that a decision was made at the head.
+        let mut caught_up = self.company.is_none();
+        let mut outcome = loop {
+            match self.ledger.execute(&caller, command).await {
+                Err(StoreError::LostRace) if self.company.is_some() => drop(self.catch_up().await?),
+                Err(failure) => return Err(failure),
+                Ok(outcome @ Ok(Executed { entry: Some(_), .. })) => break outcome,
+                Ok(outcome) if caught_up || !self.catch_up().await? => break outcome,
+                Ok(_) => {}
             }
-            self.ledger
-                .plan()
-                .announce(entry)
-                .iter()
-                .for_each(|notice| self.sessions.announce(notice, session));
+            caught_up = true;
+            if let Some((client, seq)) = caller.message.as_ref().filter(|_| !command.is_query())
+                && let Some(first) = self.ledger.entry_for(client, *seq).await?
+            {
+                return Ok(Ok(Executed { result: first.result.clone(), entry: Some(first), passing: None }));
+            }
+        };
+        let Ok(Executed { entry, passing, .. }) = &mut outcome else { return Ok(outcome) };
+        let plan = self.ledger.plan();
+        if let Some(entry) = entry {
+            self.sessions.announce_entry(entry, session, plan);
+            self.company.iter_mut().for_each(|company| company.unannounced = true);
         }
         if let Some(envelope) = passing.take() {
+            self.company.iter().for_each(|company| company.pass(&envelope, hearers, &self.sessions, plan));
             self.sessions.announce(&Notice::signal(envelope, hearers), session);
         }
         Ok(outcome)

@@ -7,6 +7,7 @@ use planseat_plan::{
 };
 
 use super::session::{Session, Sessions};
+use crate::cluster::Guest;
 
 const STATUS_CHARS: usize = 300;
 
@@ -63,6 +64,23 @@ impl Sessions {
                 );
             }
             _ => {}
+        }
+    }
+
+    /// Takes over what another node says of one of its sockets.
+    pub(super) fn update(
+        &mut self,
+        Guest { session: id, cursor, status, active_at, .. }: Guest,
+        plan: &Plan,
+    ) {
+        let Some(session) = self.get(id) else { return };
+        if session.cursor != cursor {
+            session.cursor = cursor;
+            let message = session.presence(plan, false);
+            self.announce(&Notice { audience: Audience::People, message }, None);
+        } else if (&session.status, session.active_at) != (&status, active_at) {
+            (session.status, session.active_at) = (status, active_at);
+            self.announce_seats();
         }
     }
 

@@ -4,17 +4,20 @@ use std::{cell::LazyCell, sync::Arc};
 
 use axum::extract::ws::Utf8Bytes;
 use planseat_plan::{
-    ActorId, Audience, ClientId, Notice, Plan, Refusal, Revision, Time,
+    ActorId, Audience, ClientId, Entry, Notice, Plan, Refusal, Revision, Time,
     wire::{Actor, ActorKind, Cursor, Outbound, SeatStatus},
 };
 
 use super::{Outbox, frame};
+use crate::cluster::Guest;
 
 pub struct Session {
     pub id: u64,
     pub actor: Actor,
     client: ClientId,
-    outbox: Outbox,
+    /// None for a socket on another node, which hears from there.
+    outbox: Option<Outbox>,
+    pub joined_at: Time,
     staged: Vec<Utf8Bytes>,
     /// The messages whose answers are staged.
     unanswered: Vec<u64>,
@@ -25,8 +28,25 @@ pub struct Session {
 
 impl Session {
     pub fn new(id: u64, actor: Actor, client: ClientId, outbox: Outbox) -> Self {
-        let (staged, unanswered, cursor, status) = Default::default();
-        Self { id, actor, client, outbox, staged, unanswered, cursor, status, active_at: crate::now() }
+        let (now, status) = (crate::now(), SeatStatus::default());
+        let guest =
+            Guest { session: id, actor, client, joined_at: now, active_at: now, cursor: None, status };
+        Self { outbox: Some(outbox), ..Self::remote(guest) }
+    }
+
+    pub fn remote(Guest { session: id, actor, client, joined_at, active_at, cursor, status }: Guest) -> Self {
+        let (outbox, staged, unanswered) = Default::default();
+        Self { id, actor, client, outbox, joined_at, staged, unanswered, cursor, status, active_at }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.outbox.is_none()
+    }
+
+    pub fn guest(&self) -> Guest {
+        let Self { id: session, joined_at, active_at, cursor, .. } = *self;
+        let (actor, client, status) = (self.actor.clone(), self.client.clone(), self.status.clone());
+        Guest { session, actor, client, joined_at, active_at, cursor, status }
     }
 
     fn hears(&self, audience: &Audience, sender: Option<u64>) -> bool {
@@ -57,8 +77,8 @@ impl Sessions {
         self.get(id).map(|session| (session.actor.clone(), session.client.clone()))
     }
 
-    pub fn owner_of(&self, client: &ClientId) -> Option<&Actor> {
-        self.all.iter().find(|session| &session.client == client).map(|session| &session.actor)
+    pub fn of_client(&self, client: &ClientId) -> Option<&Session> {
+        self.all.iter().find(|session| &session.client == client)
     }
 
     /// The agents whose seats are connected.
@@ -83,7 +103,7 @@ impl Sessions {
 
     /// A new join closes that client's old socket.
     pub fn remove_client(&mut self, client: &ClientId, plan: &Plan) {
-        if let Some(old) = self.all.iter().find(|session| &session.client == client) {
+        if let Some(old) = self.of_client(client) {
             self.remove(old.id, plan);
         }
     }
@@ -108,12 +128,22 @@ impl Sessions {
         }
     }
 
+    /// Only the `ack` of the sender's own operation is staged here, since it must come before the
+    /// records that it changed.
+    pub fn announce_entry(&mut self, entry: &Entry, sender: Option<u64>, plan: &Plan) {
+        if let (Some(sender), Some(message), Some(_)) = (sender, &entry.message, entry.own_edit()) {
+            self.tell(sender, &entry.ack(message.seq));
+        }
+        plan.announce(entry).iter().for_each(|notice| self.announce(notice, sender));
+    }
+
     /// Sends what is staged, and drops whoever cannot keep up.
     pub fn flush(&mut self, plan: &Plan) {
         let mut dropped = Vec::new();
         for session in &mut self.all {
             session.unanswered.clear();
-            if !session.staged.is_empty() && !session.outbox.send(std::mem::take(&mut session.staged)) {
+            let parcel = std::mem::take(&mut session.staged);
+            if !parcel.is_empty() && session.outbox.as_ref().is_some_and(|outbox| !outbox.send(parcel)) {
                 dropped.push(session.id);
             }
         }
@@ -126,6 +156,7 @@ impl Sessions {
     /// Closes every socket with the reason, and without what was staged.
     pub fn close(self, refusal: &Refusal) {
         for Session { outbox, unanswered, .. } in self.all {
+            let Some(outbox) = outbox else { continue };
             let seqs =
                 if unanswered.is_empty() { vec![None] } else { unanswered.into_iter().map(Some).collect() };
             outbox.close_with(seqs.into_iter().map(|seq| Outbound::Error { seq, refusal: refusal.clone() }));

@@ -1,13 +1,11 @@
 //! Group commit: whatever all plans have to append goes into one transaction and one sync.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Append, Row, Sqlite, StoreError, off_thread};
+use super::{Append, Database, Row, StoreError};
+use crate::metrics::METRICS;
 
 /// Handing a commit to another thread costs more than a quick commit does.
 const QUICK: Duration = Duration::from_millis(2);
@@ -21,7 +19,7 @@ type Job = (Append, oneshot::Sender<Result<(), StoreError>>);
 pub struct Committer(mpsc::UnboundedSender<Job>);
 
 impl Committer {
-    pub fn spawn(database: Arc<Sqlite>) -> Self {
+    pub fn spawn(database: Database) -> Self {
         let (queue, jobs) = mpsc::unbounded_channel();
         tokio::spawn(commit_forever(database, jobs));
         Self(queue)
@@ -34,7 +32,7 @@ impl Committer {
     }
 }
 
-async fn commit_forever(database: Arc<Sqlite>, mut queue: mpsc::UnboundedReceiver<Job>) {
+async fn commit_forever(database: Database, mut queue: mpsc::UnboundedReceiver<Job>) {
     let mut jobs = Vec::new();
     let mut last_took = Duration::ZERO;
     while queue.recv_many(&mut jobs, MOST_APPENDS).await > 0 {
@@ -49,12 +47,9 @@ async fn commit_forever(database: Arc<Sqlite>, mut queue: mpsc::UnboundedReceive
         let (appends, waiters): (Vec<Append>, Vec<_>) = jobs.drain(..).unzip();
         let bytes: usize = appends.iter().flat_map(|append| &append.rows).map(Row::bytes).sum();
         let started = Instant::now();
-        let outcomes = if last_took < QUICK && bytes < SMALL_BYTES && database.is_free() {
-            database.append(&appends)
-        } else {
-            off_thread(database.clone(), move |database| database.append(&appends)).await
-        };
+        let outcomes = database.append(appends, last_took < QUICK && bytes < SMALL_BYTES).await;
         last_took = started.elapsed();
+        METRICS.count_commit(last_took, &outcomes);
         for (index, waiter) in waiters.into_iter().enumerate() {
             let _ = waiter.send(outcomes.as_ref().map_err(Clone::clone).and_then(|each| each[index].clone()));
         }

@@ -1,13 +1,24 @@
-//! Each plan's append-only log, with its latest checkpoint and its summary.
+//! Plans, accounts and shares, in SQLite or Postgres.
 
+mod backup;
 mod commit;
+mod database;
+mod images;
+mod log;
+mod plans;
+mod postgres;
+mod schema;
+mod sql;
 mod sqlite;
 
-use std::{ops::RangeInclusive, path::Path, sync::Arc};
-
+pub use backup::Inventory;
 use commit::Committer;
-use planseat_plan::{ClientId, Code, Edit, Entry, Plan, Refusal, Revision, wire::Summary};
-use sqlite::Sqlite;
+use database::Database;
+pub use database::{Appended, Location};
+pub use log::{Append, Loaded, Row};
+use planseat_plan::{Code, Refusal};
+pub use postgres::{Frequency, Postgres, PostgresUrl};
+use sql::{Record, Statement, sql};
 use tokio::sync::watch;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -18,207 +29,114 @@ pub enum StoreError {
     Corrupt(String),
     #[error("the store has format {0}, which only a newer Planseat can open")]
     Newer(i64),
+    #[error("this is not a store of this version of Planseat")]
+    Foreign,
+    #[error("the database's URL cannot be used: {0}")]
+    BadUrl(String),
+    #[error("the database does not answer")]
+    Silent,
+    #[error("the copy was cut short")]
+    CutShort,
     #[error("another writer appended to this plan first")]
     LostRace,
+    #[error("this plan was deleted")]
+    Deleted,
+    #[error("the store has gone back to an earlier state")]
+    Rewound,
+}
+
+impl StoreError {
+    fn unless_current(format: i64) -> Result<(), Self> {
+        match format {
+            schema::FORMAT => Ok(()),
+            newer if newer > schema::FORMAT => Err(Self::Newer(newer)),
+            _ => Err(Self::Foreign),
+        }
+    }
 }
 
 impl From<serde_json::Error> for StoreError {
+    /// The parser's own words may quote a plan, and this goes into logs.
     fn from(error: serde_json::Error) -> Self {
-        Self::Corrupt(error.to_string())
+        Self::Corrupt(format!("{:?} error in JSON at column {}", error.classify(), error.column()))
     }
 }
 
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
-        Code::StoreFailed.because(error.to_string())
+        let code = match error {
+            StoreError::BadUrl(_) | StoreError::Foreign => Code::InvalidInput,
+            StoreError::Deleted => Code::NotFound,
+            _ => Code::StoreFailed,
+        };
+        let refusal = code.because(error.to_string());
+        if matches!(error, StoreError::Newer(_)) { refusal.hint("Upgrade Planseat.") } else { refusal }
     }
 }
 
-/// A plan's row number.
+/// A plan's row number. It is never used twice.
 #[derive(Clone, Copy, Debug)]
 pub struct PlanKey(i64);
 
-/// An entry, ready to be written.
-pub struct Row {
-    revision: Revision,
-    message: Option<(ClientId, u64)>,
-    json: String,
-}
-
-impl Row {
-    pub fn of(entry: &Entry) -> Result<Self, StoreError> {
-        let message = entry.message.as_ref().map(|message| (message.client.clone(), message.seq));
-        Ok(Self { revision: entry.revision, message, json: serde_json::to_string(entry)? })
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.json.len()
-    }
-}
-
-pub struct Append {
-    pub plan: PlanKey,
-    /// The position of the first row. If it is taken, nothing is written.
-    pub position: u64,
-    pub rows: Vec<Row>,
-    pub summary: Option<Summary>,
-}
-
-pub struct Loaded {
-    pub key: PlanKey,
-    pub plan: Plan,
-    pub checkpoint_bytes: usize,
-    /// How much of the log comes after the checkpoint.
-    pub log_bytes: usize,
-}
-
 #[derive(Clone)]
 pub struct Store {
-    database: Arc<Sqlite>,
+    database: Database,
     committer: Committer,
-    /// Counts changes to the list of plans.
+    /// Counts this process's changes to the list of plans.
     listed: watch::Sender<u64>,
 }
 
 impl Store {
-    /// Also gives the store's secret, made when it was first opened.
-    pub fn open(path: &Path) -> Result<(Self, [u8; 64]), StoreError> {
-        let (database, secret) = Sqlite::open(path)?;
-        let database = Arc::new(database);
+    pub async fn open(location: &Location) -> Result<Self, StoreError> {
+        let database = Database::open(location).await?;
         let listed = watch::Sender::new(crate::now().0);
-        Ok((Self { committer: Committer::spawn(database.clone()), database, listed }, secret))
+        Ok(Self { committer: Committer::spawn(database.clone()), database, listed })
     }
 
-    async fn run<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Sqlite) -> Result<T, StoreError> + Send + 'static,
-    ) -> Result<T, StoreError> {
-        off_thread(self.database.clone(), work).await
+    /// The database, if other nodes may be writing to it too.
+    pub fn shared(&self) -> Option<std::sync::Arc<Postgres>> {
+        if let Database::Postgres(postgres) = &self.database { Some(postgres.clone()) } else { None }
     }
 
-    /// Returns once the rows are on disk. Appends to different plans share commits.
-    pub async fn append(&self, append: Append) -> Result<(), StoreError> {
-        let relists = append.summary.is_some();
-        self.committer.append(append).await?;
-        if relists {
-            self.relist();
+    /// Made when it is first asked for.
+    pub async fn secret(&self) -> Result<[u8; 64], StoreError> {
+        loop {
+            if let Some(known) = self.setting("secret").await? {
+                let bytes = hex::decode(known).ok().and_then(|bytes| bytes.try_into().ok());
+                return bytes.ok_or_else(|| StoreError::Corrupt("the secret".into()));
+            }
+            let fresh = hex::encode(rand::random::<[u8; 64]>());
+            self.write([sql!("INSERT INTO settings VALUES ('secret', $1) ON CONFLICT DO NOTHING", fresh)])
+                .await?;
         }
-        Ok(())
     }
 
-    pub async fn create(&self, artifact: String, first: Row, summary: Summary) -> Result<(), StoreError> {
-        self.run(move |database| database.create(&artifact, first, summary)).await.inspect(|()| self.relist())
+    pub async fn setting(&self, name: &str) -> Result<Option<String>, StoreError> {
+        self.one(sql!("SELECT value FROM settings WHERE name = $1", name), Record::text).await
     }
 
-    pub async fn delete(&self, plan: PlanKey) -> Result<(), StoreError> {
-        self.run(move |database| database.delete(plan)).await.inspect(|()| self.relist())
+    pub async fn set(&self, name: &str, value: &str) -> Result<(), StoreError> {
+        let upsert = "INSERT INTO settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
+        self.write([sql!(upsert, name, value)]).await.map(drop)
     }
 
-    pub async fn checkpoint(&self, key: PlanKey, plan: Plan) -> Result<usize, StoreError> {
-        self.run(move |database| {
-            let state = serde_json::to_string(&plan)?;
-            database.put_checkpoint(key, plan.position(), &state).map(|()| state.len())
-        })
-        .await
-    }
-
-    pub async fn load(&self, artifact: Arc<str>) -> Result<Option<Loaded>, StoreError> {
-        self.run(move |database| {
-            let Some((key, checkpoint)) = database.checkpoint(&artifact)? else { return Ok(None) };
-            let mut plan: Plan =
-                checkpoint.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default();
-            let mut log_bytes = 0;
-            database.read_log(key, plan.position(), |position, json| {
-                if position != plan.position() + 1 {
-                    return Err(StoreError::Corrupt(format!(
-                        "the log of {artifact} has a gap before {position}"
-                    )));
-                }
-                plan.replay(&serde_json::from_str(json)?);
-                plan.history.trim();
-                log_bytes += json.len();
-                Ok(true)
-            })?;
-            if plan.position() == 0 {
-                return Err(StoreError::Corrupt(format!("the log of {artifact} is missing")));
-            }
-            Ok(Some(Loaded {
-                key,
-                plan,
-                checkpoint_bytes: checkpoint.map_or(0, |state| state.len()),
-                log_bytes,
-            }))
-        })
-        .await
-    }
-
-    /// The edits that produced these revisions.
-    pub async fn edits(
+    async fn all<T>(
         &self,
-        plan: PlanKey,
-        spans: Vec<RangeInclusive<Revision>>,
-    ) -> Result<Vec<Arc<Edit>>, StoreError> {
-        self.run(move |database| {
-            let mut edits: Vec<Arc<Edit>> = Vec::new();
-            for span in spans {
-                let before = edits.len();
-                database.read_log(plan, database.position_before(plan, *span.start())?, |_, json| {
-                    let entry: Entry = serde_json::from_str(json)?;
-                    edits.extend(entry.edits().filter(|edit| span.contains(&edit.revision)).cloned());
-                    Ok(entry.revision < *span.end())
-                })?;
-                if (edits.len() - before) as u64 != span.end().0 - span.start().0 + 1 {
-                    return Err(StoreError::Corrupt(format!("the log lacks revisions {span:?}")));
-                }
-            }
-            Ok(edits)
-        })
-        .await
+        query: Statement,
+        parse: impl FnMut(&mut Record) -> Result<T, StoreError>,
+    ) -> Result<Vec<T>, StoreError> {
+        self.database.read(query).await?.iter_mut().map(parse).collect()
     }
 
-    /// The entry that this message caused, looking no further back than `position`.
-    pub async fn entry_for(
+    async fn one<T>(
         &self,
-        plan: PlanKey,
-        position: u64,
-        client: ClientId,
-        seq: u64,
-    ) -> Result<Option<Entry>, StoreError> {
-        let json = self.run(move |database| database.entry_for(plan, position, &client, seq)).await?;
-        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+        query: Statement,
+        parse: impl FnMut(&mut Record) -> Result<T, StoreError>,
+    ) -> Result<Option<T>, StoreError> {
+        Ok(self.all(query, parse).await?.pop())
     }
 
-    /// The newest plan that was started from this path.
-    pub async fn latest_at(&self, path: String) -> Result<Option<String>, StoreError> {
-        self.run(move |database| database.latest_at(&path)).await
+    async fn write(&self, statements: impl Into<Vec<Statement>>) -> Result<Vec<Record>, StoreError> {
+        self.database.write(statements.into()).await
     }
-
-    /// The plans whose ids start with `prefix`, newest first.
-    pub async fn list(&self, prefix: String) -> Result<Vec<(String, Summary)>, StoreError> {
-        self.run(move |database| {
-            let mut plans = (database.list(&prefix)?.into_iter())
-                .map(|(artifact, summary)| Ok((artifact, serde_json::from_str(&summary)?)))
-                .collect::<Result<Vec<(String, Summary)>, StoreError>>()?;
-            plans.sort_by_key(|(_, summary)| std::cmp::Reverse(summary.updated_at));
-            Ok(plans)
-        })
-        .await
-    }
-
-    pub fn list_changes(&self) -> watch::Receiver<u64> {
-        self.listed.subscribe()
-    }
-
-    fn relist(&self) {
-        self.listed.send_modify(|change| *change += 1);
-    }
-}
-
-async fn off_thread<T: Send + 'static>(
-    database: Arc<Sqlite>,
-    work: impl FnOnce(&Sqlite) -> Result<T, StoreError> + Send + 'static,
-) -> Result<T, StoreError> {
-    tokio::task::spawn_blocking(move || work(&database))
-        .await
-        .map_err(|failed| StoreError::Database(failed.to_string()))?
 }

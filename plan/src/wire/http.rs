@@ -103,3 +103,9 @@ pub struct Attendee {
     pub listening: bool,
     pub active_at: Time,
 }
+
+/// Whether a URL's host, without its port, can only mean this machine.
+pub fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+}

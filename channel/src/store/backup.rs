@@ -1,0 +1,53 @@
+//! Copies a whole store. A backup is itself a store, in one SQLite file.
+
+use std::path::Path;
+
+use planseat_plan::{Code, Refusal};
+use serde::Serialize;
+use tokio::sync::mpsc;
+
+use super::{Database, Location, StoreError, sql, sqlite::Sqlite};
+
+const ROWS_IN_FLIGHT: usize = 32;
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Inventory {
+    pub plans: u64,
+    pub users: u64,
+}
+
+impl Location {
+    /// Safe while the store is in use. `file` must be empty.
+    pub async fn back_up(&self, file: &Path) -> Result<Inventory, Refusal> {
+        let copied = Self::Sqlite(file.into()).fill_from(self, false).await?;
+        Sqlite::seal(file)?;
+        Ok(copied)
+    }
+
+    /// All or nothing. Without `replace`, a store that holds any plan or user is refused.
+    pub async fn restore(&self, file: &Path, replace: bool) -> Result<Inventory, Refusal> {
+        self.fill_from(&Self::Sqlite(file.into()), replace).await
+    }
+
+    async fn fill_from(&self, source: &Self, replace: bool) -> Result<Inventory, Refusal> {
+        let target = Database::open(self).await?;
+        let held = inventory(&target).await?;
+        if !replace && held != Inventory::default() {
+            return Err(Code::FileExists
+                .because(format!("the store already holds {} plans and {} users", held.plans, held.users))
+                .hint("Restore into an empty store, or pass --replace to lose what this one holds."));
+        }
+        let (sender, rows) = mpsc::channel(ROWS_IN_FLIGHT);
+        match tokio::join!(source.export(sender), target.import(rows)) {
+            (Ok(()), Ok(())) => Ok(inventory(&target).await?),
+            // One end only saw the other stop.
+            (Ok(()) | Err(StoreError::CutShort), Err(cause)) | (Err(cause), _) => Err(cause.into()),
+        }
+    }
+}
+
+async fn inventory(database: &Database) -> Result<Inventory, StoreError> {
+    let query = sql!("SELECT (SELECT count(*) FROM plans), (SELECT count(*) FROM accounts)");
+    let mut counts = database.read(query).await?.pop().ok_or(StoreError::Foreign)?;
+    Ok(Inventory { plans: counts.number()?, users: counts.number()? })
+}

@@ -1,0 +1,210 @@
+//! Each plan's append-only log, and its latest checkpoint.
+
+use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
+
+use planseat_plan::{ClientId, Edit, Entry, Plan, Revision, wire::Summary};
+
+use super::{PlanKey, Record, Store, StoreError, database::off_thread, sql};
+
+/// How many entries are read at a time.
+const PAGE: u64 = 2_000;
+
+/// An entry, ready to be written.
+pub struct Row {
+    pub(super) revision: Revision,
+    message: Option<(ClientId, u64)>,
+    pub(super) json: String,
+}
+
+impl Row {
+    pub fn of(entry: &Entry) -> Result<Self, StoreError> {
+        let message = entry.message.as_ref().map(|message| (message.client.clone(), message.seq));
+        Ok(Self { revision: entry.revision, message, json: serde_json::to_string(entry)? })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.json.len()
+    }
+
+    pub(super) fn client(&self) -> Option<&str> {
+        self.message.as_ref().map(|(client, _)| &*client.0)
+    }
+
+    pub(super) fn seq(&self) -> Option<i64> {
+        self.message.as_ref().map(|(_, seq)| *seq as i64)
+    }
+}
+
+pub struct Append {
+    pub plan: PlanKey,
+    /// The position of the first row. If it is taken, nothing is written.
+    pub position: u64,
+    pub rows: Vec<Row>,
+    pub summary: Option<Summary>,
+}
+
+impl Append {
+    /// Where the log ends after it.
+    pub(super) fn last_position(&self) -> i64 {
+        self.position as i64 + self.rows.len() as i64 - 1
+    }
+}
+
+pub struct Loaded {
+    pub key: PlanKey,
+    pub plan: Plan,
+    pub checkpoint_bytes: usize,
+    /// How much of the log comes after the checkpoint.
+    pub log_bytes: usize,
+}
+
+impl Store {
+    /// Returns once the rows are on disk. Appends to different plans share commits.
+    pub async fn append(&self, append: Append) -> Result<(), StoreError> {
+        let relists = append.summary.is_some();
+        self.committer.append(append).await?;
+        if relists {
+            self.relist();
+        }
+        Ok(())
+    }
+
+    /// An older checkpoint never replaces a newer one, whichever node is slower.
+    pub async fn checkpoint(&self, key: PlanKey, plan: Plan) -> Result<usize, StoreError> {
+        let position = plan.position();
+        let state = off_thread(move || Ok(serde_json::to_string(&plan)?)).await?;
+        let bytes = state.len();
+        let upsert = "INSERT INTO checkpoints VALUES ($1, $2, $3) ON CONFLICT (plan)
+            DO UPDATE SET position = $2, state = excluded.state WHERE checkpoints.position < $2";
+        self.write([sql!(upsert, key, position, state)]).await.map(|_| bytes)
+    }
+
+    pub async fn load(&self, artifact: &str) -> Result<Option<Loaded>, StoreError> {
+        let query = "SELECT key, state FROM plans LEFT JOIN checkpoints ON plan = key WHERE artifact = $1";
+        let found = self.one(sql!(query, artifact), |row| Ok((row.number()?, row.optional_text()?))).await?;
+        let Some((key, checkpoint)) = found else { return Ok(None) };
+        let checkpoint_bytes = checkpoint.as_ref().map_or(0, String::len);
+        let plan =
+            off_thread(move || Ok(checkpoint.as_deref().map(serde_json::from_str).transpose()?)).await?;
+        let mut loaded = Loaded {
+            key: PlanKey(key as i64),
+            plan: plan.unwrap_or_default(),
+            checkpoint_bytes,
+            log_bytes: 0,
+        };
+        loop {
+            let page = self.log(loaded.key, loaded.plan.position(), PAGE).await?;
+            let last = page.len() < PAGE as usize;
+            loaded = off_thread(move || {
+                for json in page {
+                    loaded.plan.replay(&serde_json::from_str(&json)?);
+                    loaded.plan.history.trim();
+                    loaded.log_bytes += json.len();
+                }
+                Ok(loaded)
+            })
+            .await?;
+            match loaded.plan.position() {
+                0 => return Err(StoreError::Corrupt(format!("the log of {artifact} is missing"))),
+                _ if last => return Ok(Some(loaded)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The entries that follow a position, as JSON.
+    async fn log(&self, plan: PlanKey, after: u64, most: u64) -> Result<Vec<String>, StoreError> {
+        let query =
+            "SELECT position, entry FROM log WHERE plan = $1 AND position > $2 ORDER BY position LIMIT $3";
+        let mut expected = after;
+        self.all(sql!(query, plan, after, most), |row| {
+            expected += 1;
+            if row.number()? == expected {
+                return row.text();
+            }
+            Err(StoreError::Corrupt(format!("the log has a gap at {expected}")))
+        })
+        .await
+    }
+
+    /// All that other nodes have appended after a position, with each entry's size.
+    pub async fn entries_after(
+        &self,
+        plan: PlanKey,
+        position: u64,
+    ) -> Result<Vec<(Entry, usize)>, StoreError> {
+        // Reading from the entry before tells a plan with no news from one that is gone.
+        let log = self.log(plan, position.saturating_sub(1), i64::MAX as u64).await?;
+        let Some(news) = log.get(1..) else {
+            let exists = self.one(sql!("SELECT key FROM plans WHERE key = $1", plan), Record::number).await?;
+            return Err(exists.map_or(StoreError::Deleted, |_| StoreError::Rewound));
+        };
+        news.iter().map(|json| Ok((serde_json::from_str(json)?, json.len()))).collect()
+    }
+
+    /// Where the logs of these plans end, in a shared store. A deleted plan is left out.
+    pub async fn heads(&self, artifacts: &[Arc<str>]) -> Result<HashMap<String, u64>, StoreError> {
+        let query = "SELECT artifact, (SELECT max(position) FROM log WHERE plan = key) FROM plans
+                     WHERE artifact IN (SELECT json_array_elements_text($1::text::json))";
+        let heads =
+            self.all(sql!(query, serde_json::to_string(artifacts)?), |row| Ok((row.text()?, row.number()?)));
+        Ok(heads.await?.into_iter().collect())
+    }
+
+    /// The edits that produced these revisions.
+    pub async fn edits(
+        &self,
+        plan: PlanKey,
+        spans: Vec<RangeInclusive<Revision>>,
+    ) -> Result<Vec<Arc<Edit>>, StoreError> {
+        let mut edits: Vec<Arc<Edit>> = Vec::new();
+        for span in spans {
+            let wanted = edits.len() + (span.end().0 - span.start().0 + 1) as usize;
+            let mut position = self.position_before(plan, *span.start()).await?;
+            let end = self.position_before(plan, *span.end()).await? + 1;
+            while position < end {
+                let page = self.log(plan, position, PAGE.min(end - position)).await?;
+                position += PAGE;
+                let entries = off_thread(move || {
+                    page.iter().map(|json| Ok(serde_json::from_str(json)?)).collect::<Result<Vec<Entry>, _>>()
+                });
+                for entry in entries.await? {
+                    edits.extend(entry.edits().filter(|edit| span.contains(&edit.revision)).cloned());
+                }
+            }
+            if edits.len() != wanted {
+                return Err(StoreError::Corrupt(format!("the log lacks revisions {span:?}")));
+            }
+        }
+        Ok(edits)
+    }
+
+    /// The last position at which the plan was before `revision`. Revisions only grow, so a binary
+    /// search spares every commit the upkeep of an index.
+    async fn position_before(&self, plan: PlanKey, revision: Revision) -> Result<u64, StoreError> {
+        let search = "
+            WITH RECURSIVE search (position, step) AS (
+                SELECT CAST(0 AS BIGINT), CAST(4294967296 AS BIGINT)
+                UNION ALL
+                SELECT coalesce((
+                    SELECT log.position FROM log
+                    WHERE plan = $1 AND log.position = search.position + step AND revision < $2
+                ), position), step / 2 FROM search WHERE step > 0
+            )
+            SELECT max(position) FROM search";
+        Ok(self.one(sql!(search, plan, revision.0), Record::number).await?.unwrap_or_default())
+    }
+
+    /// The entry that this message caused, looking no further back than `position`.
+    pub async fn entry_for(
+        &self,
+        plan: PlanKey,
+        position: u64,
+        client: &ClientId,
+        seq: u64,
+    ) -> Result<Option<Entry>, StoreError> {
+        let query = "SELECT entry FROM log WHERE plan = $1 AND position >= $2 AND client = $3 AND seq = $4
+                     ORDER BY position DESC LIMIT 1";
+        self.one(sql!(query, plan, position, &*client.0, seq), Record::json).await
+    }
+}

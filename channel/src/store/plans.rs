@@ -1,0 +1,56 @@
+//! Making, finding and deleting plans.
+
+use planseat_plan::{ActorId, text, wire::Summary};
+use tokio::sync::watch;
+
+use super::{PlanKey, Record, Row, Store, StoreError, sql};
+
+impl Store {
+    pub async fn create(
+        &self,
+        artifact: &str,
+        owner: Option<&ActorId>,
+        first: Row,
+        summary: &Summary,
+    ) -> Result<(), StoreError> {
+        let (path, summary) = (summary.path.as_deref().map(text::digest), serde_json::to_string(summary)?);
+        let plan = "INSERT INTO plans SELECT value, $1, $2, $3, $4, 1 FROM counters WHERE name = 'plans'";
+        let entry = "INSERT INTO log SELECT value, 1, 0, NULL, NULL, $1 FROM counters WHERE name = 'plans'";
+        self.write([
+            sql!("UPDATE counters SET value = value + 1 WHERE name = 'plans'"),
+            sql!(plan, artifact, owner, path, summary),
+            sql!(entry, first.json),
+        ])
+        .await?;
+        self.relist();
+        Ok(())
+    }
+
+    pub async fn delete(&self, plan: PlanKey) -> Result<(), StoreError> {
+        self.write([sql!("DELETE FROM plans WHERE key = $1", plan)]).await.map(|_| self.relist())
+    }
+
+    /// The newest plan that this account, or with None anyone, started from this path.
+    pub async fn latest_at(&self, path: &str, owner: Option<&ActorId>) -> Result<Option<String>, StoreError> {
+        let query = "SELECT artifact FROM plans WHERE path_digest = $1 AND (owner = $2 OR $2 IS NULL)
+                     ORDER BY key DESC LIMIT 1";
+        self.one(sql!(query, text::digest(path), owner), Record::text).await
+    }
+
+    /// The plans whose ids start with `prefix`, newest first.
+    pub async fn list(&self, prefix: &str) -> Result<Vec<(String, Summary)>, StoreError> {
+        let query = "SELECT artifact, summary FROM plans WHERE artifact BETWEEN $1 AND $1 || '~'";
+        let mut plans: Vec<(String, Summary)> =
+            self.all(sql!(query, prefix), |row| Ok((row.text()?, row.json()?))).await?;
+        plans.sort_by_key(|(_, summary)| std::cmp::Reverse(summary.updated_at));
+        Ok(plans)
+    }
+
+    pub fn list_changes(&self) -> watch::Receiver<u64> {
+        self.listed.subscribe()
+    }
+
+    pub(super) fn relist(&self) {
+        self.listed.send_modify(|change| *change += 1);
+    }
+}

@@ -1,0 +1,218 @@
+//! The store in a Postgres that several nodes share.
+
+mod append;
+mod notify;
+mod url;
+
+use std::{error::Error, time::Duration};
+
+use deadpool_postgres::{GenericClient, Manager, Object, Pool, PoolError};
+use futures_util::TryStreamExt;
+use tokio::sync::mpsc;
+use tokio_postgres::{
+    IsolationLevel, RowStream,
+    types::{IsNull, ToSql, Type, to_sql_checked},
+};
+
+pub use self::{notify::Frequency, url::PostgresUrl};
+use super::{
+    StoreError,
+    database::Shipment,
+    schema::{Dialect, FORMAT, TABLES},
+    sql::{Cell, Record, Statement, sql},
+};
+
+const DIALECT: Dialect = Dialect { bytes: "BYTEA", bytewise: "COLLATE \"C\"", clustered: "" };
+const CONNECTIONS: usize = 12;
+/// A little longer than the server allows a statement.
+const ANSWER_WITHIN: Duration = Duration::from_secs(35);
+/// The advisory lock under which one node migrates while the others wait.
+const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"planseat");
+/// For work that is as long as the store is large.
+const UNHURRIED: &str = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;";
+
+/// Leaves out the server's detail, which may quote a row.
+fn explain(error: &tokio_postgres::Error) -> String {
+    match (error.as_db_error(), error.source()) {
+        (Some(refusal), _) => refusal.message().into(),
+        (None, Some(cause)) => format!("{error}: {cause}"),
+        (None, None) => error.to_string(),
+    }
+}
+
+impl From<tokio_postgres::Error> for StoreError {
+    fn from(error: tokio_postgres::Error) -> Self {
+        Self::Database(explain(&error))
+    }
+}
+
+impl From<PoolError> for StoreError {
+    fn from(error: PoolError) -> Self {
+        if let PoolError::Backend(cause) = error { cause.into() } else { Self::Database(error.to_string()) }
+    }
+}
+
+impl ToSql for Cell {
+    fn to_sql(&self, kind: &Type, out: &mut bytes::BytesMut) -> Result<IsNull, Box<dyn Error + Sync + Send>> {
+        match self {
+            Self::Null => Ok(IsNull::Yes),
+            Self::Integer(number) => number.to_sql_checked(kind, out),
+            Self::Text(text) => text.to_sql_checked(kind, out),
+            Self::Bytes(bytes) => bytes.to_sql_checked(kind, out),
+        }
+    }
+
+    fn accepts(_: &Type) -> bool {
+        true
+    }
+
+    to_sql_checked!();
+}
+
+fn cells(row: &tokio_postgres::Row) -> Result<Vec<Cell>, StoreError> {
+    let cell = |(index, column): (usize, &tokio_postgres::Column)| {
+        Ok(match *column.type_() {
+            Type::INT8 => row.try_get::<_, Option<i64>>(index)?.map_or(Cell::Null, Cell::Integer),
+            Type::BYTEA => row.try_get::<_, Option<Vec<u8>>>(index)?.into(),
+            _ => row.try_get::<_, Option<String>>(index)?.into(),
+        })
+    };
+    row.columns().iter().enumerate().map(cell).collect()
+}
+
+async fn stream(client: &impl GenericClient, statement: &Statement) -> Result<RowStream, StoreError> {
+    Ok(client.query_raw(&client.prepare_cached(statement.sql).await?, &statement.cells).await?)
+}
+
+async fn run(client: &impl GenericClient, statement: &Statement) -> Result<Vec<Record>, StoreError> {
+    let rows: Vec<_> = stream(client, statement).await?.try_collect().await?;
+    rows.iter().map(|row| cells(row).map(Record::from)).collect()
+}
+
+async fn format(client: &impl GenericClient) -> Result<i64, StoreError> {
+    // A query of the catalog's table sees what another node has just committed; a look-up may not.
+    let marked =
+        "SELECT FROM pg_tables WHERE tablename = 'planseat_format' AND schemaname = current_schema()";
+    if client.query_opt(marked, &[]).await?.is_none() {
+        return Ok(0);
+    }
+    Ok(client.query_one("SELECT number FROM planseat_format", &[]).await?.try_get(0)?)
+}
+
+async fn in_time<T>(work: impl Future<Output = Result<T, StoreError>>) -> Result<T, StoreError> {
+    tokio::time::timeout(ANSWER_WITHIN, work).await.unwrap_or(Err(StoreError::Silent))
+}
+
+/// A pooled connection. It goes back only once its work has ended, since it may otherwise be stuck.
+struct Loan(Option<Object>);
+
+impl Loan {
+    fn client(&mut self) -> Result<&mut Object, StoreError> {
+        self.0.as_mut().ok_or(StoreError::Silent)
+    }
+
+    fn end<T>(mut self, result: T) -> Result<T, StoreError> {
+        self.0 = None;
+        Ok(result)
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        drop(self.0.take().map(Object::take));
+    }
+}
+
+pub struct Postgres {
+    pool: Pool,
+    url: PostgresUrl,
+}
+
+impl Postgres {
+    /// Connects when it is first used.
+    pub fn connect(url: &PostgresUrl) -> Result<Self, StoreError> {
+        let pool = Pool::builder(Manager::new(url.config.clone(), url.tls.clone())).max_size(CONNECTIONS);
+        Ok(Self {
+            pool: pool.build().map_err(|error| StoreError::Database(error.to_string()))?,
+            url: url.clone(),
+        })
+    }
+
+    pub async fn open(url: &PostgresUrl) -> Result<Self, StoreError> {
+        let postgres = Self::connect(url)?;
+        let mut client = in_time(async { Ok(postgres.pool.get().await?) }).await?;
+        let transaction = client.transaction().await?;
+        transaction
+            .batch_execute(&format!("{UNHURRIED} SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
+            .await?;
+        let migration = DIALECT.migration(format(&transaction).await?)?;
+        if !migration.is_empty() {
+            let mark = "CREATE TABLE IF NOT EXISTS planseat_format (number BIGINT NOT NULL);
+                        DELETE FROM planseat_format; INSERT INTO planseat_format VALUES";
+            transaction.batch_execute(&format!("{migration} {mark} ({FORMAT})")).await?;
+        }
+        transaction.commit().await?;
+        Ok(postgres)
+    }
+
+    async fn borrow(&self) -> Result<Loan, StoreError> {
+        Ok(Loan(Some(self.pool.get().await?)))
+    }
+
+    pub async fn read(&self, query: &Statement) -> Result<Vec<Record>, StoreError> {
+        in_time(async {
+            let mut loan = self.borrow().await?;
+            let records = run(loan.client()?, query).await?;
+            loan.end(records)
+        })
+        .await
+    }
+
+    pub async fn write(&self, statements: &[Statement]) -> Result<Vec<Record>, StoreError> {
+        in_time(async {
+            let mut loan = self.borrow().await?;
+            let transaction = loan.client()?.transaction().await?;
+            let mut records = Vec::new();
+            for statement in statements {
+                records.extend(run(&transaction, statement).await?);
+            }
+            transaction.commit().await?;
+            loan.end(records)
+        })
+        .await
+    }
+
+    pub async fn export(&self, rows: &mpsc::Sender<Shipment>) -> Result<(), StoreError> {
+        let mut client = self.pool.get().await?;
+        let snapshot = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead);
+        let snapshot = snapshot.read_only(true).start().await?;
+        snapshot.batch_execute(&copying()).await?;
+        StoreError::unless_current(format(&snapshot).await?)?;
+        for table in &TABLES {
+            let mut found = std::pin::pin!(stream(&snapshot, &sql!(table.select)).await?);
+            while let Some(row) = found.try_next().await? {
+                let row = Statement { sql: table.insert, cells: cells(&row)? };
+                rows.send(Some(row)).await.map_err(|_| StoreError::CutShort)?;
+            }
+        }
+        rows.send(None).await.map_err(|_| StoreError::CutShort)
+    }
+
+    pub async fn import(&self, mut rows: mpsc::Receiver<Shipment>) -> Result<(), StoreError> {
+        let mut client = self.pool.get().await?;
+        let transaction = client.transaction().await?;
+        transaction.batch_execute(&copying()).await?;
+        for table in TABLES.iter().rev() {
+            transaction.batch_execute(table.clear).await?;
+        }
+        while let Some(row) = rows.recv().await.ok_or(StoreError::CutShort)? {
+            run(&transaction, &row).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+}
+
+/// A copy also waits for its other end.
+fn copying() -> String {
+    format!("{UNHURRIED} SET LOCAL idle_in_transaction_session_timeout = '10min'")
+}

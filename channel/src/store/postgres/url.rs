@@ -1,0 +1,120 @@
+//! Where a Postgres is, and how the connection to it is secured.
+
+use std::{net::IpAddr, sync::Arc, time::Duration};
+
+use rustls::{
+    ClientConfig, RootCertStore,
+    pki_types::{CertificateDer, pem::PemObject},
+};
+use rustls_platform_verifier::BuilderVerifierExt;
+use tokio_postgres::{
+    Config,
+    config::{Host, SslMode},
+};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use crate::store::StoreError;
+
+/// The server lets go of whatever a frozen node holds, well before its neighbours give up waiting.
+const SESSION: &str = "-c idle_in_transaction_session_timeout=3s -c lock_timeout=8s -c statement_timeout=30s \
+                       -c tcp_user_timeout=20s -c synchronous_commit=on";
+const CONNECT_WITHIN: Duration = Duration::from_secs(5);
+const DEAD_AFTER: Duration = Duration::from_secs(5);
+
+/// It holds a password, so it has no `Debug` or `Display`.
+#[derive(Clone)]
+pub struct PostgresUrl {
+    pub(super) config: Config,
+    pub(super) tls: MakeRustlsConnect,
+}
+
+fn invalid(cause: impl ToString) -> StoreError {
+    StoreError::BadUrl(cause.to_string())
+}
+
+impl PostgresUrl {
+    /// Takes libpq's URLs. Any host but this machine needs TLS unless `sslmode` says otherwise, and
+    /// a certificate is always checked: against `sslrootcert`, or else the system's authorities.
+    pub fn parse(url: &str) -> Result<Self, StoreError> {
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(invalid("it must begin with postgres://"));
+        }
+        let (address, query) = url.split_once('?').unwrap_or((url, ""));
+        let (mut mode, mut authority, mut rest) = (None, None, Vec::new());
+        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
+            match url::form_urlencoded::parse(pair.as_bytes()).next() {
+                Some((name, value)) if name == "sslmode" => mode = Some(value),
+                Some((name, value)) if name == "sslrootcert" => authority = Some(value),
+                _ => rest.push(pair),
+            }
+        }
+        let mut config: Config = format!("{address}?{}", rest.join("&"))
+            .parse()
+            .map_err(|error| invalid(super::explain(&error)))?;
+        let nearby = config.get_hostaddrs().iter().all(IpAddr::is_loopback)
+            && config.get_hosts().iter().all(is_this_machine);
+        config.ssl_mode(match mode.as_deref() {
+            None if nearby && authority.is_none() => SslMode::Disable,
+            Some("disable") => SslMode::Disable,
+            Some("prefer") => SslMode::Prefer,
+            None | Some("require" | "verify-ca" | "verify-full") => SslMode::Require,
+            Some(other) => return Err(invalid(format!("{other:?} is not an sslmode"))),
+        });
+        let options = format!("{SESSION} {}", config.get_options().unwrap_or_default());
+        config.options(options).application_name("planseat").connect_timeout(CONNECT_WITHIN);
+        config.tcp_user_timeout(DEAD_AFTER).keepalives_idle(DEAD_AFTER).keepalives_interval(DEAD_AFTER);
+
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let builder = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(invalid)?;
+        let builder = match authority.as_deref().filter(|file| *file != "system") {
+            Some(file) => builder.with_root_certificates(authorities_in(file)?),
+            None if config.get_ssl_mode() == SslMode::Disable => {
+                builder.with_root_certificates(RootCertStore::empty())
+            }
+            None => builder.with_platform_verifier().map_err(invalid)?,
+        };
+        Ok(Self { config, tls: MakeRustlsConnect::new(builder.with_no_client_auth()) })
+    }
+}
+
+fn is_this_machine(host: &Host) -> bool {
+    match host {
+        Host::Tcp(name) => planseat_plan::wire::is_loopback(name),
+        #[cfg(unix)]
+        Host::Unix(_) => true,
+    }
+}
+
+fn authorities_in(file: &str) -> Result<RootCertStore, StoreError> {
+    let unreadable = |error| invalid(format!("cannot read the certificates in {file}: {error}"));
+    let mut roots = RootCertStore::empty();
+    for certificate in CertificateDer::pem_file_iter(file).map_err(unreadable)? {
+        roots.add(certificate.map_err(unreadable)?).map_err(invalid)?;
+    }
+    Ok(roots)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_this_machine_is_reached_without_tls_by_default() {
+        let mode = |url| PostgresUrl::parse(url).unwrap().config.get_ssl_mode();
+        assert_eq!(mode("postgres://app@127.0.0.1/plans"), SslMode::Disable);
+        assert_eq!(mode("postgres://app@db.example/plans"), SslMode::Require);
+        assert_eq!(mode("postgres://app@localhost,db.example/plans"), SslMode::Require);
+        assert_eq!(mode("postgres://app@localhost/plans?sslmode=verify-full"), SslMode::Require);
+        assert_eq!(mode("postgres://app@db.example/plans?sslmode=disable"), SslMode::Disable);
+    }
+
+    #[test]
+    fn a_bad_url_is_refused_without_its_password() {
+        for url in ["mysql://app:hunter2@db/plans", "postgres://app:hunter2@db:port/plans"] {
+            assert!(!PostgresUrl::parse(url).err().unwrap().to_string().contains("hunter2"));
+        }
+    }
+}

@@ -34,6 +34,7 @@ pub enum Command {
     Models(models::ModelsArgs),
     Status(crate::status::StatusArgs),
     Setup(crate::setup::SetupArgs),
+    Tasks(crate::tasks::TasksArgs),
     Mcp(crate::mcp::McpArgs),
     Completions(crate::completions::CompletionsArgs),
     Serve(serve::ServeArgs),

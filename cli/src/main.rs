@@ -10,6 +10,7 @@ mod serve;
 mod setup;
 mod start;
 mod status;
+mod tasks;
 mod verbs;
 
 use std::process::ExitCode;
@@ -46,6 +47,7 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Setup(setup) => setup::run(setup),
             Command::Completions(completions) => completions::run(completions),
             Command::Mcp(mcp) => mcp::run(mcp).await,
+            Command::Tasks(tasks) => tasks::run(tasks),
             Command::Serve(serve) => serve::run(serve).await,
         }
     });

@@ -21,6 +21,7 @@ mod run;
 mod signal;
 mod suggestion;
 mod summary;
+pub mod tasks;
 pub mod text;
 pub mod wire;
 mod write;

@@ -39,6 +39,7 @@ pub enum Code {
     SourceMoved,
     StaleRevision,
     StoreFailed,
+    TaskAmbiguous,
     TooLarge,
     Unauthorized,
     ValidationError,
@@ -98,6 +99,7 @@ impl Code {
                 "Run `planseat read`, work out the positions in the new text, and try again."
             }
             Self::StoreFailed => "Free some space on the disk that holds the store, then try again.",
+            Self::TaskAmbiguous => "Name one of `candidates` by its `ref`, or give more of its words.",
             Self::TooLarge => "Send less.",
             Self::Unauthorized => "Use the whole URL that `planseat start` printed, or run `planseat open`.",
             Self::ValidationError => "Mend what the message names, and send it again.",

@@ -21,6 +21,7 @@ mod port;
 mod replica;
 mod seat;
 mod start;
+pub mod tasks;
 mod verb;
 mod wait;
 

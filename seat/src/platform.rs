@@ -49,6 +49,11 @@ mod system {
             .is_ok_and(|open| fs::symlink_metadata(path).map(identity).is_ok_and(|named| named == open))
     }
 
+    /// What writers lock to take turns in a folder, without putting a file in it.
+    pub fn folder_latch(folder: &Path) -> io::Result<File> {
+        File::open(folder)
+    }
+
     /// Leaves the caller's terminal and process group, so that their end is not this process's.
     pub fn detach() {
         let _ = setsid();
@@ -99,6 +104,12 @@ mod system {
 
     pub fn is_at(_: &File, path: &Path) -> bool {
         fs::exists(path).unwrap_or(false)
+    }
+
+    /// A folder cannot be locked here, so a file named after it stands in.
+    pub fn folder_latch(folder: &Path) -> io::Result<File> {
+        let name = planseat_plan::text::digest(&folder.to_string_lossy());
+        open_private(&std::env::temp_dir().join(format!("planseat-{name}.lock")))
     }
 
     pub fn detach() {}

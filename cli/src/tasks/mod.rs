@@ -1,0 +1,161 @@
+//! `planseat tasks`
+
+mod print;
+mod request;
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use planseat_plan::{
+    Code, Refusal,
+    tasks::{Add, AnswerQuestion, Edit, Find, Mark, Next, SetField, SetMark, Severity, Tick},
+};
+use planseat_seat::tasks::ListFile;
+use request::{Answer, Request};
+
+use crate::output;
+
+/// Read and keep a markdown checklist; needs no seat
+#[derive(Args)]
+#[command(after_help = "\
+A task is named by ^key, by file:line, or by words that match one task.
+
+Example:
+  planseat tasks next --who ada
+  planseat tasks tick ^t1")]
+pub struct TasksArgs {
+    #[command(subcommand)]
+    command: TasksCommand,
+    /// The list; by default the nearest TASKS.md up to the repository's root
+    #[arg(long = "in", value_name = "PATH", global = true)]
+    list: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum TasksCommand {
+    /// Show the progress of the list and of each file grafted into it
+    #[command(after_help = "Example:\n  planseat tasks list --json")]
+    List,
+    /// Show every task under its headings
+    #[command(after_help = "Example:\n  planseat tasks tree plans/api.md")]
+    Tree {
+        /// Only this grafted file
+        file: Option<String>,
+    },
+    /// Show the work that is ready, in progress first
+    #[command(after_help = "Example:\n  planseat tasks next --who ada --limit 3")]
+    Next {
+        /// Only this person's
+        #[arg(long, value_name = "NAME")]
+        who: Option<String>,
+        /// At most this many
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Show the tasks that match every term
+    #[command(after_help = "Example:\n  planseat tasks find is:open @ada '#backend' due:2027-02-01")]
+    Find {
+        /// Words, @who, #tag, ^key, is:STATE, due:DATE or another field:value
+        #[arg(required = true)]
+        query: Vec<String>,
+    },
+    /// Report problems as file:line:column; exit 1 if any is an error
+    #[command(after_help = "Example:\n  planseat tasks check --strict")]
+    Check {
+        /// Fail on warnings too
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Mark tasks done
+    #[command(after_help = "Example:\n  planseat tasks tick ^t1 'write the worker'")]
+    Tick {
+        /// Each is ^key, file:line or words in quotes
+        #[arg(required = true, value_name = "TASK")]
+        tasks: Vec<String>,
+        /// Mark them to do again
+        #[arg(long)]
+        reopen: bool,
+    },
+    /// Give a task any mark
+    #[command(after_help = "Example:\n  planseat tasks mark ^t2 doing")]
+    Mark {
+        /// ^key, file:line or words in quotes
+        task: String,
+        /// todo, doing, done, dropped, later or question; or its sign
+        #[arg(value_parser = |mark: &str| Mark::try_from(mark.to_owned()))]
+        mark: Mark,
+    },
+    /// Add tasks or questions, by default at the end
+    #[command(
+        after_help = "Example:\n  planseat tasks add --under ^t2 'Retry on 503 est:1h' '? How often? @ada'"
+    )]
+    Add {
+        /// One line each; start a question with "? "
+        #[arg(required = true, value_name = "ITEM")]
+        items: Vec<String>,
+        /// Put them under this task or heading
+        #[arg(long, value_name = "TASK")]
+        under: Option<String>,
+        /// Put them next to this task
+        #[arg(long, value_name = "TASK", conflicts_with = "under")]
+        after: Option<String>,
+    },
+    /// Settle a question with an `=` line
+    #[command(after_help = "Example:\n  planseat tasks answer 'how often' 'Three times.'")]
+    Answer {
+        /// ^key, file:line or words in quotes
+        question: String,
+        /// The answer's text
+        answer: String,
+    },
+    /// Set or remove a field
+    #[command(after_help = "Example:\n  planseat tasks set ^t2 due 2027-02-01")]
+    Set {
+        /// ^key, file:line or words in quotes
+        task: String,
+        /// Such as after, due, est, risk or area; name:value works too
+        field: String,
+        /// Left out, the field is removed
+        value: Option<String>,
+    },
+}
+
+pub fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Refusal> {
+    let strict = matches!(command, TasksCommand::Check { strict: true });
+    let request = match command {
+        TasksCommand::List => Request::List,
+        TasksCommand::Tree { file } => Request::Tree(file),
+        TasksCommand::Next { who, limit } => Request::Next(Next { who, limit }),
+        TasksCommand::Find { query } => Request::Find(Find { query: query.join(" ") }),
+        TasksCommand::Check { .. } => Request::Check,
+        TasksCommand::Tick { tasks, reopen } => Request::Edit(Edit::Tick(Tick { refs: tasks, reopen })),
+        TasksCommand::Mark { task, mark } => Request::Edit(Edit::Mark(SetMark { task, mark })),
+        TasksCommand::Add { items, under, after } => Request::Edit(Edit::Add(Add { items, under, after })),
+        TasksCommand::Answer { question, answer } => {
+            Request::Edit(Edit::Answer(AnswerQuestion { question, answer }))
+        }
+        TasksCommand::Set { task, field, value } => {
+            let (key, value) = match field.split_once(':').filter(|_| value.is_none()) {
+                Some((key, value)) => (key.into(), Some(value.into())),
+                None => (field, value),
+            };
+            Request::Edit(Edit::Set(SetField { task, key, value }))
+        }
+    };
+    let answer = request.perform(&ListFile::find(list.as_deref())?)?;
+    show(&answer, json)?;
+    let Answer::Problems(problems) = answer else { return Ok(()) };
+    match problems.iter().filter(|problem| strict || problem.severity == Severity::Error).count() {
+        0 => Ok(()),
+        count => Err(Code::ValidationError
+            .because(format!("the list has {count} {}", if count == 1 { "problem" } else { "problems" }))
+            .hint("Mend the lines that standard output names.")),
+    }
+}
+
+fn show(answer: &Answer, json: bool) -> Result<(), Refusal> {
+    if json { output::line(answer) } else { output::bytes(print::text(answer).as_bytes()) }
+}

@@ -1,0 +1,40 @@
+//! What the command and the MCP tools ask of a list, and what both give back.
+
+use planseat_plan::{
+    Refusal,
+    tasks::{Change, Edit, Find, Found, Next, Problem, Tally, Tree},
+};
+use planseat_seat::tasks::{ListFile, today};
+use serde::Serialize;
+
+pub enum Request {
+    List,
+    Tree(Option<String>),
+    Next(Next),
+    Find(Find),
+    Check,
+    Edit(Edit),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    Tallies(Vec<Tally>),
+    Tree(Tree),
+    Found(Vec<Found>),
+    Problems(Vec<Problem>),
+    Change(Change),
+}
+
+impl Request {
+    pub fn perform(&self, file: &ListFile) -> Result<Answer, Refusal> {
+        Ok(match self {
+            Self::List => Answer::Tallies(file.read()?.tallies(today())),
+            Self::Tree(part) => Answer::Tree(file.read()?.tree(part.as_deref())?),
+            Self::Next(next) => Answer::Found(file.read()?.next(next)),
+            Self::Find(find) => Answer::Found(file.read()?.find(find, today())?),
+            Self::Check => Answer::Problems(file.read()?.check()),
+            Self::Edit(edit) => Answer::Change(file.edit(edit)?),
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! Where new items go, and how they are written to look like their neighbours.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Mark, TaskList,
+    edit::Splice,
+    list::Item,
+    sheet::{self, Kind},
+};
+use crate::{Code, Refusal, limits};
+
+/// With neither `under` nor `after`, the items go to the end of the list.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Add {
+    /// One line each, with any ^key, @who, #tag and fields. Start a question with "? ".
+    pub items: Vec<String>,
+    /// The task or heading to put them under.
+    pub under: Option<String>,
+    /// The task to put them next to.
+    pub after: Option<String>,
+}
+
+/// A place for new items.
+pub(super) struct Slot {
+    sheet: usize,
+    /// The end of the line that they follow.
+    at: usize,
+    margin: String,
+    /// The bullet or number of the item before them.
+    bullet: String,
+    /// Lines to write before them.
+    pub lead: Vec<String>,
+}
+
+impl<'a> Item<'a> {
+    fn margin(self) -> &'a str {
+        &self.text()[self.entry().span.start..self.entry().bullet.start]
+    }
+
+    fn bullet(self) -> &'a str {
+        &self.text()[self.entry().bullet.clone()]
+    }
+
+    fn own_items(self) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.address().0 == self.address().0 && !child.is_heading())
+    }
+
+    /// The indentation of a line that belongs to this item.
+    pub fn inner_margin(self) -> String {
+        let nested = |child: Self| {
+            let parent = child.parent().filter(|parent| parent.address().0 == child.address().0)?;
+            let step = child.margin().strip_prefix(parent.margin()).filter(|_| !parent.is_heading())?;
+            Some(step).filter(|step| step.starts_with('\t') || step.len() > self.bullet().len())
+        };
+        if let Some(child) = self.own_items().last() {
+            return child.margin().into();
+        }
+        let usual = self.list.items().filter(|item| item.address().0 == self.address().0).find_map(nested);
+        let least = " ".repeat(self.bullet().len() + 1);
+        format!("{}{}", self.margin(), usual.filter(|step| step.len() <= 4).unwrap_or(&least))
+    }
+
+    fn slot_after(self) -> Slot {
+        let (margin, bullet) = (self.margin().into(), self.bullet().into());
+        Slot { sheet: self.address().0, at: self.entry().end, margin, bullet, lead: Vec::new() }
+    }
+
+    pub(super) fn slot_under(self) -> Slot {
+        let last = self.own_items().last();
+        if self.is_heading() {
+            let last = last.filter(|last| last.entry().kind != Kind::Bullet || last.standing().holds_tasks);
+            return last.map_or_else(|| Slot::apart(self.address().0, self.entry().end), Item::slot_after);
+        }
+        let own = if self.bullet().len() == 1 { self.bullet() } else { "-" };
+        let bullet = last.map_or(own, Item::bullet).into();
+        Slot { margin: self.inner_margin(), bullet, ..self.slot_after() }
+    }
+}
+
+impl Slot {
+    /// For a new list, after a blank line.
+    pub fn apart(sheet: usize, at: usize) -> Self {
+        let lead = if at == 0 { Vec::new() } else { vec![String::new()] };
+        Self { sheet, at, margin: String::new(), bullet: "-".into(), lead }
+    }
+
+    fn next_bullet(&mut self) -> &str {
+        let (number, sign) = self.bullet.split_at(self.bullet.len() - 1);
+        if let Ok(number) = number.parse::<u32>() {
+            self.bullet = format!("{}{sign}", number + 1);
+        }
+        &self.bullet
+    }
+}
+
+impl TaskList {
+    pub(super) fn add(&self, Add { items, under, after }: &Add) -> Result<Splice, Refusal> {
+        limits::check_list("items", items)?;
+        let items = items.iter().map(|item| new_item(item)).collect::<Result<Vec<_>, _>>()?;
+        if items.is_empty() {
+            return Err(Code::InvalidInput.because("give at least one item"));
+        }
+        let slot = match (under, after) {
+            (Some(_), Some(_)) => return Err(Code::InvalidInput.because("give `under` or `after`, not both")),
+            (Some(name), None) => {
+                let holds = |item: Item<'_>| match item.entry().kind {
+                    Kind::Task(..) | Kind::Heading(_) => true,
+                    Kind::Graft(_) => false,
+                    Kind::Bullet | Kind::Odd(_) => item.standing().holds_tasks,
+                };
+                self.named(name, "task or heading", holds)?.slot_under()
+            }
+            (None, Some(name)) => self.task_named(name)?.slot_after(),
+            (None, None) => self.last_slot(),
+        };
+        Ok(self.fill(slot, &items))
+    }
+
+    /// The end of the last line of the list's own file that is not blank.
+    pub(super) fn end(&self) -> usize {
+        let text = &self.sheets[0].text;
+        match text.trim_end().len() {
+            0 => 0,
+            end => end + text[end..].find(['\r', '\n']).unwrap_or(text.len() - end),
+        }
+    }
+
+    fn last_slot(&self) -> Slot {
+        let end = self.end();
+        let last =
+            self.items().find(|item| item.address().0 == 0 && !item.is_heading() && item.entry().end == end);
+        last.map_or_else(|| Slot::apart(0, end), Item::slot_after)
+    }
+
+    pub(super) fn fill(&self, mut slot: Slot, items: &[(Mark, &str)]) -> Splice {
+        let line_break = self.sheets[slot.sheet].line_break(slot.at);
+        // A file that ends without a line break still does afterwards; an empty one gets one.
+        let (before, after) = if slot.at == 0 { ("", line_break) } else { (line_break, "") };
+        let mut new: String = slot.lead.iter().map(|line| format!("{before}{line}{after}")).collect();
+        let (margin, mut subjects) = (std::mem::take(&mut slot.margin), Vec::new());
+        for (mark, words) in items {
+            subjects.push(slot.at + new.len() + before.len());
+            new += &format!("{before}{margin}{} [{}] {words}{after}", slot.next_bullet(), mark.sign());
+        }
+        Splice { sheet: slot.sheet, old: slot.at..slot.at, new, subjects }
+    }
+}
+
+/// An item as someone gave it, with or without a bullet and a box.
+fn new_item(given: &str) -> Result<(Mark, &str), Refusal> {
+    limits::check_message("an item", given)?;
+    let given = given.trim();
+    if given.contains(|c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}')) {
+        return Err(Code::InvalidInput
+            .because(format!("{given:?} is not one line of text"))
+            .hint("Give each item by itself."));
+    }
+    let content = sheet::item(given).map_or(given, |(_, content)| content);
+    let boxed = sheet::checkbox(content).and_then(|(sign, words)| Some((Mark::of(sign)?, words)));
+    let signed = [("? ", Mark::Question), ("~ ", Mark::Doing)]
+        .into_iter()
+        .find_map(|(sign, mark)| Some((mark, content.strip_prefix(sign)?.trim_start())));
+    match boxed.or(signed).unwrap_or((Mark::Todo, content)) {
+        (_, "") => Err(Code::InvalidInput.because("an item needs some words")),
+        item => Ok(item),
+    }
+}

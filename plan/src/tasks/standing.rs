@@ -1,0 +1,139 @@
+//! Which tasks are finished, which wait, and which are ready.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Mark, TaskList, list::Item};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "TaskStatus")]
+pub enum Status {
+    Todo,
+    Doing,
+    Done,
+    Dropped,
+    Later,
+    Question,
+    Answered,
+}
+
+impl Status {
+    pub fn mark(self) -> Mark {
+        match self {
+            Self::Todo => Mark::Todo,
+            Self::Doing => Mark::Doing,
+            Self::Done => Mark::Done,
+            Self::Dropped => Mark::Dropped,
+            Self::Later => Mark::Later,
+            Self::Question | Self::Answered => Mark::Question,
+        }
+    }
+
+    pub(super) fn is_settled(self) -> bool {
+        matches!(self, Self::Done | Self::Dropped | Self::Answered)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Standing {
+    /// The status of a task above it that is done, dropped or put off, and speaks for it too.
+    overruled: Option<Status>,
+    /// What comes after it may start. A heading or a graft is settled once all its tasks are.
+    pub settled: bool,
+    /// It, or an item above it, comes after something unsettled.
+    held: bool,
+    pub holds_tasks: bool,
+    pub holds_open: bool,
+}
+
+impl TaskList {
+    pub(super) fn assess(&self) -> Vec<Standing> {
+        let mut all = vec![Standing { settled: true, ..Standing::default() }; self.items().len()];
+        for item in self.items() {
+            all[item.index].overruled = item.parent().and_then(|parent| {
+                let own = parent
+                    .status()
+                    .filter(|own| matches!(own, Status::Done | Status::Dropped | Status::Later));
+                all[parent.index]
+                    .overruled
+                    .filter(|above| above.is_settled())
+                    .or(own)
+                    .or(all[parent.index].overruled)
+            });
+        }
+        // Nobody knows what a graft that cannot be read still holds.
+        for (index, ..) in self.ungrafted.iter().filter(|(_, fault, _)| fault.is_error()) {
+            all[*index].settled = false;
+        }
+        for item in self.items().rev() {
+            let status = item.status().map(|own| effective(own, all[item.index].overruled));
+            if let Some(status) = status {
+                all[item.index].settled = status.is_settled();
+            }
+            let own = all[item.index];
+            if let Some(parent) = item.parent().map(|parent| &mut all[parent.index]) {
+                parent.settled &= own.settled;
+                parent.holds_tasks |= own.holds_tasks || status.is_some();
+                parent.holds_open |= own.holds_open || status.is_some_and(is_open);
+            }
+        }
+        for item in self.items() {
+            all[item.index].held = item.parent().is_some_and(|parent| all[parent.index].held)
+                || item.after().any(|(_, key)| self.keyed(key).is_none_or(|other| !all[other.index].settled));
+        }
+        all
+    }
+}
+
+fn effective(own: Status, overruled: Option<Status>) -> Status {
+    if own.is_settled() { own } else { overruled.unwrap_or(own) }
+}
+
+fn is_open(status: Status) -> bool {
+    matches!(status, Status::Todo | Status::Doing | Status::Question)
+}
+
+impl<'a> Item<'a> {
+    pub fn standing(self) -> Standing {
+        self.list.standings[self.index]
+    }
+
+    /// What its own line says.
+    pub fn status(self) -> Option<Status> {
+        Some(match self.mark()? {
+            Mark::Todo => Status::Todo,
+            Mark::Doing => Status::Doing,
+            Mark::Done => Status::Done,
+            Mark::Dropped => Status::Dropped,
+            Mark::Later => Status::Later,
+            Mark::Question if self.entry().answers.is_empty() => Status::Question,
+            Mark::Question => Status::Answered,
+        })
+    }
+
+    /// What it counts as, given the tasks above it.
+    pub fn counts_as(self) -> Option<Status> {
+        Some(effective(self.status()?, self.standing().overruled))
+    }
+
+    pub fn is_open(self) -> bool {
+        self.counts_as().is_some_and(is_open)
+    }
+
+    pub fn is_waiting(self) -> bool {
+        self.is_open() && self.standing().held
+    }
+
+    /// A task that has not been started gives way to its open subtasks.
+    pub fn is_ready(self) -> bool {
+        let Standing { held, holds_open, .. } = self.standing();
+        self.is_open() && !held && !(holds_open && self.mark() == Some(Mark::Todo))
+    }
+
+    pub fn waiting_on(self) -> impl Iterator<Item = &'a str> {
+        let above = self.lineage().take_while(move |item| self.is_open() && item.standing().held);
+        (above.flat_map(Item::after).map(|(_, key)| key))
+            .filter(move |key| self.list.keyed(key).is_none_or(|other| !other.standing().settled))
+    }
+}

@@ -1,0 +1,191 @@
+//! What the commands and tools show of a list.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::{Severity, Status, TaskList, field, list::Item, sheet::Kind, words::Role};
+use crate::{Code, Refusal};
+
+/// An item, with what it inherits.
+#[derive(Clone, Debug, Serialize)]
+pub struct Node {
+    pub label: String,
+    /// None for a heading, a graft or a bullet that groups tasks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<String>,
+    /// In working hours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate: Option<serde_json::Number>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
+    /// The unsettled keys that it, or an item above it, comes after.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waiting_on: Vec<String>,
+    /// Every field but `after`, as it is written.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    /// `file:line`
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// The labels above it, outermost first.
+    pub path: Vec<String>,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Branch {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// `task`, `heading`, `graft` or `group`.
+    pub kind: &'static str,
+    #[serde(flatten)]
+    pub node: Node,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Branch>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tree {
+    pub file: String,
+    pub children: Vec<Branch>,
+}
+
+/// One file's progress, with that of the files grafted into it. Dropped tasks are not counted.
+#[derive(Clone, Debug, Serialize)]
+pub struct Tally {
+    pub file: String,
+    pub done: usize,
+    pub total: usize,
+    pub ready: usize,
+    pub waiting: usize,
+    pub late: usize,
+    /// In this file itself.
+    pub errors: usize,
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = std::collections::BTreeSet::new();
+    names.filter(|name| seen.insert(*name)).map(Into::into).collect()
+}
+
+/// How many of these items are finished, and how many count at all.
+pub(super) fn progress<'a>(items: impl Iterator<Item = Item<'a>>) -> (usize, usize) {
+    let counted = items.filter_map(Item::counts_as).filter(|status| *status != Status::Dropped);
+    counted.fold((0, 0), |(done, total), status| (done + usize::from(status.is_settled()), total + 1))
+}
+
+impl Item<'_> {
+    pub fn node(self) -> Node {
+        let text = self.text();
+        let fields = self.tokens().iter().rev().filter(|token| token.role == Role::Field);
+        let hours = self.field("est").and_then(|estimate| field::hours(&estimate));
+        Node {
+            label: self.label(),
+            status: self.status(),
+            key: self.key().map(Into::into),
+            people: distinct(self.people()),
+            tags: distinct(self.tags()),
+            due: self.due().map(|due| due.to_string()),
+            estimate: hours.and_then(|hours| match hours.fract() == 0.0 {
+                true => Some((hours as u64).into()),
+                false => serde_json::Number::from_f64((hours * 100.0).round() / 100.0),
+            }),
+            after: distinct(self.after().map(|(_, key)| key)),
+            waiting_on: distinct(self.waiting_on()),
+            fields: (fields.filter(|token| token.name(text) != "after"))
+                .map(|token| (token.name(text).into(), token.value(text).into()))
+                .collect(),
+            answer: self.answer(),
+            notes: self.entry().notes.iter().map(|note| text[note.clone()].trim_end().into()).collect(),
+        }
+    }
+
+    pub fn found(self) -> Found {
+        let above = self.lineage().skip(1).filter(|item| !matches!(item.entry().kind, Kind::Graft(_)));
+        let mut path: Vec<String> = above.map(Item::label).collect();
+        path.reverse();
+        Found { reference: self.reference(), path, node: self.node() }
+    }
+
+    /// None for a heading or a bullet with no task under it.
+    fn branch(self) -> Option<Branch> {
+        let kind = match self.entry().kind {
+            Kind::Task(..) => "task",
+            Kind::Graft(_) => "graft",
+            Kind::Heading(_) => "heading",
+            Kind::Bullet | Kind::Odd(_) => "group",
+        };
+        let children: Vec<Branch> = self.children().filter_map(Item::branch).collect();
+        (matches!(kind, "task" | "graft") || !children.is_empty()).then(|| Branch {
+            reference: self.reference(),
+            kind,
+            node: self.node(),
+            children,
+        })
+    }
+}
+
+impl TaskList {
+    /// The places of a sheet and of all that is grafted into it.
+    fn extent(&self, sheet: usize) -> std::ops::Range<usize> {
+        match self.items().find(|item| item.address().0 == sheet) {
+            Some(first) => first.parent().map_or(0..self.items().len(), Item::descendants),
+            None => 0..0,
+        }
+    }
+
+    /// The whole list, or one of its files.
+    pub fn tree(&self, file: Option<&str>) -> Result<Tree, Refusal> {
+        let sheet = match file.map(|file| (file, self.sheets_named(file))) {
+            None => 0,
+            Some((_, found)) if found.len() == 1 => found[0],
+            Some((file, _)) => {
+                let files: Vec<&str> = self.sheets.iter().map(|sheet| sheet.name.as_str()).collect();
+                return Err(Code::NotFound
+                    .because(format!("{file:?} does not name one file of {}", self.name()))
+                    .hint("Name one of `files`.")
+                    .with("files", files));
+            }
+        };
+        let children = self.tops(self.extent(sheet)).filter_map(Item::branch).collect();
+        Ok(Tree { file: self.sheets[sheet].name.clone(), children })
+    }
+
+    pub fn tallies(&self, today: Date) -> Vec<Tally> {
+        let mut errors = self.check();
+        errors.retain(|problem| problem.severity == Severity::Error);
+        let tally = |(sheet, file): (usize, &String)| {
+            let extent = self.extent(sheet);
+            let items = || extent.clone().map(|index| self.item(index));
+            let (done, total) = progress(items());
+            Tally {
+                file: file.clone(),
+                done,
+                total,
+                ready: items().filter(|item| item.is_ready()).count(),
+                waiting: items().filter(|item| item.is_waiting()).count(),
+                late: items().filter(|item| item.is_late(today)).count(),
+                errors: errors.iter().filter(|problem| problem.file == *file).count(),
+            }
+        };
+        self.sheets.iter().map(|sheet| &sheet.name).enumerate().map(tally).collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! The folder that a list's files must lie in, and what has been read from it.
+
+use std::{
+    collections::HashMap,
+    fs, io,
+    path::{Component, Path, PathBuf},
+};
+
+use planseat_plan::{
+    Code, Refusal,
+    tasks::{Rewrite, Shelf, Unshelved},
+    text::{self, Format},
+};
+
+use crate::file;
+
+/// A file as it was read.
+struct Original {
+    path: PathBuf,
+    /// None if it did not exist.
+    bytes: Option<Vec<u8>>,
+    format: Format,
+}
+
+pub struct Folder<'a> {
+    root: &'a Path,
+    originals: HashMap<String, Original>,
+    /// Every path whose change could change the list, whether or not it exists.
+    pub consulted: Vec<PathBuf>,
+}
+
+fn bytes_of(path: &Path) -> Result<Option<Vec<u8>>, Refusal> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        // Reading a pipe would never end.
+        Ok(found) if !found.is_file() => {
+            Err(Code::InvalidInput.because(format!("{} is not a file", path.display())))
+        }
+        _ => file::read_bytes(path).map(Some),
+    }
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        Self { root, originals: HashMap::new(), consulted: Vec::new() }
+    }
+
+    /// The path from the root, spelled the same on every system.
+    pub fn name(&self, path: &Path) -> String {
+        let parts = path.strip_prefix(self.root).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+        parts.collect::<Vec<_>>().join("/")
+    }
+
+    /// None if there is no such file.
+    pub fn open(&mut self, path: PathBuf) -> Result<Option<String>, Refusal> {
+        self.consulted.push(path.clone());
+        let (name, bytes) = (self.name(&path), bytes_of(&path)?);
+        let (text, format) =
+            bytes.as_ref().map(|bytes| text::decode_verbatim(&name, bytes)).transpose()?.unzip();
+        self.originals.insert(name, Original { path, bytes, format: format.unwrap_or_default() });
+        Ok(text)
+    }
+
+    /// The caller holds the root's lock. False, with nothing written, if a file has changed since
+    /// it was read.
+    pub fn save(&self, rewrites: Vec<Rewrite>) -> Result<bool, Refusal> {
+        let files: Vec<(&Original, String)> =
+            rewrites.into_iter().filter_map(|new| Some((self.originals.get(&new.file)?, new.text))).collect();
+        // Outside a repository, a grafted file is also a list with a root of its own. Everyone locks
+        // in the order of paths, so nobody waits in a ring.
+        let mut folders: Vec<&Path> =
+            files.iter().filter_map(|(original, _)| original.path.parent()).collect();
+        folders.retain(|folder| *folder != self.root);
+        folders.sort();
+        folders.dedup();
+        let _locks = folders.into_iter().map(lock).collect::<Result<Vec<_>, _>>()?;
+        for (Original { path, bytes, .. }, _) in &files {
+            if bytes_of(path)? != *bytes {
+                return Ok(false);
+            }
+            if fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) {
+                return Err(Code::IoError.because(format!("{} is read-only", path.display())));
+            }
+        }
+        for (original, text) in files {
+            file::replace(&original.path, &original.format.encode(text))?;
+        }
+        Ok(true)
+    }
+}
+
+/// Waits for other writers. A lock on the file itself would be lost when the file is replaced.
+pub fn lock(folder: &Path) -> Result<fs::File, Refusal> {
+    (crate::platform::folder_latch(folder).and_then(|latch| latch.lock().map(|()| latch)))
+        .map_err(|error| file::failed("lock", folder, &error))
+}
+
+impl Shelf for Folder<'_> {
+    fn locate(&mut self, from: &str, path: &str) -> Result<String, Unshelved> {
+        let mut wanted = self.root.join(from);
+        wanted.pop();
+        for part in Path::new(&path.replace('\\', "/")).components() {
+            match part {
+                Component::Normal(name) => wanted.push(name),
+                Component::CurDir => {}
+                Component::ParentDir if wanted != self.root => drop(wanted.pop()),
+                _ => return Err(Unshelved::Outside),
+            }
+        }
+        if wanted.extension().is_none() && !wanted.is_file() && wanted != self.root {
+            wanted.set_extension("md");
+        }
+        self.consulted.push(wanted.clone());
+        match fs::canonicalize(&wanted) {
+            Ok(real) if real.starts_with(self.root) => Ok(self.name(&real)),
+            Ok(_) => Err(Unshelved::Outside),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Unshelved::Missing),
+            Err(error) => Err(Unshelved::Unreadable(error.to_string())),
+        }
+    }
+
+    fn read(&mut self, name: &str) -> Result<String, Unshelved> {
+        let text =
+            self.open(self.root.join(name)).map_err(|refusal| Unshelved::Unreadable(refusal.message))?;
+        text.ok_or(Unshelved::Missing)
+    }
+}

@@ -1,0 +1,98 @@
+//! Finding a list's file, reading it afresh, and changing it without losing anyone's work.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use planseat_plan::{
+    Code, Refusal,
+    tasks::{Change, Date, Edit, TaskList},
+};
+
+use super::folder::{self, Folder};
+use crate::{file, git::Repository};
+
+const DEFAULT_NAME: &str = "TASKS.md";
+/// An editor takes no lock, so a write starts over when the file changes under it.
+const ATTEMPTS: usize = 50;
+
+#[derive(Clone, Debug)]
+pub struct ListFile {
+    path: PathBuf,
+    /// The repository, or else the list's own folder. Grafts stay inside it.
+    root: PathBuf,
+}
+
+pub fn today() -> Date {
+    jiff::ZonedDateTime::now().date()
+}
+
+impl ListFile {
+    /// The given file. For a folder, by default this one: the nearest `TASKS.md` from there up to the
+    /// repository's root, where a new one would go.
+    pub fn find(given: Option<&Path>) -> Result<Self, Refusal> {
+        let given = given.unwrap_or(Path::new("."));
+        if !given.is_dir() {
+            return Ok(Self::at(file::settle(given)?));
+        }
+        let here = fs::canonicalize(given).map_err(|error| file::failed("use", given, &error))?;
+        let root = root_around(&here);
+        let mut above = here.ancestors().take_while(|folder| folder.starts_with(&root));
+        let folder = above.find(|folder| folder.join(DEFAULT_NAME).exists()).unwrap_or(&root);
+        Ok(Self::at(folder.join(DEFAULT_NAME)))
+    }
+
+    /// The list for a plan whose draft is in this folder.
+    pub fn for_draft_in(folder: &Path) -> Self {
+        Self::at(root_around(folder).join(DEFAULT_NAME))
+    }
+
+    fn at(path: PathBuf) -> Self {
+        let path = fs::canonicalize(&path).unwrap_or(path);
+        Self { root: root_around(path.parent().unwrap_or(&path)), path }
+    }
+
+    pub fn read(&self) -> Result<TaskList, Refusal> {
+        self.load(&mut self.folder(), false)
+    }
+
+    pub(super) fn folder(&self) -> Folder<'_> {
+        Folder::new(&self.root)
+    }
+
+    pub(super) fn load(&self, folder: &mut Folder<'_>, may_be_new: bool) -> Result<TaskList, Refusal> {
+        let text = folder.open(self.path.clone())?.or(may_be_new.then(String::new)).ok_or_else(|| {
+            Code::NotFound
+                .because(format!("there is no task list at {}", self.path.display()))
+                .hint("Start one with `planseat tasks add`, or name another with --in.")
+        })?;
+        Ok(TaskList::read(folder.name(&self.path), text, folder))
+    }
+
+    pub fn edit(&self, edit: &Edit) -> Result<Change, Refusal> {
+        self.change(matches!(edit, Edit::Add(_)), |list| list.edit(edit))
+    }
+
+    pub(super) fn change(
+        &self,
+        may_be_new: bool,
+        decide: impl Fn(TaskList) -> Result<Change, Refusal>,
+    ) -> Result<Change, Refusal> {
+        let _lock = folder::lock(&self.root)?;
+        for _ in 0..ATTEMPTS {
+            let mut folder = self.folder();
+            let mut change = decide(self.load(&mut folder, may_be_new)?)?;
+            if folder.save(std::mem::take(&mut change.rewrites))? {
+                return Ok(change);
+            }
+        }
+        Err(Code::Conflict
+            .because(format!("another program keeps changing {}", self.path.display()))
+            .hint("Try again when it has finished."))
+    }
+}
+
+fn root_around(folder: &Path) -> PathBuf {
+    Repository::around(folder).map_or_else(|| folder.into(), |repository| repository.root)
+}

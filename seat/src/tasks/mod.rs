@@ -1,0 +1,6 @@
+//! Task lists on disk.
+
+mod folder;
+mod list_file;
+
+pub use list_file::{ListFile, today};

@@ -47,7 +47,7 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Setup(setup) => setup::run(setup),
             Command::Completions(completions) => completions::run(completions),
             Command::Mcp(mcp) => mcp::run(mcp).await,
-            Command::Tasks(tasks) => tasks::run(tasks),
+            Command::Tasks(tasks) => tasks::run(tasks).await,
             Command::Serve(serve) => serve::run(serve).await,
         }
     });

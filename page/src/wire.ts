@@ -42,7 +42,7 @@ export type Blocker = { "kind": "suggestion", id: string, damaged: boolean, } | 
  */
 export type ClientId = string;
 
-export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
+export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
 
 /**
  * The payload of `complete.suggestion`. While a model streams, each one replaces the last.
@@ -77,6 +77,8 @@ export type Decision = { id?: Label, ids?: Array<Label>, reason?: string, };
  * What an agent says about itself.
  */
 export type Declared = { model: string | null, effort: string | null, client: string | null, session: string | null, session_url: string | null, };
+
+export type DraftStage = "proposed" | "accepted" | "written";
 
 export type DraftTask = { key: Label, title: string, risk: Risk, area: string, dependsOn: Array<Label>,
 /**
@@ -180,7 +182,7 @@ export type Outcome = "changed" | "answered" | "needs-input" | "declined" | "war
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -216,7 +218,7 @@ export type Records = { plan?: PlanRecord, actors?: Array<Actor>, agents?: Array
 /**
  * After a join, only the open ones.
  */
-suggestions?: Array<SuggestionRecord>, requests?: Array<RequestRecord>, runs?: Array<RunRecord>,
+suggestions?: Array<SuggestionRecord>, requests?: Array<RequestRecord>, runs?: Array<RunRecord>, board?: TaskBoard,
 /**
  * Always the whole list.
  */
@@ -370,7 +372,80 @@ thread?: Label,
  */
 confirm?: boolean, };
 
+export type TaskAnswer = { number: number,
+/**
+ * The question's `place` and `label` when it was answered.
+ */
+place: string, question: string, text: string,
+/**
+ * Why it will not be written.
+ */
+refused: string | null, };
+
+/**
+ * What has become of the task draft.
+ */
+export type TaskBoard = {
+/**
+ * Names the latest draft, so that a decision cannot land on a newer one.
+ */
+draft: string, stage: DraftStage,
+/**
+ * The draft's tasks that will not be written.
+ */
+dropped: Array<Label>,
+/**
+ * The draft's tasks whose section has changed since.
+ */
+flagged: Array<Label>,
+/**
+ * The file as a seat last saw it.
+ */
+progress: TaskProgress | null,
+/**
+ * Answers that are not in the file yet.
+ */
+answers: Array<TaskAnswer>,
+/**
+ * Why the seat cannot read or write the file just now.
+ */
+trouble: string | null, };
+
 export type TaskDraft = { by: ActorId, revision: Revision, tasks: Array<DraftTask>, };
+
+/**
+ * A person's change to one task of the draft. What is left out stays.
+ */
+export type TaskEdit = { draft: string, key: Label, title?: string, risk?: Risk, area?: string, dependsOn?: Array<Label>,
+/**
+ * What waited for a dropped task waits for what that one waited for.
+ */
+dropped?: boolean, };
+
+/**
+ * The tasks under the plan's heading.
+ */
+export type TaskProgress = { file: string, done: number, total: number, rows: Array<TaskRow>,
+/**
+ * How many further rows there was no room for.
+ */
+left_out: number, };
+
+export type TaskRow = {
+/**
+ * `file:line`
+ */
+place: string,
+/**
+ * How many tasks it is nested in.
+ */
+depth: number, label: string, status: TaskStatus, key: string | null, after: Array<string>, waiting_on: Array<string>, people: Array<string>, risk: Risk | null, area: string | null, section: string | null, answer: string | null,
+/**
+ * Its section has changed since it was drafted. The channel sets this.
+ */
+flagged: boolean, };
+
+export type TaskStatus = "todo" | "doing" | "done" | "dropped" | "later" | "question" | "answered";
 
 /**
  * Milliseconds since the Unix epoch.

@@ -126,6 +126,7 @@ impl Plan {
                     Some(self.run_records(self.runs.iter().map(|run| run.record.number).collect()));
                 records.blockers = Some(self.blockers());
                 records.authorship = Some(self.authorship());
+                records.board = self.board_record();
             }
         }
         Outbound::Records { revision: self.revision, all: true, records: records.into() }
@@ -165,7 +166,7 @@ impl Plan {
             records.for_agents().into_iter().for_each(|records| tell(Audience::Agents, message(records)));
             tell(Audience::People, message(records));
         }
-        if entry.events.iter().any(|event| matches!(event, Event::Agent(_))) {
+        if entry.events.iter().any(|event| matches!(event, Event::Agent(_) | Event::Board(_))) {
             tell(Audience::Agents, Outbound::Wake);
         }
         for event in &entry.events {
@@ -201,6 +202,7 @@ impl Plan {
                     records.suggestions.get_or_insert_default().push(now.record());
                     runs.extend(now.run);
                 }
+                Event::Board(_) => records.board = self.board_record(),
                 Event::Request(request) => drop(requests.insert(request.record.number)),
                 Event::Run(run) => drop(runs.insert(run.record.number)),
                 Event::Approval(_) | Event::Tasks(_) | Event::Succeeded(_) => {

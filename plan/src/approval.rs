@@ -111,6 +111,7 @@ impl Transaction<'_> {
             json!({ "request": asked.id, "revision": revision, "tasks": tasks }),
         );
         self.emit(Event::Tasks(TaskDraft { by: self.me().clone(), revision, tasks }));
+        self.propose_tasks();
         Ok(())
     }
 }

@@ -102,6 +102,10 @@ impl Plan {
     pub fn execute(&mut self, caller: &Caller, command: &Command) -> Result<Executed, Halt> {
         let mut transaction = Transaction { plan: self, caller, events: Vec::new(), passing: None };
         let decided = transaction.decide(command);
+        let moved = |event: &Event| matches!(event, Event::Edited(_) | Event::Approval(_) | Event::Board(_));
+        if matches!(command, Command::Arrive) || transaction.events.iter().any(moved) {
+            transaction.flag_tasks(matches!(command, Command::Op { .. }));
+        }
         let Transaction { events, passing, .. } = transaction;
         debug_assert!(decided.is_ok() || events.is_empty(), "a refusal came after an event");
         let result = decided?;
@@ -140,6 +144,7 @@ impl Transaction<'_> {
             Call::Apply(apply) => return self.apply(apply),
             Call::Respond(respond, candidate) => return self.respond(respond, candidate.as_ref()),
             Call::Push(push) => return Ok(self.push(push)?),
+            Call::Tasks(call) => return Ok(self.task_call(call)?),
             Call::Printed(receipt) => self.printed(receipt)?,
             Call::Signal(signal) => self.signal(signal)?,
             Call::Note(note) => self.note(&note.text)?,

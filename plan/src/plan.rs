@@ -17,6 +17,7 @@ use crate::{
     roster::Agent,
     run::Run,
     suggestion::{Rejection, Suggestion},
+    tasks::Board,
     text::{self, Edges, Mapping, Range},
     wire::{Actor, Approval, Envelope, Source, Stamp, TaskDraft},
 };
@@ -65,6 +66,7 @@ pub enum Event {
     Relayed(Box<Envelope>),
     Approval(Option<Box<Approval>>),
     Tasks(TaskDraft),
+    Board(Box<Board>),
     /// The digest of an export.
     Exported(String),
     /// A newer plan was started from the same file.
@@ -110,6 +112,7 @@ pub struct Plan {
     pub(crate) last_mail: u64,
     pub(crate) approval: Option<Approval>,
     pub(crate) tasks: Option<TaskDraft>,
+    pub(crate) board: Board,
     #[serde(skip)]
     pub history: History,
 }
@@ -190,6 +193,7 @@ impl Plan {
             Event::Relayed(_) => {}
             Event::Approval(approval) => self.approval = approval.as_deref().cloned(),
             Event::Tasks(tasks) => self.tasks = Some(tasks.clone()),
+            Event::Board(board) => self.board = Board::clone(board),
             Event::Exported(digest) => drop(self.copies.insert(digest.clone())),
             Event::Succeeded(page) => self.successor = Some(page.clone()),
         }

@@ -17,6 +17,8 @@ pub struct Mirror {
     desk: Mutex<Desk>,
     /// Changes whenever there may be something new for `signals`.
     pub news: watch::Sender<()>,
+    /// Changes whenever there may be something to do in the task list.
+    pub errands: watch::Sender<()>,
     pub page_open: watch::Sender<bool>,
     /// What the page should show of this seat.
     pub status: watch::Sender<SeatStatus>,
@@ -34,8 +36,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Mirror {
     pub fn new(events: mpsc::Sender<Value>, report_command: String) -> Self {
-        let (replica, desk, news, page_open, status, ending) = Default::default();
-        Self { replica, desk, news, page_open, status, ending, events, report_command }
+        let (replica, desk, news, errands, page_open, status, ending) = Default::default();
+        Self { replica, desk, news, errands, page_open, status, ending, events, report_command }
     }
 
     pub fn replica(&self) -> MutexGuard<'_, Replica> {
@@ -52,6 +54,9 @@ impl Mirror {
 
     /// False if the replica has fallen out of step.
     pub fn hear(&self, message: Outbound) -> bool {
+        if matches!(message, Outbound::Welcome { .. } | Outbound::Wake) {
+            self.errands.send_replace(());
+        }
         match message {
             Outbound::Welcome { revision, stamp, content, .. } => {
                 if let Some(content) = content {

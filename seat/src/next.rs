@@ -51,7 +51,7 @@ impl Commands {
         let Some(context) = &delivery.context else { return Vec::new() };
         let (payload, read) = (&delivery.envelope.payload, self.line(&["read"], &[]));
         if delivery.envelope.kind == "plan.tasks.request" {
-            let tasks = json!([{ "key": "t1", "title": "The first task", "risk": "low", "area": "", "dependsOn": [] }]);
+            let tasks = json!([{ "key": "t1", "title": "The first task", "risk": "low", "area": "", "dependsOn": [], "section": "The heading that it comes from" }]);
             let payload =
                 json!({ "request": payload["request"], "revision": payload["revision"], "tasks": tasks });
             let result = json!({ "kind": "plan.tasks.result", "to": "all", "payload": payload });

@@ -105,8 +105,11 @@ impl Seat {
             (None, Some(path)) => Some(read_draft(path)?),
             (None, None) => return Err(Code::InvalidInput.because("give --file or --artifact")),
         };
-        let beside_file =
-            start.file.filter(|path| path != Path::new(STDIN)).map(|path| path.with_extension(SUFFIX));
+        let beside_file = start
+            .file
+            .as_ref()
+            .filter(|path| *path != Path::new(STDIN))
+            .map(|path| path.with_extension(SUFFIX));
         let held = match start.handle.or(beside_file) {
             Some(path) => Some(HeldHandle::claim(&path).await?),
             None => None,
@@ -152,6 +155,7 @@ impl Seat {
             input::lenient(link.call(Call::Sit(Sit { command, declared: declared() })).await?)?;
         model.into_iter().for_each(|model| Writer::start(model, mirror.clone(), link.clone()));
 
+        crate::tasks::keep(link.clone(), mirror.clone(), start.file.as_deref(), &handle.path);
         let seat = Arc::new(Self {
             candidates: Candidates::new(&handle.path, &artifact),
             started: Started {

@@ -82,8 +82,6 @@ test("a plan goes from draft to tasks: type, ask, suggest, accept, task, run, un
   const payload = { request: breakdown.request, revision: breakdown.revision, tasks };
   await agent.verb("signals", { kind: "plan.tasks.result", to: "all", payload });
   await expect(page.getByRole("list", { name: "Task draft" }).getByRole("listitem")).toHaveCount(2);
-  await button(page, "Copy as checklist").click();
-  expect(await clipboard(page)).toContain("- [ ] Write the worker ^t2 risk:high area:jobs after:^t1");
 
   await button(page, "Copy the plan").click();
   expect(await clipboard(page)).toBe(final);

@@ -3,12 +3,13 @@
 mod handover;
 mod seats;
 mod server;
+mod tasks;
 mod tool;
 mod tools;
 mod transport;
 mod verbs;
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use clap::Args;
 use planseat_plan::{Code, Refusal};
@@ -28,13 +29,24 @@ pub struct McpArgs {
     /// Print the entry that registers this server with a harness, and serve nothing
     #[arg(long, value_name = "HARNESS", num_args = 0..=1, default_missing_value = "claude-code")]
     config: Option<Harness>,
+    /// Print how an agent should keep the task list, and serve nothing
+    #[arg(long, conflicts_with = "config")]
+    instructions: bool,
+    /// Keep those instructions as a marked block in this file, such as AGENTS.md
+    #[arg(long, value_name = "FILE", requires = "instructions")]
+    write: Option<PathBuf>,
+    #[command(flatten)]
+    tasks: tasks::TaskFlags,
 }
 
 pub async fn run(args: McpArgs) -> Result<(), Refusal> {
     if let Some(harness) = args.config {
         return output::bytes(setup::snippet(harness)?.as_bytes());
     }
-    serve(tools::all()).await
+    if args.instructions {
+        return crate::tasks::instructions::run(args.write.as_deref());
+    }
+    serve(tools::all().into_iter().chain(tasks::tools(args.tasks)).collect()).await
 }
 
 async fn serve(tools: Vec<tool::Tool>) -> Result<(), Refusal> {

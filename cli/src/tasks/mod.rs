@@ -1,5 +1,6 @@
 //! `planseat tasks`
 
+pub mod instructions;
 mod print;
 mod request;
 
@@ -10,8 +11,13 @@ use planseat_plan::{
     Code, Refusal,
     tasks::{Add, AnswerQuestion, Edit, Find, Mark, Next, SetField, SetMark, Severity, Tick},
 };
-use planseat_seat::tasks::ListFile;
-use request::{Answer, Request};
+use planseat_seat::{
+    Home,
+    channel::ChannelClient,
+    tasks::{ListFile, import},
+};
+use request::Answer;
+pub use request::Request;
 
 use crate::output;
 
@@ -121,11 +127,22 @@ enum TasksCommand {
         /// Left out, the field is removed
         value: Option<String>,
     },
+    /// Accept a plan's task draft and write it to the list, as its seat would
+    #[command(after_help = "Example:\n  planseat tasks import 3f9a")]
+    Import {
+        /// The plan's id, or a unique prefix of it
+        #[arg(value_name = "ID")]
+        artifact: String,
+    },
 }
 
-pub fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Refusal> {
+pub async fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Refusal> {
     let strict = matches!(command, TasksCommand::Check { strict: true });
     let request = match command {
+        TasksCommand::Import { artifact } => {
+            let channel = ChannelClient::local(&Home::find()?).await?;
+            return show(&Answer::Change(import(&channel, &artifact, list.as_deref()).await?), json);
+        }
         TasksCommand::List => Request::List,
         TasksCommand::Tree { file } => Request::Tree(file),
         TasksCommand::Next { who, limit } => Request::Next(Next { who, limit }),

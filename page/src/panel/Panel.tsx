@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { layout, showPanel, type Tab } from "../frame/layout";
 import type { Plan } from "../plan/plan";
+import { Tasks } from "../tasks/Tasks";
 import { Activity } from "./Activity";
 import { Agents } from "./Agents";
-import { Tasks } from "./Tasks";
 
 const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode> = { Activity, Agents, Tasks };
 

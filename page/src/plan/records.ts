@@ -16,6 +16,7 @@ import type {
   RunRecord,
   Seat,
   SuggestionRecord,
+  TaskBoard,
 } from "../wire";
 
 /** How an actor is shown. */
@@ -37,6 +38,7 @@ export class RecordStore {
   readonly requests = table<RequestNumber, RequestRecord>();
   readonly runs = table<RunNumber, RunRecord>();
   readonly blockers = signal<Blocker[]>([]);
+  readonly board = signal<TaskBoard | null>(null);
   readonly seats = signal<Seat[]>([]);
   /** The other tabs on this plan, by session. */
   readonly visitors = table<number, ActorId>();
@@ -59,6 +61,7 @@ export class RecordStore {
     }
     batch(() => {
       if (records.plan) this.plan.value = records.plan;
+      if (records.board || all) this.board.value = records.board ?? null;
       if (records.blockers || all) this.blockers.value = records.blockers ?? [];
       update(this.actors, records.actors, ({ id }) => id);
       update(this.agents, records.agents, ({ actor }) => actor);

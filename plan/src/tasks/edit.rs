@@ -90,6 +90,13 @@ pub struct Change {
     pub rewrites: Vec<Rewrite>,
 }
 
+impl Change {
+    pub(super) fn none(done: &'static str) -> Self {
+        let (diff, no_longer_waiting, rewrites) = Default::default();
+        Self { lines: BTreeMap::from([(done, Vec::new())]), diff, no_longer_waiting, rewrites }
+    }
+}
+
 /// A byte of a sheet.
 type Spot = (usize, usize);
 

@@ -4,9 +4,12 @@
 //! for its files. Whoever holds the shelf does the reading and the writing.
 
 mod add;
+mod board;
 mod check;
 mod edit;
+mod errands;
 mod field;
+mod flag;
 mod list;
 mod name;
 mod query;
@@ -18,6 +21,7 @@ mod view;
 mod words;
 
 pub use add::Add;
+pub(crate) use board::Board;
 pub use check::{Fault, Problem, Severity};
 pub use edit::{AnswerQuestion, Change, Edit, Line, Rewrite, SetField, SetMark, Tick};
 pub use jiff::civil::Date;

@@ -109,6 +109,10 @@ enum Block {
 }
 
 fn blocks(text: &str) -> Vec<(Bytes, Block)> {
+    // The parser does not end a fence's line at a lone CR.
+    if text.contains('\r') && !text.contains('\n') {
+        return blocks(&text.replace('\r', "\n"));
+    }
     // A rule at the top of a list also looks like the start of front matter.
     let front_matter =
         text.starts_with("---") && text.lines().nth(1).is_some_and(|line| item(line).is_none());

@@ -145,7 +145,7 @@ impl Item<'_> {
 
 impl TaskList {
     /// The places of a sheet and of all that is grafted into it.
-    fn extent(&self, sheet: usize) -> std::ops::Range<usize> {
+    pub(super) fn extent(&self, sheet: usize) -> std::ops::Range<usize> {
         match self.items().find(|item| item.address().0 == sheet) {
             Some(first) => first.parent().map_or(0..self.items().len(), Item::descendants),
             None => 0..0,

@@ -28,6 +28,7 @@ pub enum Call {
     Note(Progress),
     Push(Push),
     Report(Report),
+    Tasks(super::TaskCall),
 }
 
 impl Call {
@@ -35,13 +36,13 @@ impl Call {
     pub fn is_by_agent(&self) -> bool {
         match self {
             Self::Signal(signal) => signal.kind != "complete.suggestion",
-            other => !matches!(other, Self::Next),
+            other => !matches!(other, Self::Next | Self::Tasks(_)),
         }
     }
 
     /// Whether losing or repeating it does no harm.
     pub fn is_query(&self) -> bool {
-        matches!(self, Self::Next | Self::Read(_) | Self::Export(_))
+        matches!(self, Self::Next | Self::Tasks(super::TaskCall::Errands) | Self::Read(_) | Self::Export(_))
     }
 }
 

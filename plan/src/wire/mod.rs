@@ -5,9 +5,11 @@ mod http;
 mod message;
 mod records;
 mod signal;
+mod tasks;
 
 pub use call::*;
 pub use http::*;
 pub use message::*;
 pub use records::*;
 pub use signal::*;
+pub use tasks::*;

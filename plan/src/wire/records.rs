@@ -25,6 +25,8 @@ pub struct Records {
     pub requests: Option<Vec<RequestRecord>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Vec<RunRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub board: Option<super::TaskBoard>,
     /// Always the whole list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blockers: Option<Vec<Blocker>>,

@@ -64,6 +64,18 @@ pub enum PersonSignal {
     Reopen {},
     #[serde(rename = "plan.tasks.request")]
     Breakdown { request: Label },
+    #[serde(rename = "tasks.edit")]
+    EditTask(super::TaskEdit),
+    #[serde(rename = "tasks.accept")]
+    AcceptTasks { draft: String },
+    /// `place` and `question` are those of the question's row.
+    #[serde(rename = "tasks.answer")]
+    AnswerTask { place: String, question: String, text: String },
+    /// Drops an answer that is not in the file.
+    #[serde(rename = "tasks.dismiss")]
+    DismissAnswer { number: u64 },
+    #[serde(rename = "tasks.unflag")]
+    UnflagTasks {},
     #[serde(rename = "complete.request")]
     Complete(CompletionRequest),
     #[serde(rename = "complete.cancel")]

@@ -1,0 +1,132 @@
+//! A plan's tasks on their way from the draft to a file, and the file's progress on its way back.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{DraftTask, Risk};
+use crate::{Label, tasks::Status};
+
+/// What has become of the task draft.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct TaskBoard {
+    /// Names the latest draft, so that a decision cannot land on a newer one.
+    pub draft: String,
+    pub stage: DraftStage,
+    /// The draft's tasks that will not be written.
+    pub dropped: Vec<Label>,
+    /// The draft's tasks whose section has changed since.
+    pub flagged: Vec<Label>,
+    /// The file as a seat last saw it.
+    pub progress: Option<TaskProgress>,
+    /// Answers that are not in the file yet.
+    pub answers: Vec<TaskAnswer>,
+    /// Why the seat cannot read or write the file just now.
+    pub trouble: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum DraftStage {
+    #[default]
+    Proposed,
+    /// It waits for a seat, or for `planseat tasks import`.
+    Accepted,
+    Written,
+}
+
+/// The tasks under the plan's heading.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TaskProgress {
+    pub file: String,
+    pub done: usize,
+    pub total: usize,
+    pub rows: Vec<TaskRow>,
+    /// How many further rows there was no room for.
+    pub left_out: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TaskRow {
+    /// `file:line`
+    pub place: String,
+    /// How many tasks it is nested in.
+    pub depth: usize,
+    pub label: String,
+    pub status: Status,
+    pub key: Option<String>,
+    pub after: Vec<String>,
+    pub waiting_on: Vec<String>,
+    pub people: Vec<String>,
+    pub risk: Option<Risk>,
+    pub area: Option<String>,
+    pub section: Option<String>,
+    pub answer: Option<String>,
+    /// Its section has changed since it was drafted. The channel sets this.
+    pub flagged: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TaskAnswer {
+    pub number: u64,
+    /// The question's `place` and `label` when it was answered.
+    pub place: String,
+    pub question: String,
+    pub text: String,
+    /// Why it will not be written.
+    pub refused: Option<String>,
+}
+
+/// A person's change to one task of the draft. What is left out stays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct TaskEdit {
+    pub draft: String,
+    pub key: Label,
+    pub title: Option<String>,
+    pub risk: Option<Risk>,
+    pub area: Option<String>,
+    #[serde(rename = "dependsOn")]
+    pub depends_on: Option<Vec<Label>>,
+    /// What waited for a dropped task waits for what that one waited for.
+    pub dropped: Option<bool>,
+}
+
+/// From whoever writes the file: the primary's seat, or `planseat tasks import`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskCall {
+    /// Gives the [`Errands`].
+    Errands,
+    /// Accepts the draft, and gives errands that write it wherever it is missing.
+    Import,
+    Report(ErrandReport),
+}
+
+/// What there is to do in the file. Doing it twice does no harm.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Errands {
+    /// None while there is nothing to write or watch.
+    pub home: Option<TaskHome>,
+    pub write: Option<Vec<DraftTask>>,
+    pub answers: Vec<TaskAnswer>,
+    /// Where the plan's starting draft was, for an import.
+    pub draft_path: Option<String>,
+}
+
+/// Where in the file a plan's tasks are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskHome {
+    /// The accepted draft. A comment in the file names it, once it is written.
+    pub draft: String,
+    pub heading: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ErrandReport {
+    /// The draft that is now in the file.
+    pub written: Option<String>,
+    /// The answers that were written, or refused for good.
+    pub answers: Vec<TaskAnswer>,
+    pub progress: Option<TaskProgress>,
+    pub trouble: Option<String>,
+}

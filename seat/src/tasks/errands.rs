@@ -1,0 +1,67 @@
+//! Doing in a list's file what its plan asks: for a seat, and for `planseat tasks import`.
+
+use std::path::{Path, PathBuf};
+
+use planseat_plan::{
+    Code, Refusal,
+    tasks::Change,
+    wire::{Call, ErrandReport, Errands, TaskAnswer, TaskCall, TaskHome},
+};
+use serde_json::Value;
+
+use super::ListFile;
+use crate::channel::ChannelClient;
+
+#[derive(Default)]
+pub(super) struct Round {
+    pub report: ErrandReport,
+    /// The paths to watch for the next change.
+    pub consulted: Vec<PathBuf>,
+    /// What writing the draft did.
+    written: Option<Change>,
+    failure: Option<Refusal>,
+}
+
+impl Round {
+    pub fn run(file: &ListFile, errands: &Errands) -> Self {
+        let mut round = Self::default();
+        let Some(home) = &errands.home else { return round };
+        let done = round.write(file, home, errands);
+        let mut folder = file.folder();
+        let progress = file.load(&mut folder, false).and_then(|list| list.progress(home));
+        round.failure = done.err().or(progress.as_ref().err().cloned());
+        round.report.trouble = round.failure.as_ref().map(ToString::to_string);
+        (round.report.progress, round.consulted) = (progress.ok(), folder.consulted);
+        round
+    }
+
+    fn write(&mut self, file: &ListFile, home: &TaskHome, errands: &Errands) -> Result<(), Refusal> {
+        if let Some(tasks) = &errands.write {
+            self.written = Some(file.change(true, |list| list.import(home, tasks))?);
+            self.report.written = Some(home.draft.clone());
+        }
+        for answer in &errands.answers {
+            let refused = match file.change(false, |list| list.record(answer)) {
+                Ok(_) => None,
+                Err(refusal) if matches!(refusal.code, Code::Conflict | Code::ValidationError) => {
+                    Some(refusal.message)
+                }
+                // The file may yet come back, or become writable.
+                Err(refusal) => return Err(refusal),
+            };
+            self.report.answers.push(TaskAnswer { refused, ..answer.clone() });
+        }
+        Ok(())
+    }
+}
+
+/// Accepts a plan's task draft and writes it, by default where the plan's seat would.
+pub async fn import(channel: &ChannelClient, artifact: &str, to: Option<&Path>) -> Result<Change, Refusal> {
+    let (route, here) = (ChannelClient::plan_path(artifact, "/call")?, ListFile::find(to)?);
+    let errands: Errands = channel.post(&route, &Call::Tasks(TaskCall::Import)).await?;
+    let beside = errands.draft_path.as_deref().and_then(|path| Path::new(path).parent());
+    let file = beside.filter(|folder| to.is_none() && folder.is_dir()).map_or(here, ListFile::for_draft_in);
+    let Round { report, written, failure, .. } = Round::run(&file, &errands);
+    channel.post::<Value>(&route, &Call::Tasks(TaskCall::Report(report))).await?;
+    written.ok_or_else(|| failure.unwrap_or_else(|| Code::NotFound.because("there are no tasks to import")))
+}

@@ -1,0 +1,109 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import type { Locator, Page } from "@playwright/test";
+import { button, openApproval, panel, typeAfter } from "./controls";
+import { type Agent, expect, test } from "./fixture";
+
+const PLAN = `# Retry queue for webhooks
+
+## Storage
+
+Keep each failed delivery in a table.
+
+## Worker
+
+Claim due rows, fifty at a time.
+
+## Rollout
+
+Behind a flag.
+`;
+
+const TASKS = [
+  ["t1", "Add the `attempts` column", "low", "db", "Storage"],
+  ["t2", "Write the retry worker", "high", "jobs", "Worker", "t1"],
+  ["t3", "Backfill failed deliveries", "medium", "db", "Storage", "t1"],
+  ["t4", "Alert on overdue rows", "low", "ops", "Worker", "t2"],
+  ["t5", "Turn the flag on", "medium", "ops", "Rollout", "t3", "t4"],
+].map(([key, title, risk, area, section, ...dependsOn]) => ({ key, title, risk, area, section, dependsOn }));
+
+const task = (page: Page, words: string): Locator =>
+  panel(page).getByRole("listitem").filter({ hasText: words });
+
+const list = (agent: Agent): Promise<string> => readFile(join(agent.home.folder, "TASKS.md"), "utf8");
+
+async function draftTasks(page: Page, agent: Agent): Promise<void> {
+  await (await openApproval(page)).getByRole("button", { name: /^Approve/ }).click();
+  await button(page, "Next: tasks").click();
+  await button(page, "Break into tasks").click();
+  const { request, revision } = (await agent.next("plan.tasks.request")).payload;
+  await agent.verb("signals", {
+    kind: "plan.tasks.result",
+    to: "all",
+    payload: { request, revision, tasks: TASKS },
+  });
+  await expect(page.getByRole("figure", { name: "Dependency graph" }).getByRole("button")).toHaveCount(5);
+}
+
+async function expectAccessible(page: Page): Promise<void> {
+  expect((await new AxeBuilder({ page }).include(".panel").analyze()).violations).toEqual([]);
+}
+
+test("from approval to a ticked task on the page", async ({ page, openPlan }) => {
+  const agent = await openPlan(PLAN);
+  await draftTasks(page, agent);
+
+  await button(task(page, "Alert on"), "Drop").click();
+  await button(task(page, "retry worker"), "Edit").click();
+  const form = page.getByRole("form", { name: "Edit t2" });
+  await form.getByLabel("Title").fill("Write the <b>worker</b>");
+  await form.getByLabel("Risk").selectOption("medium");
+  await button(form, "t5").click();
+  await button(form, "Save").click();
+  await expect(page.getByText("wait on a cycle")).toBeVisible();
+  await button(form, "t5").click();
+  await expectAccessible(page);
+  await button(form, "Save").click();
+  await expect(form).toBeHidden();
+  await expect(task(page, "<b>worker</b>")).toContainText("medium risk");
+
+  await button(page, "Accept tasks").click();
+  await expect(panel(page)).toContainText("0 of 4 done");
+  expect(await list(agent)).toContain(
+    "- [ ] Turn the flag on ^t5 risk:medium area:ops after:^t3,^t2 section:Rollout\n",
+  );
+  await expect(task(page, "Backfill")).toContainText("waits for t1");
+
+  await agent.home.planseat("tasks", "tick", "^t1");
+  await expect(task(page, "column").getByRole("img", { name: "Done" })).toBeVisible();
+  await expect(task(page, "Backfill")).not.toContainText("waits for");
+
+  await agent.home.planseat("tasks", "add", "--under", "^t2", "? Fifty rows at a time, or more? @ada");
+  await task(page, "Fifty rows").getByRole("textbox").fill("Fifty.");
+  await agent.home.planseat("tasks", "mark", "^t2", "doing");
+  await expect(task(page, "worker").getByRole("img", { name: "In progress" })).toBeVisible();
+  await expectAccessible(page);
+  await page.keyboard.press("Enter");
+  await expect(task(page, "Fifty rows").getByRole("img", { name: "Answered" })).toBeVisible();
+  expect(await list(agent)).toContain("@ada\n    = Fifty.\n");
+
+  await button(page, "Reopen").click();
+  await agent.next("plan.reopened");
+  await typeAfter(page, "in a table", " of its own");
+  await expect(task(page, "has changed in the plan")).toHaveText([/column/, /Backfill/]);
+  await button(page, "Still right").click();
+  await expect(task(page, "has changed in the plan")).toHaveCount(0);
+});
+
+test("without a seat the page offers the command that writes the tasks", async ({ page, openPlan }) => {
+  const agent = await openPlan(PLAN);
+  await draftTasks(page, agent);
+  await agent.run("stop");
+  await button(page, "Accept tasks").click();
+  await expect(button(page, "Accept tasks")).toBeHidden();
+  const command = await panel(page).getByText("planseat tasks import").innerText();
+  await agent.home.planseat(...command.split(" ").slice(1));
+  await expect(panel(page)).toContainText("0 of 5 done");
+  expect(await list(agent)).toContain("## Retry queue for webhooks\n");
+});

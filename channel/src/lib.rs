@@ -1,6 +1,7 @@
 //! The server: one task per open plan, the store, tokens, HTTP and WebSocket.
 
 mod activity;
+mod captures;
 mod cluster;
 mod http;
 mod metrics;

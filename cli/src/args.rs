@@ -31,6 +31,9 @@ pub enum Command {
     #[command(flatten)]
     Verb(verbs::VerbArgs),
     Export(export::ExportArgs),
+    #[command(flatten)]
+    Review(crate::review::ReviewArgs),
+    Hook(crate::hook::HookArgs),
     Models(models::ModelsArgs),
     Status(crate::status::StatusArgs),
     Setup(crate::setup::SetupArgs),

@@ -3,9 +3,11 @@
 mod args;
 mod completions;
 mod export;
+mod hook;
 mod mcp;
 mod models;
 mod output;
+mod review;
 mod serve;
 mod setup;
 mod start;
@@ -48,6 +50,8 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Completions(completions) => completions::run(completions),
             Command::Mcp(mcp) => mcp::run(mcp).await,
             Command::Tasks(tasks) => tasks::run(tasks).await,
+            Command::Review(review) => review::run(review).await,
+            Command::Hook(hook) => hook::run(hook).await,
             Command::Serve(serve) => serve::run(serve).await,
         }
     });

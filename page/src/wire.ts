@@ -35,14 +35,51 @@ thread?: Label, };
 /**
  * Something to settle before the plan can be approved.
  */
-export type Blocker = { "kind": "suggestion", id: string, damaged: boolean, } | { "kind": "request", id: Label, number: RequestNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, };
+export type Blocker = { "kind": "suggestion", id: string, damaged: boolean, } | { "kind": "request", id: Label, number: RequestNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, } | { "kind": "comment", id: Label, };
+
+export type Change = {
+/**
+ * The words that were added, in the later text.
+ */
+range: Range,
+/**
+ * The words that stood there before.
+ */
+removed: string, };
+
+/**
+ * `GET /api/plans/ID/changes?from=REF&to=REF`. Mere re-wrapping is left out.
+ */
+export type Changes = { from: string, to: string,
+/**
+ * The later text, without suggestion markup.
+ */
+text: string, changes: Array<Change>, };
 
 /**
  * One tab or one seat process, across its reconnects.
  */
 export type ClientId = string;
 
-export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
+export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "HOOK_FAILED" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
+
+export type CommentRecord = { id: Label, author: ActorId,
+/**
+ * None for a note on the whole plan. Empty once its text is gone.
+ */
+range: Range | null,
+/**
+ * The selected text when it was written.
+ */
+quote: string | null, text: string, replies: Array<CommentReply>, state: CommentState,
+/**
+ * The request that last carried it to an agent.
+ */
+request: RequestNumber | null, at: Time, };
+
+export type CommentReply = { author: ActorId, text: string, at: Time, };
+
+export type CommentState = "unsent" | "sent" | "resolved" | "deleted";
 
 /**
  * The payload of `complete.suggestion`. While a model streams, each one replaces the last.
@@ -146,6 +183,10 @@ export type ListedPlan = { artifact: string,
  */
 page: string, title: string, path: string | null, repository: string | null, branch: string | null, state: PlanState,
 /**
+ * The number of the latest version.
+ */
+version: number,
+/**
  * Suggestions, finished runs and questions that wait for a person.
  */
 for_person: number,
@@ -153,6 +194,21 @@ for_person: number,
  * Requests that wait for an agent.
  */
 for_agent: number, updated_at: Time, };
+
+/**
+ * It covers the whole lines that its range touches.
+ */
+export type LockRecord = {
+/**
+ * Its name in keep markers and refusals, such as `L1`.
+ */
+id: Label, range: Range, by: ActorId, at: Time, };
+
+export type NewComment = { id: Label,
+/**
+ * Left out, it is a note on the whole plan.
+ */
+range?: Range, text: string, };
 
 /**
  * A line of progress.
@@ -182,7 +238,7 @@ export type Outcome = "changed" | "answered" | "needs-input" | "declined" | "war
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -194,6 +250,10 @@ export type PlanRecord = { state: PlanState, approval: Approval | null,
  * The latest task draft.
  */
 tasks: TaskDraft | null,
+/**
+ * The title that a capture gave it, to show in place of its first heading.
+ */
+title: string | null,
 /**
  * The name of the starting draft's file, for downloads.
  */
@@ -218,7 +278,11 @@ export type Records = { plan?: PlanRecord, actors?: Array<Actor>, agents?: Array
 /**
  * After a join, only the open ones.
  */
-suggestions?: Array<SuggestionRecord>, requests?: Array<RequestRecord>, runs?: Array<RunRecord>, board?: TaskBoard,
+suggestions?: Array<SuggestionRecord>, requests?: Array<RequestRecord>, runs?: Array<RunRecord>, board?: TaskBoard, comments?: Array<CommentRecord>, versions?: Array<VersionRecord>,
+/**
+ * Always the whole list. A lock whose range has become empty holds nothing.
+ */
+locks?: Array<LockRecord>,
 /**
  * Always the whole list.
  */
@@ -240,7 +304,7 @@ choices: Array<string>, at: Time, };
  */
 export type Report = { risk: Risk, summary: string, };
 
-export type RequestKind = "edit" | "chat" | "task" | "breakdown" | "relayed" | "raised";
+export type RequestKind = "edit" | "chat" | "task" | "breakdown" | "review" | "relayed" | "raised";
 
 /**
  * Counts a plan's requests from 1. Unlike a [`Label`], it is never reused.
@@ -335,6 +399,16 @@ export type Step = { text: string, done: boolean, };
  * So many code points by one actor, or from the starting draft.
  */
 export type Stretch = [number, ActorId | null];
+
+export type Submit = {
+/**
+ * Becomes a note on the whole plan.
+ */
+note?: string,
+/**
+ * Send only these comments; by default all that are unsent.
+ */
+ids?: Array<Label>, };
 
 export type SuggestionKind = "insert" | "delete" | "replace";
 
@@ -451,3 +525,11 @@ export type TaskStatus = "todo" | "doing" | "done" | "dropped" | "later" | "ques
  * Milliseconds since the Unix epoch.
  */
 export type Time = number;
+
+export type VersionCause = "start" | "capture" | "run" | "submit" | "approval" | "restore";
+
+export type VersionRecord = { number: number,
+/**
+ * The SHA-256 of its text, in which pending suggestions count as rejected.
+ */
+hash: string, revision: Revision, cause: VersionCause, by: ActorId | null, at: Time, };

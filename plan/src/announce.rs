@@ -124,6 +124,9 @@ impl Plan {
                 records.requests = Some(self.requests.iter().map(|request| request.record.clone()).collect());
                 records.runs =
                     Some(self.run_records(self.runs.iter().map(|run| run.record.number).collect()));
+                records.comments = Some(self.comments.clone());
+                records.locks = Some(self.live_locks().cloned().collect());
+                records.versions = Some(self.versions.iter().map(|version| version.record.clone()).collect());
                 records.blockers = Some(self.blockers());
                 records.authorship = Some(self.authorship());
                 records.board = self.board_record();
@@ -203,9 +206,14 @@ impl Plan {
                     runs.extend(now.run);
                 }
                 Event::Board(_) => records.board = self.board_record(),
+                Event::Comment(comment) => records.comments.get_or_insert_default().push(*comment.clone()),
+                Event::Locks(_) => records.locks = Some(self.locks.clone()),
+                Event::Version(version) => {
+                    records.versions.get_or_insert_default().push(version.record.clone())
+                }
                 Event::Request(request) => drop(requests.insert(request.record.number)),
                 Event::Run(run) => drop(runs.insert(run.record.number)),
-                Event::Approval(_) | Event::Tasks(_) | Event::Succeeded(_) => {
+                Event::Approval(_) | Event::Titled(_) | Event::Tasks(_) | Event::Succeeded(_) => {
                     records.plan = Some(self.record())
                 }
                 _ => continue,
@@ -227,6 +235,7 @@ impl Plan {
             state: self.state(),
             approval: self.approval.clone(),
             tasks: self.tasks.clone(),
+            title: self.source.title.clone(),
             file_name: self.file_name().map(Into::into),
             successor: self.successor.clone(),
         }

@@ -10,8 +10,8 @@ use crate::{
     limits,
     request::About,
     wire::{
-        Approval, Blocker, Breakdown, DraftTask, Outcome, PlanState, Reply, Report, RequestKind, RunState,
-        SuggestionState, TaskDraft,
+        Approval, Blocker, Breakdown, DraftTask, Outcome, PlanState, Reply, Report, RequestKind,
+        RequestState, RunState, SuggestionState, TaskDraft, VersionCause,
     },
 };
 
@@ -40,8 +40,10 @@ impl Plan {
             id: suggestion.id.to_string(),
             damaged: suggestion.state == SuggestionState::Damaged,
         });
-        let requests = (self.requests.iter().filter(|request| request.is_open()))
-            .map(|request| Blocker::Request { id: request.record.id.clone(), number: request.record.number });
+        let requests =
+            (self.requests.iter().filter(|request| request.is_open() && !request.is_unread_review())).map(
+                |request| Blocker::Request { id: request.record.id.clone(), number: request.record.number },
+            );
         let runs = self.runs.iter().map(|run| &run.record).filter_map(|run| {
             let working = run.state == RunState::Working;
             (working || !run.reviewed).then(|| Blocker::Run {
@@ -50,7 +52,12 @@ impl Plan {
                 working,
             })
         });
-        suggestions.chain(requests).chain(runs).collect()
+        let comments = self.comments.iter().filter(|comment| comment.is_open());
+        suggestions
+            .chain(requests)
+            .chain(runs)
+            .chain(comments.map(|comment| Blocker::Comment { id: comment.id.clone() }))
+            .collect()
     }
 }
 
@@ -68,6 +75,11 @@ impl Transaction<'_> {
         let mut payload = json!({ "revision": seen });
         note.iter().for_each(|note| payload["note"] = json!(note));
         let approval = Approval { by: self.me().clone(), at: self.now(), revision: seen, note, report: None };
+        let unread = self.requests.iter().filter(|request| request.is_unread_review());
+        for review in unread.map(|request| request.record.number).collect::<Vec<_>>() {
+            self.close_request(review, RequestState::TakenBack);
+        }
+        self.make_version(VersionCause::Approval);
         self.emit(Event::Approval(Some(approval.into())));
         self.mail("plan.approved", payload, About::Plan);
         Ok(())

@@ -14,7 +14,7 @@ use crate::{
     limits,
     suggestion::Suggestion,
     text::Op,
-    wire::{Actor, ActorKind, Call, Draft, Envelope, Signal, Stamp},
+    wire::{Actor, ActorKind, Call, Draft, Envelope, Signal, Stamp, VersionCause},
 };
 
 #[derive(Clone, Debug)]
@@ -57,6 +57,9 @@ pub enum Halt {
     /// Give the plan's history these edits from the log, and try again.
     #[error("the edits of revisions {0:?} are not in memory")]
     NeedsHistory(Vec<RangeInclusive<Revision>>),
+    /// Give the plan's history the entry at this position of the log, and try again.
+    #[error("the snapshot at position {0} is not in memory")]
+    NeedsSnapshot(u64),
 }
 
 #[derive(Debug)]
@@ -93,9 +96,13 @@ impl Plan {
             Suggestion::in_draft(&draft.text, now).into_iter().map(|mark| Event::Suggestion(mark.into()));
         let events =
             std::iter::once(Event::Created { text: draft.text, source: draft.source }).chain(marks).collect();
-        let entry = Entry { at: now, revision: Revision(0), message: None, events, result: None };
+        let mut entry = Entry { at: now, revision: Revision(0), message: None, events, result: None };
         let mut plan = Self::default();
         plan.replay(&entry);
+        if let Some(first) = plan.next_version(VersionCause::Start, None, now) {
+            plan.versions.push(first.clone());
+            entry.events.push(Event::Version(first.into()));
+        }
         Ok((plan, entry))
     }
 
@@ -145,6 +152,13 @@ impl Transaction<'_> {
             Call::Respond(respond, candidate) => return self.respond(respond, candidate.as_ref()),
             Call::Push(push) => return Ok(self.push(push)?),
             Call::Tasks(call) => return Ok(self.task_call(call)?),
+            Call::Comment(comment) => return Ok(self.comment_as_agent(comment)?),
+            Call::Capture(capture) => return Ok(json!(self.capture(capture)?)),
+            Call::Show(name) => return self.show(name.as_deref()),
+            Call::Diff(between) => return self.diff(between),
+            Call::Changes(between) => return Ok(json!(self.changes(between)?)),
+            Call::Feedback => return Ok(json!(self.feedback()?)),
+            Call::HandOver(through) => self.hand_over(*through)?,
             Call::Printed(receipt) => self.printed(receipt)?,
             Call::Signal(signal) => self.signal(signal)?,
             Call::Note(note) => self.note(&note.text)?,

@@ -6,8 +6,8 @@ use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActorId, ClientId, Code, Halt, Plan, Refusal, Revision, RunNumber,
-    text::{Edges, Mapping, Op, Range, Replacement},
+    ActorId, ClientId, Code, Entry, Event, Halt, Plan, Refusal, Revision, RunNumber,
+    text::{self, Edges, Op, Range, Replacement},
     wire::Stamp,
 };
 
@@ -41,7 +41,7 @@ pub enum Cause {
 }
 
 impl Edit {
-    fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         self.removed.len() + self.op.inserted_bytes()
     }
 
@@ -60,6 +60,8 @@ impl Edit {
 pub struct History {
     edits: BTreeMap<Revision, Arc<Edit>>,
     bytes: usize,
+    /// By their positions in the log.
+    pub(crate) snapshots: BTreeMap<u64, Rope>,
 }
 
 impl History {
@@ -70,8 +72,22 @@ impl History {
         }
     }
 
-    /// Call only when every edit is in the store.
+    /// False if the entry holds no snapshot.
+    pub fn remember_snapshot(&mut self, position: u64, entry: &Entry) -> bool {
+        let text = entry.events.iter().find_map(|event| match event {
+            Event::Created { text, .. } | Event::Snapshot(text) => Some(Rope::from_str(text)),
+            _ => None,
+        });
+        text.map(|text| self.snapshots.insert(position, text)).is_some()
+    }
+
+    pub(crate) fn snapshot(&self, position: u64) -> Result<Rope, Halt> {
+        self.snapshots.get(&position).cloned().ok_or(Halt::NeedsSnapshot(position))
+    }
+
+    /// Call only when every entry is in the store.
     pub fn trim(&mut self) {
+        self.snapshots.clear();
         while (self.edits.len() > TAIL_EDITS || self.bytes > TAIL_BYTES)
             && let Some((_, oldest)) = self.edits.pop_first()
         {
@@ -109,19 +125,14 @@ pub struct Since {
 }
 
 impl Since {
-    /// Where ranges of the earlier text are now.
-    pub fn carry<'a>(&self, ranges: impl IntoIterator<Item = &'a mut Range>, edges: Edges) {
-        let mut ranges: Vec<&mut Range> = ranges.into_iter().collect();
-        for edit in &self.edits {
-            let mapping = Mapping::of(&edit.op);
-            ranges.iter_mut().for_each(|range| **range = mapping.range(**range, edges));
-        }
+    pub fn ops(&self) -> Vec<&Op> {
+        self.edits.iter().map(|edit| &edit.op).collect()
     }
 
     /// Checks a range of the earlier text, and tells where it is now.
     pub fn locate(&self, mut range: Range) -> Result<Range, Refusal> {
         range.check_within(self.base_len)?;
-        self.carry([&mut range], Edges::Closed);
+        text::carry(&self.ops(), [&mut range], Edges::Closed);
         Ok(range)
     }
 

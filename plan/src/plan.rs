@@ -10,16 +10,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    ActorId, ClientId, Label, Revision, Time,
+    ActorId, ClientId, Label, RequestNumber, Revision, Time,
     history::{Cause, Edit, History},
     provenance::{Credit, Grave, Provenance},
     request::{Mail, Request},
+    review::{Round, Snapshot, Version},
     roster::Agent,
     run::Run,
     suggestion::{Rejection, Suggestion},
     tasks::Board,
     text::{self, Edges, Mapping, Range},
-    wire::{Actor, Approval, Envelope, Source, Stamp, TaskDraft},
+    wire::{Actor, Approval, CommentRecord, CommentState, Envelope, LockRecord, Source, Stamp, TaskDraft},
 };
 
 /// One commit: all that one command did. The log is a list of these.
@@ -67,6 +68,15 @@ pub enum Event {
     Approval(Option<Box<Approval>>),
     Tasks(TaskDraft),
     Board(Box<Board>),
+    /// A deleted one leaves the plan.
+    Comment(Box<CommentRecord>),
+    Locks(Vec<LockRecord>),
+    Version(Box<Version>),
+    /// The whole text, so that old versions need not be rebuilt from far away.
+    Snapshot(String),
+    Round(Box<Round>),
+    HandedOver(RequestNumber),
+    Titled(String),
     /// The digest of an export.
     Exported(String),
     /// A newer plan was started from the same file.
@@ -113,6 +123,15 @@ pub struct Plan {
     pub(crate) approval: Option<Approval>,
     pub(crate) tasks: Option<TaskDraft>,
     pub(crate) board: Board,
+    pub(crate) comments: Vec<CommentRecord>,
+    pub(crate) locks: Vec<LockRecord>,
+    pub(crate) versions: Vec<Version>,
+    pub(crate) snapshots: Vec<Snapshot>,
+    /// The bytes inserted and deleted since the last snapshot.
+    pub(crate) weight_since_snapshot: usize,
+    pub(crate) round: Round,
+    /// The last request that reached an agent as feedback, not through a seat.
+    pub(crate) handed_through: Option<RequestNumber>,
     #[serde(skip)]
     pub history: History,
 }
@@ -167,6 +186,7 @@ impl Plan {
                 self.provenance.insert(0, self.longest, Credit::default());
                 self.source = source.clone();
                 self.copies.insert(text::digest(text));
+                self.note_snapshot();
             }
             Event::Edited(edit) => self.fold_edit(edit),
             Event::Actor(actor) => put(&mut self.actors, actor, |known| known.id == actor.id),
@@ -194,6 +214,16 @@ impl Plan {
             Event::Approval(approval) => self.approval = approval.as_deref().cloned(),
             Event::Tasks(tasks) => self.tasks = Some(tasks.clone()),
             Event::Board(board) => self.board = Board::clone(board),
+            Event::Comment(comment) => {
+                put(&mut self.comments, comment, |known| known.id == comment.id);
+                self.comments.retain(|known| known.state != CommentState::Deleted);
+            }
+            Event::Locks(locks) => self.locks = locks.clone(),
+            Event::Version(version) => self.versions.push(Version::clone(version)),
+            Event::Snapshot(_) => self.note_snapshot(),
+            Event::Round(round) => self.round = Round::clone(round),
+            Event::HandedOver(through) => self.handed_through = self.handed_through.max(Some(*through)),
+            Event::Titled(title) => self.source.title = Some(title.clone()),
             Event::Exported(digest) => drop(self.copies.insert(digest.clone())),
             Event::Succeeded(page) => self.successor = Some(page.clone()),
         }
@@ -206,10 +236,20 @@ impl Plan {
         let mapping = Mapping::of(&edit.op);
         self.trace(edit, &mapping);
         self.suggestions.values_mut().for_each(|suggestion| suggestion.follow(&mapping));
-        for range in self.requests.iter_mut().filter_map(|request| request.record.range.as_mut()) {
+        let asked = self.requests.iter_mut().filter_map(|request| request.record.range.as_mut());
+        let commented = self.comments.iter_mut().filter_map(|comment| comment.range.as_mut());
+        for range in asked.chain(commented).chain(self.locks.iter_mut().map(|lock| &mut lock.range)) {
             *range = mapping.range(*range, Edges::Closed);
         }
+        self.weight_since_snapshot += edit.weight();
         self.history.remember(edit.clone());
+    }
+
+    fn note_snapshot(&mut self) {
+        let position = self.position + 1;
+        self.snapshots.push(Snapshot { revision: self.revision, position });
+        self.history.snapshots.insert(position, self.text.clone());
+        self.weight_since_snapshot = 0;
     }
 
     /// Brings the provenance up to an edit.

@@ -18,6 +18,7 @@ pub enum Code {
     Forbidden,
     HandleInUse,
     HandleInvalid,
+    HookFailed,
     InCodeFence,
     InvalidInput,
     IoError,
@@ -70,6 +71,7 @@ impl Code {
             Self::HandleInvalid => {
                 "Start a seat with `planseat start --file PLAN --detach`, or name one with --handle."
             }
+            Self::HookFailed => "Answer the harness's own prompt.",
             Self::InCodeFence => "Address the text by quote instead: {\"edits\":[{\"quote\",\"text\"}]}.",
             Self::InvalidInput => "Correct the input; each command's --help shows an example.",
             Self::IoError => "Check the path, its permissions and the free space on its disk.",

@@ -86,6 +86,16 @@ impl Transaction<'_> {
                 self.approve(approve.revision.unwrap_or(revision), approve.note)?
             }
             PersonSignal::Reopen {} => self.reopen(),
+            PersonSignal::Comment(new) => self.add_comment(new, revision)?,
+            PersonSignal::EditComment { id, text } => self.edit_comment(&id, Some(text))?,
+            PersonSignal::DeleteComment { id } => self.edit_comment(&id, None)?,
+            PersonSignal::ReplyToComment { id, text } => self.reply_to_comment(&id, text)?,
+            PersonSignal::ResolveComment { id } => self.resolve_comment(&id, true)?,
+            PersonSignal::ReopenComment { id } => self.resolve_comment(&id, false)?,
+            PersonSignal::Submit(submit) => self.submit(submit)?,
+            PersonSignal::Lock { id, range } => self.lock(id, range, revision)?,
+            PersonSignal::Unlock { id } => self.unlock(&id)?,
+            PersonSignal::Restore { version } => self.restore(&version)?,
             PersonSignal::Complete(request) => {
                 self.check_editable()?;
                 let revision = request.revision.unwrap_or(revision);

@@ -27,18 +27,27 @@ impl Plan {
             repository: self.source.repository.clone(),
             branch: self.source.branch.clone(),
             state: self.state(),
-            for_person: self.suggestions.len() + runs.count() + questions.count(),
+            version: self.versions.len(),
+            for_person: self.suggestions.len()
+                + runs.count()
+                + questions.count()
+                + usize::from(self.awaits_review()),
             for_agent: self.requests.iter().filter(|request| request.is_open()).count(),
             updated_at: self.updated_at,
         }
     }
 
-    fn title(&self) -> String {
-        let top = Range::new(0, self.text.len_chars().min(TITLE_WITHIN_CHARS));
-        let open =
-            self.open_suggestions().into_iter().take_while(|suggestion| suggestion.range.from < top.to);
-        let hidden = open.flat_map(|suggestion| suggestion.range.without(suggestion.old));
-        let clean: String = top.without(hidden).into_iter().map(|shown| self.slice(shown)).collect();
+    /// An agent with no seat has sent a text, and no person has answered yet.
+    fn awaits_review(&self) -> bool {
+        let submitted = self.requests.iter().any(|request| request.is_open());
+        self.agents.is_empty() && self.approval.is_none() && !submitted
+    }
+
+    pub(crate) fn title(&self) -> String {
+        if let Some(given) = &self.source.title {
+            return text::excerpt(given, TITLE_CHARS);
+        }
+        let clean = self.clean_slice(Range::new(0, self.text.len_chars().min(TITLE_WITHIN_CHARS)));
         let heading = Outline::of(&clean)
             .headings
             .into_iter()

@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, collections::BTreeMap, collections::HashSet, path::Path};
 
-use planseat_plan::wire::{Completion, Inbound, Outbound, PersonSignal, PlanList};
+use planseat_plan::wire::{Changes, Completion, Inbound, Outbound, PersonSignal, PlanList};
 use ts_rs::{Config, TS, TypeVisitor};
 
 struct Declarations {
@@ -33,6 +33,7 @@ fn the_page_has_the_current_wire_types() {
     declarations.visit::<PersonSignal>();
     declarations.visit::<Completion>();
     declarations.visit::<PlanList>();
+    declarations.visit::<Changes>();
     let header =
         "// Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.\n";
     let parts: Vec<String> =

@@ -31,7 +31,7 @@ pub use home::Home;
 pub use images::{SkippedImage, upload_images};
 pub use next::{program_name, shell_line};
 pub use seat::Seat;
-pub use start::{Start, Started, read_draft};
+pub use start::{DEFAULT_AGENT, Start, Started, draft_of, read_draft};
 pub use verb::{Complete, Ticket, Verb, Waited};
 
 /// 160 random bits, as hex.

@@ -7,6 +7,7 @@ use std::{
 
 use planseat_plan::{
     ActorId, Code, Refusal, Revision, input, limits,
+    text::Format,
     wire::{Call, Declared, Draft, Role, SeatGrant, SeatRequest, Seated, Sit, Source},
 };
 use schemars::JsonSchema;
@@ -30,7 +31,7 @@ use crate::{
     port,
 };
 
-const DEFAULT_AGENT: &str = "Agent";
+pub const DEFAULT_AGENT: &str = "Agent";
 
 /// Give `file` or `artifact`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -69,8 +70,17 @@ pub struct Started {
 /// Reads a draft, with where it is from.
 pub fn read_draft(path: &Path) -> Result<Draft, Refusal> {
     let (text, format) = file::read_text(path)?;
-    limits::check_plan(text.len())?;
     let path = Some(path).filter(|path| *path != Path::new(STDIN)).and_then(|path| path.canonicalize().ok());
+    draft_at(text, format, path)
+}
+
+/// A draft that has no file, made in this folder.
+pub fn draft_of(text: String) -> Result<Draft, Refusal> {
+    draft_at(text, Format::default(), None)
+}
+
+fn draft_at(text: String, format: Format, path: Option<PathBuf>) -> Result<Draft, Refusal> {
+    limits::check_plan(text.len())?;
     let repository =
         path.clone().or_else(|| std::env::current_dir().ok()).as_deref().and_then(Repository::around);
     let source = Source {
@@ -78,6 +88,7 @@ pub fn read_draft(path: &Path) -> Result<Draft, Refusal> {
         format,
         repository: repository.as_ref().and_then(Repository::name),
         branch: repository.as_ref().and_then(Repository::branch),
+        ..Source::default()
     };
     Ok(Draft { text, source })
 }

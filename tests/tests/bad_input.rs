@@ -1,7 +1,5 @@
 //! Bad input gets the contract's error, and changes nothing.
 
-#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
 use planseat_tests::{Person, Process, Started, World, eventually, program, signal};
 use serde_json::json;
 

@@ -1,7 +1,5 @@
 //! The verbs, as an agent runs them.
 
-#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
 use std::fs;
 
 use planseat_tests::{Process, Ran, Started, World, program, range_of};

@@ -4,6 +4,7 @@ mod guard;
 mod images;
 mod page;
 mod plans;
+mod review;
 mod socket;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use axum::{
     http::StatusCode,
     middleware,
     response::{IntoResponse, Response},
-    routing::{delete, get, post},
+    routing::{get, post},
 };
 use guard::Owner;
 use planseat_plan::{Code, Refusal, limits, wire::Failure};
@@ -31,7 +32,10 @@ pub fn router(channel: Arc<Channel>) -> Router {
         .route("/api/seats", post(plans::seat))
         .route("/api/status", get(plans::status))
         .route("/api/plans", get(plans::list))
-        .route("/api/plans/{artifact}", delete(plans::delete))
+        .route("/api/plans/{artifact}", get(plans::find).delete(plans::delete))
+        .route("/api/captures", post(review::capture))
+        .route("/api/plans/{artifact}/changes", get(review::changes))
+        .route("/api/plans/{artifact}/comments", post(review::comment))
         .route("/api/plans/{artifact}/call", post(plans::call))
         .route("/api/plans/{artifact}/export", get(plans::export))
         .route("/api/plans/{artifact}/image", get(images::get).put(images::put))

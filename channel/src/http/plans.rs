@@ -34,12 +34,14 @@ pub async fn seat(
 #[derive(Deserialize)]
 pub struct Listing {
     after: Option<u64>,
+    #[serde(default)]
+    prefix: String,
 }
 
 pub async fn list(
     _: Owner,
     State(channel): Shared,
-    Query(Listing { after }): Query<Listing>,
+    Query(Listing { after, prefix }): Query<Listing>,
 ) -> Result<Json<PlanList>, Refused> {
     let (mut changes, mut ending) = (channel.store.list_changes(), channel.ending.subscribe());
     tokio::select! {
@@ -47,19 +49,15 @@ pub async fn list(
         _ = ending.wait_for(Option::is_some) => {}
     }
     let change = *changes.borrow();
-    let plans = (channel.store.list("").await?.into_iter())
-        .map(|(artifact, summary)| ListedPlan { page: channel.keys.page(&artifact), artifact, summary })
-        .collect();
-    Ok(Json(PlanList { change, plans }))
+    Ok(Json(PlanList { change, plans: channel.listed(prefix).await? }))
 }
 
-pub async fn status(_: Owner, State(channel): Shared) -> Result<Json<Vec<Attendance>>, Refused> {
-    let mut plans = Vec::new();
-    for (artifact, summary) in channel.store.list("").await? {
-        let live = channel.rooms.attendance(&artifact).await;
-        plans.push(live.unwrap_or(Attendance { artifact, summary, page_open: false, seats: Vec::new() }));
-    }
-    Ok(Json(plans))
+pub async fn find(
+    _: Owner,
+    plan: OnPlan,
+    State(channel): Shared,
+) -> Result<Json<Option<ListedPlan>>, Refused> {
+    Ok(Json(channel.listed(plan.artifact).await?.pop()))
 }
 
 pub async fn delete(_: Owner, plan: OnPlan, State(channel): Shared) -> Result<Json<String>, Refused> {
@@ -83,4 +81,13 @@ pub async fn export(plan: OnPlan, channel: Shared) -> Result<impl IntoResponse, 
         [(header::CONTENT_TYPE, "text/markdown"), (header::CONTENT_DISPOSITION, "attachment")],
         format.encode(text),
     ))
+}
+
+pub async fn status(_: Owner, State(channel): Shared) -> Result<Json<Vec<Attendance>>, Refused> {
+    let mut plans = Vec::new();
+    for (artifact, summary) in channel.store.list("").await? {
+        let live = channel.rooms.attendance(&artifact).await;
+        plans.push(live.unwrap_or(Attendance { artifact, summary, page_open: false, seats: Vec::new() }));
+    }
+    Ok(Json(plans))
 }

@@ -58,6 +58,12 @@ impl Ledger {
             match work(&mut self.plan) {
                 Ok(done) => return Ok(Ok(done)),
                 Err(Halt::Refused(refusal)) => return Ok(Err(refusal)),
+                Err(Halt::NeedsSnapshot(position)) => {
+                    let entry = self.store.entry_at(self.key, position).await?;
+                    if !entry.is_some_and(|entry| self.plan.history.remember_snapshot(position, &entry)) {
+                        return Err(StoreError::Corrupt(format!("the log has no snapshot at {position}")));
+                    }
+                }
                 Err(Halt::NeedsHistory(spans)) => {
                     self.store
                         .edits(self.key, spans)

@@ -195,6 +195,14 @@ impl Store {
         Ok(self.one(sql!(search, plan, revision.0), Record::number).await?.unwrap_or_default())
     }
 
+    pub async fn entry_at(&self, plan: PlanKey, position: u64) -> Result<Option<Entry>, StoreError> {
+        self.one(
+            sql!("SELECT entry FROM log WHERE plan = $1 AND position = $2", plan, position),
+            Record::json,
+        )
+        .await
+    }
+
     /// The entry that this message caused, looking no further back than `position`.
     pub async fn entry_for(
         &self,

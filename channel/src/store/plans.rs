@@ -10,10 +10,11 @@ impl Store {
         &self,
         artifact: &str,
         owner: Option<&ActorId>,
+        source: Option<String>,
         first: Row,
         summary: &Summary,
     ) -> Result<(), StoreError> {
-        let (path, summary) = (summary.path.as_deref().map(text::digest), serde_json::to_string(summary)?);
+        let (path, summary) = (source.as_deref().map(text::digest), serde_json::to_string(summary)?);
         let plan = "INSERT INTO plans SELECT value, $1, $2, $3, $4, 1 FROM counters WHERE name = 'plans'";
         let entry = "INSERT INTO log SELECT value, 1, 0, NULL, NULL, $1 FROM counters WHERE name = 'plans'";
         self.write([

@@ -1,6 +1,7 @@
 //! `planseat mcp`: the verbs as tools on standard input and output.
 
 mod handover;
+mod review;
 mod seats;
 mod server;
 mod tasks;
@@ -46,7 +47,7 @@ pub async fn run(args: McpArgs) -> Result<(), Refusal> {
     if args.instructions {
         return crate::tasks::instructions::run(args.write.as_deref());
     }
-    serve(tools::all().into_iter().chain(tasks::tools(args.tasks)).collect()).await
+    serve(tools::all().into_iter().chain(review::tools()).chain(tasks::tools(args.tasks)).collect()).await
 }
 
 async fn serve(tools: Vec<tool::Tool>) -> Result<(), Refusal> {

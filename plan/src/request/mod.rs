@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How much of a selection is kept to show what was asked about.
-const QUOTE_CHARS: usize = 4_000;
+pub const QUOTE_CHARS: usize = 4_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
@@ -49,6 +49,11 @@ pub struct Landed {
 impl Request {
     pub fn is_open(&self) -> bool {
         matches!(self.record.state, RequestState::Queued | RequestState::Working)
+    }
+
+    /// It does not hold up approval by itself: its comments do, until they are resolved.
+    pub fn is_unread_review(&self) -> bool {
+        self.record.kind == RequestKind::Review && self.record.state == RequestState::Queued
     }
 
     fn is_breakdown(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::{
     command::Transaction,
     limits,
     request::About,
-    wire::{RequestState, RunChoice, RunRecord, RunState, RunStatus},
+    wire::{RequestState, RunChoice, RunRecord, RunState, RunStatus, VersionCause},
 };
 
 /// The record's `ranges` stay empty here: the provenance knows them.
@@ -116,6 +116,10 @@ impl Transaction<'_> {
     }
 
     fn put_run(&mut self, record: RunRecord) {
+        let was_working = self.run(record.number).is_some_and(|run| run.record.state == RunState::Working);
+        if was_working && record.state != RunState::Working && !record.undone {
+            self.make_version(VersionCause::Run);
+        }
         self.emit(Event::Run(Run { record }.into()));
     }
 

@@ -95,7 +95,10 @@ impl Transaction<'_> {
         for run in records {
             self.halt(&run);
             self.update_run(run.number, |run| (run.undone, run.reviewed) = (true, true));
-            self.mail("run.undo", json!({ "run": run.run, "undone": true }), About::Run(run.number));
+            // A capture or a restore was no seat's work.
+            if self.agent(&run.actor).is_some() {
+                self.mail("run.undo", json!({ "run": run.run, "undone": true }), About::Run(run.number));
+            }
         }
         Ok(())
     }

@@ -181,6 +181,13 @@ impl Plan {
         self.suggestions.contains_key(id) || self.settled.contains(id)
     }
 
+    /// A stretch of the text as it would be with its suggestions rejected.
+    pub(crate) fn clean_slice(&self, range: Range) -> String {
+        let open = self.open_suggestions().into_iter().filter(|suggestion| suggestion.range.overlaps(range));
+        let hidden = open.flat_map(|suggestion| suggestion.range.without(suggestion.old));
+        range.without(hidden).into_iter().map(|shown| self.slice(shown)).collect()
+    }
+
     /// The text of a half; empty if there is none.
     pub(crate) fn half(&self, half: Option<Range>) -> String {
         half.map(|range| self.slice(range)).unwrap_or_default()

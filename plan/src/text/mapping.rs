@@ -79,3 +79,12 @@ impl<'a> Mapping<'a> {
         }
     }
 }
+
+/// Carries ranges through one operation after another.
+pub fn carry<'a>(ops: &[&Op], ranges: impl IntoIterator<Item = &'a mut Range>, edges: Edges) {
+    let mut ranges: Vec<&mut Range> = ranges.into_iter().collect();
+    for op in ops {
+        let mapping = Mapping::of(op);
+        ranges.iter_mut().for_each(|range| **range = mapping.range(**range, edges));
+    }
+}

@@ -8,7 +8,7 @@ mod op;
 mod range;
 
 pub use format::{Format, decode, decode_verbatim, normalize};
-pub use mapping::{Edges, Mapping};
+pub use mapping::{Edges, Mapping, carry};
 pub use op::{Op, Replacement, Splice};
 pub use range::{Range, coalesce};
 use ropey::Rope;

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Declared, Envelope, Outcome, Report, RequestKind, Role, Signal};
+use super::{AgentComment, Between, Capture, Declared, Envelope, Outcome, Report, RequestKind, Role, Signal};
 use crate::{
-    Label, Revision,
+    Label, RequestNumber, Revision,
     text::{Format, Range},
 };
 
@@ -29,6 +29,15 @@ pub enum Call {
     Push(Push),
     Report(Report),
     Tasks(super::TaskCall),
+    Comment(AgentComment),
+    Capture(Capture),
+    /// The text at a REF, or the current one.
+    Show(Option<String>),
+    Diff(Between),
+    Changes(Between),
+    Feedback,
+    /// The requests up to this one have reached an agent as feedback.
+    HandOver(RequestNumber),
 }
 
 impl Call {
@@ -42,7 +51,17 @@ impl Call {
 
     /// Whether losing or repeating it does no harm.
     pub fn is_query(&self) -> bool {
-        matches!(self, Self::Next | Self::Tasks(super::TaskCall::Errands) | Self::Read(_) | Self::Export(_))
+        matches!(
+            self,
+            Self::Next
+                | Self::Tasks(super::TaskCall::Errands)
+                | Self::Read(_)
+                | Self::Export(_)
+                | Self::Show(_)
+                | Self::Diff(_)
+                | Self::Changes(_)
+                | Self::Feedback
+        )
     }
 }
 

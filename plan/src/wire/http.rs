@@ -19,6 +19,9 @@ pub struct Draft {
 #[serde(default)]
 pub struct Source {
     pub path: Option<String>,
+    /// What a text with no path is recognised by when it comes again.
+    pub key: Option<String>,
+    pub title: Option<String>,
     pub format: Format,
     pub repository: Option<String>,
     pub branch: Option<String>,
@@ -77,6 +80,8 @@ pub struct Summary {
     pub repository: Option<String>,
     pub branch: Option<String>,
     pub state: PlanState,
+    /// The number of the latest version.
+    pub version: usize,
     /// Suggestions, finished runs and questions that wait for a person.
     pub for_person: usize,
     /// Requests that wait for an agent.
@@ -108,4 +113,11 @@ pub struct Attendee {
 pub fn is_loopback(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost")
         || host.trim_matches(['[', ']']).parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+}
+
+impl Source {
+    /// What tells that a later draft comes from the same place.
+    pub fn identity(&self) -> Option<String> {
+        self.key.clone().or_else(|| self.path.clone())
+    }
 }

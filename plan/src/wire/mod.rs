@@ -4,6 +4,7 @@ mod call;
 mod http;
 mod message;
 mod records;
+mod review;
 mod signal;
 mod tasks;
 
@@ -11,5 +12,6 @@ pub use call::*;
 pub use http::*;
 pub use message::*;
 pub use records::*;
+pub use review::*;
 pub use signal::*;
 pub use tasks::*;

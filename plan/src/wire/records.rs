@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::{CommentRecord, LockRecord, VersionRecord};
 use crate::{ActorId, Label, RequestNumber, Revision, RunNumber, Time, text::Range};
 
 /// After a join, everything; afterwards, the records that changed. A missing field did not change.
@@ -27,6 +28,13 @@ pub struct Records {
     pub runs: Option<Vec<RunRecord>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub board: Option<super::TaskBoard>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comments: Option<Vec<CommentRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub versions: Option<Vec<VersionRecord>>,
+    /// Always the whole list. A lock whose range has become empty holds nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locks: Option<Vec<LockRecord>>,
     /// Always the whole list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blockers: Option<Vec<Blocker>>,
@@ -46,6 +54,8 @@ pub struct PlanRecord {
     pub approval: Option<Approval>,
     /// The latest task draft.
     pub tasks: Option<TaskDraft>,
+    /// The title that a capture gave it, to show in place of its first heading.
+    pub title: Option<String>,
     /// The name of the starting draft's file, for downloads.
     pub file_name: Option<String>,
     /// The page of the newer plan that was started from the same file, as a path with its token.
@@ -223,6 +233,8 @@ pub enum RequestKind {
     Task,
     /// Breaking the approved plan into tasks.
     Breakdown,
+    /// Comments and edits, sent together.
+    Review,
     /// Opened by the agent, passing on what the person told it elsewhere.
     Relayed,
     /// Opened by the agent, in its own words.
@@ -312,4 +324,5 @@ pub enum Blocker {
     Suggestion { id: String, damaged: bool },
     Request { id: Label, number: RequestNumber },
     Run { id: Label, number: RunNumber, working: bool },
+    Comment { id: Label },
 }

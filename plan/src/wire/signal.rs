@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{DraftTask, Outcome, RunState, Step};
+use super::{DraftTask, NewComment, Outcome, RunState, Step, Submit};
 use crate::{ActorId, Label, Revision, RunNumber, text::Range};
 
 /// A signal as it is sent.
@@ -76,6 +76,29 @@ pub enum PersonSignal {
     DismissAnswer { number: u64 },
     #[serde(rename = "tasks.unflag")]
     UnflagTasks {},
+    #[serde(rename = "comment.add")]
+    Comment(NewComment),
+    /// Only its author may.
+    #[serde(rename = "comment.edit")]
+    EditComment { id: Label, text: String },
+    /// Only its author may.
+    #[serde(rename = "comment.delete")]
+    DeleteComment { id: Label },
+    #[serde(rename = "comment.reply")]
+    ReplyToComment { id: Label, text: String },
+    #[serde(rename = "comment.resolve")]
+    ResolveComment { id: Label },
+    #[serde(rename = "comment.reopen")]
+    ReopenComment { id: Label },
+    #[serde(rename = "review.submit")]
+    Submit(Submit),
+    #[serde(rename = "lock.add")]
+    Lock { id: Label, range: Range },
+    #[serde(rename = "lock.remove")]
+    Unlock { id: Label },
+    /// `version` is a REF, such as `v2`.
+    #[serde(rename = "version.restore")]
+    Restore { version: String },
     #[serde(rename = "complete.request")]
     Complete(CompletionRequest),
     #[serde(rename = "complete.cancel")]

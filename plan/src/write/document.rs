@@ -5,7 +5,7 @@ use crate::{
     Code, Halt, Plan, Refusal, Revision, limits,
     suggestion::{delimiter_in, markup},
     text::{
-        Bytes, Range, Replacement,
+        self, Bytes, Range, Replacement,
         diff::{self, Hunk},
     },
     wire::{Candidate, Mode},
@@ -25,7 +25,8 @@ impl Plan {
         let since = self.since(revision)?;
         let base = since.rewind(&self.text);
         let base_text = String::from(&base);
-        let changes = diff::replacements_in(&base_text, document, &self.between_marks(&base_text, document)?);
+        let changes =
+            diff::replacements_in(&base_text, document, &self.unpinned(&base_text, document, true)?);
         let changes = self.rebase(changes, &base, &since)?;
         Ok(if mode == Mode::Suggest { self.readable(changes) } else { changes })
     }
@@ -46,22 +47,41 @@ impl Plan {
         })
     }
 
-    /// Pairs up the stretches between suggestions, so that no diff can cut through a mark that the
-    /// document has kept.
-    fn between_marks(&self, base: &str, document: &str) -> Result<Vec<Hunk>, Refusal> {
+    /// Pairs up the stretches between suggestions and locks, so that no diff can cut through one
+    /// that the document has kept. `marked` says whether the texts hold suggestions.
+    pub(crate) fn unpinned(&self, base: &str, document: &str, marked: bool) -> Result<Vec<Hunk>, Refusal> {
+        let marks = markup::scan(base).into_iter().filter(|mark| marked && self.knows_suggestion(mark.id));
+        let mut pins: Vec<(Bytes, Option<&str>)> = marks.map(|mark| (mark.whole, Some(mark.id))).collect();
+        let (locks, clean) = self.clean_locks();
+        for locked in locks
+            .into_iter()
+            .map(|(_, lines)| format!("\n{}\n", text::slice(&clean, lines).trim_matches('\n')))
+        {
+            let only = |text: &str| text.find(&locked).filter(|start| text.rfind(&locked) == Some(*start));
+            pins.extend(only(document).and(only(base)).map(|start| (start + 1..start + locked.len(), None)));
+        }
+        pins.sort_by_key(|(bytes, _)| bytes.start);
+
         let mut parts = Vec::new();
         let (mut old, mut new) = (0, 0);
-        for mark in markup::scan(base).into_iter().filter(|mark| self.knows_suggestion(mark.id)) {
-            let Bytes { start, end } = mark.whole;
-            let Some(found) = memchr::memmem::find(&document.as_bytes()[new..], &base.as_bytes()[start..end])
-            else {
-                return Err(Code::MarkupInText
-                    .because(format!("the document changes, moves or drops suggestion {}", mark.id))
-                    .hint("Keep each pending suggestion exactly as `planseat read` prints it.")
-                    .with("id", mark.id));
-            };
-            parts.push(Hunk { old: old..start, new: new..new + found });
-            (old, new) = (end, new + found + end - start);
+        for (Bytes { start, end }, suggestion) in pins {
+            match (
+                memchr::memmem::find(&document.as_bytes()[new..], &base.as_bytes()[start..end]),
+                suggestion,
+            ) {
+                _ if start < old => {}
+                (Some(found), _) => {
+                    parts.push(Hunk { old: old..start, new: new..new + found });
+                    (old, new) = (end, new + found + end - start);
+                }
+                (None, Some(id)) => {
+                    return Err(Code::MarkupInText
+                        .because(format!("the document changes, moves or drops suggestion {id}"))
+                        .hint("Keep each pending suggestion exactly as `planseat read` prints it.")
+                        .with("id", id));
+                }
+                (None, None) => {}
+            }
         }
         parts.push(Hunk { old: old..base.len(), new: new..document.len() });
         Ok(parts)

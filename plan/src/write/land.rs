@@ -10,7 +10,7 @@ use crate::{
     limits,
     suggestion::{Layout, Suggestion, check_plain, markup},
     text::{self, Op, Range, Replacement, diff},
-    wire::{Mode, SuggestionKind},
+    wire::{Mode, Step, SuggestionKind, VersionCause},
 };
 
 /// What a write does, for its run's card.
@@ -117,6 +117,28 @@ impl Transaction<'_> {
             let run = open.and_then(|run| self.run(run)).map(|run| &run.record.run);
             return Ok(json!({ "revision": self.revision, "run": run, "ranges": [], "diff": "" }));
         }
+        let (op, before, after) = self.check_overwrite(changes)?;
+        let names = [self.revision, self.revision.next()].map(|revision| format!("revision {revision}"));
+        let diff = diff::unified([&names[0], &names[1]], &before, &after, limits::MESSAGE_BYTES);
+        let ranges: Vec<Range> = op.splices().iter().map(|splice| splice.new).collect();
+        let effect = self.effect(changes);
+
+        let run = open.unwrap_or_else(|| self.run_of_its_own("apply", request));
+        self.edit(self.me().clone(), op, Cause::Wrote(Some(run)));
+        self.credit(run, effect);
+        if open.is_none() {
+            self.make_version(VersionCause::Run);
+        }
+        let label = self.run(run).map(|run| run.record.run.clone());
+        self.work_on(request, |request| {
+            request.landed.runs.extend(label.clone());
+            request.landed.runs.dedup();
+        });
+        Ok(json!({ "revision": self.revision, "run": label, "ranges": ranges, "diff": diff }))
+    }
+
+    /// Gives the operation, and the text before and after it.
+    pub fn check_overwrite(&self, changes: &[Replacement]) -> Result<(Op, String, String), Refusal> {
         let op = Op::replacing(self.text.len_chars(), changes);
         self.check_size(&op)?;
         let before = String::from(&self.text);
@@ -126,20 +148,18 @@ impl Transaction<'_> {
                 .because("the text adds suggestion markup")
                 .hint("Make suggestions with `suggest`."));
         }
-        let names = [self.revision, self.revision.next()].map(|revision| format!("revision {revision}"));
-        let diff = diff::unified([&names[0], &names[1]], &before, &after, limits::MESSAGE_BYTES);
-        let ranges: Vec<Range> = op.splices().iter().map(|splice| splice.new).collect();
-        let effect = self.effect(changes);
+        Ok((op, before, after))
+    }
 
-        let run = open.unwrap_or_else(|| self.run_of_its_own("apply", request));
-        self.edit(self.me().clone(), op, Cause::Wrote(Some(run)));
+    /// Lands checked changes as a run that can be undone, but waits for no review.
+    pub fn rewrite(&mut self, changes: &[Replacement], prefix: &str, step: String) {
+        if changes.is_empty() {
+            return;
+        }
+        let (effect, run) = (self.effect(changes), self.run_of_its_own(prefix, None));
+        self.edit(self.me().clone(), Op::replacing(self.text.len_chars(), changes), Cause::Wrote(Some(run)));
         self.credit(run, effect);
-        let label = self.run(run).map(|run| run.record.run.clone());
-        self.work_on(request, |request| {
-            request.landed.runs.extend(label.clone());
-            request.landed.runs.dedup();
-        });
-        Ok(json!({ "revision": self.revision, "run": label, "ranges": ranges, "diff": diff }))
+        self.update_run(run, |run| (run.steps, run.reviewed) = (vec![Step { text: step, done: true }], true));
     }
 
     fn credit(&mut self, run: RunNumber, effect: Effect) {
@@ -177,12 +197,16 @@ impl Transaction<'_> {
 }
 
 impl Plan {
-    pub(super) fn check_clear_of_suggestions(&self, changes: &[Replacement]) -> Result<(), Refusal> {
-        let touched = self.open_suggestions().into_iter().find(|suggestion| {
+    /// The changes must be in order.
+    pub(crate) fn suggestion_touched_by(&self, changes: &[Replacement]) -> Option<&Suggestion> {
+        self.open_suggestions().into_iter().find(|suggestion| {
             let next = changes.partition_point(|change| change.range.to <= suggestion.range.from);
             changes.get(next).is_some_and(|change| change.range.overlaps(suggestion.range))
-        });
-        match touched {
+        })
+    }
+
+    pub(crate) fn check_clear_of_suggestions(&self, changes: &[Replacement]) -> Result<(), Refusal> {
+        match self.suggestion_touched_by(changes) {
             Some(Suggestion { id, .. }) => Err(Code::OverlapsSuggestion
                 .because(format!("the write overlaps pending suggestion {id}"))
                 .with("id", id)),

@@ -4,7 +4,7 @@
 mod document;
 mod land;
 mod quote;
-mod rebase;
+pub(crate) mod rebase;
 mod revise;
 mod validate;
 
@@ -129,6 +129,7 @@ impl Transaction<'_> {
                 .hint("Join them into one edit.")
                 .into());
         }
+        self.check_locks(&changes)?;
         Ok(changes)
     }
 

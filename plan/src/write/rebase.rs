@@ -1,74 +1,115 @@
-//! Carries changes made against an earlier text over the edits since.
+//! The three-way merge: carries changes made against an earlier text over the edits since.
 
 use ropey::Rope;
 
 use crate::{
     Code, Plan, Refusal,
     history::Since,
-    text::{self, Edges, Range, Replacement},
+    text::{self, Edges, Op, Range, Replacement, diff},
 };
 
 /// How much of the contested text a conflict shows.
 const SHOWN_CHARS: usize = 4_000;
 
+/// Shorter texts can be alike by chance.
+const TELLING_BYTES: usize = 16;
+/// The share of letter pairs above which two texts say the same thing.
+const ALIKE: f64 = 0.8;
+
+/// `ops` lead from `base` to `head`. Refuses if they changed the very text that a change replaces.
+/// What is already there is not written again.
+pub fn carry(
+    changes: Vec<Replacement>,
+    base: &Rope,
+    ops: &[&Op],
+    head: &Rope,
+) -> Result<Vec<Replacement>, Refusal> {
+    if ops.is_empty() {
+        return Ok(changes);
+    }
+    let len = base.len_chars();
+    let mut targets: Vec<Range> = changes.iter().map(|change| change.range).collect();
+    let mut with_edges = targets.clone();
+    let mut neighbours: Vec<Range> =
+        targets.iter().map(|range| Range::new(range.from.saturating_sub(1), len.min(range.to + 1))).collect();
+    text::carry(ops, targets.iter_mut().chain(&mut neighbours), Edges::Closed);
+    text::carry(ops, &mut with_edges, Edges::Open);
+
+    let mut carried = Vec::new();
+    for (index, Replacement { range, text }) in changes.into_iter().enumerate() {
+        let (target, there) = (targets[index], text::slice(head, with_edges[index]));
+        if there == text {
+            continue;
+        }
+        let swallowed = range.is_empty() && range.from > 0 && range.to < len && neighbours[index].is_empty();
+        let was = text::slice(base, range);
+        if swallowed || text::slice(head, target) != was {
+            return Err(conflict(head, target).with("was", text::excerpt(&was, SHOWN_CHARS)));
+        }
+        if range.is_empty() && !there.trim().is_empty() {
+            carried.extend(
+                beside(text, &there, with_edges[index]).ok_or_else(|| conflict(head, with_edges[index]))?,
+            );
+        } else {
+            carried.push(Replacement { range: target, text });
+        }
+    }
+    Ok(carried)
+}
+
+/// Both sides inserted at one point, where `theirs` now stands `at`. Unrelated texts both stay, and
+/// shared text stays once. None if they are two wordings of the same thing.
+fn beside(mine: String, theirs: &str, at: Range) -> Option<Vec<Replacement>> {
+    let insert = |position, text: &str| Replacement::new(Range::at(position), text);
+    let shared = diff::trim(theirs, &mine);
+    if shared.new.is_empty() && !mine.trim().is_empty() {
+        return Some(Vec::new());
+    }
+    if theirs.len() < TELLING_BYTES {
+        return Some(vec![insert(at.to, &mine)]);
+    }
+    if let Some((before, after)) = mine.split_once(theirs) {
+        return Some(
+            [insert(at.from, before), insert(at.to, after)]
+                .into_iter()
+                .filter(|part| !part.text.is_empty())
+                .collect(),
+        );
+    }
+    let alike =
+        strsim::sorensen_dice(&text::excerpt(theirs, SHOWN_CHARS), &text::excerpt(&mine, SHOWN_CHARS))
+            > ALIKE;
+    (!alike).then(|| vec![insert(at.to, &mine)])
+}
+
+fn conflict(head: &Rope, range: Range) -> Refusal {
+    let now = text::excerpt(&text::slice(head, range), SHOWN_CHARS);
+    let line = head.char_to_line(range.from);
+    let lines = Range::new(head.line_to_char(line), head.line_to_char(head.char_to_line(range.to) + 1));
+    let fate = if now.is_empty() {
+        "it has been deleted".into()
+    } else {
+        format!("it now reads {:?}", text::excerpt(&now, 200))
+    };
+    Code::Conflict
+        .because(format!("someone has changed the text being replaced, on line {}: {fate}", line + 1))
+        .with("text", now)
+        .with("around", text::excerpt(&text::slice(head, lines), SHOWN_CHARS))
+        .with("range", range)
+}
+
 impl Plan {
-    /// Refuses if someone has changed the very text that a change replaces. A change that is
-    /// already there is dropped.
     pub(super) fn rebase(
         &self,
         changes: Vec<Replacement>,
         base: &Rope,
         since: &Since,
     ) -> Result<Vec<Replacement>, Refusal> {
-        if since.edits.is_empty() {
-            return Ok(changes);
-        }
-        let mut targets: Vec<Range> = changes.iter().map(|change| change.range).collect();
-        let mut with_edges = targets.clone();
-        let mut neighbours: Vec<Range> = targets
-            .iter()
-            .map(|range| Range::new(range.from.saturating_sub(1), since.base_len.min(range.to + 1)))
-            .collect();
-        since.carry(targets.iter_mut().chain(&mut neighbours), Edges::Closed);
-        since.carry(&mut with_edges, Edges::Open);
-
-        let mut carried = Vec::new();
-        for (index, change) in changes.into_iter().enumerate() {
-            let target = targets[index];
-            if self.slice(with_edges[index]) == change.text {
-                continue;
-            }
-            let swallowed = change.range.is_empty()
-                && change.range.from > 0
-                && change.range.to < since.base_len
-                && neighbours[index].is_empty();
-            if swallowed || self.slice(target) != text::slice(base, change.range) {
-                return Err(self
-                    .conflict(target)
-                    .with("was", text::excerpt(&text::slice(base, change.range), SHOWN_CHARS)));
-            }
-            carried.push(Replacement { range: target, ..change });
-        }
-        Ok(carried)
+        carry(changes, base, &since.ops(), &self.text)
+            .map_err(|conflict| conflict.with("revision", self.revision))
     }
 
     pub(super) fn conflict(&self, range: Range) -> Refusal {
-        let now = text::excerpt(&self.slice(range), SHOWN_CHARS);
-        let line = self.text.char_to_line(range.from);
-        let lines = Range::new(
-            self.text.line_to_char(line),
-            self.text.line_to_char(self.text.char_to_line(range.to) + 1),
-        );
-        let fate = if now.is_empty() {
-            "it has been deleted".into()
-        } else {
-            format!("it now reads {:?}", text::excerpt(&now, 200))
-        };
-        Code::Conflict
-            .because(format!("someone has changed the text being replaced, on line {}: {fate}", line + 1))
-            .with("text", now)
-            .with("around", text::excerpt(&self.slice(lines), SHOWN_CHARS))
-            .with("range", range)
-            .with("revision", self.revision)
+        conflict(&self.text, range).with("revision", self.revision)
     }
 }

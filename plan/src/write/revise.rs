@@ -41,6 +41,7 @@ impl Transaction<'_> {
             check_plain("the covered text", &old)?;
             limits::check_plan(self.text.len_bytes() + text.len() + markup::LONGEST_TRAILER)?;
             self.marking(&[], signature)?;
+            self.check_locks(&[Replacement::new(suggestion.range, text)])?;
         }
         let (range, request) = (Range::sized(suggestion.range.from, old.chars().count()), suggestion.request);
         self.settle(vec![suggestion], SuggestionState::Withdrawn);

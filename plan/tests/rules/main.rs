@@ -4,6 +4,7 @@
 
 mod laws;
 mod requests;
+mod review;
 mod runs;
 mod suggestions;
 mod table;

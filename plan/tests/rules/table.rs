@@ -70,6 +70,9 @@ impl Table {
                     assert!(self.plan == before, "{refusal} changed the plan");
                     return Err(refusal);
                 }
+                Err(Halt::NeedsSnapshot(position)) => {
+                    assert!(self.plan.history.remember_snapshot(position, &self.log[position as usize - 1]));
+                }
                 Err(Halt::NeedsHistory(spans)) => {
                     let edits = self.log.iter().flat_map(Entry::edits);
                     for edit in edits.filter(|edit| spans.iter().any(|span| span.contains(&edit.revision))) {

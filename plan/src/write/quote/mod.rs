@@ -93,7 +93,7 @@ fn changed_words(edit: &QuotedEdit) -> diff::Hunk {
 
 impl Plan {
     /// One replacement for each edit, trimmed to the words that change.
-    pub(super) fn find_quotes(&self, edits: &[QuotedEdit]) -> Result<Vec<Replacement>, Refusal> {
+    pub(crate) fn find_quotes(&self, edits: &[QuotedEdit]) -> Result<Vec<Replacement>, Refusal> {
         limits::check_list("edits", edits)?;
         if edits.is_empty() {
             return Err(Code::InvalidInput.because("`edits` is empty"));

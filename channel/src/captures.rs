@@ -1,0 +1,51 @@
+//! What agents with no seat send: whole texts, and comments.
+
+use planseat_plan::{
+    Command, Refusal, input, text,
+    wire::{Call, Capture, CaptureRequest, Captured, PlanState},
+};
+use serde_json::Value;
+
+use crate::Channel;
+
+/// Stands where a seat's handle would in an agent's identity. No handle has a relative path.
+const NO_HANDLE: &str = "no seat";
+
+impl Channel {
+    pub(crate) async fn capture(&self, request: CaptureRequest) -> Result<Captured, Refusal> {
+        let CaptureRequest { artifact, draft, parent, splice, continues, agent } = request;
+        let artifact = match (artifact, draft.source.identity().filter(|_| continues)) {
+            (Some(prefix), _) => Some(self.resolve(prefix).await?),
+            (None, Some(identity)) => self.unapproved_from(identity).await?,
+            (None, None) => None,
+        };
+        let Some(artifact) = artifact else {
+            let digest = text::digest(&draft.text);
+            let (artifact, resumed, _) = self
+                .resume_or_create(draft, move |plan| !continues || plan.state() == PlanState::Draft)
+                .await?;
+            let version = self.rooms.door(&artifact).look(move |plan| plan.version_name(&digest)).await?;
+            return Ok(Captured { page: self.keys.page(&artifact), artifact, version, created: !resumed });
+        };
+        let call = Call::Capture(Capture { text: draft.text, title: draft.source.title, parent, splice });
+        let version = input::lenient(self.call_without_seat(&artifact, &agent, call).await?)?;
+        Ok(Captured { page: self.keys.page(&artifact), artifact, version, created: false })
+    }
+
+    async fn unapproved_from(&self, identity: String) -> Result<Option<String>, Refusal> {
+        let Some(latest) = self.store.latest_at(&identity, None).await? else { return Ok(None) };
+        let state = self.rooms.door(&latest).look(|plan| plan.state()).await?;
+        Ok((state == PlanState::Draft).then_some(latest))
+    }
+
+    pub(crate) async fn call_without_seat(
+        &self,
+        artifact: &str,
+        name: &str,
+        call: Call,
+    ) -> Result<Value, Refusal> {
+        let (door, agent) = (self.rooms.door(artifact), self.agent(name, NO_HANDLE)?);
+        door.execute(agent.clone(), Command::Arrive).await?;
+        door.execute(agent, Command::Call(call.into())).await
+    }
+}

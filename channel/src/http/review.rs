@@ -1,0 +1,40 @@
+//! The routes of review rounds.
+
+use axum::{
+    Json,
+    extract::{Query, State},
+};
+use planseat_plan::wire::{AgentComment, Between, Call, CaptureRequest, Captured};
+use serde_json::Value;
+
+use super::{
+    Refused, Shared,
+    guard::{OnPlan, Owner},
+    plans,
+};
+
+pub async fn capture(
+    _: Owner,
+    State(channel): Shared,
+    Json(request): Json<CaptureRequest>,
+) -> Result<Json<Captured>, Refused> {
+    Ok(Json(channel.capture(request).await?))
+}
+
+/// A comment by the agent with this name, which has no seat.
+pub async fn comment(
+    _: Owner,
+    plan: OnPlan,
+    State(channel): Shared,
+    Json((agent, comment)): Json<(String, AgentComment)>,
+) -> Result<Json<Value>, Refused> {
+    Ok(Json(channel.call_without_seat(&plan.artifact, &agent, Call::Comment(comment)).await?))
+}
+
+pub async fn changes(
+    plan: OnPlan,
+    channel: Shared,
+    Query(between): Query<Between>,
+) -> Result<Json<Value>, Refused> {
+    plans::call(plan, channel, Json(Call::Changes(between).into())).await
+}

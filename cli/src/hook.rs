@@ -1,0 +1,170 @@
+//! `planseat hook claude-code`: leaving plan mode opens the plan here, and waits for the person.
+
+use std::{io::Write, path::PathBuf, time::Duration};
+
+use clap::Args;
+use planseat_plan::{
+    Code, Refusal, has_keep_marker, input, text,
+    wire::{Call, CaptureRequest, Captured, Feedback, PlanList, PlanState},
+};
+use planseat_seat::{browser, draft_of, file};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{
+    output,
+    review::{Plans, revise::keep_markers},
+};
+
+const AGENT: &str = "Claude";
+/// The person may take days, and the channel may restart meanwhile.
+const RETRIES: usize = 20;
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
+
+/// Answer a harness's plan hook. `planseat setup claude-code --plan-hook` installs it
+#[derive(Args)]
+#[command(
+    after_help = "It reads the hook's event on standard input, prints the page's URL on standard error, and waits\nfor the person's decision."
+)]
+pub struct HookArgs {
+    #[arg(value_parser = ["claude-code"])]
+    harness: String,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    session_id: String,
+    cwd: Option<PathBuf>,
+    tool_input: Value,
+}
+
+#[derive(Deserialize)]
+struct PlanInput {
+    plan: Option<String>,
+    #[serde(rename = "planFilePath")]
+    path: Option<PathBuf>,
+}
+
+/// On a failure it prints no decision, so the harness asks the person itself.
+pub async fn run(_: HookArgs) -> Result<(), Refusal> {
+    // The harness gives exit status 2 a meaning of its own.
+    let decision = decide().await.map_err(|refusal| Refusal { code: Code::HookFailed, ..refusal })?;
+    output::line(
+        &json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } }),
+    )
+}
+
+async fn decide() -> Result<Value, Refusal> {
+    let event = serde_json::from_str(&file::read_text(file::STDIN.as_ref())?.0);
+    let Event { session_id, cwd, mut tool_input } = event
+        .map_err(|error| Code::InvalidInput.because(format!("the hook's event is unreadable: {error}")))?;
+    let PlanInput { plan, path } = input::lenient(tool_input.clone())?;
+    let sent = match (plan.filter(|plan| !plan.trim().is_empty()), &path) {
+        (Some(plan), _) => text::normalize(plan),
+        (None, Some(path)) => file::read_text(path)?.0,
+        (None, None) => return Err(Code::InvalidInput.because("the hook's event holds no plan")),
+    };
+    let _ = cwd.map(std::env::set_current_dir);
+    let mut draft = draft_of(sent.clone())?;
+    draft.source.key = Some(format!("claude-code:{session_id}"));
+
+    let plans = Plans::reach().await?;
+    let request = CaptureRequest {
+        artifact: None,
+        draft,
+        parent: None,
+        splice: has_keep_marker(&sent),
+        continues: true,
+        agent: AGENT.into(),
+    };
+    let Captured { artifact, page, created, .. } = match plans.capture(&request).await {
+        Ok((captured, _)) => captured,
+        Err(refusal)
+            if [Code::Conflict, Code::Locked, Code::OverlapsSuggestion, Code::NotFound]
+                .contains(&refusal.code) =>
+        {
+            return Ok(unmerged(&refusal));
+        }
+        Err(refusal) => return Err(refusal),
+    };
+    let url = format!("{}{page}", plans.channel.url);
+    let _ = writeln!(std::io::stderr(), "Review the plan at {url}");
+    if created && browser::is_wanted() {
+        browser::open(&plans.home, &artifact, &url);
+    }
+
+    let (plans, feedback) = verdict(&artifact).await?;
+    if let Some(through) = feedback.waiting_through.filter(|_| feedback.state == PlanState::Draft) {
+        plans.call::<Value>(&artifact, Call::HandOver(through)).await?;
+        return Ok(json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback) }));
+    }
+    let shown: Value = plans.call(&artifact, Call::Show(None)).await?;
+    let mut approved = shown["content"].as_str().unwrap_or_default().to_owned();
+    // An approval can carry words to the agent only inside the plan.
+    approved.extend(feedback.approval_note.map(|note| format!("\n\n## Note from the approver\n\n{note}\n")));
+    // The agent may read its plan file again. One that it has changed since is left alone.
+    if let Some((path, Ok((held, format)))) = path.as_ref().map(|path| (path, file::read_text(path)))
+        && held == sent
+        && held != approved
+    {
+        let _ = file::replace(path, &format.encode(approved.clone()));
+    }
+    tool_input["plan"] = json!(approved);
+    Ok(json!({ "behavior": "allow", "updatedInput": tool_input }))
+}
+
+/// Waits until the plan is approved, or a request waits for the agent.
+async fn verdict(artifact: &str) -> Result<(Plans, Feedback), Refusal> {
+    let mut failures = 0;
+    let mut seen = None;
+    loop {
+        let look = async {
+            let plans = Plans::reach().await?;
+            let after = seen.map(|change| format!("&after={change}")).unwrap_or_default();
+            let PlanList { change, plans: listed } =
+                plans.channel.get(&format!("/api/plans?prefix={artifact}{after}")).await?;
+            let quiet = listed
+                .first()
+                .is_some_and(|plan| plan.summary.state == PlanState::Draft && plan.summary.for_agent == 0);
+            let feedback: Option<Feedback> =
+                if quiet { None } else { Some(plans.call(artifact, Call::Feedback).await?) };
+            Ok::<_, Refusal>((plans, change, feedback))
+        };
+        match look.await {
+            Ok((plans, _, Some(feedback)))
+                if feedback.state == PlanState::Approved || feedback.waiting_through.is_some() =>
+            {
+                return Ok((plans, feedback));
+            }
+            Ok((_, change, _)) => (seen, failures) = (Some(change), 0),
+            Err(refusal) if refusal.code.exit_status() == 3 && failures < RETRIES => {
+                failures += 1;
+                tokio::time::sleep(RETRY_PAUSE).await;
+            }
+            Err(refusal) => return Err(refusal),
+        }
+    }
+}
+
+fn denial(plans: &Plans, artifact: &str, feedback: &Feedback) -> String {
+    format!(
+        "{}## Next\n\nThe plan is not approved yet. Revise it to answer every point, and leave plan mode again: your next \
+         plan continues this one, merged with the person's edits.\n{}\
+         To see the plan as it stands: {}\nTo see this feedback again: {}\n\
+         To work on it live with the person instead, join it, and then run `signals`: {}\n",
+        feedback.report(artifact),
+        keep_markers(feedback),
+        plans.command(&["show", artifact]),
+        plans.command(&["revise", artifact]),
+        plans.command(&["start", "--artifact", artifact, "--agent", AGENT, "--detach", "--no-open"]),
+    )
+}
+
+/// The agent can mend this itself, and the person's words must not be passed over.
+fn unmerged(refusal: &Refusal) -> Value {
+    let mut message = format!("Planseat could not merge this plan with the person's review: {refusal}.\n");
+    let stands = refusal.details.get("around").or(refusal.details.get("text")).and_then(Value::as_str);
+    message.extend(stands.map(|text| format!("\nThat part must stay as it now stands:\n\n{text}\n")));
+    message.push_str("\nMend that, and leave plan mode again.");
+    json!({ "behavior": "deny", "message": message })
+}

@@ -1,0 +1,96 @@
+//! The tools of review rounds, which give the same text as their commands.
+
+use std::path::PathBuf;
+
+use planseat_plan::{
+    Code, Refusal,
+    wire::{AgentComment, Between},
+};
+use planseat_seat::{draft_of, read_draft};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    server::Turn,
+    tool::{Tool, check_on_disk},
+};
+use crate::review::{self, PlanArgs, capture::Order, comment::Target};
+
+#[derive(Deserialize, JsonSchema)]
+struct Text {
+    /// The markdown file.
+    file: Option<PathBuf>,
+    /// The whole plan, in place of a file.
+    text: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Version {
+    /// v2, 2, latest, prev, ~1 or a hash prefix; by default the current text.
+    version: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Listing {
+    /// Give JSON.
+    #[serde(default)]
+    json: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CommentFlags {
+    /// The `handle` that `start` gave; needed only with several seats.
+    handle: Option<PathBuf>,
+    #[serde(flatten)]
+    target: Target,
+}
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::with_flags(
+            "capture",
+            "Send a plan, or its next version, for the person to review later. It needs no seat and waits for nothing. Tell them the `url`.",
+            capture,
+        ),
+        Tool::new(
+            "revise",
+            "The person's feedback since your last capture, and what to do next.",
+            |plan: PlanArgs, _| async move { review::revise::revise(&plan).await },
+        )
+        .read_only(),
+        Tool::with_flags(
+            "comment",
+            "Comment on the plan, or reply to a comment.",
+            |flags: CommentFlags, comment: AgentComment, turn: Turn| {
+                flags.target.send(comment, move |verb| async move {
+                    turn.seats.find(flags.handle.as_deref())?.perform(verb).await
+                })
+            },
+        ),
+        Tool::with_flags(
+            "show",
+            "A plan's text, without suggestions.",
+            |plan: PlanArgs, Version { version }, _| async move { review::show(&plan, version).await },
+        )
+        .read_only(),
+        Tool::with_flags(
+            "diff",
+            "A unified diff of a plan.",
+            |plan: PlanArgs, between: Between, _| async move { review::diff(&plan, between).await },
+        )
+        .read_only(),
+        Tool::new("list", "The user's plans, newest first.", |Listing { json }, _| review::list(json))
+            .read_only(),
+    ]
+}
+
+async fn capture(Text { file, text }: Text, order: Order, _: Turn) -> Result<Value, Refusal> {
+    check_on_disk("file", file.as_deref())?;
+    let draft = match (file, text) {
+        (Some(path), None) => read_draft(&path)?,
+        (None, Some(text)) => draft_of(text)?,
+        _ => return Err(Code::InvalidInput.because("give either `file` or `text`")),
+    };
+    order.send(draft).await
+}

@@ -1,0 +1,193 @@
+//! The commands of review rounds. None needs a seat, and none waits.
+
+pub mod capture;
+pub mod comment;
+mod list;
+pub mod revise;
+
+use std::io::IsTerminal;
+
+use clap::{Args, Subcommand};
+use planseat_plan::{
+    Code, Refusal,
+    wire::{Between, Call, ListedPlan},
+};
+use planseat_seat::{Home, browser, channel::ChannelClient};
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use crate::output;
+
+#[derive(Subcommand)]
+pub enum ReviewArgs {
+    /// Send a plan, or its next version, for review. No seat is needed
+    #[command(after_help = "Example:\n  planseat capture --file plan.md")]
+    Capture(capture::CaptureArgs),
+    /// Print the person's feedback since the last capture, and the next command
+    #[command(after_help = "Example:\n  planseat revise ID")]
+    Revise(PlanArgs),
+    /// Comment on the plan, or reply to a comment, as its agent
+    #[command(after_help = concat!(
+        "Input: {text, quote?, section?, occurrence?} or {text, reply_to}\n\nExample:\n",
+        r#"  planseat comment --input '{"quote":"a Redis list","text":"Is Redis deployed there?"}'"#
+    ))]
+    Comment(comment::CommentArgs),
+    /// List your plans, newest first
+    #[command(after_help = "Example:\n  planseat list")]
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a plan's text, without suggestions
+    #[command(after_help = concat!(refs!(), "Example:\n  planseat show ID v1"))]
+    Show {
+        #[command(flatten)]
+        plan: PlanArgs,
+        /// By default, the current text
+        #[arg(value_name = "REF")]
+        version: Option<String>,
+    },
+    /// Print what changed between two versions; by default, the latest change
+    #[command(after_help = concat!(refs!(), "Example:\n  planseat diff ID v1 latest"))]
+    Diff {
+        #[command(flatten)]
+        plan: PlanArgs,
+        #[arg(value_name = "REF")]
+        from: Option<String>,
+        /// By default, the current text
+        #[arg(value_name = "REF")]
+        to: Option<String>,
+    },
+    /// Open a plan in the browser or, with no ID, the list of all your plans
+    #[command(after_help = "Example:\n  planseat open")]
+    Open {
+        #[arg(value_name = "ID")]
+        artifact: Option<String>,
+        /// Only print the URL
+        #[arg(long)]
+        no_open: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Delete a plan with all its history, for good
+    #[command(after_help = "Example:\n  planseat delete ID")]
+    Delete(PlanArgs),
+}
+
+macro_rules! refs {
+    () => {
+        "A REF is v2, 2, latest, prev, ~1, a hash prefix, current, or r57 for a revision.\n\n"
+    };
+}
+use refs;
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct PlanArgs {
+    /// The plan's id, or the start of it
+    #[arg(value_name = "ID")]
+    pub artifact: String,
+    /// Give JSON
+    #[arg(long)]
+    #[serde(default)]
+    pub json: bool,
+}
+
+/// The user's plans, through their channel.
+pub struct Plans {
+    pub home: Home,
+    pub channel: ChannelClient,
+}
+
+impl Plans {
+    pub async fn reach() -> Result<Self, Refusal> {
+        let home = Home::find()?;
+        Ok(Self { channel: ChannelClient::local(&home).await?, home })
+    }
+
+    pub async fn call<T: DeserializeOwned>(&self, artifact: &str, call: Call) -> Result<T, Refusal> {
+        self.channel.post(&ChannelClient::plan_path(artifact, "/call")?, &call).await
+    }
+
+    pub async fn find(&self, prefix: &str) -> Result<ListedPlan, Refusal> {
+        self.channel.get(&ChannelClient::plan_path(prefix, "")?).await
+    }
+
+    /// A shell line that runs this program.
+    pub fn command(&self, words: &[&str]) -> String {
+        let program = planseat_seat::program_name(self.home.program());
+        planseat_seat::shell_line([program.as_str()].into_iter().chain(words.iter().copied()))
+    }
+}
+
+/// One field of a result as text, or with `json` all of it.
+async fn text_of(plan: &PlanArgs, call: Call, field: &str) -> Result<String, Refusal> {
+    let mut result: Value = Plans::reach().await?.call(&plan.artifact, call).await?;
+    Ok(match result[field].take() {
+        Value::String(text) if !plan.json => text,
+        whole => {
+            result[field] = whole;
+            format!("{result}\n")
+        }
+    })
+}
+
+pub async fn show(plan: &PlanArgs, version: Option<String>) -> Result<String, Refusal> {
+    text_of(plan, Call::Show(version), "content").await
+}
+
+pub async fn diff(plan: &PlanArgs, between: Between) -> Result<String, Refusal> {
+    text_of(plan, Call::Diff(between), "diff").await
+}
+
+pub use list::list;
+
+pub async fn run(args: ReviewArgs) -> Result<(), Refusal> {
+    let text = match args {
+        ReviewArgs::Capture(args) => return output::line(&args.run().await?),
+        ReviewArgs::Comment(args) => return output::line(&args.run().await?),
+        ReviewArgs::Revise(plan) => revise::revise(&plan).await?,
+        ReviewArgs::List { json } => list(json).await?,
+        ReviewArgs::Show { plan, version } => show(&plan, version).await?,
+        ReviewArgs::Diff { plan, from, to } => {
+            let diff = diff(&plan, Between { from, to }).await?;
+            return if plan.json { output::prose(&diff) } else { output::diff(&diff) };
+        }
+        ReviewArgs::Open { artifact, no_open, json } => return open(artifact, no_open, json).await,
+        ReviewArgs::Delete(plan) => delete(&plan).await?,
+    };
+    output::prose(&text)
+}
+
+async fn open(artifact: Option<String>, no_open: bool, json: bool) -> Result<(), Refusal> {
+    let plans = Plans::reach().await?;
+    let (name, page) = match artifact {
+        Some(prefix) => plans.find(&prefix).await.map(|plan| (plan.artifact, plan.page))?,
+        None => ("list".into(), format!("/#token={}", plans.channel.token)),
+    };
+    let url = format!("{}{page}", plans.channel.url);
+    if json { output::line(&json!({ "url": url })) } else { output::prose(&format!("{url}\n")) }?;
+    if !no_open && browser::is_wanted() {
+        browser::open(&plans.home, &name, &url);
+    }
+    Ok(())
+}
+
+async fn delete(plan: &PlanArgs) -> Result<String, Refusal> {
+    let plans = Plans::reach().await?;
+    let ListedPlan { artifact, summary, .. } = plans.find(&plan.artifact).await?;
+    if std::io::stdin().is_terminal() && !plan.json {
+        output::prose(&format!("Delete \"{}\" ({artifact}) with all its history? [y/N] ", summary.title))?;
+        let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+            return Err(Code::Forbidden.because("nothing was deleted").hint("Answer y to delete it."));
+        }
+    }
+    plans.channel.delete::<String>(&ChannelClient::plan_path(&artifact, "")?).await?;
+    Ok(match plan.json {
+        true => format!("{}\n", json!({ "ok": true, "artifact": artifact })),
+        false => format!("Deleted \"{}\" ({artifact}).\n", summary.title),
+    })
+}

@@ -1,0 +1,240 @@
+//! The records, signals and calls of review rounds: comments, locks, versions and feedback.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Draft, PlanState};
+use crate::{ActorId, Label, RequestNumber, Revision, Time, text::Range};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct CommentRecord {
+    pub id: Label,
+    pub author: ActorId,
+    /// None for a note on the whole plan. Empty once its text is gone.
+    pub range: Option<Range>,
+    /// The selected text when it was written.
+    pub quote: Option<String>,
+    pub text: String,
+    pub replies: Vec<CommentReply>,
+    pub state: CommentState,
+    /// The request that last carried it to an agent.
+    pub request: Option<RequestNumber>,
+    /// The round in which it was last sent.
+    #[ts(skip)]
+    pub round: u32,
+    pub at: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct CommentReply {
+    pub author: ActorId,
+    pub text: String,
+    pub at: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CommentState {
+    /// It, or a person's change or reply to it, has not gone to an agent yet.
+    Unsent,
+    Sent,
+    Resolved,
+    /// Drop the record.
+    Deleted,
+}
+
+/// It covers the whole lines that its range touches.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct LockRecord {
+    /// Its name in keep markers and refusals, such as `L1`.
+    pub id: Label,
+    pub range: Range,
+    pub by: ActorId,
+    pub at: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct VersionRecord {
+    pub number: u32,
+    /// The SHA-256 of its text, in which pending suggestions count as rejected.
+    pub hash: String,
+    pub revision: Revision,
+    pub cause: VersionCause,
+    pub by: Option<ActorId>,
+    pub at: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum VersionCause {
+    Start,
+    Capture,
+    Run,
+    Submit,
+    Approval,
+    Restore,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct NewComment {
+    pub id: Label,
+    /// Left out, it is a note on the whole plan.
+    pub range: Option<Range>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Submit {
+    /// Becomes a note on the whole plan.
+    pub note: Option<String>,
+    /// Send only these comments; by default all that are unsent.
+    pub ids: Option<Vec<Label>>,
+}
+
+/// Give `quote` for a comment on that text, `reply_to` for a reply, or neither for a note on the
+/// whole plan.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct AgentComment {
+    pub text: String,
+    pub quote: Option<String>,
+    /// Look for the quote only under this heading.
+    pub section: Option<String>,
+    /// Which match of the quote, counting from 1.
+    pub occurrence: Option<usize>,
+    /// The id of a comment.
+    pub reply_to: Option<Label>,
+}
+
+/// Two texts of a plan, each named by a REF: `v2`, `2`, `latest`, `prev`, `~1`, a hash prefix,
+/// `current`, or `r57` for a revision. By default, the latest change.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Between {
+    pub from: Option<String>,
+    pub to: Option<String>,
+}
+
+/// `GET /api/plans/ID/changes?from=REF&to=REF`. Mere re-wrapping is left out.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Changes {
+    pub from: String,
+    pub to: String,
+    /// The later text, without suggestion markup.
+    pub text: String,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Change {
+    /// The words that were added, in the later text.
+    pub range: Range,
+    /// The words that stood there before.
+    pub removed: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Capture {
+    pub text: String,
+    pub title: Option<String>,
+    pub parent: Option<String>,
+    pub splice: bool,
+}
+
+/// `POST /api/captures`
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaptureRequest {
+    pub artifact: Option<String>,
+    pub draft: Draft,
+    pub parent: Option<String>,
+    pub splice: bool,
+    /// Without an artifact, continue the last plan from this source unless it is approved.
+    pub continues: bool,
+    pub agent: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Captured {
+    pub artifact: String,
+    pub version: String,
+    /// The page's path, with the person's token.
+    pub page: String,
+    pub created: bool,
+}
+
+/// All that an agent needs for the next round, and not the plan itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Feedback {
+    pub title: String,
+    pub state: PlanState,
+    /// The latest version.
+    pub version: String,
+    /// The version that the agent last sent, unless it was merged on arrival.
+    pub parent: Option<String>,
+    pub approval_note: Option<String>,
+    pub rewrites: Vec<Rewrite>,
+    pub comments: Vec<Remark>,
+    /// Questions and tasks that no agent has answered.
+    pub requests: Vec<Remark>,
+    pub rejections: Vec<Declined>,
+    pub locks: Vec<Locked>,
+    /// Comments of earlier rounds whose quoted text still stands: a guess at what was missed.
+    pub earlier: Vec<Remark>,
+    /// How many comments the person has not sent yet.
+    pub unsent: usize,
+    /// The last request, if any waits for an agent to pick it up.
+    pub waiting_through: Option<RequestNumber>,
+}
+
+/// Where something is in the text that `show` prints.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Place {
+    pub section: Option<String>,
+    /// The first and the last, counting from 1.
+    pub lines: Option<[usize; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rewrite {
+    #[serde(flatten)]
+    pub place: Place,
+    pub was: String,
+    pub now: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Remark {
+    pub id: Label,
+    pub by: String,
+    #[serde(flatten)]
+    pub place: Place,
+    pub quote: Option<String>,
+    /// What the quoted text has become, if it has changed.
+    pub now: Option<String>,
+    pub text: String,
+    pub replies: Vec<Said>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Said {
+    pub by: String,
+    pub text: String,
+}
+
+/// A rejected suggestion.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Declined {
+    pub id: Label,
+    pub old: String,
+    pub new: String,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Locked {
+    pub id: Label,
+    #[serde(flatten)]
+    pub place: Place,
+    pub marker: String,
+}

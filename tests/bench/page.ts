@@ -131,7 +131,11 @@ async function typing(page: Page): Promise<Record<string, number>> {
   await page.keyboard.press("ControlOrMeta+End");
   await select(page, PLACE, "after");
   // Both editors colour or draw a link only once the parser has reached it.
-  await expect(editor(page).getByText("the manual", { exact: true }).last()).toBeVisible();
+  // Left alone, CodeMirror gives up on a long parse; moving the caret makes it go on.
+  await expect(async () => {
+    for (const key of ["ArrowLeft", "ArrowRight"]) await page.keyboard.press(key);
+    expect(await editor(page).getByText("the manual", { exact: true }).count()).toBeGreaterThan(0);
+  }).toPass({ intervals: [100] });
   await page.keyboard.type(WARM_UP, { delay: KEY_GAP_MS });
 
   const devtools = await page.context().newCDPSession(page);

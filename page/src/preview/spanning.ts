@@ -98,6 +98,7 @@ const spanning = StateField.define<Spanning>({
 const following = ViewPlugin.define((view) => {
   let pending = false;
   let destroyed = false;
+  let retry: ReturnType<typeof setTimeout> | undefined;
   const follow = (): void => {
     if (pending) return;
     pending = true;
@@ -105,7 +106,9 @@ const following = ViewPlugin.define((view) => {
       if (destroyed) return;
       const { from, to } = view.viewport;
       const window = { from: Math.max(0, from - MARGIN), to: Math.min(view.state.doc.length, to + MARGIN) };
-      forceParsing(view, window.to, PARSE_MS);
+      // CodeMirror's own background parse gives up after three seconds, short of a huge plan's end.
+      clearTimeout(retry);
+      if (!forceParsing(view, window.to, PARSE_MS)) retry = setTimeout(follow, PARSE_MS / 2);
       pending = false;
       view.dispatch({ effects: moveWindow.of(window) });
     });

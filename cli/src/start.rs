@@ -34,6 +34,9 @@ pub struct StartArgs {
     /// Write ghost text with this model; see `planseat models`
     #[arg(long, value_name = "@ALIAS")]
     model: Option<String>,
+    /// Split an order for several agents into one part each with this model
+    #[arg(long, value_name = "@ALIAS")]
+    planner: Option<String>,
     /// Begin a new plan even if this file already has one
     #[arg(long)]
     new: bool,
@@ -63,9 +66,10 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         return output::bytes((channel::background(seat).await? + "\n").as_bytes());
     }
 
-    let StartArgs { file, handle, artifact, agent, model, new, .. } = args;
+    let StartArgs { file, handle, artifact, agent, model, planner, new, .. } = args;
     let (events, lines) = mpsc::channel(UNREAD_LINES);
-    let seat = Seat::start(&home, Start { file, handle, artifact, agent, model, new }, events).await?;
+    let seat =
+        Seat::start(&home, Start { file, handle, artifact, agent, model, planner, new }, events).await?;
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
     let printed = print_in_background(serde_json::json!(seat.started), lines);

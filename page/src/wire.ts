@@ -16,7 +16,27 @@ export type AgentRecord = { actor: ActorId, role: Role,
 /**
  * The shell command that starts its seat again.
  */
-command: string, declared: Declared, };
+command: string, declared: Declared,
+/**
+ * It came as an observer, and the person has not said what it should be.
+ */
+asking: boolean,
+/**
+ * It is handed no new request.
+ */
+paused: boolean,
+/**
+ * The request whose reply waits for the person's answer.
+ */
+question: RequestNumber | null,
+/**
+ * The request that it has made a draft for.
+ */
+drafting: RequestNumber | null,
+/**
+ * The alias of the model with which its seat splits orders.
+ */
+planner: string | null, };
 
 export type Approval = { by: ActorId, at: Time, revision: Revision, note: string | null, report: Report | null, };
 
@@ -211,6 +231,15 @@ export type NewComment = { id: Label,
 range?: Range, text: string, };
 
 /**
+ * The payload of `order.send`.
+ */
+export type NewOrder = { id: Label, text: string, section?: string,
+/**
+ * Its parts are questions, which change nothing and may be asked of an approved plan.
+ */
+question?: boolean, };
+
+/**
  * A line of progress.
  */
 export type Note = { text: string, at: Time, };
@@ -219,6 +248,29 @@ export type Note = { text: string, at: Time, };
  * Retain (positive), insert (string) and delete (negative), spanning the whole text.
  */
 export type Op = Array<number | string>;
+
+/**
+ * Counts a plan's orders from 1.
+ */
+export type OrderNumber = number;
+
+export type OrderRecord = { number: OrderNumber, id: Label, from: ActorId,
+/**
+ * As the person wrote it.
+ */
+text: string, section: string | null, question: boolean,
+/**
+ * It asks something of agents, unlike a pause, a resumption or a cancellation.
+ */
+is_work: boolean,
+/**
+ * The alias of the model that is splitting it now.
+ */
+planner: string | null, parts: Array<Part>,
+/**
+ * What was sent to whom, or why nothing was, a sentence at a time.
+ */
+account: Array<string>, at: Time, };
 
 /**
  * From the channel to a client.
@@ -236,9 +288,32 @@ stamp?: Stamp, } | { "type": "error", seq?: number, code: Code, message: string,
 export type Outcome = "changed" | "answered" | "needs-input" | "declined" | "warning";
 
 /**
+ * One agent's share of an order.
+ */
+export type Part = {
+/**
+ * None if the plan had no primary.
+ */
+agent: ActorId | null,
+/**
+ * The order named this agent. Otherwise the part follows the primary's place.
+ */
+named: boolean,
+/**
+ * What the agent receives.
+ */
+text: string,
+/**
+ * What its share of a review looks for.
+ */
+angle: string | null, state: PartState, };
+
+export type PartState = { "kind": "held", until: Time, } | { "kind": "sent", request: RequestNumber, } | { "kind": "dropped" };
+
+/**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -274,7 +349,7 @@ export type Range = [number, number];
  * After a join, everything; afterwards, the records that changed. A missing field did not change.
  * Ranges refer to the text at the revision of the message that carries them.
  */
-export type Records = { plan?: PlanRecord, actors?: Array<Actor>, agents?: Array<AgentRecord>,
+export type Records = { plan?: PlanRecord, actors?: Array<Actor>, agents?: Array<AgentRecord>, orders?: Array<OrderRecord>,
 /**
  * After a join, only the open ones.
  */
@@ -338,6 +413,12 @@ export type Revision = number;
 export type Risk = "low" | "medium" | "high";
 
 export type Role = "primary" | "helper" | "observer" | "disconnected";
+
+export type RoleChoice = { actor: ActorId, role: Role,
+/**
+ * Whether a request that changes hands comes with its last holder's draft. By default it does.
+ */
+hand_on_draft?: boolean, };
 
 export type RunChoice = { run: Label,
 /**

@@ -122,6 +122,7 @@ impl Plan {
                 records.actors = Some(self.actors.clone());
                 records.agents = Some(self.agents.iter().map(|agent| agent.record()).collect());
                 records.requests = Some(self.requests.iter().map(|request| request.record.clone()).collect());
+                records.orders = Some(self.orders.iter().map(|order| order.record.clone()).collect());
                 records.runs =
                     Some(self.run_records(self.runs.iter().map(|run| run.record.number).collect()));
                 records.comments = Some(self.comments.clone());
@@ -178,9 +179,15 @@ impl Plan {
                     notices.push(Notice::signal(Envelope::clone(envelope), ActorKind::Person))
                 }
                 Event::Mailed(mail) => notices.extend(
-                    (self.recipient(mail.about).filter(|agent| *agent != mail.from))
+                    (self.addressee(mail).filter(|agent| *agent != mail.from))
                         .map(|agent| Notice::signal(self.envelope_of(mail, &agent), ActorKind::Agent)),
                 ),
+                Event::Order(order) => {
+                    notices.extend(self.split_request(order).map(|(host, request)| Notice {
+                        audience: Audience::Actor(ActorKind::Agent, host),
+                        message: Outbound::Split(request),
+                    }))
+                }
                 _ => {}
             }
         }
@@ -212,6 +219,7 @@ impl Plan {
                     records.versions.get_or_insert_default().push(version.record.clone())
                 }
                 Event::Request(request) => drop(requests.insert(request.record.number)),
+                Event::Order(order) => records.orders.get_or_insert_default().push(order.record.clone()),
                 Event::Run(run) => drop(runs.insert(run.record.number)),
                 Event::Approval(_) | Event::Titled(_) | Event::Tasks(_) | Event::Succeeded(_) => {
                     records.plan = Some(self.record())

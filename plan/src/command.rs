@@ -9,7 +9,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    ActorId, ClientId, Code, Entry, Event, Message, Plan, Refusal, Revision, Time,
+    Absences, ActorId, ClientId, Code, Entry, Event, Message, Plan, Refusal, Revision, Time,
     history::{Cause, Edit},
     limits,
     suggestion::Suggestion,
@@ -29,6 +29,8 @@ pub enum Command {
     Call(Box<Call>),
     /// Links to the page of a newer plan from the same file.
     Succeed(String),
+    /// The time that [`Plan::next_due`] named has come.
+    Tick,
 }
 
 impl Command {
@@ -47,6 +49,7 @@ pub struct Caller {
     pub now: Time,
     /// The agents whose seats are connected.
     pub present: Arc<[ActorId]>,
+    pub absences: Arc<Absences>,
 }
 
 /// Why a command did not run. The plan is unchanged.
@@ -136,6 +139,7 @@ impl Transaction<'_> {
             Command::Op { revision, op } => self.type_in(*revision, op)?,
             Command::Signal(signal) => self.signal(signal)?,
             Command::Call(call) => return self.call(call).map(Some),
+            Command::Tick => self.tick(),
             Command::Succeed(page) => self.emit(Event::Succeeded(page.clone())),
         }
         Ok(None)
@@ -161,6 +165,8 @@ impl Transaction<'_> {
             Call::HandOver(through) => self.hand_over(*through)?,
             Call::Printed(receipt) => self.printed(receipt)?,
             Call::Signal(signal) => self.signal(signal)?,
+            Call::Drafted(path) => self.note_draft(path)?,
+            Call::Split(split) => self.take_split(split)?,
             Call::Note(note) => self.note(&note.text)?,
             Call::Report(report) => self.report(report)?,
         }

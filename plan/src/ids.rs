@@ -109,6 +109,10 @@ impl<'de> Deserialize<'de> for Label {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 pub struct RequestNumber(pub u32);
 
+/// Counts a plan's orders from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+pub struct OrderNumber(pub u32);
+
 /// Counts a plan's runs from 1. Unlike a [`Label`], it is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 pub struct RunNumber(pub u32);

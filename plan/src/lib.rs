@@ -6,11 +6,13 @@
 mod announce;
 mod approval;
 mod command;
+mod handover;
 mod history;
 mod ids;
 pub mod image;
 pub mod input;
 pub mod limits;
+mod order;
 mod plan;
 mod provenance;
 mod read;
@@ -29,8 +31,9 @@ mod write;
 
 pub use announce::{Audience, Notice};
 pub use command::{Caller, Command, Executed, Halt};
+pub use handover::Absences;
 pub use history::{Cause, Edit, stale};
-pub use ids::{ActorId, ClientId, Label, RequestNumber, Revision, RunNumber, Time};
+pub use ids::{ActorId, ClientId, Label, OrderNumber, RequestNumber, Revision, RunNumber, Time};
 pub use plan::{Entry, Event, Message, Plan};
 pub use refusal::{Code, Refusal};
 pub use review::has_keep_marker;

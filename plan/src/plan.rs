@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::{
     ActorId, ClientId, Label, RequestNumber, Revision, Time,
     history::{Cause, Edit, History},
+    order::Order,
     provenance::{Credit, Grave, Provenance},
     request::{Mail, Request},
     review::{Round, Snapshot, Version},
@@ -60,6 +61,7 @@ pub enum Event {
     Suggestion(Box<Suggestion>),
     Rejection(Box<Rejection>),
     Request(Box<Request>),
+    Order(Box<Order>),
     Run(Box<Run>),
     Mailed(Box<Mail>),
     MailClosed(u64),
@@ -117,6 +119,9 @@ pub struct Plan {
     pub(crate) settled: BTreeSet<String>,
     pub(crate) rejections: Vec<Rejection>,
     pub(crate) requests: Vec<Request>,
+    pub(crate) orders: Vec<Order>,
+    /// The earliest time at which an order needs the clock.
+    pub(crate) due: Option<Time>,
     pub(crate) runs: Vec<Run>,
     pub(crate) inbox: Vec<Mail>,
     pub(crate) last_mail: u64,
@@ -203,6 +208,10 @@ impl Plan {
             Event::Rejection(rejection) => self.rejections.push(Rejection::clone(rejection)),
             Event::Request(request) => {
                 put(&mut self.requests, request, |known| known.record.number == request.record.number);
+            }
+            Event::Order(order) => {
+                put(&mut self.orders, order, |known| known.record.number == order.record.number);
+                self.due = self.orders.iter().filter_map(Order::due).min();
             }
             Event::Run(run) => put(&mut self.runs, run, |known| known.record.number == run.record.number),
             Event::Mailed(mail) => {

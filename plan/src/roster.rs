@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActorId, ClientId, Code, Event, Plan, Refusal, RequestNumber, RunNumber,
+    ActorId, ClientId, Code, Event, Plan, Refusal, RequestNumber, RunNumber, Time,
     command::Transaction,
     limits,
+    order::Planner,
     wire::{ActorKind, AgentRecord, Declared, Role, Seated, Sit},
 };
 
@@ -13,6 +14,14 @@ use crate::{
 pub struct Agent {
     pub actor: ActorId,
     pub role: Role,
+    /// When it got that role, or last sat down in it.
+    pub role_since: Time,
+    pub asking: bool,
+    pub paused: bool,
+    pub question: Option<RequestNumber>,
+    /// The path of the copy that it last made for a request.
+    pub draft: Option<(RequestNumber, String)>,
+    pub planner: Option<Planner>,
     pub command: String,
     pub declared: Declared,
     /// Its latest seat.
@@ -31,8 +40,15 @@ pub struct Agent {
 
 impl Agent {
     pub fn record(&self) -> AgentRecord {
-        let Self { actor, role, command, declared, .. } = self.clone();
-        AgentRecord { actor, role, command, declared }
+        let Self { actor, role, command, declared, asking, paused, question, draft, planner, .. } =
+            self.clone();
+        let (drafting, planner) = (draft.map(|(request, _)| request), planner.map(|planner| planner.alias));
+        AgentRecord { actor, role, command, declared, asking, paused, question, drafting, planner }
+    }
+
+    /// Whether it takes requests.
+    pub fn works(&self) -> bool {
+        matches!(self.role, Role::Primary | Role::Helper)
     }
 }
 
@@ -80,6 +96,29 @@ impl Plan {
     pub(crate) fn primary(&self) -> Option<&Agent> {
         self.agents.iter().find(|agent| agent.role == Role::Primary)
     }
+
+    pub(crate) fn works(&self, actor: &ActorId) -> bool {
+        self.agent(actor).is_some_and(Agent::works)
+    }
+
+    pub(crate) fn name_of(&self, actor: &ActorId) -> &str {
+        self.actor(actor).map_or("an agent", |actor| &actor.name)
+    }
+
+    /// For a request that names the agent it is for.
+    pub(crate) fn check_takes_requests(&self, to: Option<&ActorId>) -> Result<(), Refusal> {
+        let Some(to) = to.filter(|to| !self.works(to)) else { return Ok(()) };
+        let name = self.name_of(to);
+        Err(match self.agent(to).map(|agent| agent.role) {
+            None => Code::NotFound.because("a request must be addressed to an agent"),
+            Some(Role::Disconnected) => {
+                Code::AgentDisconnected.because(format!("{name} was disconnected")).hint("Ask another agent.")
+            }
+            Some(_) => Code::NotPrimary
+                .because(format!("{name} is an observer, which gets no requests"))
+                .hint("Make it the primary or a helper first."),
+        })
+    }
 }
 
 impl Transaction<'_> {
@@ -90,21 +129,25 @@ impl Transaction<'_> {
         limits::check_message("the command", &sit.command)?;
         let me = self.me().clone();
         let before = self.agent(&me).cloned();
-        let incumbent = self.primary().map(|primary| primary.actor.clone()).filter(|primary| *primary != me);
-        let role = match &incumbent {
-            Some(primary) if self.caller.present.contains(primary) => {
-                let helps = before.as_ref().is_some_and(|agent| agent.role == Role::Helper);
-                if helps { Role::Helper } else { Role::Observer }
-            }
-            _ => Role::Primary,
-        };
-        if let Some(absent) = incumbent.filter(|_| role == Role::Primary) {
-            self.change_role(&absent, Role::Observer);
-        }
-        self.abandon_work(&me);
+        let answered =
+            self.primary().is_some_and(|primary| primary.actor != me && self.is_present(&primary.actor));
+        // A restart is no arrival: the agent stays what the person made it.
+        let kept = before.as_ref().filter(|agent| agent.role != Role::Disconnected);
+        self.close_runs_of(&me);
+        self.release_claims_of(&me);
         self.emit(Event::Agent(Box::new(Agent {
             actor: me,
-            role,
+            role: kept.map_or(Role::Observer, |agent| agent.role),
+            role_since: self.now(),
+            asking: kept.is_none_or(|agent| agent.asking),
+            paused: kept.is_some_and(|agent| agent.paused),
+            question: kept.and_then(|agent| agent.question),
+            draft: kept.and_then(|agent| agent.draft.clone()),
+            planner: sit
+                .planner
+                .as_deref()
+                .and_then(|alias| clean_name(alias, limits::NAME_CHARS))
+                .map(Planner::new),
             command: sit.command.clone(),
             declared: sit.declared.cleaned(),
             seat: seat.clone(),
@@ -112,20 +155,16 @@ impl Transaction<'_> {
             halted: None,
             echo: None,
             told: None,
-            rejections_seen: before.map_or(0, |agent| agent.rejections_seen),
+            rejections_seen: before.as_ref().map_or(0, |agent| agent.rejections_seen),
         })));
-        Ok(Seated { role, revision: self.revision })
+        if !answered {
+            self.take_empty_place();
+        }
+        Ok(Seated { role: self.seated_agent()?.role, revision: self.revision })
     }
 
-    fn change_role(&mut self, actor: &ActorId, role: Role) {
-        self.abandon_work(actor);
-        self.update_agent(actor, |agent| (agent.role, agent.claim, agent.told) = (role, None, None));
-    }
-
-    /// Ends an agent's open runs, and puts its requests back in the queue.
-    fn abandon_work(&mut self, actor: &ActorId) {
-        self.close_runs_of(actor);
-        self.release_claims_of(actor);
+    pub fn is_present(&self, agent: &ActorId) -> bool {
+        self.caller.present.contains(agent)
     }
 
     pub fn update_agent(&mut self, actor: &ActorId, change: impl FnOnce(&mut Agent)) {
@@ -158,8 +197,7 @@ impl Transaction<'_> {
     }
 
     pub fn not_primary(&self, role: &str) -> Refusal {
-        let primary = self.primary().and_then(|primary| self.actor(&primary.actor));
-        let primary = primary.map_or("nobody", |actor| &actor.name);
+        let primary = self.primary().map_or("nobody", |primary| self.name_of(&primary.actor));
         Code::NotPrimary.because(format!("this agent is {role}; {primary} is the primary"))
     }
 }

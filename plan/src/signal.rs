@@ -77,6 +77,10 @@ impl Transaction<'_> {
             PersonSignal::DismissAnswer { number } => self.dismiss_answer(number),
             PersonSignal::UnflagTasks {} => self.clear_task_flags(),
             PersonSignal::TakeBack { id } => self.take_back(&id)?,
+            PersonSignal::SetRole(choice) => self.set_role(&choice)?,
+            PersonSignal::SendOrder(order) => self.send_order(order)?,
+            PersonSignal::CancelOrder { id } => self.cancel_order(&id)?,
+            PersonSignal::ReleaseOrder { id } => self.release_order(&id)?,
             PersonSignal::Accept(decision) => self.decide_on(&decision, SuggestionState::Accepted)?,
             PersonSignal::Reject(decision) => self.decide_on(&decision, SuggestionState::Rejected)?,
             PersonSignal::StopRun(choice) => self.stop_run(&choice)?,
@@ -140,6 +144,7 @@ impl Transaction<'_> {
 
     fn pass_to_agent(&mut self, signal: &Signal, payload: Value) -> Result<(), Refusal> {
         limits::check_message("the payload", &payload.to_string())?;
+        self.check_takes_requests(signal.addressee().as_ref())?;
         let agent = signal.addressee().or_else(|| self.primary().map(|agent| agent.actor.clone()));
         self.passing =
             Some(self.envelope(&signal.kind, agent.as_ref().map(address).unwrap_or_default(), payload));

@@ -16,6 +16,7 @@ mod link;
 mod mirror;
 pub mod model;
 mod next;
+mod planner;
 pub mod platform;
 mod port;
 mod replica;

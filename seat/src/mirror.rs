@@ -4,13 +4,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use planseat_plan::{
     Refusal,
-    wire::{Envelope, Outbound, SeatStatus},
+    wire::{Envelope, Outbound, SeatStatus, SplitRequest},
 };
 use ropey::Rope;
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{broadcast, mpsc, watch};
 
 use crate::{desk::Desk, replica::Replica};
+
+/// Orders that may wait for the planner to look. Past that, the channel's parser takes the oldest.
+const UNREAD_SPLITS: usize = 64;
 
 pub struct Mirror {
     replica: Mutex<Replica>,
@@ -22,6 +25,8 @@ pub struct Mirror {
     pub page_open: watch::Sender<bool>,
     /// What the page should show of this seat.
     pub status: watch::Sender<SeatStatus>,
+    /// Orders for the planner, if the seat has one.
+    pub splits: broadcast::Sender<SplitRequest>,
     /// Set when the seat is to end: in peace, or for this reason.
     pub ending: watch::Sender<Option<Result<(), Refusal>>>,
     /// The seat's stdout. When it is full, lines are dropped; signals still wait in the store.
@@ -37,7 +42,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Mirror {
     pub fn new(events: mpsc::Sender<Value>, report_command: String) -> Self {
         let (replica, desk, news, errands, page_open, status, ending) = Default::default();
-        Self { replica, desk, news, errands, page_open, status, ending, events, report_command }
+        let splits = broadcast::Sender::new(UNREAD_SPLITS);
+        Self { replica, desk, news, errands, page_open, status, splits, ending, events, report_command }
     }
 
     pub fn replica(&self) -> MutexGuard<'_, Replica> {
@@ -84,6 +90,7 @@ impl Mirror {
                 replica.take(*records);
             }
             Outbound::Signal(envelope) => self.hear_signal(envelope),
+            Outbound::Split(request) => drop(self.splits.send(request)),
             Outbound::Wake => self.news.send_replace(()),
             Outbound::Pages { open } => {
                 self.page_open.send_if_modified(|was| std::mem::replace(was, open) != open);

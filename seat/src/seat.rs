@@ -123,7 +123,10 @@ impl Seat {
         }
         let Current { content, revision } =
             input::lenient(self.link.call(Call::Read(Read::default())).await?)?;
-        Ok(json!({ "candidate": self.candidates.write(&content, revision)?, "revision": revision }))
+        let candidate = self.candidates.write(&content, revision)?;
+        // The copy is good whether or not the channel hears of it.
+        let _ = self.link.call(Call::Drafted(candidate.to_string_lossy().into())).await;
+        Ok(json!({ "candidate": candidate, "revision": revision }))
     }
 
     async fn respond(&self, respond: Respond, folder: &Path) -> Result<Value, Refusal> {

@@ -28,7 +28,7 @@ use crate::{
     mirror::Mirror,
     model::Model,
     next::Commands,
-    port,
+    planner, port,
 };
 
 pub const DEFAULT_AGENT: &str = "Agent";
@@ -46,6 +46,8 @@ pub struct Start {
     pub agent: Option<String>,
     /// A model alias such as `@fast`, to write ghost text with.
     pub model: Option<String>,
+    /// A model alias, to split an order for several agents into one part each.
+    pub planner: Option<String>,
     /// Begin a new plan even if this file already has one.
     #[serde(default)]
     pub new: bool,
@@ -107,7 +109,9 @@ fn declared() -> Declared {
 impl Seat {
     /// `events` gets the lines that follow `started` on the seat's stdout.
     pub async fn start(home: &Home, start: Start, events: mpsc::Sender<Value>) -> Result<Arc<Self>, Refusal> {
-        let model = start.model.as_deref().map(|alias| Model::named(home, alias)).transpose()?;
+        let named =
+            |alias: &Option<String>| alias.as_deref().map(|alias| Model::named(home, alias)).transpose();
+        let (model, planner) = (named(&start.model)?, named(&start.planner)?);
         let draft = match (&start.artifact, &start.file) {
             (Some(_), _) if start.new => {
                 return Err(Code::InvalidInput.because("--new cannot be used with --artifact"));
@@ -158,12 +162,14 @@ impl Seat {
         let mirror = Arc::new(Mirror::new(events, commands.report()));
         let link =
             Link::open(Address { home: home.clone(), artifact: artifact.clone(), token }, mirror.clone());
-        let alias = model.as_ref().map(|model| model.name().to_string());
+        let [alias, planner_alias] = [&model, &planner].map(|model| Some(model.as_ref()?.name().to_string()));
         let mut flags = vec!["--agent", &agent, "--detach"];
         flags.extend(alias.iter().flat_map(|alias| ["--model", alias]));
+        flags.extend(planner_alias.iter().flat_map(|alias| ["--planner", alias]));
         let command = commands.line(&["start", "--artifact", &artifact], &flags);
-        let Seated { role, revision } =
-            input::lenient(link.call(Call::Sit(Sit { command, declared: declared() })).await?)?;
+        planner.into_iter().for_each(|model| planner::start(model, &mirror, link.clone()));
+        let sit = Sit { command, declared: declared(), planner: planner_alias };
+        let Seated { role, revision } = input::lenient(link.call(Call::Sit(sit)).await?)?;
         model.into_iter().for_each(|model| Writer::start(model, mirror.clone(), link.clone()));
 
         crate::tasks::keep(link.clone(), mirror.clone(), start.file.as_deref(), &handle.path);

@@ -12,7 +12,7 @@ use company::Company;
 use ledger::Ledger;
 pub use outbox::{Outbox, Parcels, frame};
 use planseat_plan::{
-    Caller, ClientId, Code, Command, Executed, Notice, Plan, Refusal,
+    ActorId, Caller, ClientId, Code, Command, Executed, Notice, Plan, Refusal, Time,
     wire::{Actor, ActorKind, Attendance, Call, Inbound, Join, Outbound},
 };
 use serde_json::Value;
@@ -78,7 +78,7 @@ pub async fn run(artifact: Arc<str>, store: Store, rooms: Rooms, mut inputs: mps
     let mut room: Option<Room> = None;
     let mut batch = Vec::new();
     loop {
-        let patience = room.as_ref().and_then(|room| room.ledger.summary_due_in()).unwrap_or(LINGER);
+        let patience = room.as_ref().map_or(LINGER, Room::patience);
         let quiet = tokio::time::timeout(patience, inputs.recv_many(&mut batch, BATCH)).await.is_err();
         if quiet && patience == LINGER && rooms.close_if_unused(&artifact, &inputs) {
             return;
@@ -126,7 +126,24 @@ impl Room {
         Ok(room)
     }
 
+    /// How long the room may go without input before it has something to do.
+    fn patience(&self) -> Duration {
+        let until = |due: Time| Duration::from_millis(due.0.saturating_sub(crate::now().0));
+        let waits = [self.ledger.summary_due_in(), self.ledger.plan().next_due().map(until)];
+        waits.into_iter().flatten().fold(LINGER, Duration::min)
+    }
+
+    /// Comes before any input, so that a plan that was out of memory catches up with the clock.
+    async fn keep_time(&mut self) -> Result<(), StoreError> {
+        if self.ledger.plan().next_due().is_some_and(|due| due <= crate::now()) {
+            let clock = Actor { id: ActorId("clock".into()), kind: ActorKind::Agent, name: "Clock".into() };
+            let _ = self.execute(clock, None, &Command::Tick).await?;
+        }
+        Ok(())
+    }
+
     async fn process(&mut self, inputs: impl Iterator<Item = Input>) -> Result<(), Refusal> {
+        self.keep_time().await?;
         for input in inputs {
             match input {
                 Input::Join { session, actor, join, outbox } => {
@@ -281,7 +298,13 @@ impl Room {
         let (session, message) =
             sender.map(|Sender { session, client, seq }| (session, (client, seq))).unzip();
         let hearers = if actor.kind == ActorKind::Person { ActorKind::Agent } else { ActorKind::Person };
-        let caller = Caller { actor, message, now: crate::now(), present: self.sessions.agents() };
+        let caller = Caller {
+            actor,
+            message,
+            now: crate::now(),
+            present: self.sessions.agents(),
+            absences: self.sessions.absences(),
+        };
         // With other nodes about, only an append proves that a decision was made at the head.
         let mut caught_up = self.company.is_none();
         let mut outcome = loop {

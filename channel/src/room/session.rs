@@ -4,7 +4,7 @@ use std::{cell::LazyCell, sync::Arc};
 
 use axum::extract::ws::Utf8Bytes;
 use planseat_plan::{
-    ActorId, Audience, ClientId, Entry, Notice, Plan, Refusal, Revision, Time,
+    Absences, ActorId, Audience, ClientId, Entry, Notice, Plan, Refusal, Revision, Time,
     wire::{Actor, ActorKind, Cursor, Outbound, SeatStatus},
 };
 
@@ -62,10 +62,17 @@ impl Session {
     }
 }
 
-#[derive(Default)]
 pub struct Sessions {
     pub(super) all: Vec<Session>,
     agents: Arc<[ActorId]>,
+    absences: Arc<Absences>,
+}
+
+impl Default for Sessions {
+    fn default() -> Self {
+        let absences = Absences { watched_since: crate::now(), ..Absences::default() };
+        Self { all: Vec::new(), agents: Arc::default(), absences: absences.into() }
+    }
 }
 
 impl Sessions {
@@ -86,6 +93,10 @@ impl Sessions {
         self.agents.clone()
     }
 
+    pub fn absences(&self) -> Arc<Absences> {
+        self.absences.clone()
+    }
+
     pub fn add(&mut self, mut session: Session, welcome: &[Outbound], plan: &Plan) {
         session.staged.extend(welcome.iter().map(frame));
         let id = session.id;
@@ -99,6 +110,11 @@ impl Sessions {
         let gone = self.all.remove(index);
         self.count_agents();
         self.bid_farewell(&gone, plan);
+        if gone.actor.kind == ActorKind::Agent {
+            Arc::make_mut(&mut self.absences).left_at.insert(gone.actor.id, crate::now());
+            // A waiting observer learns from this when it may succeed.
+            self.announce(&Notice { audience: Audience::Agents, message: Outbound::Wake }, None);
+        }
     }
 
     /// A new join closes that client's old socket.

@@ -28,8 +28,16 @@ impl Transaction<'_> {
             _ if self.recipient(About::Request(request.record.number)).as_ref() != Some(self.me()) => {
                 gone("is another agent's")
             }
+            _ if request.shown.get(self.me()).is_some_and(|held| *held < request.generation) => {
+                gone("was handed on since this agent took it; `signals` prints it again")
+            }
             _ => Ok(request),
         }
+    }
+
+    /// Only the agent that answered may repeat the answer.
+    fn own_answer_to(&self, id: &Label) -> Result<Option<&Request>, Refusal> {
+        Ok(Some(self.request_named(id)?).filter(|request| request.record.agent.as_ref() == Some(self.me())))
     }
 
     pub fn note(&mut self, text: &str) -> Result<(), Refusal> {
@@ -62,10 +70,8 @@ impl Transaction<'_> {
         self.working_agent()?;
         check_reply(&answer.text, &answer.choices)?;
         if self
-            .request_named(&answer.request)?
-            .record
-            .reply
-            .as_ref()
+            .own_answer_to(&answer.request)?
+            .and_then(|request| request.record.reply.as_ref())
             .is_some_and(|reply| reply.text == answer.text)
         {
             return Ok(());
@@ -82,8 +88,10 @@ impl Transaction<'_> {
         self.working_agent()?;
         check_reply(&respond.text, &respond.choices)?;
         let digest = text::digest(&json!(respond).to_string());
-        if let Some((_, result)) =
-            self.request_named(&respond.request)?.response.as_ref().filter(|(first, _)| *first == digest)
+        if let Some((_, result)) = self
+            .own_answer_to(&respond.request)?
+            .and_then(|request| request.response.as_ref())
+            .filter(|(first, _)| *first == digest)
         {
             return Ok(result.clone());
         }
@@ -142,6 +150,9 @@ impl Transaction<'_> {
     pub fn close_with(&mut self, number: RequestNumber, reply: Reply) {
         let me = self.me().clone();
         self.close_request(number, RequestState::Answered);
+        if matches!(reply.outcome, Outcome::NeedsInput | Outcome::Warning) {
+            self.update_agent(&me, |agent| agent.question = Some(number));
+        }
         self.update_request(number, |request| {
             (request.record.reply, request.record.agent) = (Some(reply), Some(me))
         });

@@ -59,8 +59,19 @@ impl Plan {
         named.and_then(|actor| self.helper(actor)).or_else(|| Some(self.primary()?.actor.clone()))
     }
 
+    /// Its recipient, unless that is paused and has yet to take this request.
+    pub(crate) fn addressee(&self, mail: &Mail) -> Option<ActorId> {
+        let agent = self.agent(&self.recipient(mail.about)?)?;
+        let request = mail.request().and_then(|number| self.request(number));
+        let withheld = agent.paused
+            && request.is_some_and(|request| {
+                request.record.from != agent.actor && !request.is_shown_to(&agent.actor)
+            });
+        (!withheld).then(|| agent.actor.clone())
+    }
+
     pub(crate) fn mail_for<'a>(&'a self, agent: &'a ActorId) -> impl Iterator<Item = &'a Mail> {
-        self.inbox.iter().filter(move |mail| self.recipient(mail.about).as_ref() == Some(agent))
+        self.inbox.iter().filter(move |mail| self.addressee(mail).as_ref() == Some(agent))
     }
 
     /// As of now.
@@ -90,8 +101,10 @@ impl Plan {
             let context = self.context(request);
             selection = context.quote.as_deref().map(text::digest);
             delivery.context = Some(context);
-            delivery.redelivered = request.printed;
-            delivery.landed = request.printed.then(|| json!(request.landed));
+            delivery.generation = Some(request.generation);
+            delivery.previous_agent_draft = request.previous_draft.clone();
+            delivery.redelivered = !request.shown.is_empty();
+            delivery.landed = delivery.redelivered.then(|| json!(request.landed));
             delivery.thread = self.earlier_turns(request);
             delivery.rejections = (self.rejections.iter().skip(agent.rejections_seen).rev())
                 .filter(|rejection| {
@@ -105,7 +118,11 @@ impl Plan {
                 .collect();
             delivery.rejections.reverse();
         }
-        (delivery, Receipt::Mail { number: mail.number, selection, rejections: self.rejections.len() })
+        let generation = delivery.generation;
+        (
+            delivery,
+            Receipt::Mail { number: mail.number, generation, selection, rejections: self.rejections.len() },
+        )
     }
 
     fn context(&self, request: &Request) -> Context {
@@ -148,12 +165,19 @@ impl Plan {
 
 impl Transaction<'_> {
     pub fn mail(&mut self, kind: &str, payload: Value, about: About) {
-        let mail =
-            Mail { number: self.last_mail + 1, kind: kind.into(), from: self.me().clone(), payload, about };
+        self.mail_from(self.me().clone(), kind, payload, about);
+    }
+
+    pub(super) fn mail_from(&mut self, from: ActorId, kind: &str, payload: Value, about: About) {
+        let mail = Mail { number: self.last_mail + 1, kind: kind.into(), from, payload, about };
         self.emit(Event::Mailed(mail.into()));
     }
 
     pub fn next_for_agent(&mut self) -> Result<Waiting, Refusal> {
+        let now = self.now();
+        if self.seated_agent()?.role == Role::Observer && self.succession_at().is_some_and(|at| at <= now) {
+            self.take_empty_place();
+        }
         let agent = self.seated_agent()?.clone();
         self.update_agent(&agent.actor, |agent| agent.echo = None);
         if agent.role == Role::Disconnected
@@ -161,21 +185,25 @@ impl Transaction<'_> {
         {
             return Ok(Waiting::Role(agent.role, Receipt::Role(agent.role)));
         }
-        let now = self.now();
         if let Some(mail) =
             self.mail_for(&agent.actor).find(|mail| self.due_at(mail).is_none_or(|due| due <= now))
         {
             let (delivery, receipt) = self.delivery(mail, &agent);
             return Ok(Waiting::Signal(delivery.into(), receipt));
         }
-        let due = self.mail_for(&agent.actor).filter_map(|mail| self.due_at(mail)).min();
+        let due = match agent.role {
+            Role::Observer => self.succession_at(),
+            _ => self.mail_for(&agent.actor).filter_map(|mail| self.due_at(mail)).min(),
+        };
         Ok(Waiting::Nothing { due_in_ms: due.map(|due| due.0 - now.0) })
     }
 
     pub fn printed(&mut self, receipt: &Receipt) -> Result<(), Refusal> {
         let me = self.seated_agent()?.actor.clone();
-        let (number, selection, rejections) = match receipt {
-            Receipt::Mail { number, selection, rejections } => (*number, selection, *rejections),
+        let (number, generation, selection, rejections) = match receipt {
+            Receipt::Mail { number, generation, selection, rejections } => {
+                (*number, *generation, selection, *rejections)
+            }
             Receipt::Role(role) => {
                 self.update_agent(&me, |agent| agent.told = Some(*role));
                 return Ok(());
@@ -186,6 +214,7 @@ impl Transaction<'_> {
             return Ok(());
         };
         match mail.about {
+            About::Request(request) if self.request(request).map(|now| now.generation) != generation => {}
             About::Request(request) => {
                 self.claim(request, selection.clone());
                 self.update_agent(&me, |agent| agent.rejections_seen = rejections);
@@ -205,7 +234,7 @@ impl Transaction<'_> {
         let (me, active_at) = (self.me().clone(), self.now());
         self.update_request(number, |request| {
             request.claim = Some(Claim { seat, active_at });
-            request.printed = true;
+            request.shown.insert(me.clone(), request.generation);
             request.selection = selection.or(request.selection.take());
             (request.record.state, request.record.agent) = (RequestState::Working, Some(me.clone()));
         });
@@ -234,10 +263,7 @@ impl Transaction<'_> {
         for number in
             self.requests.iter().filter(held).map(|request| request.record.number).collect::<Vec<_>>()
         {
-            self.update_request(number, |request| {
-                (request.claim, request.record.state, request.record.agent) =
-                    (None, RequestState::Queued, None);
-            });
+            self.update_request(number, Request::requeue);
         }
     }
 }

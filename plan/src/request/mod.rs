@@ -3,6 +3,8 @@
 mod answer;
 mod mail;
 
+use std::collections::BTreeMap;
+
 pub use mail::{About, Mail};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -24,7 +26,12 @@ pub struct Request {
     /// The agent that it is for; by default the primary.
     pub to: Option<ActorId>,
     pub claim: Option<Claim>,
-    pub printed: bool,
+    /// Rises each time the request is taken from the agent that holds it.
+    pub generation: u32,
+    /// The generation under which each agent was last printed it.
+    pub shown: BTreeMap<ActorId, u32>,
+    /// The path of an earlier holder's unfinished copy.
+    pub previous_draft: Option<String>,
     /// The digest of its selection as the agent last saw it.
     pub selection: Option<String>,
     pub landed: Landed,
@@ -54,6 +61,15 @@ impl Request {
     /// It does not hold up approval by itself: its comments do, until they are resolved.
     pub fn is_unread_review(&self) -> bool {
         self.record.kind == RequestKind::Review && self.record.state == RequestState::Queued
+    }
+
+    /// Whether this agent has it under the current generation, from this seat or an earlier one.
+    pub fn is_shown_to(&self, agent: &ActorId) -> bool {
+        self.shown.get(agent) == Some(&self.generation)
+    }
+
+    pub fn requeue(&mut self) {
+        (self.claim, self.record.state, self.record.agent) = (None, RequestState::Queued, None);
     }
 
     fn is_breakdown(&self) -> bool {
@@ -88,6 +104,16 @@ impl Plan {
         (self.requests.iter().filter(|request| request.record.id == *id))
             .max_by_key(|request| (request.is_open(), !request.is_breakdown()))
             .ok_or_else(|| Code::NotFound.because(format!("there is no request {id}")))
+    }
+
+    /// `promised` counts what will become requests later.
+    pub(crate) fn check_room_for_request(&self, promised: usize) -> Result<(), Refusal> {
+        if self.requests.iter().filter(|request| request.is_open()).count() + promised < limits::OPEN_REQUESTS
+        {
+            return Ok(());
+        }
+        let message = format!("this plan has {} open requests, which is the limit", limits::OPEN_REQUESTS);
+        Err(Code::TooLarge.because(message).hint("Wait for answers, or take some back."))
     }
 
     /// An id for a request that the channel opens.
@@ -184,11 +210,7 @@ impl Transaction<'_> {
         if self.requests.iter().any(clashes) {
             return Err(Code::DuplicateId.because(format!("there is already a request {id}")));
         }
-        if self.requests.iter().filter(|request| request.is_open()).count() >= limits::OPEN_REQUESTS {
-            let message =
-                format!("this plan has {} open requests, which is the limit", limits::OPEN_REQUESTS);
-            return Err(Code::TooLarge.because(message).hint("Wait for answers, or take some back."));
-        }
+        self.check_room_for_request(0)?;
         let number = RequestNumber(self.requests.len() as u32 + 1);
         let earlier = thread.map(|id| self.request_named(&id)).transpose()?;
         let range = range.or(earlier.and_then(|earlier| earlier.record.range));
@@ -213,7 +235,9 @@ impl Transaction<'_> {
             record,
             to: to.or_else(|| self.helper(earlier?.record.agent.as_ref()?)),
             claim: None,
-            printed: false,
+            generation: 1,
+            shown: BTreeMap::new(),
+            previous_draft: None,
             selection: selected.as_deref().map(text::digest),
             landed: Landed::default(),
             response: None,
@@ -221,13 +245,17 @@ impl Transaction<'_> {
     }
 
     pub fn open_request(&mut self, request: Request, kind: &str, payload: Value) -> Result<(), Refusal> {
-        if request.to.as_ref().is_some_and(|to| self.agent(to).is_none()) {
-            return Err(Code::NotFound.because("a request must be addressed to an agent"));
-        }
+        self.check_takes_requests(request.to.as_ref())?;
         let number = request.record.number;
-        self.emit(Event::Request(request.into()));
-        self.mail(kind, payload, About::Request(number));
+        self.enqueue(request, kind, payload);
+        self.take_as_answer(number);
         Ok(())
+    }
+
+    pub fn enqueue(&mut self, request: Request, kind: &str, payload: Value) {
+        let (number, from) = (request.record.number, request.record.from.clone());
+        self.emit(Event::Request(request.into()));
+        self.mail_from(from, kind, payload, About::Request(number));
     }
 
     pub fn take_back(&mut self, id: &Label) -> Result<(), Refusal> {
@@ -256,7 +284,10 @@ impl Transaction<'_> {
     pub fn close_request(&mut self, number: RequestNumber, state: RequestState) {
         if let Some(mail) = self.inbox.iter().find(|mail| mail.request() == Some(number)) {
             self.emit(Event::MailClosed(mail.number));
-            self.update_request(number, |request| (request.record.state, request.claim) = (state, None));
+            self.update_request(number, |request| {
+                (request.record.state, request.claim) = (state, None);
+                request.generation += u32::from(state == RequestState::TakenBack);
+            });
         }
     }
 }

@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{AgentComment, Between, Capture, Declared, Envelope, Outcome, Report, RequestKind, Role, Signal};
+use super::{
+    AgentComment, Between, Capture, Declared, Envelope, Outcome, Report, RequestKind, Role, Signal, Split,
+};
 use crate::{
     Label, RequestNumber, Revision,
     text::{Format, Range},
@@ -38,14 +40,17 @@ pub enum Call {
     Feedback,
     /// The requests up to this one have reached an agent as feedback.
     HandOver(RequestNumber),
+    /// The path of the copy that `draft` has just written.
+    Drafted(String),
+    Split(Split),
 }
 
 impl Call {
-    /// False for what a seat does by itself: looking for signals, and streaming ghost text.
+    /// False for what a seat does by itself: looking for signals, streaming ghost text, splitting orders.
     pub fn is_by_agent(&self) -> bool {
         match self {
             Self::Signal(signal) => signal.kind != "complete.suggestion",
-            other => !matches!(other, Self::Next | Self::Tasks(_)),
+            other => !matches!(other, Self::Next | Self::Split(_) | Self::Tasks(_)),
         }
     }
 
@@ -69,6 +74,8 @@ impl Call {
 pub struct Sit {
     pub command: String,
     pub declared: Declared,
+    /// The alias of the model with which it splits orders.
+    pub planner: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -83,7 +90,7 @@ pub struct Seated {
 pub enum Waiting {
     Signal(Box<Delivery>, Receipt),
     Role(Role, Receipt),
-    /// Nothing, until a signal comes or a request falls due again.
+    /// Nothing, until a signal comes, a request falls due again, or an observer may succeed.
     Nothing {
         due_in_ms: Option<u64>,
     },
@@ -96,6 +103,12 @@ pub struct Delivery {
     pub envelope: Envelope,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub redelivered: bool,
+    /// Counts from 1, and rises each time the request is taken from the agent that holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generation: Option<u32>,
+    /// The path of an earlier holder's unfinished copy: to read, not to send as a candidate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_agent_draft: Option<String>,
     /// What earlier attempts at this request wrote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub landed: Option<Value>,
@@ -114,8 +127,18 @@ pub struct Delivery {
 
 impl From<Envelope> for Delivery {
     fn from(envelope: Envelope) -> Self {
-        let (thread, rejections, next) = Default::default();
-        Self { envelope, redelivered: false, landed: None, context: None, thread, rejections, next }
+        let (generation, previous_agent_draft, thread, rejections, next) = Default::default();
+        Self {
+            envelope,
+            redelivered: false,
+            generation,
+            previous_agent_draft,
+            landed: None,
+            context: None,
+            thread,
+            rejections,
+            next,
+        }
     }
 }
 
@@ -141,6 +164,7 @@ pub struct Turn {
 pub enum Receipt {
     Mail {
         number: u64,
+        generation: Option<u32>,
         /// The digest of the request's selection as printed.
         selection: Option<String>,
         /// How many of the plan's rejections there were.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Call, Envelope, Records, Signal};
+use super::{Call, Envelope, Records, Signal, SplitRequest};
 use crate::{
     ActorId, ClientId, Refusal, Revision, Time,
     text::{Op, Range},
@@ -165,6 +165,9 @@ pub enum Outbound {
     /// Something other than a signal may have given this seat's agent work.
     #[ts(skip)]
     Wake,
+    /// An order for this seat's planner.
+    #[ts(skip)]
+    Split(SplitRequest),
     /// Tells seats whether any person is here.
     #[ts(skip)]
     Pages {

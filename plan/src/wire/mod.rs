@@ -3,6 +3,7 @@
 mod call;
 mod http;
 mod message;
+mod order;
 mod records;
 mod review;
 mod signal;
@@ -11,6 +12,7 @@ mod tasks;
 pub use call::*;
 pub use http::*;
 pub use message::*;
+pub use order::*;
 pub use records::*;
 pub use review::*;
 pub use signal::*;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{CommentRecord, LockRecord, VersionRecord};
+use super::{CommentRecord, LockRecord, OrderRecord, VersionRecord};
 use crate::{ActorId, Label, RequestNumber, Revision, RunNumber, Time, text::Range};
 
 /// After a join, everything; afterwards, the records that changed. A missing field did not change.
@@ -19,6 +19,8 @@ pub struct Records {
     pub actors: Option<Vec<Actor>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agents: Option<Vec<AgentRecord>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub orders: Option<Vec<OrderRecord>>,
     /// After a join, only the open ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suggestions: Option<Vec<SuggestionRecord>>,
@@ -139,6 +141,16 @@ pub struct AgentRecord {
     /// The shell command that starts its seat again.
     pub command: String,
     pub declared: Declared,
+    /// It came as an observer, and the person has not said what it should be.
+    pub asking: bool,
+    /// It is handed no new request.
+    pub paused: bool,
+    /// The request whose reply waits for the person's answer.
+    pub question: Option<RequestNumber>,
+    /// The request that it has made a draft for.
+    pub drafting: Option<RequestNumber>,
+    /// The alias of the model with which its seat splits orders.
+    pub planner: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

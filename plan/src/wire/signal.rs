@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{DraftTask, NewComment, Outcome, RunState, Step, Submit};
+use super::{DraftTask, NewComment, NewOrder, Outcome, Role, RunState, Step, Submit};
 use crate::{ActorId, Label, Revision, RunNumber, text::Range};
 
 /// A signal as it is sent.
@@ -47,6 +47,16 @@ pub enum PersonSignal {
     Task(Task),
     #[serde(rename = "request.cancel")]
     TakeBack { id: Label },
+    #[serde(rename = "roster.set")]
+    SetRole(RoleChoice),
+    #[serde(rename = "order.send")]
+    SendOrder(NewOrder),
+    /// Drops the parts that no agent has picked up.
+    #[serde(rename = "order.cancel")]
+    CancelOrder { id: Label },
+    /// Sends the parts that are held.
+    #[serde(rename = "order.release")]
+    ReleaseOrder { id: Label },
     #[serde(rename = "suggestion.accept")]
     Accept(Decision),
     #[serde(rename = "suggestion.reject")]
@@ -134,6 +144,15 @@ pub struct Task {
     pub thread: Option<Label>,
     /// Go ahead despite the thread's last warning.
     pub confirm: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct RoleChoice {
+    pub actor: ActorId,
+    pub role: Role,
+    /// Whether a request that changes hands comes with its last holder's draft. By default it does.
+    pub hand_on_draft: Option<bool>,
 }
 
 /// Names one suggestion by `id`, or several by `ids`, which are settled in one operation.

@@ -2,9 +2,14 @@
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod crew;
 mod laws;
+mod orders;
+mod phrasings;
+mod planner;
 mod requests;
 mod review;
+mod roles;
 mod runs;
 mod suggestions;
 mod table;

@@ -1,7 +1,7 @@
 //! A plan with a person and an agent at it, a clock that the test moves, and its log.
 
 use planseat_plan::{
-    ActorId, Caller, ClientId, Code, Command, Entry, Halt, Plan, Refusal, Revision, Time, input,
+    Absences, ActorId, Caller, ClientId, Code, Command, Entry, Halt, Plan, Refusal, Revision, Time, input,
     text::{Op, Range, Replacement},
     wire::{Actor, ActorKind, Draft, Outbound, Records, Source},
 };
@@ -15,6 +15,7 @@ pub struct Table {
     pub now: Time,
     /// The agents whose seats are connected.
     pub present: Vec<ActorId>,
+    pub absences: Absences,
     seq: u64,
 }
 
@@ -38,7 +39,8 @@ impl Table {
         let now = Time(1_000_000);
         let (plan, first) =
             Plan::create(Draft { text: text.into(), source: Source::default() }, now).unwrap();
-        let mut table = Self { plan, log: vec![first], now, present: Vec::new(), seq: 0 };
+        let absences = Absences { watched_since: now, ..Absences::default() };
+        let mut table = Self { plan, log: vec![first], now, present: Vec::new(), absences, seq: 0 };
         table.execute(PERSON, &Command::Arrive).unwrap();
         table.sit(AGENT);
         table
@@ -56,8 +58,13 @@ impl Table {
     pub fn execute(&mut self, name: &str, command: &Command) -> Outcome {
         self.seq += 1;
         let message = Some((ClientId(name.into()), self.seq));
-        let caller =
-            Caller { actor: actor(name), message, now: self.now, present: self.present.as_slice().into() };
+        let caller = Caller {
+            actor: actor(name),
+            message,
+            now: self.now,
+            present: self.present.as_slice().into(),
+            absences: self.absences.clone().into(),
+        };
         self.plan.history = Default::default();
         let before = self.plan.clone();
         loop {

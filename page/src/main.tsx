@@ -4,6 +4,7 @@ import "./styles/base.css";
 import "./styles/frame.css";
 import "./styles/editor.css";
 import "./styles/panel.css";
+import "./styles/agents.css";
 import "./styles/dialogs.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";

@@ -161,7 +161,11 @@ impl Transaction<'_> {
             Call::Show(name) => return self.show(name.as_deref()),
             Call::Diff(between) => return self.diff(between),
             Call::Changes(between) => return Ok(json!(self.changes(between)?)),
-            Call::Feedback => return Ok(json!(self.feedback()?)),
+            Call::Feedback => {
+                // An observer gets no comments or requests.
+                self.agent(self.me()).map(|_| self.working_agent()).transpose()?;
+                return Ok(json!(self.feedback()?));
+            }
             Call::HandOver(through) => self.hand_over(*through)?,
             Call::Printed(receipt) => self.printed(receipt)?,
             Call::Signal(signal) => self.signal(signal)?,

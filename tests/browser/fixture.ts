@@ -19,6 +19,9 @@ export type StartOptions = { files?: Record<string, string | Uint8Array>; flags?
 
 /** A folder to work in, with its own data folder and port. */
 export class Home {
+  /** Variables for the commands that follow. */
+  env: NodeJS.ProcessEnv = {};
+
   constructor(readonly folder: string) {}
 
   async write(path: string, content: string | Uint8Array): Promise<void> {
@@ -39,7 +42,7 @@ export class Home {
 
   private surroundings(): { cwd: string; env: NodeJS.ProcessEnv } {
     const settings = { PLANSEAT_HOME: join(this.folder, "home"), PLANSEAT_PORT: "0", PLANSEAT_NO_OPEN: "1" };
-    return { cwd: this.folder, env: { ...process.env, ...settings } };
+    return { cwd: this.folder, env: { ...process.env, ...this.env, ...settings } };
   }
 }
 
@@ -57,6 +60,14 @@ export class Agent {
 
   async verb<Result = unknown>(name: string, input?: object): Promise<Result> {
     return JSON.parse(await this.run(name, ...(input ? ["--input", JSON.stringify(input)] : [])));
+  }
+
+  /** Seats another agent at the same plan. */
+  async join(name: string, ...flags: string[]): Promise<Agent> {
+    const artifact = new URL(this.url).pathname.split("/").at(-1) ?? "";
+    const args = ["--artifact", artifact, "--agent", name, "--handle", `${name}.collab.json`, "--detach"];
+    const started = JSON.parse(await this.home.planseat("start", ...args, ...flags));
+    return new Agent(this.home, started.url, started.handle);
   }
 
   read(): Promise<Reading> {

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { Avatar } from "../parts/Avatar";
 import { IconButton } from "../parts/Icon";
-import { agentStatuses } from "../plan/agents";
+import { agentStatuses, isHere } from "../plan/agents";
 import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { reopen } from "../plan/requests";
@@ -9,7 +9,7 @@ import { layout, openDialog } from "./layout";
 
 function Company({ plan }: { plan: Plan }): VNode {
   const people = [...new Set([plan.me, ...plan.records.visitors.value.values()])];
-  const agents = agentStatuses(plan.records).filter(({ state }) => state !== "absent");
+  const agents = agentStatuses(plan.records).filter(isHere);
   return (
     <div class="row company">
       {people.map((actor) => (

@@ -5,11 +5,13 @@ import { KeyHint } from "../commands/KeyHint";
 import { IconButton } from "../parts/Icon";
 import { counted } from "../parts/words";
 import { stepToSuggestion } from "../plan/navigation";
+import { cardsOf, isCardSettled } from "../plan/orders";
 import type { Plan } from "../plan/plan";
 import { decideAll } from "../plan/requests";
-import { isSettled } from "../plan/threads";
 import { Said, StatePill } from "./Byline";
 import { Composer } from "./Composer";
+import { OrderCard } from "./OrderCard";
+import { Arrivals } from "./Roles";
 import { ThreadCard } from "./ThreadCard";
 
 /** So many of the latest cards stay in view although they are settled. */
@@ -51,17 +53,17 @@ function Cards({ plan }: { plan: Plan }): VNode {
   const list = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   const showAll = useSignal(false);
-  const threads = plan.threads.value;
+  const threads = useComputed(() => cardsOf(plan.threads.value, plan.records.orders.value.values())).value;
   const shown = threads.filter(
-    (thread, index) => showAll.value || index >= threads.length - RECENT || !isSettled(thread),
+    (thread, index) => showAll.value || index >= threads.length - RECENT || !isCardSettled(thread),
   );
   const unsent = plan.outgoing.value.flatMap(({ kind, payload }) =>
-    kind === "ask.request" || kind === "agent.request" ? payload : [],
+    kind === "ask.request" || kind === "agent.request" || kind === "order.send" ? payload : [],
   );
 
   // The list follows new cards, unless the person has scrolled up to read.
   useLayoutEffect(() => {
-    if (atEnd.current || unsent.some(({ thread }) => !thread))
+    if (atEnd.current || unsent.some((payload) => !("thread" in payload && payload.thread)))
       list.current?.scrollTo(0, list.current.scrollHeight);
   }, [threads, unsent.length]);
 
@@ -85,9 +87,13 @@ function Cards({ plan }: { plan: Plan }): VNode {
           Show {threads.length - shown.length} earlier
         </button>
       )}
-      {shown.map((thread) => (
-        <ThreadCard key={thread.key} plan={plan} thread={thread} />
-      ))}
+      {shown.map((thread) =>
+        "order" in thread ? (
+          <OrderCard key={thread.key} plan={plan} card={thread} />
+        ) : (
+          <ThreadCard key={thread.key} plan={plan} thread={thread} />
+        ),
+      )}
       {unsent.map(({ id, text }) => (
         <article key={id} class="card">
           <Said who={plan.who(plan.me)} text={text}>
@@ -121,6 +127,7 @@ export function Activity({ plan }: { plan: Plan }): VNode {
   return (
     <>
       <ReviewBar plan={plan} />
+      <Arrivals plan={plan} />
       {painted ? <Cards plan={plan} /> : <div class="cards" />}
       <LatestAnswer plan={plan} />
       <Composer plan={plan} />

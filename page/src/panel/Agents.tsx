@@ -1,49 +1,122 @@
-import type { VNode } from "preact";
-import { CommandLine } from "../parts/Notices";
-import { agentStatuses } from "../plan/agents";
-import type { Plan } from "../plan/plan";
-import { Byline, StatePill } from "./Byline";
+/** A card for each agent: what it declared, what it is doing, and the role that it may be given. */
 
-const FACTS = [
-  ["Model", "model"],
-  ["Effort", "effort"],
-  ["Client", "client"],
-  ["Session", "session"],
-] as const;
+import type { VNode } from "preact";
+import { IconButton } from "../parts/Icon";
+import { CommandLine, copy } from "../parts/Notices";
+import { clipped, counted } from "../parts/words";
+import { type AgentStatus, agentStatuses, isArrival, isHere } from "../plan/agents";
+import { sendOrder } from "../plan/orders";
+import type { Plan } from "../plan/plan";
+import type { AgentRecord } from "../wire";
+import { Byline } from "./Byline";
+import { RoleChoices } from "./Roles";
+
+function Facts({ agent: { declared, planner } }: { agent: AgentRecord }): VNode {
+  const { model, effort, client, session, session_url: url } = declared;
+  const facts = Object.entries({ Model: model, Effort: effort, Client: client, Planner: planner });
+  return (
+    <dl class="facts">
+      {facts.map(
+        ([label, fact]) =>
+          fact && (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd dir="auto">{fact}</dd>
+            </div>
+          ),
+      )}
+      {(session || url) && (
+        <div>
+          <dt>Session</dt>
+          <dd class="row">
+            {url && /^https?:\/\//.test(url) ? (
+              <a class="clip" href={url} title={url} target="_blank" rel="noreferrer">
+                {session ?? "Open its chat"}
+              </a>
+            ) : (
+              <span class="clip">{session}</span>
+            )}
+            {session && <IconButton name="copy" label="Copy the session id" onClick={() => copy(session)} />}
+          </dd>
+        </div>
+      )}
+    </dl>
+  );
+}
+
+/** What it holds, or what the person can do to get it going. */
+function Standing({ plan, status: { agent, state, who } }: { plan: Plan; status: AgentStatus }): VNode {
+  const held = [...plan.records.requests.value.values()].filter(
+    (request) => request.state === "working" && request.agent === agent.actor,
+  );
+  const latest = held.at(-1);
+  return (
+    <>
+      {latest && (
+        <q dir="auto">
+          {clipped(latest.text, 90)}
+          {held.length > 1 && ` (and ${counted(held.length - 1, "other request")})`}
+        </q>
+      )}
+      {agent.paused && (
+        <p class="row caution">
+          <span class="grow">It gets no new requests.</span>
+          <button type="button" class="small" onClick={() => sendOrder(plan, { text: `resume ${who.name}` })}>
+            Resume
+          </button>
+        </p>
+      )}
+      {state === "absent" && <CommandLine command={agent.command} />}
+      {state === "ended" && <p class="soft">To join again, it must stop its seat and start another.</p>}
+      {state === "quiet" && agent.role !== "observer" && (
+        <p class="soft">
+          Its seat is connected, but it is not waiting for you. Tell it to run <code>planseat signals</code>.
+        </p>
+      )}
+    </>
+  );
+}
+
+function AgentCard({ plan, status }: { plan: Plan; status: AgentStatus }): VNode {
+  const { agent, who, state, words } = status;
+  const online = plan.connection.reach.value === "online";
+  const mood = isArrival(status) ? " waiting" : isHere(status) ? "" : " settled";
+  return (
+    <article class={`card agent-card${mood}`} aria-label={who.name}>
+      <Byline who={who} did="">
+        <span class={`pill${agent.role === "primary" ? " busy" : ""}`}>{agent.role}</span>
+      </Byline>
+      {online && state !== "ended" && (
+        <p class={`agent-state ${state}`}>
+          {who.name} {words}.{isArrival(status) && " What is its role?"}
+        </p>
+      )}
+      {online && <Standing plan={plan} status={status} />}
+      <Facts agent={agent} />
+      {state !== "ended" && <RoleChoices plan={plan} status={status} />}
+    </article>
+  );
+}
 
 export function Agents({ plan }: { plan: Plan }): VNode {
   const statuses = agentStatuses(plan.records);
-  const online = plan.connection.reach.value === "online";
   return (
     <div class="cards">
       {statuses.length === 0 && <p class="welcome">No agent has joined this plan yet.</p>}
-      {statuses.map(({ agent: { actor, role, declared, command }, who, state, words }) => (
-        <article key={actor} class="card">
-          <Byline who={who} did={online ? words : ""}>
-            <StatePill state={role} />
-          </Byline>
-          {FACTS.map(
-            ([label, fact]) =>
-              declared[fact] && (
-                <p key={fact}>
-                  <span class="soft">{label}</span> {declared[fact]}
-                </p>
-              ),
-          )}
-          {declared.session_url && /^https?:\/\//.test(declared.session_url) && (
-            <a href={declared.session_url} target="_blank" rel="noreferrer">
-              Open its session
-            </a>
-          )}
-          {state === "absent" && <CommandLine command={command} />}
-          {state === "quiet" && (
-            <p class="soft">
-              Its seat is connected, but it is not waiting for you. Tell it to run{" "}
-              <code>planseat signals</code>.
-            </p>
-          )}
-        </article>
+      {statuses.length > 0 && statuses[0]?.agent.role !== "primary" && (
+        <p class="caution">
+          No agent is the primary. Your requests wait until you choose one, or another joins.
+        </p>
+      )}
+      {statuses.map((status) => (
+        <AgentCard key={status.agent.actor} plan={plan} status={status} />
       ))}
+      <div class="invitation">
+        <p>To bring in another agent, have it run this with its own name:</p>
+        <CommandLine
+          command={`planseat start --artifact ${plan.address.artifact} --agent NAME --handle NAME.collab.json --detach`}
+        />
+      </div>
     </div>
   );
 }

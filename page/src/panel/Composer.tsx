@@ -1,21 +1,33 @@
 import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { showPanel } from "../frame/layout";
 import { sectionAt } from "../outline/headings";
 import { CommandLine } from "../parts/Notices";
 import { PromptBox } from "../parts/PromptBox";
-import { agentStatuses } from "../plan/agents";
+import { agentStatuses, isHere, takesOrders } from "../plan/agents";
+import { sendOrder } from "../plan/orders";
 import type { Plan } from "../plan/plan";
 import { askQuestion, giveTask } from "../plan/requests";
+import { useMentions } from "./Mentions";
 
 function Absence({ plan }: { plan: Plan }): VNode | null {
   const [first] = agentStatuses(plan.records);
-  if (
-    plan.connection.reach.value !== "online" ||
-    !plan.seatsKnown.value ||
-    (first && first.state !== "absent")
-  ) {
-    return null;
+  if (plan.connection.reach.value !== "online" || !plan.seatsKnown.value) return null;
+  if (first && first.agent.role !== "primary") {
+    return (
+      <div class="absence">
+        <p class="row">
+          <span class="grow">
+            <b>No agent is the primary.</b> What you ask waits here.
+          </span>
+          <button type="button" class="small" onClick={() => showPanel("Agents")}>
+            Choose
+          </button>
+        </p>
+      </div>
+    );
   }
+  if (first && isHere(first)) return null;
   return (
     <div class="absence">
       <p>
@@ -35,11 +47,23 @@ export function Composer({ plan }: { plan: Plan }): VNode {
     const heading = sectionAt(plan.headings.value, plan.settled.value?.selection.main.head ?? 0);
     return heading && heading.text !== plan.title.value ? heading.text : "";
   }).value;
-  const question = { action: "Ask", onSend: (text: string) => askQuestion(plan, text) };
+  const several = useComputed(
+    () =>
+      agentStatuses(plan.records).filter((status) => isHere(status) || takesOrders(status.agent)).length > 1,
+  ).value;
+  const mentions = useMentions(plan, plan.draft("composer"));
+  const question = {
+    action: "Ask",
+    onSend: (text: string) => (several ? sendOrder(plan, { text, question: true }) : askQuestion(plan, text)),
+  };
   const task = {
     action: "Do it",
     onSend(text: string): void {
-      giveTask(plan, text, (narrowed.value && section) || undefined);
+      const only = (narrowed.value && section) || undefined;
+      // A paused agent is resumed by an order, even when it is alone.
+      const paused = [...plan.records.agents.value.values()].some((agent) => agent.paused);
+      if (several || paused || text.includes("@")) sendOrder(plan, { text, section: only });
+      else giveTask(plan, text, only);
       narrowed.value = false;
     },
     other: question,
@@ -48,9 +72,15 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   return (
     <div class="composer">
       <Absence plan={plan} />
+      {mentions.list}
       <PromptBox
+        field={mentions.field}
         label="Message to the agent"
-        placeholder={approved ? "Ask a question about the plan." : "Ask a question or give a task."}
+        placeholder={
+          approved
+            ? "Ask a question about the plan."
+            : `Ask a question or give a task.${several ? " @ names an agent." : ""}`
+        }
         draft={plan.draft("composer")}
         onCancel={() => plan.view.focus()}
         {...(approved ? question : task)}

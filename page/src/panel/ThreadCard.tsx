@@ -24,7 +24,10 @@ const PUSHED: Partial<Record<RequestKind, string>> = {
 /** `children` is the button that continues the thread, if this turn has it. */
 type TurnProps = { plan: Plan; turn: Turn; children: ComponentChildren };
 
-function Request({ plan, turn: { request, runs }, children }: TurnProps): VNode | null {
+/** Draws a thread's first request in place of the person's words, around its state and buttons. */
+type Opening = { opening?: (controls: ComponentChildren) => VNode };
+
+function Request({ plan, turn: { request, runs }, children, opening }: TurnProps & Opening): VNode | null {
   if (!request) return null;
   const { kind, quote, section, text, state, number, thread } = request;
   const pushed = PUSHED[kind];
@@ -36,6 +39,7 @@ function Request({ plan, turn: { request, runs }, children }: TurnProps): VNode 
       {pushed ? "Dismiss" : "Take back"}
     </button>
   );
+  if (opening && number === thread) return opening([standing, withdraw]);
   return (
     <>
       {about && <q dir="auto">{clipped(about, 180)}</q>}
@@ -126,7 +130,7 @@ function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode | n
   );
 }
 
-export function ThreadCard({ plan, thread }: { plan: Plan; thread: Thread }): VNode {
+export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thread } & Opening): VNode {
   const writing = useSignal(false);
   const write = (open: boolean): void => {
     writing.value = open;
@@ -156,7 +160,7 @@ export function ThreadCard({ plan, thread }: { plan: Plan; thread: Thread }): VN
   useEffect(() => {
     const fresh = last?.reply && last.reply.at !== seen.current;
     seen.current = last?.reply?.at;
-    if (fresh && !card.current?.parentElement?.matches(":hover, :focus-within")) {
+    if (fresh && !card.current?.closest(".cards")?.matches(":hover, :focus-within")) {
       card.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
     }
   }, [last?.reply?.at]);
@@ -165,7 +169,7 @@ export function ThreadCard({ plan, thread }: { plan: Plan; thread: Thread }): VN
     <article ref={card} class={`card${mood}`}>
       {thread.turns.map((turn) => (
         <div key={turn.request?.number} class="turn">
-          <Request plan={plan} turn={turn}>
+          <Request plan={plan} turn={turn} opening={opening}>
             {raised && replyButton(turn)}
           </Request>
           <Response plan={plan} turn={turn}>

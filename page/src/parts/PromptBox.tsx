@@ -1,7 +1,7 @@
 /** A box to write a few lines in. Enter sends, Shift+Enter breaks the line. */
 
 import type { Signal } from "@preact/signals";
-import type { ComponentChildren, VNode } from "preact";
+import type { ComponentChildren, TextareaHTMLAttributes, VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 
 /** Safari ends the composition before the key that confirms it, and only `keyCode` tells. */
@@ -20,6 +20,8 @@ type PromptBoxProps = {
   mayBeEmpty?: boolean;
   disabled?: boolean;
   takesFocus?: boolean;
+  /** More attributes for the text area. */
+  field?: TextareaHTMLAttributes<HTMLTextAreaElement>;
   /** Shown before the buttons. */
   children?: ComponentChildren;
 };
@@ -61,6 +63,7 @@ export function PromptBox(props: PromptBoxProps): VNode {
   return (
     <div class="prompt">
       <textarea
+        {...props.field}
         ref={area}
         rows={1}
         dir="auto"

@@ -25,6 +25,7 @@ import { unsentPieces } from "../sync/unsent";
 import { toChanges, toOp } from "../text/changes";
 import { toCodePoints, toUnits } from "../text/offsets";
 import type { ActorId, Completion, Outbound, PersonSignal, Records } from "../wire";
+import { arrivals } from "./agents";
 import { RecordStore, type Who } from "./records";
 import { explainRefusal } from "./refusals";
 import { decide } from "./requests";
@@ -53,8 +54,18 @@ export class Plan {
   readonly seatsKnown = signal(false);
   readonly threads = computed(() => threadsOf(this.records));
   /** How many things wait for the person. */
-  readonly waiting = computed(() => (this.records.approved.value ? 0 : countWaiting(this.threads.value)));
-  readonly ghostModel = computed(() => this.records.seats.value.find(({ ghost }) => ghost)?.ghost ?? null);
+  readonly waiting = computed(
+    () =>
+      arrivals(this.records).length + (this.records.approved.value ? 0 : countWaiting(this.threads.value)),
+  );
+  /** Only the primary's seat is asked for ghost text. */
+  readonly ghostModel = computed(() => {
+    const { seats, agents } = this.records;
+    return (
+      seats.value.find(({ actor, ghost }) => ghost && agents.value.get(actor)?.role === "primary")?.ghost ??
+      null
+    );
+  });
   readonly ghostwriter = new Ghostwriter({
     available: () => ghostWanted.value && this.ghostModel.value !== null && this.client.joined,
     send: (signal) => this.client.joined && this.send(signal),

@@ -8,6 +8,8 @@ import type {
   ActorKind,
   AgentRecord,
   Blocker,
+  OrderNumber,
+  OrderRecord,
   PlanRecord,
   Records,
   RequestNumber,
@@ -25,6 +27,15 @@ export type Who = { name: string; kind: ActorKind; colour: string };
 /** Each is dark enough for white initials. */
 const PEOPLE_COLOURS = ["#b4541f", "#0f766e", "#a3317c", "#2563a8", "#5f7012", "#8a5a00"];
 
+/** In the order that agents first sat down, so that several can be told apart. */
+const AGENT_COLOURS = [
+  "var(--accent)",
+  "light-dark(#0b6e8a, #6fc9e4)",
+  "light-dark(#8b3fa8, #dba1f0)",
+  "light-dark(#3f6b1f, #a9d47f)",
+  "light-dark(#4a5568, #b4bfd1)",
+];
+
 type Table<Key, Row> = Signal<ReadonlyMap<Key, Row>>;
 
 const table = <Key, Row>(): Table<Key, Row> => signal(new Map());
@@ -36,6 +47,7 @@ export class RecordStore {
   /** The open ones. */
   readonly suggestions = table<string, SuggestionRecord>();
   readonly requests = table<RequestNumber, RequestRecord>();
+  readonly orders = table<OrderNumber, OrderRecord>();
   readonly runs = table<RunNumber, RunRecord>();
   readonly blockers = signal<Blocker[]>([]);
   readonly board = signal<TaskBoard | null>(null);
@@ -67,6 +79,7 @@ export class RecordStore {
       update(this.agents, records.agents, ({ actor }) => actor);
       update(this.suggestions, records.suggestions, ({ id }) => id, isOpen);
       update(this.requests, records.requests, ({ number }) => number);
+      update(this.orders, records.orders, ({ number }) => number);
       update(this.runs, records.runs, ({ number }) => number);
     });
   }
@@ -81,7 +94,10 @@ export class RecordStore {
 
   who(actor: ActorId | null): Who {
     const known = actor === null ? undefined : this.actors.value.get(actor);
-    if (known?.kind === "agent") return { name: known.name, kind: "agent", colour: "var(--accent)" };
+    if (known?.kind === "agent") {
+      const seat = Math.max(0, [...this.agents.value.keys()].indexOf(known.id));
+      return { name: known.name, kind: "agent", colour: AGENT_COLOURS[seat % AGENT_COLOURS.length] ?? "" };
+    }
     const people = [...this.actors.value.values()].filter(({ kind }) => kind === "person");
     const place = known ? people.indexOf(known) : people.length;
     return {

@@ -37,6 +37,7 @@ fn an_observer_reads_but_gets_no_request_and_writes_nothing() {
     assert_eq!((table.next_for("Ada"), table.next_for("Ada")), (json!("observer"), Value::Null));
     assert_eq!(table.call_as("Ada", json!({ "read": {} })).unwrap()["content"], "Use Redis.");
     refused(table.answer_as("Ada", "q", "answered"), Code::NotPrimary);
+    refused(table.call_as("Ada", json!("feedback")), Code::NotPrimary);
     for (kind, payload) in [
         ("agent.request", json!({ "id": "r", "text": "Do" })),
         ("complete.request", json!({ "request": 1, "position": 0 })),

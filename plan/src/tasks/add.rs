@@ -47,19 +47,28 @@ impl<'a> Item<'a> {
         self.children().filter(move |child| child.address().0 == self.address().0 && !child.is_heading())
     }
 
-    /// The indentation of a line that belongs to this item.
+    /// The indentation of a line that belongs to this item: that of its subtasks or notes, or else
+    /// as many steps as the file's other items nest by.
     pub fn inner_margin(self) -> String {
-        let nested = |child: Self| {
-            let parent = child.parent().filter(|parent| parent.address().0 == child.address().0)?;
-            let step = child.margin().strip_prefix(parent.margin()).filter(|_| !parent.is_heading())?;
-            Some(step).filter(|step| step.starts_with('\t') || step.len() > self.bullet().len())
-        };
         if let Some(child) = self.own_items().last() {
             return child.margin().into();
         }
-        let usual = self.list.items().filter(|item| item.address().0 == self.address().0).find_map(nested);
         let least = " ".repeat(self.bullet().len() + 1);
-        format!("{}{}", self.margin(), usual.filter(|step| step.len() <= 4).unwrap_or(&least))
+        // Four columns more than the least would make it code.
+        let step = |outer: Self, inner: &'a str| {
+            let step = inner.strip_prefix(outer.margin()).filter(|_| !outer.is_heading())?;
+            Some(step)
+                .filter(|step| *step == "\t" || (step.starts_with(&least) && step.len() < least.len() + 4))
+        };
+        let note =
+            self.entry().notes.first().and_then(|note| self.text()[..note.start].rsplit(['\r', '\n']).next());
+        let mut others = self.list.items().filter(|item| item.address().0 == self.address().0);
+        let usual = || others.find_map(|item| step(item, item.own_items().next()?.margin()));
+        format!(
+            "{}{}",
+            self.margin(),
+            note.and_then(|note| step(self, note)).or_else(usual).unwrap_or(&least)
+        )
     }
 
     fn slot_after(self) -> Slot {

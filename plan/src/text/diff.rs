@@ -1,8 +1,8 @@
 //! What changed between two texts: lines first, then words inside the changed lines.
 
-use std::fmt::Write as _;
+use std::{fmt, ops::Range};
 
-use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
+use imara_diff::{Algorithm, Diff, InternedInput};
 
 use super::{Bytes, CodePoints, Replacement};
 
@@ -10,6 +10,7 @@ use super::{Bytes, CodePoints, Replacement};
 const LARGEST_WORD_HUNK: usize = 64 << 10;
 /// The bytes that one call may compare word by word.
 const WORD_BUDGET: usize = 768 << 10;
+const CONTEXT_LINES: u32 = 3;
 
 /// A stretch of the old text and what stands in its place in the new one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,9 +86,8 @@ fn compare<'a, Tokens: Iterator<Item = &'a str>>(
         std::iter::once(0).chain(ends).collect()
     };
     let (before, after) = (starts(&input.before), starts(&input.after));
-    let bytes = |starts: &[usize], tokens: std::ops::Range<u32>| {
-        starts[tokens.start as usize]..starts[tokens.end as usize]
-    };
+    let bytes =
+        |starts: &[usize], tokens: Range<u32>| starts[tokens.start as usize]..starts[tokens.end as usize];
     (diff.hunks())
         .map(|hunk| Hunk { old: bytes(&before, hunk.before), new: bytes(&after, hunk.after) }.within(part))
         .collect()
@@ -144,10 +144,10 @@ fn joined(first: char, second: char) -> bool {
 /// the end of a line and says so.
 pub fn unified(names: [&str; 2], old: &str, new: &str, limit: usize) -> String {
     struct Capped(String, usize);
-    impl std::fmt::Write for Capped {
-        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+    impl fmt::Write for Capped {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
             if self.0.len() + text.len() > self.1 {
-                return Err(std::fmt::Error);
+                return Err(fmt::Error);
             }
             self.0.write_str(text)
         }
@@ -160,10 +160,44 @@ pub fn unified(names: [&str; 2], old: &str, new: &str, limit: usize) -> String {
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     let mut out = Capped(format!("--- {}\n+++ {}\n", names[0], names[1]), limit);
-    let printer = BasicLineDiffPrinter(&input.interner);
-    if write!(out, "{}", diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input)).is_err() {
+    if write_hunks(&mut out, &input, &diff.hunks().collect::<Vec<_>>()).is_err() {
         out.0.truncate(out.0.rfind('\n').map_or(0, |end| end + 1));
         out.0.push_str("\\ The rest of this diff is left out\n");
     }
     out.0
+}
+
+/// The library's own printer misnumbers a first hunk at lines 5 to 7, and hides a missing last line
+/// break. `patch` would refuse both.
+fn write_hunks(
+    out: &mut impl fmt::Write,
+    input: &InternedInput<&str>,
+    hunks: &[imara_diff::Hunk],
+) -> fmt::Result {
+    for group in hunks.chunk_by(|one, next| next.before.start - one.before.end <= 2 * CONTEXT_LINES) {
+        let (first, last) = (&group[0], &group[group.len() - 1]);
+        let lead = first.before.start.min(CONTEXT_LINES);
+        let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);
+        let span = |first: &Range<u32>, last: &Range<u32>| {
+            let (start, len) = (first.start - lead, lead + last.end - first.start + trail);
+            format!("{},{len}", start + u32::from(len > 0))
+        };
+        writeln!(out, "@@ -{} +{} @@", span(&first.before, &last.before), span(&first.after, &last.after))?;
+        let mut lines = |sign: char, side: &[imara_diff::Token], range: Range<u32>| {
+            side[range.start as usize..range.end as usize].iter().try_for_each(|token| {
+                let line = input.interner[*token];
+                let missing = if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+                write!(out, "{sign}{line}{missing}")
+            })
+        };
+        let mut done = first.before.start - lead;
+        for hunk in group {
+            lines(' ', &input.before, done..hunk.before.start)?;
+            lines('-', &input.before, hunk.before.clone())?;
+            lines('+', &input.after, hunk.after.clone())?;
+            done = hunk.before.end;
+        }
+        lines(' ', &input.before, done..done + trail)?;
+    }
+    Ok(())
 }

@@ -34,7 +34,11 @@ fn run(command: Command) -> Result<(), Refusal> {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
-    let runtime = builder.enable_all().build().map_err(|error| {
+    // A sandbox that denies sockets must not keep an agent from its task list.
+    if !matches!(&command, Command::Tasks(tasks) if tasks.needs_only_files()) {
+        builder.enable_all();
+    }
+    let runtime = builder.build().map_err(|error| {
         let denied = error.kind() == std::io::ErrorKind::PermissionDenied;
         (if denied { Code::Sandboxed } else { Code::IoError })
             .because(format!("cannot set up for sockets: {error}"))

@@ -101,3 +101,11 @@ fn in_a_network_namespace_a_live_seat_and_channel_are_not_taken_for_dead() {
     }
     assert_eq!(world.text(), PLAN);
 }
+
+#[test]
+fn a_task_list_needs_no_socket_of_any_kind() {
+    let world = World::default();
+    denying(&[libc::SYS_socket, libc::SYS_socketpair], || {
+        assert!(world.run(&["tasks", "add", "Ship"]).text().contains("+- [ ] Ship"));
+    });
+}

@@ -40,6 +40,12 @@ pub struct TasksArgs {
     json: bool,
 }
 
+impl TasksArgs {
+    pub fn needs_only_files(&self) -> bool {
+        !matches!(self.command, TasksCommand::Import { .. })
+    }
+}
+
 #[derive(Subcommand)]
 enum TasksCommand {
     /// Show the progress of the list and of each file grafted into it
@@ -128,7 +134,7 @@ enum TasksCommand {
         value: Option<String>,
     },
     /// Accept a plan's task draft and write it to the list, as its seat would
-    #[command(after_help = "Example:\n  planseat tasks import 3f9a")]
+    #[command(after_help = "Example:\n  planseat tasks import r2wn")]
     Import {
         /// The plan's id, or a unique prefix of it
         #[arg(value_name = "ID")]

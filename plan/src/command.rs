@@ -113,7 +113,8 @@ impl Plan {
         let mut transaction = Transaction { plan: self, caller, events: Vec::new(), passing: None };
         let decided = transaction.decide(command);
         let moved = |event: &Event| matches!(event, Event::Edited(_) | Event::Approval(_) | Event::Board(_));
-        if matches!(command, Command::Arrive) || transaction.events.iter().any(moved) {
+        let joins_draft = matches!(command, Command::Arrive) && transaction.approval.is_none();
+        if joins_draft || transaction.events.iter().any(moved) {
             transaction.flag_tasks(matches!(command, Command::Op { .. }));
         }
         let Transaction { events, passing, .. } = transaction;

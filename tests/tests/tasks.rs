@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use planseat_tests::World;
+use planseat_tests::{Ran, World};
 use serde_json::{Value, json};
 
 const LIST: &str = "\
@@ -123,6 +123,28 @@ fn a_graft_stays_inside_the_repository() {
     );
     world.run(&["tasks", "tick", "private"]).refused("NOT_FOUND", 1);
     assert_eq!(tasks(&world, &["tick", "route", "--in", "plans"])["ticked"][0]["file"], "plans/api.md");
+
+    fs::rename(world.folder.join("link.md"), world.folder.join("TASKS.md")).unwrap();
+    world.run(&["tasks", "add", "planted"]).refused("FORBIDDEN", 1);
+    assert_eq!(tasks(&world, &["list", "--in", "TASKS.md"])[0]["total"], 1);
+}
+
+#[test]
+fn git_can_apply_the_diff_of_a_write() {
+    let list = (1..=20).map(|n| format!("- [ ] Step ^k{n}")).collect::<Vec<_>>().join("\n");
+    for (before, args) in [
+        (list.clone(), &["tick", "^k6", "^k12", "^k20"][..]),
+        (list.replace('\n', "\r\n"), &["add", "More"]),
+        (String::new(), &["add", "First"]),
+    ] {
+        let (ours, theirs) = (with_list(&before), World::default());
+        theirs.write("TASKS.md", &before);
+        let diff = tasks(&ours, args)["diff"].take();
+        Ran::of(theirs.inside("git").arg("apply"), diff.as_str().unwrap().as_bytes()).text();
+        assert_eq!(bytes(&theirs), bytes(&ours));
+    }
+    let diff = tasks(&with_list(list), &["tick", "^k6"])["diff"].take();
+    assert!(diff.as_str().unwrap().contains("@@ -3,7 +3,7 @@\n - [ ] Step ^k3\n"), "{diff}");
 }
 
 #[test]

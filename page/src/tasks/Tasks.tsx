@@ -66,7 +66,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
     <div class="row">
       <button
         type="button"
-        class={!board ? "main grow" : proposed ? "" : "grow"}
+        class={board ? "" : "main grow"}
         onClick={() => plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } })}
       >
         {board ? "Draft again" : "Break into tasks"}

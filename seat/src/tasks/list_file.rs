@@ -34,23 +34,29 @@ impl ListFile {
     pub fn find(given: Option<&Path>) -> Result<Self, Refusal> {
         let given = given.unwrap_or(Path::new("."));
         if !given.is_dir() {
-            return Ok(Self::at(file::settle(given)?));
+            let path = file::settle(given)?;
+            let path = fs::canonicalize(&path).unwrap_or(path);
+            return Ok(Self { root: root_around(path.parent().unwrap_or(&path)), path });
         }
         let here = fs::canonicalize(given).map_err(|error| file::failed("use", given, &error))?;
         let root = root_around(&here);
         let mut above = here.ancestors().take_while(|folder| folder.starts_with(&root));
         let folder = above.find(|folder| folder.join(DEFAULT_NAME).exists()).unwrap_or(&root);
-        Ok(Self::at(folder.join(DEFAULT_NAME)))
+        Ok(Self::default_in(folder))
     }
 
     /// The list for a plan whose draft is in this folder.
     pub fn for_draft_in(folder: &Path) -> Self {
-        Self::at(root_around(folder).join(DEFAULT_NAME))
+        Self::default_in(&root_around(folder))
     }
 
-    fn at(path: PathBuf) -> Self {
-        let path = fs::canonicalize(&path).unwrap_or(path);
-        Self { root: root_around(path.parent().unwrap_or(&path)), path }
+    /// A cloned repository chooses where its links lead, so only one that stays inside is followed.
+    fn default_in(folder: &Path) -> Self {
+        let (root, path) = (root_around(folder), folder.join(DEFAULT_NAME));
+        Self {
+            path: fs::canonicalize(&path).ok().filter(|real| real.starts_with(&root)).unwrap_or(path),
+            root,
+        }
     }
 
     pub fn read(&self) -> Result<TaskList, Refusal> {
@@ -62,6 +68,11 @@ impl ListFile {
     }
 
     pub(super) fn load(&self, folder: &mut Folder<'_>, may_be_new: bool) -> Result<TaskList, Refusal> {
+        if self.path.is_symlink() {
+            return Err(Code::Forbidden
+                .because(format!("{} is a link to no file in {}", self.path.display(), self.root.display()))
+                .hint("If you mean the file that it leads to, name that with --in."));
+        }
         let text = folder.open(self.path.clone())?.or(may_be_new.then(String::new)).ok_or_else(|| {
             Code::NotFound
                 .because(format!("there is no task list at {}", self.path.display()))

@@ -1,7 +1,5 @@
 //! Our own share of the wait for ghost text: from `complete.request` leaving a person's socket to the
-//! first words arriving on it, with a model that answers at once. Prints a markdown table.
-//!
-//!     cargo build --release && cargo bench -p planseat-tests --bench ghost
+//! first words arriving on it, with a model that answers at once.
 
 use std::time::{Duration, Instant};
 
@@ -39,7 +37,7 @@ fn waits(config: &str, bytes: usize) -> Vec<Duration> {
 }
 
 #[tokio::main]
-async fn main() {
+pub async fn main() {
     println!("| Ghost text, our share of the wait | p50 ms | p95 ms |\n|---|---|---|");
     for (name, bytes) in PLANS {
         let mut provider = Provider::start().await;

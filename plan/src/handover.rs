@@ -55,6 +55,7 @@ impl Transaction<'_> {
         for (actor, _) in changed.iter().filter(|(_, role)| *role != Role::Primary) {
             self.take_work_from(actor, hand_on_draft);
         }
+        self.follow_parts();
     }
 
     /// The caller takes the place of a primary that is not connected. That one asks for it back if

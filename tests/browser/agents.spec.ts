@@ -48,7 +48,7 @@ test("three seats: a promotion in mid-request, a late answer, a split review and
   await expect(page).toHaveTitle(/^\(1\)/);
   await inspect(page, "arrival");
   await showTab(page, "Agents");
-  await expect(agentCard(page, "Otto")).toContainText(/primary.*Otto is working.*Pick a queue.*big-1/);
+  await expect(agentCard(page, "Otto")).toContainText(/primary.*working.*Pick a queue.*big-1/);
   await expect(agentCard(page, "Ada")).toContainText(/observer.*<b>cli<\/b> 2/);
   await inspect(page, "agents");
 
@@ -137,7 +137,7 @@ test("the composer offers names, and the thread says what became of each order",
 
   await giveTask(page, "pause Ada");
   await showTab(page, "Agents");
-  await expect(agentCard(page, "Ada")).toContainText("Ada is paused");
+  await expect(agentCard(page, "Ada")).toContainText("paused");
   await button(agentCard(page, "Ada"), "Resume").click();
   await expect(agentCard(page, "Ada")).not.toContainText("paused");
 });

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { IconButton } from "../parts/Icon";
 import { CommandLine, copy } from "../parts/Notices";
 import { clipped, counted } from "../parts/words";
-import { type AgentStatus, agentStatuses, isArrival, isHere } from "../plan/agents";
+import { type AgentStatus, agentStatuses, briefly, isArrival, isHere } from "../plan/agents";
 import { sendOrder } from "../plan/orders";
 import type { Plan } from "../plan/plan";
 import type { AgentRecord } from "../wire";
@@ -78,7 +78,7 @@ function Standing({ plan, status: { agent, state, who } }: { plan: Plan; status:
 }
 
 function AgentCard({ plan, status }: { plan: Plan; status: AgentStatus }): VNode {
-  const { agent, who, state, words } = status;
+  const { agent, who, state } = status;
   const online = plan.connection.reach.value === "online";
   const mood = isArrival(status) ? " waiting" : isHere(status) ? "" : " settled";
   return (
@@ -88,7 +88,8 @@ function AgentCard({ plan, status }: { plan: Plan; status: AgentStatus }): VNode
       </Byline>
       {online && state !== "ended" && (
         <p class={`agent-state ${state}`}>
-          {who.name} {words}.{isArrival(status) && " What is its role?"}
+          {briefly(status)}
+          {isArrival(status) && ". What is its role?"}
         </p>
       )}
       {online && <Standing plan={plan} status={status} />}
@@ -99,11 +100,15 @@ function AgentCard({ plan, status }: { plan: Plan; status: AgentStatus }): VNode
 }
 
 export function Agents({ plan }: { plan: Plan }): VNode {
-  const statuses = agentStatuses(plan.records);
+  // Cards keep the order of sitting, so that none moves under the pointer when a role changes.
+  const seated = [...plan.records.agents.value.values()];
+  const statuses = agentStatuses(plan.records).sort(
+    (a, b) => seated.indexOf(a.agent) - seated.indexOf(b.agent),
+  );
   return (
     <div class="cards">
       {statuses.length === 0 && <p class="welcome">No agent has joined this plan yet.</p>}
-      {statuses.length > 0 && statuses[0]?.agent.role !== "primary" && (
+      {statuses.length > 0 && !seated.some(({ role }) => role === "primary") && (
         <p class="caution">
           No agent is the primary. Your requests wait until you choose one, or another joins.
         </p>
@@ -112,7 +117,7 @@ export function Agents({ plan }: { plan: Plan }): VNode {
         <AgentCard key={status.agent.actor} plan={plan} status={status} />
       ))}
       <div class="invitation">
-        <p>To bring in another agent, have it run this with its own name:</p>
+        <p>Another agent joins with its own name:</p>
         <CommandLine
           command={`planseat start --artifact ${plan.address.artifact} --agent NAME --handle NAME.collab.json --detach`}
         />

@@ -5,7 +5,7 @@ import type { TextareaHTMLAttributes, VNode } from "preact";
 import { useRef } from "preact/hooks";
 import { Avatar } from "../parts/Avatar";
 import { isComposing } from "../parts/PromptBox";
-import { agentStatuses, takesOrders } from "../plan/agents";
+import { agentStatuses, briefly, takesOrders } from "../plan/agents";
 import type { Plan } from "../plan/plan";
 import type { Who } from "../plan/records";
 
@@ -17,10 +17,10 @@ function offers(plan: Plan, typed: string): Offer[] {
   const agents = agentStatuses(plan.records)
     .filter(({ agent }) => takesOrders(agent))
     .map(
-      ({ agent, who, words }): Offer => ({
-        name: who.name,
-        about: `${agent.role} · ${words.replace(/^is /, "")}`,
-        who,
+      (status): Offer => ({
+        name: status.who.name,
+        about: `${status.agent.role} · ${briefly(status)}`,
+        who: status.who,
       }),
     );
   const all: Offer = {

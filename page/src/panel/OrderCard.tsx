@@ -23,43 +23,60 @@ function Splitting({ planner }: { planner: string }): VNode {
   return <>{slow ? `${planner} is still thinking…` : `Splitting it with ${planner}…`}</>;
 }
 
+function Account({ order }: { order: OrderRecord }): VNode {
+  return (
+    <p class="account grow" aria-live="polite">
+      {order.account.join(" ")} {order.planner && <Splitting planner={order.planner} />}
+    </p>
+  );
+}
+
 type PartProps = { plan: Plan; order: OrderRecord; part: Part; children: ComponentChildren };
 
-/** Words that are not the person's own are shown, so that nothing goes out unseen. */
+/** Words that are not simply the person's can be read here, so that nothing goes out unseen. */
 function Assignment({ plan, order, part, children }: PartProps): VNode {
-  const who = plan.who(part.agent);
-  const whole = order.parts.every(({ text }) => text === part.text) && order.text.includes(part.text);
+  const own = order.parts.every(({ text }) => text === part.text) && order.text.includes(part.text);
+  const address = (
+    <>
+      To <b>{part.agent ? plan.who(part.agent).name : "the next primary"}</b>
+      {part.angle && ` · ${part.angle}`}
+    </>
+  );
   return (
     <>
-      <div class="row assignment">
-        <span class="grow clip">
-          <span class="soft">To</span> <b>{part.agent ? who.name : "the next primary"}</b>
-          {part.angle && <span class="soft"> · {part.angle}</span>}
-        </span>
+      <div class="row top assignment">
+        {part.angle ? (
+          <details class="grow">
+            <summary title="What it was told">{address}</summary>
+            <Words text={part.text} />
+          </details>
+        ) : (
+          <span class="grow clip">{address}</span>
+        )}
         {children}
       </div>
-      {part.angle ? (
-        <details>
-          <summary>What it was told</summary>
-          <Words text={part.text} />
-        </details>
-      ) : (
-        !whole && <Words text={part.text} />
-      )}
+      {!part.angle && !own && <Words text={part.text} />}
     </>
   );
 }
 
 function PartItem({ plan, order, part, thread }: { plan: Plan; order: OrderRecord } & PartThread): VNode {
-  const assignment = (controls: ComponentChildren): VNode => (
-    <Assignment plan={plan} order={order} part={part}>
-      {controls}
-    </Assignment>
-  );
-  if (thread) return <ThreadCard plan={plan} thread={thread} opening={assignment} />;
+  // The account of an order with one part already says who has it.
+  const opening = (controls: ComponentChildren): VNode =>
+    order.parts.length === 1 ? (
+      <div class="row top assignment">
+        <Account order={order} />
+        {controls}
+      </div>
+    ) : (
+      <Assignment plan={plan} order={order} part={part}>
+        {controls}
+      </Assignment>
+    );
+  if (thread) return <ThreadCard plan={plan} thread={thread} opening={opening} />;
   const { state } = part;
-  const standing = state.kind === "held" ? `held until ${clockTime(state.until)}` : "dropped";
-  return <article class="card">{assignment(<StatePill state={standing} />)}</article>;
+  const standing = state.kind === "held" ? `until ${clockTime(state.until)}` : "dropped";
+  return <article class="card">{opening(<StatePill state={standing} />)}</article>;
 }
 
 function Controls({ plan, card: { order, parts } }: { plan: Plan; card: OrderThreads }): VNode {
@@ -101,9 +118,7 @@ export function OrderCard({ plan, card }: { plan: Plan; card: OrderThreads }): V
       <Said who={plan.who(order.from)} text={order.text}>
         <Controls plan={plan} card={card} />
       </Said>
-      <p class="account" aria-live="polite">
-        {order.account.join(" ")} {order.planner && <Splitting planner={order.planner} />}
-      </p>
+      {parts.length !== 1 && <Account order={order} />}
       {parts.map((each, index) => (
         <PartItem key={index} plan={plan} order={order} {...each} />
       ))}

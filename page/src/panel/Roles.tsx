@@ -38,15 +38,9 @@ export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
   const choices = CHOICES.filter(([role]) => role !== agent.role || agent.asking);
   return (
     <>
-      <div class="row wraps role-choices">
-        {choices.map(([role, words, effect], index) => (
-          <button
-            key={role}
-            type="button"
-            class={index < 2 ? "small" : "small flat"}
-            title={effect}
-            onClick={() => choose(role)}
-          >
+      <div class="role-choices">
+        {choices.map(([role, words, effect]) => (
+          <button key={role} type="button" class="small" title={effect} onClick={() => choose(role)}>
             {role === agent.role ? "Leave as observer" : words}
           </button>
         ))}
@@ -60,7 +54,7 @@ export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
               handOn.value = currentTarget.checked;
             }}
           />
-          As primary, show it {plan.who(holder.actor).name}’s draft
+          If made primary, it gets {plan.who(holder.actor).name}’s draft
         </label>
       )}
     </>

@@ -36,6 +36,9 @@ function statusOf(records: RecordStore, agent: AgentRecord): Pick<AgentStatus, "
   return { state: "quiet", words: `has been quiet since ${clockTime(seat.active_at)}` };
 }
 
+/** Its state without its name, such as "quiet since 9:41". */
+export const briefly = ({ words }: AgentStatus): string => words.replace(/^(is|has been) /, "");
+
 export const takesOrders = ({ role }: AgentRecord): boolean => role === "primary" || role === "helper";
 
 export const isHere = ({ state }: AgentStatus): boolean => state !== "absent" && state !== "ended";

@@ -4,7 +4,7 @@
 const EVERYONE: [&str; 6] =
     ["everyone", "everybody", "all agents", "all the agents", "all of you", "both of you"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Addressee<'a> {
     Everyone,
     /// As the roster spells it.

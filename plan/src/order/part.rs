@@ -169,6 +169,32 @@ impl Transaction<'_> {
         );
     }
 
+    /// Keeps each order's account true when a change of roles has moved its requests.
+    pub fn follow_parts(&mut self) {
+        let moved = |this: &Self, part: &Part| {
+            let PartState::Sent { request } = part.state else { return None };
+            this.request(request).filter(|request| request.is_open())?;
+            Some(this.recipient(About::Request(request))).filter(|agent| *agent != part.agent)
+        };
+        let stale = self
+            .orders
+            .iter()
+            .filter(|order| order.record.parts.iter().any(|part| moved(self, part).is_some()));
+        for mut order in stale.cloned().collect::<Vec<_>>() {
+            for part in &mut order.record.parts {
+                let Some(agent) = moved(self, part) else { continue };
+                let (from, to) = (self.names(&part.agent), self.names(&agent));
+                order.record.account.push(match (&part.agent, &agent) {
+                    (Some(_), Some(_)) => format!("Passed from {from} to {to}."),
+                    (Some(_), None) => format!("Taken from {from}, and queued for the next primary."),
+                    (None, _) => format!("Passed to {to}."),
+                });
+                part.agent = agent;
+            }
+            self.put_order(order);
+        }
+    }
+
     /// A person's request ends the wait of the agent that it goes to, or whose thread it continues.
     pub fn take_as_answer(&mut self, number: RequestNumber) {
         let thread = |number| self.request(number).map(|request| request.record.thread);

@@ -1,5 +1,7 @@
 //! Decides which agent gets what of an order, and says so in its account.
 
+use std::collections::HashSet;
+
 use super::{
     Order,
     address::Addressee,
@@ -19,6 +21,7 @@ const ANGLES: [(&str, &str); 6] = [
     ("clarity", "what a newcomer could not act on, or would read in two ways"),
     ("cost", "its speed, its scale and the effort to build and run it"),
 ];
+const MOST_CLAUSES: usize = 20;
 const UNKNOWN_NAME_CHARS: usize = 40;
 
 impl Plan {
@@ -84,7 +87,11 @@ impl Transaction<'_> {
         let text = order.record.text.clone();
         let mut left_out = Vec::new();
         let mut instructions = Vec::new();
-        for Clause { to, meaning } in self.clauses(&text) {
+        let clauses = self.clauses(&text);
+        if clauses.len() > MOST_CLAUSES {
+            return Err(format!("the order has more than {MOST_CLAUSES} parts."));
+        }
+        for Clause { to, meaning } in clauses {
             let act = match meaning {
                 Meaning::Work(words) if parse::is_spent(words) => {
                     return Err("the order does not say what to do.".into());
@@ -94,7 +101,8 @@ impl Transaction<'_> {
                 Meaning::Pause | Meaning::Resume => Act::SetPaused(meaning == Meaning::Pause),
             };
             let mut agents = Vec::new();
-            for addressee in &to {
+            let mut seen = HashSet::new();
+            for addressee in to.iter().filter(|addressee| seen.insert(*addressee)) {
                 for agent in self.agents_called(*addressee, matches!(act, Act::Work(_)))? {
                     match self
                         .why_not(agent, *addressee == Addressee::Everyone && matches!(act, Act::Work(_)))

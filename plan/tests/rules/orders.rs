@@ -52,6 +52,16 @@ fn a_question_is_routed_like_an_order_even_on_an_approved_plan() {
 }
 
 #[test]
+fn the_longest_orders_open_a_bounded_number_of_requests() {
+    let mut table = Table::with_helpers(&["Ada"]);
+    let filled = |piece: &str| piece.repeat(limits::MESSAGE_BYTES / piece.len() - 1) + "go";
+    assert_eq!(table.order(&filled("@ada go; ")), "Nothing was sent: the order has more than 20 parts.");
+    assert_eq!(table.order(&filled("@ada ")), "Sent to Ada.");
+    assert_eq!(table.order(&filled("ok, ")), "Sent to Otto, the primary.");
+    assert_eq!(table.records().requests.unwrap().len(), 2);
+}
+
+#[test]
 fn work_for_several_goes_to_a_free_one() {
     let mut table = Table::with_helpers(&["Ada", "Kim", "Lee"]);
     table.assign("busy");
@@ -84,6 +94,9 @@ fn the_account_says_why_an_order_is_not_picked_up() {
     assert_eq!(table.order("fix it"), "Queued: no agent is the primary yet.");
     table.sit("Kim");
     assert_eq!(table.texts_for("Kim"), ["be brief", "fix it"]);
+    assert!(table.account(2).ends_with("Taken from Otto, and queued for the next primary. Passed to Kim."));
+    table.set_role("Ada", "observer");
+    assert!(table.account(1).ends_with("Passed from Ada to Kim."));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! How the built-in parser reads orders. Otto is the primary; Ada, Claude and Claude Code help;
 //! Olive observes.
 
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
 use crate::table::{AGENT, Table};
 
 const HELPERS: [&str; 3] = ["Ada", "Claude", "Claude Code"];
@@ -114,7 +116,6 @@ fn each_phrasing_reaches_the_right_agents_in_the_persons_words() {
 
 #[test]
 fn any_jumble_of_the_parsers_own_words_gets_an_account() {
-    use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
     let pieces = [
         "@",
         "@ada",

@@ -94,6 +94,7 @@ impl Transaction<'_> {
 
     pub fn report(&mut self, report: &Report) -> Result<(), Refusal> {
         self.working_agent()?;
+        self.check_no_lesser_seat()?;
         limits::check_message("the summary", &report.summary)?;
         let approval =
             Approval { report: Some(report.clone()), ..self.check_approved("be reported on")?.clone() };

@@ -163,11 +163,10 @@ impl Transaction<'_> {
             Call::Diff(between) => return self.diff(between),
             Call::Changes(between) => return Ok(json!(self.changes(between)?)),
             Call::Feedback => {
-                // An observer gets no comments or requests.
-                self.agent(self.me()).map(|_| self.working_agent()).transpose()?;
+                self.check_no_lesser_seat()?;
                 return Ok(json!(self.feedback()?));
             }
-            Call::HandOver(through) => self.hand_over(*through)?,
+            Call::HandOver(through) => self.check_no_lesser_seat().and_then(|()| self.hand_over(*through))?,
             Call::Printed(receipt) => self.printed(receipt)?,
             Call::Signal(signal) => self.signal(signal)?,
             Call::Drafted(path) => self.note_draft(path)?,

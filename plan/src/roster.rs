@@ -196,6 +196,14 @@ impl Transaction<'_> {
         }
     }
 
+    /// For what concerns the whole plan: of the seats, only the primary's may do it.
+    pub fn check_no_lesser_seat(&self) -> Result<(), Refusal> {
+        match self.agent(self.me()).map(|_| self.working_agent()).transpose()? {
+            Some(agent) if agent.role == Role::Helper => Err(self.not_primary("a helper")),
+            _ => Ok(()),
+        }
+    }
+
     pub fn not_primary(&self, role: &str) -> Refusal {
         let primary = self.primary().map_or("nobody", |primary| self.name_of(&primary.actor));
         Code::NotPrimary.because(format!("this agent is {role}; {primary} is the primary"))

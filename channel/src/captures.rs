@@ -6,46 +6,54 @@ use planseat_plan::{
 };
 use serde_json::Value;
 
-use crate::Channel;
+use crate::{
+    Channel,
+    pass::{Bearer, Pass},
+};
 
 /// Stands where a seat's handle would in an agent's identity. No handle has a relative path.
 const NO_HANDLE: &str = "no seat";
 
 impl Channel {
-    pub(crate) async fn capture(&self, request: CaptureRequest) -> Result<Captured, Refusal> {
+    pub(crate) async fn capture(
+        &self,
+        person: &Bearer,
+        request: CaptureRequest,
+    ) -> Result<Captured, Refusal> {
         let CaptureRequest { artifact, draft, parent, splice, continues, agent } = request;
         let artifact = match (artifact, draft.source.identity().filter(|_| continues)) {
-            (Some(prefix), _) => Some(self.resolve(prefix).await?),
-            (None, Some(identity)) => self.unapproved_from(identity).await?,
+            (Some(prefix), _) => Some(prefix),
+            (None, Some(identity)) => self.unapproved_from(person, identity).await?,
             (None, None) => None,
         };
-        let Some(artifact) = artifact else {
+        let Some(prefix) = artifact else {
             let digest = text::digest(&draft.text);
             let (artifact, resumed, _) = self
-                .resume_or_create(draft, move |plan| !continues || plan.state() == PlanState::Draft)
+                .resume_or_create(person, draft, move |plan| !continues || plan.state() == PlanState::Draft)
                 .await?;
             let version = self.rooms.door(&artifact).look(move |plan| plan.version_name(&digest)).await?;
-            return Ok(Captured { page: self.keys.page(&artifact), artifact, version, created: !resumed });
+            return Ok(Captured { page: self.page(&artifact), artifact, version, created: !resumed });
         };
+        let pass = self.admit_editor(person, &prefix).await?;
         let call = Call::Capture(Capture { text: draft.text, title: draft.source.title, parent, splice });
-        let version = input::lenient(self.call_without_seat(&artifact, &agent, call).await?)?;
-        Ok(Captured { page: self.keys.page(&artifact), artifact, version, created: false })
+        let version = input::lenient(self.call_without_seat(&pass, &agent, call).await?)?;
+        Ok(Captured { page: self.page(&pass.artifact), artifact: pass.artifact, version, created: false })
     }
 
-    async fn unapproved_from(&self, identity: String) -> Result<Option<String>, Refusal> {
-        let Some(latest) = self.store.latest_at(&identity, None).await? else { return Ok(None) };
+    async fn unapproved_from(&self, person: &Bearer, identity: String) -> Result<Option<String>, Refusal> {
+        let Some(latest) = self.store.latest_at(&identity, person.account()).await? else { return Ok(None) };
         let state = self.rooms.door(&latest).look(|plan| plan.state()).await?;
         Ok((state == PlanState::Draft).then_some(latest))
     }
 
     pub(crate) async fn call_without_seat(
         &self,
-        artifact: &str,
+        pass: &Pass,
         name: &str,
         call: Call,
     ) -> Result<Value, Refusal> {
-        let (door, agent) = (self.rooms.door(artifact), self.agent(name, NO_HANDLE)?);
-        door.execute(agent.clone(), Command::Arrive).await?;
-        door.execute(agent, Command::Call(call.into())).await
+        let (door, agent) = (self.rooms.door(&pass.artifact), pass.bearer.agent(name, NO_HANDLE)?);
+        door.execute(agent.clone(), pass.access, Command::Arrive).await?;
+        door.execute(agent, pass.access, Command::Call(call.into())).await
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use planseat_plan::{
     Code, Command, Plan, Refusal,
-    wire::{Actor, Attendance},
+    wire::{Access, Actor, Attendance},
 };
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
@@ -104,8 +104,8 @@ impl Door {
             .unwrap_or_else(|_| Err(Code::OutcomeUnknown.because("the plan closed before it answered")))
     }
 
-    pub async fn execute(&self, actor: Actor, command: Command) -> Result<Value, Refusal> {
-        self.ask(|reply| Input::Execute { actor, command, reply }).await
+    pub async fn execute(&self, actor: Actor, access: Access, command: Command) -> Result<Value, Refusal> {
+        self.ask(|reply| Input::Execute { actor, access, command, reply }).await
     }
 
     /// Looks at the plan as it is stored.

@@ -1,4 +1,4 @@
-//! Tokens say what their bearer may do. Each is a MAC under the store's secret, so the same plan
+//! A local channel's tokens. They say what their bearer may do. Each is a MAC under the store's secret, so the same plan
 //! always has the same URL, and checking one reads nothing.
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -62,5 +62,5 @@ fn claimed_agent(token: &str) -> Option<Actor> {
     let mut parts = token.split('.');
     let id = ActorId(parts.next()?.into());
     let name = String::from_utf8(hex::decode(parts.next()?).ok()?).ok()?;
-    Some(Actor { id, kind: ActorKind::Agent, name })
+    Some(Actor::new(id, ActorKind::Agent, name))
 }

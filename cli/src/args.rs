@@ -41,6 +41,8 @@ pub enum Command {
     Mcp(crate::mcp::McpArgs),
     Completions(crate::completions::CompletionsArgs),
     Serve(serve::ServeArgs),
+    #[command(flatten)]
+    Team(crate::team::TeamArgs),
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{args::SeatArg, output};
+use crate::{args::SeatArg, output, team::ServerArg};
 
 /// Print the plan's text, with the draft's own encoding and line endings
 #[derive(Args)]
@@ -30,6 +30,9 @@ pub struct Order {
     /// Export this plan, with no seat
     #[arg(long, value_name = "ID")]
     artifact: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    server: ServerArg,
     /// Write to this file, if it holds only the draft or an earlier export
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
@@ -55,7 +58,7 @@ impl Order {
         let call = request(self.pending, self.out.as_deref(), self.force);
         let Some(artifact) = &self.artifact else { return from_seat(Verb::Call(call)).await };
         let path = ChannelClient::plan_path(artifact, "/call")?;
-        ChannelClient::local(&Home::find()?).await?.post(&path, &call).await
+        self.server.reach(&Home::find()?).await?.post(&path, &call).await
     }
 }
 

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::{
     output,
     review::{Plans, revise::keep_markers},
+    team::ServerArg,
 };
 
 const AGENT: &str = "Claude";
@@ -29,6 +30,8 @@ const RETRY_PAUSE: Duration = Duration::from_millis(250);
 pub struct HookArgs {
     #[arg(value_parser = ["claude-code"])]
     harness: String,
+    #[command(flatten)]
+    server: ServerArg,
 }
 
 #[derive(Deserialize)]
@@ -46,15 +49,15 @@ struct PlanInput {
 }
 
 /// On a failure it prints no decision, so the harness asks the person itself.
-pub async fn run(_: HookArgs) -> Result<(), Refusal> {
+pub async fn run(HookArgs { server, .. }: HookArgs) -> Result<(), Refusal> {
     // The harness gives exit status 2 a meaning of its own.
-    let decision = decide().await.map_err(|refusal| Refusal { code: Code::HookFailed, ..refusal })?;
+    let decision = decide(&server).await.map_err(|refusal| Refusal { code: Code::HookFailed, ..refusal })?;
     output::line(
         &json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } }),
     )
 }
 
-async fn decide() -> Result<Value, Refusal> {
+async fn decide(server: &ServerArg) -> Result<Value, Refusal> {
     let event = serde_json::from_str(&file::read_text(file::STDIN.as_ref())?.0);
     let Event { session_id, cwd, mut tool_input } = event
         .map_err(|error| Code::InvalidInput.because(format!("the hook's event is unreadable: {error}")))?;
@@ -68,7 +71,7 @@ async fn decide() -> Result<Value, Refusal> {
     let mut draft = draft_of(sent.clone())?;
     draft.source.key = Some(format!("claude-code:{session_id}"));
 
-    let plans = Plans::reach().await?;
+    let plans = Plans::reach(server).await?;
     let request = CaptureRequest {
         artifact: None,
         draft,
@@ -93,10 +96,14 @@ async fn decide() -> Result<Value, Refusal> {
         browser::open(&plans.home, &artifact, &url);
     }
 
-    let (plans, feedback) = verdict(&artifact).await?;
+    let (plans, feedback) = verdict(&artifact, server).await?;
     if let Some(through) = feedback.waiting_through.filter(|_| feedback.state == PlanState::Draft) {
         plans.call::<Value>(&artifact, Call::HandOver(through)).await?;
         return Ok(json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback) }));
+    }
+    if let Some(approver) = feedback.approved_by_other {
+        return Err(Code::Forbidden
+            .because(format!("{approver} approved the plan, but only you may set your agent to work")));
     }
     let shown: Value = plans.call(&artifact, Call::Show(None)).await?;
     let mut approved = shown["content"].as_str().unwrap_or_default().to_owned();
@@ -114,12 +121,12 @@ async fn decide() -> Result<Value, Refusal> {
 }
 
 /// Waits until the plan is approved, or a request waits for the agent.
-async fn verdict(artifact: &str) -> Result<(Plans, Feedback), Refusal> {
+async fn verdict(artifact: &str, server: &ServerArg) -> Result<(Plans, Feedback), Refusal> {
     let mut failures = 0;
     let mut seen = None;
     loop {
         let look = async {
-            let plans = Plans::reach().await?;
+            let plans = Plans::reach(server).await?;
             let after = seen.map(|change| format!("&after={change}")).unwrap_or_default();
             let PlanList { change, plans: listed } =
                 plans.channel.get(&format!("/api/plans?prefix={artifact}{after}")).await?;

@@ -13,6 +13,7 @@ mod setup;
 mod start;
 mod status;
 mod tasks;
+mod team;
 mod verbs;
 
 use std::process::ExitCode;
@@ -57,6 +58,7 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Review(review) => review::run(review).await,
             Command::Hook(hook) => hook::run(hook).await,
             Command::Serve(serve) => serve::run(serve).await,
+            Command::Team(team) => team::run(team).await,
         }
     });
     runtime.shutdown_background();

@@ -12,7 +12,7 @@ use planseat_seat::{
 };
 use serde_json::json;
 
-use crate::output;
+use crate::{output, team::serve::TeamFlags};
 
 /// Run your channel in the foreground. Other commands start it by themselves when they need it
 #[derive(Args)]
@@ -24,10 +24,15 @@ pub struct ServeArgs {
     /// Leave the terminal, and log to a file
     #[arg(long, hide = true)]
     background: bool,
+    #[command(flatten)]
+    team: TeamFlags,
 }
 
 pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
     let home = Home::find()?;
+    if args.team.are_given() {
+        return args.team.serve(&home).await;
+    }
     if args.stop {
         let running = Announcement::find(&home);
         if let Some(running) = &running {
@@ -43,16 +48,17 @@ pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
     } else {
         log.with_writer(std::io::stderr).init();
     }
-    // SQLite gives its other files the permissions of this one.
-    let (_, store) = home.open("plans.sqlite")?;
-    let channel = Channel::open(&store, &whoami::username().unwrap_or_default()).await?;
+    let channel = Channel::open(&home.store()?, &whoami::username().unwrap_or_default()).await?;
     let listener = tenure.listen().await?;
-    let failed = |error| Code::NoChannel.because(format!("the channel failed: {error}"));
     let url = format!("http://{}", listener.local_addr().map_err(failed)?);
     let interrupted = platform::interruption().map_err(failed)?;
     let _lock = tenure.announce(url.clone(), channel.owner_token())?;
     let _ = output::line(&json!({ "event": "listening", "url": url }));
     channel.serve(listener, interrupted).await.map_err(failed)
+}
+
+pub fn failed(error: std::io::Error) -> Refusal {
+    Code::NoChannel.because(format!("the channel failed: {error}"))
 }
 
 fn fresh_log(home: &Home) -> Result<File, Refusal> {

@@ -8,7 +8,7 @@ use planseat_seat::{Home, Seat, Start, browser, channel, file, platform};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::output;
+use crate::{output, team::ServerArg};
 
 /// Lines that may wait for a slow reader of stdout before later ones are dropped.
 const UNREAD_LINES: usize = 1_024;
@@ -40,6 +40,11 @@ pub struct StartArgs {
     /// Begin a new plan even if this file already has one
     #[arg(long)]
     new: bool,
+    #[command(flatten)]
+    server: ServerArg,
+    /// With --server: also take this user's requests, which then run with your shell. May be repeated
+    #[arg(long, value_name = "USER", value_delimiter = ',')]
+    allow: Vec<String>,
     /// Return once the seat has started, and leave it running
     #[arg(long)]
     detach: bool,
@@ -66,10 +71,25 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         return output::bytes((channel::background(seat).await? + "\n").as_bytes());
     }
 
-    let StartArgs { file, handle, artifact, agent, model, planner, new, .. } = args;
+    let StartArgs {
+        file,
+        handle,
+        artifact,
+        agent,
+        model,
+        planner,
+        new,
+        server: ServerArg { server },
+        allow,
+        ..
+    } = args;
     let (events, lines) = mpsc::channel(UNREAD_LINES);
-    let seat =
-        Seat::start(&home, Start { file, handle, artifact, agent, model, planner, new }, events).await?;
+    let seat = Seat::start(
+        &home,
+        Start { file, handle, artifact, agent, model, planner, new, server, allow },
+        events,
+    )
+    .await?;
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
     let printed = print_in_background(serde_json::json!(seat.started), lines);

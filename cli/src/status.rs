@@ -7,16 +7,21 @@ use planseat_plan::{
     Refusal,
     wire::{Attendance, Attendee, PlanState, Summary},
 };
-use planseat_seat::{Handle, Home, SeatClient, Verb, channel::Announcement};
+use planseat_seat::{
+    Handle, Home, SeatClient, Verb,
+    channel::{Announcement, Server},
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::output;
+use crate::{output, team::ServerArg};
 
 /// Show the channel, the seats, and what waits for you or for an agent. It starts nothing
 #[derive(Args)]
 #[command(after_help = "Example:\n  planseat status")]
 pub struct StatusArgs {
+    #[command(flatten)]
+    server: ServerArg,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -35,7 +40,8 @@ pub struct Status {
 #[derive(Serialize)]
 struct Channel {
     url: String,
-    pid: u32,
+    /// None for a team server.
+    pid: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -57,18 +63,24 @@ struct Plan {
 }
 
 pub async fn run(args: StatusArgs) -> Result<(), Refusal> {
-    let status = Status::gather(&Home::find()?, Vec::new()).await?;
+    let status = Status::gather(&Home::find()?, args.server, Vec::new()).await?;
     if args.json { output::line(&status) } else { output::bytes(status.text().as_bytes()) }
 }
 
 impl Status {
     /// `handles` are those known besides the ones in this folder.
-    pub async fn gather(home: &Home, handles: Vec<PathBuf>) -> Result<Self, Refusal> {
+    pub async fn gather(home: &Home, server: ServerArg, handles: Vec<PathBuf>) -> Result<Self, Refusal> {
         let mut status = Self::default();
-        if let Some(running) = Announcement::find(home) {
-            let plans: Vec<Attendance> = running.client()?.get("/api/status").await?;
+        let channel = match Server::chosen(server.server.as_deref())? {
+            Some(server) => Some((server.client(home)?, None)),
+            None => Announcement::find(home)
+                .map(|own| Ok::<_, Refusal>((own.client()?, Some(own.pid))))
+                .transpose()?,
+        };
+        if let Some((channel, pid)) = channel {
+            let plans: Vec<Attendance> = channel.get("/api/status").await?;
             plans.into_iter().for_each(|plan| status.add_plan(plan));
-            status.channel = Some(Channel { url: running.url, pid: running.pid });
+            status.channel = Some(Channel { url: channel.url, pid });
         }
         for path in
             handles.into_iter().chain(Handle::all_in(Path::new(".")).into_iter().map(|(path, _)| path))
@@ -107,7 +119,8 @@ impl Status {
 
     fn text(&self) -> String {
         let mut lines = vec![match &self.channel {
-            Some(Channel { url, pid }) => format!("The channel is at {url} (process {pid})."),
+            Some(Channel { url, pid: None }) => format!("The team server is at {url}."),
+            Some(Channel { url, pid: Some(pid) }) => format!("The channel is at {url} (process {pid})."),
             None => "The channel is not running. It starts with the first command that needs it.".into(),
         }];
         for Plan { artifact, page_open, summary } in &self.plans {

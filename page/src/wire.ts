@@ -1,6 +1,15 @@
 // Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.
 
-export type Actor = { id: ActorId, kind: ActorKind, name: string, };
+/**
+ * What someone may do with a plan. Each may do all that those before it may.
+ */
+export type Access = "viewer" | "commenter" | "editor" | "owner";
+
+export type Actor = { id: ActorId, kind: ActorKind, name: string,
+/**
+ * Only on a team server. A person serves only themselves.
+ */
+service?: Service, };
 
 /**
  * A person or an agent.
@@ -81,7 +90,7 @@ text: string, changes: Array<Change>, };
  */
 export type ClientId = string;
 
-export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "HOOK_FAILED" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
+export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "HOOK_FAILED" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "RATE_LIMITED" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
 
 export type CommentRecord = { id: Label, author: ActorId,
 /**
@@ -201,7 +210,11 @@ export type ListedPlan = { artifact: string,
 /**
  * The page's path, with the person's token.
  */
-page: string, title: string, path: string | null, repository: string | null, branch: string | null, state: PlanState,
+page: string, access: Access,
+/**
+ * The owner's name, on a team server.
+ */
+owner: string | null, title: string, path: string | null, repository: string | null, branch: string | null, state: PlanState,
 /**
  * The number of the latest version.
  */
@@ -223,6 +236,12 @@ export type LockRecord = {
  * Its name in keep markers and refusals, such as `L1`.
  */
 id: Label, range: Range, by: ActorId, at: Time, };
+
+export type Member = { name: string, access: Access,
+/**
+ * They came by the link, and go with it.
+ */
+by_link: boolean, };
 
 export type NewComment = { id: Label,
 /**
@@ -279,7 +298,7 @@ export type Outbound = { "type": "welcome", actor: ActorId, revision: Revision, 
 /**
  * These replace all that the client holds.
  */
-all: boolean, records: Records, } | { "type": "signal" } & Envelope | { "type": "ack", seq: number, revision: Revision,
+all: boolean, records: Records, } | { "type": "access", access: Access, } | { "type": "signal" } & Envelope | { "type": "ack", seq: number, revision: Revision,
 /**
  * Only for an operation.
  */
@@ -468,6 +487,38 @@ listening: boolean,
  * None when the seat has no model, and ghost text is off.
  */
 ghost: GhostStatus | null, };
+
+/**
+ * Whom an agent works for. Its requests run with its owner's shell, so a share does not extend to it.
+ */
+export type Service = { owner: ActorId, owner_name: string,
+/**
+ * Who else may ask it, by `start --allow`.
+ */
+allowed: Array<ActorId>, };
+
+/**
+ * `POST /api/plans/ID/sharing`. No `access` takes the share away.
+ */
+export type Share = { "with": "user", name: string, access: Access | null, } | { "with": "link", access: Access | null, };
+
+/**
+ * `GET /api/plans/ID/sharing`
+ */
+export type Sharing = { members: Array<Member>,
+/**
+ * What the plan's link gives, if it has one.
+ */
+link: Access | null,
+/**
+ * The link's path, only in the answer that made it: the server keeps just a digest.
+ */
+new_link: string | null, };
+
+/**
+ * `POST /api/sign-in`, which uses up a sign-in link.
+ */
+export type SignedIn = { token: string, actor: ActorId, name: string, };
 
 /**
  * Tells a revision of one history from the same number in another, such as a restored backup's.

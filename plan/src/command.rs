@@ -164,7 +164,7 @@ impl Transaction<'_> {
             Call::Changes(between) => return Ok(json!(self.changes(between)?)),
             Call::Feedback => {
                 self.check_no_lesser_seat()?;
-                return Ok(json!(self.feedback()?));
+                return Ok(json!(self.feedback(&self.caller.actor)?));
             }
             Call::HandOver(through) => self.check_no_lesser_seat().and_then(|()| self.hand_over(*through))?,
             Call::Printed(receipt) => self.printed(receipt)?,

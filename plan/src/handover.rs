@@ -34,6 +34,9 @@ impl Transaction<'_> {
                 .because(format!("{} was disconnected, and has been told to stop", self.name_of(&actor)))
                 .hint("Have it stop its seat and start it again."));
         }
+        if matches!(role, Role::Primary | Role::Helper) {
+            self.check_served(Some(&actor))?;
+        }
         self.give_role(&actor, *role, hand_on_draft.unwrap_or(true));
         Ok(())
     }
@@ -85,6 +88,9 @@ impl Transaction<'_> {
             .filter(|request| if addressed(request) { !works } else { request.is_shown_to(actor) })
             .map(|request| request.record.number)
             .collect();
+        // One person's seat must not name a path for another person's agent to read.
+        let service = self.actor(actor).and_then(|actor| actor.service.as_ref());
+        let hand_on_draft = hand_on_draft && service.is_none_or(|service| service.allowed.is_empty());
         let draft = self.agent(actor).and_then(|agent| agent.draft.clone()).filter(|_| hand_on_draft);
         for &number in &lost {
             self.update_request(number, |request| {

@@ -3,6 +3,7 @@
 //! [`Plan::execute`] decides on a [`Command`] and gives an [`Entry`] for the log; [`Plan::replay`]
 //! folds a logged one back in; [`Plan::announce`] says what clients should hear of it.
 
+mod access;
 mod announce;
 mod approval;
 mod command;

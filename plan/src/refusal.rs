@@ -34,6 +34,7 @@ pub enum Code {
     PlanApproved,
     QuoteAmbiguous,
     QuoteNotFound,
+    RateLimited,
     RequestGone,
     RunStopped,
     Sandboxed,
@@ -91,6 +92,7 @@ impl Code {
             Self::PlanApproved => "Do not edit until the person reopens the plan.",
             Self::QuoteAmbiguous => "Quote more of the text, or add `section` or `occurrence`.",
             Self::QuoteNotFound => "Quote the text exactly as `planseat read` prints it.",
+            Self::RateLimited => "Wait half a minute, then try again with the right token.",
             Self::RequestGone => "Drop this request, and run `planseat signals` for the next.",
             Self::RunStopped => "Stop writing, and report the run with \"state\":\"stopped\".",
             Self::Sandboxed => {

@@ -24,7 +24,10 @@ impl Completion {
 }
 
 impl Signal {
-    fn parse<T: DeserializeOwned>(&self, parser: fn(Value) -> Result<T, Refusal>) -> Result<T, Refusal> {
+    pub(crate) fn parse<T: DeserializeOwned>(
+        &self,
+        parser: fn(Value) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
         let payload = if self.payload.is_null() { json!({}) } else { self.payload.clone() };
         parser(json!({ "kind": self.kind, "payload": payload }))
     }
@@ -72,7 +75,9 @@ impl Transaction<'_> {
             PersonSignal::Task(task) => self.assign(task, signal)?,
             PersonSignal::Breakdown { request } => self.ask_for_tasks(request, signal)?,
             PersonSignal::EditTask(edit) => self.edit_task(edit)?,
-            PersonSignal::AcceptTasks { draft } => self.accept_tasks(&draft)?,
+            PersonSignal::AcceptTasks { draft } => {
+                self.check_served(None).and_then(|()| self.accept_tasks(&draft))?
+            }
             PersonSignal::AnswerTask { place, question, text } => self.answer_task(place, question, &text)?,
             PersonSignal::DismissAnswer { number } => self.dismiss_answer(number),
             PersonSignal::UnflagTasks {} => self.clear_task_flags(),
@@ -146,6 +151,7 @@ impl Transaction<'_> {
         limits::check_message("the payload", &payload.to_string())?;
         self.check_takes_requests(signal.addressee().as_ref())?;
         let agent = signal.addressee().or_else(|| self.primary().map(|agent| agent.actor.clone()));
+        self.check_served(agent.as_ref())?;
         self.passing =
             Some(self.envelope(&signal.kind, agent.as_ref().map(address).unwrap_or_default(), payload));
         Ok(())

@@ -2,7 +2,9 @@
 
 use std::{any::TypeId, collections::BTreeMap, collections::HashSet, path::Path};
 
-use planseat_plan::wire::{Changes, Completion, Inbound, Outbound, PersonSignal, PlanList};
+use planseat_plan::wire::{
+    Changes, Completion, Inbound, Outbound, PersonSignal, PlanList, Share, Sharing, SignedIn,
+};
 use ts_rs::{Config, TS, TypeVisitor};
 
 struct Declarations {
@@ -34,6 +36,9 @@ fn the_page_has_the_current_wire_types() {
     declarations.visit::<Completion>();
     declarations.visit::<PlanList>();
     declarations.visit::<Changes>();
+    declarations.visit::<Share>();
+    declarations.visit::<Sharing>();
+    declarations.visit::<SignedIn>();
     let header =
         "// Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.\n";
     let parts: Vec<String> =

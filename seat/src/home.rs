@@ -51,6 +51,11 @@ impl Home {
         self.config.join("config.toml")
     }
 
+    /// The SQLite store, made if need be. SQLite gives its other files the permissions of this one.
+    pub fn store(&self) -> Result<PathBuf, Refusal> {
+        self.open("plans.sqlite").map(|(_, path)| path)
+    }
+
     /// Opens a file in the data folder, making both if need be, for the owner alone.
     pub fn open(&self, name: &str) -> Result<(fs::File, PathBuf), Refusal> {
         let path = self.data.join(name);

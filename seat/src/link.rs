@@ -31,6 +31,8 @@ type Reply = oneshot::Sender<Result<Value, Refusal>>;
 
 pub struct Address {
     pub home: Home,
+    /// A team server's URL. The user's own channel is looked for afresh at each join.
+    pub server: Option<String>,
     pub artifact: String,
     pub token: String,
 }
@@ -186,9 +188,12 @@ impl Line {
 
     /// Also gives the last of this client's messages that the channel has committed.
     async fn join(&self) -> Result<(Socket, u64), Refusal> {
-        let channel = ChannelClient::local(&self.address.home).await?;
-        let url = channel.url.replacen("http", "ws", 1)
-            + &ChannelClient::plan_path(&self.address.artifact, "/channel")?;
+        let origin = match &self.address.server {
+            Some(server) => server.clone(),
+            None => ChannelClient::local(&self.address.home).await?.url,
+        };
+        let url =
+            origin.replacen("http", "ws", 1) + &ChannelClient::plan_path(&self.address.artifact, "/channel")?;
         let most = Some(limits::TRANSPORT_BYTES * 2);
         let config =
             WebSocketConfig::default().read_buffer_size(16 << 10).max_frame_size(most).max_message_size(most);

@@ -18,7 +18,7 @@ pub fn open_private(path: &Path) -> io::Result<File> {
 mod system {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 
-    use rustix::process::{Pid, getpid, getppid, getsid, setsid};
+    use rustix::process::{Pid, Resource, Rlimit, getpid, getppid, getrlimit, getsid, setrlimit, setsid};
     use tokio::signal::unix::{SignalKind, signal};
 
     use super::*;
@@ -57,6 +57,12 @@ mod system {
     /// Leaves the caller's terminal and process group, so that their end is not this process's.
     pub fn detach() {
         let _ = setsid();
+    }
+
+    /// The usual soft limit is 1,024 open files.
+    pub fn allow_many_sockets() {
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
     }
 
     /// Ctrl-C in this terminal will not reach the command.
@@ -113,6 +119,8 @@ mod system {
     }
 
     pub fn detach() {}
+
+    pub fn allow_many_sockets() {}
 
     pub fn apart(command: &mut Command) -> &mut Command {
         const NEW_PROCESS_GROUP: u32 = 0x200;

@@ -51,6 +51,11 @@ pub struct Start {
     /// Begin a new plan even if this file already has one.
     #[serde(default)]
     pub new: bool,
+    /// A team server's URL, in place of the user's own channel.
+    pub server: Option<String>,
+    /// On a team server: other users whose requests you will take. Only if your user asks for it.
+    #[serde(default)]
+    pub allow: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -130,7 +135,11 @@ impl Seat {
             None => None,
         };
         let listener = port::listen().await?;
-        let channel = ChannelClient::local(home).await?;
+        let channel = ChannelClient::reach(home, start.server.as_deref()).await?;
+        let server = channel.is_team.then(|| channel.url.clone());
+        if server.is_none() && !start.allow.is_empty() {
+            return Err(Code::InvalidInput.because("--allow needs --server"));
+        }
         let agent = start.agent.unwrap_or_else(|| DEFAULT_AGENT.into());
         let request = |artifact, draft, handle: Option<&HeldHandle>| SeatRequest {
             artifact,
@@ -138,6 +147,7 @@ impl Seat {
             new: start.new,
             handle: handle.map(|handle| handle.path.to_string_lossy().into()).unwrap_or_default(),
             agent: agent.clone(),
+            allow: start.allow.clone(),
         };
         let first = request(start.artifact, draft, held.as_ref());
         let mut grant: SeatGrant = channel.post("/api/seats", &first).await?;
@@ -160,12 +170,16 @@ impl Seat {
         let SeatGrant { artifact, page, actor, token, resumed, previous } = grant;
         let commands = Commands::new(home.program(), &handle.path);
         let mirror = Arc::new(Mirror::new(events, commands.report()));
-        let link =
-            Link::open(Address { home: home.clone(), artifact: artifact.clone(), token }, mirror.clone());
+        let link = Link::open(
+            Address { home: home.clone(), server: server.clone(), artifact: artifact.clone(), token },
+            mirror.clone(),
+        );
         let [alias, planner_alias] = [&model, &planner].map(|model| Some(model.as_ref()?.name().to_string()));
         let mut flags = vec!["--agent", &agent, "--detach"];
         flags.extend(alias.iter().flat_map(|alias| ["--model", alias]));
         flags.extend(planner_alias.iter().flat_map(|alias| ["--planner", alias]));
+        flags.extend(server.iter().flat_map(|server| ["--server", server]));
+        flags.extend(start.allow.iter().flat_map(|user| ["--allow", user]));
         let command = commands.line(&["start", "--artifact", &artifact], &flags);
         planner.into_iter().for_each(|model| planner::start(model, &mirror, link.clone()));
         let sit = Sit { command, declared: declared(), planner: planner_alias };

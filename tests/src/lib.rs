@@ -4,12 +4,16 @@
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod person;
+mod postgres;
 pub mod provider;
+mod team;
 mod world;
 
 use std::time::{Duration, Instant};
 
 pub use person::Person;
+pub use postgres::Postgres;
+pub use team::{Member, Node, Response, Team, http};
 pub use world::{Process, Ran, Started, World, program, signal};
 
 /// Far longer than anything takes. It only turns a hang into a failure.

@@ -92,6 +92,8 @@ impl Person {
             match self.socket.read() {
                 Ok(Message::Text(text)) => break serde_json::from_str(&text).unwrap(),
                 Ok(_) => {}
+                // A read with a time-out is not resumed after a signal, such as a child's exit.
+                Err(tungstenite::Error::Io(error)) if error.kind() == std::io::ErrorKind::Interrupted => {}
                 Err(tungstenite::Error::Io(error)) if error.kind() == std::io::ErrorKind::WouldBlock => {
                     panic!("the channel sent nothing")
                 }

@@ -74,6 +74,7 @@ impl World {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).stdin(Stdio::null()).env_remove("PLANSEAT_HANDLE");
         command.env("PLANSEAT_HOME", &self.home).env("PLANSEAT_PORT", "0").env("PLANSEAT_NO_OPEN", "1");
+        command.env_remove("PLANSEAT_SERVER").env_remove("PLANSEAT_DATABASE");
         command.env("HOME", self.root.path().join("user"));
         command
     }

@@ -1,33 +1,52 @@
-//! Who may ask: the Host and Origin checks, and bearer tokens.
+//! What every request goes through: the Host and Origin checks, the safety headers, and the log.
 
-use std::sync::Arc;
+use std::{
+    net::{IpAddr, SocketAddr},
+    time::Instant,
+};
 
 use axum::{
-    extract::{FromRequestParts, Path, Request, State},
-    http::{HeaderValue, Uri, header, request::Parts, uri::Authority},
+    extract::{ConnectInfo, MatchedPath, Request, State},
+    http::{HeaderMap, HeaderValue, Uri, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use planseat_plan::{Code, wire::Actor};
+use planseat_plan::{Code, Refusal, wire::is_loopback};
 
-use super::{Refused, Shared};
-use crate::{Channel, token::Grant};
+use super::{Refused, Shared, health};
+use crate::{metrics::METRICS, team::PublicUrl};
 
-/// Keeps other sites out, including those that point their own name at this machine.
-pub async fn guard(State(channel): Shared, request: Request, next: Next) -> Response {
-    let authority = |value: &HeaderValue| Uri::try_from(value.as_bytes()).ok()?.into_parts().authority;
-    let host = request.headers().get(header::HOST).and_then(authority);
-    let origin = request.headers().get(header::ORIGIN).map(authority);
-    if !is_loopback(host) || !origin.is_none_or(is_loopback) {
-        return Refused(
-            Code::Forbidden
-                .because("the Host or Origin is not this machine")
-                .hint("Use 127.0.0.1 or localhost."),
-        )
-        .into_response();
+/// Where a request comes from, as far as can be told.
+#[derive(Clone, Copy)]
+pub struct Peer(pub IpAddr);
+
+pub async fn guard(
+    State(channel): Shared,
+    ConnectInfo(socket): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let public = channel.team().ok().map(|team| &team.url);
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map_or("", MatchedPath::as_str);
+    // A load balancer asks by address.
+    let is_probe = public.is_some() && route == health::PATH;
+    let (method, peer, began) =
+        (request.method().clone(), peer(socket.ip(), request.headers()), Instant::now());
+    let mut response = match check_site(request.headers(), public) {
+        Err(foreign) if !is_probe => Refused(foreign).into_response(),
+        _ => {
+            let _visit = channel.activity.visit();
+            request.extensions_mut().insert(Peer(peer));
+            next.run(request).await
+        }
+    };
+    if public.is_some() && !is_probe {
+        // The route's pattern, since a path or query may hold words from a plan.
+        let (status, ms) = (response.status().as_u16(), began.elapsed().as_millis() as u64);
+        tracing::info!(%method, route, status, ms, %peer, "request");
+        METRICS.responses.get_or_create(&[("status", status)]).inc();
     }
-    let _visit = channel.activity.visit();
-    let mut response = next.run(request).await;
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
@@ -35,51 +54,38 @@ pub async fn guard(State(channel): Shared, request: Request, next: Next) -> Resp
     headers
         .entry(header::CONTENT_SECURITY_POLICY)
         .or_insert(HeaderValue::from_static("default-src 'none'; sandbox"));
+    if public.is_some_and(PublicUrl::is_secure) {
+        headers.insert(header::STRICT_TRANSPORT_SECURITY, HeaderValue::from_static("max-age=31536000"));
+    }
     response
 }
 
-/// On any port, since an SSH forward has its own.
-fn is_loopback(authority: Option<Authority>) -> bool {
-    authority.is_some_and(|authority| planseat_plan::wire::is_loopback(authority.host()))
-}
-
-fn bearer(parts: &Parts) -> &str {
-    let value = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-    value.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default()
-}
-
-/// A request with the owner's token.
-pub struct Owner;
-
-impl FromRequestParts<Arc<Channel>> for Owner {
-    type Rejection = Refused;
-
-    async fn from_request_parts(parts: &mut Parts, channel: &Arc<Channel>) -> Result<Self, Refused> {
-        Ok(channel.keys.check(bearer(parts), None).map(|_| Self)?)
+/// Keeps other sites out, including those that point their own name at this machine. A loopback
+/// name counts on any port, since an SSH forward has its own.
+fn check_site(headers: &HeaderMap, public: Option<&PublicUrl>) -> Result<(), Refusal> {
+    let host_is = |value: &HeaderValue, wanted: &dyn Fn(&str) -> bool| {
+        Uri::try_from(value.as_bytes()).is_ok_and(|uri| uri.host().is_some_and(wanted))
+    };
+    let own_host = |host: &str| is_loopback(host) || public.is_some_and(|url| url.has_host(host));
+    let own_origin = |origin: &HeaderValue| match public.filter(|url| !url.is_loopback()) {
+        Some(url) => *origin == url.origin(),
+        None => host_is(origin, &is_loopback),
+    };
+    if headers.get(header::HOST).is_some_and(|host| host_is(host, &own_host))
+        && headers.get(header::ORIGIN).is_none_or(own_origin)
+    {
+        return Ok(());
     }
+    let home = public.map_or("127.0.0.1 or localhost".into(), PublicUrl::origin);
+    Err(Code::Forbidden.because("the Host or Origin is not this server's").hint(format!("Use {home}.")))
 }
 
-/// A request with a token for the plan in its path. The owner may name it by a prefix.
-pub struct OnPlan {
-    pub artifact: String,
-    pub actor: Actor,
-}
-
-impl FromRequestParts<Arc<Channel>> for OnPlan {
-    type Rejection = Refused;
-
-    async fn from_request_parts(parts: &mut Parts, channel: &Arc<Channel>) -> Result<Self, Refused> {
-        #[derive(serde::Deserialize)]
-        struct Named {
-            artifact: String,
-        }
-        let Path(Named { artifact }) = Path::from_request_parts(parts, channel)
-            .await
-            .map_err(|bad| Code::InvalidInput.because(bad.body_text()))?;
-        Ok(match channel.keys.check(bearer(parts), Some(&artifact))? {
-            Grant::Owner => Self { artifact: channel.resolve(artifact).await?, actor: channel.owner.clone() },
-            Grant::Page(_) => Self { artifact, actor: channel.owner.clone() },
-            Grant::Seat(_, actor) => Self { artifact, actor },
-        })
-    }
+/// A connection from a private address is the proxy's, and its last word on the client is believed.
+fn peer(socket: IpAddr, headers: &HeaderMap) -> IpAddr {
+    let is_proxy = match socket.to_canonical() {
+        IpAddr::V4(address) => address.is_loopback() || address.is_private(),
+        IpAddr::V6(address) => address.is_loopback() || address.is_unique_local(),
+    };
+    let forwarded = headers.get_all("x-forwarded-for").iter().next_back().filter(|_| is_proxy);
+    forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()).unwrap_or(socket)
 }

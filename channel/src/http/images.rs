@@ -10,10 +10,7 @@ use axum::{
 use planseat_plan::{Code, image};
 use serde::Deserialize;
 
-use super::{
-    Refused, Shared,
-    guard::{OnPlan, Owner},
-};
+use super::{Refused, Shared, gate::OnPlan};
 
 #[derive(Deserialize)]
 pub struct Named {
@@ -21,7 +18,6 @@ pub struct Named {
 }
 
 pub async fn put(
-    _: Owner,
     plan: OnPlan,
     State(channel): Shared,
     Query(Named { path }): Query<Named>,

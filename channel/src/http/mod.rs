@@ -1,11 +1,14 @@
 //! The channel's routes.
 
+mod gate;
 mod guard;
+mod health;
 mod images;
 mod page;
 mod plans;
 mod review;
 mod socket;
+mod team;
 
 use std::sync::Arc;
 
@@ -15,36 +18,53 @@ use axum::{
     http::StatusCode,
     middleware,
     response::{IntoResponse, Response},
-    routing::{get, post},
+    routing::{delete, get, post, put},
 };
-use guard::Owner;
-use planseat_plan::{Code, Refusal, limits, wire::Failure};
+use gate::{Gate, Routes};
+pub use health::serve_metrics;
+use planseat_plan::{
+    Code, Refusal, limits,
+    wire::{Access, Failure},
+};
 
 use crate::{Channel, Ending};
 
 type Shared = State<Arc<Channel>>;
 
 pub fn router(channel: Arc<Channel>) -> Router {
-    Router::new()
-        .route("/", get(page::html))
-        .route("/p/{artifact}", get(page::html))
-        .route("/assets/{name}", get(page::asset))
-        .route("/api/seats", post(plans::seat))
-        .route("/api/status", get(plans::status))
-        .route("/api/plans", get(plans::list))
-        .route("/api/plans/{artifact}", get(plans::find).delete(plans::delete))
-        .route("/api/captures", post(review::capture))
-        .route("/api/plans/{artifact}/changes", get(review::changes))
-        .route("/api/plans/{artifact}/comments", post(review::comment))
-        .route("/api/plans/{artifact}/call", post(plans::call))
-        .route("/api/plans/{artifact}/export", get(plans::export))
-        .route("/api/plans/{artifact}/image", get(images::get).put(images::put))
-        .route("/api/plans/{artifact}/channel", get(socket::upgrade))
-        .route("/api/stop", post(|_: Owner, channel: Shared| end(channel, Ending::Stop)))
-        .route("/api/restart", post(|_: Owner, channel: Shared| end(channel, Ending::Restart)))
+    use Access::{Commenter, Editor, Owner, Viewer};
+    use Gate::{Machine, Open, Person, PersonAt, Plan, User};
+    Routes::new(channel.clone())
+        .add(Open, "/", get(page::html))
+        .add(Open, "/p/{artifact}", get(page::html))
+        .add(Open, "/assets/{name}", get(page::asset))
+        .add(Open, health::PATH, get(health::check))
+        .add(Open, "/api/sign-in", post(team::sign_in))
+        .add(User, "/api/me", get(team::me).delete(team::sign_out))
+        .add(User, "/api/me/link", post(team::own_link))
+        // At a plan that exists, these two take an editor.
+        .add(Person, "/api/captures", post(review::capture))
+        .add(Person, "/api/seats", post(plans::seat))
+        .add(Person, "/api/status", get(plans::status))
+        .add(Person, "/api/plans", get(plans::list))
+        .add(PersonAt(Viewer), "/api/plans/{artifact}", get(plans::find))
+        .add(PersonAt(Owner), "/api/plans/{artifact}", delete(plans::delete))
+        // Each command says what more it takes.
+        .add(Plan(Viewer), "/api/plans/{artifact}/call", post(plans::call))
+        .add(Plan(Viewer), "/api/plans/{artifact}/export", get(plans::export))
+        .add(Plan(Viewer), "/api/plans/{artifact}/image", get(images::get))
+        .add(Plan(Viewer), "/api/plans/{artifact}/changes", get(review::changes))
+        .add(PersonAt(Commenter), "/api/plans/{artifact}/comments", post(review::comment))
+        .add(PersonAt(Editor), "/api/plans/{artifact}/image", put(images::put))
+        .add(PersonAt(Owner), "/api/plans/{artifact}/sharing", get(team::sharing).post(team::share))
+        .add(User, "/api/plans/{artifact}/link", post(team::follow_link))
+        // A browser cannot send a header here, so the token comes in `join`.
+        .add(Open, "/api/plans/{artifact}/channel", get(socket::upgrade))
+        .add(Machine, "/api/stop", post(|channel: Shared| end(channel, Ending::Stop)))
+        .add(Machine, "/api/restart", post(|channel: Shared| end(channel, Ending::Restart)))
+        .finish()
         .layer(DefaultBodyLimit::max(limits::TRANSPORT_BYTES))
-        .layer(middleware::from_fn_with_state(channel.clone(), guard::guard))
-        .with_state(channel)
+        .layer(middleware::from_fn_with_state(channel, guard::guard))
 }
 
 async fn end(State(channel): Shared, ending: Ending) -> Json<()> {
@@ -68,6 +88,7 @@ impl IntoResponse for Refused {
             Code::Unauthorized => StatusCode::UNAUTHORIZED,
             Code::Forbidden => StatusCode::FORBIDDEN,
             Code::NotFound => StatusCode::NOT_FOUND,
+            Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
             Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Code::StoreFailed | Code::OutcomeUnknown => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::CONFLICT,

@@ -17,18 +17,20 @@ use serde_json::Value;
 
 use super::{
     Refused, Shared,
-    guard::{OnPlan, Owner},
+    gate::{OnPlan, Person},
 };
 
 /// Shorter than the time-outs of common proxies.
 const LONG_POLL: Duration = Duration::from_secs(25);
+/// A team's list changes all the time and on every node, so there the wait is a fixed one.
+const TEAM_POLL: Duration = Duration::from_secs(3);
 
 pub async fn seat(
-    _: Owner,
+    person: Person,
     State(channel): Shared,
     Json(request): Json<SeatRequest>,
 ) -> Result<Json<SeatGrant>, Refused> {
-    Ok(Json(channel.grant_seat(request).await?))
+    Ok(Json(channel.grant_seat(&person, request).await?))
 }
 
 #[derive(Deserialize)]
@@ -39,30 +41,39 @@ pub struct Listing {
 }
 
 pub async fn list(
-    _: Owner,
+    person: Person,
     State(channel): Shared,
     Query(Listing { after, prefix }): Query<Listing>,
 ) -> Result<Json<PlanList>, Refused> {
     let (mut changes, mut ending) = (channel.store.list_changes(), channel.ending.subscribe());
+    // Whoever asks for the first time does not wait.
+    let is_team = person.login.is_some() && after.is_some();
     tokio::select! {
-        _ = tokio::time::timeout(LONG_POLL, changes.wait_for(|change| Some(*change) != after)) => {}
+        _ = tokio::time::timeout(LONG_POLL, changes.wait_for(|change| Some(*change) != after)), if !is_team => {}
+        () = tokio::time::sleep(TEAM_POLL), if is_team => {}
         _ = ending.wait_for(Option::is_some) => {}
     }
     let change = *changes.borrow();
-    Ok(Json(PlanList { change, plans: channel.listed(prefix).await? }))
+    let plans = channel.plans_of(&person, &prefix).await?;
+    Ok(Json(PlanList { change, plans }))
 }
 
-pub async fn find(
-    _: Owner,
-    plan: OnPlan,
-    State(channel): Shared,
-) -> Result<Json<Option<ListedPlan>>, Refused> {
-    Ok(Json(channel.listed(plan.artifact).await?.pop()))
+pub async fn find(plan: OnPlan, State(channel): Shared) -> Result<Json<Option<ListedPlan>>, Refused> {
+    Ok(Json(channel.plans_of(&plan.bearer, &plan.artifact).await?.pop()))
 }
 
-pub async fn delete(_: Owner, plan: OnPlan, State(channel): Shared) -> Result<Json<String>, Refused> {
+pub async fn status(person: Person, State(channel): Shared) -> Result<Json<Vec<Attendance>>, Refused> {
+    let mut plans = Vec::new();
+    for ListedPlan { artifact, summary, .. } in channel.plans_of(&person, "").await? {
+        let live = channel.rooms.attendance(&artifact).await;
+        plans.push(live.unwrap_or(Attendance { artifact, summary, page_open: false, seats: Vec::new() }));
+    }
+    Ok(Json(plans))
+}
+
+pub async fn delete(plan: OnPlan, State(channel): Shared) -> Result<Json<String>, Refused> {
     channel.rooms.door(&plan.artifact).delete().await?;
-    Ok(Json(plan.artifact))
+    Ok(Json(plan.0.artifact))
 }
 
 pub async fn call(
@@ -70,7 +81,7 @@ pub async fn call(
     State(channel): Shared,
     Json(call): Json<Box<Call>>,
 ) -> Result<Json<Value>, Refused> {
-    Ok(Json(channel.rooms.door(&plan.artifact).execute(plan.actor, Command::Call(call)).await?))
+    Ok(Json(channel.execute(&plan, Command::Call(call)).await?))
 }
 
 /// The clean plan, spelled as its draft was.
@@ -81,13 +92,4 @@ pub async fn export(plan: OnPlan, channel: Shared) -> Result<impl IntoResponse, 
         [(header::CONTENT_TYPE, "text/markdown"), (header::CONTENT_DISPOSITION, "attachment")],
         format.encode(text),
     ))
-}
-
-pub async fn status(_: Owner, State(channel): Shared) -> Result<Json<Vec<Attendance>>, Refused> {
-    let mut plans = Vec::new();
-    for (artifact, summary) in channel.store.list("").await? {
-        let live = channel.rooms.attendance(&artifact).await;
-        plans.push(live.unwrap_or(Attendance { artifact, summary, page_open: false, seats: Vec::new() }));
-    }
-    Ok(Json(plans))
 }

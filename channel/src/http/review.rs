@@ -9,26 +9,25 @@ use serde_json::Value;
 
 use super::{
     Refused, Shared,
-    guard::{OnPlan, Owner},
+    gate::{OnPlan, Person},
     plans,
 };
 
 pub async fn capture(
-    _: Owner,
+    person: Person,
     State(channel): Shared,
     Json(request): Json<CaptureRequest>,
 ) -> Result<Json<Captured>, Refused> {
-    Ok(Json(channel.capture(request).await?))
+    Ok(Json(channel.capture(&person, request).await?))
 }
 
 /// A comment by the agent with this name, which has no seat.
 pub async fn comment(
-    _: Owner,
     plan: OnPlan,
     State(channel): Shared,
     Json((agent, comment)): Json<(String, AgentComment)>,
 ) -> Result<Json<Value>, Refused> {
-    Ok(Json(channel.call_without_seat(&plan.artifact, &agent, Call::Comment(comment)).await?))
+    Ok(Json(channel.call_without_seat(&plan, &agent, Call::Comment(comment)).await?))
 }
 
 pub async fn changes(

@@ -1,6 +1,7 @@
 //! One WebSocket: its join, its frames both ways, and its heartbeat.
 
 use std::{
+    net::IpAddr,
     sync::{
         Arc, LazyLock,
         atomic::{AtomicU32, AtomicU64, Ordering},
@@ -9,6 +10,7 @@ use std::{
 };
 
 use axum::{
+    Extension,
     extract::{
         Path, State, WebSocketUpgrade,
         ws::{Message, WebSocket},
@@ -21,17 +23,18 @@ use futures_util::{
 };
 use planseat_plan::{
     Code, Label, Refusal, limits,
-    wire::{Actor, ActorKind, Inbound, Join, Outbound},
+    wire::{ActorKind, Inbound, Join, Outbound},
 };
 use serde::Deserialize;
 
-use super::Shared;
+use super::{Shared, guard::Peer};
 use crate::{
     Channel, Ending,
     metrics::{Counted, METRICS},
+    pass::Pass,
     room::{Input, Outbox, Parcels, frame},
     rooms::Door,
-    token::Grant,
+    team::Team,
 };
 
 const JOIN_WITHIN: Duration = Duration::from_secs(30);
@@ -47,6 +50,7 @@ static SESSIONS: LazyLock<AtomicU64> = LazyLock::new(|| AtomicU64::new(rand::ran
 pub async fn upgrade(
     State(channel): Shared,
     Path(artifact): Path<String>,
+    Extension(Peer(from)): Extension<Peer>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let visit = channel.activity.visit();
@@ -54,18 +58,19 @@ pub async fn upgrade(
         .max_frame_size(limits::TRANSPORT_BYTES)
         .max_message_size(limits::TRANSPORT_BYTES)
         .on_upgrade(move |socket| async move {
-            serve(channel, &artifact, socket).await;
+            serve(channel, &artifact, from, socket).await;
             drop(visit);
         })
 }
 
-async fn serve(channel: Arc<Channel>, artifact: &str, mut socket: WebSocket) {
+async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, mut socket: WebSocket) {
+    let revocations = channel.team().ok().map(Team::revocations);
     let mut ending = channel.ending.subscribe();
     let joined = tokio::select! {
-        joined = tokio::time::timeout(JOIN_WITHIN, admit(&channel, artifact, &mut socket)) => joined,
+        joined = tokio::time::timeout(JOIN_WITHIN, admit(&channel, artifact, from, &mut socket)) => joined,
         _ = ending.wait_for(Option::is_some) => return,
     };
-    let (actor, join) = match joined {
+    let (pass, join) = match joined {
         Ok(Some(Ok(admitted))) => admitted,
         Ok(Some(Err(refusal))) => {
             let _ = socket.send(Message::Text(frame(&Outbound::Error { seq: None, refusal }))).await;
@@ -75,19 +80,24 @@ async fn serve(channel: Arc<Channel>, artifact: &str, mut socket: WebSocket) {
         Ok(None) | Err(_) => return,
     };
     let (door, session, is_seat) = (
-        channel.rooms.door(artifact),
+        channel.rooms.door(&pass.artifact),
         SESSIONS.fetch_add(1, Ordering::Relaxed),
-        actor.kind == ActorKind::Agent,
+        pass.bearer.actor.kind == ActorKind::Agent,
     );
     let _counted = Counted::among(&METRICS.sockets);
     let (outbox, parcels) = Outbox::new();
     let overflowed = parcels.overflowed();
-    door.send(Input::Join { session, actor, join, outbox }).await;
+    door.send(Input::Join { session, pass: pass.clone().into(), join, outbox }).await;
 
     let (mut sink, mut stream) = socket.split();
     let missed = AtomicU32::new(0);
+    let mut revoked = None;
     let ending = tokio::select! {
         biased;
+        refusal = channel.outlast(&pass, revocations) => {
+            revoked = refusal;
+            None
+        }
         () = write(&mut sink, parcels) => None,
         () = read(&mut stream, &door, session, &missed) => None,
         () = overflowed => None,
@@ -95,6 +105,10 @@ async fn serve(channel: Arc<Channel>, artifact: &str, mut socket: WebSocket) {
         ending = ending.wait_for(Option::is_some) => ending.ok().and_then(|ending| *ending),
     };
     door.send(Input::Leave { session }).await;
+    if let Some(refusal) = revoked {
+        let last_word = sink.send(Message::Text(frame(&Outbound::Error { seq: None, refusal })));
+        let _ = tokio::time::timeout(crate::FAREWELL, last_word).await;
+    }
     if ending == Some(Ending::Stop)
         && is_seat
         && sink.send(Message::Text(frame(&Outbound::Stop))).await.is_ok()
@@ -108,8 +122,9 @@ async fn serve(channel: Arc<Channel>, artifact: &str, mut socket: WebSocket) {
 async fn admit(
     channel: &Channel,
     artifact: &str,
+    from: IpAddr,
     socket: &mut WebSocket,
-) -> Option<Result<(Actor, Join), Refusal>> {
+) -> Option<Result<(Pass, Join), Refusal>> {
     let text = loop {
         match socket.next().await?.ok()? {
             Message::Text(text) => break text,
@@ -126,18 +141,17 @@ async fn admit(
             ));
         }
     };
-    Some(channel.keys.check(&join.token, Some(artifact)).and_then(|grant| {
+    let admitted = async {
+        let mut bearer = channel.identify(&join.token, Some(artifact), from).await?;
         if !Label::is_valid(&join.client.0) {
             return Err(Code::InvalidInput.because("client: an id is 1 to 64 of A-Z, a-z, 0-9, _ and -"));
         }
-        let actor = match grant {
-            Grant::Seat(_, agent) => agent,
-            Grant::Owner | Grant::Page(_) => {
-                join.name.as_deref().and_then(crate::person).unwrap_or_else(|| channel.owner.clone())
-            }
-        };
-        Ok((actor, join))
-    }))
+        if bearer.login.is_none() && bearer.actor.kind == ActorKind::Person {
+            bearer.actor = join.name.as_deref().and_then(crate::person).unwrap_or(bearer.actor);
+        }
+        Ok((channel.admit(bearer, artifact).await?, join))
+    };
+    Some(admitted.await)
 }
 
 async fn read(stream: &mut SplitStream<WebSocket>, door: &Door, session: u64, missed: &AtomicU32) {

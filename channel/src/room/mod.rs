@@ -13,7 +13,7 @@ use ledger::Ledger;
 pub use outbox::{Outbox, Parcels, frame};
 use planseat_plan::{
     ActorId, Caller, ClientId, Code, Command, Executed, Notice, Plan, Refusal, Time,
-    wire::{Actor, ActorKind, Attendance, Call, Inbound, Join, Outbound},
+    wire::{Access, Actor, ActorKind, Attendance, Call, Inbound, Join, Outbound},
 };
 use serde_json::Value;
 use session::{Session, Sessions};
@@ -22,6 +22,7 @@ use tokio::sync::{mpsc, oneshot};
 use crate::{
     cluster::News,
     metrics::{Counted, METRICS},
+    pass::{Bearer, Pass},
     rooms::Rooms,
     store::{Store, StoreError},
 };
@@ -36,7 +37,7 @@ type Look = Box<dyn FnOnce(Result<&Plan, Refusal>) + Send>;
 pub enum Input {
     Join {
         session: u64,
-        actor: Actor,
+        pass: Box<Pass>,
         join: Join,
         outbox: Outbox,
     },
@@ -50,6 +51,7 @@ pub enum Input {
     },
     Execute {
         actor: Actor,
+        access: Access,
         command: Command,
         reply: Reply<Value>,
     },
@@ -136,8 +138,8 @@ impl Room {
     /// Comes before any input, so that a plan that was out of memory catches up with the clock.
     async fn keep_time(&mut self) -> Result<(), StoreError> {
         if self.ledger.plan().next_due().is_some_and(|due| due <= crate::now()) {
-            let clock = Actor { id: ActorId("clock".into()), kind: ActorKind::Agent, name: "Clock".into() };
-            let _ = self.execute(clock, None, &Command::Tick).await?;
+            let clock = Actor::new(ActorId("clock".into()), ActorKind::Agent, "Clock".into());
+            let _ = self.execute(clock, Access::Owner, None, &Command::Tick).await?;
         }
         Ok(())
     }
@@ -146,14 +148,14 @@ impl Room {
         self.keep_time().await?;
         for input in inputs {
             match input {
-                Input::Join { session, actor, join, outbox } => {
-                    self.join(session, actor, join, outbox).await?
+                Input::Join { session, pass, join, outbox } => {
+                    self.join(session, *pass, join, outbox).await?
                 }
                 Input::Frame { session, message: Ok(message) } => self.hear(session, message).await?,
                 Input::Frame { session, message: Err(error) } => self.sessions.tell(session, &error),
                 Input::Leave { session } => self.sessions.remove(session, self.ledger.plan()),
-                Input::Execute { actor, command, reply } => {
-                    let outcome = self.execute(actor, None, &command).await?;
+                Input::Execute { actor, access, command, reply } => {
+                    let outcome = self.execute(actor, access, None, &command).await?;
                     self.replies.push((reply, outcome.map(|executed| executed.result.unwrap_or_default())));
                 }
                 Input::News(news) => self.hear_news(news).await?,
@@ -200,7 +202,7 @@ impl Room {
     async fn join(
         &mut self,
         id: u64,
-        mut actor: Actor,
+        Pass { bearer: Bearer { mut actor, login, .. }, access, .. }: Pass,
         join: Join,
         outbox: Outbox,
     ) -> Result<(), StoreError> {
@@ -209,8 +211,10 @@ impl Room {
         let owner = (plan.client(&join.client).and_then(|client| plan.actor(&client.actor)))
             .or(self.sessions.of_client(&join.client).map(|session| &session.actor));
         match owner {
-            // A person's client stays with the name that it first gave.
-            Some(owner) if owner.kind == ActorKind::Person && actor.kind == ActorKind::Person => {
+            // Without accounts, a person's client stays with the name that it first gave.
+            Some(owner)
+                if login.is_none() && owner.kind == ActorKind::Person && actor.kind == ActorKind::Person =>
+            {
                 actor = owner.clone()
             }
             Some(owner) if owner.id != actor.id => {
@@ -223,15 +227,16 @@ impl Room {
             _ => {}
         }
         self.sessions.remove_client(&join.client, plan);
-        let welcome = match self.execute(actor.clone(), None, &Command::Arrive).await? {
+        let welcome = match self.execute(actor.clone(), access, None, &Command::Arrive).await? {
             Ok(_) => self.ledger.with_history(|plan| plan.welcome(&actor, &join)).await?,
             Err(refusal) => Err(refusal),
         };
         match welcome {
             Ok(mut messages) => {
+                messages.splice(1..1, login.map(|_| Outbound::Access { access }));
                 messages.push(self.ledger.plan().briefing(&actor));
                 self.sessions.add(
-                    Session::new(id, actor, join.client, outbox),
+                    Session::new(id, actor, access, join.client, outbox),
                     &messages,
                     self.ledger.plan(),
                 );
@@ -251,7 +256,7 @@ impl Room {
                 return Ok(());
             }
         };
-        let Some((actor, client)) = self.sessions.identity(session) else { return Ok(()) };
+        let Some((actor, access, client)) = self.sessions.identity(session) else { return Ok(()) };
         if !command.is_query()
             && self.ledger.plan().client(&client).is_some_and(|known| seq <= known.last_seq)
         {
@@ -263,7 +268,8 @@ impl Room {
         }
         self.sessions.expect_answer(session, seq);
         let answer =
-            match self.execute(actor.clone(), Some(Sender { session, client, seq }), &command).await? {
+            match self.execute(actor.clone(), access, Some(Sender { session, client, seq }), &command).await?
+            {
                 Err(refusal) => Outbound::Error { seq: Some(seq), refusal },
                 Ok(Executed { entry: Some(entry), .. }) if entry.own_edit().is_some() => return Ok(()),
                 Ok(Executed { result, .. }) => {
@@ -292,9 +298,13 @@ impl Room {
     async fn execute(
         &mut self,
         actor: Actor,
+        access: Access,
         sender: Option<Sender>,
         command: &Command,
     ) -> Result<Result<Executed, Refusal>, StoreError> {
+        if let Err(refusal) = access.permit(command) {
+            return Ok(Err(refusal));
+        }
         let (session, message) =
             sender.map(|Sender { session, client, seq }| (session, (client, seq))).unzip();
         let hearers = if actor.kind == ActorKind::Person { ActorKind::Agent } else { ActorKind::Person };

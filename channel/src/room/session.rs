@@ -5,7 +5,7 @@ use std::{cell::LazyCell, sync::Arc};
 use axum::extract::ws::Utf8Bytes;
 use planseat_plan::{
     Absences, ActorId, Audience, ClientId, Entry, Notice, Plan, Refusal, Revision, Time,
-    wire::{Actor, ActorKind, Cursor, Outbound, SeatStatus},
+    wire::{Access, Actor, ActorKind, Cursor, Outbound, SeatStatus},
 };
 
 use super::{Outbox, frame};
@@ -14,6 +14,7 @@ use crate::cluster::Guest;
 pub struct Session {
     pub id: u64,
     pub actor: Actor,
+    access: Access,
     client: ClientId,
     /// None for a socket on another node, which hears from there.
     outbox: Option<Outbox>,
@@ -27,16 +28,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(id: u64, actor: Actor, client: ClientId, outbox: Outbox) -> Self {
+    pub fn new(id: u64, actor: Actor, access: Access, client: ClientId, outbox: Outbox) -> Self {
         let (now, status) = (crate::now(), SeatStatus::default());
         let guest =
             Guest { session: id, actor, client, joined_at: now, active_at: now, cursor: None, status };
-        Self { outbox: Some(outbox), ..Self::remote(guest) }
+        Self { access, outbox: Some(outbox), ..Self::remote(guest) }
     }
 
     pub fn remote(Guest { session: id, actor, client, joined_at, active_at, cursor, status }: Guest) -> Self {
         let (outbox, staged, unanswered) = Default::default();
-        Self { id, actor, client, outbox, joined_at, staged, unanswered, cursor, status, active_at }
+        // It sends no commands through this node.
+        let access = Access::Viewer;
+        Self { id, actor, access, client, outbox, joined_at, staged, unanswered, cursor, status, active_at }
     }
 
     pub fn is_remote(&self) -> bool {
@@ -80,8 +83,8 @@ impl Sessions {
         self.all.iter_mut().find(|session| session.id == id)
     }
 
-    pub fn identity(&mut self, id: u64) -> Option<(Actor, ClientId)> {
-        self.get(id).map(|session| (session.actor.clone(), session.client.clone()))
+    pub fn identity(&mut self, id: u64) -> Option<(Actor, Access, ClientId)> {
+        self.get(id).map(|session| (session.actor.clone(), session.access, session.client.clone()))
     }
 
     pub fn of_client(&self, client: &ClientId) -> Option<&Session> {

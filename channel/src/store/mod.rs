@@ -1,5 +1,6 @@
 //! Plans, accounts and shares, in SQLite or Postgres.
 
+mod accounts;
 mod backup;
 mod commit;
 mod database;
@@ -8,9 +9,11 @@ mod log;
 mod plans;
 mod postgres;
 mod schema;
+mod shares;
 mod sql;
 mod sqlite;
 
+pub use accounts::{Account, EVERYONE, Holder};
 pub use backup::Inventory;
 use commit::Committer;
 use database::Database;
@@ -18,6 +21,7 @@ pub use database::{Appended, Location};
 pub use log::{Append, Loaded, Row};
 use planseat_plan::{Code, Refusal};
 pub use postgres::{Frequency, Postgres, PostgresUrl};
+pub use shares::Holding;
 use sql::{Record, Statement, sql};
 use tokio::sync::watch;
 

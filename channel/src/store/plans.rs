@@ -1,9 +1,12 @@
 //! Making, finding and deleting plans.
 
-use planseat_plan::{ActorId, text, wire::Summary};
+use planseat_plan::{
+    ActorId, text,
+    wire::{Access, Summary},
+};
 use tokio::sync::watch;
 
-use super::{PlanKey, Record, Row, Store, StoreError, sql};
+use super::{Holding, PlanKey, Record, Row, Store, StoreError, sql};
 
 impl Store {
     pub async fn create(
@@ -38,13 +41,13 @@ impl Store {
         self.one(sql!(query, text::digest(path), owner), Record::text).await
     }
 
-    /// The plans whose ids start with `prefix`, newest first.
-    pub async fn list(&self, prefix: &str) -> Result<Vec<(String, Summary)>, StoreError> {
+    /// Every plan whose id starts with `prefix`, for the one person of a local channel.
+    pub async fn list(&self, prefix: &str) -> Result<Vec<Holding>, StoreError> {
         let query = "SELECT artifact, summary FROM plans WHERE artifact BETWEEN $1 AND $1 || '~'";
-        let mut plans: Vec<(String, Summary)> =
-            self.all(sql!(query, prefix), |row| Ok((row.text()?, row.json()?))).await?;
-        plans.sort_by_key(|(_, summary)| std::cmp::Reverse(summary.updated_at));
-        Ok(plans)
+        self.all(sql!(query, prefix), |row| {
+            Ok(Holding { artifact: row.text()?, summary: row.json()?, access: Access::Owner, owner: None })
+        })
+        .await
     }
 
     pub fn list_changes(&self) -> watch::Receiver<u64> {

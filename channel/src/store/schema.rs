@@ -7,7 +7,8 @@ const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE counters (name TEXT PRIMARY KEY, value BIGINT NOT NULL);
     INSERT INTO counters VALUES ('plans', 0), ('revocations', 0);
-    CREATE TABLE accounts (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, created_at BIGINT NOT NULL);
+    CREATE TABLE accounts (id TEXT PRIMARY KEY, name TEXT NOT NULL, created_at BIGINT NOT NULL);
+    CREATE UNIQUE INDEX accounts_by_name ON accounts (lower(name));
     CREATE TABLE plans (
         key BIGINT PRIMARY KEY,
         artifact TEXT {bytewise} NOT NULL UNIQUE,

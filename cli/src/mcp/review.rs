@@ -15,7 +15,10 @@ use super::{
     server::Turn,
     tool::{Tool, check_on_disk},
 };
-use crate::review::{self, PlanArgs, capture::Order, comment::Target};
+use crate::{
+    review::{self, PlanArgs, capture::Order, comment::Target},
+    team::ServerArg,
+};
 
 #[derive(Deserialize, JsonSchema)]
 struct Text {
@@ -33,6 +36,8 @@ struct Version {
 
 #[derive(Deserialize, JsonSchema)]
 struct Listing {
+    #[serde(flatten)]
+    server: ServerArg,
     /// Give JSON.
     #[serde(default)]
     json: bool,
@@ -80,8 +85,10 @@ pub fn tools() -> Vec<Tool> {
             |plan: PlanArgs, between: Between, _| async move { review::diff(&plan, between).await },
         )
         .read_only(),
-        Tool::new("list", "The user's plans, newest first.", |Listing { json }, _| review::list(json))
-            .read_only(),
+        Tool::new("list", "The user's plans, newest first.", |Listing { server, json }, _| {
+            review::list(server, json)
+        })
+        .read_only(),
     ]
 }
 

@@ -17,7 +17,7 @@ use super::{
     server::Turn,
     tool::{Reply, check_on_disk},
 };
-use crate::{export::Order, status::Status};
+use crate::{export::Order, status::Status, team::ServerArg};
 
 /// Clients give up on a call after 60 s. A seat may take 5 s more than this, which makes 50.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
@@ -182,8 +182,8 @@ pub async fn export(seat: SeatFlag, order: Order, turn: Turn) -> Result<Reply, R
     })
 }
 
-pub async fn status(_: Nothing, turn: Turn) -> Result<Value, Refusal> {
-    Ok(json!(Status::gather(&turn.seats.home, turn.seats.handles()).await?))
+pub async fn status(server: ServerArg, turn: Turn) -> Result<Value, Refusal> {
+    Ok(json!(Status::gather(&turn.seats.home, server, turn.seats.handles()).await?))
 }
 
 #[cfg(test)]

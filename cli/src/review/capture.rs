@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Plans;
+use crate::team::ServerArg;
 
 const TITLE_CHARS: usize = 200;
 
@@ -46,6 +47,9 @@ pub struct Order {
     /// The agent's name, as the person sees it
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    server: ServerArg,
 }
 
 impl CaptureArgs {
@@ -56,7 +60,7 @@ impl CaptureArgs {
 
 impl Order {
     pub async fn send(self, mut draft: Draft) -> Result<Value, Refusal> {
-        let Self { title, artifact, parent, splice, agent } = self;
+        let Self { title, artifact, parent, splice, agent, server } = self;
         if artifact.is_none() && (parent.is_some() || (splice && planseat_plan::has_keep_marker(&draft.text)))
         {
             return Err(Code::InvalidInput
@@ -73,7 +77,7 @@ impl Order {
             draft.source.key = Some(format!("text:{}", text::digest(&sameness)));
         }
         let agent = agent.unwrap_or_else(|| DEFAULT_AGENT.into());
-        let plans = Plans::reach().await?;
+        let plans = Plans::reach(&server).await?;
         let (captured, skipped) = plans
             .capture(&CaptureRequest { artifact, draft, parent, splice, continues: false, agent })
             .await?;

@@ -11,7 +11,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Plans;
-use crate::args::{InputArgs, read_input};
+use crate::{
+    args::{InputArgs, read_input},
+    team::ServerArg,
+};
 
 #[derive(Args)]
 pub struct CommentArgs {
@@ -29,6 +32,9 @@ pub struct Target {
     /// With no seat, the agent's name as the person sees it
     #[arg(long, value_name = "NAME", requires = "artifact")]
     agent: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    server: ServerArg,
 }
 
 impl CommentArgs {
@@ -54,7 +60,7 @@ impl Target {
             return through_seat(Verb::Call(Call::Comment(comment))).await;
         };
         let agent = self.agent.as_deref().unwrap_or(DEFAULT_AGENT);
-        Plans::reach()
+        Plans::reach(&self.server)
             .await?
             .channel
             .post(&ChannelClient::plan_path(artifact, "/comments")?, &(agent, comment))

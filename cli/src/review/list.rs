@@ -9,9 +9,10 @@ use planseat_plan::{
 use serde_json::{Value, json};
 
 use super::Plans;
+use crate::team::ServerArg;
 
-pub async fn list(json: bool) -> Result<String, Refusal> {
-    let PlanList { plans, .. } = Plans::reach().await?.channel.get("/api/plans").await?;
+pub async fn list(server: ServerArg, json: bool) -> Result<String, Refusal> {
+    let PlanList { plans, .. } = Plans::reach(&server).await?.channel.get("/api/plans").await?;
     if json {
         // A page's path holds its token, which is for `open` to hand out.
         let row = |plan: &ListedPlan| {

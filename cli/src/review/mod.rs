@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::output;
+use crate::{output, team::ServerArg};
 
 #[derive(Subcommand)]
 pub enum ReviewArgs {
@@ -36,6 +36,8 @@ pub enum ReviewArgs {
     /// List your plans, newest first
     #[command(after_help = "Example:\n  planseat list")]
     List {
+        #[command(flatten)]
+        server: ServerArg,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -65,6 +67,8 @@ pub enum ReviewArgs {
     Open {
         #[arg(value_name = "ID")]
         artifact: Option<String>,
+        #[command(flatten)]
+        server: ServerArg,
         /// Only print the URL
         #[arg(long)]
         no_open: bool,
@@ -89,6 +93,9 @@ pub struct PlanArgs {
     /// The plan's id, or the start of it
     #[arg(value_name = "ID")]
     pub artifact: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub server: ServerArg,
     /// Give JSON
     #[arg(long)]
     #[serde(default)]
@@ -102,9 +109,9 @@ pub struct Plans {
 }
 
 impl Plans {
-    pub async fn reach() -> Result<Self, Refusal> {
+    pub async fn reach(server: &ServerArg) -> Result<Self, Refusal> {
         let home = Home::find()?;
-        Ok(Self { channel: ChannelClient::local(&home).await?, home })
+        Ok(Self { channel: server.reach(&home).await?, home })
     }
 
     pub async fn call<T: DeserializeOwned>(&self, artifact: &str, call: Call) -> Result<T, Refusal> {
@@ -118,13 +125,14 @@ impl Plans {
     /// A shell line that runs this program.
     pub fn command(&self, words: &[&str]) -> String {
         let program = planseat_seat::program_name(self.home.program());
-        planseat_seat::shell_line([program.as_str()].into_iter().chain(words.iter().copied()))
+        let server = self.channel.is_team.then_some(["--server", &self.channel.url]).into_iter().flatten();
+        planseat_seat::shell_line([program.as_str()].into_iter().chain(words.iter().copied()).chain(server))
     }
 }
 
 /// One field of a result as text, or with `json` all of it.
 async fn text_of(plan: &PlanArgs, call: Call, field: &str) -> Result<String, Refusal> {
-    let mut result: Value = Plans::reach().await?.call(&plan.artifact, call).await?;
+    let mut result: Value = Plans::reach(&plan.server).await?.call(&plan.artifact, call).await?;
     Ok(match result[field].take() {
         Value::String(text) if !plan.json => text,
         whole => {
@@ -149,22 +157,31 @@ pub async fn run(args: ReviewArgs) -> Result<(), Refusal> {
         ReviewArgs::Capture(args) => return output::line(&args.run().await?),
         ReviewArgs::Comment(args) => return output::line(&args.run().await?),
         ReviewArgs::Revise(plan) => revise::revise(&plan).await?,
-        ReviewArgs::List { json } => list(json).await?,
+        ReviewArgs::List { server, json } => list(server, json).await?,
         ReviewArgs::Show { plan, version } => show(&plan, version).await?,
         ReviewArgs::Diff { plan, from, to } => {
             let diff = diff(&plan, Between { from, to }).await?;
             return if plan.json { output::prose(&diff) } else { output::diff(&diff) };
         }
-        ReviewArgs::Open { artifact, no_open, json } => return open(artifact, no_open, json).await,
+        ReviewArgs::Open { artifact, server, no_open, json } => {
+            return open(artifact, &server, no_open, json).await;
+        }
         ReviewArgs::Delete(plan) => delete(&plan).await?,
     };
     output::prose(&text)
 }
 
-async fn open(artifact: Option<String>, no_open: bool, json: bool) -> Result<(), Refusal> {
-    let plans = Plans::reach().await?;
+async fn open(
+    artifact: Option<String>,
+    server: &ServerArg,
+    no_open: bool,
+    json: bool,
+) -> Result<(), Refusal> {
+    let plans = Plans::reach(server).await?;
     let (name, page) = match artifact {
         Some(prefix) => plans.find(&prefix).await.map(|plan| (plan.artifact, plan.page))?,
+        // A link that signs the browser in once, and never the token itself.
+        None if plans.channel.is_team => ("list".into(), plans.channel.post("/api/me/link", &()).await?),
         None => ("list".into(), format!("/#token={}", plans.channel.token)),
     };
     let url = format!("{}{page}", plans.channel.url);
@@ -176,7 +193,7 @@ async fn open(artifact: Option<String>, no_open: bool, json: bool) -> Result<(),
 }
 
 async fn delete(plan: &PlanArgs) -> Result<String, Refusal> {
-    let plans = Plans::reach().await?;
+    let plans = Plans::reach(&plan.server).await?;
     let ListedPlan { artifact, summary, .. } = plans.find(&plan.artifact).await?;
     if std::io::stdin().is_terminal() && !plan.json {
         output::prose(&format!("Delete \"{}\" ({artifact}) with all its history? [y/N] ", summary.title))?;

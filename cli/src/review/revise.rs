@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{PlanArgs, Plans};
 
 pub async fn revise(plan: &PlanArgs) -> Result<String, Refusal> {
-    let plans = Plans::reach().await?;
+    let plans = Plans::reach(&plan.server).await?;
     let artifact = plans.find(&plan.artifact).await?.artifact;
     let feedback: Feedback = plans.call(&artifact, Call::Feedback).await?;
     let show = plans.command(&["show", &artifact]);
@@ -24,9 +24,12 @@ pub async fn revise(plan: &PlanArgs) -> Result<String, Refusal> {
         (result["artifact"], result["next"]) = (json!(artifact), json!(next));
         return Ok(format!("{result}\n"));
     }
-    let steps = match approved {
-        true => "Carry it out. This prints the approved text:".into(),
-        false => format!(
+    let steps = match (approved, &feedback.approved_by_other) {
+        (true, Some(approver)) => format!(
+            "{approver} approved it, not your user. Ask your user before you carry it out. This prints the text:"
+        ),
+        (true, None) => "Carry it out. This prints the approved text:".into(),
+        (false, _) => format!(
             "If you do not have the plan, or to see it with the person's edits: {show}\n{}\
              Revise it to answer every point, and pass the whole new text to:",
             keep_markers(&feedback)

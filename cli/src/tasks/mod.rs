@@ -13,7 +13,6 @@ use planseat_plan::{
 };
 use planseat_seat::{
     Home,
-    channel::ChannelClient,
     tasks::{ListFile, import},
 };
 use request::Answer;
@@ -139,14 +138,16 @@ enum TasksCommand {
         /// The plan's id, or a unique prefix of it
         #[arg(value_name = "ID")]
         artifact: String,
+        #[command(flatten)]
+        server: crate::team::ServerArg,
     },
 }
 
 pub async fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Refusal> {
     let strict = matches!(command, TasksCommand::Check { strict: true });
     let request = match command {
-        TasksCommand::Import { artifact } => {
-            let channel = ChannelClient::local(&Home::find()?).await?;
+        TasksCommand::Import { artifact, server } => {
+            let channel = server.reach(&Home::find()?).await?;
             return show(&Answer::Change(import(&channel, &artifact, list.as_deref()).await?), json);
         }
         TasksCommand::List => Request::List,

@@ -80,6 +80,9 @@ impl Transaction<'_> {
         if self.order_named(&id).is_ok() || self.request_named(&id).is_ok() {
             return Err(Code::DuplicateId.because(format!("there is already an order or request {id}")));
         }
+        if !self.agents.iter().any(|agent| agent.works() && self.serves(&agent.actor, self.me())) {
+            self.check_served(None)?;
+        }
         let (is_work, question) = (self.asks_for_work(&text), question.unwrap_or_default());
         if is_work && !question {
             self.check_editable()?;

@@ -119,7 +119,10 @@ impl Transaction<'_> {
     /// False if the parser must do without one.
     pub(super) fn ask_planner(&self, order: &mut Order, agents: &[ActorId], words: &str) -> bool {
         let hosts = self.agents.iter().filter(|agent| agent.works() && self.is_present(&agent.actor));
+        // The host's owner pays for the split, and its words become these agents' requests.
         let best = hosts
+            .filter(|host| self.serves(&host.actor, &order.record.from))
+            .filter(|host| agents.iter().all(|agent| self.serves(agent, &host.actor)))
             .filter_map(|agent| Some((agent, agent.planner.as_ref()?)))
             .min_by_key(|(agent, planner)| (planner.rests_until > self.now(), agent.role != Role::Primary));
         let Some((host, planner)) = best else { return false };

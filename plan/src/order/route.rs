@@ -100,13 +100,20 @@ impl Transaction<'_> {
                 Meaning::Cancel => Act::Cancel,
                 Meaning::Pause | Meaning::Resume => Act::SetPaused(meaning == Meaning::Pause),
             };
+            if let Some(primary) = self.primary().filter(|_| to.is_empty() && !matches!(act, Act::Cancel))
+                && let Some(why) = self.why_not(primary, &order.record.from, false)
+            {
+                return Err(format!("{why}. Name your own agent."));
+            }
             let mut agents = Vec::new();
             let mut seen = HashSet::new();
             for addressee in to.iter().filter(|addressee| seen.insert(*addressee)) {
                 for agent in self.agents_called(*addressee, matches!(act, Act::Work(_)))? {
-                    match self
-                        .why_not(agent, *addressee == Addressee::Everyone && matches!(act, Act::Work(_)))
-                    {
+                    match self.why_not(
+                        agent,
+                        &order.record.from,
+                        *addressee == Addressee::Everyone && matches!(act, Act::Work(_)),
+                    ) {
                         Some(why) if !left_out.contains(&why) => left_out.push(why),
                         None if !agents.contains(&agent.actor) => agents.push(agent.actor.clone()),
                         _ => {}
@@ -153,8 +160,9 @@ impl Transaction<'_> {
     }
 
     /// Work waits for an absent agent that was asked for by name, but not for one among "all".
-    fn why_not(&self, agent: &Agent, must_be_here: bool) -> Option<String> {
+    fn why_not(&self, agent: &Agent, from: &ActorId, must_be_here: bool) -> Option<String> {
         let why = match agent.role {
+            _ if !self.serves(&agent.actor, from) => "works for someone else",
             Role::Observer => "is an observer, and takes no orders until you make it a helper",
             Role::Disconnected => "was disconnected",
             _ if must_be_here && !self.is_present(&agent.actor) => "is not connected",

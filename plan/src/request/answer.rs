@@ -28,6 +28,9 @@ impl Transaction<'_> {
             _ if self.recipient(About::Request(request.record.number)).as_ref() != Some(self.me()) => {
                 gone("is another agent's")
             }
+            _ if !self.serves(self.me(), &request.record.from) => {
+                gone("is from someone whom this agent does not serve")
+            }
             _ if request.shown.get(self.me()).is_some_and(|held| *held < request.generation) => {
                 gone("was handed on since this agent took it; `signals` prints it again")
             }

@@ -59,7 +59,7 @@ impl Plan {
         named.and_then(|actor| self.helper(actor)).or_else(|| Some(self.primary()?.actor.clone()))
     }
 
-    /// Its recipient, unless that is paused and has yet to take this request.
+    /// Its recipient, unless that does not serve the sender, or is paused and has yet to take this request.
     pub(crate) fn addressee(&self, mail: &Mail) -> Option<ActorId> {
         let agent = self.agent(&self.recipient(mail.about)?)?;
         let request = mail.request().and_then(|number| self.request(number));
@@ -67,7 +67,7 @@ impl Plan {
             && request.is_some_and(|request| {
                 request.record.from != agent.actor && !request.is_shown_to(&agent.actor)
             });
-        (!withheld).then(|| agent.actor.clone())
+        (!withheld && self.serves(&agent.actor, &mail.from)).then(|| agent.actor.clone())
     }
 
     pub(crate) fn mail_for<'a>(&'a self, agent: &'a ActorId) -> impl Iterator<Item = &'a Mail> {

@@ -246,6 +246,7 @@ impl Transaction<'_> {
 
     pub fn open_request(&mut self, request: Request, kind: &str, payload: Value) -> Result<(), Refusal> {
         self.check_takes_requests(request.to.as_ref())?;
+        self.check_served(request.to.as_ref())?;
         let number = request.record.number;
         self.enqueue(request, kind, payload);
         self.take_as_answer(number);

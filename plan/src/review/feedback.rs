@@ -11,8 +11,8 @@ use crate::{
     request::{QUOTE_CHARS, Request},
     text::{self, Edges, Mapping, Op, Range, markdown::Outline},
     wire::{
-        ActorKind, CommentRecord, CommentState, Declined, Feedback, Locked, Place, Remark, RequestKind,
-        Rewrite, Said,
+        Actor, ActorKind, CommentRecord, CommentState, Declined, Feedback, Locked, Place, Remark,
+        RequestKind, Rewrite, Said,
     },
 };
 
@@ -107,29 +107,41 @@ impl Clean<'_> {
 }
 
 impl Plan {
-    pub(crate) fn feedback(&self) -> Result<Feedback, Halt> {
+    /// The reader's agent will act on it, so it holds only what people whom the reader heeds have sent.
+    pub(crate) fn feedback(&self, reader: &Actor) -> Result<Feedback, Halt> {
         let by_person =
             |actor: &ActorId| self.actor(actor).is_some_and(|actor| actor.kind == ActorKind::Person);
         let sent =
             (self.comments.iter()).filter(|comment| comment.state == CommentState::Sent).filter(|comment| {
                 by_person(&comment.author) || comment.replies.iter().any(|reply| by_person(&reply.author))
             });
+        let (sent, withheld): (Vec<_>, Vec<_>) = sent.partition(|comment| {
+            let review = comment.request.and_then(|number| self.request(number));
+            review.is_none_or(|review| self.heeds(reader, &review.record.from))
+        });
         let (current, earlier): (Vec<_>, Vec<_>) =
-            sent.cloned().partition(|comment| comment.round == self.round.number);
-        self.gather(&current, &earlier, true)
+            sent.into_iter().cloned().partition(|comment| comment.round == self.round.number);
+        let feedback = self.gather(&current, &earlier, Some(reader))?;
+        Ok(Feedback { unsent: feedback.unsent + withheld.len(), ..feedback })
     }
 
     /// For a seat, which gets requests and rejections by themselves.
     pub(super) fn feedback_on(&self, comments: &[CommentRecord]) -> Result<Feedback, Halt> {
-        self.gather(comments, &[], false)
+        self.gather(comments, &[], None)
     }
 
     fn gather(
         &self,
         comments: &[CommentRecord],
         earlier: &[CommentRecord],
-        everything: bool,
+        reader: Option<&Actor>,
     ) -> Result<Feedback, Halt> {
+        let everything = reader.is_some();
+        let heeded = |sender: &ActorId| reader.is_some_and(|reader| self.heeds(reader, sender));
+        let (approval, stranger) = match &self.approval {
+            Some(approval) if everything && !heeded(&approval.by) => (None, self.actor(&approval.by)),
+            approval => (approval.as_ref(), None),
+        };
         let base = self.round_text()?;
         let (string, settling) = self.settled_text(false);
         let clean = Clean {
@@ -142,7 +154,9 @@ impl Plan {
         let mut comments: Vec<Remark> = comments.iter().map(|comment| clean.comment(comment)).collect();
         comments.sort_by_key(|comment| comment.place.lines);
         let waiting = || {
-            self.requests.iter().filter(|request| everything && request.is_open() && request.claim.is_none())
+            self.requests.iter().filter(|request| {
+                heeded(&request.record.from) && request.is_open() && request.claim.is_none()
+            })
         };
         let rejections = self.rejections.iter().skip(self.round.rejections).filter(|_| everything).cloned();
         Ok(Feedback {
@@ -154,7 +168,8 @@ impl Plan {
                 .get(self.round.version)
                 .filter(|_| self.round.unmerge.is_none())
                 .map(|version| version.name()),
-            approval_note: self.approval.as_ref().and_then(|approval| approval.note.clone()),
+            approved_by_other: stranger.map(|approver| approver.name.clone()),
+            approval_note: approval.and_then(|approval| approval.note.clone()),
             rewrites: clean.rewrites(&base),
             comments,
             requests: waiting()

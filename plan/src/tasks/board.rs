@@ -2,22 +2,22 @@
 //!
 //! The channel opens no file. It keeps what is to be written until someone reports that it is.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Status, edit::answer_lines, flag::Baseline};
 use crate::{
-    Code, Event, Label, Plan, Refusal,
+    ActorId, Code, Event, Label, Plan, Refusal,
     approval::check_tasks,
     command::Transaction,
     limits,
     request::About,
     text,
     wire::{
-        ActorKind, DraftStage, DraftTask, ErrandReport, Errands, Role, TaskAnswer, TaskBoard, TaskCall,
-        TaskDraft, TaskEdit, TaskHome,
+        Actor, ActorKind, DraftStage, DraftTask, ErrandReport, Errands, Role, TaskAnswer, TaskBoard,
+        TaskCall, TaskDraft, TaskEdit, TaskHome,
     },
 };
 
@@ -31,6 +31,9 @@ pub struct Board {
     /// For the tasks in the file.
     accepted: Baseline,
     last_answer: u64,
+    /// A seat touches its owner's files only for people whom it serves.
+    accepted_by: Option<ActorId>,
+    answered_by: BTreeMap<u64, ActorId>,
 }
 
 impl Plan {
@@ -79,8 +82,16 @@ impl Plan {
         tasks
     }
 
-    fn errands(&self, write: bool) -> Errands {
-        let answers = self.board.record.answers.iter().filter(|answer| answer.refused.is_none());
+    fn errands(&self, keeper: &Actor, write: bool) -> Errands {
+        let is_served = |asker: Option<&ActorId>| {
+            keeper.kind == ActorKind::Person || asker.is_none_or(|asker| self.heeds(keeper, asker))
+        };
+        if !is_served(self.board.accepted_by.as_ref()) {
+            return Errands::default();
+        }
+        let answers = (self.board.record.answers.iter()).filter(|answer| {
+            answer.refused.is_none() && is_served(self.board.answered_by.get(&answer.number))
+        });
         Errands {
             home: self.board.home.clone(),
             write: write.then(|| self.kept_tasks()),
@@ -148,7 +159,9 @@ impl Transaction<'_> {
                 .hint("Put one back, or have the tasks drafted again."));
         }
         let home = TaskHome { draft: draft.into(), heading: self.summary().title };
+        let me = self.me().clone();
         self.update_board(|board| {
+            board.accepted_by = Some(me);
             (board.record.stage, board.record.trouble) = (DraftStage::Accepted, None);
             (board.home, board.accepted) = (Some(home), board.drafted.clone());
         });
@@ -156,6 +169,7 @@ impl Transaction<'_> {
     }
 
     pub fn answer_task(&mut self, place: String, question: String, text: &str) -> Result<(), Refusal> {
+        self.check_served(None)?;
         let text = answer_lines(text)?.join("\n");
         let mut rows = self.board.record.progress.iter().flat_map(|progress| &progress.rows);
         if !rows.any(|row| row.status == Status::Question && row.label == question) {
@@ -165,8 +179,11 @@ impl Transaction<'_> {
         }
         limits::check_message("the place", &place)?;
         limits::check_list("answers that wait", &self.board.record.answers)?;
+        let me = self.me().clone();
         self.update_board(|board| {
             board.last_answer += 1;
+            board.answered_by.retain(|number, _| board.record.answers.iter().any(|it| it.number == *number));
+            board.answered_by.insert(board.last_answer, me);
             let answers = &mut board.record.answers;
             answers.retain(|earlier| earlier.place != place || earlier.question != question);
             answers.push(TaskAnswer { number: board.last_answer, place, question, text, refused: None });
@@ -205,13 +222,16 @@ impl Transaction<'_> {
         let keeps_file = is_person || self.seated_agent()?.role == Role::Primary;
         Ok(match call {
             TaskCall::Errands if keeps_file => {
-                json!(self.errands(self.board.record.stage == DraftStage::Accepted))
+                json!(self.errands(&self.caller.actor, self.board.record.stage == DraftStage::Accepted))
             }
             TaskCall::Errands => json!(Errands::default()),
             TaskCall::Import if is_person => {
                 self.task_draft()?;
                 self.accept_tasks(&self.board.record.draft.clone())?;
-                json!(Errands { draft_path: self.source.path.clone(), ..self.errands(true) })
+                json!(Errands {
+                    draft_path: self.source.path.clone(),
+                    ..self.errands(&self.caller.actor, true)
+                })
             }
             TaskCall::Import => return Err(Code::Forbidden.because("only a person accepts tasks")),
             TaskCall::Report(report) if keeps_file => {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use ts_rs::TS;
 
-use super::{PlanState, Role};
+use super::{Access, PlanState, Role};
 use crate::{ActorId, Refusal, Time, text::Format};
 
 /// The text that a plan starts from.
@@ -36,6 +36,9 @@ pub struct SeatRequest {
     pub new: bool,
     pub handle: String,
     pub agent: String,
+    /// On a team server: the users, besides its owner, whose requests it takes.
+    #[serde(default)]
+    pub allow: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,6 +71,9 @@ pub struct ListedPlan {
     pub artifact: String,
     /// The page's path, with the person's token.
     pub page: String,
+    pub access: Access,
+    /// The owner's name, on a team server.
+    pub owner: Option<String>,
     #[serde(flatten)]
     pub summary: Summary,
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Call, Envelope, Records, Signal, SplitRequest};
+use super::{Access, Call, Envelope, Records, Signal, SplitRequest};
 use crate::{
     ActorId, ClientId, Refusal, Revision, Time,
     text::{Op, Range},
@@ -129,6 +129,10 @@ pub enum Outbound {
         /// These replace all that the client holds.
         all: bool,
         records: Box<Records>,
+    },
+    /// Follows `welcome` on a team server. When it changes, the socket closes and joins again.
+    Access {
+        access: Access,
     },
     Signal(Envelope),
     Ack {

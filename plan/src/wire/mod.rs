@@ -8,6 +8,7 @@ mod records;
 mod review;
 mod signal;
 mod tasks;
+mod team;
 
 pub use call::*;
 pub use http::*;
@@ -17,3 +18,4 @@ pub use records::*;
 pub use review::*;
 pub use signal::*;
 pub use tasks::*;
+pub use team::*;

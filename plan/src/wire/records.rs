@@ -124,6 +124,10 @@ pub struct Actor {
     pub id: ActorId,
     pub kind: ActorKind,
     pub name: String,
+    /// Only on a team server. A person serves only themselves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub service: Option<super::Service>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

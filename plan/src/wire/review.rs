@@ -173,6 +173,8 @@ pub struct Feedback {
     /// The version that the agent last sent, unless it was merged on arrival.
     pub parent: Option<String>,
     pub approval_note: Option<String>,
+    /// On a team server, the approver if that is not the reader. It is no order to the reader's agent.
+    pub approved_by_other: Option<String>,
     pub rewrites: Vec<Rewrite>,
     pub comments: Vec<Remark>,
     /// Questions and tasks that no agent has answered.

@@ -24,7 +24,7 @@ pub const AGENT: &str = "Otto";
 
 pub fn actor(name: &str) -> Actor {
     let kind = if name == PERSON { ActorKind::Person } else { ActorKind::Agent };
-    Actor { id: ActorId(name.into()), kind, name: name.into() }
+    Actor::new(ActorId(name.into()), kind, name.into())
 }
 
 #[track_caller]

@@ -34,7 +34,8 @@ const GLANCE: Duration = Duration::from_millis(2);
 #[derive(Serialize, Deserialize)]
 pub struct Announcement {
     pub url: String,
-    token: String,
+    /// None for a team server, which has taken this home's store.
+    token: Option<String>,
     pub pid: u32,
     build: Build,
     /// Where it was found.
@@ -84,12 +85,12 @@ impl Announcement {
 
     pub fn client(&self) -> Result<ChannelClient, Refusal> {
         let local = self.home.clone().map(|home| (home, self.pid));
-        Ok(ChannelClient {
-            http: loopback_client()?,
-            url: self.url.clone(),
-            token: self.token.clone(),
-            local,
-        })
+        let token = self.token.clone().ok_or_else(|| {
+            Code::NoChannel
+                .because(format!("a team server, process {}, is using this PLANSEAT_HOME", self.pid))
+                .hint(format!("Pass --server {}, or set another PLANSEAT_HOME.", self.url))
+        })?;
+        Ok(ChannelClient { http: loopback_client()?, url: self.url.clone(), token, is_team: false, local })
     }
 
     /// Ends the channel and its seats, and waits until it has gone.
@@ -251,7 +252,7 @@ impl Tenure {
     }
 
     /// Lets commands find the channel. The lock lasts as long as what is returned.
-    pub fn announce(self, url: String, token: String) -> Result<File, Refusal> {
+    pub fn announce(self, url: String, token: Option<String>) -> Result<File, Refusal> {
         let json = serde_json::json!(Announcement {
             url,
             token,

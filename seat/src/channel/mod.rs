@@ -1,10 +1,14 @@
 //! Reaching a channel over HTTP.
 
 mod local;
+mod team;
 
 pub use local::{Announcement, Tenure, background};
 use planseat_plan::{Code, Refusal, wire::Failure};
 use reqwest::{Method, RequestBuilder};
+pub use team::Server;
+
+use crate::Home;
 use serde::{Serialize, de::DeserializeOwned};
 
 /// A client for 127.0.0.1 only: it loads no certificates, and no proxy sees its tokens. It has no
@@ -41,6 +45,10 @@ pub(crate) async fn exchange<T: DeserializeOwned>(request: RequestBuilder) -> Re
         Err(_) if status == reqwest::StatusCode::PAYLOAD_TOO_LARGE => {
             Code::TooLarge.because("the request is too large")
         }
+        // A proxy with no server behind it.
+        Err(_) if status.is_server_error() => Code::NoChannel
+            .because(format!("the server answered HTTP {status}"))
+            .hint("Try again in a moment."),
         Err(_) => Code::InvalidInput.because(format!("HTTP {status}: {}", String::from_utf8_lossy(&body))),
     }))
 }
@@ -51,11 +59,20 @@ pub struct ChannelClient {
     /// Such as `http://127.0.0.1:7367`.
     pub url: String,
     pub token: String,
+    pub is_team: bool,
     /// The home and process of the user's own channel.
-    local: Option<(crate::Home, u32)>,
+    local: Option<(Home, u32)>,
 }
 
 impl ChannelClient {
+    /// The team server that is named, here or in the environment; or else the user's own channel.
+    pub async fn reach(home: &Home, server: Option<&str>) -> Result<Self, Refusal> {
+        match Server::chosen(server)? {
+            Some(server) => server.client(home),
+            None => Self::local(home).await,
+        }
+    }
+
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Refusal> {
         self.send(self.request(Method::GET, path)).await
     }
@@ -93,7 +110,13 @@ impl ChannelClient {
                 } else {
                     Code::NoChannel
                 };
-                Err(code.because(format!("cannot reach the channel at {}: {cause}", self.url)))
+                let refusal = code.because(format!("cannot reach the channel at {}: {cause}", self.url));
+                Err(match code {
+                    Code::NoChannel if self.is_team => {
+                        refusal.hint("Check the URL, its certificate and the network.")
+                    }
+                    _ => refusal,
+                })
             }
             Err(Miss::Broken(cause)) => {
                 Err(Code::OutcomeUnknown.because(format!("the link to the channel broke: {cause}")))

@@ -1,0 +1,62 @@
+//! The routes that sign in and share.
+
+use axum::{
+    Extension, Json,
+    extract::{Path, State},
+};
+use planseat_plan::{
+    Code, Label,
+    wire::{self, LinkCode, Share, Sharing, SignedIn},
+};
+
+use super::{
+    Refused, Shared,
+    gate::{OnPlan, User},
+    guard::Peer,
+};
+
+pub async fn sign_in(
+    State(channel): Shared,
+    Extension(Peer(from)): Extension<Peer>,
+    Json(LinkCode { code }): Json<LinkCode>,
+) -> Result<Json<SignedIn>, Refused> {
+    Ok(Json(channel.team()?.sign_in(&code, from).await?))
+}
+
+pub async fn me(login: User) -> Json<wire::User> {
+    Json(login.0.user)
+}
+
+pub async fn sign_out(login: User, State(channel): Shared) -> Result<Json<()>, Refused> {
+    Ok(Json(channel.team()?.sign_out(&login.user, &login.token).await?))
+}
+
+pub async fn own_link(login: User, State(channel): Shared) -> Result<Json<String>, Refused> {
+    Ok(Json(channel.team()?.own_link(&login.user, &login.token).await?))
+}
+
+pub async fn sharing(plan: OnPlan, State(channel): Shared) -> Result<Json<Sharing>, Refused> {
+    channel.team()?;
+    Ok(Json(channel.store.sharing(&plan.artifact).await?))
+}
+
+pub async fn share(
+    plan: OnPlan,
+    State(channel): Shared,
+    Json(share): Json<Share>,
+) -> Result<Json<Sharing>, Refused> {
+    Ok(Json(channel.team()?.share(&plan.artifact, &plan.bearer.actor.id, share).await?))
+}
+
+pub async fn follow_link(
+    login: User,
+    State(channel): Shared,
+    Path(artifact): Path<String>,
+    Extension(Peer(from)): Extension<Peer>,
+    Json(LinkCode { code }): Json<LinkCode>,
+) -> Result<Json<()>, Refused> {
+    if !Label::is_valid(&artifact) {
+        return Err(Code::NotFound.because("this is not a plan's id").into());
+    }
+    Ok(Json(channel.team()?.follow_link(&artifact, &code, &login.user, from).await?))
+}

@@ -6,6 +6,7 @@ mod channel;
 mod commands;
 mod ghost;
 mod measure;
+mod tasks;
 
 const PARTS: &[(&str, fn())] = &[
     ("edits", channel::edits),
@@ -15,6 +16,7 @@ const PARTS: &[(&str, fn())] = &[
     ("start", commands::start),
     ("apply", commands::apply),
     ("review", commands::review),
+    ("tasks", tasks::main),
     ("ghost", ghost::main),
 ];
 

@@ -1,14 +1,10 @@
-//! `planseat tasks next` and `tick` as whole processes. Prints a markdown table.
-//!
-//!     cargo build --release && cargo bench -p planseat-tests --bench tasks
-
-use std::time::{Duration, Instant};
+//! `planseat tasks next` and `tick`, as whole processes.
 
 use planseat_tests::World;
 
-/// How many tasks, and the target in milliseconds.
-const LISTS: [(usize, u32); 2] = [(200, 5), (10_000, 50)];
-const RUNS: usize = 61;
+use crate::measure::{heading, median, process_ms, row};
+
+const ROUNDS: usize = 61;
 
 /// Sections of twenty. Every second task waits for the one before it, so half are ready.
 fn list(tasks: usize) -> String {
@@ -23,38 +19,26 @@ fn list(tasks: usize) -> String {
     (0..tasks).map(task).collect()
 }
 
-/// The fastest run and the median, in milliseconds. `args` is given the number of the run.
-fn time(world: &World, args: impl Fn(usize) -> Vec<String>) -> [f64; 2] {
-    let run = |number: usize| {
-        let mut command = world.command(&["tasks"]);
-        command.args(args(number));
-        let start = Instant::now();
-        assert!(command.output().is_ok_and(|output| output.status.success() && !output.stdout.is_empty()));
-        start.elapsed()
-    };
-    let mut times: Vec<Duration> = (0..RUNS).map(run).collect();
-    times.sort_unstable();
-    [times[0], times[RUNS / 2]].map(|time| time.as_secs_f64() * 1e3)
-}
-
-fn main() {
-    println!("| Command | Tasks | Fastest ms | p50 ms | Target ms |\n|---|---|---|---|---|");
-    for (tasks, target) in LISTS {
+pub fn main() {
+    heading(&["Whole process, p50 ms", "next", "next --json", "tick by key", "tick by words"]);
+    for tasks in [200, 10_000] {
         let world = World::default();
         world.write("TASKS.md", list(tasks));
-        let rows = [
-            ("next", time(&world, |_| vec!["next".into()])),
-            ("next --json", time(&world, |_| vec!["next".into(), "--json".into()])),
-            ("tick ^key", time(&world, |run| vec!["tick".into(), format!("^t{run}")])),
-            (
-                "tick WORDS",
-                time(&world, |run| {
-                    vec!["tick".into(), format!("move the `queue` of step {} to the table", RUNS + run)]
-                }),
-            ),
-        ];
-        for (name, [fastest, median]) in rows {
-            println!("| `{name}` | {tasks} | {fastest:.1} | {median:.1} | {target} |");
-        }
+        let round = |round: usize| {
+            let (key, words) =
+                (format!("^t{round}"), format!("move the `queue` of step {} to the table", ROUNDS + round));
+            [
+                &["tasks", "next"][..],
+                &["tasks", "next", "--json"],
+                &["tasks", "tick", &key],
+                &["tasks", "tick", &words],
+            ]
+            .map(|args| process_ms(&mut world.command(args)))
+        };
+        let samples: Vec<[f64; 4]> = (0..ROUNDS).map(round).collect();
+        row(
+            &format!("{tasks} tasks"),
+            &[0, 1, 2, 3].map(|column| median(samples.iter().map(|sample| sample[column]))),
+        );
     }
 }

@@ -68,7 +68,7 @@ impl Channel {
     /// One person's channel.
     pub async fn open(store: &Path, owner_name: &str) -> Result<Arc<Self>, StoreError> {
         let store = Store::open(&Location::Sqlite(store.into())).await?;
-        let keys = Keys::new(&store.secret().await?);
+        let keys = Keys::new(&store.secret().await?).into();
         let owner = person(owner_name).unwrap_or_else(|| named_person("You".into()));
         Ok(Self::new(store, Realm::Local { keys, owner }))
     }

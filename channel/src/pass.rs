@@ -20,7 +20,7 @@ use crate::{
 pub enum Realm {
     /// One person's, who is `owner` unless their client gives a name.
     Local {
-        keys: Keys,
+        keys: Box<Keys>,
         owner: Actor,
     },
     Team(Box<Team>),

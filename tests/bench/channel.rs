@@ -51,7 +51,7 @@ impl Typist {
     }
 
     /// How long one key takes to reach the last of the readers.
-    fn reach(&mut self, readers: &mut [Person]) -> f64 {
+    pub fn reach(&mut self, readers: &mut [Person]) -> f64 {
         let took = ms(|| {
             self.press();
             readers.iter_mut().for_each(|reader| drop(reader.wait_for_type("op")));

@@ -7,11 +7,13 @@ mod commands;
 mod ghost;
 mod measure;
 mod tasks;
+mod team;
 
 const PARTS: &[(&str, fn())] = &[
     ("edits", channel::edits),
     ("join", channel::join),
     ("memory", channel::memory),
+    ("team", team::main),
     ("verbs", commands::verbs),
     ("start", commands::start),
     ("apply", commands::apply),

@@ -53,7 +53,7 @@ impl Postgres {
             // `eprintln!` would be captured, and shown only for a failure.
             let thread = std::thread::current();
             let test = thread.name().unwrap_or("a test");
-            writeln!(std::io::stderr(), "skipped {test}: PostgreSQL is not installed").unwrap();
+            let _ = writeln!(std::io::stderr(), "skipped {test}: PostgreSQL is not installed");
             return None;
         };
         let folder = TempDir::new().unwrap();

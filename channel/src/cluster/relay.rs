@@ -63,7 +63,7 @@ impl Relay {
                     Err(_) => tracing::warn!("another node speaks a different version"),
                 }
             }
-            Err(StoreError::Database("the connection closed".into()))
+            Err(StoreError::Postgres("the connection closed".into()))
         };
         tokio::select! {
             failed = speak(cluster.node, bulletins, &frequency) => failed,

@@ -29,6 +29,9 @@ use planseat_plan::{
 
 use crate::{Channel, Ending};
 
+/// Anyone may send this much.
+const SIGN_IN_BYTES: usize = 1_024;
+
 type Shared = State<Arc<Channel>>;
 
 pub fn router(channel: Arc<Channel>) -> Router {
@@ -39,7 +42,7 @@ pub fn router(channel: Arc<Channel>) -> Router {
         .add(Open, "/p/{artifact}", get(page::html))
         .add(Open, "/assets/{name}", get(page::asset))
         .add(Open, health::PATH, get(health::check))
-        .add(Open, "/api/sign-in", post(team::sign_in))
+        .add(Open, "/api/sign-in", post(team::sign_in).layer(DefaultBodyLimit::max(SIGN_IN_BYTES)))
         .add(User, "/api/me", get(team::me).delete(team::sign_out))
         .add(User, "/api/me/link", post(team::own_link))
         // At a plan that exists, these two take an editor.

@@ -29,11 +29,13 @@ use tokio::sync::watch;
 pub enum StoreError {
     #[error("the store failed: {0}")]
     Database(String),
+    #[error("Postgres failed: {0}")]
+    Postgres(String),
     #[error("the store holds something unreadable: {0}")]
     Corrupt(String),
     #[error("the store has format {0}, which only a newer Planseat can open")]
     Newer(i64),
-    #[error("this is not a store of this version of Planseat")]
+    #[error("there is no Planseat store there")]
     Foreign,
     #[error("the database's URL cannot be used: {0}")]
     BadUrl(String),
@@ -74,7 +76,13 @@ impl From<StoreError> for Refusal {
             _ => Code::StoreFailed,
         };
         let refusal = code.because(error.to_string());
-        if matches!(error, StoreError::Newer(_)) { refusal.hint("Upgrade Planseat.") } else { refusal }
+        match error {
+            StoreError::Newer(_) => refusal.hint("Upgrade Planseat."),
+            StoreError::Postgres(_) | StoreError::Silent => {
+                refusal.hint("Check that Postgres is up, and its URL.")
+            }
+            _ => refusal,
+        }
     }
 }
 

@@ -119,8 +119,14 @@ impl Plan {
             let review = comment.request.and_then(|number| self.request(number));
             review.is_none_or(|review| self.heeds(reader, &review.record.from))
         });
+        // A person's reply waits to be sent, but an agent's does not.
+        let heeded_part = |comment: &CommentRecord| {
+            let mut comment = comment.clone();
+            comment.replies.retain(|reply| by_person(&reply.author) || self.heeds(reader, &reply.author));
+            comment
+        };
         let (current, earlier): (Vec<_>, Vec<_>) =
-            sent.into_iter().cloned().partition(|comment| comment.round == self.round.number);
+            sent.into_iter().map(heeded_part).partition(|comment| comment.round == self.round.number);
         let feedback = self.gather(&current, &earlier, Some(reader))?;
         Ok(Feedback { unsent: feedback.unsent + withheld.len(), ..feedback })
     }

@@ -42,13 +42,13 @@ fn explain(error: &tokio_postgres::Error) -> String {
 
 impl From<tokio_postgres::Error> for StoreError {
     fn from(error: tokio_postgres::Error) -> Self {
-        Self::Database(explain(&error))
+        Self::Postgres(explain(&error))
     }
 }
 
 impl From<PoolError> for StoreError {
     fn from(error: PoolError) -> Self {
-        if let PoolError::Backend(cause) = error { cause.into() } else { Self::Database(error.to_string()) }
+        if let PoolError::Backend(cause) = error { cause.into() } else { Self::Postgres(error.to_string()) }
     }
 }
 
@@ -133,7 +133,7 @@ impl Postgres {
     pub fn connect(url: &PostgresUrl) -> Result<Self, StoreError> {
         let pool = Pool::builder(Manager::new(url.config.clone(), url.tls.clone())).max_size(CONNECTIONS);
         Ok(Self {
-            pool: pool.build().map_err(|error| StoreError::Database(error.to_string()))?,
+            pool: pool.build().map_err(|error| StoreError::Postgres(error.to_string()))?,
             url: url.clone(),
         })
     }

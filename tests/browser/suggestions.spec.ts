@@ -23,6 +23,32 @@ test("copy gives clean text, and cutting across a suggestion rejects it", async 
   await agent.sees("Keep. Use Redis now. Keep.");
 });
 
+test("undo brings back nothing of the half that a verdict removed", async ({ page, openPlan }) => {
+  const agent = await openPlan("Use Redis now. Retry hourly.");
+  await agent.verb("suggest", {
+    edits: [
+      { quote: "Redis", text: "Kafka" },
+      { quote: "hourly", text: "daily" },
+    ],
+  });
+  await typeAfter(page, "Use", " only");
+  await select(page, "Kafka", "after");
+  for (const _ of "fka") await page.keyboard.press("Backspace");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(editor(page).locator("ins").first()).toHaveText("Kafka");
+  await select(page, "fka now");
+  await page.keyboard.press("Backspace");
+  await select(page, "hour", "after");
+  for (const _ of "our") await page.keyboard.press("Backspace");
+  await button(panel(page), "Reject").first().click();
+  await button(panel(page), "Accept").last().click();
+  await agent.sees("Use only Redis. Retry daily.");
+  await expect(editor(page).locator("ins")).toHaveCount(0);
+  await editor(page).focus();
+  for (const _ of [1, 2, 3]) await page.keyboard.press("ControlOrMeta+z");
+  await agent.sees("Use Redis now. Retry daily.");
+});
+
 test("suggestions are reviewed by keyboard, in folded sections too, or all at once", async ({
   page,
   openPlan,

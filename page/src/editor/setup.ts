@@ -25,6 +25,7 @@ import { margin } from "./margin";
 import { popovers } from "./popovers";
 import { suggestionDrawing } from "./suggestion/drawing";
 import { suggestionGuard } from "./suggestion/guard";
+import { settledStaysSettled } from "./suggestion/undo";
 
 const look = new Compartment();
 const freezing = new Compartment();
@@ -61,6 +62,7 @@ export function editorExtensions(plan: Plan): Extension {
     landmarks,
     suggestionDrawing(),
     suggestionGuard,
+    settledStaysSettled,
     highlights,
     cursors,
     margin((actor) => plan.who(actor)),

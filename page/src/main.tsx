@@ -6,6 +6,8 @@ import "./styles/editor.css";
 import "./styles/panel.css";
 import "./styles/agents.css";
 import "./styles/dialogs.css";
+import "./review/review.css";
+import "./history/history.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
 import { planAddress, signIn } from "./address";

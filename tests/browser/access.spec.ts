@@ -1,16 +1,8 @@
 import { gzipSync } from "node:zlib";
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
-import { askAbout, button, giveTask, openApproval, panel, runCommand } from "./controls";
+import { askAbout, button, expectAccessible, giveTask, openApproval, panel, runCommand } from "./controls";
 import { editor, expect, test } from "./fixture";
 
 const DRAFT = "# Retries\n\n## Approach\n\nKeep failures in Redis.\n\n## Steps\n\n1. Add a `column`.\n";
-
-async function expectAccessible(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-}
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds nothing serious in the ${colorScheme} theme`, async ({ page, openPlan }) => {

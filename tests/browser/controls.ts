@@ -1,7 +1,8 @@
 /** The page's controls, found as a person finds them. */
 
+import { AxeBuilder } from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { select } from "./fixture";
+import { expect, select } from "./fixture";
 
 export const button = (within: Page | Locator, name: string): Locator =>
   within.getByRole("button", { name, exact: true });
@@ -9,6 +10,9 @@ export const button = (within: Page | Locator, name: string): Locator =>
 export const panel = (page: Page): Locator => page.getByRole("complementary");
 
 export const composer = (page: Page): Locator => page.getByRole("textbox", { name: "Message to the agent" });
+
+export const commentBox = (page: Page): Locator =>
+  page.getByRole("textbox", { name: "Comment on the selection" });
 
 export const clipboard = (page: Page): Promise<string> => page.evaluate(() => navigator.clipboard.readText());
 
@@ -22,6 +26,19 @@ export async function askAbout(page: Page, quote: string, text: string): Promise
   await page.keyboard.press("ControlOrMeta+j");
   await page.getByRole("textbox", { name: "Ask about the selection" }).fill(text);
   await page.keyboard.press("Enter");
+}
+
+export async function commentOn(page: Page, quote: string, text: string): Promise<void> {
+  await select(page, quote);
+  await page.keyboard.press("ControlOrMeta+Alt+m");
+  await commentBox(page).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
 }
 
 export async function giveTask(page: Page, text: string): Promise<void> {

@@ -12,11 +12,12 @@ const MOMENTARY = [
   { group: "Ghost text", title: "Previous alternative", key: "Alt-[" },
   { group: "Ghost text", title: "Dismiss", key: "Escape" },
   { group: "Agent", title: "Send as a question", key: "Mod-Enter" },
+  { group: "Review", title: "Send the comment at once", key: "Mod-Enter" },
   { group: "Plan", title: "Undo your own edit", key: "Mod-z" },
   { group: "Plan", title: "Leave the text", key: "Escape-then-Tab" },
 ];
 
-const GROUPS = ["Agent", "Review", "Ghost text", "Plan", "View", "Format"];
+const GROUPS = ["Agent", "Review", "History", "Ghost text", "Plan", "View", "Format"];
 
 export function KeySheet(): VNode {
   const rows = [...COMMANDS, ...MOMENTARY].flatMap(({ key, ...row }) => (key ? { ...row, key } : []));

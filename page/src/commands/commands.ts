@@ -7,7 +7,7 @@ import type { KeyBinding } from "@codemirror/view";
 import { insertLink, toggleCheckbox, toggleInline, toggleLinePrefix } from "../editor/formatting";
 import { toggleCurrentFold } from "../editor/margin";
 import { openAskBox } from "../editor/popovers";
-import { openDialog, showPanel } from "../frame/layout";
+import { layout, openDialog, showPanel } from "../frame/layout";
 import { notify } from "../parts/Notices";
 import { copyPlan, downloadPlan } from "../plan/export";
 import { decideCurrent, stepToSuggestion } from "../plan/navigation";
@@ -15,11 +15,12 @@ import type { Plan } from "../plan/plan";
 import { decideAll, reopen } from "../plan/requests";
 import { ghostWanted, sourceView, theme } from "../preferences";
 import { followLinkAtCaret } from "../preview/links";
+import { REVIEW_COMMANDS } from "../review/commands";
 import { KEYS } from "./keys";
 
 export type Command = {
   title: string;
-  group: "Agent" | "Review" | "Plan" | "Format" | "View";
+  group: "Agent" | "Review" | "History" | "Plan" | "Format" | "View";
   key?: string;
   /** Its key works only in the text, and not from the rest of the page. */
   inText?: boolean;
@@ -87,6 +88,7 @@ export const COMMANDS: Command[] = [
   { ...review("Reject this suggestion", KEYS.reject, (plan) => decideCurrent(plan, "reject")), inText: true },
   review("Accept all suggestions", undefined, (plan) => decideAll(plan, "accept")),
   review("Reject all suggestions", undefined, (plan) => decideAll(plan, "reject")),
+  ...REVIEW_COMMANDS,
 
   { title: "Approve the plan", group: "Plan", when: inDraft, run: () => openDialog("approve") },
   { title: "Reopen the plan", group: "Plan", when: (plan) => !inDraft(plan), run: reopen },
@@ -125,7 +127,11 @@ export const COMMANDS: Command[] = [
   format("Tick or untick", "Mod-Shift-u", toggleCheckbox),
 ];
 
-export const isAvailable = (command: Command, plan: Plan): boolean => command.when?.(plan) ?? true;
+/** While a comparison covers the editor, nothing acts on the text behind it. */
+export function isAvailable({ group, when }: Command, plan: Plan): boolean {
+  if (layout.comparison.value && group !== "History" && group !== "View") return false;
+  return when?.(plan) ?? true;
+}
 
 /** The scope `page` holds the keys that also work while the focus is outside the text. */
 export function commandKeymap(plan: Plan): KeyBinding[] {

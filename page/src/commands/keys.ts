@@ -2,6 +2,7 @@
 
 export const KEYS = {
   ask: "Mod-j",
+  comment: "Mod-Alt-m",
   accept: "Mod-Enter",
   reject: "Mod-Shift-Enter",
   next: "Alt-ArrowDown",

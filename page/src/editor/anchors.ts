@@ -4,7 +4,7 @@ import { type ChangeDesc, StateEffect, StateField, type Text } from "@codemirror
 import { type Span, type SuggestionMark, suggestionMarks } from "../preview/marks";
 import { toUnits } from "../text/offsets";
 import { mapInward, mapOutward, type PositionMap } from "../text/op";
-import type { Range, Records, RequestNumber, RunNumber, SuggestionRecord } from "../wire";
+import type { CommentRecord, Range, Records, RequestNumber, RunNumber, SuggestionRecord } from "../wire";
 
 export type Suggestion = SuggestionMark & { readonly damaged: boolean };
 export type Anchored<Key> = Span & { readonly key: Key };
@@ -15,6 +15,9 @@ export type Anchors = {
   requests: readonly Anchored<RequestNumber>[];
   /** A run has one entry for each stretch that it wrote. */
   runs: readonly Anchored<RunNumber>[];
+  /** The open ones that are about some text. */
+  comments: readonly Anchored<string>[];
+  locks: readonly Anchored<string>[];
 };
 
 /** `toLocal` carries the records' ranges over the edits that the channel has not seen yet. */
@@ -22,9 +25,11 @@ export type Arrival = { records: Records; all: boolean; toLocal: PositionMap };
 
 export const recordsArrived = StateEffect.define<Arrival>();
 
-const NONE: Anchors = { suggestions: [], requests: [], runs: [] };
+export const NO_ANCHORS: Anchors = { suggestions: [], requests: [], runs: [], comments: [], locks: [] };
 
 export const isOpen = ({ state }: SuggestionRecord): boolean => state === "pending" || state === "damaged";
+
+export const isOpenComment = ({ state }: CommentRecord): boolean => state === "unsent" || state === "sent";
 
 export const touches = (span: Span, from: number, to = from): boolean => span.from <= to && from <= span.to;
 
@@ -33,7 +38,7 @@ export function mapSpan<Shape extends Span>(span: Shape, changes: ChangeDesc, ho
   return from === span.from && to === span.to ? span : { ...span, from, to };
 }
 
-function mapAnchors({ suggestions, requests, runs }: Anchors, changes: ChangeDesc): Anchors {
+function mapAnchors({ suggestions, requests, runs, comments, locks }: Anchors, changes: ChangeDesc): Anchors {
   return {
     suggestions: suggestions.map((suggestion) => ({
       ...mapSpan(suggestion, changes),
@@ -42,6 +47,8 @@ function mapAnchors({ suggestions, requests, runs }: Anchors, changes: ChangeDes
     })),
     requests: requests.map((request) => mapSpan(request, changes)),
     runs: runs.map((run) => mapSpan(run, changes)),
+    comments: comments.map((comment) => mapSpan(comment, changes)),
+    locks: locks.map((lock) => mapSpan(lock, changes)),
   };
 }
 
@@ -87,16 +94,24 @@ function place(held: Anchors, { records, toLocal }: Arrival, doc: Text): Anchors
       held.runs,
       records.runs?.map(({ number, ranges, reviewed }) => [number, reviewed ? [] : ranges]),
     ),
+    comments: renew(
+      held.comments,
+      records.comments?.map((comment) => [
+        String(comment.id),
+        comment.range && isOpenComment(comment) ? [comment.range] : [],
+      ]),
+    ),
+    locks: records.locks?.map(({ id, range }) => ({ key: String(id), ...locate(range) })) ?? held.locks,
   };
 }
 
 export const anchors = StateField.define<Anchors>({
-  create: () => NONE,
+  create: () => NO_ANCHORS,
   update(value, transaction) {
     let held = transaction.docChanged ? mapAnchors(value, transaction.changes) : value;
     for (const effect of transaction.effects) {
       if (effect.is(recordsArrived))
-        held = place(effect.value.all ? NONE : held, effect.value, transaction.newDoc);
+        held = place(effect.value.all ? NO_ANCHORS : held, effect.value, transaction.newDoc);
     }
     return held;
   },

@@ -1,8 +1,9 @@
-/** Washes over the text that a request is about, and that a run wrote. */
+/** Washes over the text that a request or a comment is about, and that a run wrote. */
 
 import { type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, type EditorView } from "@codemirror/view";
 import type { Span } from "../preview/marks";
+import { currentComment } from "../review/comments";
 import type { RunNumber } from "../wire";
 import { anchors, touches } from "./anchors";
 import { marksIn, without } from "./suggestion/markup";
@@ -19,9 +20,12 @@ const spotlight = StateField.define<RunNumber | null>({
 const asked = Decoration.mark({ class: "asked" });
 const written = Decoration.mark({ class: "run-text" });
 const writtenLit = Decoration.mark({ class: "run-text lit" });
+const commented = Decoration.mark({ class: "commented" });
+const commentedHere = Decoration.mark({ class: "commented current" });
 
 function draw({ state, viewport }: EditorView): DecorationSet {
-  const { requests, runs } = state.field(anchors);
+  const { requests, runs, comments } = state.field(anchors);
+  const current = currentComment(state);
   // A suggestion's own colours say more than these would.
   const wash = (span: Span, decoration: Decoration) =>
     touches(span, viewport.from, viewport.to)
@@ -31,6 +35,7 @@ function draw({ state, viewport }: EditorView): DecorationSet {
     [
       ...requests.flatMap((request) => wash(request, asked)),
       ...runs.flatMap((run) => wash(run, run.key === state.field(spotlight) ? writtenLit : written)),
+      ...comments.flatMap((comment) => wash(comment, comment === current ? commentedHere : commented)),
     ],
     true,
   );
@@ -38,5 +43,5 @@ function draw({ state, viewport }: EditorView): DecorationSet {
 
 export const highlights: Extension = [
   spotlight,
-  drawnInView(draw, (state) => [state.field(anchors), state.field(spotlight)]),
+  drawnInView(draw, (state) => [state.field(anchors), state.field(spotlight), currentComment(state)]),
 ];

@@ -1,12 +1,12 @@
-/** The margin beside the text: a fold handle for each section, and a strip for who wrote each line. */
+/** The margin beside the text: a fold handle for each section, and a strip for a lock or for who wrote each line. */
 
 import { codeFolding, foldEffect, foldedRanges, foldState, unfoldEffect } from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import { type BlockInfo, type EditorView, GutterMarker, gutter } from "@codemirror/view";
 import { type Heading, headingsOf, sectionAt, startsHeading } from "../outline/headings";
-import type { Who } from "../plan/records";
+import type { Plan } from "../plan/plan";
 import type { Span } from "../preview/marks";
-import type { ActorId } from "../wire";
+import { locksAt, unlock } from "../review/locks";
 import { anchors, touches } from "./anchors";
 import { authorship, mainAuthor } from "./authorship";
 
@@ -90,15 +90,19 @@ const foldHandles = gutter({
   },
 });
 
-export function margin(who: (actor: ActorId) => Who): Extension {
+export function margin(plan: Plan): Extension {
   function strip({ state }: EditorView, block: BlockInfo): Marker | null {
     const inRun = state
       .field(anchors)
       .runs.some(({ from, to }) => touches(block, from, Math.max(from, to - 1)));
     if (inRun) return new Marker("strip unreviewed", "Changed by a run that you have not reviewed");
+    const [lock] = locksAt(state, block);
+    if (lock && touches(block, lock.from))
+      return new Marker("strip locked first", `Locked as ${lock.key}. Click to unlock.`);
+    if (lock) return new Marker("strip locked", `Locked as ${lock.key}: no agent can change this`);
     const actor = mainAuthor(state, { from: block.from, to: Math.max(block.to, block.from + 1) });
     if (actor === undefined) return null;
-    const { name, colour } = who(actor);
+    const { name, colour } = plan.who(actor);
     return new Marker("strip", `Written by ${name}`, colour);
   }
   return [
@@ -111,6 +115,13 @@ export function margin(who: (actor: ActorId) => Who): Extension {
       lineMarkerChange: ({ startState, state }) =>
         startState.field(anchors) !== state.field(anchors) ||
         startState.field(authorship) !== state.field(authorship),
+      domEventHandlers: {
+        click(_view, block, { target }) {
+          const onPadlock = (target as Element).matches(".locked.first");
+          if (onPadlock) unlock(plan, block);
+          return onPadlock;
+        },
+      },
     }),
   ];
 }

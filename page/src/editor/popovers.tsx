@@ -1,4 +1,4 @@
-/** What floats beside the selection: the offer to ask, the box to ask in, and a suggestion's buttons. */
+/** What floats beside the selection: what can be done with it, the box to write in, and a suggestion's buttons. */
 
 import { type EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import {
@@ -15,13 +15,18 @@ import { PromptBox } from "../parts/PromptBox";
 import type { Plan } from "../plan/plan";
 import { askAbout, decide } from "../plan/requests";
 import type { Span } from "../preview/marks";
+import { addComment, sendReview } from "../review/comments";
+import { halfWritten, subjectOf } from "../review/half-written";
+import { meansSection, selectionIsLocked, toggleLock } from "../review/locks";
 import { anchors, mapSpan } from "./anchors";
 import { currentSuggestion } from "./suggestion/markup";
 
-const setAsking = StateEffect.define<Span | null>();
+type Asking = Span & { purpose: "ask" | "comment" };
+
+const setAsking = StateEffect.define<Asking | null>();
 
 /** The selection that the open box asks about. It follows edits while the person words the request. */
-const asking = StateField.define<Span | null>({
+const asking = StateField.define<Asking | null>({
   create: () => null,
   update(value, transaction) {
     const set = transaction.effects.find((effect) => effect.is(setAsking));
@@ -37,24 +42,68 @@ const asking = StateField.define<Span | null>({
     ),
 });
 
+export const selectionBoxOpen = (state: EditorState): boolean => state.field(asking) !== null;
+
+function openBox(view: EditorView, { from, to }: Span, purpose: Asking["purpose"]): void {
+  view.dispatch({
+    effects: [setAsking.of({ from, to, purpose }), EditorView.scrollIntoView(to, { yMargin: 80 })],
+  });
+}
+
 export function openAskBox(view: EditorView): void {
-  const { from, to } = view.state.selection.main;
-  view.dispatch({ effects: [setAsking.of({ from, to }), EditorView.scrollIntoView(to, { yMargin: 80 })] });
+  openBox(view, view.state.selection.main, "ask");
+}
+
+/** With nothing selected, the comment is on the caret's line. */
+export function openCommentBox(plan: Plan): void {
+  const { state } = plan.view;
+  const span = state.selection.main.empty
+    ? state.doc.lineAt(state.selection.main.head)
+    : state.selection.main;
+  halfWritten(plan).subject.value = subjectOf(state, span);
+  openBox(plan.view, span, "comment");
+}
+
+function closeBox(view: EditorView): void {
+  view.dispatch({ effects: setAsking.of(null) });
+  view.focus();
+}
+
+/** Hands the box's words on, with the span as it stands by then. */
+const sending =
+  ({ view }: Plan, send: (span: Span, text: string) => unknown) =>
+  (text: string): void => {
+    const span = view.state.field(asking);
+    if (!span) return;
+    send(span, text);
+    view.dispatch({ selection: { anchor: span.to } });
+    closeBox(view);
+  };
+
+function CommentBox({ plan }: { plan: Plan }): VNode {
+  const { words, subject } = halfWritten(plan);
+  const comment = (now: boolean) =>
+    sending(plan, (span, text) => {
+      subject.value = null;
+      const id = addComment(plan, span, text);
+      if (now) sendReview(plan, { ids: [id] });
+    });
+  return (
+    <PromptBox
+      label="Comment on the selection"
+      placeholder={subject.peek()?.length ? "Your comment" : "A note on the whole plan"}
+      draft={words}
+      action="Comment ↵"
+      onSend={comment(false)}
+      other={{ action: "Send now", onSend: comment(true) }}
+      onCancel={() => closeBox(plan.view)}
+      takesFocus
+    />
+  );
 }
 
 function AskBox({ plan }: { plan: Plan }): VNode {
   const { view } = plan;
-  const close = (): void => {
-    view.dispatch({ effects: setAsking.of(null) });
-    view.focus();
-  };
-  const send = (text: string): void => {
-    const span = view.state.field(asking);
-    if (!span) return;
-    askAbout(plan, span, text);
-    view.dispatch({ selection: { anchor: span.to } });
-    close();
-  };
   const empty = view.state.selection.main.empty;
   return (
     <PromptBox
@@ -62,8 +111,9 @@ function AskBox({ plan }: { plan: Plan }): VNode {
       placeholder={empty ? "What should go here?" : "What should change here?"}
       draft={plan.draft("ask")}
       action="Ask ↵"
-      onSend={send}
-      onCancel={close}
+      onSend={sending(plan, (span, text) => askAbout(plan, span, text))}
+      other={{ action: "Comment", onSend: sending(plan, (span, text) => addComment(plan, span, text)) }}
+      onCancel={() => closeBox(view)}
       takesFocus
     />
   );
@@ -88,11 +138,22 @@ export function popovers(plan: Plan): Extension {
     if (suggestion) decide(plan, verdict, [suggestion.id]);
   };
   const askBox = popover("ask-box", 235, () => <AskBox plan={plan} />);
-  const askOffer = popover("offer", 60, () => (
-    <button type="button" class="flat" onClick={() => openAskBox(plan.view)}>
-      Ask the agent <KeyHint command="ask" />
-    </button>
-  ));
+  const commentBox = popover("ask-box", 235, () => <CommentBox plan={plan} />);
+  const offer = (locking: string): Tooltip["create"] =>
+    popover("offer", 60, () => (
+      <>
+        <button type="button" class="flat" onClick={() => openAskBox(plan.view)}>
+          Ask the agent <KeyHint command="ask" />
+        </button>
+        <button type="button" class="flat" onClick={() => openCommentBox(plan)}>
+          Comment <KeyHint command="comment" />
+        </button>
+        <button type="button" class="flat" onClick={() => toggleLock(plan)}>
+          {locking}
+        </button>
+      </>
+    ));
+  const [onLocked, onHeading, onLines] = [offer("Unlock"), offer("Lock section"), offer("Lock")];
   const verdicts = popover("offer", 60, () => (
     <>
       <button type="button" class="flat accept" onClick={settle("accept")}>
@@ -107,13 +168,16 @@ export function popovers(plan: Plan): Extension {
   function choose(state: EditorState): Tooltip | null {
     if (state.readOnly) return null;
     const span = state.field(asking);
-    if (span) return { pos: Math.max(span.from, span.to - 1), create: askBox };
+    if (span)
+      return { pos: Math.max(span.from, span.to - 1), create: span.purpose === "ask" ? askBox : commentBox };
     const { main } = state.selection;
     const suggestion = currentSuggestion(state);
     const atEdge = main.empty && (main.head === suggestion?.from || main.head === suggestion?.to);
     if (suggestion && !suggestion.damaged && !atEdge)
       return { pos: main.head, above: true, create: verdicts };
-    return main.empty ? null : { pos: main.head, above: main.head < main.anchor, create: askOffer };
+    if (main.empty) return null;
+    const create = selectionIsLocked(state) ? onLocked : meansSection(state) ? onHeading : onLines;
+    return { pos: main.head, above: main.head < main.anchor, create };
   }
 
   return [

@@ -30,7 +30,7 @@ import { settledStaysSettled } from "./suggestion/undo";
 const look = new Compartment();
 const freezing = new Compartment();
 
-const lookOf = (plan: Plan, source: boolean): Extension =>
+export const lookOf = (plan: Plan, source: boolean): Extension =>
   markdownView({ source, image: (path) => plan.fetchImage(path) });
 
 export const showSource = (plan: Plan, source: boolean): StateEffect<unknown> =>
@@ -65,7 +65,7 @@ export function editorExtensions(plan: Plan): Extension {
     settledStaysSettled,
     highlights,
     cursors,
-    margin((actor) => plan.who(actor)),
+    margin(plan),
     popovers(plan),
     finding(),
     plan.ghostwriter.extension,

@@ -7,7 +7,8 @@ import { clipped, counted } from "../parts/words";
 import { stepToSuggestion } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
 import { decideAll, takeBack, tellRun } from "../plan/requests";
-import type { RunRecord } from "../wire";
+import { showComment, tellComment } from "../review/comments";
+import type { CommentRecord, RunRecord } from "../wire";
 import { closeDialog } from "./layout";
 
 export function runTitle({ records }: Plan, run: RunRecord): string {
@@ -29,6 +30,39 @@ function Row({ what, actions, children }: RowProps): VNode {
         </button>
       ))}
     </li>
+  );
+}
+
+/** More than this many get a row that resolves them all. */
+const FEW_COMMENTS = 2;
+
+function CommentRows({ plan }: { plan: Plan }): VNode {
+  const { blockers, comments } = plan.records;
+  const open = blockers.value.flatMap(
+    ({ kind, id }) => (kind === "comment" && comments.value.get(String(id))) || [],
+  );
+  const resolve = (chosen: CommentRecord[]) => (): void => {
+    for (const { id } of chosen) tellComment(plan, "resolve", id);
+  };
+  const show = (comment: CommentRecord) => (): void => {
+    closeDialog();
+    requestAnimationFrame(() => showComment(plan, comment));
+  };
+  return (
+    <>
+      {open.length > FEW_COMMENTS && (
+        <Row what={counted(open.length, "open comment")} actions={{ "Resolve all": resolve(open) }} />
+      )}
+      {open.map((comment) => (
+        <Row
+          key={comment.id}
+          what={comment.state === "unsent" ? "Comment, not sent:" : "Comment:"}
+          actions={{ ...(comment.range && { Show: show(comment) }), Resolve: resolve([comment]) }}
+        >
+          {clipped(comment.text, 80)}
+        </Row>
+      ))}
+    </>
   );
 }
 
@@ -77,6 +111,7 @@ function Blockers({ plan }: { plan: Plan }): VNode {
         />
       )}
       {rows}
+      <CommentRows plan={plan} />
     </ul>
   );
 }
@@ -85,6 +120,7 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
   const blocked = plan.records.blockers.value.length > 0;
   const approve = (note: string): void => {
     closeDialog();
+    plan.lastLook.catchUp();
     plan.send({ kind: "plan.approved", payload: { note: note || undefined } });
   };
   return (

@@ -31,7 +31,7 @@ function AgentState({ plan }: { plan: Plan }): VNode | null {
   const client = first?.agent.declared.client;
   return (
     <button type="button" class="clip" onClick={() => showPanel("Agents")}>
-      {first ? `${first.who.name} ${first.words}${client ? ` · ${client}` : ""}` : "No agent has joined"}
+      {first ? `${first.who.name} ${first.words}${client ? ` · ${client}` : ""}` : "Reviewing in rounds"}
     </button>
   );
 }

@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
+import { ChangesButton } from "../history/History";
 import { Avatar } from "../parts/Avatar";
 import { IconButton } from "../parts/Icon";
 import { agentStatuses, isHere } from "../plan/agents";
 import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { reopen } from "../plan/requests";
+import { SendButton } from "../review/Sending";
 import { layout, openDialog } from "./layout";
 
 function Company({ plan }: { plan: Plan }): VNode {
@@ -53,7 +55,9 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <h1 class="clip" dir="auto">
         {plan.title}
       </h1>
-      <span class={`pill state${approved ? " approved" : ""}`}>{approved ? "approved" : "draft"}</span>
+      <span class={`pill state${approved ? " approved" : ""}`}>
+        v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
+      </span>
       <span class="grow" />
       <Company plan={plan} />
       <div class="row tools">
@@ -61,7 +65,9 @@ export function Header({ plan }: { plan: Plan }): VNode {
         <IconButton name="copy" label="Copy the plan" onClick={() => copyPlan(plan)} wide />
         <IconButton name="download" label="Download the plan" onClick={() => downloadPlan(plan)} wide />
       </div>
+      <ChangesButton plan={plan} />
       <PanelSwitch plan={plan} />
+      <SendButton plan={plan} />
       {approved ? (
         <button type="button" onClick={() => reopen(plan)}>
           Reopen

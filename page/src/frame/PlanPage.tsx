@@ -6,12 +6,14 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { KeySheet } from "../commands/KeySheet";
 import { Palette } from "../commands/Palette";
+import { ChangesOnDemand, RestoreDialog } from "../history/History";
 import { Outline } from "../outline/Outline";
 import { Panel } from "../panel/Panel";
 import { CommandLine } from "../parts/Notices";
 import { Loading, NoChannel, Screen } from "../parts/Screen";
 import { tabTitle } from "../parts/words";
 import type { Plan } from "../plan/plan";
+import { NoteDialog, SendDialog } from "../review/Sending";
 import { ApproveDialog } from "./ApproveDialog";
 import { Banners } from "./Banners";
 import { Footer } from "./Footer";
@@ -30,6 +32,12 @@ function Dialogs({ plan }: { plan: Plan }): VNode | null {
       return <ApproveDialog plan={plan} problem={dialog.problem} />;
     case "undo":
       return <UndoDialog plan={plan} choice={dialog.choice} later={dialog.later} />;
+    case "send":
+      return <SendDialog plan={plan} />;
+    case "note":
+      return <NoteDialog plan={plan} />;
+    case "restore":
+      return <RestoreDialog plan={plan} version={dialog.version} />;
     default:
       return null;
   }
@@ -48,6 +56,10 @@ function Workspace({ plan }: { plan: Plan }): VNode {
   useLayoutEffect(() => {
     host.current?.append(plan.view.dom);
     plan.view.requestMeasure();
+    // At once, and not at the next drawing, so that whatever closes a comparison can focus the text.
+    return layout.comparison.subscribe((comparison) =>
+      host.current?.toggleAttribute("inert", comparison !== null),
+    );
   }, [plan]);
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => pageKey(plan, event);
@@ -67,6 +79,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       <main>
         <Banners plan={plan} />
         <div ref={host} class="editor-host" />
+        <ChangesOnDemand plan={plan} />
       </main>
       <Panel plan={plan} />
       <Footer plan={plan} />

@@ -1,23 +1,27 @@
 /** Which parts of the page are showing. */
 
 import { signal } from "@preact/signals";
+import type { Comparison } from "../history/comparison";
 import type { RunChoice, RunNumber } from "../wire";
 
 export type OpenDialog =
-  | { name: "palette" | "keys" }
+  | { name: "palette" | "keys" | "send" | "note" }
+  | { name: "restore"; version: string }
   | { name: "approve"; problem?: string }
   | { name: "undo"; choice: RunChoice; later: RunNumber[] };
 
-export type Tab = "Activity" | "Agents" | "Tasks";
+export type Tab = "Activity" | "Agents" | "History" | "Tasks";
 
 export const layout = {
   dialog: signal<OpenDialog | null>(null),
   tab: signal<Tab>("Activity"),
   /** On a narrow screen the panel covers the plan. */
   panelOpen: signal(false),
+  /** Shown in place of the editor. */
+  comparison: signal<Comparison | null>(null),
 };
 
-export function openDialog(name: "palette" | "keys" | "approve"): void {
+export function openDialog(name: "palette" | "keys" | "approve" | "send" | "note"): void {
   layout.dialog.value = { name };
 }
 

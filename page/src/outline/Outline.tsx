@@ -1,17 +1,27 @@
+import type { EditorState } from "@codemirror/state";
 import { useComputed, useSignal, useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../editor/anchors";
+import { Icon } from "../parts/Icon";
 import { counted } from "../parts/words";
 import { showHeading } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
+import { contains, overlaps } from "../preview/marks";
+import { sectionSpan } from "../review/locks";
 import { type Heading, sectionAt } from "./headings";
 
 const DEEPEST = 3;
 /** A plan with more headings than this lists fewer levels, and if need be only those nearby. */
 const MOST_ENTRIES = 200;
 
-type Entry = { text: string; depth: number; badge: string };
+type Entry = {
+  text: string;
+  depth: number;
+  badge: string;
+  comments: number;
+  lock: "" | "locked" | "partly locked";
+};
 
 /** A lone top heading is the plan's title, which the header already shows. */
 function listed(headings: Heading[]): Heading[] {
@@ -43,10 +53,48 @@ function entriesOf(plan: Plan, headings: Heading[]): Entry[] {
     [bySection(held?.runs), () => "to review"],
     [bySection(held?.requests), () => "asked"],
   ];
+  const comments = bySection(held?.comments);
   return headings.map((heading) => {
     const [counts, wording] = badges.find(([counts]) => counts.has(heading)) ?? [];
-    return { text: heading.text, depth: heading.level, badge: wording?.(counts?.get(heading) ?? 0) ?? "" };
+    return {
+      text: heading.text,
+      depth: heading.level,
+      badge: wording?.(counts?.get(heading) ?? 0) ?? "",
+      comments: comments.get(heading) ?? 0,
+      lock: lockOf(plan.settled.value, heading),
+    };
   });
+}
+
+function lockOf(state: EditorState | null, heading: Heading): Entry["lock"] {
+  const locks = state
+    ?.field(anchors)
+    .locks.filter((lock) => lock.from < lock.to && overlaps(lock, { from: heading.from, to: heading.end }));
+  if (!state || !locks?.length) return "";
+  const { from, to } = sectionSpan(state, heading);
+  // A lock holds whole lines, so it need only reach into the first and the last.
+  const core = { from: state.doc.lineAt(from).to, to: state.doc.lineAt(to).from };
+  return locks.some((lock) => contains(lock, core)) ? "locked" : "partly locked";
+}
+
+/** One mark is spelled out. With more, comments and locks shrink to signs. */
+function Marks({ entry: { badge, comments, lock } }: { entry: Entry }): VNode | null {
+  const count = [badge, comments, lock].filter(Boolean).length;
+  if (count === 0) return null;
+  const sign = (name: "comment" | "lock", words: string, number?: number): VNode => (
+    <i role="img" aria-label={words} title={words}>
+      <Icon name={name} />
+      {number}
+    </i>
+  );
+  const said = counted(comments, "comment");
+  return (
+    <span class="marks">
+      {badge && <i>{badge}</i>}
+      {comments > 0 && (count > 1 ? sign("comment", said, comments) : <i>{said}</i>)}
+      {lock && (count > 1 || lock !== "locked" ? sign("lock", lock) : <span class="pill">{lock}</span>)}
+    </span>
+  );
 }
 
 /** The caret while it is on screen, and otherwise the top of the screen. */
@@ -90,19 +138,19 @@ export function Outline({ plan }: { plan: Plan }): VNode {
 
   return (
     <nav ref={nav} class="outline" aria-label="Outline">
-      {(JSON.parse(entries.value) as Entry[]).map(({ text, depth, badge }, index) => (
+      {(JSON.parse(entries.value) as Entry[]).map((entry, index) => (
         <button
           key={first.value + index}
           type="button"
-          class={`depth-${depth}`}
-          title={text}
+          class={`depth-${entry.depth}`}
+          title={entry.text}
           aria-current={first.value + index === current.value ? "location" : undefined}
           onClick={() => showHeading(plan, headings.value[first.value + index] as Heading)}
         >
           <span class="clip" dir="auto">
-            {text}
+            {entry.text}
           </span>
-          {badge && <i>{badge}</i>}
+          <Marks entry={entry} />
         </button>
       ))}
     </nav>

@@ -11,7 +11,7 @@ import { cleanText, marksIn } from "../editor/suggestion/markup";
 export type Heading = { level: number; text: string; from: number; to: number; end: number };
 
 const HASHES = /^ {0,3}(#{1,6})(?:[ \t]|$)/;
-const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
+export const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
 const UNDERLINE = /^(?:=+|-{2,})[ \t]*$/;
 const NOT_PARAGRAPH = /^(?:\s|$|[>|#`~]|[-*+] |\d+[.)] |---)/;
 

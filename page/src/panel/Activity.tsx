@@ -2,12 +2,15 @@ import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { KeyHint } from "../commands/KeyHint";
+import { anchors, isOpenComment } from "../editor/anchors";
 import { IconButton } from "../parts/Icon";
 import { counted } from "../parts/words";
 import { stepToSuggestion } from "../plan/navigation";
 import { cardsOf, isCardSettled } from "../plan/orders";
 import type { Plan } from "../plan/plan";
 import { decideAll } from "../plan/requests";
+import { CommentCard, HalfWrittenCard } from "../review/CommentCard";
+import { stepToComment } from "../review/comments";
 import { Said, StatePill } from "./Byline";
 import { Composer } from "./Composer";
 import { OrderCard } from "./OrderCard";
@@ -35,7 +38,34 @@ function ReviewBar({ plan }: { plan: Plan }): VNode | null {
   );
 }
 
-function Welcome(): VNode {
+function CommentBar({ plan }: { plan: Plan }): VNode | null {
+  const count = useComputed(() => plan.settled.value?.field(anchors).comments.length ?? 0).value;
+  if (count < 2) return null;
+  return (
+    <div class="row review-bar">
+      <span class="grow clip soft">{counted(count, "comment")} in the text</span>
+      <IconButton name="up" label="Previous comment" onClick={() => stepToComment(plan, -1)} />
+      <IconButton name="down" label="Next comment" onClick={() => stepToComment(plan, 1)} />
+    </div>
+  );
+}
+
+function Welcome({ plan }: { plan: Plan }): VNode {
+  if (plan.records.seatless.value) {
+    return (
+      <div class="welcome">
+        <h2>Review this plan in your own time</h2>
+        <p>
+          Edit it as you would any document. Select some text to comment on it, or to lock it against the
+          agent.
+        </p>
+        <p>
+          Send your review when you are done. When the next version comes, you can read just what changed.
+        </p>
+        <p>When the plan is right, approve it.</p>
+      </div>
+    );
+  }
   return (
     <div class="welcome">
       <h2>Work on this plan together</h2>
@@ -53,12 +83,21 @@ function Cards({ plan }: { plan: Plan }): VNode {
   const list = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   const showAll = useSignal(false);
-  const threads = useComputed(() => cardsOf(plan.threads.value, plan.records.orders.value.values())).value;
+  const threads = useComputed(() =>
+    [
+      ...cardsOf(plan.threads.value, plan.records.orders.value.values()),
+      ...plan.records.comments.value.values(),
+    ].sort((a, b) => a.at - b.at),
+  ).value;
+  const isOver = (card: (typeof threads)[number]): boolean =>
+    "replies" in card ? !isOpenComment(card) : isCardSettled(card);
   const shown = threads.filter(
-    (thread, index) => showAll.value || index >= threads.length - RECENT || !isCardSettled(thread),
+    (thread, index) => showAll.value || index >= threads.length - RECENT || !isOver(thread),
   );
   const unsent = plan.outgoing.value.flatMap(({ kind, payload }) =>
-    kind === "ask.request" || kind === "agent.request" || kind === "order.send" ? payload : [],
+    kind === "ask.request" || kind === "agent.request" || kind === "order.send" || kind === "comment.add"
+      ? payload
+      : [],
   );
 
   // The list follows new cards, unless the person has scrolled up to read.
@@ -88,7 +127,9 @@ function Cards({ plan }: { plan: Plan }): VNode {
         </button>
       )}
       {shown.map((thread) =>
-        "order" in thread ? (
+        "replies" in thread ? (
+          <CommentCard key={`comment-${thread.id}`} plan={plan} comment={thread} />
+        ) : "order" in thread ? (
           <OrderCard key={thread.key} plan={plan} card={thread} />
         ) : (
           <ThreadCard key={thread.key} plan={plan} thread={thread} />
@@ -101,7 +142,8 @@ function Cards({ plan }: { plan: Plan }): VNode {
           </Said>
         </article>
       ))}
-      {threads.length + unsent.length === 0 && !plan.records.approved.value && <Welcome />}
+      <HalfWrittenCard plan={plan} />
+      {threads.length + unsent.length === 0 && !plan.records.approved.value && <Welcome plan={plan} />}
     </div>
   );
 }
@@ -127,6 +169,7 @@ export function Activity({ plan }: { plan: Plan }): VNode {
   return (
     <>
       <ReviewBar plan={plan} />
+      <CommentBar plan={plan} />
       <Arrivals plan={plan} />
       {painted ? <Cards plan={plan} /> : <div class="cards" />}
       <LatestAnswer plan={plan} />

@@ -8,12 +8,14 @@ import { agentStatuses, isHere, takesOrders } from "../plan/agents";
 import { sendOrder } from "../plan/orders";
 import type { Plan } from "../plan/plan";
 import { askQuestion, giveTask } from "../plan/requests";
+import { Handoff } from "../review/Sending";
 import { useMentions } from "./Mentions";
 
 function Absence({ plan }: { plan: Plan }): VNode | null {
   const [first] = agentStatuses(plan.records);
+  if (!first) return <Handoff plan={plan} />;
   if (plan.connection.reach.value !== "online" || !plan.seatsKnown.value) return null;
-  if (first && first.agent.role !== "primary") {
+  if (first.agent.role !== "primary") {
     return (
       <div class="absence">
         <p class="row">
@@ -27,16 +29,16 @@ function Absence({ plan }: { plan: Plan }): VNode | null {
       </div>
     );
   }
-  if (first && isHere(first)) return null;
+  if (isHere(first)) return null;
   return (
     <div class="absence">
       <p>
-        <b>{first ? `${first.who.name} ${first.words}.` : "No agent has joined."}</b> What you ask waits here.
-        Have the agent run:
+        <b>
+          {first.who.name} {first.words}.
+        </b>{" "}
+        What you ask waits here. Have the agent run:
       </p>
-      <CommandLine
-        command={first?.agent.command ?? `planseat start --artifact ${plan.address.artifact} --detach`}
-      />
+      <CommandLine command={first.agent.command} />
     </div>
   );
 }

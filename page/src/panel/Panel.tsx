@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { layout, showPanel, type Tab } from "../frame/layout";
+import { History } from "../history/History";
 import type { Plan } from "../plan/plan";
 import { Tasks } from "../tasks/Tasks";
 import { Activity } from "./Activity";
 import { Agents } from "./Agents";
 
-const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode> = { Activity, Agents, Tasks };
+const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode> = { Activity, Agents, History, Tasks };
 
 export function Panel({ plan }: { plan: Plan }): VNode {
   const hasTasks = plan.records.approved.value || Boolean(plan.records.plan.value?.tasks);

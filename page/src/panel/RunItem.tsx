@@ -29,7 +29,7 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
   const toReview = awaitsReview(run);
   return (
     <div class="run">
-      {run.steps.length > 0 && !run.reviewed && (
+      {(run.reviewed ? run.steps.length === 1 : run.steps.length > 0) && (
         <ul class="steps">
           {run.steps.map(({ text, done }, index) => (
             <li key={index} class={done ? "done" : "soft"}>

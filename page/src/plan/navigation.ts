@@ -13,13 +13,14 @@ import type { RunNumber } from "../wire";
 import type { Plan } from "./plan";
 import { beingDecided, decide, type Verdict } from "./requests";
 
-function reveal(
+export function reveal(
   { view }: Plan,
   anchor: number,
   y: "start" | "nearest",
   also: StateEffect<unknown>[] = [],
 ): void {
   layout.panelOpen.value = false;
+  layout.comparison.value = null;
   const scroll = EditorView.scrollIntoView(anchor, { y, yMargin: y === "start" ? 8 : 140 });
   view.dispatch({ selection: { anchor }, effects: [...unfolding(view.state, anchor), scroll, ...also] });
   view.focus();
@@ -38,7 +39,7 @@ export function showSuggestion(plan: Plan, id: string): void {
 }
 
 /** The next place after the caret or the last before it, going round at the ends. */
-function neighbour(places: number[], caret: number, step: -1 | 1): number | undefined {
+export function neighbour(places: number[], caret: number, step: -1 | 1): number | undefined {
   const sorted = places.toSorted((a, b) => (a - b) * step);
   return sorted.find((place) => (place - caret) * step > 0) ?? sorted[0];
 }

@@ -14,9 +14,11 @@ import { editorExtensions, freeze, showSource, styleNonce } from "../editor/setu
 import { deletedAcross } from "../editor/suggestion/guard";
 import { cleanText } from "../editor/suggestion/markup";
 import { stayingPut } from "../editor/viewport";
+import { LastLook } from "../history/last-look";
 import { headingsOf } from "../outline/headings";
 import { notify } from "../parts/Notices";
 import { ghostWanted, sourceView } from "../preferences";
+import { countAgentsLastWords } from "../review/comments";
 import { remembered } from "../storage";
 import { Client, type ClientListener, isFleeting, signalsOf } from "../sync/client";
 import { Connection } from "../sync/connection";
@@ -41,6 +43,7 @@ const LONGEST_UNSETTLED_MS = 1_000;
 export class Plan {
   readonly records = new RecordStore();
   readonly rescue: Rescue;
+  readonly lastLook: LastLook;
   readonly connection: Connection;
   readonly view = new EditorView({ extensions: styleNonce() });
   /** A recent state of the editor; null until the text has come. */
@@ -52,11 +55,16 @@ export class Plan {
   readonly outgoing = signal<PersonSignal[]>([]);
   /** Until the channel has listed the seats, nobody can be called absent. */
   readonly seatsKnown = signal(false);
+  /** The comment that was last gone to. */
+  readonly chosenComment = signal<string | null>(null);
   readonly threads = computed(() => threadsOf(this.records));
   /** How many things wait for the person. */
   readonly waiting = computed(
     () =>
-      arrivals(this.records).length + (this.records.approved.value ? 0 : countWaiting(this.threads.value)),
+      arrivals(this.records).length +
+      (this.records.approved.value
+        ? 0
+        : countWaiting(this.threads.value) + countAgentsLastWords(this.records)),
   );
   /** Only the primary's seat is asked for ghost text. */
   readonly ghostModel = computed(() => {
@@ -79,6 +87,7 @@ export class Plan {
   });
   readonly title = computed(
     () =>
+      this.records.plan.value?.title ||
       this.headings.value.find(({ text }) => text)?.text ||
       this.records.plan.value?.file_name ||
       "Untitled plan",
@@ -101,6 +110,7 @@ export class Plan {
     client: string,
   ) {
     this.rescue = new Rescue(address.artifact);
+    this.lastLook = new LastLook(this);
     this.client = new Client({ client, seq: 0, base: null, outbox: [] }, this.clientListener());
     this.connection = new Connection(address, this.client, (message) => this.observe(message));
     recoverWork(address, {
@@ -253,6 +263,7 @@ export class Plan {
 
   private observe(message: Outbound): void {
     const { view, records } = this;
+    this.lastLook.observe(message);
     if (message.type === "welcome") {
       records.visitors.value = new Map();
       view.dispatch({ effects: cursorMoved.of(null) });

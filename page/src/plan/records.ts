@@ -8,6 +8,7 @@ import type {
   ActorKind,
   AgentRecord,
   Blocker,
+  CommentRecord,
   OrderNumber,
   OrderRecord,
   PlanRecord,
@@ -19,6 +20,7 @@ import type {
   Seat,
   SuggestionRecord,
   TaskBoard,
+  VersionRecord,
 } from "../wire";
 
 /** How an actor is shown. */
@@ -49,12 +51,18 @@ export class RecordStore {
   readonly requests = table<RequestNumber, RequestRecord>();
   readonly orders = table<OrderNumber, OrderRecord>();
   readonly runs = table<RunNumber, RunRecord>();
+  readonly comments = table<string, CommentRecord>();
+  readonly versions = table<number, VersionRecord>();
   readonly blockers = signal<Blocker[]>([]);
   readonly board = signal<TaskBoard | null>(null);
   readonly seats = signal<Seat[]>([]);
   /** The other tabs on this plan, by session. */
   readonly visitors = table<number, ActorId>();
   readonly approved = computed(() => this.plan.value?.state === "approved");
+  /** They are numbered from 1, and none is ever dropped. */
+  readonly latestVersion = computed(() => this.versions.value.size);
+  /** No agent has ever sat here: the plan is reviewed in rounds. */
+  readonly seatless = computed(() => this.agents.value.size === 0);
 
   merge(records: Records, all: boolean): void {
     function update<Key, Row>(
@@ -81,6 +89,13 @@ export class RecordStore {
       update(this.requests, records.requests, ({ number }) => number);
       update(this.orders, records.orders, ({ number }) => number);
       update(this.runs, records.runs, ({ number }) => number);
+      update(
+        this.comments,
+        records.comments,
+        ({ id }) => String(id),
+        ({ state }) => state !== "deleted",
+      );
+      update(this.versions, records.versions, ({ number }) => number);
     });
   }
 

@@ -11,10 +11,12 @@ export type Verdict = "accept" | "reject";
 
 export const newLabel = (): string => `q_${randomId()}`;
 
+export function rangeOf({ view: { state } }: Plan, { from, to }: Span): Range {
+  return [toCodePoints(state.doc, from), toCodePoints(state.doc, to)];
+}
+
 export function askAbout(plan: Plan, span: Span, text: string): void {
-  const { state } = plan.view;
-  const range: Range = [toCodePoints(state.doc, span.from), toCodePoints(state.doc, span.to)];
-  const quote = cleanText(state, span);
+  const [range, quote] = [rangeOf(plan, span), cleanText(plan.view.state, span)];
   plan.send({ kind: "ask.request", payload: { id: newLabel(), intent: "edit", range, quote, text } });
 }
 

@@ -173,7 +173,7 @@ export class Client {
     for (const item of this.work.outbox) {
       if ("op" in item) {
         [item.op, theirs] = transform(item.op, theirs);
-      } else if (item.signal.kind === "ask.request" && item.signal.payload.range) {
+      } else if ("range" in item.signal.payload && item.signal.payload.range) {
         item.signal.payload.range = mapInward(item.signal.payload.range, positionMap(theirs));
       } else if (item.signal.kind === "complete.request") {
         item.signal.payload.position = positionMap(theirs)(item.signal.payload.position, -1);

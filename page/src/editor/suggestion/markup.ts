@@ -47,3 +47,15 @@ export function cleanText(state: EditorState, span: Span = { from: 0, to: state.
   const wholePlan = span.from === 0 && span.to === state.doc.length;
   return settled(state, span, "old") || (wholePlan ? "" : settled(state, span, "new"));
 }
+
+/** Where a position in the clean text lies in the editor's. */
+export function placeOfClean(state: EditorState, clean: number): number {
+  let position = clean;
+  for (const mark of state.facet(suggestionMarks)) {
+    if (mark.from >= position) break;
+    const kept = mark.old ? mark.old.to - mark.old.from : 0;
+    if (position < mark.from + kept) return mark.from;
+    position += mark.to - mark.from - kept;
+  }
+  return Math.min(position, state.doc.length);
+}

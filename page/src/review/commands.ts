@@ -1,0 +1,54 @@
+/** The commands of a review: comments, locks and history. */
+
+import type { Command } from "../commands/commands";
+import { KEYS } from "../commands/keys";
+import { anchors } from "../editor/anchors";
+import { openCommentBox } from "../editor/popovers";
+import { layout, openDialog, showPanel } from "../frame/layout";
+import { closeComparison, compare, latestChanges, sinceLastLook, stepToChange } from "../history/comparison";
+import { notify } from "../parts/Notices";
+import type { Plan } from "../plan/plan";
+import { commentInHand, stepToComment, tellComment } from "./comments";
+import { lockLines, lockSection, selectionIsLocked, toggleLock } from "./locks";
+
+const inDraft = (plan: Plan): boolean => !plan.records.approved.value;
+const hasComments = (plan: Plan): boolean => plan.view.state.field(anchors).comments.length > 0;
+const unlocked = (plan: Plan): boolean => inDraft(plan) && !selectionIsLocked(plan.view.state);
+const comparing = (): boolean => layout.comparison.value !== null;
+
+const inGroup =
+  (group: Command["group"]) =>
+  (title: string, key: string | undefined, when: Command["when"], run: Command["run"]): Command => ({
+    title,
+    group,
+    key,
+    when,
+    run,
+  });
+const review = inGroup("Review");
+const history = inGroup("History");
+
+function resolveCurrent(plan: Plan): void {
+  const id = commentInHand(plan, plan.view.state);
+  if (id) tellComment(plan, "resolve", id);
+  else notify("Put the caret in a comment's text first");
+}
+
+export const REVIEW_COMMANDS: Command[] = [
+  review("Comment on the selection", KEYS.comment, inDraft, openCommentBox),
+  review("Add a note on the whole plan", undefined, inDraft, () => openDialog("note")),
+  review("Next comment", "Alt-Shift-ArrowDown", hasComments, (plan) => stepToComment(plan, 1)),
+  review("Previous comment", "Alt-Shift-ArrowUp", hasComments, (plan) => stepToComment(plan, -1)),
+  review("Resolve this comment", undefined, hasComments, resolveCurrent),
+  review("Send the review", "Mod-Alt-Enter", inDraft, () => openDialog("send")),
+  review("Lock or unlock", "Mod-Alt-k", inDraft, toggleLock),
+  review("Lock this section", undefined, unlocked, lockSection),
+  review("Lock these lines", undefined, unlocked, lockLines),
+
+  history("Changes since I last looked", "Mod-Alt-v", undefined, (plan) => compare(sinceLastLook(plan))),
+  history("Compare versions", undefined, undefined, (plan) => compare(latestChanges(plan))),
+  history("Show the history", undefined, undefined, () => showPanel("History", "#tab-History")),
+  history("Next change", KEYS.next, comparing, () => stepToChange(1)),
+  history("Previous change", KEYS.previous, comparing, () => stepToChange(-1)),
+  history("Back to the plan", "Escape", comparing, closeComparison),
+];

@@ -144,6 +144,7 @@ test("two runs that change three words and re-wrap a paragraph show as three cha
   expect((await agent.read()).content).not.toContain("read-only");
 
   await page.reload();
+  await saved(page);
   await runCommand(page, "since I last looked");
   await expect(changes(page).getByRole("status")).toHaveText("No changes");
 });

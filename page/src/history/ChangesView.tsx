@@ -14,7 +14,7 @@ import type { Plan } from "../plan/plan";
 import { sourceView } from "../preferences";
 import type { Revision } from "../wire";
 import { type Comparison, changeStep, closeComparison, compare, stepToChange } from "./comparison";
-import { CAUSES, RestoreButton } from "./History";
+import { CAUSES, newestFirst, RestoreButton } from "./History";
 import { fetchChanges } from "./last-look";
 import { readerState } from "./reader";
 import { type Redline, redline } from "./redline";
@@ -24,7 +24,6 @@ type EndProps = { plan: Plan; comparison: Comparison; end: keyof Comparison };
 function End({ plan, comparison, end }: EndProps): VNode {
   const chosen = comparison[end];
   const looked = chosen.startsWith("r") ? chosen : `r${plan.lastLook.revision}`;
-  const versions = [...plan.records.versions.value.values()].sort((a, b) => b.number - a.number);
   return (
     <select
       aria-label={end === "from" ? "Compare from" : "Compare to"}
@@ -36,7 +35,7 @@ function End({ plan, comparison, end }: EndProps): VNode {
       ) : (
         <option value="current">Now</option>
       )}
-      {versions.map(({ number, cause }) => (
+      {newestFirst(plan).map(({ number, cause }) => (
         <option key={number} value={`v${number}`}>
           v{number} · {CAUSES[cause]}
         </option>

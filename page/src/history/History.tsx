@@ -23,6 +23,9 @@ export const CAUSES: Record<VersionCause, string> = {
   restore: "Restored",
 };
 
+export const newestFirst = ({ records }: Plan): VersionRecord[] =>
+  [...records.versions.value.values()].sort((a, b) => b.number - a.number);
+
 export function RestoreButton({
   plan,
   version,
@@ -102,7 +105,7 @@ function VersionRow({ plan, version }: { plan: Plan; version: VersionRecord }): 
 
 export function History({ plan }: { plan: Plan }): VNode {
   const most = useSignal(PAGE);
-  const versions = [...plan.records.versions.value.values()].sort((a, b) => b.number - a.number);
+  const versions = newestFirst(plan);
   return (
     <div class="cards">
       <div class="row wraps">

@@ -40,7 +40,8 @@ export class LastLook {
         const proposes = message.records?.suggestions?.every(({ state }) => state === "pending");
         if (!proposes) this.news.value = message.revision;
       }
-      if (!this.behind.peek() && !this.checking) this.seen.value = this.head;
+      // Another tab may be further on than this one, which is catching up after a break.
+      if (!this.behind.peek() && !this.checking) this.seen.value = Math.max(this.head, this.revision);
     }
   }
 

@@ -7,7 +7,7 @@ import { editor, expect, saved, select, test } from "./fixture";
 
 const inRepository = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-test.use({ viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5, reducedMotion: "reduce" });
+test.use({ viewport: { width: 1400, height: 980 }, deviceScaleFactor: 1.25, reducedMotion: "reduce" });
 
 test("a plan with a suggestion, a run, a comment and a lock", async ({ page, openPlan }) => {
   // A join with no name gets the login's, which should not end up in the picture.

@@ -1,5 +1,6 @@
 /** What changed between two texts of the plan, or one earlier text, shown in place of the editor. */
 
+import { forceParsing } from "@codemirror/language";
 import { EditorView } from "@codemirror/view";
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
@@ -18,6 +19,9 @@ import { CAUSES, newestFirst, RestoreButton } from "./History";
 import { fetchChanges } from "./last-look";
 import { readerState } from "./reader";
 import { type Redline, redline } from "./redline";
+
+const PARSED_AHEAD = 20_000;
+const PARSE_MS = 1_500;
 
 type EndProps = { plan: Plan; comparison: Comparison; end: keyof Comparison };
 
@@ -97,9 +101,11 @@ function Reader({ plan, shown, at }: { plan: Plan; shown: Redline; at: { index: 
   useLayoutEffect(() => view.current?.setState(readerState(plan, shown, source)), [shown, source]);
   useLayoutEffect(() => {
     const mark = at && shown.marks[at.index];
-    if (!mark) return;
+    if (!mark || !view.current) return;
+    // Lines change their height as they are parsed, which would carry a far change off the screen again.
+    forceParsing(view.current, Math.min(shown.doc.length, mark.to + PARSED_AHEAD), PARSE_MS);
     const anchor = (mark.old ?? mark.new ?? mark).from;
-    view.current?.dispatch({
+    view.current.dispatch({
       selection: { anchor },
       effects: EditorView.scrollIntoView(anchor, { y: "center" }),
     });

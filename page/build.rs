@@ -25,7 +25,8 @@ fn main() -> ExitCode {
 fn built_page() -> Result<PathBuf, String> {
     let root = folder("CARGO_MANIFEST_DIR")?;
     if !root.join("package.json").exists() {
-        return Ok(root.join("dist"));
+        let packaged = Some(root.join("dist")).filter(|built| built.exists());
+        return packaged.ok_or_else(|| "run `npm run build` in page/ before `cargo package`".into());
     }
     for source in SOURCES {
         println!("cargo::rerun-if-changed={source}");

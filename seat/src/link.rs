@@ -11,6 +11,7 @@ use serde_json::Value;
 use tokio::{
     net::TcpStream,
     sync::{mpsc, oneshot},
+    task::AbortHandle,
     time::{Instant, MissedTickBehavior, sleep, sleep_until, timeout},
 };
 use tokio_tungstenite::{
@@ -38,7 +39,10 @@ pub struct Address {
 }
 
 #[derive(Clone)]
-pub struct Link(mpsc::UnboundedSender<(Call, Reply)>);
+pub struct Link {
+    calls: mpsc::UnboundedSender<(Call, Reply)>,
+    task: AbortHandle,
+}
 
 impl Link {
     /// The link lasts until every clone of it is dropped.
@@ -46,14 +50,19 @@ impl Link {
         let (calls, incoming) = mpsc::unbounded_channel();
         let calls_made = Calls { incoming, pending: BTreeMap::new(), last_seq: 0 };
         let line = Line { address, mirror, client: ClientId(crate::random_token().into()) };
-        tokio::spawn(line.keep_open(calls_made));
-        Self(calls)
+        Self { calls, task: tokio::spawn(line.keep_open(calls_made)).abort_handle() }
+    }
+
+    /// Closes the socket for good. The future ends once it is closed.
+    pub fn hang_up(&self) -> impl Future<Output = ()> {
+        self.task.abort();
+        self.calls.closed()
     }
 
     /// The call is on its way from this moment, whether or not the answer is awaited.
     pub fn call(&self, call: Call) -> impl Future<Output = Result<Value, Refusal>> + use<> {
         let (reply, answer) = oneshot::channel();
-        let _ = self.0.send((call, reply));
+        let _ = self.calls.send((call, reply));
         async {
             answer.await.unwrap_or_else(|_| {
                 Err(Code::OutcomeUnknown.because("the seat ended before the channel answered"))

@@ -48,8 +48,9 @@ impl Seat {
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             Verb::Status => Ok(self.status()),
             Verb::Stop => {
-                self.handle.release();
-                self.mirror.end(Ok(()));
+                self.leave();
+                // The next seat must not find this one still in the primary's place.
+                self.link.hang_up().await;
                 Ok(ok)
             }
         }
@@ -86,6 +87,7 @@ impl Seat {
         self.mirror.end(Ok(()));
         self.candidates.sweep();
         self.handle.release();
+        drop(self.link.hang_up());
     }
 
     fn status(&self) -> Value {

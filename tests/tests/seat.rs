@@ -158,6 +158,15 @@ fn a_signal_ends_a_seat_and_deletes_its_handle_but_the_page_goes_on() {
 }
 
 #[test]
+fn a_seat_that_starts_right_after_a_stop_is_primary() {
+    let (world, _person) = World::with_plan("text");
+    for name in ["Second", "Third"] {
+        world.run(&["stop"]).json();
+        assert_eq!(world.start_again(&["--agent", name]).field("role"), "primary");
+    }
+}
+
+#[test]
 fn a_full_or_closed_stdout_neither_stalls_nor_ends_the_seat() {
     let world = World::default();
     world.write("plan.md", "text");

@@ -27,7 +27,7 @@ const MIGRATIONS: [&str; 1] = ["
         seq BIGINT,
         entry TEXT NOT NULL,
         PRIMARY KEY (plan, position)
-    ) {clustered};
+    );
     CREATE TABLE checkpoints (
         plan BIGINT PRIMARY KEY REFERENCES plans ON DELETE CASCADE,
         position BIGINT NOT NULL,
@@ -110,8 +110,6 @@ pub struct Dialect {
     pub bytes: &'static str,
     /// Orders text by its bytes.
     pub bytewise: &'static str,
-    /// Keeps a table's rows in its primary key.
-    pub clustered: &'static str,
 }
 
 impl Dialect {
@@ -120,8 +118,7 @@ impl Dialect {
         let pending = usize::try_from(format).ok().and_then(|done| MIGRATIONS.get(done..));
         Ok((pending.ok_or(StoreError::Newer(format))?.concat())
             .replace("{bytes}", self.bytes)
-            .replace("{bytewise}", self.bytewise)
-            .replace("{clustered}", self.clustered))
+            .replace("{bytewise}", self.bytewise))
     }
 }
 

@@ -18,7 +18,7 @@ use super::{
     sql::{Cell, Record, Statement, sql},
 };
 
-const DIALECT: Dialect = Dialect { bytes: "BLOB", bytewise: "", clustered: "WITHOUT ROWID" };
+const DIALECT: Dialect = Dialect { bytes: "BLOB", bytewise: "" };
 const CACHED_STATEMENTS: usize = 64;
 
 impl From<rusqlite::Error> for StoreError {

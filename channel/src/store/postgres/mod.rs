@@ -22,7 +22,7 @@ use super::{
     sql::{Cell, Record, Statement, sql},
 };
 
-const DIALECT: Dialect = Dialect { bytes: "BYTEA", bytewise: "COLLATE \"C\"", clustered: "" };
+const DIALECT: Dialect = Dialect { bytes: "BYTEA", bytewise: "COLLATE \"C\"" };
 const CONNECTIONS: usize = 12;
 /// A little longer than the server allows a statement.
 const ANSWER_WITHIN: Duration = Duration::from_secs(35);

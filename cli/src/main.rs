@@ -35,6 +35,10 @@ fn run(command: Command) -> Result<(), Refusal> {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
+    // For one person's plans, waking a second thread costs more than it saves.
+    if matches!(&command, Command::Serve(serve) if serve.is_local()) {
+        builder.worker_threads(1);
+    }
     // A sandbox that denies sockets must not keep an agent from its task list.
     if !matches!(&command, Command::Tasks(tasks) if tasks.needs_only_files()) {
         builder.enable_all();

@@ -28,6 +28,12 @@ pub struct ServeArgs {
     team: TeamFlags,
 }
 
+impl ServeArgs {
+    pub fn is_local(&self) -> bool {
+        !self.team.are_given()
+    }
+}
+
 pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
     let home = Home::find()?;
     if args.team.are_given() {

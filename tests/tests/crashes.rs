@@ -60,7 +60,10 @@ fn every_acknowledged_edit_comment_and_request_is_there_exactly_once() {
     for round in 0..rounds {
         assert_eq!(text.matches(&format!("<p{round}>")).count(), 1);
         let landed = text.matches(&format!("<a{round}>")).count();
-        assert!((usize::from(certain.contains(&round))..=1).contains(&landed), "write {round} landed {landed} times");
+        assert!(
+            (usize::from(certain.contains(&round))..=1).contains(&landed),
+            "write {round} landed {landed} times"
+        );
     }
     for kind in ["comments", "requests"] {
         let ids: Vec<&Value> = records[kind].as_array().unwrap().iter().map(|record| &record["id"]).collect();

@@ -41,8 +41,8 @@ const JOIN_WITHIN: Duration = Duration::from_secs(30);
 const HEARTBEAT: Duration = Duration::from_secs(20);
 /// Generous, since a browser slows the timers of a hidden tab, and a script may not read for a while.
 const MISSED_HEARTBEATS: u32 = 9;
-/// The default would be zeroed on every read, and kept by every idle socket.
-const READ_BUFFER: usize = 8 << 10;
+/// The default sizes would be kept by every idle socket, and zeroed on every read.
+const BUFFER: usize = 8 << 10;
 
 /// Starts at random, so that nodes' numbers do not meet, and low enough for JavaScript to be exact.
 static SESSIONS: LazyLock<AtomicU64> = LazyLock::new(|| AtomicU64::new(rand::random_range(0..1 << 52)));
@@ -54,7 +54,7 @@ pub async fn upgrade(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let visit = channel.activity.visit();
-    (upgrade.read_buffer_size(READ_BUFFER))
+    (upgrade.read_buffer_size(BUFFER).write_buffer_size(BUFFER))
         .max_frame_size(limits::TRANSPORT_BYTES)
         .max_message_size(limits::TRANSPORT_BYTES)
         .on_upgrade(move |socket| async move {

@@ -3,13 +3,19 @@
 use std::{sync::Arc, time::Duration};
 
 use planseat_plan::{Caller, ClientId, Code, Command, Entry, Executed, Halt, Plan, Refusal};
-use tokio::{task::JoinHandle, time::Instant};
+use tokio::{
+    runtime::{Handle, RuntimeFlavor},
+    task::{JoinHandle, block_in_place},
+    time::Instant,
+};
 
 use crate::store::{Append, Loaded, PlanKey, Row, Store, StoreError};
 
 /// A checkpoint is due once the log after the last one outweighs it, but not for less than this.
 /// That keeps its cost per edit constant, however large the plan.
 const LEAST_LOG_BYTES: usize = 256 << 10;
+/// While a command works on a larger plan than this, other plans move to another thread.
+const LARGE_PLAN_BYTES: usize = 256 << 10;
 /// Typing updates the plan's summary at most this often.
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -81,7 +87,14 @@ impl Ledger {
         caller: &Caller,
         command: &Command,
     ) -> Result<Result<Executed, Refusal>, StoreError> {
-        let outcome = self.with_history(|plan| plan.execute(caller, command)).await?;
+        let heavy = self.plan.text().len_bytes() > LARGE_PLAN_BYTES
+            && !matches!(command, Command::Op { .. })
+            && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
+        let execute = |plan: &mut Plan| match heavy {
+            true => block_in_place(|| plan.execute(caller, command)),
+            false => plan.execute(caller, command),
+        };
+        let outcome = self.with_history(execute).await?;
         if let Ok(Executed { entry: Some(entry), .. }) = &outcome {
             self.uncommitted.push(Row::of(entry)?);
             self.summary_due = match entry.own_edit() {

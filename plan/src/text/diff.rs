@@ -9,7 +9,7 @@ use super::{Bytes, CodePoints, Replacement};
 /// A word diff is quadratic at worst, so a larger hunk is replaced whole.
 const LARGEST_WORD_HUNK: usize = 64 << 10;
 /// The bytes that one call may compare word by word.
-const WORD_BUDGET: usize = 768 << 10;
+const WORD_BUDGET: usize = 384 << 10;
 const CONTEXT_LINES: u32 = 3;
 
 /// A stretch of the old text and what stands in its place in the new one.
@@ -123,8 +123,13 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Stretches between spaces that hold a letter or digit, and each unspaced character.
 pub fn word_count(text: &str) -> usize {
-    words(text).filter(|word| word.starts_with(char::is_alphanumeric)).count()
+    let count = |stretch: &str| match stretch.is_ascii() {
+        true => usize::from(stretch.bytes().any(|byte| byte.is_ascii_alphanumeric())),
+        false => stretch.chars().filter(|character| is_unspaced(*character)).count().max(1),
+    };
+    text.split_ascii_whitespace().map(count).sum()
 }
 
 /// Chinese and Japanese are written without spaces, so each of their characters counts as a word.

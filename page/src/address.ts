@@ -4,10 +4,14 @@ import { remembered } from "./storage";
 
 export type PlanAddress = { artifact: string; token: string };
 
-/** The token from `planseat open`, which covers every plan. */
+/** The token from `planseat open`, or from signing in to a team server. It covers all of a person's plans. */
 export const ownerToken = remembered("owner-token", "");
 
-const fragmentToken = (): string => new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
+/** Secrets travel in the fragment, which reaches no server or proxy. */
+export const fromFragment = (name: "token" | "signin" | "share"): string =>
+  new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
+
+const fragmentToken = (): string => fromFragment("token");
 
 /** A plan's own token stays in the address, so that reloads and bookmarks keep working. */
 export function planAddress(): PlanAddress | null {

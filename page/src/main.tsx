@@ -10,14 +10,18 @@ import "./review/review.css";
 import "./history/history.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
-import { planAddress, signIn } from "./address";
+import { fromFragment, planAddress, signIn } from "./address";
 import { PlanPage } from "./frame/PlanPage";
 import { Notices } from "./parts/Notices";
 import { Plan } from "./plan/plan";
 import { theme } from "./preferences";
+import { followLink } from "./team/account";
+import { SignInPage } from "./team/SignIn";
 
 async function page(): Promise<VNode> {
+  if (fromFragment("signin")) return <SignInPage code={fromFragment("signin")} />;
   const address = planAddress();
+  if (address && fromFragment("share")) await followLink(address.artifact, fromFragment("share"));
   if (address) return <PlanPage plan={await Plan.open(address)} />;
   signIn();
   const { ListPage } = await import("./list/ListPage");
@@ -29,7 +33,7 @@ theme.subscribe((choice) => {
 });
 
 // Pasting the whole link over one that was cut short changes only the fragment, which loads nothing.
-addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+addEventListener("hashchange", () => /^#(token|signin|share)=/.test(location.hash) && location.reload());
 
 void page().then((content) =>
   render(

@@ -16,6 +16,8 @@ import { decideAll, reopen } from "../plan/requests";
 import { ghostWanted, sourceView, theme } from "../preferences";
 import { followLinkAtCaret } from "../preview/links";
 import { REVIEW_COMMANDS } from "../review/commands";
+import { may, openTo } from "../team/standing";
+import type { Access } from "../wire";
 import { KEYS } from "./keys";
 
 export type Command = {
@@ -24,6 +26,8 @@ export type Command = {
   key?: string;
   /** Its key works only in the text, and not from the rest of the page. */
   inText?: boolean;
+  /** By default anyone may look, and the rest takes an editor. */
+  needs?: Access;
   when?(plan: Plan): boolean;
   run(plan: Plan): unknown;
 };
@@ -82,8 +86,10 @@ export const COMMANDS: Command[] = [
   { title: "Turn ghost text off", group: "Agent", when: () => ghostWanted.value, run: toggleGhost },
   { title: "Turn ghost text on", group: "Agent", when: () => !ghostWanted.value, run: toggleGhost },
 
-  review("Next suggestion", KEYS.next, (plan) => stepToSuggestion(plan, 1)),
-  review("Previous suggestion", KEYS.previous, (plan) => stepToSuggestion(plan, -1)),
+  ...openTo("viewer", [
+    review("Next suggestion", KEYS.next, (plan) => stepToSuggestion(plan, 1)),
+    review("Previous suggestion", KEYS.previous, (plan) => stepToSuggestion(plan, -1)),
+  ]),
   { ...review("Accept this suggestion", KEYS.accept, (plan) => decideCurrent(plan, "accept")), inText: true },
   { ...review("Reject this suggestion", KEYS.reject, (plan) => decideCurrent(plan, "reject")), inText: true },
   review("Accept all suggestions", undefined, (plan) => decideAll(plan, "accept")),
@@ -92,11 +98,19 @@ export const COMMANDS: Command[] = [
 
   { title: "Approve the plan", group: "Plan", when: inDraft, run: () => openDialog("approve") },
   { title: "Reopen the plan", group: "Plan", when: (plan) => !inDraft(plan), run: reopen },
-  { title: "Follow the link", group: "Plan", key: "Alt-Enter", run: ({ view }) => followLinkAtCaret(view) },
-  { title: "Find and replace", group: "Plan", key: "Mod-f", run: ({ view }) => openSearchPanel(view) },
-  { title: "Copy the plan", group: "Plan", run: copyPlan },
-  { title: "Download the plan", group: "Plan", run: downloadPlan },
-  { title: "Print", group: "Plan", run: () => print() },
+  {
+    title: "Share the plan",
+    group: "Plan",
+    when: ({ records }) => records.access.value === "owner",
+    run: () => openDialog("share"),
+  },
+  ...openTo("viewer", [
+    { title: "Follow the link", group: "Plan", key: "Alt-Enter", run: ({ view }) => followLinkAtCaret(view) },
+    { title: "Find and replace", group: "Plan", key: "Mod-f", run: ({ view }) => openSearchPanel(view) },
+    { title: "Copy the plan", group: "Plan", run: copyPlan },
+    { title: "Download the plan", group: "Plan", run: downloadPlan },
+    { title: "Print", group: "Plan", run: () => print() },
+  ]),
 
   { title: "Commands and sections", group: "View", key: KEYS.palette, run: () => openDialog("palette") },
   { title: "Keyboard shortcuts", group: "View", key: "Mod-/", run: () => openDialog("keys") },
@@ -128,8 +142,10 @@ export const COMMANDS: Command[] = [
 ];
 
 /** While a comparison covers the editor, nothing acts on the text behind it. */
-export function isAvailable({ group, when }: Command, plan: Plan): boolean {
-  if (layout.comparison.value && group !== "History" && group !== "View") return false;
+export function isAvailable({ group, needs, when }: Command, plan: Plan): boolean {
+  const onlyLooks = group === "History" || group === "View";
+  if (layout.comparison.value && !onlyLooks) return false;
+  if (!may(plan, needs ?? (onlyLooks ? "viewer" : "editor"))) return false;
   return when?.(plan) ?? true;
 }
 

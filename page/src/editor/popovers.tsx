@@ -18,6 +18,7 @@ import type { Span } from "../preview/marks";
 import { addComment, sendReview } from "../review/comments";
 import { halfWritten, subjectOf } from "../review/half-written";
 import { meansSection, selectionIsLocked, toggleLock } from "../review/locks";
+import { may } from "../team/standing";
 import { anchors, mapSpan } from "./anchors";
 import { currentSuggestion } from "./suggestion/markup";
 
@@ -95,7 +96,7 @@ function CommentBox({ plan }: { plan: Plan }): VNode {
       draft={words}
       action="Comment ↵"
       onSend={comment(false)}
-      other={{ action: "Send now", onSend: comment(true) }}
+      other={may(plan, "editor") ? { action: "Send now", onSend: comment(true) } : undefined}
       onCancel={() => closeBox(plan.view)}
       takesFocus
     />
@@ -142,13 +143,13 @@ export function popovers(plan: Plan): Extension {
   const offer = (locking: string): Tooltip["create"] =>
     popover("offer", 60, () => (
       <>
-        <button type="button" class="flat" onClick={() => openAskBox(plan.view)}>
+        <button type="button" class="for-editors flat" onClick={() => openAskBox(plan.view)}>
           Ask the agent <KeyHint command="ask" />
         </button>
         <button type="button" class="flat" onClick={() => openCommentBox(plan)}>
           Comment <KeyHint command="comment" />
         </button>
-        <button type="button" class="flat" onClick={() => toggleLock(plan)}>
+        <button type="button" class="for-editors flat" onClick={() => toggleLock(plan)}>
           {locking}
         </button>
       </>
@@ -166,14 +167,16 @@ export function popovers(plan: Plan): Extension {
   ));
 
   function choose(state: EditorState): Tooltip | null {
-    if (state.readOnly) return null;
+    // A commenter's text is read-only too, but there is still something to offer.
+    const edits = may(plan, "editor");
+    if (edits ? state.readOnly : plan.records.approved.peek() || !may(plan, "commenter")) return null;
     const span = state.field(asking);
     if (span)
       return { pos: Math.max(span.from, span.to - 1), create: span.purpose === "ask" ? askBox : commentBox };
     const { main } = state.selection;
     const suggestion = currentSuggestion(state);
     const atEdge = main.empty && (main.head === suggestion?.from || main.head === suggestion?.to);
-    if (suggestion && !suggestion.damaged && !atEdge)
+    if (edits && suggestion && !suggestion.damaged && !atEdge)
       return { pos: main.head, above: true, create: verdicts };
     if (main.empty) return null;
     const create = selectionIsLocked(state) ? onLocked : meansSection(state) ? onHeading : onLines;

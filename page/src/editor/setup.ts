@@ -54,7 +54,7 @@ export function editorExtensions(plan: Plan): Extension {
       bottom: 48 + (document.querySelector(".alerts")?.clientHeight ?? 0),
     })),
     placeholder("Write the plan here, or ask the agent for a first draft."),
-    freezing.of(EditorState.readOnly.of(plan.records.approved.peek())),
+    freezing.of(EditorState.readOnly.of(plan.frozen.peek())),
     look.of(lookOf(plan, sourceView.peek())),
     inputRules,
     anchors,

@@ -117,8 +117,12 @@ function Trouble({ plan }: { plan: Plan }): VNode | null {
   if (connection.reach.value === "denied") {
     return (
       <Banner tone="bad" actions={<Action run={() => copyPlan(plan)}>Copy the plan</Action>}>
-        <b>This plan was deleted, or the link no longer opens it.</b> Nothing more can be saved. Copy the text
-        if you still need it.
+        <b>
+          {plan.records.access.value
+            ? "You were signed out, or this plan was deleted or is no longer shared with you."
+            : "This plan was deleted, or the link no longer opens it."}
+        </b>{" "}
+        Nothing more can be saved. Copy the text if you still need it.
       </Banner>
     );
   }

@@ -7,6 +7,7 @@ import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { reopen } from "../plan/requests";
 import { SendButton } from "../review/Sending";
+import { may } from "../team/standing";
 import { layout, openDialog } from "./layout";
 
 function Company({ plan }: { plan: Plan }): VNode {
@@ -58,6 +59,9 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <span class={`pill state${approved ? " approved" : ""}`}>
         v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
       </span>
+      {!may(plan, "editor") && (
+        <span class="pill">{may(plan, "commenter") ? "comment only" : "view only"}</span>
+      )}
       <span class="grow" />
       <Company plan={plan} />
       <div class="row tools">
@@ -68,12 +72,17 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <ChangesButton plan={plan} />
       <PanelSwitch plan={plan} />
       <SendButton plan={plan} />
+      {plan.records.access.value === "owner" && (
+        <button type="button" class="wide" onClick={() => openDialog("share")}>
+          Share
+        </button>
+      )}
       {approved ? (
-        <button type="button" onClick={() => reopen(plan)}>
+        <button type="button" class="for-editors" onClick={() => reopen(plan)}>
           Reopen
         </button>
       ) : (
-        <button type="button" class="main" onClick={() => openDialog("approve")}>
+        <button type="button" class="main for-editors" onClick={() => openDialog("approve")}>
           Approve{left > 0 && <span class="wide"> · {left} left</span>}
         </button>
       )}

@@ -14,6 +14,8 @@ import { Loading, NoChannel, Screen } from "../parts/Screen";
 import { tabTitle } from "../parts/words";
 import type { Plan } from "../plan/plan";
 import { NoteDialog, SendDialog } from "../review/Sending";
+import { ShareDialog } from "../team/ShareDialog";
+import { KeptOut } from "../team/SignIn";
 import { ApproveDialog } from "./ApproveDialog";
 import { Banners } from "./Banners";
 import { Footer } from "./Footer";
@@ -28,6 +30,8 @@ function Dialogs({ plan }: { plan: Plan }): VNode | null {
       return <Palette plan={plan} />;
     case "keys":
       return <KeySheet />;
+    case "share":
+      return <ShareDialog plan={plan} />;
     case "approve":
       return <ApproveDialog plan={plan} problem={dialog.problem} />;
     case "undo":
@@ -70,7 +74,9 @@ function Workspace({ plan }: { plan: Plan }): VNode {
     document.title = tabTitle(plan.title.value, plan.waiting.value);
   });
   return (
-    <div class={`workspace${layout.panelOpen.value ? " panel-open" : ""}`}>
+    <div
+      class={`workspace as-${plan.records.access.value ?? "owner"}${layout.panelOpen.value ? " panel-open" : ""}`}
+    >
       <button type="button" class="skip" onClick={() => plan.view.focus()}>
         Skip to the plan
       </button>
@@ -94,13 +100,15 @@ export function PlanPage({ plan }: { plan: Plan }): VNode {
   if (loaded) return <Workspace plan={plan} />;
   if (reach === "denied") {
     return (
-      <Screen title="This link does not open a plan">
-        <p>
-          The plan may have been deleted, or the link cut short: it must end in <code>#token=…</code>. Use the
-          whole address that the agent gave you, or find the plan in your list:
-        </p>
-        <CommandLine command="planseat open" />
-      </Screen>
+      <KeptOut>
+        <Screen title="This link does not open a plan">
+          <p>
+            The plan may have been deleted, or the link cut short: it must end in <code>#token=…</code>. Use
+            the whole address that the agent gave you, or find the plan in your list:
+          </p>
+          <CommandLine command="planseat open" />
+        </Screen>
+      </KeptOut>
     );
   }
   if (reach === "offline") {

@@ -5,7 +5,7 @@ import type { Comparison } from "../history/comparison";
 import type { RunChoice, RunNumber } from "../wire";
 
 export type OpenDialog =
-  | { name: "palette" | "keys" | "send" | "note" }
+  | { name: "palette" | "keys" | "send" | "note" | "share" }
   | { name: "restore"; version: string }
   | { name: "approve"; problem?: string }
   | { name: "undo"; choice: RunChoice; later: RunNumber[] };
@@ -21,7 +21,7 @@ export const layout = {
   comparison: signal<Comparison | null>(null),
 };
 
-export function openDialog(name: "palette" | "keys" | "approve" | "send" | "note"): void {
+export function openDialog(name: "palette" | "keys" | "approve" | "send" | "note" | "share"): void {
   layout.dialog.value = { name };
 }
 

@@ -40,7 +40,7 @@ export function RestoreButton({
     layout.dialog.value = { name: "restore", version };
   };
   return (
-    <button type="button" class={look} aria-label={`Restore ${version}`} onClick={ask}>
+    <button type="button" class={`for-editors ${look}`} aria-label={`Restore ${version}`} onClick={ask}>
       Restore
     </button>
   );

@@ -10,19 +10,23 @@ import { CommandLine } from "../parts/Notices";
 import { Loading, NoChannel, Screen } from "../parts/Screen";
 import { Age } from "../parts/time";
 import { matchesAll, tabTitle } from "../parts/words";
+import { lookUpAccount, signedIn } from "../team/account";
+import { AccountBar, KeptOut } from "../team/SignIn";
 import type { ListedPlan } from "../wire";
 import { deletePlan, followPlans, plans, reach } from "./listing";
 
 const GROUPS = ["Waiting for you", "Drafts", "Approved"] as const;
 
-function groupOf({ for_person, state }: ListedPlan): (typeof GROUPS)[number] {
+function groupOf({ for_person, state, access }: ListedPlan): (typeof GROUPS)[number] {
   if (state === "approved") return "Approved";
+  if (access === "viewer" || access === "commenter") return "Drafts";
   return for_person > 0 ? "Waiting for you" : "Drafts";
 }
 
-function origin({ repository, branch, path }: ListedPlan): string {
+function origin({ repository, branch, path, access, owner }: ListedPlan): string {
   const lastPart = (whole: string | null): string | undefined => whole?.split(/[/\\]/).findLast(Boolean);
-  return [lastPart(repository), branch, lastPart(path)].filter(Boolean).join(" · ");
+  const from = access !== "owner" && owner && `From ${owner}`;
+  return [from, lastPart(repository), branch, lastPart(path)].filter(Boolean).join(" · ");
 }
 
 function Row({ plan, onDelete }: { plan: ListedPlan; onDelete(): void }): VNode {
@@ -34,11 +38,16 @@ function Row({ plan, onDelete }: { plan: ListedPlan; onDelete(): void }): VNode 
         </b>
         <span class="soft clip">{origin(plan)}</span>
       </a>
+      {plan.access !== "owner" && <span class="pill">{plan.access}</span>}
       {plan.for_agent > 0 && <span class="pill for-agent">{plan.for_agent} with the agent</span>}
-      {plan.for_person > 0 && <span class="pill busy">{plan.for_person} for you</span>}
+      {groupOf(plan) === "Waiting for you" && <span class="pill busy">{plan.for_person} for you</span>}
       {plan.state === "approved" && <span class="pill approved">approved</span>}
       <Age at={plan.updated_at} />
-      <IconButton name="trash" label={`Delete ${plan.title}`} onClick={onDelete} />
+      {plan.access === "owner" ? (
+        <IconButton name="trash" label={`Delete ${plan.title}`} onClick={onDelete} />
+      ) : (
+        <span class="no-button" />
+      )}
     </li>
   );
 }
@@ -73,6 +82,7 @@ function Listing({ all }: { all: ListedPlan[] }): VNode {
     .sort((a, b) => b.updated_at - a.updated_at);
   return (
     <main class="plan-list">
+      <AccountBar />
       <div class="row">
         <h1 class="grow">Plans</h1>
         <input
@@ -112,17 +122,19 @@ function Listing({ all }: { all: ListedPlan[] }): VNode {
 }
 
 export function ListPage(): VNode {
-  useEffect(() => void followPlans(), []);
+  useEffect(() => void Promise.all([followPlans(), lookUpAccount()]), []);
   useSignalEffect(() => {
     const waiting = plans.value?.filter((plan) => groupOf(plan) === "Waiting for you");
     document.title = tabTitle("Plans", waiting?.length ?? 0);
   });
   if (reach.value === "denied") {
     return (
-      <Screen title="Sign in to see your plans">
-        <p>A plan's link opens only that plan. To sign this browser in to all of them, run:</p>
-        <CommandLine command="planseat open" />
-      </Screen>
+      <KeptOut>
+        <Screen title="Sign in to see your plans">
+          <p>A plan's link opens only that plan. To sign this browser in to all of them, run:</p>
+          <CommandLine command="planseat open" />
+        </Screen>
+      </KeptOut>
     );
   }
   if (!plans.value) return reach.value === "offline" ? <NoChannel /> : <Loading what="Finding your plans…" />;
@@ -130,7 +142,10 @@ export function ListPage(): VNode {
   return (
     <Screen title="No plans yet">
       <p>Ask your agent to write a plan and open it here, or start one yourself from any markdown file:</p>
-      <CommandLine command="planseat start --file plan.md" />
+      <CommandLine
+        command={`planseat start --file plan.md${signedIn.value ? ` --server ${location.origin}` : ""}`}
+      />
+      <AccountBar />
     </Screen>
   );
 }

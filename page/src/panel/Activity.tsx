@@ -11,6 +11,7 @@ import type { Plan } from "../plan/plan";
 import { decideAll } from "../plan/requests";
 import { CommentCard, HalfWrittenCard } from "../review/CommentCard";
 import { stepToComment } from "../review/comments";
+import { may } from "../team/standing";
 import { Said, StatePill } from "./Byline";
 import { Composer } from "./Composer";
 import { OrderCard } from "./OrderCard";
@@ -28,10 +29,10 @@ function ReviewBar({ plan }: { plan: Plan }): VNode | null {
       <span class="grow clip soft">{counted(count, "suggestion")}</span>
       <IconButton name="up" label="Previous suggestion" onClick={() => stepToSuggestion(plan, -1)} />
       <IconButton name="down" label="Next suggestion" onClick={() => stepToSuggestion(plan, 1)} />
-      <button type="button" class="small" onClick={() => decideAll(plan, "accept")}>
+      <button type="button" class="for-editors small" onClick={() => decideAll(plan, "accept")}>
         Accept all
       </button>
-      <button type="button" class="small" onClick={() => decideAll(plan, "reject")}>
+      <button type="button" class="for-editors small" onClick={() => decideAll(plan, "reject")}>
         Reject all
       </button>
     </div>
@@ -51,6 +52,19 @@ function CommentBar({ plan }: { plan: Plan }): VNode | null {
 }
 
 function Welcome({ plan }: { plan: Plan }): VNode {
+  if (!may(plan, "editor")) {
+    return (
+      <div class="welcome">
+        <h2>This plan was shared with you</h2>
+        <p>
+          You see each change as it is made.{" "}
+          {may(plan, "commenter")
+            ? "Select some text to comment on it."
+            : "Its owner can let you comment or edit."}
+        </p>
+      </div>
+    );
+  }
   if (plan.records.seatless.value) {
     return (
       <div class="welcome">

@@ -7,6 +7,7 @@ import { clipped, counted } from "../parts/words";
 import { type AgentStatus, agentStatuses, briefly, isArrival, isHere } from "../plan/agents";
 import { sendOrder } from "../plan/orders";
 import type { Plan } from "../plan/plan";
+import { commandLine, otherOwner } from "../team/standing";
 import type { AgentRecord } from "../wire";
 import { Byline } from "./Byline";
 import { RoleChoices } from "./Roles";
@@ -61,14 +62,18 @@ function Standing({ plan, status: { agent, state, who } }: { plan: Plan; status:
       {agent.paused && (
         <p class="row caution">
           <span class="grow">It gets no new requests.</span>
-          <button type="button" class="small" onClick={() => sendOrder(plan, { text: `resume ${who.name}` })}>
+          <button
+            type="button"
+            class="for-editors small"
+            onClick={() => sendOrder(plan, { text: `resume ${who.name}` })}
+          >
             Resume
           </button>
         </p>
       )}
-      {state === "absent" && <CommandLine command={agent.command} />}
+      {state === "absent" && !otherOwner(plan, agent.actor) && <CommandLine command={agent.command} />}
       {state === "ended" && <p class="soft">To join again, it must stop its seat and start another.</p>}
-      {state === "quiet" && agent.role !== "observer" && (
+      {state === "quiet" && !otherOwner(plan, agent.actor) && agent.role !== "observer" && (
         <p class="soft">
           Its seat is connected, but it is not waiting for you. Tell it to run <code>planseat signals</code>.
         </p>
@@ -79,11 +84,12 @@ function Standing({ plan, status: { agent, state, who } }: { plan: Plan; status:
 
 function AgentCard({ plan, status }: { plan: Plan; status: AgentStatus }): VNode {
   const { agent, who, state } = status;
+  const owner = otherOwner(plan, agent.actor);
   const online = plan.connection.reach.value === "online";
   const mood = isArrival(status) ? " waiting" : isHere(status) ? "" : " settled";
   return (
     <article class={`card agent-card${mood}`} aria-label={who.name}>
-      <Byline who={who} did="">
+      <Byline who={who} did={owner ? `for ${owner}` : ""}>
         <span class={`pill${agent.role === "primary" ? " busy" : ""}`}>{agent.role}</span>
       </Byline>
       {online && state !== "ended" && (
@@ -116,10 +122,13 @@ export function Agents({ plan }: { plan: Plan }): VNode {
       {statuses.map((status) => (
         <AgentCard key={status.agent.actor} plan={plan} status={status} />
       ))}
-      <div class="invitation">
+      <div class="invitation for-editors">
         <p>Another agent joins with its own name:</p>
         <CommandLine
-          command={`planseat start --artifact ${plan.address.artifact} --agent NAME --handle NAME.collab.json --detach`}
+          command={commandLine(
+            plan,
+            `start --artifact ${plan.address.artifact} --agent NAME --handle NAME.collab.json --detach`,
+          )}
         />
       </div>
     </div>

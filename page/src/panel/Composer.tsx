@@ -9,6 +9,7 @@ import { sendOrder } from "../plan/orders";
 import type { Plan } from "../plan/plan";
 import { askQuestion, giveTask } from "../plan/requests";
 import { Handoff } from "../review/Sending";
+import { otherOwner, servesMe } from "../team/standing";
 import { useMentions } from "./Mentions";
 
 function Absence({ plan }: { plan: Plan }): VNode | null {
@@ -29,6 +30,19 @@ function Absence({ plan }: { plan: Plan }): VNode | null {
       </div>
     );
   }
+  const owner = otherOwner(plan, first.agent.actor);
+  if (owner && !servesMe(plan, first.agent.actor)) {
+    return (
+      <div class="absence">
+        <p>
+          <b>
+            {first.who.name} is {owner}’s agent,
+          </b>{" "}
+          and takes no requests from you. The Agents tab says how to bring your own.
+        </p>
+      </div>
+    );
+  }
   if (isHere(first)) return null;
   return (
     <div class="absence">
@@ -36,9 +50,9 @@ function Absence({ plan }: { plan: Plan }): VNode | null {
         <b>
           {first.who.name} {first.words}.
         </b>{" "}
-        What you ask waits here. Have the agent run:
+        What you ask waits here{owner ? ` until ${owner} starts it.` : ". Have the agent run:"}
       </p>
-      <CommandLine command={first.agent.command} />
+      {!owner && <CommandLine command={first.agent.command} />}
     </div>
   );
 }
@@ -72,7 +86,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   };
   const approved = plan.records.approved.value;
   return (
-    <div class="composer">
+    <div class="composer for-editors">
       <Absence plan={plan} />
       {mentions.list}
       <PromptBox

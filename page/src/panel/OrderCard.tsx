@@ -89,17 +89,21 @@ function Controls({ plan, card: { order, parts } }: { plan: Plan; card: OrderThr
   return (
     <>
       {held && (
-        <button type="button" class="flat small" onClick={() => tellOrder(plan, "release", order)}>
+        <button
+          type="button"
+          class="for-editors flat small"
+          onClick={() => tellOrder(plan, "release", order)}
+        >
           Send now
         </button>
       )}
       {(held || order.planner || queued > 1) && (
-        <button type="button" class="flat small" onClick={() => tellOrder(plan, "cancel", order)}>
+        <button type="button" class="for-editors flat small" onClick={() => tellOrder(plan, "cancel", order)}>
           Cancel
         </button>
       )}
       {order.is_work && !order.planner && order.parts.every(({ state }) => state.kind === "dropped") && (
-        <button type="button" class="flat small" onClick={edit}>
+        <button type="button" class="for-editors flat small" onClick={edit}>
           Edit
         </button>
       )}

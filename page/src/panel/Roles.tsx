@@ -4,6 +4,7 @@ import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { type AgentStatus, arrivals } from "../plan/agents";
 import type { Plan } from "../plan/plan";
+import { servesMe } from "../team/standing";
 import type { AgentRecord, Role } from "../wire";
 import { Byline } from "./Byline";
 
@@ -35,10 +36,12 @@ export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
     plan.send({ kind: "roster.set", payload: { actor: agent.actor, role, hand_on_draft } });
   };
   // Staying an observer is one of the answers to its arrival.
-  const choices = CHOICES.filter(([role]) => role !== agent.role || agent.asking);
+  const choices = CHOICES.filter(([role]) => role !== agent.role || agent.asking).filter(
+    ([role]) => servesMe(plan, agent.actor) || (role !== "primary" && role !== "helper"),
+  );
   return (
     <>
-      <div class="role-choices">
+      <div class="role-choices for-editors">
         {choices.map(([role, words, effect]) => (
           <button key={role} type="button" class="small" title={effect} onClick={() => choose(role)}>
             {role === agent.role ? "Leave as observer" : words}
@@ -64,7 +67,7 @@ export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
 /** Stays above the activity until the person has answered. */
 export function Arrivals({ plan }: { plan: Plan }): VNode {
   return (
-    <div class="arrivals" aria-live="polite">
+    <div class="arrivals for-editors" aria-live="polite">
       {arrivals(plan.records).map((status) => (
         <section key={status.agent.actor} class="card waiting" aria-label={`${status.who.name} has joined`}>
           <Byline who={status.who} did="has joined. What is its role?" />

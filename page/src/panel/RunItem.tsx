@@ -49,19 +49,19 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
       {!run.undone && (
         <div class="row wraps">
           {working && (
-            <button type="button" onClick={() => tellRun(plan, "stop", run)}>
+            <button type="button" class="for-editors" onClick={() => tellRun(plan, "stop", run)}>
               Stop
             </button>
           )}
           {toReview && (
-            <button type="button" class="main" onClick={() => tellRun(plan, "reviewed", run)}>
+            <button type="button" class="for-editors main" onClick={() => tellRun(plan, "reviewed", run)}>
               Reviewed
             </button>
           )}
           {!working && !plan.records.approved.value && (
             <button
               type="button"
-              class={toReview ? "" : "flat flush"}
+              class={`for-editors ${toReview ? "" : "flat flush"}`}
               onClick={() => tellRun(plan, "undo", run)}
             >
               Undo

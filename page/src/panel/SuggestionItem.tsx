@@ -105,7 +105,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
           </button>
         </PromptBox>
       ) : (
-        <div class="row">
+        <div class="row for-editors">
           {!damaged && (
             <button type="button" class="main" onClick={() => decide(plan, "accept", [id])}>
               Accept

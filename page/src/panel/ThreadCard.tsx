@@ -10,6 +10,7 @@ import type { Plan } from "../plan/plan";
 import type { Who } from "../plan/records";
 import { continueThread, takeBack } from "../plan/requests";
 import { awaitsAnswer, isSettled, isUnanswered, type Thread, type Turn } from "../plan/threads";
+import { may } from "../team/standing";
 import type { RequestKind, RequestRecord } from "../wire";
 import { Byline, Said, StatePill } from "./Byline";
 import { RunItem, runState } from "./RunItem";
@@ -35,7 +36,7 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   // A run has a state and a Stop of its own.
   const standing = runs.length === 0 && state !== "answered" && <StatePill state={state} />;
   const withdraw = isUnanswered(request) && !runs.some((run) => run.state === "working") && (
-    <button type="button" class="flat small" onClick={() => takeBack(plan, request)}>
+    <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, request)}>
       {pushed ? "Dismiss" : "Take back"}
     </button>
   );
@@ -115,7 +116,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
 function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode | null {
   if (!last.reply?.choices.length && last.reply?.outcome !== "warning") return null;
   return (
-    <div class="row wraps answers">
+    <div class="row wraps answers for-editors">
       {last.reply?.choices.map((choice) => (
         <button key={choice} type="button" class="choice" onClick={() => continueThread(plan, last, choice)}>
           <Words text={choice} />
@@ -149,7 +150,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
   const mood = awaitsAnswer(thread) ? " waiting" : isSettled(thread) ? " settled" : "";
   const replyButton = (turn: Turn): VNode | null =>
     turn.request === open && !boxShown ? (
-      <button type="button" class="flat small" onClick={() => write(true)}>
+      <button type="button" class="for-editors flat small" onClick={() => write(true)}>
         Reply
       </button>
     ) : null;
@@ -178,7 +179,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
         </div>
       ))}
       {open && <Answers plan={plan} last={open} />}
-      {open && boxShown && (
+      {open && boxShown && may(plan, "editor") && (
         <PromptBox
           label="Your reply"
           placeholder={asks ? "Your answer" : "Reply"}

@@ -24,6 +24,7 @@ import { Client, type ClientListener, isFleeting, signalsOf } from "../sync/clie
 import { Connection } from "../sync/connection";
 import { keepWork, ownClient, recoverWork } from "../sync/recovery";
 import { unsentPieces } from "../sync/unsent";
+import { may, servesMe } from "../team/standing";
 import { toChanges, toOp } from "../text/changes";
 import { toCodePoints, toUnits } from "../text/offsets";
 import type { ActorId, Completion, Outbound, PersonSignal, Records } from "../wire";
@@ -58,20 +59,21 @@ export class Plan {
   /** The comment that was last gone to. */
   readonly chosenComment = signal<string | null>(null);
   readonly threads = computed(() => threadsOf(this.records));
+  /** The text is not this person's to change: it is approved, or they are no editor. */
+  readonly frozen = computed(() => this.records.approved.value || !may(this, "editor"));
   /** How many things wait for the person. */
   readonly waiting = computed(
     () =>
       arrivals(this.records).length +
-      (this.records.approved.value
-        ? 0
-        : countWaiting(this.threads.value) + countAgentsLastWords(this.records)),
+      (this.frozen.value ? 0 : countWaiting(this.threads.value) + countAgentsLastWords(this.records)),
   );
   /** Only the primary's seat is asked for ghost text. */
   readonly ghostModel = computed(() => {
     const { seats, agents } = this.records;
     return (
-      seats.value.find(({ actor, ghost }) => ghost && agents.value.get(actor)?.role === "primary")?.ghost ??
-      null
+      seats.value.find(
+        ({ actor, ghost }) => ghost && servesMe(this, actor) && agents.value.get(actor)?.role === "primary",
+      )?.ghost ?? null
     );
   });
   readonly ghostwriter = new Ghostwriter({
@@ -123,11 +125,10 @@ export class Plan {
         const effects = change();
         untracked(() => this.settled.value && this.view.dispatch({ effects }));
       });
-    reconfigure(() => freeze(this.records.approved.value));
+    reconfigure(() => freeze(this.frozen.value));
     reconfigure(() => showSource(this, sourceView.value));
     effect(() => {
-      if (!ghostWanted.value || this.records.approved.value)
-        untracked(() => this.ghostwriter.dismiss(this.view));
+      if (!ghostWanted.value || this.frozen.value) untracked(() => this.ghostwriter.dismiss(this.view));
     });
     addEventListener("beforeunload", (event) => {
       if (this.unsaved.value && !this.keptInBrowser.value) event.preventDefault();
@@ -220,7 +221,8 @@ export class Plan {
       }
       for (const effect of transaction.effects) {
         if (effect.is(deletedAcross)) decide(this, "reject", effect.value);
-        else if (effect.is(editDeclined)) notify(effect.value);
+        else if (effect.is(editDeclined))
+          notify(may(this, "editor") ? effect.value : "Only editors may change this plan.");
       }
     }
     this.cursorUnsent ||= update.selectionSet || update.focusChanged;
@@ -268,6 +270,10 @@ export class Plan {
       records.visitors.value = new Map();
       view.dispatch({ effects: cursorMoved.of(null) });
       this.cursorUnsent = true;
+    } else if (message.type === "access") {
+      records.access.value = message.access;
+      // The text has come already, and the editor is not yet following the records.
+      view.dispatch({ effects: freeze(this.frozen.value) });
     } else if (message.type === "seats") {
       records.seats.value = message.seats;
       this.seatsKnown.value = true;

@@ -3,6 +3,7 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { isOpen } from "../editor/anchors";
 import type {
+  Access,
   Actor,
   ActorId,
   ActorKind,
@@ -55,6 +56,8 @@ export class RecordStore {
   readonly versions = table<number, VersionRecord>();
   readonly blockers = signal<Blocker[]>([]);
   readonly board = signal<TaskBoard | null>(null);
+  /** Null on one person's channel. */
+  readonly access = signal<Access | null>(null);
   readonly seats = signal<Seat[]>([]);
   /** The other tabs on this plan, by session. */
   readonly visitors = table<number, ActorId>();

@@ -14,6 +14,7 @@ import { Age } from "../parts/time";
 import { clipped, Words } from "../parts/words";
 import { reveal } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
+import { may } from "../team/standing";
 import type { CommentRecord } from "../wire";
 import { commentInHand, sendReview, showComment, tellComment } from "./comments";
 import { findSubject, halfWritten } from "./half-written";
@@ -54,7 +55,8 @@ function Quote({ plan, comment }: CardProps): VNode | null {
 }
 
 function Standing({ plan, comment: { state, author, at } }: CardProps): VNode {
-  if (state === "unsent") return <StatePill state="not sent" />;
+  // Whether the agent has it is an editor's concern.
+  if (state === "unsent") return may(plan, "editor") ? <StatePill state="not sent" /> : <Age at={at} />;
   return state === "sent" && plan.who(author).kind === "agent" ? (
     <Age at={at} />
   ) : (
@@ -67,7 +69,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   const card = useRef<HTMLElement>(null);
   const opened = useSignal<"reply" | "edit" | null>(null);
   const drafts = { reply: plan.draft(`comment-reply:${id}`), edit: plan.draft(`comment-edit:${id}`) };
-  const frozen = plan.records.approved.value;
+  const frozen = plan.records.approved.value || !may(plan, "commenter");
   // A box with words in it is open, also after a reload.
   const writing = frozen
     ? null
@@ -134,10 +136,12 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
       ))}
       {writing === "reply" && box("reply")}
       {!writing && !resolved && (
-        <div class="row actions">
+        <div class="row actions for-commenters">
           <Small run={() => open("reply")}>Reply</Small>
           <Small run={() => tellComment(plan, "resolve", id)}>Resolve</Small>
-          {state === "unsent" && <Small run={() => sendReview(plan, { ids: [id] })}>Send now</Small>}
+          {state === "unsent" && may(plan, "editor") && (
+            <Small run={() => sendReview(plan, { ids: [id] })}>Send now</Small>
+          )}
           <span class="grow" />
           {author === plan.me && (
             <>

@@ -8,6 +8,7 @@ import { PromptBox } from "../parts/PromptBox";
 import { counted } from "../parts/words";
 import type { Plan } from "../plan/plan";
 import { isUnanswered } from "../plan/threads";
+import { commandLine } from "../team/standing";
 import { addComment, sendReview, unsentCount } from "./comments";
 
 /** A live agent sees edits as they are made, so with one there is nothing to send but comments. */
@@ -16,7 +17,7 @@ export function SendButton({ plan }: { plan: Plan }): VNode | null {
   if (plan.records.approved.value || (count === 0 && !plan.records.seatless.value)) return null;
   const label = `Send ${count > 0 ? counted(count, "comment") : "review"}`;
   return (
-    <button type="button" aria-label={label} onClick={() => openDialog("send")}>
+    <button type="button" class="for-editors" aria-label={label} onClick={() => openDialog("send")}>
       <span class="wide">{label}</span>
       <span class="narrow">Send {count > 0 && count}</span>
     </button>
@@ -73,7 +74,7 @@ export function Handoff({ plan }: { plan: Plan }): VNode | null {
       <p>
         <b>Ready for your agent.</b> Unless it is already waiting for this review, hand it this command:
       </p>
-      <CommandLine command={`planseat revise ${plan.address.artifact}`} />
+      <CommandLine command={commandLine(plan, `revise ${plan.address.artifact}`)} />
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { layout, openDialog, showPanel } from "../frame/layout";
 import { closeComparison, compare, latestChanges, sinceLastLook, stepToChange } from "../history/comparison";
 import { notify } from "../parts/Notices";
 import type { Plan } from "../plan/plan";
+import { openTo } from "../team/standing";
 import { commentInHand, stepToComment, tellComment } from "./comments";
 import { lockLines, lockSection, selectionIsLocked, toggleLock } from "./locks";
 
@@ -35,11 +36,15 @@ function resolveCurrent(plan: Plan): void {
 }
 
 export const REVIEW_COMMANDS: Command[] = [
-  review("Comment on the selection", KEYS.comment, inDraft, openCommentBox),
-  review("Add a note on the whole plan", undefined, inDraft, () => openDialog("note")),
-  review("Next comment", "Alt-Shift-ArrowDown", hasComments, (plan) => stepToComment(plan, 1)),
-  review("Previous comment", "Alt-Shift-ArrowUp", hasComments, (plan) => stepToComment(plan, -1)),
-  review("Resolve this comment", undefined, hasComments, resolveCurrent),
+  ...openTo("commenter", [
+    review("Comment on the selection", KEYS.comment, inDraft, openCommentBox),
+    review("Add a note on the whole plan", undefined, inDraft, () => openDialog("note")),
+    review("Resolve this comment", undefined, hasComments, resolveCurrent),
+  ]),
+  ...openTo("viewer", [
+    review("Next comment", "Alt-Shift-ArrowDown", hasComments, (plan) => stepToComment(plan, 1)),
+    review("Previous comment", "Alt-Shift-ArrowUp", hasComments, (plan) => stepToComment(plan, -1)),
+  ]),
   review("Send the review", "Mod-Alt-Enter", inDraft, () => openDialog("send")),
   review("Lock or unlock", "Mod-Alt-k", inDraft, toggleLock),
   review("Lock this section", undefined, unlocked, lockSection),

@@ -59,7 +59,7 @@ export class Connection {
     if (message.type === "error" && message.code === "STORE_FAILED") {
       this.storeTrouble.value = message.message;
     } else if (message.type === "error" && message.seq === undefined) {
-      if (message.code === "UNAUTHORIZED" || message.code === "NOT_FOUND") {
+      if (["UNAUTHORIZED", "NOT_FOUND", "FORBIDDEN"].includes(message.code)) {
         this.link.end();
         this.client.disconnect();
         this.reach.value = "denied";

@@ -42,12 +42,16 @@ function DraftItem({ plan, draft, board, task }: DraftProps & { task: DraftTask 
               <Words text={title} />
             </span>
             {open && !dropped && (
-              <button type="button" class="flat small" onClick={() => setEditing(true)}>
+              <button type="button" class="for-editors flat small" onClick={() => setEditing(true)}>
                 Edit
               </button>
             )}
             {open && (
-              <button type="button" class="flat small" onClick={() => edit({ dropped: !dropped })}>
+              <button
+                type="button"
+                class="for-editors flat small"
+                onClick={() => edit({ dropped: !dropped })}
+              >
                 {dropped ? "Put back" : "Drop"}
               </button>
             )}

@@ -32,7 +32,11 @@ export function FlagCount({ plan, count }: { plan: Plan; count: number }): VNode
   return (
     <div class="caution row">
       <span class="grow">The plan changed under {counted(count, "task")}.</span>
-      <button type="button" class="small" onClick={() => plan.send({ kind: "tasks.unflag", payload: {} })}>
+      <button
+        type="button"
+        class="for-editors small"
+        onClick={() => plan.send({ kind: "tasks.unflag", payload: {} })}
+      >
         Still right
       </button>
     </div>

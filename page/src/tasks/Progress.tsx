@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { PromptBox } from "../parts/PromptBox";
 import { counted, Words } from "../parts/words";
 import type { Plan } from "../plan/plan";
+import { may } from "../team/standing";
 import type { TaskAnswer, TaskProgress, TaskRow, TaskStatus } from "../wire";
 import { Facts, Flag, FlagCount } from "./Facts";
 import { Graph } from "./Graph";
@@ -25,7 +26,8 @@ const SIGNS: Record<TaskStatus, { words: string; path: string }> = {
 const isFor = (answer: TaskAnswer, row: TaskRow): boolean =>
   answer.place === row.place && answer.question === row.label;
 
-function Question({ plan, row: { place, label } }: { plan: Plan; row: TaskRow }): VNode {
+function Question({ plan, row: { place, label } }: { plan: Plan; row: TaskRow }): VNode | null {
+  if (!may(plan, "editor")) return null;
   return (
     <PromptBox
       label={`Answer: ${label}`}
@@ -46,7 +48,7 @@ function Unwritten({ plan, answer: { number, text, refused } }: { plan: Plan; an
       </p>
       <button
         type="button"
-        class="flat small"
+        class="for-editors flat small"
         onClick={() => plan.send({ kind: "tasks.dismiss", payload: { number } })}
       >
         {refused ? "Dismiss" : "Take back"}

@@ -5,6 +5,7 @@ import { CommandLine } from "../parts/Notices";
 import type { Plan } from "../plan/plan";
 import { newLabel, takeBack } from "../plan/requests";
 import { isUnanswered } from "../plan/threads";
+import { commandLine } from "../team/standing";
 import type { TaskBoard } from "../wire";
 import { Draft } from "./Draft";
 import { Progress } from "./Progress";
@@ -28,7 +29,7 @@ function Delivery({ plan, board }: { plan: Plan; board: TaskBoard }): VNode | nu
           No agent is connected to write {board.stage === "written" ? "your answers" : "the tasks"}. The next
           one will, or you can run:
         </p>
-        <CommandLine command={`planseat tasks import ${plan.address.artifact}`} />
+        <CommandLine command={commandLine(plan, `tasks import ${plan.address.artifact}`)} />
       </>
     );
   }
@@ -53,7 +54,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
       <div class="row">
         <span class="grow">Breaking the plan into tasks</span>
         <span class="pill">{asked.state}</span>
-        <button type="button" class="flat small" onClick={() => takeBack(plan, asked)}>
+        <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, asked)}>
           Take back
         </button>
       </div>
@@ -66,7 +67,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
     <div class="row">
       <button
         type="button"
-        class={board ? "" : "main grow"}
+        class={`for-editors ${board ? "" : "main grow"}`}
         onClick={() => plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } })}
       >
         {board ? "Draft again" : "Break into tasks"}
@@ -74,7 +75,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
       {proposed && (
         <button
           type="button"
-          class="main grow"
+          class="for-editors main grow"
           onClick={() => plan.send({ kind: "tasks.accept", payload: { draft: board.draft } })}
         >
           Accept tasks

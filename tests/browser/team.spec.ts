@@ -1,0 +1,144 @@
+import { once } from "node:events";
+import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import type { Browser, Page } from "@playwright/test";
+import { Agent, test as base, editor, expect, Home, saved, select, visit } from "./fixture";
+
+const DRAFT = "# Queue\n\nUse Redis for the jobs.\n";
+
+/** A team server, and Ada's plan on it with her agent seated. */
+class Team {
+  constructor(
+    private readonly server: Home,
+    private readonly browser: Browser,
+    readonly agent: Agent,
+  ) {}
+
+  user(...args: string[]): Promise<string> {
+    return this.server.planseat("user", ...args, "--json");
+  }
+
+  async link(name: string): Promise<string> {
+    return JSON.parse(await this.user("add", name)).link;
+  }
+
+  /** A browser of their own, signed in. */
+  async signIn(name: string): Promise<Page> {
+    const page = await (await this.browser.newContext()).newPage();
+    await page.goto(await this.link(name));
+    await page.getByRole("button", { name: "Sign in" }).click();
+    await expect(page.getByText(`Signed in as ${name}`)).toBeVisible();
+    return page;
+  }
+
+  async share(name: string, role: string): Promise<void> {
+    await this.agent.home.planseat(
+      "share",
+      this.agent.url.split("/").at(-1) ?? "",
+      "--user",
+      name,
+      "--as",
+      role,
+    );
+  }
+}
+
+const test = base.extend<{ team: Team }>({
+  async team({ home, browser }, use) {
+    const server = new Home(join(home.folder, "server"));
+    await server.write("home/config.toml", "");
+    const node = await server.running(
+      "serve",
+      "--listen",
+      "127.0.0.1:0",
+      "--public-url",
+      "http://127.0.0.1:0",
+    );
+    const { link } = JSON.parse(await server.planseat("user", "add", "ada", "--json"));
+    await home.planseat("login", link);
+    await home.write("plan.md", DRAFT);
+    const flags = ["--agent", "Claude", "--detach", "--server", new URL(link).origin];
+    const { url, handle } = JSON.parse(await home.planseat("start", "--file", "plan.md", ...flags));
+    const agent = new Agent(home, url, handle);
+    await use(new Team(server, browser, agent));
+    await Promise.all(browser.contexts().map((context) => context.close()));
+    await agent.run("stop");
+    node.kill();
+    await once(node, "exit");
+  },
+});
+
+test("a signed-out visitor is told how to sign in, and a link does so once", async ({ page, team }) => {
+  await page.goto(team.agent.url);
+  await expect(page.getByRole("heading", { name: "You are not signed in" })).toBeVisible();
+  const [link, tab] = [await team.link("ada"), await page.context().newPage()];
+  await tab.goto(link);
+  await tab.getByRole("button", { name: "Sign in" }).click();
+  await expect(tab.getByRole("link", { name: /Queue/ })).toBeVisible();
+  expect(tab.url()).not.toContain("signin");
+  await saved(page);
+
+  await tab.getByRole("button", { name: "Sign out" }).click();
+  await expect(tab.getByRole("heading", { name: "You are not signed in" })).toBeVisible();
+  await expect(page.getByText("You were signed out")).toBeVisible();
+  await tab.goto(link);
+  await tab.getByRole("button", { name: "Sign in" }).click();
+  await expect(tab.getByRole("alert")).toContainText("works once");
+});
+
+test("the owner shares by name and by link, and the guest's page follows", async ({ team }) => {
+  const [owner, guest] = [await team.signIn("ada"), await team.signIn("grace")];
+  await guest.goto(team.agent.url);
+  await expect(guest.getByRole("heading", { name: "This plan is not shared with you" })).toBeVisible();
+  await visit(owner, team.agent.url);
+  await owner.getByRole("button", { name: "Share" }).click();
+  await owner.getByLabel("User name").fill("nobody");
+  await owner.keyboard.press("Enter");
+  await expect(owner.getByRole("dialog").getByRole("alert")).toHaveText("There is no user nobody.");
+  await owner.getByLabel("User name").fill("grace");
+  await owner.keyboard.press("Enter");
+  await expect(owner.getByLabel("What grace may do")).toHaveValue("commenter");
+  await guest.reload();
+  await expect(guest.getByText("comment only")).toBeVisible();
+
+  await owner.getByLabel("What grace may do").selectOption("editor");
+  await expect(guest.getByRole("button", { name: /^Approve/ })).toBeVisible();
+  await select(guest, "Redis", "after");
+  await guest.keyboard.type(" 7");
+  await team.agent.sees(DRAFT.replace("Redis", "Redis 7"));
+  await expect(guest.getByText("Claude is ada’s agent")).toBeVisible();
+  await expect(guest.getByRole("button", { name: "Share" })).toHaveCount(0);
+  await owner.getByRole("button", { name: "Remove grace" }).click();
+  await expect(guest.getByText("no longer shared with you")).toBeVisible();
+
+  await owner.getByLabel("What the link gives").selectOption("viewer");
+  await guest.goto(await owner.getByRole("dialog").getByText("#share=").innerText());
+  await expect(guest.getByText("view only")).toBeVisible();
+  expect(guest.url()).toBe(team.agent.url);
+  expect((await new AxeBuilder({ page: owner }).include("dialog").analyze()).violations).toEqual([]);
+});
+
+test("a viewer reads along, and a commenter can only comment", async ({ team }) => {
+  const guest = await team.signIn("grace");
+  await team.share("grace", "viewer");
+  await visit(guest, team.agent.url);
+  await team.agent.suggest("jobs", "deliveries");
+  await expect(editor(guest)).toContainText("deliveries");
+  await select(guest, "Redis");
+  await expect(editor(guest)).toHaveAttribute("aria-readonly", "true");
+  await expect(guest.getByRole("button", { name: /^(Approve|Accept|Reject|Comment|Do it|Ask)/ })).toHaveCount(
+    0,
+  );
+
+  await team.share("grace", "commenter");
+  await expect(guest.getByText("comment only")).toBeVisible();
+  await select(guest, "Queue");
+  await guest.getByRole("button", { name: /^Comment/ }).click();
+  await guest.getByLabel("Comment on the selection").fill("Which queue?");
+  await guest.keyboard.press("Enter");
+  await expect(guest.getByRole("button", { name: "Resolve" })).toBeVisible();
+  await expect(guest.getByRole("button", { name: /^(Approve|Accept|Reject|Send|Do it|Lock)/ })).toHaveCount(
+    0,
+  );
+  expect((await team.agent.read()).content).toContain("Use Redis for");
+});

@@ -3,7 +3,7 @@
 import { runScopeHandlers } from "@codemirror/view";
 import { useComputed, useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { KeySheet } from "../commands/KeySheet";
 import { Palette } from "../commands/Palette";
 import { ChangesOnDemand, RestoreDialog } from "../history/History";
@@ -65,7 +65,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       host.current?.toggleAttribute("inert", comparison !== null),
     );
   }, [plan]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => pageKey(plan, event);
     document.addEventListener("keydown", listener);
     return () => document.removeEventListener("keydown", listener);

@@ -14,14 +14,21 @@ pub async fn revise(plan: &PlanArgs) -> Result<String, Refusal> {
     let feedback: Feedback = plans.call(&artifact, Call::Feedback).await?;
     let show = plans.command(&["show", &artifact]);
     let approved = feedback.state == PlanState::Approved;
-    let mut capture = vec!["capture", "--artifact", &artifact];
-    capture.extend(feedback.parent.iter().flat_map(|parent| ["--parent", parent]));
-    capture.extend((!feedback.locks.is_empty()).then_some("--splice"));
-    capture.push("--stdin");
-    let next = if approved { show.clone() } else { plans.command(&capture) };
+    let capture = |parent: Option<&str>| {
+        let mut words = vec!["capture", "--artifact", &artifact];
+        words.extend(parent.into_iter().flat_map(|parent| ["--parent", parent]));
+        words.extend((!feedback.locks.is_empty()).then_some("--splice"));
+        words.push("--stdin");
+        plans.command(&words)
+    };
+    let next = if approved { show } else { capture(feedback.parent.as_deref()) };
+    // A merge is right only from the text that the agent really started with.
+    let now = format!("r{}", feedback.revision);
+    let (show_now, capture_now) = (plans.command(&["show", &artifact, &now]), capture(Some(&now)));
     if plan.json {
         let mut result = json!(feedback);
         (result["artifact"], result["next"]) = (json!(artifact), json!(next));
+        result["from_current"] = json!({ "show": show_now, "capture": capture_now });
         return Ok(format!("{result}\n"));
     }
     let steps = match (approved, &feedback.approved_by_other) {
@@ -30,8 +37,10 @@ pub async fn revise(plan: &PlanArgs) -> Result<String, Refusal> {
         ),
         (true, None) => "Carry it out. This prints the approved text:".into(),
         (false, _) => format!(
-            "If you do not have the plan, or to see it with the person's edits: {show}\n{}\
-             Revise it to answer every point, and pass the whole new text to:",
+            "Revise the plan to answer every point.\n{}\
+             If you do not have the plan, or must change what the person wrote, start from the text that \
+             `{show_now}` prints, and pass your whole new text to `{capture_now}`.\n\
+             If you start from the text that you sent last, pass your whole new text to:",
             keep_markers(&feedback)
         ),
     };

@@ -1,6 +1,5 @@
 //! A capture: an agent with no seat sends the whole plan again, and it merges with the person's edits.
 
-use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use super::version::Moment;
@@ -48,9 +47,8 @@ impl Plan {
     fn captured_changes(&self, document: &str, parent: Option<Moment<'_>>) -> Result<Vec<Replacement>, Halt> {
         let base = parent.map_or_else(|| self.round_text(), |parent| self.text_of(parent))?;
         let (head, settling) = self.settled_text(false);
-        let theirs = Op::replacing(base.chars().count(), &diff::replacements(&base, &head));
         let mine = diff::replacements_in(&base, document, &self.unpinned(&base, document, false)?);
-        let merged = rebase::carry(mine, &Rope::from_str(&base), &[&theirs], &Rope::from_str(&head)).map_err(|conflict| {
+        let merged = rebase::merge(mine, &base, &head).map_err(|conflict| {
             let now = format!("r{}", self.revision);
             let hint = format!("Keep the person's wording. To change it on purpose, start from `planseat show ID {now}` and capture with --parent {now}.");
             conflict.with("parent", now).hint(hint)

@@ -175,6 +175,7 @@ impl Plan {
                 .filter(|_| self.round.unmerge.is_none())
                 .map(|version| version.name()),
             approved_by_other: stranger.map(|approver| approver.name.clone()),
+            revision: self.revision,
             approval_note: approval.and_then(|approval| approval.note.clone()),
             rewrites: clean.rewrites(&base),
             comments,

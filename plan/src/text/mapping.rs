@@ -35,6 +35,8 @@ impl<'a> Mapping<'a> {
         };
         let from = match self.touching(range.from) {
             Ok(splice) if joins(splice) => splice.new.from,
+            // A point just before replaced text stays before it.
+            Ok(splice) if range == Range::at(splice.old.from) && !splice.old.is_empty() => splice.new.from,
             Ok(splice) => splice.new.to,
             Err(moved) => moved,
         };

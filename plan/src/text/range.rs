@@ -57,7 +57,7 @@ impl Range {
         }
         let fault =
             if self.from > self.to { "ends before it starts" } else { "runs off the end of the text" };
-        Err(Code::BadRange.because(format!("range {self} {fault}, which is {len} code points long")))
+        Err(Code::BadRange.because(format!("range {self} {fault}; the text is {len} code points long")))
     }
 
     /// How many code points the two share.

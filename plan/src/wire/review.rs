@@ -172,6 +172,8 @@ pub struct Feedback {
     pub version: String,
     /// The version that the agent last sent, unless it was merged on arrival.
     pub parent: Option<String>,
+    /// The revision that the text is at now.
+    pub revision: Revision,
     pub approval_note: Option<String>,
     /// On a team server, the approver if that is not the reader. It is no order to the reader's agent.
     pub approved_by_other: Option<String>,

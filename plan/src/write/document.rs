@@ -1,5 +1,7 @@
 //! A whole rewritten plan, merged three ways with the edits since it was read.
 
+use ropey::Rope;
+
 use super::validate;
 use crate::{
     Code, Halt, Plan, Refusal, Revision, limits,
@@ -27,8 +29,9 @@ impl Plan {
         let base_text = String::from(&base);
         let changes =
             diff::replacements_in(&base_text, document, &self.unpinned(&base_text, document, true)?);
-        let changes = self.rebase(changes, &base, &since)?;
-        Ok(if mode == Mode::Suggest { self.readable(changes) } else { changes })
+        let changes = super::rebase::merge(changes, &base_text, &String::from(&self.text))
+            .map_err(|conflict| conflict.with("revision", self.revision))?;
+        Ok(if mode == Mode::Suggest { readable(&self.text, changes) } else { changes })
     }
 
     pub(super) fn merge_candidate(
@@ -86,26 +89,26 @@ impl Plan {
         parts.push(Hunk { old: old..base.len(), new: new..document.len() });
         Ok(parts)
     }
+}
 
-    /// Joins changes on one line that only a few unchanged words separate, so that a reworded
-    /// phrase is one suggestion.
-    fn readable(&self, changes: Vec<Replacement>) -> Vec<Replacement> {
-        let size = |change: &Replacement| change.range.len().max(change.text.len().min(WIDEST_GAP));
-        let mut joined: Vec<Replacement> = Vec::new();
-        for change in changes {
-            if let Some(last) = joined.last_mut()
-                && last.range.to <= change.range.from
-                && change.range.from - last.range.to <= size(last).max(size(&change)).clamp(3, WIDEST_GAP)
-                && let gap = self.slice(Range::new(last.range.to, change.range.from))
-                && !gap.contains('\n')
-                && delimiter_in(&gap).is_none()
-            {
-                last.range.to = change.range.to;
-                last.text.extend([gap, change.text]);
-            } else {
-                joined.push(change);
-            }
+/// Joins changes on one line that only a few unchanged words separate, so that a reworded
+/// phrase is one suggestion.
+pub fn readable(base: &Rope, changes: Vec<Replacement>) -> Vec<Replacement> {
+    let size = |change: &Replacement| change.range.len().max(change.text.len().min(WIDEST_GAP));
+    let mut joined: Vec<Replacement> = Vec::new();
+    for change in changes {
+        if let Some(last) = joined.last_mut()
+            && last.range.to <= change.range.from
+            && change.range.from - last.range.to <= size(last).max(size(&change)).clamp(3, WIDEST_GAP)
+            && let gap = text::slice(base, Range::new(last.range.to, change.range.from))
+            && !gap.contains('\n')
+            && delimiter_in(&gap).is_none()
+        {
+            last.range.to = change.range.to;
+            last.text.extend([gap, change.text]);
+        } else {
+            joined.push(change);
         }
-        joined
     }
+    joined
 }

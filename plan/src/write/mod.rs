@@ -121,6 +121,14 @@ impl Transaction<'_> {
             }
         };
         changes.retain(|change| self.text.slice(change.range.from..change.range.to) != change.text.as_str());
+        if changes.iter().any(|change| change.text.contains('\0')) {
+            return Err(Code::InvalidInput
+                .because("the text holds a NUL character, which would make its export binary")
+                .into());
+        }
+        if let Address::Quotes(_) = address {
+            changes.iter_mut().for_each(|change| self.slide_to_line_start(change));
+        }
         changes.sort_by_key(|change| change.range);
         if let Some(pair) = changes.windows(2).find(|pair| pair[1].range.from < pair[0].range.to) {
             let shared = text::excerpt(&self.slice(pair[0].range), 80);
@@ -161,6 +169,17 @@ impl Transaction<'_> {
                 .because(format!("range {} is in a fenced code block", change.range))
                 .into()),
             None => Ok(changes),
+        }
+    }
+
+    /// New lines that begin like the next one go before it, not after its first characters.
+    fn slide_to_line_start(&self, change: &mut Replacement) {
+        let start = self.text.line_to_char(self.text.char_to_line(change.range.from));
+        let begun = self.slice(Range::new(start, change.range.from));
+        if let Some(lines) =
+            change.text.strip_suffix(&begun).filter(|lines| change.range.is_empty() && lines.ends_with('\n'))
+        {
+            *change = Replacement::new(Range::at(start), format!("{begun}{lines}"));
         }
     }
 

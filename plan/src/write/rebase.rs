@@ -1,5 +1,7 @@
 //! The three-way merge: carries changes made against an earlier text over the edits since.
 
+use std::collections::HashSet;
+
 use ropey::Rope;
 
 use crate::{
@@ -14,11 +16,11 @@ const SHOWN_CHARS: usize = 4_000;
 /// Shorter texts can be alike by chance.
 const TELLING_BYTES: usize = 16;
 /// The share of letter pairs above which two texts say the same thing.
-const ALIKE: f64 = 0.8;
+const ALIKE: f64 = 0.6;
 
 /// `ops` lead from `base` to `head`. Refuses if they changed the very text that a change replaces.
 /// What is already there is not written again.
-pub fn carry(
+fn carry(
     changes: Vec<Replacement>,
     base: &Rope,
     ops: &[&Op],
@@ -65,21 +67,30 @@ fn beside(mine: String, theirs: &str, at: Range) -> Option<Vec<Replacement>> {
     if shared.new.is_empty() && !mine.trim().is_empty() {
         return Some(Vec::new());
     }
-    if theirs.len() < TELLING_BYTES {
-        return Some(vec![insert(at.to, &mine)]);
+    let whole_words = shared.old.is_empty();
+    if let Some((before, after)) =
+        mine.split_once(theirs).filter(|_| whole_words || theirs.len() >= TELLING_BYTES)
+    {
+        let parts = [insert(at.from, before), insert(at.to, after)];
+        return Some(parts.into_iter().filter(|part| !part.text.is_empty()).collect());
     }
-    if let Some((before, after)) = mine.split_once(theirs) {
-        return Some(
-            [insert(at.from, before), insert(at.to, after)]
-                .into_iter()
-                .filter(|part| !part.text.is_empty())
-                .collect(),
-        );
-    }
-    let alike =
-        strsim::sorensen_dice(&text::excerpt(theirs, SHOWN_CHARS), &text::excerpt(&mine, SHOWN_CHARS))
+    let lines: HashSet<&str> = theirs.lines().filter(|line| line.contains(char::is_alphanumeric)).collect();
+    let alike = mine.lines().any(|line| lines.contains(line))
+        || strsim::sorensen_dice(&text::excerpt(theirs, SHOWN_CHARS), &text::excerpt(&mine, SHOWN_CHARS))
             > ALIKE;
     (!alike).then(|| vec![insert(at.to, &mine)])
+}
+
+/// Merges the changes of a rewritten document. The other side is read off the texts, not off its
+/// keystrokes, so that both are aligned alike. A reworded phrase conflicts as a whole.
+pub fn merge(changes: Vec<Replacement>, base: &str, head: &str) -> Result<Vec<Replacement>, Refusal> {
+    if base == head {
+        return Ok(changes);
+    }
+    let theirs = Op::replacing(base.chars().count(), &diff::replacements(base, head));
+    let (base, head) = (Rope::from_str(base), Rope::from_str(head));
+    carry(super::document::readable(&base, changes.clone()), &base, &[&theirs], &head)?;
+    carry(changes, &base, &[&theirs], &head)
 }
 
 fn conflict(head: &Rope, range: Range) -> Refusal {

@@ -4,6 +4,7 @@
 
 mod crew;
 mod laws;
+mod monkey;
 mod orders;
 mod phrasings;
 mod planner;

@@ -88,18 +88,18 @@ fn a_rebased_write_lands_beside_later_edits_but_never_over_them() {
     let mut table = Table::new(PLAN);
     let redis = table.range_of("Redis");
     table.type_after("# Plan", " 😎 B");
-    table.replace("long", "very long");
+    table.replace("long", "longer");
     let rewrite = |text: String| json!({ "revision": 0, "text": text, "rebase": true });
     table.call("apply", rewrite(PLAN.replace("Check", "Look"))).unwrap();
     table.call("apply", rewrite(PLAN.replace("Check", "Look"))).unwrap();
     let conflict = refused(table.call("apply", rewrite(PLAN.replace("is long", "is full"))), Code::Conflict);
-    assert_eq!(conflict.details["text"], "very long");
+    assert_eq!(conflict.details["text"], "longer");
     table.call("suggest", json!({ "revision": 0, "range": redis, "text": "NATS", "rebase": true })).unwrap();
     table.settle_all("accept");
     assert_eq!(
         table.text(),
         PLAN.replace("# Plan", "# Plan 😎 B")
-            .replace("long", "very long")
+            .replace("long", "longer")
             .replace("Check", "Look")
             .replace("Redis", "NATS")
     );
@@ -217,4 +217,49 @@ fn a_section_is_read_with_its_offset_and_a_diff_in_place_of_the_text() {
         refused(table.call("read", json!({ "section": "Nope" })), Code::NotFound).details["sections"],
         json!(["Plan 🌍", "Queue", "Alerts"])
     );
+}
+
+#[test]
+fn a_rebased_document_keeps_lines_apart_and_conflicts_over_a_reworded_phrase() {
+    let base = "- one\n- log errors\n\nShip on Friday after the review is done.\n";
+    let merged = |[old, new]: [&str; 2], [before, after]: [&str; 2]| {
+        let mut table = Table::new(base);
+        match new.strip_prefix(old) {
+            Some(typed) => table.type_after(old, typed),
+            None => table.replace(old, new),
+        }
+        let input = json!({ "revision": 0, "text": base.replace(before, after), "rebase": true });
+        table.call("apply", input).map(|_| table.text().split("\n\n").next().unwrap().into())
+    };
+    let new_line = ["errors", "errors\n- page me"];
+    assert_eq!(
+        merged(["- log errors", "- mine"], ["one\n", "one\n- added\n"]).unwrap(),
+        "- one\n- added\n- mine"
+    );
+    assert_eq!(
+        merged(new_line, ["errors", "errors loudly"]).unwrap(),
+        "- one\n- log errors loudly\n- page me"
+    );
+    assert_eq!(merged(new_line, new_line).unwrap(), "- one\n- log errors\n- page me");
+    assert_eq!(
+        merged(["errors", "errors in red"], ["errors", "errors in red, twice"]).unwrap(),
+        "- one\n- log errors in red, twice"
+    );
+    refused(merged(new_line, ["errors", "errors\n- page me now"]), Code::Conflict);
+    refused(merged(["log", "logfile"], ["log", "count"]), Code::Conflict);
+    refused(
+        merged(
+            ["the", "the legal"],
+            ["Ship on Friday after the review is done", "Release once the tests pass"],
+        ),
+        Code::Conflict,
+    );
+}
+
+#[test]
+fn a_quoted_edit_may_add_a_like_line_before_a_lock() {
+    let mut table = Table::new("- log errors\n");
+    table.signal("lock.add", json!({ "id": "L1", "range": [0, 1] })).unwrap();
+    table.apply("- log errors", "- new\n- log errors");
+    assert_eq!(table.text(), "- new\n- log errors\n");
 }

@@ -1,8 +1,6 @@
 //! `kill -9` on the channel and the seat under load loses nothing that was acknowledged.
 //! `PLANSEAT_CRASH_ROUNDS` sets how often.
 
-#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
 use std::collections::BTreeSet;
 
 use planseat_tests::{Person, World, eventually};

@@ -18,12 +18,18 @@ pub fn open_private(path: &Path) -> io::Result<File> {
 mod system {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 
-    use rustix::process::{Pid, Resource, Rlimit, getpid, getppid, getrlimit, getsid, setrlimit, setsid};
+    use nix::{
+        sys::resource::{Resource, getrlimit, setrlimit},
+        unistd::{Pid, getpid, getppid, getsid, setsid},
+    };
     use tokio::signal::unix::{SignalKind, signal};
 
     use super::*;
 
     pub const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+    /// macOS reports no maximum, yet refuses a soft limit above this.
+    const MOST_OPEN_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { u64::MAX };
 
     pub(super) fn private_options() -> OpenOptions {
         let mut options = OpenOptions::new();
@@ -61,8 +67,9 @@ mod system {
 
     /// The usual soft limit is 1,024 open files.
     pub fn allow_many_sockets() {
-        let maximum = getrlimit(Resource::Nofile).maximum;
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+        if let Ok((_, maximum)) = getrlimit(Resource::RLIMIT_NOFILE) {
+            let _ = setrlimit(Resource::RLIMIT_NOFILE, maximum.min(MOST_OPEN_FILES), maximum);
+        }
     }
 
     /// Ctrl-C in this terminal will not reach the command.
@@ -72,11 +79,10 @@ mod system {
 
     /// Gives a test for whether the process that started this one has died.
     pub fn watch_parent() -> impl Fn() -> bool {
-        let parent = getppid();
+        let (parent, init) = (getppid(), Pid::from_raw(1));
         // It may have died already: init adopts orphans, and they keep their old session.
-        let session = getsid(None).ok();
-        let adopted = parent == Some(Pid::INIT)
-            && session.is_some_and(|session| session != getpid() && session != Pid::INIT);
+        let session = getsid(None);
+        let adopted = parent == init && session != Ok(getpid()) && session != getsid(Some(init));
         move || adopted || getppid() != parent
     }
 

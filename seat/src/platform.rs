@@ -28,9 +28,6 @@ mod system {
 
     pub const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
-    /// macOS reports no maximum, yet refuses a soft limit above this.
-    const MOST_OPEN_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { u64::MAX };
-
     pub(super) fn private_options() -> OpenOptions {
         let mut options = OpenOptions::new();
         options.mode(0o600);
@@ -68,7 +65,9 @@ mod system {
     /// The usual soft limit is 1,024 open files.
     pub fn allow_many_sockets() {
         if let Ok((_, maximum)) = getrlimit(Resource::RLIMIT_NOFILE) {
-            let _ = setrlimit(Resource::RLIMIT_NOFILE, maximum.min(MOST_OPEN_FILES), maximum);
+            // macOS reports no maximum, yet refuses a soft limit above this.
+            let most = if cfg!(target_os = "macos") { maximum.min(10_240) } else { maximum };
+            let _ = setrlimit(Resource::RLIMIT_NOFILE, most, maximum);
         }
     }
 

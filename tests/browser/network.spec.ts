@@ -52,6 +52,20 @@ test("every character lands once through delay, a dropped socket and a reload", 
   ).toEqual([]);
 });
 
+test("the page leaves a node that hangs, and one that never answers its handshake", async ({
+  page,
+  startPlan,
+  network,
+}) => {
+  const agent = await startPlan("Start.");
+  await visit(page, await network.to(agent));
+  network.freeze();
+  network.hanging = 1;
+  await typeAfter(page, "Start.", " Still here.");
+  await expect.poll(() => network.hanging).toBe(0);
+  await agent.sees("Start. Still here.");
+});
+
 test("the next tab delivers what a closed one left", async ({ page, context, startPlan, network }) => {
   const agent = await startPlan("Start.");
   const url = await network.to(agent);

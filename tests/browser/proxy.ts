@@ -9,6 +9,8 @@ export class Network {
   delayMs = 0;
   /** While true, new WebSockets are turned away. The page itself still loads. */
   offline = false;
+  /** So many of the next WebSockets get no answer to their handshake. */
+  hanging = 0;
   private port = 0;
   private gate = Promise.resolve();
   private readonly sockets = new Set<Socket>();
@@ -36,6 +38,11 @@ export class Network {
     return release;
   }
 
+  /** The open connections stay open and carry nothing more, as when a node hangs. New ones work. */
+  freeze(): void {
+    for (const socket of this.sockets) socket.pause();
+  }
+
   drop(): void {
     for (const socket of this.sockets) socket.destroy();
     this.sockets.clear();
@@ -50,6 +57,10 @@ export class Network {
     const live = /^upgrade: websocket/im.test(request.toString());
     if (live && this.offline) {
       browser.destroy();
+      return;
+    }
+    if (live && this.hanging > 0) {
+      this.hanging -= 1;
       return;
     }
     const channel = connect(this.port, "127.0.0.1");

@@ -66,6 +66,10 @@ export class Client {
     return !this.work.outbox.every(isFleeting);
   }
 
+  get awaitsAnswer(): boolean {
+    return this.inFlight || !this.joined;
+  }
+
   connect(transport: Transport, token: string): void {
     this.transport = transport;
     transport.send({

@@ -23,6 +23,8 @@ export class Connection {
     this.link = new Link(`/api/plans/${artifact}/channel`, {
       opened: () => client.connect(this.link, token),
       received: (message) => this.receive(message),
+      // An answer that is held back has come all the same.
+      awaitsAnswer: () => !this.held?.length && client.awaitsAnswer,
       closed: () => {
         // The next join replays whatever was held.
         this.held &&= [];

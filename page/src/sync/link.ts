@@ -1,23 +1,36 @@
-/** A WebSocket that keeps itself alive: heartbeats, and reconnects with backoff. */
+/** A WebSocket that keeps itself alive: it probes a silent channel, and reconnects with backoff. */
 
 import type { Inbound, Outbound } from "../wire";
 
-const HEARTBEAT_MS = 10_000;
+/** How long the channel may be silent before it is pinged: with nothing asked of it, and with an answer due. */
+const IDLE_MS = 5_000;
+const DUE_MS = 1_000;
+/** How long a ping or a handshake may take at first. */
+const PATIENCE_MS = 3_000;
+/** A huge frame on a slow link is silence too, so each stall makes the next wait this much longer. */
+const PATIENCE_GROWTH = { handshake: 1.25, ping: 3 };
+const LONGEST_PATIENCE_MS = { handshake: 20_000, ping: 600_000 };
 const FIRST_RETRY_MS = 150;
-const LONGEST_RETRY_MS = 5_000;
+const LONGEST_RETRY_MS = 4_000;
+
+type Wait = "handshake" | "ping";
 
 export type LinkListener = {
   opened(): void;
   received(message: Outbound): void;
   closed(): void;
+  /** Whether something that was sent is still unanswered. */
+  awaitsAnswer(): boolean;
 };
 
 export class Link {
   private socket: WebSocket | null = null;
   private failures = 0;
   private retry: number | undefined;
-  private heartbeat: number | undefined;
-  private silentBeats = 0;
+  private watch: number | undefined;
+  /** The watch is on something that the channel owes, so sending more must not put it off. */
+  private owed = false;
+  private stalls: Record<Wait, number> = { handshake: 0, ping: 0 };
   private readonly ended = new AbortController();
 
   constructor(
@@ -40,28 +53,28 @@ export class Link {
     clearTimeout(this.retry);
     const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${this.path}`);
     this.socket = socket;
-    socket.onopen = () => this.listener.opened();
+    socket.onopen = () => {
+      this.listener.opened();
+      this.listen();
+    };
     socket.onclose = () => this.restart();
     socket.onmessage = (event: MessageEvent<string>) => {
-      this.silentBeats = 0;
       this.listener.received(JSON.parse(event.data));
+      this.listen();
     };
-    // Beats are counted, not timed, because a hidden tab's timers run late.
-    this.silentBeats = 0;
-    this.heartbeat = window.setInterval(() => {
-      if (socket.bufferedAmount === 0) this.silentBeats += 1;
-      if (this.silentBeats > 2) this.restart();
-      else this.send({ type: "ping" });
-    }, HEARTBEAT_MS);
+    this.waitFor("handshake");
   }
 
   send(message: Inbound): void {
-    if (this.isOpen) this.socket?.send(JSON.stringify(message));
+    if (!this.isOpen) return;
+    this.socket?.send(JSON.stringify(message));
+    if (!this.owed && this.listener.awaitsAnswer()) this.listen();
   }
 
-  /** The link is doing its job, so the next break is retried at once. */
+  /** The link is doing its job, so the next break is noticed and retried at once. */
   proven(): void {
     this.failures = 0;
+    this.stalls = { handshake: 0, ping: 0 };
   }
 
   restart(): void {
@@ -78,11 +91,38 @@ export class Link {
     this.drop();
   }
 
+  private listen(): void {
+    if (!this.socket) return;
+    clearTimeout(this.watch);
+    this.owed = this.listener.awaitsAnswer();
+    const probe = (): void => {
+      this.waitFor("ping");
+      this.send({ type: "ping" });
+    };
+    this.watch = window.setTimeout(probe, this.owed ? DUE_MS : IDLE_MS);
+  }
+
+  private waitFor(what: Wait): void {
+    const unsent = this.socket?.bufferedAmount ?? 0;
+    const giveUp = (): void => {
+      // The ping is behind a long upload, which is moving.
+      if ((this.socket?.bufferedAmount ?? 0) < unsent) {
+        this.waitFor(what);
+        return;
+      }
+      this.stalls[what] += 1;
+      this.restart();
+    };
+    const patience = PATIENCE_MS * PATIENCE_GROWTH[what] ** this.stalls[what];
+    this.owed = true;
+    this.watch = window.setTimeout(giveUp, Math.min(patience, LONGEST_PATIENCE_MS[what]));
+  }
+
   private drop(): boolean {
     const { socket } = this;
     if (!socket) return false;
     this.socket = null;
-    clearInterval(this.heartbeat);
+    clearTimeout(this.watch);
     Object.assign(socket, { onopen: null, onclose: null, onmessage: null });
     socket.close();
     return true;

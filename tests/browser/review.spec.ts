@@ -205,6 +205,7 @@ test("a comment is a thread that can be edited, sent alone and resolved, and out
   await button(thread, "Resolve").click();
   await button(thread, "Reopen").click();
   await button(card(page, "Later."), "Delete the comment").click();
+  await button(page.getByRole("dialog"), "Delete").click();
   await expect(outline(page).last()).toHaveText("Rollout");
   await expect(button(page, "Send 1 comment")).toBeVisible();
 });

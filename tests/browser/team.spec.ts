@@ -84,6 +84,14 @@ test("a signed-out visitor is told how to sign in, and a link does so once", asy
   await tab.goto(link);
   await tab.getByRole("button", { name: "Sign in" }).click();
   await expect(tab.getByRole("alert")).toContainText("works once");
+
+  await page.reload();
+  await page.getByLabel("Token").fill("wrong");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toBeVisible();
+  await page.getByLabel("Token").fill(JSON.parse(await team.user("add", "ada")).token);
+  await page.keyboard.press("Enter");
+  await saved(page);
 });
 
 test("the owner shares by name and by link, and the guest's page follows", async ({ team }) => {
@@ -107,9 +115,12 @@ test("the owner shares by name and by link, and the guest's page follows", async
   await guest.keyboard.type(" 7");
   await team.agent.sees(DRAFT.replace("Redis", "Redis 7"));
   await expect(guest.getByText("Claude is ada’s agent")).toBeVisible();
-  await expect(guest.getByRole("button", { name: "Share" })).toHaveCount(0);
+  await select(guest, "jobs");
+  await expect(guest.getByRole("button", { name: "Lock" })).toBeVisible();
+  await expect(guest.getByRole("button", { name: /^(Share|Ask|Do it)/ })).toHaveCount(0);
   await owner.getByRole("button", { name: "Remove grace" }).click();
   await expect(guest.getByText("no longer shared with you")).toBeVisible();
+  await expect(editor(guest)).toHaveAttribute("aria-readonly", "true");
 
   await owner.getByLabel("What the link gives").selectOption("viewer");
   await guest.goto(await owner.getByRole("dialog").getByText("#share=").innerText());
@@ -126,9 +137,12 @@ test("a viewer reads along, and a commenter can only comment", async ({ team }) 
   await expect(editor(guest)).toContainText("deliveries");
   await select(guest, "Redis");
   await expect(editor(guest)).toHaveAttribute("aria-readonly", "true");
-  await expect(guest.getByRole("button", { name: /^(Approve|Accept|Reject|Comment|Do it|Ask)/ })).toHaveCount(
-    0,
-  );
+  await guest.keyboard.press("ControlOrMeta+f");
+  await expect(guest.getByRole("textbox", { name: "Find" })).toBeVisible();
+  await expect(
+    guest.getByRole("button", { name: /^(Approve|Accept|Reject|Comment|Do it|Ask|Replace)/ }),
+  ).toHaveCount(0);
+  await guest.keyboard.press("Escape");
 
   await team.share("grace", "commenter");
   await expect(guest.getByText("comment only")).toBeVisible();

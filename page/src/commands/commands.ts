@@ -16,7 +16,7 @@ import { decideAll, reopen } from "../plan/requests";
 import { ghostWanted, sourceView, theme } from "../preferences";
 import { followLinkAtCaret } from "../preview/links";
 import { REVIEW_COMMANDS } from "../review/commands";
-import { may, openTo } from "../team/standing";
+import { may, mayAsk, mayShare, openTo } from "../team/standing";
 import type { Access } from "../wire";
 import { KEYS } from "./keys";
 
@@ -74,7 +74,7 @@ export const COMMANDS: Command[] = [
     title: "Ask about the selection",
     group: "Agent",
     key: KEYS.ask,
-    when: inDraft,
+    when: (plan) => inDraft(plan) && mayAsk(plan),
     run: ({ view }) => openAskBox(view),
   },
   {
@@ -101,7 +101,7 @@ export const COMMANDS: Command[] = [
   {
     title: "Share the plan",
     group: "Plan",
-    when: ({ records }) => records.access.value === "owner",
+    when: mayShare,
     run: () => openDialog("share"),
   },
   ...openTo("viewer", [
@@ -109,6 +109,7 @@ export const COMMANDS: Command[] = [
     { title: "Find and replace", group: "Plan", key: "Mod-f", run: ({ view }) => openSearchPanel(view) },
     { title: "Copy the plan", group: "Plan", run: copyPlan },
     { title: "Download the plan", group: "Plan", run: downloadPlan },
+    { title: "Go to the list of plans", group: "Plan", run: () => location.assign("/") },
     { title: "Print", group: "Plan", run: () => print() },
   ]),
 

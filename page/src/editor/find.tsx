@@ -108,8 +108,9 @@ function Find({ view, query, found }: FindProps): VNode {
             {sign}
           </button>
         ))}
+        <IconButton name="close" label="Close find" onClick={() => closeSearchPanel(view)} />
       </div>
-      <div class="row">
+      <div class="row replacing">
         <input
           aria-label="Replace with"
           placeholder="Replace with"
@@ -123,7 +124,6 @@ function Find({ view, query, found }: FindProps): VNode {
         <button type="button" aria-label="Replace all" onClick={() => replaceAll(view)}>
           All
         </button>
-        <IconButton name="close" label="Close find" onClick={() => closeSearchPanel(view)} />
       </div>
     </search>
   );

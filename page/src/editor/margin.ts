@@ -98,7 +98,10 @@ export function margin(plan: Plan): Extension {
     if (inRun) return new Marker("strip unreviewed", "Changed by a run that you have not reviewed");
     const [lock] = locksAt(state, block);
     if (lock && touches(block, lock.from))
-      return new Marker("strip locked first", `Locked as ${lock.key}. Click to unlock.`);
+      return new Marker(
+        "strip locked first",
+        `Locked as ${lock.key}${state.readOnly ? "" : ". Click to unlock."}`,
+      );
     if (lock) return new Marker("strip locked", `Locked as ${lock.key}: no agent can change this`);
     const actor = mainAuthor(state, { from: block.from, to: Math.max(block.to, block.from + 1) });
     if (actor === undefined) return null;
@@ -117,7 +120,7 @@ export function margin(plan: Plan): Extension {
         startState.field(authorship) !== state.field(authorship),
       domEventHandlers: {
         click(_view, block, { target }) {
-          const onPadlock = (target as Element).matches(".locked.first");
+          const onPadlock = !plan.frozen.value && (target as Element).matches(".locked.first");
           if (onPadlock) unlock(plan, block);
           return onPadlock;
         },

@@ -18,7 +18,7 @@ import type { Span } from "../preview/marks";
 import { addComment, sendReview } from "../review/comments";
 import { halfWritten, subjectOf } from "../review/half-written";
 import { meansSection, selectionIsLocked, toggleLock } from "../review/locks";
-import { may } from "../team/standing";
+import { may, mayAsk } from "../team/standing";
 import { anchors, mapSpan } from "./anchors";
 import { currentSuggestion } from "./suggestion/markup";
 
@@ -96,7 +96,7 @@ function CommentBox({ plan }: { plan: Plan }): VNode {
       draft={words}
       action="Comment ↵"
       onSend={comment(false)}
-      other={may(plan, "editor") ? { action: "Send now", onSend: comment(true) } : undefined}
+      other={mayAsk(plan) ? { action: "Send now", onSend: comment(true) } : undefined}
       onCancel={() => closeBox(plan.view)}
       takesFocus
     />
@@ -143,7 +143,7 @@ export function popovers(plan: Plan): Extension {
   const offer = (locking: string): Tooltip["create"] =>
     popover("offer", 60, () => (
       <>
-        <button type="button" class="for-editors flat" onClick={() => openAskBox(plan.view)}>
+        <button type="button" class="for-askers flat" onClick={() => openAskBox(plan.view)}>
           Ask the agent <KeyHint command="ask" />
         </button>
         <button type="button" class="flat" onClick={() => openCommentBox(plan)}>

@@ -3,11 +3,13 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { copy } from "../parts/Notices";
+import { HowToRestart } from "../parts/Screen";
 import { clockTime } from "../parts/time";
 import { clipped, Words } from "../parts/words";
 import { copyPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { type Piece, placeIn } from "../sync/unsent";
+import { mayAsk } from "../team/standing";
 import { showPanel } from "./layout";
 
 /** Most breaks mend sooner than this, and are not worth moving the text for. */
@@ -138,8 +140,9 @@ function Trouble({ plan }: { plan: Plan }): VNode | null {
     return (
       <AfterAWhile key="offline">
         <Banner tone="plain" actions={<Action run={() => connection.link.open()}>Try now</Action>}>
-          <b>You are offline.</b> Keep writing: your edits are sent when the channel is back. If it has
-          stopped, <code>planseat open</code> starts it.
+          <b>You are offline.</b>{" "}
+          {plan.frozen.value ? "The page catches up" : "Keep writing: your edits are sent"} when the channel
+          is back. <HowToRestart />
         </Banner>
       </AfterAWhile>
     );
@@ -167,7 +170,11 @@ function Standing({ plan }: { plan: Plan }): VNode {
       {approval && plan.records.approved.value && (
         <Banner
           tone="good"
-          actions={<Action run={() => showPanel("Tasks")}>{tasks ? "See the tasks" : "Next: tasks"}</Action>}
+          actions={
+            (tasks || mayAsk(plan)) && (
+              <Action run={() => showPanel("Tasks")}>{tasks ? "See the tasks" : "Next: tasks"}</Action>
+            )
+          }
         >
           <b>Approved</b> by {plan.who(approval.by).name}, {clockTime(approval.at)}.{" "}
           {approval.note && <Words text={`“${approval.note}”`} />}

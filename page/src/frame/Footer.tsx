@@ -40,7 +40,7 @@ function GhostState({ plan }: { plan: Plan }): VNode {
   const ghost = plan.ghostModel.value;
   if (!ghost) {
     return (
-      <span class="wide" title="Start the seat with --model @alias to turn it on">
+      <span class="wide for-askers" title="Start the seat with --model @alias to turn it on">
         Ghost text is off
       </span>
     );

@@ -7,7 +7,7 @@ import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { reopen } from "../plan/requests";
 import { SendButton } from "../review/Sending";
-import { may } from "../team/standing";
+import { may, mayShare } from "../team/standing";
 import { layout, openDialog } from "./layout";
 
 function Company({ plan }: { plan: Plan }): VNode {
@@ -72,7 +72,7 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <ChangesButton plan={plan} />
       <PanelSwitch plan={plan} />
       <SendButton plan={plan} />
-      {plan.records.access.value === "owner" && (
+      {mayShare(plan) && (
         <button type="button" class="wide" onClick={() => openDialog("share")}>
           Share
         </button>

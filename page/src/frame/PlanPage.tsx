@@ -16,6 +16,7 @@ import type { Plan } from "../plan/plan";
 import { NoteDialog, SendDialog } from "../review/Sending";
 import { ShareDialog } from "../team/ShareDialog";
 import { KeptOut } from "../team/SignIn";
+import { mayAsk } from "../team/standing";
 import { ApproveDialog } from "./ApproveDialog";
 import { Banners } from "./Banners";
 import { Footer } from "./Footer";
@@ -75,7 +76,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
   });
   return (
     <div
-      class={`workspace as-${plan.records.access.value ?? "owner"}${layout.panelOpen.value ? " panel-open" : ""}`}
+      class={`workspace as-${plan.access.value}${mayAsk(plan) ? "" : " unserved"}${layout.panelOpen.value ? " panel-open" : ""}`}
     >
       <button type="button" class="skip" onClick={() => plan.view.focus()}>
         Skip to the plan

@@ -7,7 +7,7 @@ import { useEffect } from "preact/hooks";
 import { Confirm } from "../parts/Dialog";
 import { IconButton } from "../parts/Icon";
 import { CommandLine } from "../parts/Notices";
-import { Loading, NoChannel, Screen } from "../parts/Screen";
+import { HowToRestart, Loading, NoChannel, Screen } from "../parts/Screen";
 import { Age } from "../parts/time";
 import { matchesAll, tabTitle } from "../parts/words";
 import { lookUpAccount, signedIn } from "../team/account";
@@ -97,7 +97,7 @@ function Listing({ all }: { all: ListedPlan[] }): VNode {
       </div>
       {reach.value === "offline" && (
         <p class="caution" role="status">
-          The channel is not answering, so this list may be out of date. <code>planseat open</code> starts it.
+          The channel is not answering, so this list may be out of date. <HowToRestart />
         </p>
       )}
       {GROUPS.map((group) => {

@@ -11,7 +11,7 @@ import type { Plan } from "../plan/plan";
 import { decideAll } from "../plan/requests";
 import { CommentCard, HalfWrittenCard } from "../review/CommentCard";
 import { stepToComment } from "../review/comments";
-import { may } from "../team/standing";
+import { may, mayAsk } from "../team/standing";
 import { Said, StatePill } from "./Byline";
 import { Composer } from "./Composer";
 import { OrderCard } from "./OrderCard";
@@ -52,15 +52,17 @@ function CommentBar({ plan }: { plan: Plan }): VNode | null {
 }
 
 function Welcome({ plan }: { plan: Plan }): VNode {
-  if (!may(plan, "editor")) {
+  if (!mayAsk(plan)) {
     return (
       <div class="welcome">
         <h2>This plan was shared with you</h2>
         <p>
           You see each change as it is made.{" "}
-          {may(plan, "commenter")
-            ? "Select some text to comment on it."
-            : "Its owner can let you comment or edit."}
+          {may(plan, "editor")
+            ? "Edit it as you would any document, or select some text to comment on it."
+            : may(plan, "commenter")
+              ? "Select some text to comment on it."
+              : "Its owner can let you comment or edit."}
         </p>
       </div>
     );
@@ -96,6 +98,7 @@ function Welcome({ plan }: { plan: Plan }): VNode {
 function Cards({ plan }: { plan: Plan }): VNode {
   const list = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
+  const shutOut = plan.connection.reach.value === "denied";
   const showAll = useSignal(false);
   const threads = useComputed(() =>
     [
@@ -157,7 +160,9 @@ function Cards({ plan }: { plan: Plan }): VNode {
         </article>
       ))}
       <HalfWrittenCard plan={plan} />
-      {threads.length + unsent.length === 0 && !plan.records.approved.value && <Welcome plan={plan} />}
+      {threads.length + unsent.length === 0 && !plan.records.approved.value && !shutOut && (
+        <Welcome plan={plan} />
+      )}
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { clipped, counted } from "../parts/words";
 import { type AgentStatus, agentStatuses, briefly, isArrival, isHere } from "../plan/agents";
 import { sendOrder } from "../plan/orders";
 import type { Plan } from "../plan/plan";
-import { commandLine, otherOwner } from "../team/standing";
+import { commandLine, otherOwner, servesMe } from "../team/standing";
 import type { AgentRecord } from "../wire";
 import { Byline } from "./Byline";
 import { RoleChoices } from "./Roles";
@@ -62,13 +62,15 @@ function Standing({ plan, status: { agent, state, who } }: { plan: Plan; status:
       {agent.paused && (
         <p class="row caution">
           <span class="grow">It gets no new requests.</span>
-          <button
-            type="button"
-            class="for-editors small"
-            onClick={() => sendOrder(plan, { text: `resume ${who.name}` })}
-          >
-            Resume
-          </button>
+          {servesMe(plan, agent.actor) && (
+            <button
+              type="button"
+              class="for-editors small"
+              onClick={() => sendOrder(plan, { text: `resume ${who.name}` })}
+            >
+              Resume
+            </button>
+          )}
         </p>
       )}
       {state === "absent" && !otherOwner(plan, agent.actor) && <CommandLine command={agent.command} />}
@@ -115,7 +117,7 @@ export function Agents({ plan }: { plan: Plan }): VNode {
     <div class="cards">
       {statuses.length === 0 && <p class="welcome">No agent has joined this plan yet.</p>}
       {statuses.length > 0 && !seated.some(({ role }) => role === "primary") && (
-        <p class="caution">
+        <p class="caution for-editors">
           No agent is the primary. Your requests wait until you choose one, or another joins.
         </p>
       )}

@@ -9,7 +9,7 @@ import { sendOrder } from "../plan/orders";
 import type { Plan } from "../plan/plan";
 import { askQuestion, giveTask } from "../plan/requests";
 import { Handoff } from "../review/Sending";
-import { otherOwner, servesMe } from "../team/standing";
+import { mayAsk, otherOwner, servesMe } from "../team/standing";
 import { useMentions } from "./Mentions";
 
 function Absence({ plan }: { plan: Plan }): VNode | null {
@@ -85,6 +85,16 @@ export function Composer({ plan }: { plan: Plan }): VNode {
     other: question,
   };
   const approved = plan.records.approved.value;
+  const heard = [...plan.records.agents.value.values()].some(
+    (agent) => takesOrders(agent) && servesMe(plan, agent.actor),
+  );
+  if (!heard && !mayAsk(plan)) {
+    return (
+      <div class="composer for-editors">
+        <Absence plan={plan} />
+      </div>
+    );
+  }
   return (
     <div class="composer for-editors">
       <Absence plan={plan} />

@@ -49,7 +49,7 @@ export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
         ))}
       </div>
       {holder && (
-        <label class="row soft hand-on">
+        <label class="row soft hand-on for-editors">
           <input
             type="checkbox"
             checked={handOn.value}

@@ -10,7 +10,7 @@ import type { Plan } from "../plan/plan";
 import type { Who } from "../plan/records";
 import { continueThread, takeBack } from "../plan/requests";
 import { awaitsAnswer, isSettled, isUnanswered, type Thread, type Turn } from "../plan/threads";
-import { may } from "../team/standing";
+import { may, mayAsk, servesMe } from "../team/standing";
 import type { RequestKind, RequestRecord } from "../wire";
 import { Byline, Said, StatePill } from "./Byline";
 import { RunItem, runState } from "./RunItem";
@@ -116,7 +116,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
 function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode | null {
   if (!last.reply?.choices.length && last.reply?.outcome !== "warning") return null;
   return (
-    <div class="row wraps answers for-editors">
+    <div class="row wraps answers">
       {last.reply?.choices.map((choice) => (
         <button key={choice} type="button" class="choice" onClick={() => continueThread(plan, last, choice)}>
           <Words text={choice} />
@@ -142,15 +142,16 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
   );
   // What an agent raised can be answered before the agent has said more.
   const raised = last?.kind === "raised" && isUnanswered(last);
+  const heard = last?.agent ? may(plan, "editor") && servesMe(plan, last.agent) : mayAsk(plan);
   const open =
-    last && (raised || !isUnanswered(last)) && last.kind !== "breakdown" && !answering ? last : null;
+    last && heard && (raised || !isUnanswered(last)) && last.kind !== "breakdown" && !answering ? last : null;
   const draft = plan.draft(`reply:${thread.key}`);
   const asks = open?.reply?.outcome === "needs-input";
   const boxShown = writing.value || draft.value !== "" || asks;
   const mood = awaitsAnswer(thread) ? " waiting" : isSettled(thread) ? " settled" : "";
   const replyButton = (turn: Turn): VNode | null =>
     turn.request === open && !boxShown ? (
-      <button type="button" class="for-editors flat small" onClick={() => write(true)}>
+      <button type="button" class="flat small" onClick={() => write(true)}>
         Reply
       </button>
     ) : null;
@@ -179,7 +180,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
         </div>
       ))}
       {open && <Answers plan={plan} last={open} />}
-      {open && boxShown && may(plan, "editor") && (
+      {open && boxShown && (
         <PromptBox
           label="Your reply"
           placeholder={asks ? "Your answer" : "Reply"}

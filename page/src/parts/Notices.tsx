@@ -34,7 +34,7 @@ export function Notices(): VNode {
 export function CommandLine({ command }: { command: string }): VNode {
   return (
     <div class="command-line">
-      <code>{command}</code>
+      <code>{command.split(/(--\S+)/).map((part, index) => (index % 2 ? <span>{part}</span> : part))}</code>
       <IconButton name="copy" label="Copy the command" onClick={() => copy(command)} />
     </div>
   );

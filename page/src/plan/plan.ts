@@ -2,7 +2,7 @@
 
 import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { computed, effect, type Signal, signal, untracked } from "@preact/signals";
+import { computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals";
 import { authorized, type PlanAddress, randomId } from "../address";
 import { recordsArrived } from "../editor/anchors";
 import { MYSELF, writtenBy } from "../editor/authorship";
@@ -24,10 +24,11 @@ import { Client, type ClientListener, isFleeting, signalsOf } from "../sync/clie
 import { Connection } from "../sync/connection";
 import { keepWork, ownClient, recoverWork } from "../sync/recovery";
 import { unsentPieces } from "../sync/unsent";
+import { onTeamServer } from "../team/account";
 import { may, servesMe } from "../team/standing";
 import { toChanges, toOp } from "../text/changes";
 import { toCodePoints, toUnits } from "../text/offsets";
-import type { ActorId, Completion, Outbound, PersonSignal, Records } from "../wire";
+import type { Access, ActorId, Completion, Outbound, PersonSignal, Records } from "../wire";
 import { arrivals } from "./agents";
 import { RecordStore, type Who } from "./records";
 import { explainRefusal } from "./refusals";
@@ -59,6 +60,10 @@ export class Plan {
   /** The comment that was last gone to. */
   readonly chosenComment = signal<string | null>(null);
   readonly threads = computed(() => threadsOf(this.records));
+  /** One person's channel names none, and allows everything. Whoever is shut out can still read what they have. */
+  readonly access: ReadonlySignal<Access> = computed(() =>
+    this.connection.reach.value === "denied" ? "viewer" : (this.records.access.value ?? "owner"),
+  );
   /** The text is not this person's to change: it is approved, or they are no editor. */
   readonly frozen = computed(() => this.records.approved.value || !may(this, "editor"));
   /** How many things wait for the person. */
@@ -272,6 +277,7 @@ export class Plan {
       this.cursorUnsent = true;
     } else if (message.type === "access") {
       records.access.value = message.access;
+      onTeamServer.value = true;
       // The text has come already, and the editor is not yet following the records.
       view.dispatch({ effects: freeze(this.frozen.value) });
     } else if (message.type === "seats") {

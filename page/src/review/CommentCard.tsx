@@ -7,6 +7,7 @@ import { anchors, isOpenComment } from "../editor/anchors";
 import { openCommentBox, selectionBoxOpen } from "../editor/popovers";
 import { layout } from "../frame/layout";
 import { Byline, Said, StatePill } from "../panel/Byline";
+import { Confirm } from "../parts/Dialog";
 import { IconButton } from "../parts/Icon";
 import { notify } from "../parts/Notices";
 import { PromptBox } from "../parts/PromptBox";
@@ -14,7 +15,7 @@ import { Age } from "../parts/time";
 import { clipped, Words } from "../parts/words";
 import { reveal } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
-import { may } from "../team/standing";
+import { may, mayAsk } from "../team/standing";
 import type { CommentRecord } from "../wire";
 import { commentInHand, sendReview, showComment, tellComment } from "./comments";
 import { findSubject, halfWritten } from "./half-written";
@@ -55,8 +56,8 @@ function Quote({ plan, comment }: CardProps): VNode | null {
 }
 
 function Standing({ plan, comment: { state, author, at } }: CardProps): VNode {
-  // Whether the agent has it is an editor's concern.
-  if (state === "unsent") return may(plan, "editor") ? <StatePill state="not sent" /> : <Age at={at} />;
+  // Whether the agent has it concerns only those who could send it.
+  if (state === "unsent") return mayAsk(plan) ? <StatePill state="not sent" /> : <Age at={at} />;
   return state === "sent" && plan.who(author).kind === "agent" ? (
     <Age at={at} />
   ) : (
@@ -68,6 +69,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   const { id, author, range, text, replies, state } = comment;
   const card = useRef<HTMLElement>(null);
   const opened = useSignal<"reply" | "edit" | null>(null);
+  const deleting = useSignal(false);
   const drafts = { reply: plan.draft(`comment-reply:${id}`), edit: plan.draft(`comment-edit:${id}`) };
   const frozen = plan.records.approved.value || !may(plan, "commenter");
   // A box with words in it is open, also after a reload.
@@ -139,7 +141,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
         <div class="row actions for-commenters">
           <Small run={() => open("reply")}>Reply</Small>
           <Small run={() => tellComment(plan, "resolve", id)}>Resolve</Small>
-          {state === "unsent" && may(plan, "editor") && (
+          {state === "unsent" && mayAsk(plan) && (
             <Small run={() => sendReview(plan, { ids: [id] })}>Send now</Small>
           )}
           <span class="grow" />
@@ -149,11 +151,29 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
               <IconButton
                 name="trash"
                 label="Delete the comment"
-                onClick={() => tellComment(plan, "delete", id)}
+                onClick={() => {
+                  deleting.value = true;
+                }}
               />
             </>
           )}
         </div>
+      )}
+      {deleting.value && (
+        <Confirm
+          title="Delete this comment?"
+          keep="Keep it"
+          action="Delete"
+          danger
+          onConfirm={() => tellComment(plan, "delete", id)}
+          onClose={() => {
+            deleting.value = false;
+          }}
+        >
+          <p class="soft">
+            It goes for good{replies.length > 0 && ", with its replies"}. Resolving it keeps it instead.
+          </p>
+        </Confirm>
       )}
     </article>
   );

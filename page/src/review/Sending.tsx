@@ -17,7 +17,7 @@ export function SendButton({ plan }: { plan: Plan }): VNode | null {
   if (plan.records.approved.value || (count === 0 && !plan.records.seatless.value)) return null;
   const label = `Send ${count > 0 ? counted(count, "comment") : "review"}`;
   return (
-    <button type="button" class="for-editors" aria-label={label} onClick={() => openDialog("send")}>
+    <button type="button" class="for-askers" aria-label={label} onClick={() => openDialog("send")}>
       <span class="wide">{label}</span>
       <span class="narrow">Send {count > 0 && count}</span>
     </button>

@@ -8,7 +8,7 @@ import { layout, openDialog, showPanel } from "../frame/layout";
 import { closeComparison, compare, latestChanges, sinceLastLook, stepToChange } from "../history/comparison";
 import { notify } from "../parts/Notices";
 import type { Plan } from "../plan/plan";
-import { openTo } from "../team/standing";
+import { mayAsk, openTo } from "../team/standing";
 import { commentInHand, stepToComment, tellComment } from "./comments";
 import { lockLines, lockSection, selectionIsLocked, toggleLock } from "./locks";
 
@@ -45,7 +45,12 @@ export const REVIEW_COMMANDS: Command[] = [
     review("Next comment", "Alt-Shift-ArrowDown", hasComments, (plan) => stepToComment(plan, 1)),
     review("Previous comment", "Alt-Shift-ArrowUp", hasComments, (plan) => stepToComment(plan, -1)),
   ]),
-  review("Send the review", "Mod-Alt-Enter", inDraft, () => openDialog("send")),
+  review(
+    "Send the review",
+    "Mod-Alt-Enter",
+    (plan) => inDraft(plan) && mayAsk(plan),
+    () => openDialog("send"),
+  ),
   review("Lock or unlock", "Mod-Alt-k", inDraft, toggleLock),
   review("Lock this section", undefined, unlocked, lockSection),
   review("Lock these lines", undefined, unlocked, lockLines),

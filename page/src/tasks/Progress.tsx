@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { PromptBox } from "../parts/PromptBox";
 import { counted, Words } from "../parts/words";
 import type { Plan } from "../plan/plan";
-import { may } from "../team/standing";
+import { mayAsk } from "../team/standing";
 import type { TaskAnswer, TaskProgress, TaskRow, TaskStatus } from "../wire";
 import { Facts, Flag, FlagCount } from "./Facts";
 import { Graph } from "./Graph";
@@ -27,7 +27,7 @@ const isFor = (answer: TaskAnswer, row: TaskRow): boolean =>
   answer.place === row.place && answer.question === row.label;
 
 function Question({ plan, row: { place, label } }: { plan: Plan; row: TaskRow }): VNode | null {
-  if (!may(plan, "editor")) return null;
+  if (!mayAsk(plan)) return null;
   return (
     <PromptBox
       label={`Answer: ${label}`}

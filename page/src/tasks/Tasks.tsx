@@ -5,7 +5,7 @@ import { CommandLine } from "../parts/Notices";
 import type { Plan } from "../plan/plan";
 import { newLabel, takeBack } from "../plan/requests";
 import { isUnanswered } from "../plan/threads";
-import { commandLine } from "../team/standing";
+import { commandLine, may } from "../team/standing";
 import type { TaskBoard } from "../wire";
 import { Draft } from "./Draft";
 import { Progress } from "./Progress";
@@ -20,7 +20,7 @@ function hasNoSeat({ records, seatsKnown }: Plan): boolean {
 function Delivery({ plan, board }: { plan: Plan; board: TaskBoard }): VNode | null {
   const waits = board.stage === "accepted" || board.answers.some(({ refused }) => !refused);
   if (hasNoSeat(plan)) {
-    if (board.stage === "written" && !waits) {
+    if ((board.stage === "written" && !waits) || !may(plan, "editor")) {
       return <p class="soft">No agent is connected, so this is the file as it was last seen.</p>;
     }
     return (
@@ -67,7 +67,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
     <div class="row">
       <button
         type="button"
-        class={`for-editors ${board ? "" : "main grow"}`}
+        class={`for-askers ${board ? "" : "main grow"}`}
         onClick={() => plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } })}
       >
         {board ? "Draft again" : "Break into tasks"}
@@ -75,7 +75,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
       {proposed && (
         <button
           type="button"
-          class="for-editors main grow"
+          class="for-askers main grow"
           onClick={() => plan.send({ kind: "tasks.accept", payload: { draft: board.draft } })}
         >
           Accept tasks

@@ -146,6 +146,7 @@ export function ShareDialog({ plan }: { plan: Plan }): VNode {
               off="No link"
               onPick={(access) => share({ with: "link", access })}
             />
+            <span class="no-button" />
           </li>
         )}
       </ul>

@@ -2,12 +2,12 @@
 
 import "./team.css";
 import { useSignal } from "@preact/signals";
-import type { VNode } from "preact";
+import type { TargetedSubmitEvent, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { ownerToken } from "../address";
 import { CommandLine, notify } from "../parts/Notices";
 import { Loading, Screen } from "../parts/Screen";
-import { account, lookUpAccount, redeem, signedIn, signOut } from "./account";
+import { account, type Failure, lookUpAccount, redeem, signedIn, signInWith, signOut } from "./account";
 
 function HowToSignIn(): VNode {
   return (
@@ -19,9 +19,37 @@ function HowToSignIn(): VNode {
   );
 }
 
+function TokenForm(): VNode {
+  const problem = useSignal<string | null>(null);
+  async function submit(event: TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    problem.value = await signInWith(String(new FormData(event.currentTarget).get("token")).trim());
+  }
+  return (
+    <>
+      <form class="row" onSubmit={submit}>
+        <input
+          class="grow"
+          type="password"
+          name="token"
+          aria-label="Token"
+          placeholder="Or paste your token"
+          required
+        />
+        <button type="submit">Use the token</button>
+      </form>
+      {problem.value && (
+        <p class="caution" role="alert">
+          {problem.value}
+        </p>
+      )}
+    </>
+  );
+}
+
 /** It waits for a click, so that a preview does not use the link up, and nobody is signed in unawares. */
 export function SignInPage({ code }: { code: string }): VNode {
-  const problem = useSignal<string | null>(null);
+  const problem = useSignal<Failure | null>(null);
   const busy = useSignal(false);
   useEffect(() => void lookUpAccount(), []);
   async function signIn(): Promise<void> {
@@ -32,29 +60,34 @@ export function SignInPage({ code }: { code: string }): VNode {
     history.replaceState(null, "", location.pathname);
     location.reload();
   }
-  const current = signedIn.value;
+  const already = signedIn.value && (
+    <p>
+      You are already signed in as <b>{signedIn.value.name}</b>. <a href="/">Go to your plans</a>
+    </p>
+  );
+  if (problem.value?.code === "UNAUTHORIZED") {
+    return (
+      <Screen title="This link no longer signs in">
+        <p role="alert">A link works once. This one has been used, has expired, or was cut short.</p>
+        {already || <HowToSignIn />}
+      </Screen>
+    );
+  }
   return (
     <Screen title="Sign in to Planseat">
       <p>
         This link signs one browser in to <b>{location.host}</b>. Use it only if it was meant for you.
       </p>
-      {current && (
-        <p>
-          You are already signed in as <b>{current.name}</b>. <a href="/">Go to your plans</a>
-        </p>
-      )}
+      {already}
       <div class="row">
         <button type="button" class="main" disabled={busy.value} onClick={signIn}>
           Sign in
         </button>
       </div>
       {problem.value && (
-        <>
-          <p class="caution" role="alert">
-            {problem.value}
-          </p>
-          <HowToSignIn />
-        </>
+        <p class="caution" role="alert">
+          {problem.value.message}
+        </p>
       )}
     </Screen>
   );
@@ -75,6 +108,7 @@ export function KeptOut({ children }: { children: VNode }): VNode {
     return (
       <Screen title="You are not signed in">
         <HowToSignIn />
+        <TokenForm />
       </Screen>
     );
   }

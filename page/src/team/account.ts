@@ -2,21 +2,31 @@
 
 import { computed, signal } from "@preact/signals";
 import { ownerToken } from "../address";
-import { store, storedKeys } from "../storage";
+import { remembered, store, storedKeys } from "../storage";
 import type { Code, SignedIn } from "../wire";
 
 type User = Omit<SignedIn, "token">;
 
-export type Answer<Value> = { value: Value } | { code: Code | null; message: string };
+export type Failure = { code: Code | null; message: string };
+
+type Answer<Value> = { value: Value } | Failure;
 
 /** `local` is one person's channel, which has no accounts. Null until the server has said. */
 export const account = signal<User | "signed out" | "local" | null>(null);
 
+/** Remembered, since it decides what to advise while the server does not answer. */
+export const onTeamServer = remembered("team-server", false);
+
 export const signedIn = computed(() => (typeof account.value === "string" ? null : account.value));
 
-export async function request<Value>(method: string, path: string, body?: object): Promise<Answer<Value>> {
+export async function request<Value>(
+  method: string,
+  path: string,
+  body?: object,
+  token = ownerToken.value,
+): Promise<Answer<Value>> {
   try {
-    const headers = { Authorization: `Bearer ${ownerToken.value}`, "Content-Type": "application/json" };
+    const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
     const response = await fetch(`/api/${path}`, { method, headers, body: JSON.stringify(body) });
     const answer = await response.json();
     return response.ok
@@ -34,13 +44,22 @@ export async function lookUpAccount(): Promise<void> {
   if ("value" in answer) account.value = answer.value;
   else
     account.value = answer.code === "UNAUTHORIZED" || answer.code === "RATE_LIMITED" ? "signed out" : "local";
+  if ("value" in answer || answer.code) onTeamServer.value = account.value !== "local";
 }
 
 /** Gives the reason if it fails. */
-export async function redeem(code: string): Promise<string | null> {
+export async function redeem(code: string): Promise<Failure | null> {
   const answer = await request<SignedIn>("POST", "sign-in", { code });
-  if (!("value" in answer)) return answer.message;
+  if (!("value" in answer)) return answer;
   ownerToken.value = answer.value.token;
+  return null;
+}
+
+/** Gives the reason if it fails. */
+export async function signInWith(token: string): Promise<string | null> {
+  const answer = await request<User>("GET", "me", undefined, token);
+  if (!("value" in answer)) return answer.message;
+  ownerToken.value = token;
   return null;
 }
 

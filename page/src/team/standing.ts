@@ -6,10 +6,11 @@ import type { Access, ActorId } from "../wire";
 
 const RANKS: Access[] = ["viewer", "commenter", "editor", "owner"];
 
-/** One person's channel names no access, and allows everything. */
-export function may({ records }: Plan, needed: Access): boolean {
-  return RANKS.indexOf(records.access.value ?? "owner") >= RANKS.indexOf(needed);
+export function may({ access }: Plan, needed: Access): boolean {
+  return RANKS.indexOf(access.value) >= RANKS.indexOf(needed);
 }
+
+export const mayShare = (plan: Plan): boolean => plan.records.access.value !== null && may(plan, "owner");
 
 export const openTo = (needs: Access, commands: Command[]): Command[] =>
   commands.map((command) => ({ ...command, needs }));
@@ -17,6 +18,12 @@ export const openTo = (needs: Access, commands: Command[]): Command[] =>
 export function servesMe(plan: Plan, agent: ActorId): boolean {
   const service = plan.records.actors.value.get(agent)?.service;
   return !service || [service.owner, ...service.allowed].some((person) => person === plan.me);
+}
+
+/** A request goes to the primary. Without one, it waits for an agent that serves its sender. */
+export function mayAsk(plan: Plan): boolean {
+  const primary = [...plan.records.agents.value.values()].find(({ role }) => role === "primary");
+  return may(plan, "editor") && (!primary || servesMe(plan, primary.actor));
 }
 
 /**

@@ -3,7 +3,7 @@
 use planseat_tests::{Person, Ran, World};
 use rand::{RngExt, rngs::StdRng};
 
-use crate::measure::{self, cpu_us, heading, median, memory_mb, ms, plan, row, size};
+use crate::measure::{self, heading, memory_mb, ms, plan, row};
 
 /// A plan with no seat, and its URL.
 pub fn captured(world: &World, text: &str) -> String {
@@ -58,55 +58,6 @@ impl Typist {
         });
         self.settle();
         took
-    }
-}
-
-pub fn edits() {
-    const KEYS: usize = 20_000;
-    heading(&[
-        "One writer",
-        "Reaches a reader, p50 ms",
-        "Channel CPU per edit, µs",
-        "Last of 100 readers, p50 ms",
-    ]);
-    for bytes in [20_000, 200_000, 2_000_000, 10_000_000] {
-        let world = World::default();
-        let url = captured(&world, &plan(bytes, 1));
-        let (mut typist, pid) = (Typist::new(&url), world.channel().unwrap().pid);
-        let mut readers = vec![Person::join(&url)];
-        let cpu = cpu_us(pid);
-        let one = median((0..KEYS).map(|_| typist.reach(&mut readers)));
-        let cpu = (cpu_us(pid) - cpu) / KEYS as f64;
-        readers.extend((1..100).map(|_| Person::join(&url)));
-        row(&size(bytes), &[one, cpu, median((0..500).map(|_| typist.reach(&mut readers)))]);
-    }
-
-    const ROUNDS: usize = 2_000;
-    let world = World::default();
-    let urls: Vec<String> = (0..32).map(|seed| captured(&world, &plan(20_000, seed))).collect();
-    let mut plans: Vec<_> =
-        urls.iter().map(|url| (Typist::new(url), [Person::join(url), Person::join(url)])).collect();
-    let pid = world.channel().unwrap().pid;
-    let cpu = cpu_us(pid);
-    for _ in 0..ROUNDS {
-        plans.iter_mut().for_each(|(typist, _)| typist.press());
-        for (typist, readers) in &mut plans {
-            typist.settle();
-            readers.iter_mut().for_each(|reader| drop(reader.wait_for_type("op")));
-        }
-    }
-    println!();
-    heading(&["32 plans, one writer and two readers each", "Durable edits per second of channel CPU"]);
-    row("20 KB", &[(ROUNDS * plans.len()) as f64 / (cpu_us(pid) - cpu) * 1e6]);
-}
-
-pub fn join() {
-    heading(&["After 20,000 edits", "Connect and join, to text in hand, p50 ms"]);
-    for bytes in [20_000, 200_000, 600_000, 10_000_000] {
-        let world = World::default();
-        let url = captured(&world, &plan(bytes, 2));
-        Typist::new(&url).type_keys(20_000);
-        row(&size(bytes), &[median((0..31).map(|_| ms(|| drop(Person::join(&url)))))]);
     }
 }
 

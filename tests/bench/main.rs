@@ -10,8 +10,6 @@ mod tasks;
 mod team;
 
 const PARTS: &[(&str, fn())] = &[
-    ("edits", channel::edits),
-    ("join", channel::join),
     ("memory", channel::memory),
     ("team", team::main),
     ("verbs", commands::verbs),

@@ -99,19 +99,14 @@ pub fn settle(path: &Path) -> Result<PathBuf, Refusal> {
 pub async fn hold(file: &File) -> io::Result<bool> {
     // Someone who is only looking holds it for an instant.
     for _ in 0..20 {
-        match file.try_lock() {
+        match platform::try_hold(file) {
             Ok(()) => return Ok(true),
-            Err(TryLockError::WouldBlock) if is_held(file) => return Ok(false),
+            Err(TryLockError::WouldBlock) if platform::is_held(file) => return Ok(false),
             Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(2)).await,
             Err(TryLockError::Error(error)) => return Err(error),
         }
     }
     Ok(false)
-}
-
-/// Whether a live process holds this file.
-pub fn is_held(file: &File) -> bool {
-    matches!(file.try_lock_shared().map(|()| file.unlock()), Err(TryLockError::WouldBlock))
 }
 
 /// Rewrites a small file in place, so that its lock stays.

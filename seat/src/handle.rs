@@ -44,7 +44,7 @@ impl Handle {
             return Err(invalid("there is no such file, so the seat has exited or never started"));
         }
         let file = File::open(path).map_err(|error| invalid(&error.to_string()))?;
-        match (serde_json::from_slice(&content(&file)), file::is_held(&file)) {
+        match (serde_json::from_slice(&content(&file)), platform::is_held(&file)) {
             (Ok(handle), true) => Ok(handle),
             (Ok(_), false) => Err(invalid("the seat has exited")),
             (Err(_), true) => Err(invalid("the seat is still starting")),

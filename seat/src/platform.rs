@@ -1,7 +1,7 @@
 //! All that differs between operating systems.
 
 use std::{
-    fs::{self, File, OpenOptions},
+    fs::{self, File, OpenOptions, TryLockError},
     io,
     path::Path,
 };
@@ -52,6 +52,16 @@ mod system {
             .is_ok_and(|open| fs::symlink_metadata(path).map(identity).is_ok_and(|named| named == open))
     }
 
+    /// Takes the lock that shows a process to be alive, until the file is closed.
+    pub fn try_hold(file: &File) -> Result<(), TryLockError> {
+        file.try_lock()
+    }
+
+    /// Whether a live process holds this file.
+    pub fn is_held(file: &File) -> bool {
+        matches!(file.try_lock_shared().map(|()| file.unlock()), Err(TryLockError::WouldBlock))
+    }
+
     /// What writers lock to take turns in a folder, without putting a file in it.
     pub fn folder_latch(folder: &Path) -> io::Result<File> {
         File::open(folder)
@@ -100,9 +110,13 @@ mod system {
 
 #[cfg(windows)]
 mod system {
+    use file_guard::Lock;
+
     use super::*;
 
     pub const BROWSER_OPENER: &str = "explorer";
+    /// Locked bytes cannot be read here, so the lock is on one far past the end of the file.
+    const LOCKED_BYTE: usize = 1 << 30;
 
     /// Files under a user's profile inherit an access list that keeps other users out.
     pub(super) fn private_options() -> OpenOptions {
@@ -117,6 +131,21 @@ mod system {
         fs::exists(path).unwrap_or(false)
     }
 
+    pub fn try_hold(file: &File) -> Result<(), TryLockError> {
+        file_guard::try_lock(file, Lock::Exclusive, LOCKED_BYTE, 1).map(std::mem::forget).map_err(|error| {
+            if error.kind() == io::ErrorKind::WouldBlock {
+                TryLockError::WouldBlock
+            } else {
+                TryLockError::Error(error)
+            }
+        })
+    }
+
+    pub fn is_held(file: &File) -> bool {
+        file_guard::try_lock(file, Lock::Shared, LOCKED_BYTE, 1)
+            .is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+    }
+
     /// A folder cannot be locked here, so a file named after it stands in.
     pub fn folder_latch(folder: &Path) -> io::Result<File> {
         let name = planseat_plan::text::digest(&folder.to_string_lossy());
@@ -128,8 +157,9 @@ mod system {
     pub fn allow_many_sockets() {}
 
     pub fn apart(command: &mut Command) -> &mut Command {
+        const NO_CONSOLE: u32 = 0x8;
         const NEW_PROCESS_GROUP: u32 = 0x200;
-        command.creation_flags(NEW_PROCESS_GROUP)
+        command.creation_flags(NO_CONSOLE | NEW_PROCESS_GROUP)
     }
 
     /// A process keeps its parent's id for good here, so its death cannot be seen this way.

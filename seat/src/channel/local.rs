@@ -18,7 +18,7 @@ use tokio::{
 };
 
 use super::{ChannelClient, loopback_client};
-use crate::{Home, file};
+use crate::{Home, file, platform};
 
 const LOCK: &str = "channel.json";
 const PORT: &str = "port";
@@ -69,7 +69,7 @@ enum Found {
 
 fn look(home: &Home) -> Found {
     match File::open(home.folder().join(LOCK)) {
-        Ok(lock) if file::is_held(&lock) => {
+        Ok(lock) if platform::is_held(&lock) => {
             let running = |found| Found::Running(Announcement { home: Some(home.clone()), ..found });
             serde_json::from_reader(io::BufReader::new(lock)).map_or(Found::Starting, running)
         }

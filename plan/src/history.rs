@@ -146,9 +146,7 @@ impl Since {
 
 impl Plan {
     pub fn since(&self, revision: Revision) -> Result<Since, Halt> {
-        if revision > self.revision {
-            return Err(self.stale(revision).into());
-        }
+        self.check_reached(revision)?;
         let edits = self.history.each((revision.0 + 1..=self.revision.0).map(Revision))?;
         let base_len = edits.first().map_or(self.text.len_chars(), |edit| edit.op.base_len());
         Ok(Since { edits, base_len })
@@ -164,16 +162,17 @@ impl Plan {
     }
 
     pub(crate) fn check_current(&self, revision: Revision) -> Result<(), Refusal> {
-        if revision == self.revision { Ok(()) } else { Err(self.stale(revision)) }
+        if revision == self.revision { Ok(()) } else { Err(stale(revision, self.revision)) }
     }
 
-    fn stale(&self, revision: Revision) -> Refusal {
-        stale(revision, self.revision)
+    pub(crate) fn check_reached(&self, revision: Revision) -> Result<(), Refusal> {
+        if revision <= self.revision { Ok(()) } else { Err(stale(revision, self.revision)) }
     }
 }
 
 pub fn stale(given: Revision, current: Revision) -> Refusal {
+    let ahead = if given > current { ", and has never reached that one" } else { "" };
     Code::StaleRevision
-        .because(format!("stale revision {given}: the plan is at revision {current}"))
+        .because(format!("stale revision {given}: the plan is at revision {current}{ahead}"))
         .with("revision", current)
 }

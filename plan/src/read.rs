@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     Code, Event, Halt, Plan, Refusal,
     command::Transaction,
-    text::{self, Edges, Mapping, Op, Range, diff, markdown::Outline},
+    text::{self, Edges, Mapping, Op, Range, markdown::Outline},
     wire::{Export, Exported, Pending, Read, SuggestionState},
 };
 
@@ -42,7 +42,7 @@ impl Plan {
         let mut result = match read.since {
             None => Value::from_iter([("content", content)]),
             Some(revision) => {
-                let mut before = String::from(self.since(revision)?.rewind(&self.text));
+                let mut before = String::from(self.text_at(revision)?);
                 if let Some(name) = &read.section {
                     let then = Outline::of(&before)
                         .sections_named(name)
@@ -52,7 +52,7 @@ impl Plan {
                     before = before.chars().skip(then.from).take(then.len()).collect();
                 }
                 let names = [revision, self.revision].map(|revision| format!("revision {revision}"));
-                json!({ "diff": diff::unified([&names[0], &names[1]], &before, &content, usize::MAX) })
+                json!({ "diff": text::unified([&names[0], &names[1]], &before, &content, usize::MAX) })
             }
         };
         if section.is_some() {

@@ -7,7 +7,7 @@ use std::{
 
 use planseat_plan::{
     Code, Refusal,
-    text::{Format, diff},
+    text::{Format, unified},
 };
 use planseat_seat::file;
 
@@ -98,7 +98,7 @@ impl Change {
             _ => "Changed",
         };
         let whole_skill = verb != "Changed" && name.ends_with(".md");
-        let diff = diff::unified([&name, &name], &self.before, &self.after, DIFF_BYTES);
+        let diff = unified([&name, &name], &self.before, &self.after, DIFF_BYTES);
         let changed = diff.lines().skip(2).filter(|line| !whole_skill && !line.starts_with([' ', '@']));
         changed.fold(format!("{verb} {name}\n"), |told, line| told + "  " + line + "\n")
     }

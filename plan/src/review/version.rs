@@ -145,7 +145,9 @@ impl Plan {
         })
     }
 
-    fn text_at(&self, revision: Revision) -> Result<Rope, Halt> {
+    /// With the suggestions of that time.
+    pub(crate) fn text_at(&self, revision: Revision) -> Result<Rope, Halt> {
+        self.check_reached(revision)?;
         let behind = self.revision.0 - revision.0;
         match self.snapshots.iter().rfind(|snapshot| snapshot.revision <= revision) {
             Some(snapshot) if behind > NEAR_EDITS && revision.0 - snapshot.revision.0 < behind => {
@@ -186,7 +188,7 @@ impl Plan {
 
     pub(crate) fn diff(&self, between: &Between) -> Result<Value, Halt> {
         let [(from, old), (to, new)] = self.ends(between)?;
-        Ok(json!({ "diff": diff::unified([&from, &to], &old, &new, usize::MAX), "from": from, "to": to }))
+        Ok(json!({ "diff": text::unified([&from, &to], &old, &new, usize::MAX), "from": from, "to": to }))
     }
 }
 
@@ -211,8 +213,12 @@ impl Transaction<'_> {
         let (name, wanted) = (moment.name(), self.text_of(moment)?);
         let mut changes = self.changes_toward(&wanted);
         self.check_size(&Op::replacing(self.text.len_chars(), &changes))?;
-        while let Some(in_the_way) = self.suggestion_touched_by(&changes).cloned() {
-            self.settle(vec![in_the_way], SuggestionState::Rejected);
+        loop {
+            let in_the_way: Vec<_> = self.suggestions_touched_by(&changes).cloned().collect();
+            if in_the_way.is_empty() {
+                break;
+            }
+            self.settle(in_the_way, SuggestionState::Rejected);
             changes = self.changes_toward(&wanted);
         }
         self.rewrite(&changes, "restore", format!("Restored {name}"));

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Code, Refusal, limits,
-    text::{Bytes, diff},
+    text::{Bytes, unified},
 };
 
 #[derive(Clone, Debug)]
@@ -227,8 +227,7 @@ impl TaskList {
         for (sheet, old) in before {
             let Sheet { name, text, .. } = &mut self.sheets[sheet];
             if *text != old {
-                change.diff +=
-                    &diff::unified([&format!("a/{name}"), &format!("b/{name}")], &old, text, usize::MAX);
+                change.diff += &unified([&format!("a/{name}"), &format!("b/{name}")], &old, text, usize::MAX);
                 change.rewrites.push(Rewrite { file: name.clone(), text: std::mem::take(text) });
             }
         }

@@ -1,6 +1,6 @@
 //! What changed between two texts: lines first, then words inside the changed lines.
 
-use std::{fmt, ops::Range};
+use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
@@ -10,7 +10,12 @@ use super::{Bytes, CodePoints, Replacement};
 const LARGEST_WORD_HUNK: usize = 64 << 10;
 /// The bytes that one call may compare word by word.
 const WORD_BUDGET: usize = 384 << 10;
-const CONTEXT_LINES: u32 = 3;
+/// Past the budget, rewritten lines with only blank lines between them are joined up to this size.
+const JOINED_BYTES: usize = 16 << 10;
+/// A longer line is compared clause by clause.
+const LONGEST_LINE: usize = 4 << 10;
+/// Histogram reads best, but slows with the number of changes.
+const MOST_HISTOGRAM_TOKENS: usize = 4_096;
 
 /// A stretch of the old text and what stands in its place in the new one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,16 +45,38 @@ pub fn replacements_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Replacement>
 
 /// The changed words of each part.
 pub fn hunks_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Hunk> {
-    let mut budget = WORD_BUDGET;
+    let size = |hunk: &Hunk| hunk.old.len() + hunk.new.len();
+    let trimmed = |lines: Hunk| trim(&old[lines.old.clone()], &new[lines.new.clone()]).within(&lines);
+    let changed: Vec<(usize, Hunk)> = (parts.iter().enumerate())
+        .flat_map(|(index, part)| {
+            let lines = differing_lines(&old[part.old.clone()], &new[part.new.clone()]).within(part);
+            compare(old, new, &lines, short_lines).into_iter().map(move |hunk| (index, trimmed(hunk)))
+        })
+        .collect();
+    // In so great a rewrite, nobody reads word by word.
+    let sweeping = changed.iter().map(|(_, hunk)| size(hunk)).sum::<usize>() > 2 * WORD_BUDGET;
+    let mut budget = if sweeping { WORD_BUDGET / 8 } else { WORD_BUDGET };
     let mut found: Vec<Hunk> = Vec::new();
-    for lines in parts.iter().flat_map(|part| compare(old, new, part, |text| text.split_inclusive('\n'))) {
-        let hunk = trim(&old[lines.old.clone()], &new[lines.new.clone()]).within(&lines);
-        let size = hunk.old.len() + hunk.new.len();
-        if hunk.old.is_empty() || hunk.new.is_empty() || size > budget.min(2 * LARGEST_WORD_HUNK) {
+    let mut coarse_part = None;
+    for (part, hunk) in changed {
+        if size(&hunk) > budget.min(2 * LARGEST_WORD_HUNK) {
+            match found.last_mut().filter(|_| coarse_part.replace(part) == Some(part)) {
+                Some(last)
+                    if size(last) < JOINED_BYTES
+                        && !old[last.old.end..hunk.old.start].contains(char::is_alphanumeric) =>
+                {
+                    (last.old.end, last.new.end) = (hunk.old.end, hunk.new.end)
+                }
+                _ => found.push(hunk),
+            }
+            continue;
+        }
+        coarse_part = None;
+        if hunk.old.is_empty() || hunk.new.is_empty() {
             found.push(hunk);
             continue;
         }
-        budget -= size;
+        budget -= size(&hunk);
         for next in compare(old, new, &hunk, words) {
             match found.last_mut() {
                 // Matching the spaces between changed words would only chop up a phrase.
@@ -61,6 +88,53 @@ pub fn hunks_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Hunk> {
         }
     }
     found
+}
+
+fn short_lines(text: &str) -> impl Iterator<Item = &str> {
+    lines(text).flat_map(|line| {
+        let (short, long) = if line.len() > LONGEST_LINE { (None, line) } else { (Some(line), "") };
+        short.into_iter().chain(long.split_inclusive(['.', ',', ';', '。', '，']))
+    })
+}
+
+/// Each with its line break.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
+}
+
+/// What is left of both texts without the whole lines that they start and end with alike.
+pub(super) fn differing_lines(old: &str, new: &str) -> Hunk {
+    let (old, new) = (old.as_bytes(), new.as_bytes());
+    let head = memchr::memrchr(b'\n', &old[..shared_start(old, new)]).map_or(0, |at| at + 1);
+    let tail = shared_end(&old[head..], &new[head..]);
+    let starts_line = |text: &[u8]| text[head..text.len() - tail].last().is_none_or(|byte| *byte == b'\n');
+    let tail = match starts_line(old) && starts_line(new) {
+        true => tail,
+        false => memchr::memchr(b'\n', &old[old.len() - tail..]).map_or(0, |at| tail - at - 1),
+    };
+    Hunk { old: head..old.len() - tail, new: head..new.len() - tail }
+}
+
+/// Whole blocks compare many times faster than single bytes.
+const BLOCK: usize = 256;
+
+fn shared_start(old: &[u8], new: &[u8]) -> usize {
+    let blocks =
+        BLOCK * old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    blocks + old[blocks..].iter().zip(&new[blocks..]).take_while(|(a, b)| a == b).count()
+}
+
+fn shared_end(old: &[u8], new: &[u8]) -> usize {
+    let blocks =
+        BLOCK * old.rchunks_exact(BLOCK).zip(new.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    blocks + old.iter().rev().zip(new.iter().rev()).skip(blocks).take_while(|(a, b)| a == b).count()
+}
+
+pub(super) fn of_tokens(input: &InternedInput<&str>) -> Diff {
+    let few = input.before.len() + input.after.len() <= MOST_HISTOGRAM_TOKENS;
+    Diff::compute(if few { Algorithm::Histogram } else { Algorithm::Myers }, input)
 }
 
 fn compare<'a, Tokens: Iterator<Item = &'a str>>(
@@ -76,7 +150,7 @@ fn compare<'a, Tokens: Iterator<Item = &'a str>>(
     let mut input = InternedInput::default();
     input.update_before(split(old));
     input.update_after(split(new));
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    let mut diff = of_tokens(&input);
     diff.postprocess_no_heuristic(&input);
     let starts = |tokens: &[imara_diff::Token]| -> Vec<usize> {
         let ends = tokens.iter().scan(0, |end, &token| {
@@ -99,12 +173,11 @@ pub fn trim(old: &str, new: &str) -> Hunk {
         text.is_char_boundary(at)
             && !matches!((text[..at].chars().next_back(), text[at..].chars().next()), (Some(a), Some(b)) if joined(a, b))
     };
-    let mut head = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let mut head = shared_start(old.as_bytes(), new.as_bytes());
     while !(between_words(old, head) && between_words(new, head)) {
         head -= 1;
     }
-    let mut tail =
-        old[head..].bytes().rev().zip(new[head..].bytes().rev()).take_while(|(a, b)| a == b).count();
+    let mut tail = shared_end(&old.as_bytes()[head..], &new.as_bytes()[head..]);
     while !(between_words(old, old.len() - tail) && between_words(new, new.len() - tail)) {
         tail -= 1;
     }
@@ -125,11 +198,13 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// Stretches between spaces that hold a letter or digit, and each unspaced character.
 pub fn word_count(text: &str) -> usize {
-    let count = |stretch: &str| match stretch.is_ascii() {
-        true => usize::from(stretch.bytes().any(|byte| byte.is_ascii_alphanumeric())),
-        false => stretch.chars().filter(|character| is_unspaced(*character)).count().max(1),
+    // Without branches: they cannot be predicted, and a rewrite may be megabytes long.
+    let step = |(count, counted): (usize, bool), character: char| {
+        let letter = character.is_ascii_alphanumeric() | !character.is_ascii();
+        let (alone, space) = (is_unspaced(character), character <= ' ');
+        (count + usize::from(alone | (letter & !counted)), (counted | letter) & !space & !alone)
     };
-    text.split_ascii_whitespace().map(count).sum()
+    text.chars().fold((0, false), step).0
 }
 
 /// Chinese and Japanese are written without spaces, so each of their characters counts as a word.
@@ -143,66 +218,4 @@ fn joined(first: char, second: char) -> bool {
     let spaced = |c: char| (c.is_alphanumeric() || c == '_') && !is_unspaced(c);
     let modifier = matches!(second, '\u{300}'..='\u{36f}' | JOINER | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}');
     (spaced(first) && spaced(second)) || modifier || first == JOINER
-}
-
-/// A unified diff with headers, or nothing if the texts are equal. Past `limit` bytes it is cut at
-/// the end of a line and says so.
-pub fn unified(names: [&str; 2], old: &str, new: &str, limit: usize) -> String {
-    struct Capped(String, usize);
-    impl fmt::Write for Capped {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            if self.0.len() + text.len() > self.1 {
-                return Err(fmt::Error);
-            }
-            self.0.write_str(text)
-        }
-    }
-
-    if old == new {
-        return String::new();
-    }
-    let input = InternedInput::new(old, new);
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
-    diff.postprocess_lines(&input);
-    let mut out = Capped(format!("--- {}\n+++ {}\n", names[0], names[1]), limit);
-    if write_hunks(&mut out, &input, &diff.hunks().collect::<Vec<_>>()).is_err() {
-        out.0.truncate(out.0.rfind('\n').map_or(0, |end| end + 1));
-        out.0.push_str("\\ The rest of this diff is left out\n");
-    }
-    out.0
-}
-
-/// The library's own printer misnumbers a first hunk at lines 5 to 7, and hides a missing last line
-/// break. `patch` would refuse both.
-fn write_hunks(
-    out: &mut impl fmt::Write,
-    input: &InternedInput<&str>,
-    hunks: &[imara_diff::Hunk],
-) -> fmt::Result {
-    for group in hunks.chunk_by(|one, next| next.before.start - one.before.end <= 2 * CONTEXT_LINES) {
-        let (first, last) = (&group[0], &group[group.len() - 1]);
-        let lead = first.before.start.min(CONTEXT_LINES);
-        let trail = (input.before.len() as u32 - last.before.end).min(CONTEXT_LINES);
-        let span = |first: &Range<u32>, last: &Range<u32>| {
-            let (start, len) = (first.start - lead, lead + last.end - first.start + trail);
-            format!("{},{len}", start + u32::from(len > 0))
-        };
-        writeln!(out, "@@ -{} +{} @@", span(&first.before, &last.before), span(&first.after, &last.after))?;
-        let mut lines = |sign: char, side: &[imara_diff::Token], range: Range<u32>| {
-            side[range.start as usize..range.end as usize].iter().try_for_each(|token| {
-                let line = input.interner[*token];
-                let missing = if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
-                write!(out, "{sign}{line}{missing}")
-            })
-        };
-        let mut done = first.before.start - lead;
-        for hunk in group {
-            lines(' ', &input.before, done..hunk.before.start)?;
-            lines('-', &input.before, hunk.before.clone())?;
-            lines('+', &input.after, hunk.after.clone())?;
-            done = hunk.before.end;
-        }
-        lines(' ', &input.before, done..done + trail)?;
-    }
-    Ok(())
 }

@@ -116,7 +116,8 @@ impl Outline {
     }
 }
 
-fn bare(heading: &str) -> &str {
+/// A heading's line without its `#` signs.
+pub fn bare(heading: &str) -> &str {
     heading.trim().trim_start_matches('#').trim_start()
 }
 

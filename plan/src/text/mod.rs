@@ -6,6 +6,7 @@ mod mapping;
 pub mod markdown;
 mod op;
 mod range;
+mod unified;
 
 pub use format::{Format, decode, decode_verbatim, normalize};
 pub use mapping::{Edges, Mapping, carry};
@@ -13,6 +14,7 @@ pub use op::{Op, Replacement, Splice};
 pub use range::{Range, coalesce};
 use ropey::Rope;
 use sha2::{Digest, Sha256};
+pub use unified::{unified, unified_by};
 
 /// A stretch of a `str`, as opposed to a [`Range`] of code points.
 pub type Bytes = std::ops::Range<usize>;

@@ -115,7 +115,7 @@ impl Op {
         splices
     }
 
-    /// Like [`Self::apply`], and quicker where the operation changes much of the text.
+    /// Like [`Self::apply`], for a text that is not a rope.
     pub fn applied_to(&self, mut text: &str) -> String {
         let mut result = String::with_capacity(text.len() + self.inserted_bytes());
         let mut take = |count: &u64| {
@@ -135,6 +135,13 @@ impl Op {
 
     /// The text must be `base_len` long.
     pub fn apply(&self, text: &mut Rope) {
+        // Building a rope afresh costs about as much as one splice for each kilobyte.
+        if self.0.ops().len() > 16 + text.len_bytes() / 512
+            || self.inserted_bytes() > text.len_bytes() / 2 + 4_096
+        {
+            *text = Rope::from_str(&self.applied_to(&String::from(&*text)));
+            return;
+        }
         for splice in self.splices() {
             super::splice(text, Range::sized(splice.new.from, splice.old.len()), splice.text);
         }

@@ -17,21 +17,14 @@ use crate::{
 const WIDEST_GAP: usize = 24;
 
 impl Plan {
-    pub(crate) fn merge(
+    pub(super) fn merge_document(
         &self,
         revision: Revision,
         document: &str,
         mode: Mode,
     ) -> Result<Vec<Replacement>, Halt> {
         limits::check_plan(document.len())?;
-        let since = self.since(revision)?;
-        let base = since.rewind(&self.text);
-        let base_text = String::from(&base);
-        let changes =
-            diff::replacements_in(&base_text, document, &self.unpinned(&base_text, document, true)?);
-        let changes = super::rebase::merge(changes, &base_text, &String::from(&self.text))
-            .map_err(|conflict| conflict.with("revision", self.revision))?;
-        Ok(if mode == Mode::Suggest { readable(&self.text, changes) } else { changes })
+        Ok(self.merge(&String::from(self.text_at(revision)?), revision, document, mode)?)
     }
 
     pub(super) fn merge_candidate(
@@ -39,15 +32,32 @@ impl Plan {
         candidate: &Candidate,
         mode: Mode,
     ) -> Result<Vec<Replacement>, Halt> {
-        limits::check_plan(candidate.document.len())?;
-        let base = String::from(self.since(candidate.revision)?.rewind(&self.text));
-        validate::check_candidate(&base, &candidate.document, |id| self.knows_suggestion(id))?;
-        self.merge(candidate.revision, &candidate.document, mode).map_err(|halt| match halt {
-            Halt::Refused(conflict) if conflict.code == Code::Conflict => {
-                Refusal { details: conflict.details, ..Code::SourceMoved.because(conflict.message) }.into()
+        let Candidate { revision, document } = candidate;
+        limits::check_plan(document.len())?;
+        let base = String::from(self.text_at(*revision)?);
+        validate::check_candidate(&base, document, |id| self.knows_suggestion(id))?;
+        Ok(self.merge(&base, *revision, document, mode).map_err(|refusal| match refusal.code {
+            Code::Conflict => {
+                Refusal { details: refusal.details, ..Code::SourceMoved.because(refusal.message) }
             }
-            other => other,
-        })
+            _ => refusal,
+        })?)
+    }
+
+    /// `base` is the text at `revision`.
+    fn merge(
+        &self,
+        base: &str,
+        revision: Revision,
+        document: &str,
+        mode: Mode,
+    ) -> Result<Vec<Replacement>, Refusal> {
+        let mut changes = diff::replacements_in(base, document, &self.unpinned(base, document, true)?);
+        if revision != self.revision {
+            changes = super::rebase::merge(changes, base, &String::from(&self.text))
+                .map_err(|conflict| conflict.with("revision", self.revision))?;
+        }
+        Ok(if mode == Mode::Suggest { readable(&self.text, changes) } else { changes })
     }
 
     /// Pairs up the stretches between suggestions and locks, so that no diff can cut through one

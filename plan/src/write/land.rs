@@ -1,5 +1,7 @@
 //! Lands resolved changes, as suggestions or directly.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::{Signature, validate};
@@ -9,7 +11,7 @@ use crate::{
     history::Cause,
     limits,
     suggestion::{Layout, Suggestion, check_plain, markup},
-    text::{self, Op, Range, Replacement, diff},
+    text::{self, Op, Range, Replacement, diff, markdown},
     wire::{Mode, Step, SuggestionKind, VersionCause},
 };
 
@@ -119,7 +121,7 @@ impl Transaction<'_> {
         }
         let (op, before, after) = self.check_overwrite(changes)?;
         let names = [self.revision, self.revision.next()].map(|revision| format!("revision {revision}"));
-        let diff = diff::unified([&names[0], &names[1]], &before, &after, limits::MESSAGE_BYTES);
+        let diff = text::unified_by(&op, [&names[0], &names[1]], &before, &after, limits::MESSAGE_BYTES);
         let ranges: Vec<Range> = op.splices().iter().map(|splice| splice.new).collect();
         let effect = self.effect(changes);
 
@@ -198,15 +200,18 @@ impl Transaction<'_> {
 
 impl Plan {
     /// The changes must be in order.
-    pub(crate) fn suggestion_touched_by(&self, changes: &[Replacement]) -> Option<&Suggestion> {
-        self.open_suggestions().into_iter().find(|suggestion| {
+    pub(crate) fn suggestions_touched_by(
+        &self,
+        changes: &[Replacement],
+    ) -> impl Iterator<Item = &Suggestion> {
+        self.open_suggestions().into_iter().filter(|suggestion| {
             let next = changes.partition_point(|change| change.range.to <= suggestion.range.from);
             changes.get(next).is_some_and(|change| change.range.overlaps(suggestion.range))
         })
     }
 
     pub(crate) fn check_clear_of_suggestions(&self, changes: &[Replacement]) -> Result<(), Refusal> {
-        match self.suggestion_touched_by(changes) {
+        match self.suggestions_touched_by(changes).next() {
             Some(Suggestion { id, .. }) => Err(Code::OverlapsSuggestion
                 .because(format!("the write overlaps pending suggestion {id}"))
                 .with("id", id)),
@@ -241,8 +246,12 @@ impl Plan {
             return Vec::new();
         }
         let after = Op::replacing(self.text.len_chars(), changes).applied_to(&String::from(&self.text));
-        let kept: std::collections::HashSet<&str> =
-            after.lines().map(|line| line.trim().trim_start_matches('#').trim_start()).collect();
+        let kept: HashSet<&str> = (after.lines().zip(after.lines().skip(1).chain([""])))
+            .filter(|(line, next)| {
+                line.trim_start().starts_with('#') || next.starts_with("==") || next.starts_with("--")
+            })
+            .map(|(line, _)| markdown::bare(line))
+            .collect();
         gutted
             .into_iter()
             .filter(|heading| !kept.contains(heading.source.as_str()))

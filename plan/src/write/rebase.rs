@@ -50,7 +50,8 @@ fn carry(
         }
         if range.is_empty() && !there.trim().is_empty() {
             carried.extend(
-                beside(text, &there, with_edges[index]).ok_or_else(|| conflict(head, with_edges[index]))?,
+                beside(text, &there, with_edges[index], head)
+                    .ok_or_else(|| conflict(head, with_edges[index]))?,
             );
         } else {
             carried.push(Replacement { range: target, text });
@@ -61,7 +62,7 @@ fn carry(
 
 /// Both sides inserted at one point, where `theirs` now stands `at`. Unrelated texts both stay, and
 /// shared text stays once. None if they are two wordings of the same thing.
-fn beside(mine: String, theirs: &str, at: Range) -> Option<Vec<Replacement>> {
+fn beside(mine: String, theirs: &str, at: Range, head: &Rope) -> Option<Vec<Replacement>> {
     let insert = |position, text: &str| Replacement::new(Range::at(position), text);
     let shared = diff::trim(theirs, &mine);
     if shared.new.is_empty() && !mine.trim().is_empty() {
@@ -78,7 +79,17 @@ fn beside(mine: String, theirs: &str, at: Range) -> Option<Vec<Replacement>> {
     let alike = mine.lines().any(|line| lines.contains(line))
         || strsim::sorensen_dice(&text::excerpt(theirs, SHOWN_CHARS), &text::excerpt(&mine, SHOWN_CHARS))
             > ALIKE;
-    (!alike).then(|| vec![insert(at.to, &mine)])
+    let starts_line = at.from == 0 || head.char(at.from - 1) == '\n';
+    let ends_line = head.get_char(at.to).is_none_or(|next| next == '\n');
+    // Words stay on the line that they were added to, and new lines stay whole.
+    let insertion = match starts_line {
+        true if theirs.ends_with('\n') || mine.starts_with('\n') => insert(at.to, &mine),
+        true if mine.ends_with('\n') => insert(at.from, &mine),
+        true if ends_line => insert(at.to, &format!("\n{mine}")),
+        false if theirs.starts_with('\n') && !mine.starts_with('\n') => insert(at.from, &mine),
+        _ => insert(at.to, &mine),
+    };
+    (!alike).then(|| vec![insertion])
 }
 
 /// Merges the changes of a rewritten document. The other side is read off the texts, not off its

@@ -62,8 +62,10 @@ pub fn check_candidate(
 pub fn adds_markup(before: &str, after: &str, is_suggestion: impl Fn(&str) -> bool) -> bool {
     let trailers = |text| markup::scan(text).iter().filter(|mark| is_suggestion(mark.id)).count();
     let marks = |text| marks_outside_code(text, &Outline::of(text)).len();
-    let (was, is) = (markup::bare_marks(before).len(), markup::bare_marks(after).len());
-    is > was && (trailers(after) > trailers(before) || marks(after) > marks(before))
+    let is = markup::bare_marks(after).len();
+    is > 0
+        && is > markup::bare_marks(before).len()
+        && (trailers(after) > trailers(before) || marks(after) > marks(before))
 }
 
 fn marks_outside_code(text: &str, outline: &Outline) -> Vec<usize> {

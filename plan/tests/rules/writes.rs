@@ -263,3 +263,18 @@ fn a_quoted_edit_may_add_a_like_line_before_a_lock() {
     table.apply("- log errors", "- new\n- log errors");
     assert_eq!(table.text(), "- new\n- log errors\n");
 }
+
+#[test]
+fn words_and_lines_added_at_one_point_do_not_run_together() {
+    for (base, at, typed, document, merged) in [
+        ("", 0, "hello", "# Plan\n", "# Plan\nhello"),
+        ("", 0, "hello", "Ship it", "hello\nShip it"),
+        ("one\nlong wait\n", 4, "very ", "one\n## Risks\nlong wait\n", "one\n## Risks\nvery long wait\n"),
+        ("one", 3, "\nmine", "one more", "one more\nmine"),
+    ] {
+        let mut table = Table::new(base);
+        table.edit(planseat_plan::text::Range::at(at), typed);
+        table.call("apply", json!({ "revision": 0, "text": document, "rebase": true })).unwrap();
+        assert_eq!(table.text(), merged);
+    }
+}

@@ -19,7 +19,7 @@ use axum::{
 };
 use futures_util::{
     SinkExt, StreamExt,
-    stream::{SplitSink, SplitStream},
+    stream::{FuturesUnordered, SplitSink, SplitStream},
 };
 use planseat_plan::{
     Code, Label, Refusal, limits,
@@ -92,6 +92,8 @@ async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, mut socket: 
     let (mut sink, mut stream) = socket.split();
     let missed = AtomicU32::new(0);
     let mut revoked = None;
+    // With a waker of its own, reading is not tried whenever there is something to write.
+    let mut reading = FuturesUnordered::from_iter([read(&mut stream, &door, session, &missed)]);
     let ending = tokio::select! {
         biased;
         refusal = channel.outlast(&pass, revocations) => {
@@ -99,11 +101,12 @@ async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, mut socket: 
             None
         }
         () = write(&mut sink, parcels) => None,
-        () = read(&mut stream, &door, session, &missed) => None,
+        _ = reading.next() => None,
         () = overflowed => None,
         () = fall_silent(&missed) => None,
         ending = ending.wait_for(Option::is_some) => ending.ok().and_then(|ending| *ending),
     };
+    drop(reading);
     door.send(Input::Leave { session }).await;
     if let Some(refusal) = revoked {
         let last_word = sink.send(Message::Text(frame(&Outbound::Error { seq: None, refusal })));

@@ -6,7 +6,7 @@ use std::{
 };
 
 use rusqlite::{
-    Connection, ErrorCode, OpenFlags, ToSql, TransactionBehavior, params, params_from_iter,
+    Connection, ErrorCode, OpenFlags, ToSql, params, params_from_iter,
     types::{Assign, Null, Value},
 };
 use tokio::sync::mpsc;
@@ -78,11 +78,15 @@ impl Sqlite {
     }
 
     fn transact<T>(&self, work: impl FnOnce(&Connection) -> Result<T, StoreError>) -> Result<T, StoreError> {
-        let mut writer = lock(&self.writer);
-        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let result = work(&transaction)?;
-        transaction.commit()?;
-        Ok(result)
+        let writer = lock(&self.writer);
+        // rusqlite's own transactions parse these words afresh each time.
+        let say = |word| Ok(writer.prepare_cached(word)?.execute([])?);
+        let outcome =
+            say("BEGIN IMMEDIATE").and_then(|_| work(&writer)).and_then(|done| say("COMMIT").map(|_| done));
+        if !writer.is_autocommit() {
+            say("ROLLBACK")?;
+        }
+        outcome
     }
 
     pub fn read(&self, query: &Statement) -> Result<Vec<Record>, StoreError> {

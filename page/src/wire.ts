@@ -64,7 +64,7 @@ thread?: Label, };
 /**
  * Something to settle before the plan can be approved.
  */
-export type Blocker = { "kind": "suggestion", id: string, damaged: boolean, } | { "kind": "request", id: Label, number: RequestNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, } | { "kind": "comment", id: Label, };
+export type Blocker = { "kind": "suggestion", id: Label, damaged: boolean, } | { "kind": "request", id: Label, number: RequestNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, } | { "kind": "comment", id: Label, };
 
 export type Change = {
 /**

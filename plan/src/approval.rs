@@ -37,7 +37,7 @@ impl Plan {
 
     pub(crate) fn blockers(&self) -> Vec<Blocker> {
         let suggestions = self.open_suggestions().into_iter().map(|suggestion| Blocker::Suggestion {
-            id: suggestion.id.to_string(),
+            id: suggestion.id.clone(),
             damaged: suggestion.state == SuggestionState::Damaged,
         });
         let requests =

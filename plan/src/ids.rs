@@ -75,6 +75,17 @@ impl Label {
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
     }
 
+    /// The first of `PREFIX-N` that is free, with N above `count`.
+    pub(crate) fn fresh(prefix: &str, mut count: usize, is_free: impl Fn(&Self) -> bool) -> Self {
+        loop {
+            count += 1;
+            let id = Self::Text(format!("{prefix}-{count}"));
+            if is_free(&id) {
+                return id;
+            }
+        }
+    }
+
     pub fn as_text(&self) -> Cow<'_, str> {
         match self {
             Self::Text(text) => text.into(),

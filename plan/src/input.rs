@@ -25,7 +25,10 @@ pub fn lenient<T: DeserializeOwned>(json: Value) -> Result<T, Refusal> {
 }
 
 fn invalid(error: serde_path_to_error::Error<serde_json::Error>) -> Refusal {
-    Code::InvalidInput.because(error.to_string())
+    let plain = |message: String, name| {
+        message.replace(&format!("expected {name}"), "expected a whole number, 0 or more")
+    };
+    Code::InvalidInput.because(["usize", "u64", "u32"].into_iter().fold(error.to_string(), plain))
 }
 
 fn normalize(json: &mut Value) {

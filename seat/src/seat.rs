@@ -34,6 +34,15 @@ impl Seat {
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
         let _running = self.busy.subscribe();
         self.busy.send_replace(());
+        let outcome = self.carry_out(verb).await;
+        // The agent now knows, so its later writes are no longer taken to be for that request.
+        if outcome.as_ref().is_err_and(|refusal| refusal.code == Code::RequestGone) {
+            let _ = self.link.call(Call::Next).await;
+        }
+        outcome
+    }
+
+    async fn carry_out(&self, verb: Verb) -> Result<Value, Refusal> {
         let ok = json!({ "ok": true });
         match verb {
             Verb::Call(call) => self.link.call(call).await,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Claim, Request};
 use crate::{
-    ActorId, Event, Plan, Refusal, RequestNumber, RunNumber, Time,
+    ActorId, Code, Event, Plan, Refusal, RequestNumber, RunNumber, Time,
     command::Transaction,
     roster::Agent,
     signal::address,
@@ -179,7 +179,10 @@ impl Transaction<'_> {
             self.take_empty_place();
         }
         let agent = self.seated_agent()?.clone();
-        self.update_agent(&agent.actor, |agent| agent.echo = None);
+        let heard = self.lost_claim().is_some();
+        self.update_agent(&agent.actor, |agent| {
+            (agent.echo, agent.claim) = (None, agent.claim.filter(|_| !heard))
+        });
         if agent.role == Role::Disconnected
             || (agent.role == Role::Observer && agent.told != Some(agent.role))
         {
@@ -245,6 +248,20 @@ impl Transaction<'_> {
     pub fn latest_claim(&self) -> Option<RequestNumber> {
         let number = self.agent(self.me())?.claim?;
         self.request(number).filter(|request| request.claim.is_some()).map(|_| number)
+    }
+
+    /// The request that the caller took last, if it has been taken back since.
+    fn lost_claim(&self) -> Option<&Request> {
+        self.request(self.agent(self.me())?.claim?)
+            .filter(|request| request.record.state == RequestState::TakenBack)
+    }
+
+    /// A write that names no request is for the latest claim, until the agent asks for the next.
+    pub fn check_still_wanted(&self) -> Result<(), Refusal> {
+        let Some(Request { record, .. }) = self.lost_claim() else { return Ok(()) };
+        Err(Code::RequestGone
+            .because(format!("request {} was taken back", record.id))
+            .hint("Drop the work for it. If this write was for something else, send it again."))
     }
 
     /// Records work on a request, which also keeps it from coming again.

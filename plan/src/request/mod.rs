@@ -118,14 +118,7 @@ impl Plan {
 
     /// An id for a request that the channel opens.
     pub(crate) fn fresh_request_id(&self, prefix: &str) -> Label {
-        let mut count = self.requests.len();
-        loop {
-            count += 1;
-            let id = Label::Text(format!("{prefix}-{count}"));
-            if self.request_named(&id).is_err() {
-                return id;
-            }
-        }
+        Label::fresh(prefix, self.requests.len(), |id| self.request_named(id).is_err())
     }
 }
 

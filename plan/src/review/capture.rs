@@ -50,7 +50,7 @@ impl Plan {
         let mine = diff::replacements_in(&base, document, &self.unpinned(&base, document, false)?);
         let merged = rebase::merge(mine, &base, &head).map_err(|conflict| {
             let now = format!("r{}", self.revision);
-            let hint = format!("Keep the person's wording. To change it on purpose, start from `planseat show ID {now}` and capture with --parent {now}.");
+            let hint = format!("Keep the person's wording. To change it on purpose, start from the text that `planseat show` gives for {now}, and capture with --parent {now}.");
             conflict.with("parent", now).hint(hint)
         })?;
         let changes = among_suggestions(merged, &settling);

@@ -27,14 +27,7 @@ impl Plan {
     }
 
     fn fresh_comment_id(&self, prefix: &str) -> Label {
-        let mut count = self.comments.len();
-        loop {
-            count += 1;
-            let id = Label::Text(format!("{prefix}-{count}"));
-            if self.comment(&id).is_err() {
-                return id;
-            }
-        }
+        Label::fresh(prefix, self.comments.len(), |id| self.comment(id).is_err())
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use ropey::Rope;
 
+use super::prose::name_lines;
 use crate::{
     Code, Event, Halt, Label, Plan, Refusal, Revision,
     command::Transaction,
@@ -78,10 +79,9 @@ impl Plan {
             };
             let near = &changes[changes.partition_point(|change| change.range.to < lines.from)..];
             if near.iter().take_while(|change| change.range.from <= lines.to).any(alters) {
-                let [first, last] =
-                    [lines.from, lines.to].map(|position| self.text.char_to_line(position) + 1);
-                let message =
-                    format!("the write changes lines {first} to {last}, which lock {} holds", lock.id);
+                let lines_named =
+                    name_lines([lines.from, lines.to].map(|position| self.text.char_to_line(position) + 1));
+                let message = format!("the write changes {lines_named}, which lock {} holds", lock.id);
                 return Err(Code::Locked
                     .because(message)
                     .with("lock", &lock.id)

@@ -4,11 +4,13 @@ use std::fmt::Write;
 
 use crate::wire::{Feedback, Place, PlanState, Remark};
 
+pub fn name_lines([first, last]: [usize; 2]) -> String {
+    if first == last { format!("line {first}") } else { format!("lines {first}-{last}") }
+}
+
 impl Place {
     fn describe(&self) -> String {
-        let lines = self.lines.map(|[first, last]| {
-            if first == last { format!("line {first}") } else { format!("lines {first}-{last}") }
-        });
+        let lines = self.lines.map(name_lines);
         match (&self.section, lines) {
             (Some(section), Some(lines)) => format!("{lines}, in \"{section}\""),
             (Some(section), None) => format!("in \"{section}\""),

@@ -337,7 +337,7 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Blocker {
-    Suggestion { id: String, damaged: bool },
+    Suggestion { id: Label, damaged: bool },
     Request { id: Label, number: RequestNumber },
     Run { id: Label, number: RunNumber, working: bool },
     Comment { id: Label },

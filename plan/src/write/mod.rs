@@ -98,7 +98,8 @@ impl Transaction<'_> {
                 .hint("Use `suggest`."));
         }
         self.check_editable()?;
-        self.check_not_halted()
+        self.check_not_halted()?;
+        self.check_still_wanted()
     }
 
     /// What the write changes at the head, in order.
@@ -112,7 +113,7 @@ impl Transaction<'_> {
                 if !rebase {
                     self.check_current(revision)?;
                 }
-                self.merge(revision, text, mode)?
+                self.merge_document(revision, text, mode)?
             }
             Address::Candidate(candidate) => self.merge_candidate(candidate, mode)?,
             Address::Quotes(edits) => self.narrow(self.find_quotes(edits)?, mode),

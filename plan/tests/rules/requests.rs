@@ -188,3 +188,19 @@ fn prompts_and_replies_have_a_limit() {
     table.signal("agent.request", json!({ "id": "q", "text": long[1..] })).unwrap();
     refused(reply(&mut table, "q", &long), Code::TooLarge);
 }
+
+#[test]
+fn a_write_for_a_request_that_was_taken_back_is_refused_until_the_agent_asks_for_the_next() {
+    let mut table = Table::new("Use Redis.");
+    table.ask("q", "Redis");
+    table.next();
+    table.signal("request.cancel", json!({ "id": "q" })).unwrap();
+    refused(table.write("apply", "Redis", "NATS"), Code::RequestGone);
+    refused(
+        table.call("suggest", json!({ "revision": 0, "range": [4, 9], "text": "NATS" })),
+        Code::RequestGone,
+    );
+    assert_eq!(table.next(), Value::Null);
+    table.apply("Use", "Keep");
+    assert_eq!(table.text(), "Keep Redis.");
+}

@@ -1,11 +1,11 @@
-//! The seat's WebSocket to the channel. It reconnects by itself, and each call takes effect once.
+//! The seat's WebSocket to the channel. It reconnects by itself.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use planseat_plan::{
     ClientId, Code, Refusal, limits,
-    wire::{Call, Inbound, Join, Outbound},
+    wire::{Call, Inbound, Outbound},
 };
 use serde_json::Value;
 use tokio::{
@@ -19,7 +19,12 @@ use tokio_tungstenite::{
     tungstenite::{Message, Utf8Bytes, protocol::WebSocketConfig},
 };
 
-use crate::{Home, channel::ChannelClient, mirror::Mirror};
+use crate::{
+    Home,
+    channel::ChannelClient,
+    conversation::{Conversation, Reply, frame},
+    mirror::Mirror,
+};
 
 /// How long a call waits for a broken link to come back.
 const CALL_PATIENCE: Duration = Duration::from_secs(10);
@@ -28,7 +33,6 @@ const FIRST_RETRY: Duration = Duration::from_millis(25);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
 
 type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
-type Reply = oneshot::Sender<Result<Value, Refusal>>;
 
 pub struct Address {
     pub home: Home,
@@ -48,8 +52,8 @@ impl Link {
     /// The link lasts until every clone of it is dropped.
     pub fn open(address: Address, mirror: Arc<Mirror>) -> Self {
         let (calls, incoming) = mpsc::unbounded_channel();
-        let calls_made = Calls { incoming, pending: BTreeMap::new(), last_seq: 0 };
-        let line = Line { address, mirror, client: ClientId(crate::random_token().into()) };
+        let conversation = Conversation::new(ClientId(crate::random_token().into()), mirror.clone());
+        let (calls_made, line) = (Calls { incoming, conversation }, Line { address, mirror });
         Self { calls, task: tokio::spawn(line.keep_open(calls_made)).abort_handle() }
     }
 
@@ -71,84 +75,38 @@ impl Link {
     }
 }
 
-struct Pending {
-    frame: Utf8Bytes,
-    reply: Reply,
-    is_query: bool,
-    sent: bool,
-    /// Set while the link is down.
-    give_up_at: Option<Instant>,
-    /// The store failed on it. The next join tells whether it was committed all the same.
-    failure: Option<Refusal>,
-}
-
-/// The calls that have no answer yet.
+/// The conversation, with the calls that are about to join it.
 struct Calls {
     incoming: mpsc::UnboundedReceiver<(Call, Reply)>,
-    pending: BTreeMap<u64, Pending>,
-    last_seq: u64,
+    conversation: Conversation,
 }
 
 impl Calls {
     /// False once the seat has let go of the link.
     async fn receive(&mut self) -> bool {
         let Some((call, reply)) = self.incoming.recv().await else { return false };
-        self.last_seq += 1;
-        let is_query = call.is_query();
-        let frame = frame(&Inbound::Call { seq: self.last_seq, call: call.into() });
-        self.pending.insert(
-            self.last_seq,
-            Pending { frame, reply, is_query, sent: false, give_up_at: None, failure: None },
-        );
+        self.conversation.call(call, reply);
         true
-    }
-
-    fn answer(&mut self, seq: u64, outcome: Result<Value, Refusal>) {
-        self.pending
-            .remove(&seq)
-            .into_iter()
-            .zip([outcome])
-            .for_each(|(call, outcome)| drop(call.reply.send(outcome)));
     }
 
     /// Runs `work` while the link is down, giving up on calls that have waited too long.
     async fn meanwhile<T>(&mut self, cause: &Refusal, work: impl Future<Output = T>) -> Option<T> {
         tokio::pin!(work);
         loop {
-            let waits = self
-                .pending
-                .iter_mut()
-                .map(|(seq, call)| (*call.give_up_at.get_or_insert(Instant::now() + CALL_PATIENCE), *seq));
-            let oldest = waits.min();
+            let oldest = self.conversation.wait_until(Instant::now() + CALL_PATIENCE);
             tokio::select! {
                 done = &mut work => return Some(done),
                 alive = self.receive() => if !alive { return None },
                 () = sleep_until(oldest.map_or_else(Instant::now, |(at, _)| at)), if oldest.is_some() => {
-                    let (_, seq) = oldest?;
-                    let refusal = match &self.pending[&seq] {
-                        Pending { sent: true, is_query: false, .. } => Code::OutcomeUnknown.because(format!("the link broke after the write was sent: {cause}")),
-                        _ => Code::NoChannel.because(format!("the seat cannot reach the channel: {cause}")),
-                    };
-                    self.answer(seq, Err(refusal));
+                    self.conversation.give_up(oldest?.1, cause);
                 }
             }
         }
     }
 
-    fn rejoined(&mut self, committed_through: u64) {
-        let failed = |seq: &u64, call: &Pending| {
-            call.failure.clone().filter(|_| call.is_query || *seq > committed_through)
-        };
-        let failures: Vec<_> =
-            self.pending.iter().filter_map(|(seq, call)| Some((*seq, failed(seq, call)?))).collect();
-        failures.into_iter().for_each(|(seq, failure)| self.answer(seq, Err(failure)));
-        self.pending.values_mut().for_each(|call| (call.give_up_at, call.failure) = (None, None));
-    }
-
-    async fn send_from(&mut self, seq: u64, socket: &mut Socket) -> Result<(), Refusal> {
-        for (_, call) in self.pending.range_mut(seq..) {
-            call.sent = true;
-            socket.send(Message::Text(call.frame.clone())).await.map_err(broken)?;
+    async fn send(&mut self, socket: &mut Socket) -> Result<(), Refusal> {
+        while let Some(frame) = self.conversation.next_unsent() {
+            socket.send(Message::Text(frame)).await.map_err(broken)?;
         }
         Ok(())
     }
@@ -157,7 +115,6 @@ impl Calls {
 struct Line {
     address: Address,
     mirror: Arc<Mirror>,
-    client: ClientId,
 }
 
 impl Line {
@@ -165,29 +122,29 @@ impl Line {
         let mut cause = Code::NoChannel.because("it does not answer");
         let mut pause = Duration::ZERO;
         loop {
+            let join = calls.conversation.join(&self.address.token);
             let connecting = async {
                 if !pause.is_zero() {
                     sleep(pause).await;
                 }
-                timeout(3 * CALL_PATIENCE, self.join())
+                timeout(3 * CALL_PATIENCE, self.join(join))
                     .await
                     .unwrap_or_else(|_| Err(broken("it does not answer")))
             };
             cause = match calls.meanwhile(&cause, connecting).await? {
-                Ok((socket, last_seq)) => {
+                Ok((socket, welcome)) => {
                     pause = Duration::ZERO;
-                    calls.rejoined(last_seq);
-                    self.converse(socket, &mut calls).await.err()?
+                    self.converse(socket, welcome, &mut calls).await.err()?
                 }
                 Err(refusal) => refusal,
             };
-            let never_joined = self.mirror.replica().stamp.is_none() && calls.last_seq <= 1;
+            let never_joined = self.mirror.replica().stamp.is_none() && calls.conversation.calls_made() <= 1;
             // An ended seat must not bring back the channel that has just stopped it.
             if self.mirror.ending.borrow().is_some() {
                 return None;
             }
             if never_joined || matches!(cause.code, Code::Unauthorized | Code::NotFound | Code::Forbidden) {
-                calls.pending.into_values().for_each(|call| drop(call.reply.send(Err(cause.clone()))));
+                calls.conversation.end(&cause);
                 self.mirror.end(Err(cause));
                 return None;
             }
@@ -195,8 +152,8 @@ impl Line {
         }
     }
 
-    /// Also gives the last of this client's messages that the channel has committed.
-    async fn join(&self) -> Result<(Socket, u64), Refusal> {
+    /// Also gives the `welcome`.
+    async fn join(&self, join: Utf8Bytes) -> Result<(Socket, Outbound), Refusal> {
         let origin = match &self.address.server {
             Some(server) => server.clone(),
             None => ChannelClient::local(&self.address.home).await?.url,
@@ -208,34 +165,25 @@ impl Line {
             WebSocketConfig::default().read_buffer_size(16 << 10).max_frame_size(most).max_message_size(most);
         let (mut socket, _) =
             tokio_tungstenite::connect_async_with_config(url, Some(config), true).await.map_err(broken)?;
-        let (revision, stamp) = {
-            let replica = self.mirror.replica();
-            (replica.stamp.map(|_| replica.revision), replica.stamp)
-        };
-        let join = Join {
-            token: self.address.token.clone(),
-            client: self.client.clone(),
-            name: None,
-            revision,
-            stamp,
-            content: None,
-        };
-        socket.send(Message::Text(frame(&Inbound::Join(join)))).await.map_err(broken)?;
+        socket.send(Message::Text(join)).await.map_err(broken)?;
         loop {
             match receive(&mut socket).await? {
                 Outbound::Error { refusal, .. } => return Err(refusal),
-                welcome @ Outbound::Welcome { last_seq, .. } => {
-                    self.mirror.hear(welcome);
-                    return Ok((socket, last_seq));
-                }
+                welcome @ Outbound::Welcome { .. } => return Ok((socket, welcome)),
                 _ => {}
             }
         }
     }
 
     /// Until the link breaks, or the seat lets go of it.
-    async fn converse(&self, mut socket: Socket, calls: &mut Calls) -> Result<(), Refusal> {
-        calls.send_from(0, &mut socket).await?;
+    async fn converse(
+        &self,
+        mut socket: Socket,
+        welcome: Outbound,
+        calls: &mut Calls,
+    ) -> Result<(), Refusal> {
+        calls.conversation.hear(welcome)?;
+        calls.send(&mut socket).await?;
         let mut status = self.mirror.status.subscribe();
         status.mark_changed();
         let mut heartbeat = tokio::time::interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
@@ -245,10 +193,10 @@ impl Line {
             tokio::select! {
                 message = receive(&mut socket) => {
                     silent_beats = 0;
-                    self.hear(message?, calls)?;
+                    calls.conversation.hear(message?)?;
                 }
                 alive = calls.receive() => match alive {
-                    true => calls.send_from(calls.last_seq, &mut socket).await?,
+                    true => calls.send(&mut socket).await?,
                     false => return Ok(()),
                 },
                 Ok(()) = status.changed() => {
@@ -265,25 +213,6 @@ impl Line {
             }
         }
     }
-
-    fn hear(&self, message: Outbound, calls: &mut Calls) -> Result<(), Refusal> {
-        match message {
-            Outbound::Ack { seq, result, .. } => calls.answer(seq, Ok(result.unwrap_or_default())),
-            Outbound::Error { seq: Some(seq), refusal } if refusal.code == Code::StoreFailed => {
-                calls.pending.entry(seq).and_modify(|call| call.failure = Some(refusal));
-            }
-            Outbound::Error { seq: Some(seq), refusal } => calls.answer(seq, Err(refusal)),
-            Outbound::Error { seq: None, refusal } => return Err(refusal),
-            other => {
-                self.mirror.hear(other).then_some(()).ok_or_else(|| broken("the replica fell out of step"))?
-            }
-        }
-        Ok(())
-    }
-}
-
-fn frame(message: &Inbound) -> Utf8Bytes {
-    serde_json::to_string(message).unwrap_or_default().into()
 }
 
 async fn receive(socket: &mut Socket) -> Result<Outbound, Refusal> {

@@ -9,6 +9,7 @@ mod pass;
 mod room;
 mod rooms;
 mod seats;
+mod stepped;
 mod store;
 mod team;
 mod token;
@@ -32,6 +33,7 @@ use planseat_plan::{
     wire::{Actor, ActorKind},
 };
 use rooms::Rooms;
+pub use stepped::SteppedPlan;
 use store::Store;
 pub use store::{Inventory, Location, PostgresUrl, StoreError};
 use team::Team;

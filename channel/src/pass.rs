@@ -4,7 +4,7 @@ use std::{net::IpAddr, sync::Arc};
 
 use planseat_plan::{
     ActorId, Code, Command, Label, Refusal, clean_name, limits,
-    wire::{Access, Actor, ActorKind, ListedPlan, Service, User},
+    wire::{Access, Actor, ActorKind, Join, ListedPlan, Service, User},
 };
 use serde_json::Value;
 use tokio::sync::broadcast;
@@ -109,6 +109,22 @@ impl Channel {
             ActorKind::Agent => access.check(Access::Editor).map(|()| Access::Editor)?,
         };
         Ok(Pass { bearer, artifact: artifact.clone(), access })
+    }
+
+    pub(crate) async fn admit_join(
+        &self,
+        join: &Join,
+        artifact: &str,
+        from: IpAddr,
+    ) -> Result<Pass, Refusal> {
+        let mut bearer = self.identify(&join.token, Some(artifact), from).await?;
+        if !Label::is_valid(&join.client.0) {
+            return Err(Code::InvalidInput.because("client: an id is 1 to 64 of A-Z, a-z, 0-9, _ and -"));
+        }
+        if bearer.login.is_none() && bearer.actor.kind == ActorKind::Person {
+            bearer.actor = join.name.as_deref().and_then(crate::person).unwrap_or(bearer.actor);
+        }
+        self.admit(bearer, artifact).await
     }
 
     pub(crate) async fn admit_editor(&self, person: &Bearer, prefix: &str) -> Result<Pass, Refusal> {

@@ -22,7 +22,7 @@ use futures_util::{
     stream::{FuturesUnordered, SplitSink, SplitStream},
 };
 use planseat_plan::{
-    Code, Label, Refusal, limits,
+    Code, Refusal, limits,
     wire::{ActorKind, Inbound, Join, Outbound},
 };
 use serde::Deserialize;
@@ -144,17 +144,7 @@ async fn admit(
             ));
         }
     };
-    let admitted = async {
-        let mut bearer = channel.identify(&join.token, Some(artifact), from).await?;
-        if !Label::is_valid(&join.client.0) {
-            return Err(Code::InvalidInput.because("client: an id is 1 to 64 of A-Z, a-z, 0-9, _ and -"));
-        }
-        if bearer.login.is_none() && bearer.actor.kind == ActorKind::Person {
-            bearer.actor = join.name.as_deref().and_then(crate::person).unwrap_or(bearer.actor);
-        }
-        Ok((channel.admit(bearer, artifact).await?, join))
-    };
-    Some(admitted.await)
+    Some(channel.admit_join(&join, artifact, from).await.map(|pass| (pass, join)))
 }
 
 async fn read(stream: &mut SplitStream<WebSocket>, door: &Door, session: u64, missed: &AtomicU32) {

@@ -1,0 +1,133 @@
+//! One plan's real task and store, with no network. A simulation hands it frames a batch at a
+//! time, and decides when it is checkpointed and when it dies.
+
+use std::{
+    collections::BTreeMap,
+    net::{IpAddr, Ipv4Addr},
+    sync::Arc,
+};
+
+use futures_util::FutureExt;
+use planseat_plan::{
+    Code, Entry, Plan, Refusal,
+    wire::{Draft, Inbound, SeatGrant, SeatRequest},
+};
+use tokio::{
+    sync::{mpsc, oneshot},
+    task::{JoinHandle, coop::unconstrained},
+};
+
+use crate::{
+    Channel, StoreError,
+    pass::Bearer,
+    room::{self, Input, Outbox, Parcels},
+    store::PlanKey,
+};
+
+const HERE: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+/// A batch must fit, or it would be split by chance.
+const INBOX: usize = 1_024;
+
+/// It needs a runtime with one thread.
+pub struct SteppedPlan {
+    channel: Arc<Channel>,
+    owner: Bearer,
+    artifact: Arc<str>,
+    key: PlanKey,
+    task: (mpsc::Sender<Input>, JoinHandle<()>),
+    sockets: BTreeMap<u64, Parcels>,
+}
+
+fn spawn(channel: &Channel, artifact: &Arc<str>) -> (mpsc::Sender<Input>, JoinHandle<()>) {
+    let (inbox, inputs) = mpsc::channel(INBOX);
+    (inbox, tokio::spawn(room::run(artifact.clone(), channel.store.clone(), channel.rooms.clone(), inputs)))
+}
+
+impl SteppedPlan {
+    pub async fn create(channel: Arc<Channel>, draft: Draft) -> Result<Self, Refusal> {
+        let owner = channel.identify(&channel.owner_token().unwrap_or_default(), None, HERE).await?;
+        let artifact: Arc<str> = channel.create(&owner, draft).await?.into();
+        let key = channel.store.load(&artifact).await?.ok_or(StoreError::Deleted)?.key;
+        Ok(Self { task: spawn(&channel, &artifact), channel, owner, artifact, key, sockets: BTreeMap::new() })
+    }
+
+    pub fn page(&self) -> String {
+        self.channel.page(&self.artifact)
+    }
+
+    pub async fn grant_seat(&self, agent: String) -> Result<SeatGrant, Refusal> {
+        let (artifact, handle, allow) = (Some(self.artifact.to_string()), String::new(), Vec::new());
+        let request = SeatRequest { artifact, draft: None, new: false, handle, agent, allow };
+        self.channel.grant_seat(&self.owner, request).await
+    }
+
+    /// Takes frames by their sockets' numbers, and gives what it sends. None is a socket's end.
+    pub async fn step(
+        &mut self,
+        frames: Vec<(u64, Option<Inbound>)>,
+    ) -> Result<Vec<(u64, Option<String>)>, Refusal> {
+        let mut batch = Vec::new();
+        for (session, frame) in frames {
+            batch.push(match frame {
+                Some(Inbound::Join(join)) => {
+                    let pass = self.channel.admit_join(&join, &self.artifact, HERE).await?.into();
+                    let (outbox, parcels) = Outbox::new();
+                    self.sockets.insert(session, parcels);
+                    Input::Join { session, pass, join, outbox }
+                }
+                Some(message) => Input::Frame { session, message: Ok(message) },
+                None => Input::Leave { session },
+            });
+        }
+        batch.into_iter().for_each(|input| drop(self.task.0.try_send(input)));
+        // A look comes after the batch's commit, or fails with it.
+        let _ = self.look(|_| ()).await;
+        let mut sent = Vec::new();
+        self.sockets.retain(|session, parcels| {
+            while let Some(parcel) = unconstrained(parcels.next()).now_or_never() {
+                let Some(frames) = parcel else {
+                    sent.push((*session, None));
+                    return false;
+                };
+                sent.extend(frames.iter().map(|frame| (*session, Some(frame.to_string()))));
+            }
+            true
+        });
+        Ok(sent)
+    }
+
+    pub async fn look<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Plan) -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.task.0.try_send(Input::Look(Box::new(|plan| drop(reply.send(plan.map(look))))));
+        answer.await.map_err(|_| Code::OutcomeUnknown.because("the plan closed before it answered"))?
+    }
+
+    pub async fn checkpoint(&self) -> Result<(), Refusal> {
+        Ok(self.channel.store.checkpoint(self.key, self.look(Plan::clone).await?).await.map(drop)?)
+    }
+
+    /// Loses its memory and its sockets.
+    pub fn kill(&mut self) {
+        self.task.1.abort();
+        self.task = spawn(&self.channel, &self.artifact);
+        self.sockets.clear();
+    }
+
+    /// All but the entry that made the plan.
+    pub async fn log(&self) -> Result<Vec<Entry>, Refusal> {
+        Ok(self.channel.store.entries_after(self.key, 1).await?.into_iter().map(|(entry, _)| entry).collect())
+    }
+
+    pub async fn delete(self) -> Result<(), Refusal> {
+        Ok(self.channel.store.delete(self.key).await?)
+    }
+}
+
+impl Drop for SteppedPlan {
+    fn drop(&mut self) {
+        self.task.1.abort();
+    }
+}

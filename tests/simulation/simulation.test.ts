@@ -1,0 +1,39 @@
+/** `PLANSEAT_SEEDS` sets how many seeds run, and `PLANSEAT_FIRST_SEED` where they start. */
+
+import { expect, onTestFinished, test } from "vitest";
+import { Seed } from "./seed";
+import { Setting } from "./setting";
+import { Stage } from "./stage";
+import { Witness } from "./witness";
+
+const FIRST = Number(process.env.PLANSEAT_FIRST_SEED ?? 1);
+const SEEDS = Number(process.env.PLANSEAT_SEEDS ?? 40);
+const SLOTS = 40;
+const MOST_FAILURES = 5;
+const REACHED = [
+  "typed and refused",
+  "written and acknowledged",
+  "request answered",
+  "redelivery",
+  "full disk",
+];
+
+test("through every fault, replicas agree and nothing is lost or done twice", { timeout: 0 }, async () => {
+  const stage = new Stage();
+  onTestFinished(() => stage.end());
+  const tally = new Map<string, number>();
+  const failures: string[] = [];
+  let next = FIRST;
+  const work = async (slot: number) => {
+    while (next < FIRST + SEEDS && failures.length < MOST_FAILURES) {
+      const seed = next++;
+      await new Seed(new Setting(seed, stage.slot(slot), new Witness(tally))).run().catch((error: Error) => {
+        failures.push(`seed ${seed}: ${error.message}`);
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: SLOTS }, (_, slot) => work(slot)));
+  if (process.env.PLANSEAT_SEEDS) console.table(Object.fromEntries([...tally].sort()));
+  expect(failures).toEqual([]);
+  if (!process.env.PLANSEAT_SEEDS) expect([...tally.keys()]).toEqual(expect.arrayContaining(REACHED));
+});

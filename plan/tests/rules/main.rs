@@ -7,6 +7,7 @@ mod diffs;
 mod laws;
 mod monkey;
 mod orders;
+mod parsers;
 mod phrasings;
 mod planner;
 mod requests;

@@ -110,6 +110,10 @@ impl Conversation {
         self.sent_through = 0;
     }
 
+    pub(crate) fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+    }
+
     pub(crate) fn calls_made(&self) -> u64 {
         self.last_seq
     }

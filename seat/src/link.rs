@@ -2,42 +2,44 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::{SinkExt, StreamExt};
 use planseat_plan::{
-    ClientId, Code, Refusal, limits,
+    ClientId, Code, Refusal,
     wire::{Call, Inbound, Outbound},
 };
 use serde_json::Value;
 use tokio::{
-    net::TcpStream,
     sync::{mpsc, oneshot},
     task::AbortHandle,
-    time::{Instant, MissedTickBehavior, sleep, sleep_until, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream,
-    tungstenite::{Message, Utf8Bytes, protocol::WebSocketConfig},
-};
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use crate::{
     Home,
-    channel::ChannelClient,
+    channel::{
+        ChannelClient,
+        socket::{Socket, broken},
+    },
     conversation::{Conversation, Reply, frame},
     mirror::Mirror,
 };
 
 /// How long a call waits for a broken link to come back.
 const CALL_PATIENCE: Duration = Duration::from_secs(10);
-const HEARTBEAT: Duration = Duration::from_secs(10);
+/// A quiet channel is pinged after this long, and sooner while a call waits.
+const HEARTBEAT: Duration = Duration::from_secs(5);
+const PROBE: Duration = Duration::from_secs(1);
+/// How long a team's node may be silent before another is tried. Each silence doubles it, so that
+/// a large message gets through a slow link in the end.
+const LEAST_PATIENCE: Duration = Duration::from_secs(4);
+const MOST_PATIENCE: Duration = Duration::from_secs(60);
 const FIRST_RETRY: Duration = Duration::from_millis(25);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
 
-type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
-
 pub struct Address {
     pub home: Home,
-    /// A team server's URL. The user's own channel is looked for afresh at each join.
-    pub server: Option<String>,
+    /// Without one, the user's own channel is looked for afresh at each join.
+    pub team: Option<ChannelClient>,
     pub artifact: String,
     pub token: String,
 }
@@ -53,7 +55,8 @@ impl Link {
     pub fn open(address: Address, mirror: Arc<Mirror>) -> Self {
         let (calls, incoming) = mpsc::unbounded_channel();
         let conversation = Conversation::new(ClientId(crate::random_token().into()), mirror.clone());
-        let (calls_made, line) = (Calls { incoming, conversation }, Line { address, mirror });
+        let (calls_made, line) =
+            (Calls { incoming, conversation }, Line { address, mirror, patience: MOST_PATIENCE });
         Self { calls, task: tokio::spawn(line.keep_open(calls_made)).abort_handle() }
     }
 
@@ -103,22 +106,16 @@ impl Calls {
             }
         }
     }
-
-    async fn send(&mut self, socket: &mut Socket) -> Result<(), Refusal> {
-        while let Some(frame) = self.conversation.next_unsent() {
-            socket.send(Message::Text(frame)).await.map_err(broken)?;
-        }
-        Ok(())
-    }
 }
 
 struct Line {
     address: Address,
     mirror: Arc<Mirror>,
+    patience: Duration,
 }
 
 impl Line {
-    async fn keep_open(self, mut calls: Calls) -> Option<()> {
+    async fn keep_open(mut self, mut calls: Calls) -> Option<()> {
         let mut cause = Code::NoChannel.because("it does not answer");
         let mut pause = Duration::ZERO;
         loop {
@@ -127,9 +124,7 @@ impl Line {
                 if !pause.is_zero() {
                     sleep(pause).await;
                 }
-                timeout(3 * CALL_PATIENCE, self.join(join))
-                    .await
-                    .unwrap_or_else(|_| Err(broken("it does not answer")))
+                timeout(self.patience, self.join(join)).await.unwrap_or_else(|_| Err(self.silent()))
             };
             cause = match calls.meanwhile(&cause, connecting).await? {
                 Ok((socket, welcome)) => {
@@ -154,20 +149,14 @@ impl Line {
 
     /// Also gives the `welcome`.
     async fn join(&self, join: Utf8Bytes) -> Result<(Socket, Outbound), Refusal> {
-        let origin = match &self.address.server {
-            Some(server) => server.clone(),
-            None => ChannelClient::local(&self.address.home).await?.url,
+        let channel = match &self.address.team {
+            Some(team) => team.clone(),
+            None => ChannelClient::local(&self.address.home).await?,
         };
-        let url =
-            origin.replacen("http", "ws", 1) + &ChannelClient::plan_path(&self.address.artifact, "/channel")?;
-        let most = Some(limits::TRANSPORT_BYTES * 2);
-        let config =
-            WebSocketConfig::default().read_buffer_size(16 << 10).max_frame_size(most).max_message_size(most);
-        let (mut socket, _) =
-            tokio_tungstenite::connect_async_with_config(url, Some(config), true).await.map_err(broken)?;
-        socket.send(Message::Text(join)).await.map_err(broken)?;
+        let mut socket = Socket::open(&channel, &self.address.artifact).await?;
+        socket.send(join).await?;
         loop {
-            match receive(&mut socket).await? {
+            match socket.receive().await? {
                 Outbound::Error { refusal, .. } => return Err(refusal),
                 welcome @ Outbound::Welcome { .. } => return Ok((socket, welcome)),
                 _ => {}
@@ -177,51 +166,50 @@ impl Line {
 
     /// Until the link breaks, or the seat lets go of it.
     async fn converse(
-        &self,
+        &mut self,
         mut socket: Socket,
         welcome: Outbound,
         calls: &mut Calls,
     ) -> Result<(), Refusal> {
         calls.conversation.hear(welcome)?;
-        calls.send(&mut socket).await?;
         let mut status = self.mirror.status.subscribe();
         status.mark_changed();
-        let mut heartbeat = tokio::time::interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
-        heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut silent_beats = 0;
+        let mut aside = None;
+        let (mut quiet_since, mut pinged) = (Instant::now(), false);
         loop {
+            while let Some(frame) = aside.take().or_else(|| calls.conversation.next_unsent()) {
+                timeout(self.patience, socket.send(frame)).await.map_err(|_| self.silent())??;
+            }
+            let quiet = match (pinged, calls.conversation.is_idle()) {
+                (true, _) => self.patience,
+                (false, true) => HEARTBEAT,
+                (false, false) => PROBE,
+            };
             tokio::select! {
-                message = receive(&mut socket) => {
-                    silent_beats = 0;
-                    calls.conversation.hear(message?)?;
-                }
-                alive = calls.receive() => match alive {
-                    true => calls.send(&mut socket).await?,
-                    false => return Ok(()),
-                },
-                Ok(()) = status.changed() => {
-                    let message = Inbound::Status(status.borrow_and_update().clone());
-                    socket.send(Message::Text(frame(&message))).await.map_err(broken)?;
-                }
-                _ = heartbeat.tick() => {
-                    silent_beats += 1;
-                    if silent_beats > 2 {
-                        return Err(broken("it stopped answering"));
+                message = socket.receive() => {
+                    let message = message?;
+                    (quiet_since, pinged) = (Instant::now(), false);
+                    // An answer comes after all that was on its way, so the link has caught up.
+                    if self.address.team.is_some() && matches!(message, Outbound::Ack { .. } | Outbound::Pong) {
+                        self.patience = LEAST_PATIENCE;
                     }
-                    socket.send(Message::Ping(Default::default())).await.map_err(broken)?;
+                    calls.conversation.hear(message)?;
+                }
+                alive = calls.receive() => if !alive { return Ok(()) },
+                Ok(()) = status.changed() => aside = Some(frame(&Inbound::Status(status.borrow_and_update().clone()))),
+                () = sleep_until(quiet_since + quiet) => {
+                    if pinged {
+                        return Err(self.silent());
+                    }
+                    (quiet_since, pinged) = (Instant::now(), true);
+                    aside = Some(frame(&Inbound::Ping));
                 }
             }
         }
     }
-}
 
-async fn receive(socket: &mut Socket) -> Result<Outbound, Refusal> {
-    match socket.next().await.ok_or_else(|| broken("it closed the connection"))?.map_err(broken)? {
-        Message::Text(text) => serde_json::from_str(&text).map_err(broken),
-        _ => Ok(Outbound::Pong),
+    fn silent(&mut self) -> Refusal {
+        self.patience = MOST_PATIENCE.min(self.patience * 2);
+        broken("it does not answer")
     }
-}
-
-fn broken(cause: impl ToString) -> Refusal {
-    Code::NoChannel.because(cause.to_string())
 }

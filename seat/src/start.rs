@@ -171,7 +171,12 @@ impl Seat {
         let commands = Commands::new(home.program(), &handle.path);
         let mirror = Arc::new(Mirror::new(events, commands.report()));
         let link = Link::open(
-            Address { home: home.clone(), server: server.clone(), artifact: artifact.clone(), token },
+            Address {
+                home: home.clone(),
+                team: channel.is_team.then(|| channel.clone()),
+                artifact: artifact.clone(),
+                token,
+            },
             mirror.clone(),
         );
         let [alias, planner_alias] = [&model, &planner].map(|model| Some(model.as_ref()?.name().to_string()));

@@ -1,15 +1,16 @@
 //! Reaching a channel over HTTP.
 
 mod local;
+pub(crate) mod socket;
 mod team;
 
 pub use local::{Announcement, Tenure, background};
 use planseat_plan::{Code, Refusal, wire::Failure};
 use reqwest::{Method, RequestBuilder};
+use serde::{Serialize, de::DeserializeOwned};
 pub use team::Server;
 
 use crate::Home;
-use serde::{Serialize, de::DeserializeOwned};
 
 /// A client for 127.0.0.1 only: it loads no certificates, and no proxy sees its tokens. It has no
 /// time-out, since a wait for a signal may last for hours.
@@ -27,11 +28,15 @@ pub(crate) enum Miss {
     Broken(String),
 }
 
+/// reqwest's own message says only which URL failed.
+fn root_cause(error: &reqwest::Error) -> String {
+    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}
+
 pub(crate) async fn exchange<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Miss> {
     let lost = |error: reqwest::Error| {
-        let root =
-            std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
-        let cause = root.map(ToString::to_string).unwrap_or_default();
+        let cause = root_cause(&error);
         if error.is_connect() { Miss::Unreachable(cause) } else { Miss::Broken(cause) }
     };
     let response = request.send().await.map_err(lost)?;

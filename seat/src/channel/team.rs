@@ -49,7 +49,8 @@ impl Server {
     }
 
     fn client_with(&self, token: String) -> Result<ChannelClient, Refusal> {
-        let builder = || crate::http_builder().connect_timeout(CONNECT_WITHIN);
+        // A WebSocket begins as an HTTP/1.1 request.
+        let builder = || crate::http_builder().http1_only().connect_timeout(CONNECT_WITHIN);
         let http = match self.0.scheme() {
             "http" => Ok(loopback_client()?),
             _ if self.is_this_machine() => builder().no_proxy().build(),

@@ -22,6 +22,7 @@ macro_rules! on_both_stores {
 
 mod accounts;
 mod agents;
+mod balancer;
 mod nodes;
 mod operation;
 mod roles;

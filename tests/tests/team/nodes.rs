@@ -8,7 +8,7 @@ use std::{
 use planseat_tests::{Member, Node, Person, Team, eventually, http, signal};
 use serde_json::{Value, json};
 
-use crate::{last_word, typist::Typist};
+use crate::{balancer::Balancer, last_word, typist::Typist};
 
 const RESUMES_WITHIN: Duration = Duration::from_secs(10);
 const FREEZE: Duration = Duration::from_secs(30);
@@ -203,4 +203,33 @@ fn the_poll_finds_an_entry_that_no_node_announced() {
     );
     team.postgres.as_ref().unwrap().query(&append);
     person.wait_for(|message| message["records"]["plan"]["successor"] == "/p/next");
+}
+
+#[test]
+fn an_order_given_on_one_node_reaches_a_seat_on_the_other() {
+    let Some(Pair { ada, one, two, team: _team }) = pair() else { return };
+    let started = ada.start(&one, "text", &["--agent", "Otto"]);
+    let mut far = ada.join(&two, started.field("artifact"));
+    far.wait_for(|message| message["seats"][0]["actor"] == started.0["actor"]);
+    far.signal("order.send", json!({ "id": "o", "text": "tell Otto to add a risk" }));
+    assert_eq!(ada.world.next_signal()["payload"]["text"], "add a risk");
+}
+
+#[test]
+fn a_seat_leaves_a_frozen_node_by_itself_and_its_write_lands_once() {
+    let Some(team) = Team::on_postgres() else { return };
+    let balancer = Balancer::default();
+    let [one, two] = [(); 2].map(|()| team.node_with(&["--public-url", &balancer.url]));
+    balancer.send_to(&one);
+    let ada = team.member("ada", &one);
+    ada.log_in(&balancer.url).text();
+    ada.world.write("plan.md", "Use Redis.");
+    ada.world.run(&["start", "--file", "plan.md", "--server", &balancer.url, "--detach"]).json();
+
+    signal("STOP", one.child.id());
+    balancer.send_to(&two);
+    ada.world.edit("apply", "Redis", "Redis or NATS").json();
+    signal("CONT", one.child.id());
+    eventually("the thawed node to let the seat go", || (one.metric("sockets") == 0.0).then_some(()));
+    assert_eq!(ada.world.text(), "Use Redis or NATS.");
 }

@@ -1,32 +1,36 @@
-//! The benchmarks of the release binary. Run them with `scripts/bench`, naming parts to run only those.
+//! The benchmarks of the release binary. Run them with `scripts/bench`, which lists the parts and options.
 
 #![expect(clippy::unwrap_used, reason = "a failed benchmark has no figure to give")]
 
-mod channel;
-mod commands;
+mod features;
 mod ghost;
 mod measure;
+mod memory;
+mod options;
+mod plans;
+mod store;
 mod tasks;
 mod team;
+mod typist;
+
+use measure::{BASELINES, heading, row};
 
 const PARTS: &[(&str, fn())] = &[
-    ("memory", channel::memory),
-    ("team", team::main),
-    ("verbs", commands::verbs),
-    ("start", commands::start),
-    ("apply", commands::apply),
-    ("review", commands::review),
+    ("memory", memory::main),
+    ("features", features::main),
+    ("store", store::main),
     ("tasks", tasks::main),
     ("ghost", ghost::main),
+    ("team", team::main),
 ];
 
 fn main() {
-    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    measure::baselines();
-    for (name, part) in PARTS {
-        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
-            println!("\n## {name}\n");
-            part();
-        }
+    println!();
+    heading(&["Baseline", "p50 ms"]);
+    row("An empty Rust program", &[BASELINES.empty_program]);
+    row("One synced SQLite commit", &[BASELINES.commit]);
+    for (name, part) in PARTS.iter().filter(|(name, _)| options::has(name)) {
+        println!("\n## {name}\n");
+        part();
     }
 }

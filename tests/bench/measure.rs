@@ -1,50 +1,22 @@
-//! Clocks, counters, tables and made-up plans.
+//! Clocks, counters and tables.
 
 use std::{
     fs,
     process::{Command, Stdio},
+    sync::LazyLock,
     time::Instant,
 };
 
 use planseat_tests::World;
-use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
-const WORDS: &str = "the a of to and in for with when each that is it on by worker queue retry delivery table index row \
-    endpoint customer flag migration schema timeout request response error log metric alert deploy rollback cache token \
-    session batch lock transaction backoff limit payload signature handler route test fixture config größe 配置 🚀";
-
-pub fn seeded(seed: u64) -> StdRng {
-    StdRng::seed_from_u64(seed)
-}
-
-/// Markdown of about this many bytes, in which each section has the one word `markerN`.
-pub fn plan(bytes: usize, seed: u64) -> String {
-    let (mut random, words) = (seeded(seed), WORDS.split(' ').collect::<Vec<_>>());
-    let mut phrase = |most: usize| {
-        let count = random.random_range(most / 2..=most);
-        (0..count).map(|_| *words.choose(&mut random).unwrap()).collect::<Vec<_>>().join(" ")
-    };
-    let mut text = format!("# {}\n\n", phrase(6));
-    for section in 0.. {
-        let (heading, prose, code) = (phrase(4), phrase(70), phrase(10));
-        let items: String = (0..3).map(|_| format!("- {} **{}**\n", phrase(10), phrase(2))).collect();
-        let part = format!("## {heading}\n\n{prose} marker{section} here.\n\n{items}\n```\n{code}\n```\n\n");
-        if text.len() + part.len() > bytes {
-            break;
-        }
-        text.push_str(&part);
-    }
-    text
-}
-
-pub fn size(bytes: usize) -> String {
-    if bytes < 1_000_000 { format!("{} KB", bytes / 1_000) } else { format!("{} MB", bytes / 1_000_000) }
+/// What some work gives, and the milliseconds that it took.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let began = Instant::now();
+    (work(), began.elapsed().as_secs_f64() * 1_000.0)
 }
 
 pub fn ms(work: impl FnOnce()) -> f64 {
-    let began = Instant::now();
-    work();
-    began.elapsed().as_secs_f64() * 1_000.0
+    timed(work).1
 }
 
 pub fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
@@ -80,14 +52,33 @@ pub fn heading(columns: &[&str]) {
     println!("| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
 }
 
-pub fn row(name: &str, figures: &[f64]) {
-    let shown =
-        |figure: &f64| format!("{figure:.*}", if *figure < 10.0 { 2 } else { usize::from(*figure < 100.0) });
-    println!("| {name} | {} |", figures.iter().map(shown).collect::<Vec<_>>().join(" | "));
+pub fn shown(figure: f64) -> String {
+    format!("{figure:.*}", if figure < 10.0 { 2 } else { usize::from(figure < 100.0) })
 }
 
-/// What the targets are stated against.
-pub fn baselines() {
+pub fn row(name: &str, figures: &[f64]) {
+    println!("| {name} | {} |", figures.iter().copied().map(shown).collect::<Vec<_>>().join(" | "));
+}
+
+/// Each is a name, a figure, and the most that it may be.
+pub fn targets(targets: impl IntoIterator<Item = (String, f64, f64)>) {
+    for (index, (name, figure, bound)) in targets.into_iter().enumerate() {
+        if index == 0 {
+            println!();
+            heading(&["Target", "Planseat", "Bound", "Ratio", "Result"]);
+        }
+        let result = if figure <= bound { "met" } else { "missed" };
+        println!("| {name} | {} | {} | {:.2} | {result} |", shown(figure), shown(bound), figure / bound);
+    }
+}
+
+/// What the targets are stated against, in ms.
+pub struct Baselines {
+    pub empty_program: f64,
+    pub commit: f64,
+}
+
+pub static BASELINES: LazyLock<Baselines> = LazyLock::new(|| {
     let world = World::default();
     world.write("empty.rs", "fn main() {}");
     assert!(
@@ -97,13 +88,11 @@ pub fn baselines() {
     database
         .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE t (x)")
         .unwrap();
-    heading(&["Baseline", "p50 ms"]);
-    row(
-        "An empty Rust program",
-        &[median((0..200).map(|_| process_ms(&mut world.inside(world.folder.join("empty")))))],
-    );
     let commit = |_| {
         ms(|| assert_eq!(database.prepare_cached("INSERT INTO t VALUES (1)").unwrap().execute([]), Ok(1)))
     };
-    row("One synced SQLite commit", &[median((0..3_000).map(commit))]);
-}
+    Baselines {
+        empty_program: median((0..200).map(|_| process_ms(&mut world.inside(world.folder.join("empty"))))),
+        commit: median((0..3_000).map(commit)),
+    }
+});

@@ -8,8 +8,9 @@ use std::{
 use planseat_tests::{Node, Person, Team};
 
 use crate::{
-    channel::Typist,
-    measure::{cpu_us, heading, median, memory_mb, ms, plan, row},
+    measure::{cpu_us, heading, median, memory_mb, ms, row},
+    plans::plan,
+    typist::Typist,
 };
 
 const PLANS: usize = 500;

@@ -9,7 +9,7 @@ import { showHeading } from "../plan/navigation";
 import type { Plan } from "../plan/plan";
 import { contains, overlaps } from "../preview/marks";
 import { sectionSpan } from "../review/locks";
-import { type Heading, sectionAt } from "./headings";
+import { type Heading, sectionAt, sectionIndexAt } from "./headings";
 
 const DEEPEST = 3;
 /** A plan with more headings than this lists fewer levels, and if need be only those nearby. */
@@ -23,19 +23,23 @@ type Entry = {
   lock: "" | "locked" | "partly locked";
 };
 
+const topLevel = (headings: Heading[]): number =>
+  headings.reduce((least, { level }) => Math.min(least, level), 6);
+
 /** A lone top heading is the plan's title, which the header already shows. */
 function listed(headings: Heading[]): Heading[] {
   const lone = headings.filter(({ level }) => level === 1).length === 1;
   const sections = headings.filter(({ level, text }) => text && (level > 1 || !lone));
-  const top = sections.reduce((least, { level }) => Math.min(least, level), 6);
+  const top = topLevel(sections);
   let shown = sections;
   for (let depth = DEEPEST; depth > 0 && (depth === DEEPEST || shown.length > MOST_ENTRIES); depth--) {
     shown = sections.filter(({ level }) => level < top + depth);
   }
-  return shown.map((heading) => ({ ...heading, level: heading.level - top }));
+  return shown;
 }
 
-function entriesOf(plan: Plan, headings: Heading[]): Entry[] {
+function entriesOf(plan: Plan, headings: Heading[], first: number): Entry[] {
+  const top = topLevel(headings);
   const held = plan.settled.value?.field(anchors);
   const bySection = (spans: readonly { from: number }[] = []): Map<Heading | undefined, number> => {
     const counts = new Map<Heading | undefined, number>();
@@ -54,11 +58,11 @@ function entriesOf(plan: Plan, headings: Heading[]): Entry[] {
     [bySection(held?.requests), () => "asked"],
   ];
   const comments = bySection(held?.comments);
-  return headings.map((heading) => {
+  return headings.slice(first, first + MOST_ENTRIES).map((heading) => {
     const [counts, wording] = badges.find(([counts]) => counts.has(heading)) ?? [];
     return {
       text: heading.text,
-      depth: heading.level,
+      depth: heading.level - top,
       badge: wording?.(counts?.get(heading) ?? 0) ?? "",
       comments: comments.get(heading) ?? 0,
       lock: lockOf(plan.settled.value, heading),
@@ -109,7 +113,7 @@ export function Outline({ plan }: { plan: Plan }): VNode {
   const nav = useRef<HTMLElement>(null);
   const position = useSignal(0);
   const headings = useComputed(() => listed(plan.headings.value));
-  const current = useComputed(() => headings.value.findLastIndex(({ from }) => from <= position.value));
+  const current = useComputed(() => sectionIndexAt(headings.value, position.value));
   // In steps, so that the list holds still under the pointer.
   const first = useComputed(() => {
     const step = MOST_ENTRIES / 4;
@@ -117,9 +121,7 @@ export function Outline({ plan }: { plan: Plan }): VNode {
     return Math.max(0, Math.min(wanted, headings.value.length - MOST_ENTRIES));
   });
   // As a string, so that typing draws nothing here unless an entry has changed.
-  const entries = useComputed(() =>
-    JSON.stringify(entriesOf(plan, headings.value).slice(first.value, first.value + MOST_ENTRIES)),
-  );
+  const entries = useComputed(() => JSON.stringify(entriesOf(plan, headings.value, first.value)));
 
   useSignalEffect(() => {
     const follow = (): void => {

@@ -6,6 +6,7 @@
 import { syntaxTree } from "@codemirror/language";
 import { type EditorState, type Range, RangeSet, RangeValue, StateField, type Text } from "@codemirror/state";
 import { cleanText, marksIn } from "../editor/suggestion/markup";
+import { endingBefore, type Span } from "../preview/marks";
 
 /** `from` to `to` is the heading itself; its section runs to `end`. */
 export type Heading = { level: number; text: string; from: number; to: number; end: number };
@@ -13,19 +14,28 @@ export type Heading = { level: number; text: string; from: number; to: number; e
 const HASHES = /^ {0,3}(#{1,6})(?:[ \t]|$)/;
 export const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
 const UNDERLINE = /^(?:=+|-{2,})[ \t]*$/;
+const LANDMARK = new RegExp([HASHES, FENCE, UNDERLINE].map(({ source }) => source).join("|"));
 const NOT_PARAGRAPH = /^(?:\s|$|[>|#`~]|[-*+] |\d+[.)] |---)/;
 
 /** It lasts for as long as its line is unchanged, so what is read from the line is read once. */
 class Landmark extends RangeValue {
   readonly level: number;
   readonly ticks: string;
-  readonly title: string;
+  private plainText: string | undefined;
 
   constructor(readonly text: string) {
     super();
     this.level = HASHES.exec(text)?.[1]?.length ?? 0;
     this.ticks = FENCE.exec(text)?.[1] ?? "";
-    this.title = this.level > 0 ? plain(text) : "";
+  }
+
+  get title(): string {
+    this.plainText ??= plain(this.text);
+    return this.plainText;
+  }
+
+  closes(fence: string): boolean {
+    return this.ticks.startsWith(fence) && this.text.trim() === this.ticks;
   }
 }
 
@@ -33,8 +43,7 @@ function scan(doc: Text, from: number, to: number): Range<Landmark>[] {
   const found: Range<Landmark>[] = [];
   let start = from;
   for (const line of doc.iterLines(doc.lineAt(from).number, doc.lineAt(to).number + 1)) {
-    if (HASHES.test(line) || FENCE.test(line) || UNDERLINE.test(line))
-      found.push(new Landmark(line).range(start));
+    if (line && LANDMARK.test(line)) found.push(new Landmark(line).range(start));
     start += line.length + 1;
   }
   return found;
@@ -80,21 +89,24 @@ export function headingsOf(state: EditorState): Heading[] {
   let fence = "";
   let inFrontMatter = false;
   for (const cursor = state.field(landmarks).iter(); cursor.value; cursor.next()) {
-    const {
-      from,
-      value: { text, level, ticks, title },
-    } = cursor;
+    const { from, value: landmark } = cursor;
+    const { text, level, ticks } = landmark;
     const line = { from, to: from + text.length };
     if ((from === 0 || inFrontMatter) && text.trimEnd() === "---") {
       inFrontMatter = !inFrontMatter && doc.lines > 1 && /^[\w#-]/.test(doc.line(2).text);
     } else if (fence) {
-      if (ticks.startsWith(fence) && text.trim() === ticks) fence = "";
+      if (landmark.closes(fence)) fence = "";
     } else if (inFrontMatter) {
       // A comment or a value there is no heading.
     } else if (ticks) {
       fence = ticks;
     } else if (level > 0) {
-      add(level, marksIn(state, line).length > 0 ? plain(cleanText(state, line)) : title, from, line.to);
+      add(
+        level,
+        marksIn(state, line).length > 0 ? plain(cleanText(state, line)) : landmark.title,
+        from,
+        line.to,
+      );
     } else if (from > 0) {
       const above = doc.lineAt(from - 1);
       if (NOT_PARAGRAPH.test(above.text)) continue;
@@ -104,9 +116,30 @@ export function headingsOf(state: EditorState): Heading[] {
   return headings;
 }
 
-/** The innermost section around a position. */
+/** The fenced code that opens before a position. A block that is still open there runs to the end. */
+export function fencedBlocks(state: EditorState, before: number): Span[] {
+  const blocks: Span[] = [];
+  let open: { from: number; ticks: string } | null = null;
+  for (const cursor = state.field(landmarks).iter(); cursor.value && cursor.from < before; cursor.next()) {
+    const { from, value: landmark } = cursor;
+    if (!open && landmark.ticks) {
+      open = { from, ticks: landmark.ticks };
+    } else if (open && landmark.closes(open.ticks)) {
+      blocks.push({ from: open.from, to: from });
+      open = null;
+    }
+  }
+  return open ? [...blocks, { from: open.from, to: state.doc.length }] : blocks;
+}
+
+/** The index of the innermost section around a position, or -1 above the first. */
+export function sectionIndexAt(headings: readonly Heading[], position: number): number {
+  const index = endingBefore(headings, position);
+  return (headings[index]?.from ?? Number.POSITIVE_INFINITY) <= position ? index : index - 1;
+}
+
 export function sectionAt(headings: readonly Heading[], position: number): Heading | undefined {
-  return headings.findLast(({ from }) => from <= position);
+  return headings[sectionIndexAt(headings, position)];
 }
 
 /** For lines on screen, where the syntax tree can answer at once. */

@@ -1,12 +1,15 @@
 import { commonmarkLanguage } from "@codemirror/lang-markdown";
 import { Language, LanguageDescription, language, ParseContext } from "@codemirror/language";
 import { languages } from "@codemirror/language-data";
-import { type Extension, StateField, type Transaction } from "@codemirror/state";
+import { type EditorState, type Extension, StateField, type Transaction } from "@codemirror/state";
 import { type Input, Parser, type PartialParse, TreeFragment } from "@lezer/common";
 import { GFM, type MarkdownParser, parseCode } from "@lezer/markdown";
-import { type Span, type SuggestionMark, suggestionMarks } from "./marks";
+import { landmarks } from "../outline/headings";
+import { areSmall, islandsAround, parseIslands } from "./islands";
+import { contains, type Span, type SuggestionMark, suggestionMarks } from "./marks";
 import { joint, PackedText } from "./packing";
 import { planSyntax } from "./syntax";
+import { drawnWindow, moveWindow, unfoldedWindow } from "./window";
 
 const FIRST_CUT = 8_000;
 const CUT_GROWTH = 8;
@@ -45,6 +48,9 @@ class PlanParser extends Parser {
     const state = ParseContext.get()?.state;
     if (!state) return markdown.createParse(input, fragments, ranges);
     const text = new PackedText(state);
+    const islands = state.field(parsing).islands;
+    if (islands)
+      return parseIslands(islands, text.length, (island) => markdown.parse(text, fragments, [island]));
     const cuts = cutsIn(text).map((at) => ({ fromA: at, toA: at + 1, fromB: at, toB: at + 1 }));
     return markdown.createParse(text, TreeFragment.applyChanges(fragments, cuts), ranges);
   }
@@ -75,13 +81,42 @@ function repacks(transaction: Transaction): boolean {
   return [...added.values()].some((mark) => !undo.touchesRange(mark.from, mark.to));
 }
 
-function freshLanguage(): Language {
-  return new Language(commonmarkLanguage.data, new PlanParser(), [], "markdown");
+type Parsing = { language: Language; islands: readonly Span[] | null };
+
+/** Keys such as Enter read the tree at the caret, which may have been scrolled away. */
+function wantedSpans(state: EditorState): Span[] {
+  const { head } = state.selection.main;
+  return [...unfoldedWindow(state), { from: head, to: head }];
 }
 
-/** The plan's markdown. CodeMirror parses afresh only for a new language, so repacking makes one. */
-export const planLanguage: Extension = StateField.define<Language>({
-  create: freshLanguage,
-  update: (current, transaction) => (repacks(transaction) ? freshLanguage() : current),
-  provide: (field) => language.from(field),
+/** CodeMirror parses afresh only for a new language, so repacking makes one, and so do new islands. */
+function afresh(islands: Parsing["islands"]): Parsing {
+  return { language: new Language(commonmarkLanguage.data, new PlanParser(), [], "markdown"), islands };
+}
+
+const parsing: StateField<Parsing> = StateField.define<Parsing>({
+  create: (state) => afresh(islandsAround(state, wantedSpans(state))),
+  update(was, transaction): Parsing {
+    const { changes, effects, state } = transaction;
+    const { doc } = state;
+    const islands =
+      was.islands?.map(({ from, to }) => ({
+        from: doc.lineAt(changes.mapPos(from, -1)).from,
+        to: doc.lineAt(changes.mapPos(to, 1)).to,
+      })) ?? null;
+    const spoiled =
+      islands &&
+      (!areSmall(islands) || islands.some(({ from }, index) => from <= (islands[index - 1]?.to ?? -1)));
+    const moved = effects.some((effect) => effect.is(moveWindow));
+    const covered = (span: Span): boolean => islands?.some((island) => contains(island, span)) ?? false;
+    if (spoiled || (moved && !wantedSpans(state).every(covered))) {
+      const fresh = islandsAround(state, wantedSpans(state));
+      if (fresh || islands) return afresh(fresh);
+    }
+    return repacks(transaction) ? afresh(islands) : { language: was.language, islands };
+  },
+  provide: (field) => language.from(field, (value) => value.language),
 });
+
+/** The plan's markdown. */
+export const planLanguage: Extension = [landmarks, drawnWindow, parsing];

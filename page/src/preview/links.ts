@@ -3,7 +3,7 @@
 import type { EditorState, Extension } from "@codemirror/state";
 import { Decoration, EditorView, ViewPlugin } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { headingsOf, landmarks } from "../outline/headings";
+import { headingsOf } from "../outline/headings";
 import type { Canvas } from "./canvas";
 import { decoded, destinationOf, openable } from "./destination";
 import { halvesOf, marksAt, type Span } from "./marks";
@@ -107,4 +107,4 @@ const clicks = ViewPlugin.define((): { press?: { url: string; x: number; y: numb
   },
 });
 
-export const followingLinks: Extension = [clicks, landmarks];
+export const followingLinks: Extension = clicks;

@@ -7,6 +7,7 @@ import { setCaret } from "./caret";
 import { draw, drawPreview } from "./drawing";
 import { markdownView } from "./index";
 import { markupOf, type Span, type SuggestionMark, suggestionMarks } from "./marks";
+import { moveWindow } from "./window";
 
 const SHORTHAND = /«([^»→]*)→([^»]*)»/;
 
@@ -42,7 +43,8 @@ export function stateOf(doc: string, open: readonly SuggestionMark[]): EditorSta
     marks.init(() => open),
     markdownView({ source: false }),
   ];
-  return parsed(EditorState.create({ doc, extensions }));
+  const effects = moveWindow.of({ from: 0, to: doc.length });
+  return parsed(EditorState.create({ doc, extensions }).update({ effects }).state);
 }
 
 /** In a sample `«old→new»` is a suggestion, either half of which may be empty, and `‸` is the caret. */

@@ -1,4 +1,8 @@
-import { defineConfig, type Plugin } from "vite";
+import { gzipSync } from "node:zlib";
+import { defineConfig, type Plugin, type Rolldown } from "vite";
+
+/** Chromium then compiles the whole script off the main thread as it arrives, and caches all of that. */
+const COMPILE_EAGERLY = "//# allFunctionsCalledOnLoad";
 
 /**
  * The editor needs a few commands from lang-markdown. The list of code languages can load all of it,
@@ -14,14 +18,57 @@ const separateMarkdownSamples: Plugin = {
   },
 };
 
+/** What a plan's page needs before it can draw: the first script, the editor, and all that those import. */
+function firstScripts(bundle: Rolldown.OutputBundle): Rolldown.OutputChunk[] {
+  const chunks = Object.values(bundle).filter((file) => file.type === "chunk");
+  const editor = chunks.find(({ name }) => name === "PlanPage");
+  if (!editor) throw new Error("The editor has no script of its own");
+  return chunks.filter(
+    (chunk) => chunk.isEntry || chunk === editor || editor.imports.includes(chunk.fileName),
+  );
+}
+
+const quickFirstLoad: Plugin = {
+  name: "quick-first-load",
+  // The editor is apart so that the first script can join meanwhile, but it is fetched along with it.
+  transformIndexHtml: (html, { bundle = {} }) =>
+    firstScripts(bundle)
+      .filter(({ fileName }) => !html.includes(fileName))
+      .map(({ fileName }) => ({
+        tag: "link",
+        injectTo: "head",
+        attrs: { rel: "modulepreload", crossorigin: true, href: `/${fileName}` },
+      })),
+  generateBundle: {
+    order: "post",
+    handler(_options, bundle) {
+      const pack = (fileName: string, content: string | Uint8Array): string =>
+        this.emitFile({ type: "asset", fileName: `${fileName}.gz`, source: gzipSync(content, { level: 9 }) });
+      for (const script of firstScripts(bundle)) {
+        script.code = `${COMPILE_EAGERLY}\n${script.code}`;
+        pack(script.fileName, script.code);
+      }
+      for (const file of Object.values(bundle)) {
+        if (file.type === "asset" && file.fileName.endsWith(".css")) pack(file.fileName, file.source);
+      }
+    },
+  },
+};
+
 export default defineConfig({
   logLevel: "warn",
-  plugins: [separateMarkdownSamples],
+  plugins: [separateMarkdownSamples, quickFirstLoad],
   // As a module, the diagram worker loads each kind of diagram only when it meets one.
   worker: { format: "es" },
   build: {
     // The CSP allows no data: fonts or scripts.
     assetsInlineLimit: 0,
+    cssCodeSplit: false,
+    modulePreload: { polyfill: false },
     reportCompressedSize: false,
+    // Two scripts of about the same size compile side by side.
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: "view", test: /@codemirror[\\/](view|state)/ }] } },
+    },
   },
 });

@@ -6,13 +6,16 @@ static BUILT: Dir<'_> = include_dir!("$PLANSEAT_PAGE");
 
 pub struct Asset {
     pub bytes: &'static [u8],
+    /// Only for what the first load needs.
+    pub gzipped: Option<&'static [u8]>,
     pub media_type: &'static str,
 }
 
 /// A script, style sheet or font. Its name holds a hash of its content.
 pub fn asset(name: &str) -> Option<Asset> {
     let bytes = BUILT.get_file(format!("assets/{name}"))?.contents();
-    Some(Asset { bytes, media_type: mime_guess::from_path(name).first_raw()? })
+    let gzipped = BUILT.get_file(format!("assets/{name}.gz")).map(|file| file.contents());
+    Some(Asset { bytes, gzipped, media_type: mime_guess::from_path(name).first_raw()? })
 }
 
 /// The page's HTML. The nonce lets the editor add its style sheets under a strict CSP.

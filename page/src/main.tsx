@@ -10,19 +10,30 @@ import "./review/review.css";
 import "./history/history.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
-import { fromFragment, planAddress, signIn } from "./address";
-import { PlanPage } from "./frame/PlanPage";
+import { fromFragment, type PlanAddress, planAddress, randomId, signIn } from "./address";
 import { Notices } from "./parts/Notices";
-import { Plan } from "./plan/plan";
 import { theme } from "./preferences";
+import { Client } from "./sync/client";
+import { Connection } from "./sync/connection";
+import { ownClient } from "./sync/recovery";
 import { followLink } from "./team/account";
 import { SignInPage } from "./team/SignIn";
+
+/** The join and the fonts are on their way while the editor's code, most of the page, is still loading. */
+async function planPage(address: PlanAddress): Promise<VNode> {
+  const client = randomId();
+  const connection = new Connection(address, new Client({ client, seq: 0, base: null, outbox: [] }));
+  for (const style of ["normal", "italic"])
+    document.fonts.load(`${style} 1em "Inter Variable"`).catch(() => {});
+  const [{ openPlan }] = await Promise.all([import("./frame/PlanPage"), ownClient(address.artifact, client)]);
+  return openPlan(connection);
+}
 
 async function page(): Promise<VNode> {
   if (fromFragment("signin")) return <SignInPage code={fromFragment("signin")} />;
   const address = planAddress();
   if (address && fromFragment("share")) await followLink(address.artifact, fromFragment("share"));
-  if (address) return <PlanPage plan={await Plan.open(address)} />;
+  if (address) return planPage(address);
   signIn();
   const { ListPage } = await import("./list/ListPage");
   return <ListPage />;

@@ -13,7 +13,6 @@ import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { commandKeymap } from "../commands/commands";
 import { landmarks } from "../outline/headings";
 import type { Plan } from "../plan/plan";
-import { sourceView } from "../preferences";
 import { markdownView } from "../preview";
 import { anchors } from "./anchors";
 import { authorship } from "./authorship";
@@ -43,6 +42,7 @@ export const freeze = (frozen: boolean): StateEffect<unknown> =>
 export const styleNonce = (): Extension =>
   EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "");
 
+/** Without a look, which `showSource` adds. */
 export function editorExtensions(plan: Plan): Extension {
   return [
     styleNonce(),
@@ -55,7 +55,7 @@ export function editorExtensions(plan: Plan): Extension {
     })),
     placeholder("Write the plan here, or ask the agent for a first draft."),
     freezing.of(EditorState.readOnly.of(plan.frozen.peek())),
-    look.of(lookOf(plan, sourceView.peek())),
+    look.of([]),
     inputRules,
     anchors,
     authorship,

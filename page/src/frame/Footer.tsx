@@ -6,9 +6,9 @@ import type { Plan } from "../plan/plan";
 import { ghostWanted, sourceView } from "../preferences";
 import { openDialog, showPanel } from "./layout";
 
-function saveState({ connection, unsaved, keptInBrowser, rescue }: Plan): string {
-  const waiting = unsaved.value || rescue.recovering.value.length > 0;
-  const kept = keptInBrowser.value ? "your edits are kept in this browser" : "keep this tab open";
+function saveState({ connection, keeper, rescue }: Plan): string {
+  const waiting = keeper.saving.value || rescue.recovering.value.length > 0;
+  const kept = keeper.hasRoom.value ? "your edits are kept in this browser" : "keep this tab open";
   if (connection.reach.value === "denied") return "Not connected";
   if (connection.storeTrouble.value && waiting) return `Not saved · ${kept}`;
   if (connection.reach.value !== "online") return waiting ? `Offline · ${kept}` : "Offline · reconnecting";

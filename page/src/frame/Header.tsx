@@ -1,7 +1,9 @@
+import { useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
 import { ChangesButton } from "../history/History";
 import { Avatar } from "../parts/Avatar";
 import { IconButton } from "../parts/Icon";
+import { tabTitle } from "../parts/words";
 import { agentStatuses, isHere } from "../plan/agents";
 import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
@@ -47,6 +49,9 @@ function PanelSwitch({ plan }: { plan: Plan }): VNode {
 
 export function Header({ plan }: { plan: Plan }): VNode {
   const approved = plan.records.approved.value;
+  useSignalEffect(() => {
+    document.title = tabTitle(plan.title.value, plan.waiting.value);
+  });
   const left = plan.records.blockers.value.length;
   return (
     <header class="bar">

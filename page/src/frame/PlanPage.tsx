@@ -1,9 +1,9 @@
 /** The page of one plan. */
 
 import { runScopeHandlers } from "@codemirror/view";
-import { useComputed, useSignalEffect } from "@preact/signals";
+import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { KeySheet } from "../commands/KeySheet";
 import { Palette } from "../commands/Palette";
 import { ChangesOnDemand, RestoreDialog } from "../history/History";
@@ -11,9 +11,9 @@ import { Outline } from "../outline/Outline";
 import { Panel } from "../panel/Panel";
 import { CommandLine } from "../parts/Notices";
 import { Loading, NoChannel, Screen } from "../parts/Screen";
-import { tabTitle } from "../parts/words";
-import type { Plan } from "../plan/plan";
+import { Plan } from "../plan/plan";
 import { NoteDialog, SendDialog } from "../review/Sending";
+import type { Connection } from "../sync/connection";
 import { ShareDialog } from "../team/ShareDialog";
 import { KeptOut } from "../team/SignIn";
 import { mayAsk } from "../team/standing";
@@ -58,6 +58,9 @@ function pageKey(plan: Plan, event: KeyboardEvent): void {
 
 function Workspace({ plan }: { plan: Plan }): VNode {
   const host = useRef<HTMLDivElement>(null);
+  // The text does not wait for what stands around it, which may be hundreds of cards.
+  const [painted, setPainted] = useState(false);
+  useEffect(() => setPainted(true), []);
   useLayoutEffect(() => {
     host.current?.append(plan.view.dom);
     plan.view.requestMeasure();
@@ -71,9 +74,6 @@ function Workspace({ plan }: { plan: Plan }): VNode {
     document.addEventListener("keydown", listener);
     return () => document.removeEventListener("keydown", listener);
   }, [plan]);
-  useSignalEffect(() => {
-    document.title = tabTitle(plan.title.value, plan.waiting.value);
-  });
   return (
     <div
       class={`workspace as-${plan.access.value}${mayAsk(plan) ? "" : " unserved"}${layout.panelOpen.value ? " panel-open" : ""}`}
@@ -81,21 +81,21 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       <button type="button" class="skip" onClick={() => plan.view.focus()}>
         Skip to the plan
       </button>
-      <Header plan={plan} />
-      <Outline plan={plan} />
+      {painted ? <Header plan={plan} /> : <header class="bar" />}
+      {painted ? <Outline plan={plan} /> : <div class="outline" />}
       <main>
         <Banners plan={plan} />
         <div ref={host} class="editor-host" />
         <ChangesOnDemand plan={plan} />
       </main>
-      <Panel plan={plan} />
-      <Footer plan={plan} />
+      {painted ? <Panel plan={plan} /> : <div class="panel" />}
+      {painted ? <Footer plan={plan} /> : <footer class="bar" />}
       <Dialogs plan={plan} />
     </div>
   );
 }
 
-export function PlanPage({ plan }: { plan: Plan }): VNode {
+function PlanPage({ plan }: { plan: Plan }): VNode {
   const loaded = useComputed(() => plan.settled.value !== null).value;
   const reach = plan.connection.reach.value;
   if (loaded) return <Workspace plan={plan} />;
@@ -117,3 +117,5 @@ export function PlanPage({ plan }: { plan: Plan }): VNode {
   }
   return <Loading what="Opening the plan…" />;
 }
+
+export const openPlan = (connection: Connection): VNode => <PlanPage plan={new Plan(connection)} />;

@@ -11,6 +11,9 @@ export async function fetchChanges(plan: Plan, from: string, to: string): Promis
   return answer && JSON.parse(await answer.text());
 }
 
+/** The mark is stored this long after it moves, and not with every key. */
+const FOLLOW_MS = 1_000;
+
 export class LastLook {
   /** The latest revision that the channel has told of. */
   head: Revision = 0;
@@ -18,31 +21,44 @@ export class LastLook {
   /** The latest revision at which someone else changed the wording. */
   private readonly news = signal<Revision>(0);
   private checking = false;
+  private following: number | undefined;
   readonly behind = computed(() => this.news.value > (this.seen.value ?? 0));
 
   constructor(private readonly plan: Plan) {
     this.seen = remembered<Revision | null>(`looked:${plan.address.artifact}`, null);
+    addEventListener("pagehide", () => this.follow());
   }
 
   get revision(): Revision {
-    return this.seen.peek() ?? this.head;
+    const seen = this.seen.peek() ?? this.head;
+    // Another tab may be further on than this one, which is catching up after a break.
+    return this.following === undefined ? seen : Math.max(seen, this.head);
   }
 
   /** The person's own edits are seen as they are made, so the mark follows them unless it is held back. */
   observe(message: Outbound): void {
     if (message.type === "welcome" && !message.resumed) {
+      this.follow();
       this.head = message.revision;
       void this.arrive();
     } else if (message.type === "op" || message.type === "ack") {
-      this.head = Math.max(this.head, message.revision);
       if (message.type === "op" && message.from !== this.plan.me) {
+        this.follow();
         // A new suggestion leaves the wording as it is.
         const proposes = message.records?.suggestions?.every(({ state }) => state === "pending");
         if (!proposes) this.news.value = message.revision;
       }
-      // Another tab may be further on than this one, which is catching up after a break.
-      if (!this.behind.peek() && !this.checking) this.seen.value = Math.max(this.head, this.revision);
+      this.head = Math.max(this.head, message.revision);
+      if (!this.behind.peek() && !this.checking)
+        this.following ??= window.setTimeout(() => this.follow(), FOLLOW_MS);
     }
+  }
+
+  private follow(): void {
+    if (this.following === undefined) return;
+    this.seen.value = this.revision;
+    clearTimeout(this.following);
+    this.following = undefined;
   }
 
   sawUpTo(revision: Revision): void {

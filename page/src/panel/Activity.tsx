@@ -1,6 +1,6 @@
 import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { KeyHint } from "../commands/KeyHint";
 import { anchors, isOpenComment } from "../editor/anchors";
 import { IconButton } from "../parts/Icon";
@@ -182,15 +182,12 @@ function LatestAnswer({ plan }: { plan: Plan }): VNode {
 }
 
 export function Activity({ plan }: { plan: Plan }): VNode {
-  // Hundreds of cards take a while to draw, and the text should not wait for them.
-  const [painted, setPainted] = useState(false);
-  useEffect(() => setPainted(true), []);
   return (
     <>
       <ReviewBar plan={plan} />
       <CommentBar plan={plan} />
       <Arrivals plan={plan} />
-      {painted ? <Cards plan={plan} /> : <div class="cards" />}
+      <Cards plan={plan} />
       <LatestAnswer plan={plan} />
       <Composer plan={plan} />
     </>

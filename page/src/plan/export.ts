@@ -10,7 +10,7 @@ export function copyPlan(plan: Plan): Promise<void> {
 
 /** The channel's export has the draft's own encoding and line ends, but not what it has yet to hear. */
 export async function downloadPlan(plan: Plan): Promise<void> {
-  const exported = plan.unsaved.value ? null : await plan.fetch("export");
+  const exported = plan.connection.client.unsaved ? null : await plan.fetch("export");
   if (!exported) notify("Downloaded this page's copy of the plan, in UTF-8");
   const file = exported ?? new Blob([cleanText(plan.view.state)], { type: "text/markdown" });
   const href = URL.createObjectURL(file);

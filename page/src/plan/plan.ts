@@ -1,9 +1,9 @@
 /** One open plan: joins the editor, the channel client and the records that the page shows. */
 
-import { EditorState, Transaction } from "@codemirror/state";
+import { EditorState, type StateEffect, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals";
-import { authorized, type PlanAddress, randomId } from "../address";
+import { authorized, type PlanAddress } from "../address";
 import { recordsArrived } from "../editor/anchors";
 import { MYSELF, writtenBy } from "../editor/authorship";
 import { holdWhileComposing } from "../editor/composition";
@@ -20,9 +20,10 @@ import { notify } from "../parts/Notices";
 import { ghostWanted, sourceView } from "../preferences";
 import { countAgentsLastWords } from "../review/comments";
 import { remembered } from "../storage";
-import { Client, type ClientListener, isFleeting, signalsOf } from "../sync/client";
-import { Connection } from "../sync/connection";
-import { keepWork, ownClient, recoverWork } from "../sync/recovery";
+import { type Client, type ClientListener, isFleeting, signalsOf } from "../sync/client";
+import type { Connection } from "../sync/connection";
+import { Keeper } from "../sync/keeper";
+import { recoverWork } from "../sync/recovery";
 import { unsentPieces } from "../sync/unsent";
 import { onTeamServer } from "../team/account";
 import { may, servesMe } from "../team/standing";
@@ -38,21 +39,22 @@ import { countWaiting, threadsOf } from "./threads";
 
 /** The outline, the cards and other people follow the editor in the pauses, off the keystroke path. */
 const SETTLE_MS = 90;
-/** Settling takes longer in a longer plan, so there it waits for a real pause in typing. */
-const UNITS_PER_SETTLE_MS = 3_000;
-const LONGEST_UNSETTLED_MS = 1_000;
+/** Longer than the gap between keys. */
+const TYPING_PAUSE_MS = 250;
+/** Settling an edit takes longer in a longer plan, so there it waits for a longer pause. */
+const UNITS_PER_SETTLE_MS = 15_000;
+/** Without a pause, it comes after this many pauses' time. */
+const MOST_PAUSES_UNSETTLED = 5;
 
 export class Plan {
   readonly records = new RecordStore();
   readonly rescue: Rescue;
   readonly lastLook: LastLook;
-  readonly connection: Connection;
+  readonly address: PlanAddress;
   readonly view = new EditorView({ extensions: styleNonce() });
   /** A recent state of the editor; null until the text has come. */
   readonly settled = signal<EditorState | null>(null);
-  readonly unsaved = signal(false);
-  /** False while the browser has no room for a copy of the unsaved work. */
-  readonly keptInBrowser = signal(true);
+  readonly keeper: Keeper;
   /** Signals that the channel has not acknowledged yet. */
   readonly outgoing = signal<PersonSignal[]>([]);
   /** Until the channel has listed the seats, nobody can be called absent. */
@@ -104,22 +106,16 @@ export class Plan {
   private settling: number | undefined;
   private unsettledSince: number | undefined;
   private cursorUnsent = false;
-  private stored = false;
+  /** The first text waits here for its records, so that it is parsed and drawn once. */
+  private firstText: string | null = null;
 
-  static async open(address: PlanAddress): Promise<Plan> {
-    const client = randomId();
-    await ownClient(address.artifact, client);
-    return new Plan(address, client);
-  }
-
-  private constructor(
-    readonly address: PlanAddress,
-    client: string,
-  ) {
+  constructor(readonly connection: Connection) {
+    const { address, client } = connection;
+    this.address = address;
+    this.client = client;
     this.rescue = new Rescue(address.artifact);
+    this.keeper = new Keeper(address.artifact, client);
     this.lastLook = new LastLook(this);
-    this.client = new Client({ client, seq: 0, base: null, outbox: [] }, this.clientListener());
-    this.connection = new Connection(address, this.client, (message) => this.observe(message));
     recoverWork(address, {
       began: (pieces, finished) => void this.rescue.follow(pieces, finished),
       abandoned: (pieces, refusal) => this.rescue.keep(pieces, refusal),
@@ -135,9 +131,8 @@ export class Plan {
     effect(() => {
       if (!ghostWanted.value || this.frozen.value) untracked(() => this.ghostwriter.dismiss(this.view));
     });
-    addEventListener("beforeunload", (event) => {
-      if (this.unsaved.value && !this.keptInBrowser.value) event.preventDefault();
-    });
+    client.listener = this.clientListener();
+    connection.start((message) => this.observe(message));
   }
 
   get me(): ActorId | null {
@@ -182,8 +177,12 @@ export class Plan {
         if (!outbox.every(isFleeting)) this.rescue.keep(unsentPieces(outbox, this.view.state.doc), refusal);
       },
       refused: (signal, refusal) => explainRefusal(this, signal, refusal),
-      reset: (content, rewound) => this.load(content, rewound),
+      reset: (content, rewound) => {
+        if (this.settled.peek()) this.reload(content, rewound);
+        else this.firstText = content;
+      },
       edit: (op, from, records) => {
+        this.show([]);
         const changes = toChanges(op, this.view.state.doc);
         this.view.dispatch({
           changes,
@@ -196,24 +195,37 @@ export class Plan {
       records: (records, all) => {
         // The margin and the cursors ask for names while the editor draws.
         if (records.actors) this.records.merge({ actors: records.actors }, false);
-        this.view.dispatch({ effects: arrival(records, all) });
+        if (this.firstText === null) this.view.dispatch({ effects: arrival(records, all) });
+        else this.show([arrival(records, all)]);
         arrived(records, all);
       },
     };
   }
 
-  private load(content: string, rewound: boolean): void {
-    const { view } = this;
-    if (rewound && view.state.doc.toString() !== content)
-      this.rescue.formerText.value = cleanText(view.state);
-    const { scrollTop } = view.scrollDOM;
-    const caret = toCodePoints(view.state.doc, view.state.selection.main.head);
+  /** The look comes last, since it parses the text, and the suggestions decide how that reads. */
+  private stateOf(doc: string, effects: StateEffect<unknown>[] = []): EditorState {
     const extensions = [
       EditorView.updateListener.of((update) => this.edited(update)),
       holdWhileComposing(this.connection),
       editorExtensions(this),
     ];
-    view.setState(EditorState.create({ doc: content, extensions }));
+    return EditorState.create({ doc, extensions }).update({
+      effects: [...effects, showSource(this, sourceView.peek())],
+    }).state;
+  }
+
+  private show(effects: StateEffect<unknown>[]): void {
+    if (this.firstText !== null) this.view.setState(this.stateOf(this.firstText, effects));
+    this.firstText = null;
+  }
+
+  private reload(content: string, rewound: boolean): void {
+    const { view } = this;
+    if (rewound && view.state.doc.toString() !== content)
+      this.rescue.formerText.value = cleanText(view.state);
+    const { scrollTop } = view.scrollDOM;
+    const caret = toCodePoints(view.state.doc, view.state.selection.main.head);
+    view.setState(this.stateOf(content));
     view.dispatch({ selection: { anchor: toUnits(view.state.doc, caret) } });
     view.scrollDOM.scrollTop = scrollTop;
   }
@@ -237,10 +249,11 @@ export class Plan {
   private settleSoon(): void {
     // The first records end the loading state, so that markup is never seen raw.
     if (!this.settled.peek()) return;
+    const { doc } = this.view.state;
+    const pause = doc === this.text.peek() ? SETTLE_MS : TYPING_PAUSE_MS + doc.length / UNITS_PER_SETTLE_MS;
     this.unsettledSince ??= performance.now();
-    if (performance.now() - this.unsettledSince > LONGEST_UNSETTLED_MS) return;
+    if (performance.now() - this.unsettledSince > MOST_PAUSES_UNSETTLED * pause) return;
     clearTimeout(this.settling);
-    const pause = SETTLE_MS + this.view.state.doc.length / UNITS_PER_SETTLE_MS;
     this.settling = window.setTimeout(() => this.settle(), pause);
   }
 
@@ -257,12 +270,7 @@ export class Plan {
 
   private workChanged(): void {
     const { work, unsaved } = this.client;
-    if (unsaved || this.stored) {
-      const copy = unsaved ? { work, pieces: unsentPieces(work.outbox, this.view.state.doc) } : null;
-      this.keptInBrowser.value = keepWork(this.address.artifact, work.client, copy) || !unsaved;
-      this.stored = unsaved;
-    }
-    this.unsaved.value = unsaved;
+    this.keeper.update(() => unsentPieces(work.outbox, this.view.state.doc));
     const waiting = signalsOf(work.outbox.filter((item) => !isFleeting(item)));
     if (waiting.length > 0 || this.outgoing.value.length > 0) this.outgoing.value = waiting;
     if (this.cursorUnsent && !unsaved && this.client.joined) this.settleSoon();
@@ -273,13 +281,11 @@ export class Plan {
     this.lastLook.observe(message);
     if (message.type === "welcome") {
       records.visitors.value = new Map();
-      view.dispatch({ effects: cursorMoved.of(null) });
+      if (this.settled.peek()) view.dispatch({ effects: cursorMoved.of(null) });
       this.cursorUnsent = true;
     } else if (message.type === "access") {
       records.access.value = message.access;
       onTeamServer.value = true;
-      // The text has come already, and the editor is not yet following the records.
-      view.dispatch({ effects: freeze(this.frozen.value) });
     } else if (message.type === "seats") {
       records.seats.value = message.seats;
       this.seatsKnown.value = true;

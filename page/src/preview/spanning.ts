@@ -60,7 +60,7 @@ function redraw(state: EditorState, { decorations, joins }: Spanning): Spanning 
 const spanning = StateField.define<Spanning>({
   create: (state) => redraw(state, { decorations: Decoration.none, joins: Decoration.none }),
   update(was, { changes, startState, state }): Spanning {
-    const moved = startState.field(drawnWindow) !== state.field(drawnWindow);
+    const moved = startState.field(drawnWindow, false) !== state.field(drawnWindow);
     if (!moved && changes.empty && !looksDifferent(startState, state)) return was;
     return redraw(state, { decorations: was.decorations.map(changes), joins: was.joins.map(changes) });
   },

@@ -48,6 +48,9 @@ export const signalsOf = (outbox: Pending[]): PersonSignal[] =>
 export const isFleeting = (item: Pending): boolean =>
   "signal" in item && item.signal.kind.startsWith("complete.");
 
+/** Until a client is given a listener, it may join and nothing more. */
+const NOBODY: ClientListener = { changed() {}, abandoned() {}, refused() {} };
+
 export class Client {
   actor: ActorId | null = null;
   /** The join is complete, and the outbox may be sent. */
@@ -59,7 +62,7 @@ export class Client {
 
   constructor(
     readonly work: Work,
-    private readonly listener: ClientListener,
+    public listener: ClientListener = NOBODY,
   ) {}
 
   get unsaved(): boolean {

@@ -2,24 +2,28 @@
 
 import { signal } from "@preact/signals";
 import type { PlanAddress } from "../address";
-import type { Cursor, Outbound } from "../wire";
+import type { Code, Cursor, Outbound } from "../wire";
 import type { Client } from "./client";
 import { Link } from "./link";
 
 export type Reach = "connecting" | "online" | "offline" | "denied";
+
+const DENIALS: Code[] = ["UNAUTHORIZED", "NOT_FOUND", "FORBIDDEN"];
 
 export class Connection {
   readonly reach = signal<Reach>("connecting");
   /** The channel's words for why it could not store our work, until it stores some again. */
   readonly storeTrouble = signal<string | null>(null);
   readonly link: Link;
-  private held: Outbound[] | null = null;
+  private observe: ((message: Outbound) => void) | undefined;
+  private held: Outbound[] | null = [];
 
+  /** It joins at once, and holds what comes until `start`. */
   constructor(
-    { artifact, token }: PlanAddress,
-    private readonly client: Client,
-    private readonly observe?: (message: Outbound) => void,
+    readonly address: PlanAddress,
+    readonly client: Client,
   ) {
+    const { artifact, token } = address;
     this.link = new Link(`/api/plans/${artifact}/channel`, {
       opened: () => client.connect(this.link, token),
       received: (message) => this.receive(message),
@@ -32,6 +36,11 @@ export class Connection {
         client.disconnect();
       },
     });
+  }
+
+  start(observe: (message: Outbound) => void = () => {}): void {
+    this.observe = observe;
+    this.release();
   }
 
   /** Keeps others' edits, and all that follows them, back until `release`. */
@@ -54,20 +63,18 @@ export class Connection {
   }
 
   private receive(message: Outbound): void {
-    if (this.held && (this.held.length > 0 || message.type === "op")) {
+    if (message.type === "error" && message.seq === undefined && DENIALS.includes(message.code)) {
+      this.link.end();
+      this.client.disconnect();
+      this.reach.value = "denied";
+      return;
+    }
+    if (this.held && (!this.observe || this.held.length > 0 || message.type === "op")) {
       this.held.push(message);
       return;
     }
-    if (message.type === "error" && message.code === "STORE_FAILED") {
+    if (message.type === "error" && message.code === "STORE_FAILED")
       this.storeTrouble.value = message.message;
-    } else if (message.type === "error" && message.seq === undefined) {
-      if (["UNAUTHORIZED", "NOT_FOUND", "FORBIDDEN"].includes(message.code)) {
-        this.link.end();
-        this.client.disconnect();
-        this.reach.value = "denied";
-        return;
-      }
-    }
     this.client.receive(message);
     if (this.client.joined) {
       this.reach.value = "online";

@@ -71,6 +71,7 @@ async function deliver(address: PlanAddress, key: string, listener: RecoveryList
     refused: listener.refused,
   });
   const connection = new Connection(address, client);
+  connection.start();
   // With a bad link the work stays stored for a visit with a good one.
   const unwatch = effect(() => {
     if (connection.reach.value === "denied") finish();

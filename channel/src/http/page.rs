@@ -2,8 +2,8 @@
 
 use axum::{
     extract::Path,
-    http::{StatusCode, header},
-    response::{Html, IntoResponse},
+    http::{HeaderMap, StatusCode, header},
+    response::{AppendHeaders, Html, IntoResponse},
 };
 
 pub async fn html() -> Result<impl IntoResponse, StatusCode> {
@@ -16,13 +16,22 @@ pub async fn html() -> Result<impl IntoResponse, StatusCode> {
     Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(page)))
 }
 
-pub async fn asset(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {
+pub async fn asset(Path(name): Path<String>, request: HeaderMap) -> Result<impl IntoResponse, StatusCode> {
     let asset = planseat_page::asset(&name).ok_or(StatusCode::NOT_FOUND)?;
     let headers = [
         (header::CONTENT_TYPE, asset.media_type),
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
         // This is the policy of a script that runs as a worker.
         (header::CONTENT_SECURITY_POLICY, "default-src 'none'; script-src 'self'"),
+        (header::VARY, "accept-encoding"),
     ];
-    Ok((headers, asset.bytes))
+    let gzipped = asset.gzipped.filter(|_| accepts_gzip(&request));
+    let encoding = AppendHeaders(gzipped.map(|_| (header::CONTENT_ENCODING, "gzip")));
+    Ok((headers, encoding, gzipped.unwrap_or(asset.bytes)))
+}
+
+/// As browsers write it. Anyone who gives weights gets the plain bytes.
+fn accepts_gzip(request: &HeaderMap) -> bool {
+    let accepted = request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
+    accepted.is_some_and(|list| list.split(',').any(|coding| coding.trim() == "gzip"))
 }

@@ -15,6 +15,7 @@ import type { Plan } from "../plan/plan";
 import { decideAll, reopen } from "../plan/requests";
 import { ghostWanted, sourceView, theme } from "../preferences";
 import { followLinkAtCaret } from "../preview/links";
+import { addColumn, hasColumns, removeColumn } from "../preview/table-columns";
 import { REVIEW_COMMANDS } from "../review/commands";
 import { may, mayAsk, mayShare, openTo } from "../team/standing";
 import type { Access } from "../wire";
@@ -41,6 +42,13 @@ const format = (title: string, key: string, command: StateCommand): Command => (
   key,
   inText: true,
   when: inDraft,
+  run: ({ view }) => command(view),
+});
+
+const inTable = (title: string, command: StateCommand): Command => ({
+  title,
+  group: "Format",
+  when: ({ view }) => hasColumns(view.state),
   run: ({ view }) => command(view),
 });
 
@@ -140,6 +148,8 @@ export const COMMANDS: Command[] = [
   format("Checklist", "Mod-Shift-9", toggleLinePrefix("- [ ] ")),
   format("Quote", "Mod-Shift-.", toggleLinePrefix("> ")),
   format("Tick or untick", "Mod-Shift-u", toggleCheckbox),
+  inTable("Add a column to the table", addColumn),
+  inTable("Remove this column of the table", removeColumn),
 ];
 
 /** While a comparison covers the editor, nothing acts on the text behind it. */

@@ -22,7 +22,7 @@ function cellsIn(text: PackedText, row: SyntaxNode): Place["cells"] {
   }));
 }
 
-function placeOf(state: EditorState, caret: Span = state.selection.main): Place | null {
+export function placeOf(state: EditorState, caret: Span = state.selection.main): Place | null {
   const text = new PackedText(state);
   const rows: SyntaxNode[] = [];
   const { from, to } = state.doc.lineAt(caret.from);

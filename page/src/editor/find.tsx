@@ -23,6 +23,7 @@ import { type Signal, signal } from "@preact/signals";
 import { render, type VNode } from "preact";
 import { IconButton } from "../parts/Icon";
 import { isComposing } from "../parts/PromptBox";
+import { matchesOf } from "./matches";
 import { delimitersIn } from "./suggestion/markup";
 
 const MOST_COUNTED = 999;
@@ -52,10 +53,10 @@ function seek(view: EditorView, words: string): void {
   const { state } = view;
   const query = getSearchQuery(state);
   if (!query.valid) return;
-  const ahead = query.getCursor(state, state.selection.main.from).next();
-  const match = ahead.done ? query.getCursor(state).next() : ahead;
-  if (match.done) return;
-  const range = EditorSelection.range(match.value.from, match.value.to);
+  const [ahead] = matchesOf(state, query, state.selection.main.from);
+  const [match] = ahead ? [ahead] : matchesOf(state, query);
+  if (!match) return;
+  const range = EditorSelection.range(match.from, match.to);
   view.dispatch({ selection: range, effects: scrollToMatch(range), userEvent: "select.search" });
 }
 
@@ -63,10 +64,9 @@ function tally(state: EditorState): string {
   const query = getSearchQuery(state);
   if (!query.valid) return query.search ? "Not a pattern" : "";
   let [count, here] = [0, 0];
-  const cursor = query.getCursor(state);
-  for (let match = cursor.next(); !match.done; match = cursor.next()) {
+  for (const match of matchesOf(state, query)) {
     if (++count > MOST_COUNTED) return `${MOST_COUNTED}+ found`;
-    if (match.value.from === state.selection.main.from) here = count;
+    if (match.from === state.selection.main.from) here = count;
   }
   return here ? `${here} of ${count}` : `${count || "None"} found`;
 }

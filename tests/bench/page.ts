@@ -1,135 +1,85 @@
 /**
- * Loading and typing in the page, beside a bare CodeMirror with markdown. Prints a markdown table.
+ * Loading, typing and reviewing in the page, beside a bare CodeMirror with markdown. Prints a markdown table.
  *
  *     PLANSEAT_BIN=target/release/planseat npx playwright test -c tests/bench/page.config.ts
  */
 
-import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { readFile } from "node:fs/promises";
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
-import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
-import { gzipSync } from "node:zlib";
-import type { Browser, Page } from "@playwright/test";
-import { editor, expect, select, test } from "../browser/fixture";
+import { join } from "node:path";
+import { type BrowserContext, chromium, type Page } from "@playwright/test";
+import { button, panel } from "../browser/controls";
+import { editor, expect, saved, select, test } from "../browser/fixture";
+import { serveBare } from "./page-bare";
+import { installClocks, type Sight } from "./page-clocks";
+import { edit, FIRST_LINE, LAST_LINE, planOf } from "./page-plans";
 
 const PLANS = [
-  { name: "30 KB, 10 suggestions", bytes: 30_000, suggestions: 10 },
-  { name: "600 KB, 200 suggestions", bytes: 600_000, suggestions: 200 },
-  { name: "10 MB, 200 suggestions", bytes: 9_900_000, suggestions: 200 },
+  { name: "30 KB, 10", bytes: 30_000, suggestions: 10, edits: 0 },
+  { name: "600 KB, 200", bytes: 600_000, suggestions: 200, edits: 0 },
+  { name: "10 MB, 200", bytes: 9_900_000, suggestions: 200, edits: 0 },
+  { name: "30 KB, 10, then 200,000 edits", bytes: 30_000, suggestions: 10, edits: 200_000 },
 ];
-const LOADS = 5;
-const WARM_UP = " Some words to warm the compiler up, which are not measured.";
-const TYPED = " Retry with a growing delay, and give up after a day.".repeat(2);
-/** A fast typist, whose pauses let the page's deferred work fall inside the measurement. */
+/** A bare editor parses from the start, and gives up before the end of a longer plan than this. */
+const BARE_PARSES = 1_000_000;
+const LOADS = 3;
+const WARM_UP = " Some words to warm up with.";
+const TYPED = " Retry with a growing delay, and give up after a day. Then tell the owner.";
+/** A fast typist. */
 const KEY_GAP_MS = 120;
-const PLACE = "The last word is here.";
 
-declare global {
-  interface Window {
-    editableAt?: number;
-    paints: number[];
-  }
-}
+type Figures = Record<string, number>;
 
-function section(number: number, store: string): string {
-  return `## Step ${number}: deliver the queue
-
-Store each failed delivery in ${store} and let a **worker** pick it up. The worker claims
-rows with \`FOR UPDATE SKIP LOCKED\`, as [the manual](https://example.com/locks) describes, and
-sends an *idempotency key* with each attempt.
-
-- [x] Add \`next_attempt_at\` and \`attempts\` to the table
-- [ ] Claim due rows, fifty at a time
-  - Alert when the oldest row is an hour overdue
-
-| Risk | Likelihood | Answer |
-|---|---|---|
-| Duplicate delivery | High | Idempotency key |
-| One endpoint fills the queue | Medium | Cap per endpoint |
-
-\`\`\`
-SELECT id FROM deliveries WHERE next_attempt_at < now() LIMIT 50;
-\`\`\`
-
-`;
-}
-
-function planOf(bytes: number, suggestions: number): string {
-  const count = Math.floor(bytes / section(10_000, "a Redis list").length);
-  const every = Math.floor(count / suggestions);
-  const sections = Array.from({ length: count }, (_, index) => {
-    const left = count - 1 - index;
-    const id = `s_${String(index).padStart(8, "0")}`;
-    const suggested = left % every === 0 && left / every < suggestions;
-    return section(index, suggested ? `{~~a Redis list~>a table~~}{>>id:${id} by:Claude<<}` : "a Redis list");
-  });
-  return `# Retry queue\n\n${sections.join("")}${PLACE}\n`;
-}
+const columns = new Map<string, { ours: Figures; bare: Figures }>();
 
 function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? Number.NaN;
 }
 
-async function serveBare(folder: string, plan: string): Promise<Server> {
-  const cwd = fileURLToPath(new URL("../../page", import.meta.url));
-  await promisify(execFile)("npx", ["vite", "build", "bare", "--outDir", folder], { cwd });
-  const server = createServer(async ({ url = "/" }, response) => {
-    const isScript = url.endsWith(".js");
-    response.setHeader("content-type", isScript ? "text/javascript" : "text/html");
-    if (url === "/plan.md") response.end(plan);
-    else response.end(await readFile(join(folder, isScript ? `assets/${basename(url)}` : "index.html")));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return server;
-}
-
-/** Runs in the page. A task posted from a frame's callback runs once that frame is painted. */
-function installClocks(): void {
-  const afterPaint = (then: () => void): void => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = then;
-    requestAnimationFrame(() => port2.postMessage(null));
-  };
-  const watcher = new MutationObserver(() => {
-    if (!document.querySelector(".cm-content[contenteditable=true]")?.textContent) return;
-    watcher.disconnect();
-    afterPaint(() => {
-      window.editableAt = performance.now();
-    });
-  });
-  watcher.observe(document, { subtree: true, childList: true, attributes: true });
-  window.paints = [];
-  let pressedAt = 0;
-  addEventListener("keydown", (event) => (pressedAt = event.timeStamp), true);
-  addEventListener("input", () => afterPaint(() => window.paints.push(performance.now() - pressedAt)), true);
-}
-
-/** Opens the address with an empty cache. */
-async function load(browser: Browser, url: string): Promise<{ page: Page; ms: number; scriptKb: number }> {
+/** In a new tab of a browser that is running already, as a person's is. */
+async function open(browser: BrowserContext, url: string, cache: "empty" | "kept"): Promise<Page> {
   const page = await browser.newPage();
-  const scripts: Promise<Buffer>[] = [];
-  page.on("response", (response) => {
-    if (response.request().resourceType() === "script") scripts.push(response.body());
-  });
-  await page.addInitScript(installClocks);
-  await page.goto(url);
-  const editableAt = await page.waitForFunction(() => window.editableAt, null, {
-    polling: 100,
-    timeout: 120_000,
-  });
-  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
-  return { page, ms: Number(await editableAt.jsonValue()), scriptKb: bytes / 1000 };
+  if (cache === "empty") await (await browser.newCDPSession(page)).send("Network.clearBrowserCache");
+  await page.goto(url, { waitUntil: "commit" });
+  await page.evaluate(() => window.editable);
+  return page;
 }
 
-/** Types at the end of the plan, where all of it has been parsed. Script and thread times are CPU time. */
-async function typing(page: Page): Promise<Record<string, number>> {
+async function medianLoad(
+  browser: BrowserContext,
+  url: string,
+  cache: "empty" | "kept",
+  clock: "editable" | "complete" = "editable",
+): Promise<number> {
+  const times: number[] = [];
+  while (times.length < LOADS) {
+    const page = await open(browser, url, cache);
+    times.push(await page.evaluate((name) => window[name], clock));
+    await page.close();
+  }
+  return percentile(times, 0.5);
+}
+
+async function loading(browser: BrowserContext, url: string): Promise<Figures> {
+  const first = await medianLoad(browser, url, "empty");
+  // Chromium stores a script's compiled code on its second run.
+  const page = await open(browser, url, "kept");
+  const scriptBytes = await page.evaluate(() =>
+    (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
+      .filter(({ name }) => name.endsWith(".js"))
+      .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
+  );
+  await page.close();
+  return {
+    "First-load JavaScript, KB gzipped": scriptBytes / 1000,
+    "First editable frame, first visit": first,
+    "First editable frame, repeat visit": await medianLoad(browser, url, "kept"),
+  };
+}
+
+/** Script and thread times are CPU time. */
+async function typing(page: Page, place: typeof FIRST_LINE | typeof LAST_LINE): Promise<Figures> {
   await editor(page).focus();
-  await page.keyboard.press("ControlOrMeta+End");
-  await select(page, PLACE, "after");
+  if (place === LAST_LINE) await page.keyboard.press("ControlOrMeta+End");
+  await select(page, place, "after");
   // Both editors colour or draw a link only once the parser has reached it.
   // Left alone, CodeMirror gives up on a long parse; moving the caret makes it go on.
   await expect(async () => {
@@ -148,45 +98,99 @@ async function typing(page: Page): Promise<Record<string, number>> {
     ((metrics.find((metric) => metric.name === name)?.value ?? Number.NaN) * 1000) / TYPED.length;
   const paints = await page.evaluate(() => window.paints);
   return {
-    "Keystroke to paint, p50 ms": percentile(paints, 0.5),
-    "Keystroke to paint, p95 ms": percentile(paints, 0.95),
-    "Script per keystroke, ms": perKey("ScriptDuration"),
-    "Main thread per keystroke, ms": perKey("TaskDuration"),
+    "Keystroke to paint, p50": percentile(paints, 0.5),
+    "Keystroke to paint, p95": percentile(paints, 0.95),
+    "Script per keystroke, CPU": perKey("ScriptDuration"),
+    "Main thread per keystroke, CPU": perKey("TaskDuration"),
   };
 }
 
-async function measure(browser: Browser, url: string): Promise<Record<string, number>> {
-  const loads: number[] = [];
-  for (;;) {
-    const { page, ms, scriptKb } = await load(browser, url);
-    loads.push(ms);
-    const typed = loads.length === LOADS ? await typing(page) : null;
-    await page.close();
-    if (!typed) continue;
-    return {
-      "First-load JavaScript, KB gzipped": scriptKb,
-      "Navigation to first editable frame, ms": percentile(loads, 0.5),
-      ...typed,
-    };
+/** Each is done once, so its code runs for the first time. */
+async function reviewing(page: Page, suggestions: number): Promise<Figures> {
+  const figures: Figures = {};
+  async function time(what: string, act: () => Promise<unknown>, sight: Sight): Promise<void> {
+    await saved(page);
+    const clock = await page.evaluateHandle((wanted) => ({ ms: window.timeUntil(wanted) }), sight);
+    await act();
+    figures[what] = await clock.evaluate(({ ms }) => ms);
   }
+  const { keyboard } = page;
+  const lastSection = page.getByRole("navigation").getByRole("button").last();
+  const lastTitle = (await lastSection.getAttribute("title")) ?? "";
+  await time("Go to a section from the outline", () => lastSection.click(), {
+    selector: ".md-heading",
+    text: lastTitle,
+  });
+  await time("Open the palette", () => keyboard.press("ControlOrMeta+k"), { selector: "[role=option]" });
+  await keyboard.press("Escape");
+  await keyboard.press("ControlOrMeta+f");
+  await page.getByRole("textbox", { name: "Find" }).fill("The last wor");
+  await expect(page.getByText("1 of 1")).toBeVisible();
+  await time("Find, with nothing to be found", () => keyboard.press("x"), {
+    selector: ".find output",
+    text: "None found",
+  });
+  await keyboard.press("Escape");
+  await time("Accept a suggestion", () => button(panel(page), "Accept").last().click(), {
+    selector: ".review-bar",
+    text: `${suggestions - 1} suggestions`,
+  });
+  await time("Open the history", () => page.getByRole("tab", { name: "History" }).click(), {
+    selector: ".version",
+  });
+  await time("Show the changes since v1", () => button(panel(page), "Compare versions").click(), {
+    selector: ".changes ins",
+  });
+  await button(page, "Done").click();
+  await page.getByRole("tab", { name: "Activity" }).click();
+  await time("Undo the oldest run", () => button(panel(page), "Undo").click(), {
+    selector: ".byline .pill",
+    text: "undone",
+  });
+  return figures;
 }
 
-for (const { name, bytes, suggestions } of PLANS) {
-  test(name, async ({ browser, home, startPlan }) => {
-    const plan = planOf(bytes, suggestions);
-    const agent = await startPlan(plan);
-    expect((await agent.read()).suggestions).toHaveLength(suggestions);
-    const server = await serveBare(join(home.folder, "bare"), plan);
-    const bare = await measure(browser, `http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
-    server.close();
-    const ours = await measure(browser, agent.url);
-
-    const rows = Object.entries(ours).map(([what, value]) => {
-      const base = bare[what] ?? Number.NaN;
-      return `| ${what} | ${value.toFixed(1)} | ${base.toFixed(1)} | ${(value / base).toFixed(2)} |`;
+for (const { name, bytes, suggestions, edits } of PLANS) {
+  test(name, async ({ launchOptions, viewport, home, startPlan }) => {
+    const agent = await startPlan(planOf(bytes, suggestions));
+    await agent.apply("# Retry queue", "# Retry queue for webhooks");
+    if (edits > 0) await edit(agent, edits);
+    const reading = await agent.read();
+    expect(reading.suggestions).toHaveLength(suggestions);
+    const server = await serveBare(join(home.folder, "bare"), reading.content);
+    // Only a profile on disk keeps compiled code.
+    const browser = await chromium.launchPersistentContext(join(home.folder, "profile"), {
+      ...launchOptions,
+      viewport,
     });
-    console.log(
-      ["", `| ${name} | Planseat | Bare CodeMirror | Ratio |`, "|---|--:|--:|--:|", ...rows].join("\n"),
-    );
+    await browser.addInitScript(installClocks);
+
+    const ours = { "A page with no script": await medianLoad(browser, `${server.url}static`, "empty") };
+    const bare = await loading(browser, server.url);
+    Object.assign(ours, await loading(browser, agent.url), {
+      "Outline and panel too, repeat visit": await medianLoad(browser, agent.url, "kept", "complete"),
+    });
+    const plain = await open(browser, server.url, "kept");
+    Object.assign(bare, await typing(plain, bytes > BARE_PARSES ? FIRST_LINE : LAST_LINE));
+    await plain.close();
+    const page = await open(browser, agent.url, "kept");
+    const reviewed = await reviewing(page, suggestions);
+    Object.assign(ours, await typing(page, LAST_LINE), reviewed);
+    columns.set(name, { ours, bare });
+    await browser.close();
+    server.close();
   });
 }
+
+test.afterAll(() => {
+  const measured = [...columns.values()];
+  const written = (value: number | undefined): string[] =>
+    value === undefined ? [] : [value.toFixed(value < 20 ? 1 : 0)];
+  const rows = Object.keys(measured[0]?.ours ?? {}).map((what) => [
+    what,
+    ...measured.map(({ ours, bare }) => [...written(ours[what]), ...written(bare[what])].join(" / ")),
+  ]);
+  const head = ["Plan, suggestions (ms; Planseat / bare CodeMirror)", ...columns.keys()];
+  const table = [head, ["---", ...measured.map(() => "--:")], ...rows];
+  console.log(`\n${table.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
+});

@@ -1,4 +1,3 @@
-import { gzipSync } from "node:zlib";
 import { askAbout, button, expectAccessible, giveTask, openApproval, panel, runCommand } from "./controls";
 import { editor, expect, test } from "./fixture";
 
@@ -78,18 +77,24 @@ test("the keyboard gets into the text and out again, and the view choices last",
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(23, 24, 27)");
 });
 
-test("the first load is at most 300 KB of gzipped script, all from the channel", async ({
+test("the first load is at most 300 KB of script on the wire, all from the channel", async ({
   page,
   openPlan,
 }) => {
-  const scripts: Promise<Buffer>[] = [];
+  const scripts: Promise<number>[] = [];
   const origins = new Set<string>();
   page.on("response", (response) => {
     origins.add(new URL(response.url()).origin);
-    if (response.url().endsWith(".js")) scripts.push(response.body());
+    if (response.url().endsWith(".js"))
+      scripts.push(
+        response
+          .request()
+          .sizes()
+          .then((sizes) => sizes.responseBodySize),
+      );
   });
   const agent = await openPlan(DRAFT);
-  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  const bytes = (await Promise.all(scripts)).reduce((sum, size) => sum + size, 0);
   expect(bytes).toBeGreaterThan(0);
   expect(bytes).toBeLessThanOrEqual(300_000);
   expect([...origins]).toEqual([new URL(agent.url).origin]);

@@ -1,4 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
+import { runCommand } from "./controls";
 import { editor, expect, saved, select, test } from "./fixture";
 
 const TABLE = "| Risk | Answer |\n|---|---|\n| Duplicates | A key |\n| Floods |  |\n";
@@ -150,4 +151,17 @@ test("a character can be typed and taken back at every place", async ({ page, op
   }
   await page.keyboard.type("!");
   await agent.sees(`${draft}!`);
+});
+
+test("a long plan is drawn at its end, where a table gains a column", async ({ page, openPlan }) => {
+  const filler = "## Step\n\nSome **words**.\n\n```\n# no heading\n\nmore code\n```\n\n".repeat(4_000);
+  const agent = await openPlan(`${filler}| Risk |\n|---|\n| Outage |\n`);
+  await editor(page).focus();
+  await page.keyboard.press("ControlOrMeta+End");
+  await expect(editor(page).locator(".md-cell")).toHaveText(["Risk", "Outage"]);
+  await expect(editor(page).locator(".md-heading").last()).toHaveText("Step");
+  await select(page, "Outage", "after");
+  await runCommand(page, "add a column");
+  await page.keyboard.type("Answer");
+  await agent.sees(`${filler}| Risk | Answer |\n|---|---|\n| Outage |  |\n`);
 });

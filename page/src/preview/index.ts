@@ -17,9 +17,7 @@ import { tableEditing } from "./table-editing";
 import "./text.css";
 import "./blocks.css";
 
-export { type Span, type SuggestionMark, suggestionMarks } from "./marks";
-
-export interface MarkdownViewOptions {
+interface MarkdownViewOptions {
   /** Highlighted monospace source, with nothing drawn. */
   source: boolean;
   /** Fetches an image by the path that the plan gives for it, percent-decoded; null when there is none. */

@@ -19,12 +19,12 @@ export function printTable(heading: string[], rows: string[][]): void {
 /** One input's figures: a row for each thing measured, and a column for each server. */
 export class Figures<Row extends string> {
   private readonly rounds = new Map<Row, Map<string, number[]>>();
+  /** The columns, in order. */
   readonly servers = new Set<string>();
 
   constructor(private readonly labels: Record<Row, string>) {}
 
   add(server: string, round: Partial<Record<Row, number>>): void {
-    this.servers.add(server);
     for (const [row, figure] of Object.entries(round) as [Row, number][]) {
       const cells = this.rounds.get(row) ?? new Map<string, number[]>();
       this.rounds.set(row, cells.set(server, [...(cells.get(server) ?? []), figure]));

@@ -44,11 +44,11 @@ const WARM_UP_MS = 500;
 const PLANS = 32;
 const PLAN_BYTES = 20_000;
 
-/** Each round begins with another of them. */
+/** In a new order each round, so that none always follows the same other. */
 async function inTurns<T>(rounds: number, all: T[], turn: (one: T) => Promise<void>): Promise<void> {
   for (let round = 0; round < rounds; round++) {
-    const first = round % all.length;
-    for (const one of [...all.slice(first), ...all.slice(0, first)]) await turn(one);
+    const drawn = all.map((one) => ({ one, lot: Math.random() })).sort((a, b) => a.lot - b.lot);
+    for (const { one } of drawn) await turn(one);
   }
 }
 
@@ -81,7 +81,9 @@ export async function oneWriter(
     const table = new Figures(LABELS);
     tables.set(script.name, table);
     for (const entrant of entrants.filter(({ most }) => script.end.length <= most)) {
-      all.push({ session: await Session.begin(await entrant.start(), script, 1), table });
+      const server = await entrant.start();
+      table.servers.add(server.name);
+      all.push({ session: await Session.begin(server, script, 1), table });
     }
   }
   const measure = (times: number, round: (session: Session) => Promise<Partial<Record<Row, number>>>) =>
@@ -96,11 +98,17 @@ export async function oneWriter(
     ...(session.server.name === PLANSEAT && { syncedWrite: syncedWriteMs() }),
   }));
   await measure(1, async ({ server }) => ({ memory: residentMb(server.pid) }));
-  // Node compiles a path only once it has run it often.
-  for (const { session } of all) {
-    for (const until = performance.now() + WARM_UP_MS; performance.now() < until; ) await session.join();
+  // One size at a time, or a small join would pay for collecting a large one's garbage.
+  for (const table of tables.values()) {
+    const sessions = all.filter((one) => one.table === table).map(({ session }) => session);
+    // Node compiles a path only once it has run it often.
+    for (const session of sessions) {
+      for (const until = performance.now() + WARM_UP_MS; performance.now() < until; ) await session.join();
+    }
+    await inTurns(rounds * JOINS_PER_ROUND, sessions, async (session) =>
+      table.add(session.server.name, { join: await session.join() }),
+    );
   }
-  await measure(rounds * JOINS_PER_ROUND, async (session) => ({ join: await session.join() }));
   if (crowdEdits > 0) {
     for (const { session } of all) await session.gather(CROWD);
     await measure(rounds, async (session) => {
@@ -132,6 +140,7 @@ export function typedPlans(
 export async function manyPlans(entrants: Entrant[], { edits, rounds }: Effort): Promise<Table> {
   const each = Math.ceil(edits / rounds / 10);
   const scripts = Array.from({ length: PLANS }, (_, seed) => typing(PLAN_BYTES, each * rounds, seed));
+  const table = new Figures(LABELS);
   const all: { server: Server; sessions: Session[] }[] = [];
   for (const entrant of entrants) {
     const [server, sessions]: [Server, Session[]] = [await entrant.start(), []];
@@ -141,9 +150,9 @@ export async function manyPlans(entrants: Entrant[], { edits, rounds }: Effort):
       const own = { ...script, start: script.start + ending, end: script.end + ending };
       sessions.push(await Session.begin(server, own, 2));
     }
+    table.servers.add(server.name);
     all.push({ server, sessions });
   }
-  const table = new Figures(LABELS);
   await inTurns(rounds, all, async ({ server, sessions }) => {
     const round = await type(server, sessions, each);
     table.add(server.name, { ...round, perCpuSecond: 1e6 / round.cpu });

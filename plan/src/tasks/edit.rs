@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Add, Found, Mark, Status, TaskList, field,
     list::Item,
-    sheet::{Kind, Sheet},
+    sheet::{Kind, LINK_STARTS, Sheet},
     words::{self, Role},
 };
 use crate::{
@@ -144,7 +144,7 @@ impl TaskList {
         self.apply(done, splice)
     }
 
-    /// A mark moves no other byte and can add no error, so nothing needs reading again.
+    /// A mark can add no error, and rarely moves a byte, so the list is not read again.
     fn mark(mut self, done: &'static str, names: &[String], mark: Mark) -> Result<Change, Refusal> {
         limits::check_list("tasks", names)?;
         if names.is_empty() {
@@ -166,9 +166,11 @@ impl TaskList {
             }
             before.entry(number).or_insert_with(|| sheet.text.clone());
             let width = sheet.text[*at..].chars().next().map_or(0, char::len_utf8);
-            sheet.text.replace_range(*at..*at + width, &mark.sign().to_string());
+            // `[ ](soon)` is a task, but `[x](soon)` would be a link.
+            let gap = if sheet.text[*at + width + 1..].starts_with(LINK_STARTS) { " " } else { "" };
+            sheet.text.replace_range(*at..*at + width + 1, &format!("{}]{gap}", mark.sign()));
             // Only a no-break space in the box is wider than a mark.
-            if width > 1 {
+            if width > 1 || !gap.is_empty() {
                 sheet.reread();
             }
         }

@@ -17,6 +17,8 @@ const DEEPEST: usize = 32;
 const TAB_STOP: usize = 4;
 /// A child is indented by at least a bullet and its space.
 const STEP: usize = 2;
+/// One of these right after a marked box makes it a link.
+pub const LINK_STARTS: [char; 3] = ['(', '[', ':'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
@@ -179,7 +181,7 @@ pub fn checkbox(rest: &str) -> Option<(char, &str)> {
     let sign = inside.next()?;
     let after = inside.as_str().strip_prefix(']')?;
     let sign = if sign.is_whitespace() { ' ' } else { sign };
-    (sign == ' ' || !after.starts_with(['(', '[', ':'])).then(|| (sign, after.trim_start()))
+    (sign == ' ' || !after.starts_with(LINK_STARTS)).then(|| (sign, after.trim_start()))
 }
 
 /// What an item is, and its words. `content` follows its bullet, and starts at `start`.

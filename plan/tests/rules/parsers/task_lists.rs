@@ -54,8 +54,10 @@ pub fn check(input: &[u8]) {
     for (index, Found { reference, .. }) in own.take(EDITED_TASKS) {
         let task = || reference.clone();
         if let Some(ticked) = edited(Edit::Tick(Tick { refs: vec![task()], reopen: false })) {
-            let differing = text.chars().zip(ticked.chars()).filter(|(old, new)| old != new);
-            assert_eq!((differing.count(), ticked.chars().count()), (1, text.chars().count()));
+            // A box that would become a link gets a space after it.
+            let [old, new] = [&text, &ticked].map(|text| text.replace("] ", "]"));
+            let differing = old.chars().zip(new.chars()).filter(|(old, new)| old != new);
+            assert_eq!((differing.count(), new.chars().count()), (1, old.chars().count()));
             let after = tasks(&read(&ticked));
             assert_eq!((after.len(), after[index].node.status), (all.len(), Some(Status::Done)));
         }

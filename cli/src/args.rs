@@ -72,6 +72,7 @@ pub fn read_input<T: DeserializeOwned>(argument: &str) -> Result<T, Refusal> {
         Some(path) => file::read_text(Path::new(path))?.0,
         None => planseat_plan::text::normalize(argument.into()),
     };
+    planseat_plan::limits::check_json(text.as_bytes())?;
     let json: serde_json::Value = serde_json::from_str(&text)
         .map_err(|error| Code::InvalidInput.because(format!("--input is not valid JSON: {error}")))?;
     if !json.is_object() {

@@ -10,6 +10,44 @@ pub const NAME_CHARS: usize = 80;
 pub const LIST_ITEMS: usize = 1_000;
 /// A file, an input or a frame: room for the largest plan in UTF-16, or escaped in JSON.
 pub const TRANSPORT_BYTES: usize = 64 << 20;
+/// Parsed, a small value takes up to a hundred times its bytes.
+pub const JSON_VALUES: usize = 500_000;
+/// Half of what the parser allows, so that what is stored around a message can still be read back.
+pub const JSON_DEPTH: usize = 64;
+
+/// Call before parsing JSON from outside. Whether it is well formed is left to the parser.
+pub fn check_json(mut json: &[u8]) -> Result<(), Refusal> {
+    let (mut values, mut depth) = (0, 0usize);
+    while let [byte, rest @ ..] = json {
+        json = rest;
+        match byte {
+            b'"' => json = after_string(json),
+            b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b',' => values += 1,
+            _ => {}
+        }
+        if values > JSON_VALUES || depth > JSON_DEPTH {
+            let limits = format!("{JSON_VALUES} values, nested {JSON_DEPTH} deep");
+            return Err(Code::TooLarge.because(format!("the JSON is past its limit of {limits}")));
+        }
+    }
+    Ok(())
+}
+
+fn after_string(mut json: &[u8]) -> &[u8] {
+    while let Some(at) = memchr::memchr2(b'"', b'\\', json) {
+        if json[at] == b'"' {
+            return &json[at + 1..];
+        }
+        json = json.get(at + 2..).unwrap_or_default();
+    }
+    &[]
+}
+
+pub fn too_large_to_send() -> Refusal {
+    Code::TooLarge.because("the message is larger than the 64 MB that a frame or a request may be")
+}
 
 pub fn check_plan(bytes: usize) -> Result<(), Refusal> {
     if bytes <= PLAN_BYTES {
@@ -32,4 +70,12 @@ pub fn check_list<T>(what: &str, items: &[T]) -> Result<(), Refusal> {
         return Ok(());
     }
     Err(Code::TooLarge.because(format!("there are {} {what}; the limit is {LIST_ITEMS}", items.len())))
+}
+
+#[test]
+fn only_structure_counts_towards_the_limits_of_json() {
+    let deep = "[".repeat(JSON_DEPTH + 1);
+    assert!(check_json(format!(r#"["\"{deep}"]"#).as_bytes()).is_ok());
+    assert!(check_json(format!(r#"["\\",{deep}"#).as_bytes()).is_err());
+    assert!(check_json("[[]],".repeat(JSON_DEPTH).as_bytes()).is_ok());
 }

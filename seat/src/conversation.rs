@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use planseat_plan::{
-    ClientId, Code, Refusal,
+    ClientId, Code, Refusal, limits,
     wire::{Call, Inbound, Join, Outbound},
 };
 use serde_json::Value;
@@ -57,6 +57,10 @@ impl Conversation {
         self.last_seq += 1;
         let is_query = call.is_query();
         let frame = frame(&Inbound::Call { seq: self.last_seq, call: call.into() });
+        // The channel would hang up on it, at every join.
+        if frame.len() > limits::TRANSPORT_BYTES {
+            return drop(reply.send(Err(limits::too_large_to_send())));
+        }
         self.pending.insert(
             self.last_seq,
             Pending { frame, reply, is_query, sent: false, give_up_at: None, failure: None },

@@ -63,12 +63,16 @@ async fn guard(State(expected): State<Arc<str>>, request: Request, next: Next) -
 }
 
 async fn perform(State(seat): State<Arc<Seat>>, body: Bytes) -> Response {
-    let outcome = match serde_json::from_slice(&body) {
-        Ok(verb) => seat.perform(verb).await,
-        Err(error) => Err(Code::InvalidInput
+    let unknown = |error| {
+        Code::InvalidInput
             .because(format!("the seat does not understand this verb: {error}"))
-            .hint("If Planseat was upgraded, stop the seat and start it again.")),
+            .hint("If Planseat was upgraded, stop the seat and start it again.")
     };
+    let outcome =
+        match limits::check_json(&body).and_then(|()| serde_json::from_slice(&body).map_err(unknown)) {
+            Ok(verb) => seat.perform(verb).await,
+            Err(refusal) => Err(refusal),
+        };
     match outcome {
         Ok(result) => Json(result).into_response(),
         Err(error) => (StatusCode::CONFLICT, Json(Failure { error })).into_response(),

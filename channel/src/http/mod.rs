@@ -1,7 +1,9 @@
 //! The channel's routes.
 
+mod body;
 mod gate;
 mod guard;
+mod handshake;
 mod health;
 mod images;
 mod page;

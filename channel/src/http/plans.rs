@@ -17,6 +17,7 @@ use serde_json::Value;
 
 use super::{
     Refused, Shared,
+    body::Body,
     gate::{OnPlan, Person},
 };
 
@@ -28,7 +29,7 @@ const TEAM_POLL: Duration = Duration::from_secs(3);
 pub async fn seat(
     person: Person,
     State(channel): Shared,
-    Json(request): Json<SeatRequest>,
+    Body(request): Body<SeatRequest>,
 ) -> Result<Json<SeatGrant>, Refused> {
     Ok(Json(channel.grant_seat(&person, request).await?))
 }
@@ -79,14 +80,14 @@ pub async fn delete(plan: OnPlan, State(channel): Shared) -> Result<Json<String>
 pub async fn call(
     plan: OnPlan,
     State(channel): Shared,
-    Json(call): Json<Box<Call>>,
+    Body(call): Body<Box<Call>>,
 ) -> Result<Json<Value>, Refused> {
     Ok(Json(channel.execute(&plan, Command::Call(call)).await?))
 }
 
 /// The clean plan, spelled as its draft was.
 pub async fn export(plan: OnPlan, channel: Shared) -> Result<impl IntoResponse, Refused> {
-    let Json(result) = call(plan, channel, Json(Call::Export(Export::default()).into())).await?;
+    let Json(result) = call(plan, channel, Body(Call::Export(Export::default()).into())).await?;
     let Exported { text, format, .. } = input::lenient(result)?;
     Ok((
         [(header::CONTENT_TYPE, "text/markdown"), (header::CONTENT_DISPOSITION, "attachment")],

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{
     Refused, Shared,
+    body::Body,
     gate::{OnPlan, Person},
     plans,
 };
@@ -16,7 +17,7 @@ use super::{
 pub async fn capture(
     person: Person,
     State(channel): Shared,
-    Json(request): Json<CaptureRequest>,
+    Body(request): Body<CaptureRequest>,
 ) -> Result<Json<Captured>, Refused> {
     Ok(Json(channel.capture(&person, request).await?))
 }
@@ -25,7 +26,7 @@ pub async fn capture(
 pub async fn comment(
     plan: OnPlan,
     State(channel): Shared,
-    Json((agent, comment)): Json<(String, AgentComment)>,
+    Body((agent, comment)): Body<(String, AgentComment)>,
 ) -> Result<Json<Value>, Refused> {
     Ok(Json(channel.call_without_seat(&plan, &agent, Call::Comment(comment)).await?))
 }
@@ -35,5 +36,5 @@ pub async fn changes(
     channel: Shared,
     Query(between): Query<Between>,
 ) -> Result<Json<Value>, Refused> {
-    plans::call(plan, channel, Json(Call::Changes(between).into())).await
+    plans::call(plan, channel, Body(Call::Changes(between).into())).await
 }

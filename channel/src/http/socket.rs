@@ -11,23 +11,26 @@ use std::{
 
 use axum::{
     Extension,
-    extract::{
-        Path, State, WebSocketUpgrade,
-        ws::{Message, WebSocket},
-    },
+    extract::{Path, Request, State},
     response::Response,
 };
 use futures_util::{
     SinkExt, StreamExt,
     stream::{FuturesUnordered, SplitSink, SplitStream},
 };
+use hyper::upgrade::OnUpgrade;
 use planseat_plan::{
     Code, Refusal, limits,
     wire::{ActorKind, Inbound, Join, Outbound},
 };
 use serde::Deserialize;
+use tokio_tungstenite::tungstenite::{self, Message};
 
-use super::{Shared, guard::Peer};
+use super::{
+    Refused, Shared,
+    guard::Peer,
+    handshake::{self, Socket},
+};
 use crate::{
     Channel, Ending,
     metrics::{Counted, METRICS},
@@ -41,8 +44,8 @@ const JOIN_WITHIN: Duration = Duration::from_secs(30);
 const HEARTBEAT: Duration = Duration::from_secs(20);
 /// Generous, since a browser slows the timers of a hidden tab, and a script may not read for a while.
 const MISSED_HEARTBEATS: u32 = 9;
-/// The default sizes would be kept by every idle socket, and zeroed on every read.
-const BUFFER: usize = 8 << 10;
+/// After a larger frame than this, the next is read only once the plan is through with it.
+const LARGE_FRAME_BYTES: usize = 1 << 20;
 
 /// Starts at random, so that nodes' numbers do not meet, and low enough for JavaScript to be exact.
 static SESSIONS: LazyLock<AtomicU64> = LazyLock::new(|| AtomicU64::new(rand::random_range(0..1 << 52)));
@@ -51,30 +54,37 @@ pub async fn upgrade(
     State(channel): Shared,
     Path(artifact): Path<String>,
     Extension(Peer(from)): Extension<Peer>,
-    upgrade: WebSocketUpgrade,
-) -> Response {
+    request: Request,
+) -> Result<Response, Refused> {
+    let (response, upgrade) = handshake::accept(request)?;
     let visit = channel.activity.visit();
-    (upgrade.read_buffer_size(BUFFER).write_buffer_size(BUFFER))
-        .max_frame_size(limits::TRANSPORT_BYTES)
-        .max_message_size(limits::TRANSPORT_BYTES)
-        .on_upgrade(move |socket| async move {
-            serve(channel, &artifact, from, socket).await;
-            drop(visit);
-        })
+    tokio::spawn(async move {
+        serve(channel, &artifact, from, upgrade).await;
+        drop(visit);
+    });
+    Ok(response)
 }
 
-async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, mut socket: WebSocket) {
+async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, upgrade: OnUpgrade) {
     let revocations = channel.team().ok().map(Team::revocations);
     let mut ending = channel.ending.subscribe();
+    let joining = async {
+        let (mut socket, verdict) = handshake::open(upgrade).await?;
+        let admitted = match verdict {
+            Ok(()) => admit(&channel, artifact, from, &mut socket).await?,
+            Err(refusal) => Err(refusal),
+        };
+        Some((socket, admitted))
+    };
     let joined = tokio::select! {
-        joined = tokio::time::timeout(JOIN_WITHIN, admit(&channel, artifact, from, &mut socket)) => joined,
+        joined = tokio::time::timeout(JOIN_WITHIN, joining) => joined,
         _ = ending.wait_for(Option::is_some) => return,
     };
-    let (pass, join) = match joined {
-        Ok(Some(Ok(admitted))) => admitted,
-        Ok(Some(Err(refusal))) => {
+    let (socket, (pass, join)) = match joined {
+        Ok(Some((socket, Ok(admitted)))) => (socket, admitted),
+        Ok(Some((mut socket, Err(refusal)))) => {
             let _ = socket.send(Message::Text(frame(&Outbound::Error { seq: None, refusal }))).await;
-            let _ = socket.close().await;
+            let _ = socket.close(None).await;
             return;
         }
         Ok(None) | Err(_) => return,
@@ -91,24 +101,27 @@ async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, mut socket: 
 
     let (mut sink, mut stream) = socket.split();
     let missed = AtomicU32::new(0);
-    let mut revoked = None;
+    let mut dismissal = None;
     // With a waker of its own, reading is not tried whenever there is something to write.
     let mut reading = FuturesUnordered::from_iter([read(&mut stream, &door, session, &missed)]);
     let ending = tokio::select! {
         biased;
         refusal = channel.outlast(&pass, revocations) => {
-            revoked = refusal;
+            dismissal = refusal;
             None
         }
         () = write(&mut sink, parcels) => None,
-        _ = reading.next() => None,
+        refusal = reading.next() => {
+            dismissal = refusal.flatten();
+            None
+        }
         () = overflowed => None,
         () = fall_silent(&missed) => None,
         ending = ending.wait_for(Option::is_some) => ending.ok().and_then(|ending| *ending),
     };
     drop(reading);
     door.send(Input::Leave { session }).await;
-    if let Some(refusal) = revoked {
+    if let Some(refusal) = dismissal {
         let last_word = sink.send(Message::Text(frame(&Outbound::Error { seq: None, refusal })));
         let _ = tokio::time::timeout(crate::FAREWELL, last_word).await;
     }
@@ -126,7 +139,7 @@ async fn admit(
     channel: &Channel,
     artifact: &str,
     from: IpAddr,
-    socket: &mut WebSocket,
+    socket: &mut Socket,
 ) -> Option<Result<(Pass, Join), Refusal>> {
     let text = loop {
         match socket.next().await?.ok()? {
@@ -147,39 +160,56 @@ async fn admit(
     Some(channel.admit_join(&join, artifact, from).await.map(|pass| (pass, join)))
 }
 
-async fn read(stream: &mut SplitStream<WebSocket>, door: &Door, session: u64, missed: &AtomicU32) {
-    while let Some(Ok(message)) = stream.next().await {
+/// Ends with a refusal if a frame is too large to be read.
+async fn read(
+    stream: &mut SplitStream<Socket>,
+    door: &Door,
+    session: u64,
+    missed: &AtomicU32,
+) -> Option<Refusal> {
+    loop {
+        let frame = match stream.next().await? {
+            Ok(frame) => frame,
+            Err(tungstenite::Error::Capacity(_)) => return Some(limits::too_large_to_send()),
+            Err(_) => return None,
+        };
         missed.store(0, Ordering::Relaxed);
-        let message = match &message {
-            Message::Text(text) => serde_json::from_str(text).map_err(|error| malformed(text, &error)),
+        let large = frame.len() > LARGE_FRAME_BYTES;
+        let message = match frame {
+            Message::Text(text) => parse(&text),
             Message::Binary(_) => {
                 Err(Outbound::Error { seq: None, refusal: Code::InvalidInput.because("frames must be text") }
                     .into())
             }
             _ => continue,
         };
-        if !door.send(Input::Frame { session, message }).await {
-            return;
+        door.send(Input::Frame { session, message }).await.then_some(())?;
+        if large {
+            let _ = door.look(|_| ()).await;
         }
     }
 }
 
-/// Answers under the frame's own `seq`, if that much can be read.
-fn malformed(text: &str, error: &serde_json::Error) -> Box<Outbound> {
+/// An error goes under the frame's own `seq`, if that much can be read.
+fn parse(text: &str) -> Result<Inbound, Box<Outbound>> {
     #[derive(Default, Deserialize)]
     struct Head {
         r#type: Option<String>,
         seq: Option<u64>,
     }
-    let head: Head = serde_json::from_str(text).unwrap_or_default();
-    let code = if head.r#type.as_deref() == Some("op") { Code::BadOp } else { Code::InvalidInput };
-    let cause = planseat_plan::text::excerpt(&error.to_string(), 300);
-    Outbound::Error { seq: head.seq, refusal: code.because(format!("malformed message: {cause}")) }.into()
+    let head = || serde_json::from_str::<Head>(text).unwrap_or_default();
+    let malformed = |error: serde_json::Error| {
+        let code = if head().r#type.as_deref() == Some("op") { Code::BadOp } else { Code::InvalidInput };
+        let cause = planseat_plan::text::excerpt(&error.to_string(), 300);
+        code.because(format!("malformed message: {cause}"))
+    };
+    (limits::check_json(text.as_bytes()).and_then(|()| serde_json::from_str(text).map_err(malformed)))
+        .map_err(|refusal| Outbound::Error { seq: head().seq, refusal }.into())
 }
 
-async fn write(sink: &mut SplitSink<WebSocket, Message>, mut parcels: Parcels) {
+async fn write(sink: &mut SplitSink<Socket, Message>, mut parcels: Parcels) {
     let mut heartbeat = tokio::time::interval_at(tokio::time::Instant::now() + HEARTBEAT, HEARTBEAT);
-    let _: Result<(), axum::Error> = async {
+    let _: Result<(), tungstenite::Error> = async {
         loop {
             tokio::select! {
                 biased;

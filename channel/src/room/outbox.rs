@@ -5,9 +5,9 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use axum::extract::ws::Utf8Bytes;
 use planseat_plan::wire::Outbound;
 use tokio::sync::{Notify, mpsc};
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 /// A reader with more than this waiting for it is dropped, and resumes when it reconnects.
 const MOST_PARCELS: usize = 4_096;

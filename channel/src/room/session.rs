@@ -2,11 +2,11 @@
 
 use std::{cell::LazyCell, sync::Arc};
 
-use axum::extract::ws::Utf8Bytes;
 use planseat_plan::{
     Absences, ActorId, Audience, ClientId, Entry, Notice, Plan, Refusal, Revision, Time,
     wire::{Access, Actor, ActorKind, Cursor, Outbound, SeatStatus},
 };
+use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use super::{Outbox, frame};
 use crate::cluster::Guest;

@@ -2,7 +2,7 @@
 //! a space is the agent's. The table checks that a refusal changes nothing, and that the log replays.
 
 use planseat_plan::{
-    Command,
+    Audience, Command, limits,
     text::Range,
     wire::{Inbound, Outbound, Records},
 };
@@ -44,6 +44,7 @@ fn check_ranges(table: &Table) {
 
 pub fn check(input: &[u8]) {
     let frames: Vec<(&str, Inbound)> = (input.split(|byte| *byte == b'\n'))
+        .filter(|line| limits::check_json(line).is_ok())
         .filter_map(|line| {
             Some((if line.starts_with(b" ") { AGENT } else { PERSON }, serde_json::from_slice(line).ok()?))
         })
@@ -72,7 +73,7 @@ pub fn check(input: &[u8]) {
         let _ = table.execute(sender, &command);
         let notices = table.log[logged..].iter().flat_map(|entry| table.plan.announce(entry));
         // People get an operation's second copy, with their own records.
-        let heard = notices.filter(|notice| notice.audience != planseat_plan::Audience::Agents);
+        let heard = notices.filter(|notice| notice.audience != Audience::Agents);
         seen = heard.fold(seen, |seen, notice| follow(seen, &notice.message));
         assert_eq!(seen, table.text());
         check_ranges(&table);

@@ -82,8 +82,14 @@ impl Person {
         self.send_text(message.to_string());
     }
 
+    /// A broken socket shows when the answer is read.
     pub fn send_text(&mut self, text: String) {
-        self.socket.send(Message::text(text)).unwrap();
+        let _ = self.socket.send(Message::text(text));
+    }
+
+    /// For bytes that need not be a whole frame.
+    pub fn stream(&mut self) -> &mut TcpStream {
+        self.socket.get_mut()
     }
 
     /// The next message from the socket, or None once it is closed.
@@ -242,10 +248,17 @@ impl Person {
         self.edit([end, end], text);
     }
 
-    /// Sends a signal at the revision that has been read, and gives its `ack` or `error`.
-    pub fn try_signal(&mut self, kind: &str, payload: Value) -> Value {
+    /// Sends a signal at the revision that has been read, without waiting. Gives the message.
+    pub fn send_signal(&mut self, kind: &str, payload: Value) -> Value {
         self.seq += 1;
-        self.send(json!({ "type": "signal", "seq": self.seq, "kind": kind, "revision": self.revision, "payload": payload }));
+        let message = json!({ "type": "signal", "seq": self.seq, "kind": kind, "revision": self.revision, "payload": payload });
+        self.send(message.clone());
+        message
+    }
+
+    /// Gives the signal's `ack` or `error`.
+    pub fn try_signal(&mut self, kind: &str, payload: Value) -> Value {
+        self.send_signal(kind, payload);
         self.answer_to(self.seq)
     }
 

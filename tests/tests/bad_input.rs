@@ -60,32 +60,55 @@ fn bad_usage_and_bad_json_name_the_cause() {
     assert_eq!(world.read()["revision"], 0);
 }
 
+/// With `TMPDIR` on a file system of 2,400 KB, the disk is really full before any limit is reached.
 #[test]
 fn on_a_full_disk_nothing_is_acknowledged_and_nothing_acknowledged_is_lost() {
     let world = World::default();
+    let ballast = world.write("ballast", vec![1; 2_000 << 10]);
     // A limit on the size of files fails writes as a full disk does, and needs no privileges.
     let serve = Process::of(
-        world.inside("sh").args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\" serve"]).arg(program()),
+        world.inside("sh").args(["-c", "trap '' XFSZ; ulimit -f 2000; exec \"$0\" serve"]).arg(program()),
     );
     serve.event("listening");
     let mut person = world.start("").person();
-    let block = "x".repeat(40_000);
-    let refusal = eventually("the disk to fill", || {
-        Some(person.try_edit([0, 0], &block)).filter(|answer| answer["type"] == "error")
+    let block = "x".repeat(10_000);
+    let kinds = ["op", "comment.add", "agent.request"];
+    let send = |person: &mut Person, kind: &str| match kind {
+        "op" => person.try_edit([0, 0], &block),
+        _ => person.try_signal(kind, json!({ "id": person.seq, "text": block })),
+    };
+    let (mut acknowledged, mut refused) = ([0; 3], [false; 3]);
+    eventually("the disk to refuse every kind", || {
+        for (index, kind) in kinds.iter().enumerate() {
+            let answer = send(&mut person, kind);
+            if answer["type"] == "ack" {
+                acknowledged[index] += 1;
+            } else {
+                assert_eq!(answer["code"], "STORE_FAILED");
+                println!("{kind}: {}", answer["message"]);
+                refused[index] = true;
+                person.reconnect();
+            }
+        }
+        (refused == [true; 3]).then_some(())
     });
-    assert_eq!(refusal["code"], "STORE_FAILED");
-    let saved = block.repeat(person.revision as usize);
+    assert!(!acknowledged.contains(&0), "the disk was full from the start");
     world
         .verb("apply", json!({ "revision": person.revision, "text": "y".repeat(900_000) }))
         .refused("STORE_FAILED", 1);
-    assert_eq!([world.text(), Person::join(&person.url).text()], [saved.as_str(); 2]);
+    let stored = |person: &Person| {
+        let (text, records) = (world.text(), person.records());
+        let count = |kind: &str| records[kind].as_array().map_or(0, Vec::len);
+        [text.matches(&block).count(), count("comments"), count("requests")]
+    };
+    assert_eq!(stored(&person), acknowledged);
 
+    std::fs::remove_file(ballast).unwrap();
     drop(serve);
-    assert_eq!(world.text(), saved);
+    assert_eq!(stored(&person), acknowledged);
     person.reconnect();
-    person.seq -= 1;
-    person.edit([0, 0], &block);
-    assert_eq!(world.text(), saved + &block);
+    assert!(kinds.iter().all(|kind| send(&mut person, kind)["type"] == "ack"));
+    assert_eq!(stored(&person), acknowledged.map(|count| count + 1));
 }
 
 #[test]

@@ -210,6 +210,7 @@ impl Transaction<'_> {
         self.check_size(&op)?;
         let edit = self.edit(self.me().clone(), op, Cause::Typed(client.clone(), *seq));
         self.notice_damage(&edit.op);
+        self.snapshot_if_due();
         Ok(())
     }
 

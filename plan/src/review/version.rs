@@ -19,6 +19,8 @@ use crate::{
 const SNAPSHOT_EDITS: u64 = 1_000;
 /// So does one after edits that together outweigh the text this many times.
 const SNAPSHOT_WEIGHT: usize = 8;
+/// Typing takes one after as many edits, or in a large plan after one for this many bytes of it.
+const SNAPSHOT_BYTES_PER_EDIT: u64 = 100;
 /// Edits this recent are likely to be in memory.
 const NEAR_EDITS: u64 = 32;
 const SHORTEST_HASH: usize = 4;
@@ -196,13 +198,25 @@ impl Transaction<'_> {
     /// The same text as the latest version's makes no new one.
     pub fn make_version(&mut self, cause: VersionCause) {
         let Some(version) = self.next_version(cause, Some(self.me().clone()), self.now()) else { return };
-        let edits = self.revision.0 - self.snapshots.last().map_or(0, |snapshot| snapshot.revision.0);
-        if edits > SNAPSHOT_EDITS
+        if self.edits_since_snapshot() > SNAPSHOT_EDITS
             || self.weight_since_snapshot > SNAPSHOT_WEIGHT * self.text.len_bytes().max(16 << 10)
         {
             self.emit(Event::Snapshot(String::from(&self.text)));
         }
         self.emit(Event::Version(version.into()));
+    }
+
+    /// Keeps every revision near a snapshot, at a cost per edit that does not grow with the plan.
+    pub fn snapshot_if_due(&mut self) {
+        if self.edits_since_snapshot()
+            > SNAPSHOT_EDITS.max(self.text.len_bytes() as u64 / SNAPSHOT_BYTES_PER_EDIT)
+        {
+            self.emit(Event::Snapshot(String::from(&self.text)));
+        }
+    }
+
+    fn edits_since_snapshot(&self) -> u64 {
+        self.revision.0 - self.snapshots.last().map_or(0, |snapshot| snapshot.revision.0)
     }
 
     /// Brings back an earlier text as a new change, which is a run that can be undone. Suggestions

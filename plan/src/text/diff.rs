@@ -196,15 +196,17 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Stretches between spaces that hold a letter or digit, and each unspaced character.
+/// Runs of letters and digits, with `don't` and `well-kept` as one, and each Chinese or Japanese character.
 pub fn word_count(text: &str) -> usize {
-    // Without branches: they cannot be predicted, and a rewrite may be megabytes long.
-    let step = |(count, counted): (usize, bool), character: char| {
-        let letter = character.is_ascii_alphanumeric() | !character.is_ascii();
-        let (alone, space) = (is_unspaced(character), character <= ' ');
-        (count + usize::from(alone | (letter & !counted)), (counted | letter) & !space & !alone)
+    // It looks at bytes and has no branches, so that the compiler can count many at a time.
+    let letter = |byte: u8| byte.is_ascii_alphanumeric() | !byte.is_ascii();
+    let joins = |byte: u8| (byte == b'\'') | (byte == b'-') | (byte == b'_') | (byte == b'.');
+    let starts = |((&first, &second), &byte): ((&u8, &u8), &u8)| {
+        let goes_on = letter(second) | (joins(second) & letter(first));
+        u32::from((letter(byte) & !goes_on) | (0xe3..=0xe9).contains(&byte))
     };
-    text.chars().fold((0, false), step).0
+    let padded = [b"  ", text.as_bytes()].concat();
+    padded.iter().zip(&padded[1..]).zip(&padded[2..]).map(starts).sum::<u32>() as usize
 }
 
 /// Chinese and Japanese are written without spaces, so each of their characters counts as a word.

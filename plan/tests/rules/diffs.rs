@@ -111,3 +111,10 @@ fn the_diff_of_a_large_apply_is_cut_at_a_line_and_says_so() {
     assert!(diff.contains(" @@\n-older 0 older\n+something newer 0 something newer\n kept 0\n"));
     assert!(diff.ends_with("\n\\ The rest of this diff is left out\n") && diff.len() < 70_000);
 }
+
+#[test]
+fn words_are_counted_as_a_reader_would() {
+    let counts =
+        ["", "- **Don't** use --force, e.g. on a well-kept v1.2", "Größe 配置"].map(diff::word_count);
+    assert_eq!(counts, [0, 8, 3]);
+}

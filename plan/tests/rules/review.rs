@@ -76,6 +76,21 @@ fn an_old_version_is_rebuilt_from_a_snapshot_after_many_edits() {
 }
 
 #[test]
+fn no_revision_of_a_long_history_is_far_from_a_snapshot() {
+    let mut table = Table::new("");
+    (0..2_200).for_each(|key| table.edit(Range::at(table.len()), &(key % 7).to_string()));
+    // Without these entries, only a snapshot leads to the revision.
+    let log = table.log.clone();
+    table
+        .log
+        .iter_mut()
+        .filter(|entry| !(1_000..1_200).contains(&entry.revision.0))
+        .for_each(|entry| entry.events.clear());
+    assert_eq!(show(&mut table, "r1100").unwrap(), table.text()[..1_100]);
+    table.log = log;
+}
+
+#[test]
 fn a_restore_is_a_new_change_that_can_be_undone() {
     let mut table = Table::new("one two");
     table.replace("one", "uno");

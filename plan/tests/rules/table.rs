@@ -82,9 +82,10 @@ impl Table {
                 }
                 Err(Halt::NeedsHistory(spans)) => {
                     let edits = self.log.iter().flat_map(Entry::edits);
-                    for edit in edits.filter(|edit| spans.iter().any(|span| span.contains(&edit.revision))) {
-                        self.plan.history.remember(edit.clone());
-                    }
+                    let found: Vec<_> =
+                        edits.filter(|edit| spans.iter().any(|span| span.contains(&edit.revision))).collect();
+                    assert!(!found.is_empty(), "the log lacks {spans:?}");
+                    found.into_iter().for_each(|edit| self.plan.history.remember(edit.clone()));
                 }
             }
         }

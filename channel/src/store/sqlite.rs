@@ -12,7 +12,7 @@ use rusqlite::{
 use tokio::sync::mpsc;
 
 use super::{
-    Append, StoreError,
+    Append, Row, StoreError,
     database::{Appended, Shipment},
     schema::{Dialect, FORMAT, TABLES},
     sql::{Cell, Record, Statement, sql},
@@ -20,6 +20,9 @@ use super::{
 
 const DIALECT: Dialect = Dialect { bytes: "BLOB", bytewise: "" };
 const CACHED_STATEMENTS: usize = 64;
+const LARGE_APPEND_BYTES: usize = 1 << 20;
+/// SQLite's default.
+const WAL_PAGES: i64 = 1_000;
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
@@ -58,10 +61,12 @@ impl Sqlite {
         let outdated = !DIALECT.migration(format(&writer)?)?.is_empty();
         writer.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-             PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8000000;",
+             PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -1000;",
         )?;
         writer.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        let sqlite = Self { writer: writer.into(), reader: Connection::open(path)?.into() };
+        let reader = Connection::open(path)?;
+        reader.execute_batch("PRAGMA cache_size = -250")?;
+        let sqlite = Self { writer: writer.into(), reader: reader.into() };
         if outdated {
             sqlite.transact(|connection| {
                 // Another process may have done it meanwhile.
@@ -102,7 +107,19 @@ impl Sqlite {
             Err(StoreError::LostRace) => Ok(Err(StoreError::LostRace)),
             other => other.map(Ok),
         };
-        self.transact(|connection| appends.iter().map(|append| each(connection, append)).collect())
+        let commit =
+            || self.transact(|connection| appends.iter().map(|append| each(connection, append)).collect());
+        if appends.iter().flat_map(|append| &append.rows).map(Row::bytes).sum::<usize>() < LARGE_APPEND_BYTES
+        {
+            return commit();
+        }
+        // The plan's checkpoint follows, and moves both out of the WAL while nobody waits.
+        lock(&self.writer).pragma_update(None, "wal_autocheckpoint", 0)?;
+        let appended = commit();
+        lock(&self.writer)
+            .pragma_update(None, "wal_autocheckpoint", WAL_PAGES)
+            .map_err(Into::into)
+            .and(appended)
     }
 
     pub fn import(&self, mut rows: mpsc::Receiver<Shipment>) -> Result<(), StoreError> {

@@ -117,6 +117,8 @@ test("bad input is refused by the field's name", async ({ project, agent }) => {
     ["signals", { timeout: -1 }, "timeout"],
     ["signals", { wait: 1 }, "wait"],
     ["stop", { now: true }, "now"],
+    ["capture", { text: DRAFT, artifcat: "k7x2" }, "artifcat"],
+    ["export", { output: "plan.md" }, "output"],
     ["log", { event: "plan.eaten", risk: "low", summary: "" }, "event"],
     ["start", { file: "-" }, "file"],
     ["start", { file: "/dev/stdin" }, "file"],

@@ -83,7 +83,7 @@ impl Tool {
         })
     }
 
-    /// The fields of two types side by side. `#[serde(flatten)]` would hide unknown ones.
+    /// The fields of two types side by side.
     pub fn with_flags<Flags: Input, T: Input, F>(
         name: &'static str,
         about: &str,
@@ -104,6 +104,10 @@ impl Tool {
         ]);
         let about = format!("{about} {}", fields.description.replace('\n', " ")).trim_end().to_owned();
         let begin = move |arguments: JsonObject, turn| {
+            // A type with a flattened part would pass over an unknown field in silence.
+            if let Some(unknown) = arguments.keys().find(|name| !fields.properties.contains_key(*name)) {
+                return Err(Code::InvalidInput.because(format!("unknown field `{unknown}`")));
+            }
             let (flags, rest) = arguments.into_iter().partition(|(name, _)| flag_names.contains(name));
             let work = run(input::strict(Value::Object(flags))?, input::strict(Value::Object(rest))?, turn);
             Ok(Box::pin(async { work.await.into() }) as Work)
@@ -157,11 +161,7 @@ impl Fields {
 
 /// Standard input and output carry the protocol, so a path must not lead to them under any name.
 pub fn check_on_disk(field: &str, path: Option<&Path>) -> Result<(), Refusal> {
-    let is_stream = |path: &&Path| {
-        *path == Path::new(file::STDIN)
-            || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
-    };
-    path.filter(is_stream).map_or(Ok(()), |path| {
+    path.filter(|path| file::is_stream(path)).map_or(Ok(()), |path| {
         Err(Code::InvalidInput
             .because(format!("{field}: {} is a stream, and a tool takes only files", path.display()))
             .hint("Give the path of an ordinary file."))

@@ -49,7 +49,6 @@ pub struct AnswerQuestion {
     #[serde(rename = "ref")]
     pub question: String,
     /// What the person answered.
-    #[serde(alias = "text")]
     pub answer: String,
 }
 

@@ -1,7 +1,7 @@
 //! What agents with no seat send: whole texts, and comments.
 
 use planseat_plan::{
-    Command, Refusal, input, text,
+    Code, Command, Refusal, input, text,
     wire::{Call, Capture, CaptureRequest, Captured, PlanState},
 };
 use serde_json::Value;
@@ -35,6 +35,12 @@ impl Channel {
             return Ok(Captured { page: self.page(&artifact), artifact, version, created: !resumed });
         };
         let pass = self.admit_editor(person, &prefix).await?;
+        // What a broken pipeline gives, or the command from `revise` run with nothing on its input.
+        if draft.text.trim().is_empty() {
+            return Err(Code::InvalidInput
+                .because("the text is empty, and would delete the whole plan")
+                .hint("Pass the whole new text, with --file or on standard input."));
+        }
         let call = Call::Capture(Capture { text: draft.text, title: draft.source.title, parent, splice });
         let version = input::lenient(self.call_without_seat(&pass, &agent, call).await?)?;
         Ok(Captured { page: self.page(&pass.artifact), artifact: pass.artifact, version, created: false })

@@ -51,13 +51,16 @@ struct PlanInput {
 /// On a failure it prints no decision, so the harness asks the person itself.
 pub async fn run(HookArgs { server, .. }: HookArgs) -> Result<(), Refusal> {
     // The harness gives exit status 2 a meaning of its own.
-    let decision = decide(&server).await.map_err(|refusal| Refusal { code: Code::HookFailed, ..refusal })?;
+    decide(&server).await.map_err(|refusal| Refusal { code: Code::HookFailed, ..refusal })
+}
+
+fn tell(decision: &Value) -> Result<(), Refusal> {
     output::line(
         &json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } }),
     )
 }
 
-async fn decide(server: &ServerArg) -> Result<Value, Refusal> {
+async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     let event = serde_json::from_str(&file::read_text(file::STDIN.as_ref())?.0);
     let Event { session_id, cwd, mut tool_input } = event
         .map_err(|error| Code::InvalidInput.because(format!("the hook's event is unreadable: {error}")))?;
@@ -86,7 +89,7 @@ async fn decide(server: &ServerArg) -> Result<Value, Refusal> {
             if [Code::Conflict, Code::Locked, Code::OverlapsSuggestion, Code::NotFound]
                 .contains(&refusal.code) =>
         {
-            return Ok(unmerged(&refusal));
+            return tell(&unmerged(&refusal));
         }
         Err(refusal) => return Err(refusal),
     };
@@ -98,8 +101,10 @@ async fn decide(server: &ServerArg) -> Result<Value, Refusal> {
 
     let (plans, feedback) = verdict(&artifact, server).await?;
     if let Some(through) = feedback.waiting_through.filter(|_| feedback.state == PlanState::Draft) {
-        plans.call::<Value>(&artifact, Call::HandOver(through)).await?;
-        return Ok(json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback) }));
+        // In this order, since the harness may be gone. If the second fails, the requests only come again.
+        tell(&json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback) }))?;
+        let _ = plans.call::<Value>(&artifact, Call::HandOver(through)).await;
+        return Ok(());
     }
     if let Some(approver) = feedback.approved_by_other {
         return Err(Code::Forbidden
@@ -117,7 +122,7 @@ async fn decide(server: &ServerArg) -> Result<Value, Refusal> {
         let _ = file::replace(path, &format.encode(approved.clone()));
     }
     tool_input["plan"] = json!(approved);
-    Ok(json!({ "behavior": "allow", "updatedInput": tool_input }))
+    tell(&json!({ "behavior": "allow", "updatedInput": tool_input }))
 }
 
 /// Waits until the plan is approved, or a request waits for the agent.

@@ -110,6 +110,7 @@ fn hook(world: &World, plan: &str) -> (Process, String) {
 fn decision(hook: &Process) -> Value {
     let mut output = hook.line()["hookSpecificOutput"].take();
     assert_eq!(output["hookEventName"], "PermissionRequest");
+    assert_eq!(hook.try_line(), None, "a harness waits for the hook to end");
     output["decision"].take()
 }
 
@@ -152,6 +153,30 @@ fn the_hook_continues_one_plan_until_it_is_approved() {
     );
     assert_eq!((&allowed["behavior"], &same), (&json!("allow"), &url));
     assert_ne!(hook(&world, PLAN).1, url);
+}
+
+#[test]
+fn a_hook_whose_harness_is_gone_leaves_the_request_waiting() {
+    let world = World::default();
+    let event = json!({ "session_id": "s1", "tool_input": { "plan": PLAN } });
+    let (_, unread) = std::io::pipe().unwrap();
+    let mut command = world.command(&["hook", "claude-code"]);
+    let mut orphan = command.stdin(Stdio::piped()).stdout(unread).stderr(Stdio::piped()).spawn().unwrap();
+    orphan.stdin.take().unwrap().write_all(event.to_string().as_bytes()).unwrap();
+    let line = BufReader::new(orphan.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    Person::join(line.rsplit(' ').next().unwrap()).ask("q", "Redis", "Without Redis?");
+    assert_eq!(orphan.wait().unwrap().code(), Some(1));
+    assert_eq!(world.run(&["list", "--json"]).json()["plans"][0]["for_agent"], 1);
+    let denial = decision(&hook(&world, PLAN).0);
+    assert!(denial["message"].as_str().unwrap().contains("Without Redis?"), "{denial}");
+}
+
+#[test]
+fn an_empty_capture_does_not_wipe_the_plan() {
+    let world = World::default();
+    let artifact = capture(&world, PLAN).field("artifact").to_owned();
+    world.run(&["capture", "--artifact", &artifact, "--stdin"]).refused("INVALID_INPUT", 2);
+    assert_eq!(world.run(&["show", &artifact]).text(), PLAN);
 }
 
 #[test]

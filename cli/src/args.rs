@@ -47,8 +47,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct SeatArg {
-    /// The seat's handle; by default the only live one in this folder
-    #[arg(long, value_name = "PATH", env = "PLANSEAT_HANDLE")]
+    /// The seat's handle; by default the only live one in this folder [env: PLANSEAT_HANDLE]
+    #[arg(long, value_name = "PATH")]
     pub handle: Option<PathBuf>,
 }
 
@@ -88,9 +88,9 @@ pub fn explain(error: &clap::Error) -> Result<(), Refusal> {
             let _ = error.print();
             Ok(())
         }
-        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => Err(Code::InvalidInput
-            .because("a command is missing")
-            .hint("`planseat --help` lists the commands.")),
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            Err(Code::InvalidInput.because("a command is missing").hint("Add --help to list the commands."))
+        }
         _ => {
             let text = error.to_string();
             let (cause, advice) = text.split_once("\n\n").unwrap_or((&text, "Add --help for the usage."));

@@ -62,7 +62,7 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         platform::detach();
     } else if args.detach {
         let mut seat = tokio::process::Command::new(home.program());
-        let reads_stdin = args.file.as_ref().is_some_and(|path| path.as_os_str() == file::STDIN);
+        let reads_stdin = args.file.as_deref().is_some_and(file::is_stream);
         seat.args(std::env::args_os().skip(1)).stdin(if reads_stdin {
             Stdio::inherit()
         } else {

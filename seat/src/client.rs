@@ -11,6 +11,8 @@ use crate::{
     port,
 };
 
+const VARIABLE: &str = "PLANSEAT_HANDLE";
+
 pub struct SeatClient {
     http: reqwest::Client,
     handle: Handle,
@@ -18,9 +20,10 @@ pub struct SeatClient {
 }
 
 impl SeatClient {
-    /// The seat with this handle, or else the only live one in this folder.
+    /// The seat with this handle, or else that in `PLANSEAT_HANDLE`, or else the only live one in this folder.
     pub fn find(handle: Option<&Path>) -> Result<Self, Refusal> {
-        let (path, handle) = match handle {
+        let variable = std::env::var_os(VARIABLE).filter(|path| !path.is_empty());
+        let (path, handle) = match handle.or(variable.as_ref().map(Path::new)) {
             Some(path) => (path.into(), Handle::read(path)?),
             None => match <[_; 1]>::try_from(Handle::all_in(Path::new("."))) {
                 Ok([only]) => only,

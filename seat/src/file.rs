@@ -17,6 +17,12 @@ use crate::platform;
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
 
+/// Standard input under any name, a pipe or a device: it has no folder, and may be readable only once.
+pub fn is_stream(path: &Path) -> bool {
+    [STDIN, "/dev/stdin"].map(Path::new).contains(&path)
+        || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
 pub fn failed(doing: &str, path: &Path, error: &io::Error) -> Refusal {
     Code::IoError.because(format!("cannot {doing} {}: {error}", path.display()))
 }

@@ -19,7 +19,7 @@ use crate::{
     Handle, Home, Seat,
     candidate::Candidates,
     channel::ChannelClient,
-    file::{self, STDIN},
+    file,
     ghost::Writer,
     git::Repository,
     handle::{HeldHandle, SUFFIX},
@@ -77,8 +77,7 @@ pub struct Started {
 /// Reads a draft, with where it is from.
 pub fn read_draft(path: &Path) -> Result<Draft, Refusal> {
     let (text, format) = file::read_text(path)?;
-    let path = Some(path).filter(|path| *path != Path::new(STDIN)).and_then(|path| path.canonicalize().ok());
-    draft_at(text, format, path)
+    draft_at(text, format, path.canonicalize().ok().filter(|_| !file::is_stream(path)))
 }
 
 /// A draft that has no file, made in this folder.
@@ -125,12 +124,8 @@ impl Seat {
             (None, Some(path)) => Some(read_draft(path)?),
             (None, None) => return Err(Code::InvalidInput.because("give --file or --artifact")),
         };
-        let beside_file = start
-            .file
-            .as_ref()
-            .filter(|path| *path != Path::new(STDIN))
-            .map(|path| path.with_extension(SUFFIX));
-        let held = match start.handle.or(beside_file) {
+        let on_disk = start.file.as_deref().filter(|path| !file::is_stream(path));
+        let held = match start.handle.or(on_disk.map(|path| path.with_extension(SUFFIX))) {
             Some(path) => Some(HeldHandle::claim(&path).await?),
             None => None,
         };
@@ -191,7 +186,7 @@ impl Seat {
         let Seated { role, revision } = input::lenient(link.call(Call::Sit(sit)).await?)?;
         model.into_iter().for_each(|model| Writer::start(model, mirror.clone(), link.clone()));
 
-        crate::tasks::keep(link.clone(), mirror.clone(), start.file.as_deref(), &handle.path);
+        crate::tasks::keep(link.clone(), mirror.clone(), on_disk, &handle.path);
         let seat = Arc::new(Self {
             candidates: Candidates::new(&handle.path, &artifact),
             started: Started {

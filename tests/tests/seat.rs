@@ -235,3 +235,22 @@ fn verbs_never_go_through_a_proxy() {
     .json();
     assert!(proxy.accept().is_err());
 }
+
+#[test]
+fn a_detached_seat_reads_standard_input_under_its_other_names() {
+    for name in ["/dev/stdin", "/dev/fd/0"] {
+        let world = World::default();
+        let start = ["start", "--file", name, "--detach", "--handle", "piped.json"];
+        Ran::of(&mut world.command(&start), b"piped").json();
+        assert_eq!(world.text(), "piped");
+    }
+    let world = World::default();
+    let started = Ran::of(&mut world.command(&["start", "--file", "/dev/fd/0", "--detach"]), b"piped");
+    assert!(Started(started.json()).field("handle").starts_with(world.folder.to_str().unwrap()));
+}
+
+#[test]
+fn an_empty_handle_variable_counts_as_unset() {
+    let (world, _) = World::with_plan("one");
+    assert_eq!(Ran::of(world.command(&["read"]).env("PLANSEAT_HANDLE", ""), b"").json()["content"], "one");
+}

@@ -10,8 +10,6 @@ use planseat_seat::{Home, Seat, SeatClient, Start, Verb, file};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-const HANDLE_VARIABLE: &str = "PLANSEAT_HANDLE";
-
 pub struct Seats {
     pub home: Home,
     hosted: Mutex<Vec<Arc<Seat>>>,
@@ -77,7 +75,7 @@ impl Seats {
     /// Without a handle: the one hosted seat, or if there is none, the seat that a command would find.
     pub fn find(&self, handle: Option<&Path>) -> Result<Place, Refusal> {
         let hosted = self.hosted().clone();
-        let elsewhere = |handle: Option<&Path>| match SeatClient::find(handle) {
+        let elsewhere = || match SeatClient::find(handle) {
             Ok(seat) => Ok(Place::Elsewhere(seat.into())),
             Err(refusal) => Err(refusal.hint("Call `start`, or give a live seat's `handle`.")),
         };
@@ -85,11 +83,9 @@ impl Seats {
             (Some(path), _) => {
                 let settled = file::settle(path).ok();
                 let named = hosted.iter().find(|seat| Some(&seat.started.handle) == settled.as_ref());
-                named.map_or_else(|| elsewhere(handle), |seat| Ok(Place::Hosted(Arc::downgrade(seat))))
+                named.map_or_else(elsewhere, |seat| Ok(Place::Hosted(Arc::downgrade(seat))))
             }
-            (None, []) => elsewhere(
-                std::env::var_os(HANDLE_VARIABLE).filter(|path| !path.is_empty()).as_ref().map(Path::new),
-            ),
+            (None, []) => elsewhere(),
             (None, [only]) => Ok(Place::Hosted(Arc::downgrade(only))),
             (None, _) => {
                 let handles: Vec<String> =

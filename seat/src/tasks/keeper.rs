@@ -13,7 +13,7 @@ use planseat_plan::{
 use tokio::time::sleep;
 
 use super::{ListFile, errands::Round};
-use crate::{file::STDIN, git::Repository, link::Link, mirror::Mirror};
+use crate::{git::Repository, link::Link, mirror::Mirror};
 
 /// Looking costs a `stat` for each file. Unlike a subscription, it works on every file system, and
 /// however a file is replaced.
@@ -23,7 +23,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(2);
 /// Keeps the list of the draft's repository until the seat ends. Without a draft, the handle says
 /// where the work is, or else this process's folder does.
 pub fn keep(link: Link, mirror: Arc<Mirror>, draft: Option<&Path>, handle: &Path) {
-    let draft = draft.filter(|path| *path != Path::new(STDIN)).and_then(|path| path.canonicalize().ok());
+    let draft = draft.and_then(|path| path.canonicalize().ok());
     let folder_of = |path: &Path| path.parent().unwrap_or(path).to_owned();
     let here = std::env::current_dir().ok().filter(|here| Repository::around(here).is_some());
     let folder = match (draft, here) {

@@ -60,7 +60,10 @@ pub async fn import(channel: &ChannelClient, artifact: &str, to: Option<&Path>) 
     let (route, here) = (ChannelClient::plan_path(artifact, "/call")?, ListFile::find(to)?);
     let errands: Errands = channel.post(&route, &Call::Tasks(TaskCall::Import)).await?;
     let beside = errands.draft_path.as_deref().and_then(|path| Path::new(path).parent());
-    let file = beside.filter(|folder| to.is_none() && folder.is_dir()).map_or(here, ListFile::for_draft_in);
+    // On a team server the path may be someone else's, and must not choose a folder on this machine.
+    let file = beside
+        .filter(|folder| to.is_none() && !channel.is_team && folder.is_dir())
+        .map_or(here, ListFile::for_draft_in);
     let Round { report, written, failure, .. } = Round::run(&file, &errands);
     channel.post::<Value>(&route, &Call::Tasks(TaskCall::Report(report))).await?;
     written.ok_or_else(|| failure.unwrap_or_else(|| Code::NotFound.because("there are no tasks to import")))

@@ -107,8 +107,8 @@ fn tasks_that_an_editor_accepted_are_not_written_by_the_owners_seat() {
         json!([{ "key": "t1", "title": "Add the column", "risk": "low", "area": "db", "dependsOn": [] }]);
     let payload = json!({ "request": 1, "revision": 0, "tasks": tasks });
     ada.world.verb("signals", json!({ "kind": "plan.tasks.result", "to": "all", "payload": payload })).json();
-    grace.world.run(&["tasks", "import", &artifact, "--server", &node.url, "--in", "HERS.md"]).text();
-    assert!(grace.world.folder.join("HERS.md").exists());
+    grace.world.run(&["tasks", "import", &artifact, "--server", &node.url]).text();
+    assert!(grace.world.folder.join("TASKS.md").exists());
 
     let grant = json!({ "artifact": artifact, "new": false, "handle": "h", "agent": "Second" });
     ada.world.run(&["stop"]).json();

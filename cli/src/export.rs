@@ -62,7 +62,9 @@ impl Order {
     }
 }
 
-pub async fn run(ExportArgs { seat, order }: ExportArgs) -> Result<(), Refusal> {
+pub async fn run(ExportArgs { seat, mut order }: ExportArgs) -> Result<(), Refusal> {
+    // Here `-` is standard output.
+    order.out.take_if(|path| path.as_os_str() == file::STDIN);
     let exported = order.fetch(|verb| async move { seat.find()?.perform(&verb).await }).await?;
     match &order.out {
         Some(path) => output::line(&save(exported, path)?),

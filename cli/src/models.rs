@@ -79,7 +79,7 @@ pub async fn run(args: ModelsArgs) -> Result<(), Refusal> {
         Action::Add(args) => add(&config, args)?,
         Action::Test { name } => test(&config, &name).await?,
     };
-    if args.json { output::line(&report.json) } else { output::bytes(report.text.as_bytes()) }
+    output::report(args.json, &report.json, &report.text)
 }
 
 fn list(config: &Config) -> Report {

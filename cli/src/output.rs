@@ -9,17 +9,33 @@ use clap::builder::styling::{AnsiColor, Style};
 use planseat_plan::{Code, Refusal, wire::Failure};
 use serde::Serialize;
 
-pub fn bytes(bytes: &[u8]) -> Result<(), Refusal> {
+fn write(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    (stdout.write_all(bytes).and_then(|()| stdout.flush()))
-        .map_err(|error| Code::IoError.because(format!("cannot write to standard output: {error}")))
+    stdout.write_all(bytes).and_then(|()| stdout.flush())
 }
 
-/// One JSON object on one line.
+fn unwritten(error: io::Error) -> Refusal {
+    Code::IoError.because(format!("cannot write to standard output: {error}"))
+}
+
+/// A reader that has had enough, as `head` does, is no failure.
+pub fn bytes(bytes: &[u8]) -> Result<(), Refusal> {
+    match write(bytes) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.map_err(unwritten),
+    }
+}
+
+/// One JSON object on one line. It fails if nobody reads it, so that a signal is not taken as delivered.
 pub fn line(value: &impl Serialize) -> Result<(), Refusal> {
     let mut json = serde_json::to_vec(value).map_err(|error| Code::IoError.because(error.to_string()))?;
     json.push(b'\n');
-    bytes(&json)
+    write(&json).map_err(unwritten)
+}
+
+/// Text for a person, or with `json` the same facts for a program.
+pub fn report(json: bool, facts: &impl Serialize, text: &str) -> Result<(), Refusal> {
+    if json { line(facts) } else { prose(text) }
 }
 
 pub fn fail(refusal: &Refusal) -> ExitCode {

@@ -1,10 +1,13 @@
 //! `planseat status`: the channel, its seats, and what waits for whom.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::Args;
 use planseat_plan::{
-    Refusal,
+    Code, Refusal,
     wire::{Attendance, Attendee, PlanState, Summary},
 };
 use planseat_seat::{
@@ -13,8 +16,13 @@ use planseat_seat::{
 };
 use serde::Serialize;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use crate::{output, team::ServerArg};
+
+// A suspended process still accepts connections, and this is the command that one runs to find out.
+const SEAT_WITHIN: Duration = Duration::from_secs(2);
+const CHANNEL_WITHIN: Duration = Duration::from_secs(10);
 
 /// Show the channel, the seats, and what waits for you or for an agent. It starts nothing
 #[derive(Args)]
@@ -64,7 +72,7 @@ struct Plan {
 
 pub async fn run(args: StatusArgs) -> Result<(), Refusal> {
     let status = Status::gather(&Home::find()?, args.server, Vec::new()).await?;
-    if args.json { output::line(&status) } else { output::bytes(status.text().as_bytes()) }
+    output::report(args.json, &status, &status.text())
 }
 
 impl Status {
@@ -78,7 +86,13 @@ impl Status {
                 .transpose()?,
         };
         if let Some((channel, pid)) = channel {
-            let plans: Vec<Attendance> = channel.get("/api/status").await?;
+            let silent = |_| {
+                Code::NoChannel
+                    .because(format!("the channel at {} does not answer", channel.url))
+                    .hint("If its process is suspended, resume or end it.")
+            };
+            let plans: Vec<Attendance> =
+                timeout(CHANNEL_WITHIN, channel.get("/api/status")).await.map_err(silent)??;
             plans.into_iter().for_each(|plan| status.add_plan(plan));
             status.channel = Some(Channel { url: channel.url, pid });
         }
@@ -87,7 +101,7 @@ impl Status {
         {
             // A seat may end at any moment, and that is no failure of this command.
             if let Ok(seat) = SeatClient::find(Some(&path))
-                && let Ok(own_account) = seat.perform::<Value>(&Verb::Status).await
+                && let Ok(Ok(own_account)) = timeout(SEAT_WITHIN, seat.perform::<Value>(&Verb::Status)).await
             {
                 status.add_handle(&seat.handle().artifact, &own_account);
             }
@@ -147,8 +161,7 @@ impl Status {
                 count(self.other_plans, "plan")
             ));
         }
-        // Titles and paths are other people's text, and must not steer the terminal.
-        (lines.join("\n") + "\n").replace(|character: char| character.is_control() && character != '\n', " ")
+        lines.join("\n") + "\n"
     }
 }
 

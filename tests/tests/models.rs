@@ -34,6 +34,16 @@ fn adding_keeps_the_rest_of_the_file_and_replaces_only_when_forced() {
 }
 
 #[test]
+fn adding_keeps_a_bom_and_crlf() {
+    let world = World::default();
+    let mine = format!("\u{feff}{}", FAST.replace('\n', "\r\n"));
+    let path = world.configure(&mine);
+    world.run(&ADD).text();
+    let now = fs::read_to_string(path).unwrap();
+    assert!(now.starts_with(&mine) && now.ends_with("model = \"big\"\r\n"), "{now:?}");
+}
+
+#[test]
 fn the_first_alias_makes_a_private_file() {
     let world = World::default();
     assert!(world.run(&["models"]).text().contains("planseat models add"));

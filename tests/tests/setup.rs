@@ -109,6 +109,7 @@ fn the_entries_are_what_the_harnesses_read_and_what_config_prints() {
     assert_eq!(parsed(&world, SETTINGS), json!({ "hooks": { "PermissionRequest": [group] } }));
     let entry = "[mcp_servers.planseat]\ncommand = \"planseat\"\nargs = [\"mcp\"]\ntool_timeout_sec = 120\n";
     assert!(text(&world, CODEX).starts_with(entry));
+    assert!(text(&world, CODEX).contains("\"PLANSEAT_SERVER\""), "plans must not fall back to this machine");
     for (args, name) in [("mcp --config", ".mcp.json"), ("mcp --config codex", CODEX)] {
         assert_eq!(Ran::of(&mut command(&world, args), b"").text(), text(&world, name));
     }

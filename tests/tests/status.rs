@@ -1,6 +1,6 @@
 //! `planseat status`
 
-use planseat_tests::{World, eventually};
+use planseat_tests::{World, eventually, signal};
 use serde_json::json;
 
 const PLAN: &str = "# Retries\n\nShip it.\n";
@@ -59,4 +59,15 @@ fn it_sees_a_listening_seat_from_another_folder_and_then_its_end() {
     let status =
         eventually("the plan to be left", || Some(from_elsewhere()).filter(|now| now["other_plans"] == 1));
     assert_eq!(json!([status["seats"], status["plans"]]), json!([[], []]));
+}
+
+#[test]
+fn a_suspended_seat_does_not_hold_it_up() {
+    let (world, _person) = World::with_plan(PLAN);
+    let seat = world.handle().pid;
+    signal("STOP", seat);
+    let status = world.spawn(&["status", "--json"]);
+    let line = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| status.line()));
+    signal("CONT", seat);
+    assert_eq!(line.expect("status answers")["plans"][0]["title"], "Retries");
 }

@@ -184,3 +184,11 @@ fn the_instructions_are_one_block_that_is_kept_current() {
     world.write("AGENTS.md", current.replace("<!-- planseat:end -->", "Mine again."));
     write().refused("INVALID_INPUT", 2);
 }
+
+#[test]
+fn a_reader_that_stops_early_is_no_failure() {
+    let world = with_list(LIST);
+    let (_, unread) = std::io::pipe().expect("a pipe");
+    let output = world.command(&["tasks", "tree"]).stdout(unread).output().expect("it runs");
+    assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr)), (Some(0), "".into()));
+}

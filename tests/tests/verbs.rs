@@ -164,6 +164,7 @@ fn an_export_has_the_drafts_own_bytes() {
         let mut person = world.start(draft).person();
         let id = world.edit("suggest", "1", "one\r\ntwo").json()["ids"][0].take();
         assert_eq!(world.run(&["export"]).stdout, draft);
+        assert_eq!(world.run(&["export", "--out", "-"]).stdout, draft);
         person.signal("suggestion.reject", json!({ "id": id }));
         person.edit([3, 3], "3");
         assert_eq!(world.run(&["export"]).stdout, [draft, added].concat());

@@ -19,17 +19,28 @@ pub struct Inventory {
 impl Location {
     /// Safe while the store is in use. `file` must be empty.
     pub async fn back_up(&self, file: &Path) -> Result<Inventory, Refusal> {
-        let copied = Self::Sqlite(file.into()).fill_from(self, false).await?;
+        let copied = Self::Sqlite(file.into()).fill_from(self, false, Refusal::from).await?;
         Sqlite::seal(file)?;
         Ok(copied)
     }
 
     /// All or nothing. Without `replace`, a store that holds any plan or user is refused.
     pub async fn restore(&self, file: &Path, replace: bool) -> Result<Inventory, Refusal> {
-        self.fill_from(&Self::Sqlite(file.into()), replace).await
+        let unreadable = |error| match error {
+            StoreError::Database(cause) => Code::InvalidInput
+                .because(format!("cannot read {} as a backup: {cause}", file.display()))
+                .hint("Give a file that `planseat backup` wrote."),
+            other => other.into(),
+        };
+        self.fill_from(&Self::Sqlite(file.into()), replace, unreadable).await
     }
 
-    async fn fill_from(&self, source: &Self, replace: bool) -> Result<Inventory, Refusal> {
+    async fn fill_from(
+        &self,
+        source: &Self,
+        replace: bool,
+        unreadable: impl FnOnce(StoreError) -> Refusal,
+    ) -> Result<Inventory, Refusal> {
         let target = Database::open(self).await?;
         let held = inventory(&target).await?;
         if !replace && held != Inventory::default() {
@@ -41,7 +52,8 @@ impl Location {
         match tokio::join!(source.export(sender), target.import(rows)) {
             (Ok(()), Ok(())) => Ok(inventory(&target).await?),
             // One end only saw the other stop.
-            (Ok(()) | Err(StoreError::CutShort), Err(cause)) | (Err(cause), _) => Err(cause.into()),
+            (Ok(()) | Err(StoreError::CutShort), Err(cause)) => Err(cause.into()),
+            (Err(cause), _) => Err(unreadable(cause)),
         }
     }
 }

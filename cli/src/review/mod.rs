@@ -185,7 +185,7 @@ async fn open(
         None => ("list".into(), format!("/#token={}", plans.channel.token)),
     };
     let url = format!("{}{page}", plans.channel.url);
-    if json { output::line(&json!({ "url": url })) } else { output::prose(&format!("{url}\n")) }?;
+    output::report(json, &json!({ "url": url }), &format!("{url}\n"))?;
     if !no_open && browser::is_wanted() {
         browser::open(&plans.home, &name, &url);
     }

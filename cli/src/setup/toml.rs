@@ -10,8 +10,9 @@ const SERVERS: &str = "mcp_servers";
 /// Codex's own default varies between versions. A wait takes up to 50 s.
 const TOOL_SECONDS: i64 = 120;
 /// Codex hides most variables from a server. These find the user's plans, and their screen.
-const PASSED_ON: [&str; 8] = [
+const PASSED_ON: [&str; 11] = [
     "PLANSEAT_HOME",
+    "PLANSEAT_SERVER",
     "PLANSEAT_PORT",
     "PLANSEAT_NO_OPEN",
     "XDG_DATA_HOME",
@@ -19,6 +20,8 @@ const PASSED_ON: [&str; 8] = [
     "BROWSER",
     "DISPLAY",
     "WAYLAND_DISPLAY",
+    "XDG_RUNTIME_DIR",
+    "SSH_CONNECTION",
 ];
 
 /// An entry that is there keeps whatever the user added to it or chose.

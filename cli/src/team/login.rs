@@ -7,7 +7,8 @@ use planseat_plan::{Code, Refusal, wire::User};
 use planseat_seat::{Home, channel::Server, file};
 use serde_json::json;
 
-use super::{ServerArg, report};
+use super::ServerArg;
+use crate::output::report;
 
 /// Sign in to a team server
 #[derive(Args)]
@@ -90,12 +91,12 @@ pub async fn log_out(home: &Home, LogoutArgs { which, forget }: LogoutArgs) -> R
     report(
         which.json,
         &json!({ "server": server, "revoked": revoked }),
-        format!("Signed out of {server}.{caveat}\n"),
+        &format!("Signed out of {server}.{caveat}\n"),
     )
 }
 
 fn introduce(json: bool, server: &Server, User { actor, name }: User) -> Result<(), Refusal> {
     let (server, shown) = (server.origin(), name.escape_debug());
     let text = format!("Signed in to {server} as {shown}.\n");
-    report(json, &json!({ "server": server, "name": name, "actor": actor }), text)
+    report(json, &json!({ "server": server, "name": name, "actor": actor }), &text)
 }

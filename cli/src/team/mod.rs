@@ -73,8 +73,3 @@ impl DatabaseArg {
         }
     }
 }
-
-/// Text for a person, or JSON for a script.
-fn report(json: bool, value: &impl serde::Serialize, text: String) -> Result<(), Refusal> {
-    if json { crate::output::line(value) } else { crate::output::bytes(text.as_bytes()) }
-}

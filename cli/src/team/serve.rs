@@ -45,8 +45,8 @@ impl TeamFlags {
         };
         let public_url = PublicUrl::new(public_url, address)?;
         let location = self.database.locate(home)?;
-        let (_lock, drain) = match location {
-            Location::Sqlite(_) => (Some(Tenure::take(home).await?.announce(public_url.origin(), None)?), 0),
+        let (tenure, drain) = match location {
+            Location::Sqlite(_) => (Some(Tenure::take(home).await?), 0),
             Location::Postgres(_) => (None, DRAIN_SECONDS),
         };
         let drain = Duration::from_secs(self.drain.unwrap_or(drain));
@@ -60,6 +60,7 @@ impl TeamFlags {
 
         let (listener, address) = listen(address).await?;
         let public_url = public_url.bound_to(address.port());
+        let _lock = tenure.map(|tenure| tenure.announce(public_url.origin(), None)).transpose()?;
         let mut line = json!({ "event": "listening", "url": format!("http://{address}"), "public_url": public_url.origin() });
         let channel = Channel::open_for_team(&location, public_url).await?;
         if let Some(address) = self.metrics {

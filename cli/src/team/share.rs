@@ -8,7 +8,8 @@ use planseat_plan::{
 use planseat_seat::{Home, channel::ChannelClient};
 use serde_json::json;
 
-use super::{ServerArg, report};
+use super::ServerArg;
+use crate::output::report;
 
 /// Share a plan on a team server, or show who has it
 #[derive(Args)]
@@ -50,7 +51,7 @@ pub async fn run(home: &Home, args: ShareArgs) -> Result<(), Refusal> {
         None => channel.get(&path).await?,
     };
     sharing.new_link.iter_mut().for_each(|link| link.insert_str(0, &channel.url));
-    report(args.json, &sharing, text(&sharing))
+    report(args.json, &sharing, &text(&sharing))
 }
 
 fn text(Sharing { members, link, new_link }: &Sharing) -> String {

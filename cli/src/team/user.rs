@@ -6,7 +6,8 @@ use planseat_plan::Refusal;
 use planseat_seat::Home;
 use serde_json::json;
 
-use super::{DatabaseArg, report};
+use super::DatabaseArg;
+use crate::output::report;
 
 /// Manage a team server's accounts. Run it where the server's store is
 #[derive(Args)]
@@ -41,7 +42,7 @@ pub async fn run(home: &Home, UserArgs { action, database, json }: UserArgs) -> 
     match action {
         Action::Add { name } => {
             let invitation = accounts.add(&name).await?;
-            report(json, &invitation, invitation_text(&invitation))
+            report(json, &invitation, &invitation_text(&invitation))
         }
         Action::List => {
             let users = accounts.list().await?;
@@ -50,23 +51,27 @@ pub async fn run(home: &Home, UserArgs { action, database, json }: UserArgs) -> 
                 .iter()
                 .map(|user| format!("{:width$}  {:5}  {:6}\n", user.name, user.plans, user.tokens));
             let text = format!("{:width$}  PLANS  TOKENS\n{}", "NAME", rows.collect::<String>());
-            report(json, &json!({ "users": users }), text)
+            report(json, &json!({ "users": users }), &text)
         }
         Action::Remove { name } => {
             accounts.remove(&name).await?;
-            report(json, &ok, format!("Removed {name}. `planseat user adopt NAME` hands on their plans.\n"))
+            report(json, &ok, &format!("Removed {name}. `planseat user adopt NAME` hands on their plans.\n"))
         }
         Action::Revoke { name } => {
             accounts.revoke(&name).await?;
             report(
                 json,
                 &ok,
-                format!("Signed {name} out everywhere. `planseat user add {name}` lets them back in.\n"),
+                &format!("Signed {name} out everywhere. `planseat user add {name}` lets them back in.\n"),
             )
         }
         Action::Adopt { name } => {
             let plans = accounts.adopt(&name).await?;
-            report(json, &json!({ "ok": true, "plans": plans }), format!("Plans given to {name}: {plans}.\n"))
+            report(
+                json,
+                &json!({ "ok": true, "plans": plans }),
+                &format!("Plans given to {name}: {plans}.\n"),
+            )
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use planseat_plan::{Code, Refusal};
+use planseat_plan::{Code, Refusal, text::Format};
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, Table};
 
@@ -50,6 +50,7 @@ impl From<ConfigError> for Refusal {
 pub struct Config {
     path: PathBuf,
     source: String,
+    format: Format,
     /// Left unparsed, so that one faulty alias does not stop the others.
     models: toml::Table,
 }
@@ -63,18 +64,15 @@ struct Sections {
 impl Config {
     /// A missing file has no aliases.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        let source = if path.try_exists().is_ok_and(|exists| !exists) {
-            String::new()
-        } else {
-            file::read_text(path)?.0
-        };
+        let is_missing = path.try_exists().is_ok_and(|exists| !exists);
+        let (source, format) = if is_missing { Default::default() } else { file::read_text(path)? };
         // The parser's own rendering quotes the line, on which someone may have pasted a key.
         let Sections { models } = toml::from_str(&source).map_err(|error| {
             let read = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
             let problem = format!("line {}: {}", read.split('\n').count(), error.message());
             ConfigError::Malformed { path: path.into(), problem }
         })?;
-        Ok(Self { path: path.into(), source, models })
+        Ok(Self { path: path.into(), source, format, models })
     }
 
     pub fn path(&self) -> &Path {
@@ -111,7 +109,7 @@ impl Config {
             .as_table_like_mut()
             .ok_or_else(|| self.malformed("`models` is not a table"))?
             .insert(written.unwrap_or(name.bare()), Item::Table(fields));
-        Ok(self.save(&document.to_string())?)
+        Ok(self.save(document.to_string())?)
     }
 
     fn document(&self, source: &str) -> Result<DocumentMut, ConfigError> {
@@ -136,11 +134,11 @@ impl Config {
         Ok(alias)
     }
 
-    fn save(&self, source: &str) -> Result<(), Refusal> {
+    fn save(&self, source: String) -> Result<(), Refusal> {
         if !self.path.exists() {
             file::create_private(&self.path)?;
         }
-        file::replace(&self.path, source.as_bytes())
+        file::replace(&self.path, &self.format.encode(source))
     }
 
     fn malformed(&self, problem: &str) -> ConfigError {

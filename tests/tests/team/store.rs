@@ -112,7 +112,7 @@ fn a_backup_taken_while_serving_restores_plans_accounts_and_shares(team: Team) {
 
     team.run(&["restore", "all"]).refused("FILE_EXISTS", 1);
     team.world.write("torn", &bytes[..bytes.len() / 2]);
-    team.run(&["restore", "torn", "--replace"]).refused("STORE_FAILED", 1);
+    team.run(&["restore", "torn", "--replace"]).refused("INVALID_INPUT", 2);
     assert_eq!(ada.join(&team.node(), artifact).text(), "lost kept ![](a.svg)");
     team.run(&["restore", "all", "--replace"]).json();
     let node = team.node();

@@ -3,7 +3,7 @@
 use std::{net::IpAddr, sync::Arc};
 
 use planseat_plan::{
-    ActorId, Code, Command, Label, Refusal, clean_name, limits,
+    ActorId, Code, Command, Label, Refusal, clean_name, limits, text,
     wire::{Access, Actor, ActorKind, Join, ListedPlan, Service, User},
 };
 use serde_json::Value;
@@ -91,7 +91,7 @@ impl Channel {
                     return Err(Code::Unauthorized.because("a seat's token is good only for its own plan"));
                 }
                 let actor = agent.unwrap_or_else(|| person(&user));
-                Ok(Bearer { actor, scope, login: Some(Login { user, token: team::digest(token) }) })
+                Ok(Bearer { actor, scope, login: Some(Login { user, token: text::digest(token) }) })
             }
         }
     }

@@ -7,14 +7,8 @@ use serde_json::json;
 
 /// Quotes each word for a POSIX shell.
 pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let quote = |word: &str| match word
-        .bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || b"_-./@:~".contains(&byte))
-    {
-        true if !word.is_empty() && !word.starts_with('~') => word.into(),
-        _ => format!("'{}'", word.replace('\0', "").replace('\'', r"'\''")),
-    };
-    words.into_iter().map(quote).collect::<Vec<String>>().join(" ")
+    // Its one error is for a NUL, which no path or argument can hold.
+    shlex::try_join(words).unwrap_or_default()
 }
 
 /// `planseat` if that finds this very program, or else its path.

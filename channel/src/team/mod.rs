@@ -10,10 +10,11 @@ use std::{net::IpAddr, sync::Arc, time::Duration};
 pub use accounts::{Accounts, Invitation};
 use planseat_plan::{
     ActorId, Code, Refusal,
+    text::digest,
     wire::{Access, Actor, Share, Sharing, SignedIn, User},
 };
 use secret::Secret;
-pub use secret::digest;
+
 use throttle::Throttle;
 use tokio::sync::{Notify, broadcast};
 pub use url::PublicUrl;

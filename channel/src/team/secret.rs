@@ -1,6 +1,6 @@
 //! Tokens and the codes in links. They are too random to guess, so a plain digest protects them.
 
-use sha2::{Digest, Sha256};
+use planseat_plan::text::digest;
 
 // The prefixes are for people and secret scanners; the store alone says what a secret is good for.
 pub const USER: &str = "psu";
@@ -18,8 +18,4 @@ impl Secret {
         let text = format!("{prefix}_{}", hex::encode(rand::random::<[u8; 24]>()));
         Self { digest: digest(&text), text }
     }
-}
-
-pub fn digest(secret: &str) -> String {
-    hex::encode(Sha256::digest(secret))
 }

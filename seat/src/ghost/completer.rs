@@ -1,12 +1,15 @@
 //! Answers one request for ghost text after another, and rests a model that fails.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use planseat_plan::wire::GhostStatus;
 use tokio::sync::watch;
 
 use super::{Window, clean::Cleaner, prompt::prompt, words};
-use crate::model::{Backoff, Fault, Model, Reply};
+use crate::{
+    mirror::lock,
+    model::{Backoff, Fault, Model, Reply},
+};
 
 /// How often to ask for an alternative before concluding that the model has none.
 const ATTEMPTS: usize = 3;
@@ -62,7 +65,7 @@ impl Completer {
         };
         let mut answer = None;
         for _ in 0..if seen.is_empty() { 1 } else { ATTEMPTS } {
-            if self.health().backoff.is_pausing() {
+            if lock(&self.health).backoff.is_pausing() {
                 break;
             }
             let outcome = self.attempt(window, seen, &mut show).await;
@@ -102,7 +105,7 @@ impl Completer {
     }
 
     fn record(&self, outcome: Result<&Reply, &Fault>) {
-        let mut health = self.health();
+        let mut health = lock(&self.health);
         let allowed = if self.model.api().fills_gaps() { SILENCES_ALLOWED } else { 0 };
         let is_silent = outcome.is_ok_and(Reply::is_silent);
         health.silences = if is_silent { health.silences.saturating_add(1) } else { 0 };
@@ -118,9 +121,5 @@ impl Completer {
             status.trouble = trouble;
             changed
         });
-    }
-
-    fn health(&self) -> MutexGuard<'_, Health> {
-        self.health.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

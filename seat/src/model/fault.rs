@@ -1,15 +1,13 @@
 //! Why a model gave no usable answer.
 
-use std::{
-    error::Error,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
 use planseat_plan::text::excerpt;
 use reqwest::{StatusCode, header::HeaderMap};
 use serde_json::Value;
 
 use super::key::Key;
+use crate::channel::root_cause;
 
 const LONGEST_MESSAGE: usize = 240;
 
@@ -46,14 +44,9 @@ impl Fault {
     }
 }
 
-/// The innermost cause is the one that helps, and the outer ones repeat the URL.
+/// Without the URL, whose query may hold a key.
 pub(super) fn cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn Error = &error;
-    while let Some(inner) = cause.source() {
-        cause = inner;
-    }
-    presentable(&cause.to_string(), None)
+    presentable(&root_cause(&error.without_url()), None)
 }
 
 fn meaning(status: StatusCode) -> &'static str {

@@ -66,9 +66,8 @@ impl Drop for Frequency {
 fn pieces(mut message: &str) -> Vec<String> {
     let mut pieces = Vec::new();
     while !message.is_empty() {
-        let end = (0..=PIECE_BYTES).rfind(|end| message.is_char_boundary(*end)).unwrap_or(message.len());
         let piece;
-        (piece, message) = message.split_at(end);
+        (piece, message) = message.split_at(message.floor_char_boundary(PIECE_BYTES));
         pieces.push(piece);
     }
     pieces.iter().zip((0..pieces.len()).rev()).map(|(piece, left)| format!("{left} {piece}")).collect()

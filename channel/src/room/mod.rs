@@ -6,7 +6,7 @@ mod outbox;
 mod presence;
 mod session;
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use company::Company;
 use ledger::Ledger;
@@ -17,7 +17,10 @@ use planseat_plan::{
 };
 use serde_json::Value;
 use session::{Session, Sessions};
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{Instant, sleep},
+};
 
 use crate::{
     cluster::News,
@@ -79,9 +82,16 @@ pub async fn run(artifact: Arc<str>, store: Store, rooms: Rooms, mut inputs: mps
     let _counted = Counted::among(&METRICS.open_plans);
     let mut room: Option<Room> = None;
     let mut batch = Vec::new();
+    // A fresh timer for each input would cost a system call to wake the runtime.
+    let mut timer = pin!(sleep(LINGER));
     loop {
         let patience = room.as_ref().map_or(LINGER, Room::patience);
-        let quiet = tokio::time::timeout(patience, inputs.recv_many(&mut batch, BATCH)).await.is_err();
+        timer.as_mut().reset(Instant::now() + patience);
+        let quiet = tokio::select! {
+            biased;
+            _ = inputs.recv_many(&mut batch, BATCH) => false,
+            () = &mut timer => true,
+        };
         if quiet && patience == LINGER && rooms.close_if_unused(&artifact, &inputs) {
             return;
         }

@@ -8,7 +8,8 @@ import { Witness } from "./witness";
 
 const FIRST = Number(process.env.PLANSEAT_FIRST_SEED ?? 1);
 const SEEDS = Number(process.env.PLANSEAT_SEEDS ?? 40);
-const SLOTS = 40;
+/** Many seeds at once keep both processes busy. */
+const SLOTS = 250;
 const MOST_FAILURES = 5;
 const REACHED = [
   "typed and refused",
@@ -23,13 +24,14 @@ test("through every fault, replicas agree and nothing is lost or done twice", { 
   onTestFinished(() => stage.end());
   const tally = new Map<string, number>();
   const failures: string[] = [];
-  let next = FIRST;
+  let [next, done] = [FIRST, 0];
   const work = async (slot: number) => {
     while (next < FIRST + SEEDS && failures.length < MOST_FAILURES) {
       const seed = next++;
       await new Seed(new Setting(seed, stage.slot(slot), new Witness(tally))).run().catch((error: Error) => {
         failures.push(`seed ${seed}: ${error.message}`);
       });
+      if (++done % 1_000 === 0) console.log(`${done} seeds`, failures);
     }
   };
   await Promise.all(Array.from({ length: SLOTS }, (_, slot) => work(slot)));

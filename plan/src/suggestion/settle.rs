@@ -24,7 +24,8 @@ impl Plan {
             if accept && suggestion.state == SuggestionState::Pending {
                 doomed.extend(&suggestion.covered);
             } else {
-                doomed.extend(suggestion.new);
+                // Where the arrow between the halves is gone, what is typed there lies in both.
+                doomed.extend(suggestion.new.into_iter().flat_map(|new| new.without(suggestion.old)));
             }
         }
         doomed.sort_unstable();

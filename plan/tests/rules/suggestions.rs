@@ -117,6 +117,17 @@ fn a_broken_mark_blocks_approval_until_it_is_discarded() {
 }
 
 #[test]
+fn discarding_keeps_words_that_were_on_their_way_to_where_the_arrow_was() {
+    let mut table = Table::new("Use Redis.");
+    let typed = table.op(Range::at(9), " 7");
+    table.suggest("Redis", "NATS");
+    table.replace("~>", "");
+    table.execute(PERSON, &typed).unwrap();
+    table.settle_all("reject");
+    assert_eq!(table.text(), "Use Redis 7.");
+}
+
+#[test]
 fn a_mark_that_is_cut_and_pasted_is_damaged_even_after_it_was_settled() {
     let mut table = Table::new("Redis");
     table.suggest("Redis", "NATS");

@@ -122,7 +122,8 @@ export class Agent {
     const [request = "", text] = [this.held.shift(), this.setting.name("Answer ")];
     return this.write(marker, { respond: [{ request, text, ...(marker && change) }, null] }, (outcome) => {
       if ("Ok" in outcome) this.setting.witness.answers.push([request, text]);
-      else if (!["REQUEST_GONE", "NOT_PRIMARY"].includes(outcome.Err.code)) this.held.push(request);
+      // A helper that may not apply still owes an answer.
+      else if (marker || !["REQUEST_GONE", "NOT_PRIMARY"].includes(outcome.Err.code)) this.held.push(request);
     });
   }
 

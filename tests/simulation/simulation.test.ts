@@ -1,4 +1,4 @@
-/** `PLANSEAT_SEEDS` sets how many seeds run, and `PLANSEAT_FIRST_SEED` where they start. */
+/** `PLANSEAT_SEEDS` sets how many seeds run, and `PLANSEAT_FIRST_SEED` where they start. One seed is traced. */
 
 import { expect, onTestFinished, test } from "vitest";
 import { Seed } from "./seed";
@@ -9,7 +9,7 @@ import { Witness } from "./witness";
 const FIRST = Number(process.env.PLANSEAT_FIRST_SEED ?? 1);
 const SEEDS = Number(process.env.PLANSEAT_SEEDS ?? 40);
 /** Many seeds at once keep both processes busy. */
-const SLOTS = 250;
+const SLOTS = 100;
 const MOST_FAILURES = 5;
 const REACHED = [
   "typed and refused",
@@ -20,7 +20,7 @@ const REACHED = [
 ];
 
 test("through every fault, replicas agree and nothing is lost or done twice", { timeout: 0 }, async () => {
-  const stage = new Stage();
+  const stage = new Stage(SEEDS === 1);
   onTestFinished(() => stage.end());
   const tally = new Map<string, number>();
   const failures: string[] = [];

@@ -22,8 +22,9 @@ export class Stage {
   private unsent = "";
   private ended = false;
 
-  constructor() {
+  constructor(private readonly trace: boolean) {
     createInterface(this.process.stdout).on("line", (line) => {
+      if (this.trace) console.log("<", line);
       const [slot, result] = JSON.parse(line);
       this.waiting.get(slot)?.(result);
     });
@@ -56,6 +57,7 @@ export class Stage {
 
   private flush(): void {
     this.watchdog.refresh();
+    if (this.trace) console.log(">", this.unsent.trimEnd());
     if (this.unsent) this.process.stdin.write(this.unsent);
     this.unsent = "";
   }

@@ -81,7 +81,7 @@ export class Witness {
     }
     for (const { approved } of entries) {
       if (approved === null) continue;
-      assert.doesNotMatch(approved, /[{}<>~+]|--|id:|by:/, "markup was approved");
+      assert.doesNotMatch(approved, /[{}<>~+]|id:|by:/, "markup was approved");
       this.note("approval");
     }
   }

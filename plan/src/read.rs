@@ -13,7 +13,8 @@ impl Plan {
     /// The text with every open suggestion settled, and the operation that leads there.
     pub(crate) fn settled_text(&self, accept: bool) -> (String, Op) {
         let op = self.settling(&self.open_suggestions(), accept);
-        (op.applied_to(&String::from(&self.text)), op)
+        let text = String::from(&self.text);
+        (if op.is_noop() { text } else { op.applied_to(&text) }, op)
     }
 
     /// The structure that the text has without its suggestions, at the positions it has with them.

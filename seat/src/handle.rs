@@ -52,13 +52,16 @@ impl Handle {
         }
     }
 
-    /// The live handles in a folder.
+    /// The live handles in a folder. Opening every file is slow, so `*.json` is tried first.
     pub fn all_in(folder: &Path) -> Vec<(PathBuf, Self)> {
         let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut live: Vec<(PathBuf, Self)> = (paths
-            .filter(|path| path.extension().is_some_and(|extension| extension == "json")))
-        .filter_map(|path| Self::read(&path).ok().map(|handle| (path, handle)))
-        .collect();
+        let (usual, others): (Vec<_>, Vec<_>) =
+            paths.partition(|path| path.extension().is_some_and(|extension| extension == "json"));
+        let read = |path: PathBuf| Self::read(&path).ok().map(|handle| (path, handle));
+        let mut live: Vec<(PathBuf, Self)> = usual.into_iter().filter_map(read).collect();
+        if live.is_empty() {
+            live.extend(others.into_iter().filter_map(read));
+        }
         live.sort_by(|a, b| a.0.cmp(&b.0));
         live
     }

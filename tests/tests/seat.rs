@@ -254,3 +254,11 @@ fn an_empty_handle_variable_counts_as_unset() {
     let (world, _) = World::with_plan("one");
     assert_eq!(Ran::of(world.command(&["read"]).env("PLANSEAT_HANDLE", ""), b"").json()["content"], "one");
 }
+
+#[test]
+fn a_verb_finds_the_only_live_handle_whatever_its_name() {
+    let world = World::default();
+    world.write("plan.md", "text");
+    world.start_again(&["--handle", ".seat"]);
+    assert_eq!(world.text(), "text");
+}

@@ -37,10 +37,15 @@ pub async fn revise(plan: &PlanArgs) -> Result<String, Refusal> {
         ),
         (true, None) => "Carry it out. This prints the approved text:".into(),
         (false, _) => format!(
-            "Revise the plan to answer every point.\n{}\
+            "{}\n{}\
              If you do not have the plan, or must change what the person wrote, start from the text that \
              `{show_now}` prints, and pass your whole new text to `{capture_now}`.\n\
              If you start from the text that you sent last, pass your whole new text to:",
+            if feedback.is_empty() {
+                "There is nothing to answer yet. To change the plan all the same:"
+            } else {
+                "Revise the plan to answer every point."
+            },
             keep_markers(&feedback)
         ),
     };

@@ -1,6 +1,13 @@
 /** The margin beside the text: a fold handle for each section, and a strip for a lock or for who wrote each line. */
 
-import { codeFolding, foldEffect, foldedRanges, foldState, unfoldEffect } from "@codemirror/language";
+import {
+  codeFolding,
+  foldEffect,
+  foldedRanges,
+  foldState,
+  syntaxTree,
+  unfoldEffect,
+} from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import { type BlockInfo, type EditorView, GutterMarker, gutter } from "@codemirror/view";
 import { type Heading, headingsOf, sectionAt, startsHeading } from "../outline/headings";
@@ -80,7 +87,8 @@ const foldHandles = gutter({
       ? new Marker("fold-handle folded", "Unfold this section")
       : new Marker("fold-handle", "Fold this section");
   },
-  lineMarkerChange: ({ startState, state }) => startState.field(foldState) !== state.field(foldState),
+  lineMarkerChange: ({ startState, state }) =>
+    startState.field(foldState) !== state.field(foldState) || syntaxTree(startState) !== syntaxTree(state),
   domEventHandlers: {
     click: (view, { from }) =>
       toggleFold(

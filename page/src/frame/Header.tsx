@@ -64,7 +64,7 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <span class={`pill state${approved ? " approved" : ""}`}>
         v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
       </span>
-      {!may(plan, "editor") && (
+      {!may(plan, "editor") && plan.connection.reach.value !== "denied" && (
         <span class="pill">{may(plan, "commenter") ? "comment only" : "view only"}</span>
       )}
       <span class="grow" />

@@ -69,7 +69,9 @@ export class Witness {
       // What is typed and deleted before it is sent never leaves the page.
       const unsent = this.endangered.has(marker) && !typedMarkers.includes(marker);
       assert(unsent || TIMES[fate].includes(count(typedMarkers, marker)), `typed ${marker} was ${fate}`);
-      if (this.endangered.has(marker)) continue;
+      // An agent that rewrites a word writes its own copy of what was typed into it.
+      const copied = entries.some(({ typed, inserted }) => !typed && inserted.includes(marker));
+      if (copied || this.endangered.has(marker)) continue;
       assert(TIMES[fate].includes(count(standing, marker)), `${fate} ${marker} in ${JSON.stringify(text)}`);
       this.note(`typed and ${fate}`);
     }

@@ -173,9 +173,9 @@ export class Tab {
     const { witness } = this.setting;
     const [range, marker] = [this.range(0), witness.marker()];
     witness.typed.set(marker, "acknowledged");
-    // What is typed into a suggestion's new half goes when that is rejected.
-    const after = [...this.text].slice(range[0]).join("");
-    if (/^[^{]*[+~}]/.test(after)) witness.endanger(marker);
+    // What is typed into a suggestion's new half goes when that is rejected. Either end may be erased.
+    const [before, after] = [[...this.text].slice(0, range[0]), [...this.text].slice(range[0])];
+    if (/[{+~>][^}]*$/.test(before.join("")) || /^[^{]*[+~}]/.test(after.join(""))) witness.endanger(marker);
     this.edit(range, marker + (this.setting.any(["", "", " ", "\n", " 😎"]) ?? ""));
   }
 

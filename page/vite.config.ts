@@ -1,9 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin, type Rolldown } from "vite";
 
-/** Chromium then compiles the whole script off the main thread as it arrives, and caches all of that. */
-const COMPILE_EAGERLY = "//# allFunctionsCalledOnLoad";
-
 /**
  * The editor needs a few commands from lang-markdown. The list of code languages can load all of it,
  * HTML, CSS and JavaScript parsers included, and a shared module would bring those into the first load.
@@ -44,10 +41,7 @@ const quickFirstLoad: Plugin = {
     handler(_options, bundle) {
       const pack = (fileName: string, content: string | Uint8Array): string =>
         this.emitFile({ type: "asset", fileName: `${fileName}.gz`, source: gzipSync(content, { level: 9 }) });
-      for (const script of firstScripts(bundle)) {
-        script.code = `${COMPILE_EAGERLY}\n${script.code}`;
-        pack(script.fileName, script.code);
-      }
+      for (const { fileName, code } of firstScripts(bundle)) pack(fileName, code);
       for (const file of Object.values(bundle)) {
         if (file.type === "asset" && file.fileName.endsWith(".css")) pack(file.fileName, file.source);
       }
@@ -66,9 +60,5 @@ export default defineConfig({
     cssCodeSplit: false,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
-    // Two scripts of about the same size compile side by side.
-    rolldownOptions: {
-      output: { codeSplitting: { groups: [{ name: "view", test: /@codemirror[\\/](view|state)/ }] } },
-    },
   },
 });

@@ -60,7 +60,7 @@ async function medianLoad(
 
 async function loading(browser: BrowserContext, url: string): Promise<Figures> {
   const first = await medianLoad(browser, url, "empty");
-  // Chromium stores a script's compiled code on its second run.
+  // Chromium may store a script's compiled code on its second run.
   const page = await open(browser, url, "kept");
   const scriptBytes = await page.evaluate(() =>
     (performance.getEntriesByType("resource") as PerformanceResourceTiming[])

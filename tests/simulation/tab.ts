@@ -175,7 +175,8 @@ export class Tab {
     witness.typed.set(marker, "acknowledged");
     // What is typed into a suggestion's new half goes when that is rejected. Either end may be erased.
     const [before, after] = [[...this.text].slice(0, range[0]), [...this.text].slice(range[0])];
-    if (/[{+~>][^}]*$/.test(before.join("")) || /^[^{]*[+~}]/.test(after.join(""))) witness.endanger(marker);
+    if (/[{+~>][^}]*$/.test(before.join("")) || /^([^{]*[+~}]|{>)/.test(after.join("")))
+      witness.endanger(marker);
     this.edit(range, marker + (this.setting.any(["", "", " ", "\n", " 😎"]) ?? ""));
   }
 

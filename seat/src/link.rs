@@ -29,9 +29,11 @@ const CALL_PATIENCE: Duration = Duration::from_secs(10);
 /// A quiet channel is pinged after this long, and sooner while a call waits.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 const PROBE: Duration = Duration::from_secs(1);
-/// How long a team's node may be silent before another is tried. Each silence doubles it, so that
+/// How long the channel may be silent before the link is given up. Each silence doubles it, so that
 /// a large message gets through a slow link in the end.
-const LEAST_PATIENCE: Duration = Duration::from_secs(4);
+const PATIENCE: Duration = Duration::from_secs(20);
+/// A team may have another node to try.
+const TEAM_PATIENCE: Duration = Duration::from_secs(4);
 const MOST_PATIENCE: Duration = Duration::from_secs(60);
 const FIRST_RETRY: Duration = Duration::from_millis(25);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
@@ -56,7 +58,7 @@ impl Link {
         let (calls, incoming) = mpsc::unbounded_channel();
         let conversation = Conversation::new(ClientId(crate::random_token().into()), mirror.clone());
         let (calls_made, line) =
-            (Calls { incoming, conversation }, Line { address, mirror, patience: MOST_PATIENCE });
+            (Calls { incoming, conversation }, Line { address, mirror, patience: PATIENCE });
         Self { calls, task: tokio::spawn(line.keep_open(calls_made)).abort_handle() }
     }
 
@@ -190,8 +192,8 @@ impl Line {
                     let message = message?;
                     (quiet_since, pinged) = (Instant::now(), false);
                     // An answer comes after all that was on its way, so the link has caught up.
-                    if self.address.team.is_some() && matches!(message, Outbound::Ack { .. } | Outbound::Pong) {
-                        self.patience = LEAST_PATIENCE;
+                    if matches!(message, Outbound::Ack { .. } | Outbound::Pong) {
+                        self.patience = if self.address.team.is_some() { TEAM_PATIENCE } else { PATIENCE };
                     }
                     calls.conversation.hear(message)?;
                 }

@@ -231,3 +231,14 @@ fn a_draft_is_edited_as_a_file_and_published_with_one_command_that_also_waits() 
     person.assign("q2", "More");
     assert_eq!(respond.line()["payload"]["id"], "q2");
 }
+
+#[test]
+fn an_agent_is_told_once_that_its_request_was_taken_back_and_may_then_write_again() {
+    let (world, mut person) = World::with_plan("Use Redis.");
+    person.ask("q", "Redis", "Something else");
+    world.next_signal();
+    person.signal("request.cancel", json!({ "id": "q" }));
+    world.edit("apply", "Redis", "NATS").refused("REQUEST_GONE", 1);
+    world.edit("apply", "Use", "Keep").json();
+    assert_eq!(world.text(), "Keep Redis.");
+}

@@ -62,7 +62,7 @@ pub(super) fn at_end(window: &Window, mut text: String, whole: bool) -> String {
     if goes_on && !window.in_code {
         text.truncate(text.trim_end_matches(['.', ':', ' ']).len());
     }
-    while !text.is_empty() && stop::forms_delimiter(&text, after) {
+    while !text.is_empty() && stop::forms_delimiter(&[window.line_before(), &text].concat(), after) {
         text.pop();
     }
     let is_open = text.is_empty() || text.ends_with(|last| is_unspaced(last) || " ([/-_".contains(last));

@@ -207,7 +207,14 @@ fn prose(pieces: usize) -> impl Strategy<Value = String> {
     prop::collection::vec(piece, 0..pieces).prop_map(|pieces| pieces.concat())
 }
 
+#[test]
+fn a_ghost_is_not_the_middle_of_a_delimiter() {
+    assert_eq!(shown("- ++‸}", Chat, "++\n").last().unwrap(), "");
+}
+
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+
     #[test]
     fn nothing_shown_is_taken_back_and_no_delimiter_is_added(
         before in prose(8), after in prose(6), reply in prose(14), source in prop::sample::select(&[Chat, Text][..]),

@@ -38,5 +38,5 @@ pub use ids::{ActorId, ClientId, Label, OrderNumber, RequestNumber, Revision, Ru
 pub use plan::{Entry, Event, Message, Plan};
 pub use refusal::{Code, Refusal};
 pub use review::has_keep_marker;
-pub use roster::clean_name;
+pub use roster::{clean_name, seat_succeeded};
 pub use suggestion::{DELIMITERS, check_plain, delimiter_in};

@@ -121,6 +121,12 @@ impl Plan {
     }
 }
 
+pub fn seat_succeeded() -> Refusal {
+    Code::AgentDisconnected
+        .because("a newer seat of this agent has taken its place")
+        .hint("Use that seat, or stop this one and start it again.")
+}
+
 impl Transaction<'_> {
     pub fn sit(&mut self, sit: &Sit) -> Result<Seated, Refusal> {
         let (ActorKind::Agent, Some((seat, _))) = (self.caller.actor.kind, &self.caller.message) else {
@@ -181,7 +187,7 @@ impl Transaction<'_> {
         let agent =
             self.agent(self.me()).ok_or_else(|| Code::Forbidden.because("only a seat may do this"))?;
         if self.caller.message.as_ref().is_none_or(|(client, _)| *client != agent.seat) {
-            return Err(Code::AgentDisconnected.because("a newer seat of this agent has taken its place"));
+            return Err(seat_succeeded());
         }
         Ok(agent)
     }

@@ -11,6 +11,8 @@ const SEEDS = Number(process.env.PLANSEAT_SEEDS ?? 40);
 /** Many seeds at once keep both processes busy. */
 const SLOTS = 100;
 const MOST_FAILURES = 5;
+/** Each once found a fault, and runs with the default ones. */
+const TELLING = process.env.PLANSEAT_SEEDS ? [] : [583, 54_784];
 const REACHED = [
   "typed and refused",
   "written and acknowledged",
@@ -24,10 +26,11 @@ test("through every fault, replicas agree and nothing is lost or done twice", { 
   onTestFinished(() => stage.end());
   const tally = new Map<string, number>();
   const failures: string[] = [];
-  let [next, done] = [FIRST, 0];
+  const seeds = [...Array.from({ length: SEEDS }, (_, index) => FIRST + index), ...TELLING].values();
+  let done = 0;
   const work = async (slot: number) => {
-    while (next < FIRST + SEEDS && failures.length < MOST_FAILURES) {
-      const seed = next++;
+    for (const seed of seeds) {
+      if (failures.length >= MOST_FAILURES) return;
       await new Seed(new Setting(seed, stage.slot(slot), new Witness(tally))).run().catch((error: Error) => {
         failures.push(`seed ${seed}: ${error.message}`);
       });

@@ -12,7 +12,7 @@ use company::Company;
 use ledger::Ledger;
 pub use outbox::{Outbox, Parcels, frame};
 use planseat_plan::{
-    ActorId, Caller, ClientId, Code, Command, Executed, Notice, Plan, Refusal, Time,
+    ActorId, Caller, ClientId, Code, Command, Executed, Notice, Plan, Refusal, Time, seat_succeeded,
     wire::{Access, Actor, ActorKind, Attendance, Call, Inbound, Join, Outbound},
 };
 use serde_json::Value;
@@ -276,6 +276,12 @@ impl Room {
                 return Ok(());
             }
         }
+        let sits = matches!(&command, Command::Call(call) if matches!(**call, Call::Sit(_)));
+        // A seat that died as it started must not unseat its successor.
+        if sits && self.sessions.is_succeeded(session, &actor.id) {
+            self.sessions.tell(session, &Outbound::Error { seq: Some(seq), refusal: seat_succeeded() });
+            return Ok(());
+        }
         self.sessions.expect_answer(session, seq);
         let answer =
             match self.execute(actor.clone(), access, Some(Sender { session, client, seq }), &command).await?
@@ -289,9 +295,10 @@ impl Room {
         self.sessions.tell(session, &answer);
         match &command {
             Command::Call(call) if !call.is_by_agent() => {}
-            Command::Call(call) => {
+            Command::Call(_) => {
                 self.sessions.note_activity(session);
-                if matches!(**call, Call::Sit(_)) {
+                if sits {
+                    self.sessions.note_sitting(session);
                     self.ledger
                         .plan()
                         .waiting_for(&actor.id)

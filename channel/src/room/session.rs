@@ -22,6 +22,8 @@ pub struct Session {
     staged: Vec<Utf8Bytes>,
     /// The messages whose answers are staged.
     unanswered: Vec<u64>,
+    /// Its seat sat down through this socket.
+    sat: bool,
     pub cursor: Option<(Revision, Cursor)>,
     pub status: SeatStatus,
     pub active_at: Time,
@@ -36,10 +38,23 @@ impl Session {
     }
 
     pub fn remote(Guest { session: id, actor, client, joined_at, active_at, cursor, status }: Guest) -> Self {
-        let (outbox, staged, unanswered) = Default::default();
+        let (outbox, staged, unanswered, sat) = Default::default();
         // It sends no commands through this node.
         let access = Access::Viewer;
-        Self { id, actor, access, client, outbox, joined_at, staged, unanswered, cursor, status, active_at }
+        Self {
+            id,
+            actor,
+            access,
+            client,
+            outbox,
+            joined_at,
+            staged,
+            unanswered,
+            sat,
+            cursor,
+            status,
+            active_at,
+        }
     }
 
     pub fn is_remote(&self) -> bool {
@@ -130,6 +145,16 @@ impl Sessions {
     fn count_agents(&mut self) {
         let agents = self.all.iter().filter(|session| session.actor.kind == ActorKind::Agent);
         self.agents = agents.map(|session| session.actor.id.clone()).collect();
+    }
+
+    pub fn note_sitting(&mut self, id: u64) {
+        self.get(id).into_iter().for_each(|session| session.sat = true);
+    }
+
+    /// Whether the same agent has sat down through a socket that joined later.
+    pub fn is_succeeded(&self, id: u64, actor: &ActorId) -> bool {
+        let mut later = self.all.iter().skip_while(|session| session.id != id).skip(1);
+        later.any(|session| session.sat && session.actor.id == *actor)
     }
 
     pub fn expect_answer(&mut self, id: u64, seq: u64) {

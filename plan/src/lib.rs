@@ -26,7 +26,6 @@ mod signal;
 mod suggestion;
 mod summary;
 pub mod tasks;
-pub mod text;
 pub mod wire;
 mod write;
 
@@ -36,6 +35,7 @@ pub use handover::Absences;
 pub use history::{Cause, Edit, stale};
 pub use ids::{ActorId, ClientId, Label, OrderNumber, RequestNumber, Revision, RunNumber, Time};
 pub use plan::{Entry, Event, Message, Plan};
+pub use planseat_text as text;
 pub use refusal::{Code, Refusal};
 pub use review::has_keep_marker;
 pub use roster::{clean_name, seat_succeeded};

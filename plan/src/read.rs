@@ -35,7 +35,12 @@ impl Plan {
 
     pub(crate) fn read(&self, read: &Read) -> Result<Value, Halt> {
         let section = match &read.section {
-            Some(name) => self.outline().sections_named(name)?.first().map(|heading| heading.section),
+            Some(name) => self
+                .outline()
+                .sections_named(name)
+                .map_err(Refusal::from)?
+                .first()
+                .map(|heading| heading.section),
             None => None,
         };
         let shown = section.unwrap_or(Range::new(0, self.text.len_chars()));

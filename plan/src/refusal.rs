@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
+use crate::text::{BadRange, NotText, markdown::NoSuchSection};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
@@ -139,5 +141,26 @@ impl Refusal {
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = hint.into();
         self
+    }
+}
+
+impl From<BadRange> for Refusal {
+    fn from(error: BadRange) -> Self {
+        Code::BadRange.because(error.to_string())
+    }
+}
+
+impl From<NotText> for Refusal {
+    fn from(error: NotText) -> Self {
+        Code::InvalidInput.because(error.to_string()).hint("Save it as UTF-8.")
+    }
+}
+
+impl From<NoSuchSection> for Refusal {
+    fn from(error: NoSuchSection) -> Self {
+        Code::NotFound
+            .because(error.to_string())
+            .hint("Name one of `sections`.")
+            .with("sections", error.titles)
     }
 }

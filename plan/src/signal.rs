@@ -109,7 +109,9 @@ impl Transaction<'_> {
                 self.check_editable()?;
                 let revision = request.revision.unwrap_or(revision);
                 if revision == self.revision {
-                    crate::text::Range::at(request.position).check_within(self.text.len_chars())?;
+                    crate::text::Range::at(request.position)
+                        .check_within(self.text.len_chars())
+                        .map_err(Refusal::from)?;
                 }
                 let mut payload = signal.payload.clone();
                 payload["revision"] = json!(revision);

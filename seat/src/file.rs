@@ -50,7 +50,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Refusal> {
 
 /// A file's text, or standard input's, without its BOM and with LF line endings.
 pub fn read_text(path: &Path) -> Result<(String, Format), Refusal> {
-    text::decode(&name(path), &read_bytes(path)?)
+    Ok(text::decode(&name(path), &read_bytes(path)?)?)
 }
 
 fn name(path: &Path) -> String {

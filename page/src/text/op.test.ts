@@ -12,7 +12,7 @@ test("transform gives exactly what the channel's gives", { timeout: 900_000 }, (
     "run",
     "--quiet",
     "-p",
-    "planseat-plan",
+    "planseat-text",
     "--example",
     "transform_cases",
     "--",

@@ -153,7 +153,7 @@ impl Transaction<'_> {
         }
         limits::check_plan(change.text.len())?;
         let since = self.since(revision)?;
-        change.range.check_within(since.base_len)?;
+        change.range.check_within(since.base_len).map_err(Refusal::from)?;
         if change.range.is_empty() && change.text.is_empty() {
             return Err(Code::InvalidInput.because("the range and the text are both empty").into());
         }

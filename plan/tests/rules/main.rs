@@ -3,7 +3,6 @@
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod crew;
-mod diffs;
 mod laws;
 mod monkey;
 mod orders;

@@ -278,3 +278,15 @@ fn words_and_lines_added_at_one_point_do_not_run_together() {
         assert_eq!(table.text(), merged);
     }
 }
+
+#[test]
+fn the_diff_of_a_large_apply_is_cut_at_a_line_and_says_so() {
+    let plan = |word: &str| -> String {
+        (0..9_000).map(|number| format!("{word} {number} {word}\nkept {number}\n")).collect()
+    };
+    let mut table = Table::new(&plan("older"));
+    let applied = table.call("apply", json!({ "revision": 0, "text": plan("something newer") })).unwrap();
+    let diff = applied["diff"].as_str().unwrap();
+    assert!(diff.contains(" @@\n-older 0 older\n+something newer 0 something newer\n kept 0\n"));
+    assert!(diff.ends_with("\n\\ The rest of this diff is left out\n") && diff.len() < 70_000);
+}

@@ -125,7 +125,7 @@ impl Plan {
             Some(name) => {
                 let sections = outline()
                     .sections_named(name)
-                    .map_err(|unknown| Refusal { code: Code::QuoteNotFound, ..unknown })?;
+                    .map_err(|unknown| Refusal { code: Code::QuoteNotFound, ..unknown.into() })?;
                 text::coalesce(sections.iter().map(|heading| heading.section))
             }
             None => vec![Range::new(0, self.text.len_chars())],

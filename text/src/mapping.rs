@@ -1,6 +1,6 @@
 //! Carries ranges through an operation.
 
-use super::{Op, Range, Splice};
+use crate::{Op, Range, Splice};
 
 /// Whether text typed at the very edge of a range joins it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

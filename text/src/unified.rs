@@ -5,7 +5,7 @@ use std::{fmt, ops::Range};
 use imara_diff::{InternedInput, Token};
 use ropey::str_utils::char_to_byte_idx;
 
-use super::{
+use crate::{
     Op,
     diff::{Hunk, differing_lines, lines, of_tokens},
 };

@@ -4,9 +4,13 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Refusal};
-
 const BOM: char = '\u{feff}';
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{name} is binary or in an unsupported encoding: it is not UTF-8, nor UTF-16 with a BOM")]
+pub struct NotText {
+    name: String,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Format {
@@ -25,14 +29,10 @@ enum Encoding {
 }
 
 /// The text of a file, without its BOM but with its own line endings. `name` is for the error.
-pub fn decode_verbatim(name: &str, bytes: &[u8]) -> Result<(String, Format), Refusal> {
+pub fn decode_verbatim(name: &str, bytes: &[u8]) -> Result<(String, Format), NotText> {
     let (text, found, malformed) = UTF_8.decode(bytes);
     if malformed || text.contains('\0') {
-        return Err(Code::InvalidInput
-            .because(format!(
-                "{name} is binary or in an unsupported encoding: it is not UTF-8, nor UTF-16 with a BOM"
-            ))
-            .hint("Save it as UTF-8."));
+        return Err(NotText { name: name.into() });
     }
     let encoding = if found == UTF_16LE {
         Encoding::Utf16Le
@@ -47,7 +47,7 @@ pub fn decode_verbatim(name: &str, bytes: &[u8]) -> Result<(String, Format), Ref
 }
 
 /// The text of a file, without its BOM and with LF line endings. `name` is for the error.
-pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Format), Refusal> {
+pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Format), NotText> {
     let (text, format) = decode_verbatim(name, bytes)?;
     let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).count();
     let crlf = 2 * memmem::find_iter(text.as_bytes(), "\r\n").count() > line_ends;

@@ -6,7 +6,7 @@ use std::{
     io::{BufWriter, Write, stdout},
 };
 
-use planseat_plan::text::{Op, Range, Replacement};
+use planseat_text::{Op, Range, Replacement};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use ropey::Rope;
 

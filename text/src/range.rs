@@ -6,7 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Code, Refusal};
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum BadRange {
+    #[error("range {0} ends before it starts; the text is {1} code points long")]
+    Backwards(Range, usize),
+    #[error("range {0} runs off the end of the text; the text is {1} code points long")]
+    OffTheEnd(Range, usize),
+}
 
 /// `[from, to]` in code points, end excluded.
 #[derive(
@@ -51,13 +57,12 @@ impl Range {
     }
 
     /// For a range from outside, before anything else is done with it.
-    pub fn check_within(self, len: usize) -> Result<(), Refusal> {
-        if self.from <= self.to && self.to <= len {
-            return Ok(());
+    pub fn check_within(self, len: usize) -> Result<(), BadRange> {
+        match self {
+            Self { from, to } if from > to => Err(BadRange::Backwards(self, len)),
+            Self { to, .. } if to > len => Err(BadRange::OffTheEnd(self, len)),
+            _ => Ok(()),
         }
-        let fault =
-            if self.from > self.to { "ends before it starts" } else { "runs off the end of the text" };
-        Err(Code::BadRange.because(format!("range {self} {fault}; the text is {len} code points long")))
     }
 
     /// How many code points the two share.

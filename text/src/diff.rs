@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-use super::{Bytes, CodePoints, Replacement};
+use crate::{Bytes, CodePoints, Replacement};
 
 /// A word diff is quadratic at worst, so a larger hunk is replaced whole.
 const LARGEST_WORD_HUNK: usize = 64 << 10;
@@ -98,14 +98,14 @@ fn short_lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Each with its line break.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
     ends.map(move |end| &text[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
 }
 
 /// What is left of both texts without the whole lines that they start and end with alike.
-pub(super) fn differing_lines(old: &str, new: &str) -> Hunk {
+pub(crate) fn differing_lines(old: &str, new: &str) -> Hunk {
     let (old, new) = (old.as_bytes(), new.as_bytes());
     let head = memchr::memrchr(b'\n', &old[..shared_start(old, new)]).map_or(0, |at| at + 1);
     let tail = shared_end(&old[head..], &new[head..]);
@@ -132,7 +132,7 @@ fn shared_end(old: &[u8], new: &[u8]) -> usize {
     blocks + old.iter().rev().zip(new.iter().rev()).skip(blocks).take_while(|(a, b)| a == b).count()
 }
 
-pub(super) fn of_tokens(input: &InternedInput<&str>) -> Diff {
+pub(crate) fn of_tokens(input: &InternedInput<&str>) -> Diff {
     let few = input.before.len() + input.after.len() <= MOST_HISTOGRAM_TOKENS;
     Diff::compute(if few { Algorithm::Histogram } else { Algorithm::Myers }, input)
 }

@@ -1,4 +1,4 @@
-//! Text, and the operations that change it.
+//! Text, and the operations that change it. It knows nothing of plans.
 
 pub mod diff;
 mod format;
@@ -8,10 +8,10 @@ mod op;
 mod range;
 mod unified;
 
-pub use format::{Format, decode, decode_verbatim, normalize};
+pub use format::{Format, NotText, decode, decode_verbatim, normalize};
 pub use mapping::{Edges, Mapping, carry};
 pub use op::{Op, Replacement, Splice};
-pub use range::{Range, coalesce};
+pub use range::{BadRange, Range, coalesce};
 use ropey::Rope;
 use sha2::{Digest, Sha256};
 pub use unified::{unified, unified_by};
@@ -74,7 +74,7 @@ impl<'a> CodePoints<'a> {
 }
 
 /// Stores a rope as a plain string.
-pub(crate) mod rope_as_string {
+pub mod rope_as_string {
     use ropey::Rope;
     use serde::{Deserialize, Deserializer, Serializer};
 

@@ -10,7 +10,7 @@ use serde::{
 };
 use ts_rs::TS;
 
-use super::Range;
+use crate::Range;
 
 /// Far above any plan's length, and far below where sums of lengths could wrap.
 const MAX_SPAN: u64 = 1 << 31;
@@ -143,7 +143,7 @@ impl Op {
             return;
         }
         for splice in self.splices() {
-            super::splice(text, Range::sized(splice.new.from, splice.old.len()), splice.text);
+            crate::splice(text, Range::sized(splice.new.from, splice.old.len()), splice.text);
         }
     }
 }

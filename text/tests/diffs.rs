@@ -1,6 +1,6 @@
 //! Diffs of short texts by their laws, and of large and awkward ones by example.
 
-use planseat_plan::text::{self, Op, Replacement, diff};
+use planseat_text::{self as text, Op, Replacement, diff};
 use proptest::{
     collection::vec,
     prelude::*,
@@ -97,19 +97,6 @@ fn a_sweeping_rewrite_leaves_alone_the_lines_that_it_kept() {
     let old = plan("old");
     let kept = text::Range::sized(old.find("Kept").unwrap(), 15);
     assert!(changes(&old, &plan("newer")).iter().all(|change| !change.range.overlaps(kept)));
-}
-
-#[test]
-fn the_diff_of_a_large_apply_is_cut_at_a_line_and_says_so() {
-    let plan = |word: &str| -> String {
-        (0..9_000).map(|number| format!("{word} {number} {word}\nkept {number}\n")).collect()
-    };
-    let mut table = crate::table::Table::new(&plan("older"));
-    let applied =
-        table.call("apply", serde_json::json!({ "revision": 0, "text": plan("something newer") })).unwrap();
-    let diff = applied["diff"].as_str().unwrap();
-    assert!(diff.contains(" @@\n-older 0 older\n+something newer 0 something newer\n kept 0\n"));
-    assert!(diff.ends_with("\n\\ The rest of this diff is left out\n") && diff.len() < 70_000);
 }
 
 #[test]

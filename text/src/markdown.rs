@@ -2,8 +2,15 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::{CodePoints, Range};
-use crate::{Code, Refusal};
+use crate::{CodePoints, Range};
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("no section is headed {wanted:?}")]
+pub struct NoSuchSection {
+    wanted: String,
+    /// The first headings that there are.
+    pub titles: Vec<String>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Heading {
@@ -94,7 +101,7 @@ impl Outline {
 
     /// The sections with this heading, given with or without its `#` signs. Case counts only if it
     /// tells sections apart.
-    pub fn sections_named(&self, name: &str) -> Result<Vec<&Heading>, Refusal> {
+    pub fn sections_named(&self, name: &str) -> Result<Vec<&Heading>, NoSuchSection> {
         let wanted = bare(name);
         let matching = |same: &dyn Fn(&str) -> bool| -> Vec<&Heading> {
             self.headings.iter().filter(|heading| same(&heading.title) || same(&heading.source)).collect()
@@ -105,12 +112,8 @@ impl Outline {
             found = matching(&|title| title.to_lowercase() == wanted);
         }
         if found.is_empty() {
-            let titles: Vec<&str> =
-                self.headings.iter().take(100).map(|heading| heading.title.as_str()).collect();
-            return Err(Code::NotFound
-                .because(format!("no section is headed {wanted:?}"))
-                .hint("Name one of `sections`.")
-                .with("sections", titles));
+            let titles = self.headings.iter().take(100).map(|heading| heading.title.clone()).collect();
+            return Err(NoSuchSection { wanted: wanted.into(), titles });
         }
         Ok(found)
     }

@@ -6,6 +6,8 @@
 mod access;
 mod announce;
 mod approval;
+#[path = "tasks/board.rs"]
+mod board;
 mod command;
 mod handover;
 mod history;
@@ -25,7 +27,7 @@ mod run;
 mod signal;
 mod suggestion;
 mod summary;
-pub mod tasks;
+mod task_error;
 pub mod wire;
 mod write;
 
@@ -35,6 +37,7 @@ pub use handover::Absences;
 pub use history::{Cause, Edit, stale};
 pub use ids::{ActorId, ClientId, Label, OrderNumber, RequestNumber, Revision, RunNumber, Time};
 pub use plan::{Entry, Event, Message, Plan};
+pub use planseat_tasks as tasks;
 pub use planseat_text as text;
 pub use refusal::{Code, Refusal};
 pub use review::has_keep_marker;

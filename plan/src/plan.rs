@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::{
     ActorId, ClientId, Label, RequestNumber, Revision, Time,
+    board::Board,
     history::{Cause, Edit, History},
     order::Order,
     provenance::{Credit, Grave, Provenance},
@@ -19,7 +20,6 @@ use crate::{
     roster::Agent,
     run::Run,
     suggestion::{Rejection, Suggestion},
-    tasks::Board,
     text::{self, Edges, Mapping, Range},
     wire::{Actor, Approval, CommentRecord, CommentState, Envelope, LockRecord, Source, Stamp, TaskDraft},
 };

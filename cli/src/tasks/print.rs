@@ -1,13 +1,13 @@
 //! Answers as text for a person.
 
-use planseat_plan::tasks::{Branch, Change, Found, Node, Tally};
+use planseat_plan::tasks::{Branch, Change, FileSummary, Found, Node};
 
 use super::request::Answer;
 
 pub fn text(answer: &Answer) -> String {
     let lines = match answer {
-        Answer::Tallies(tallies) => {
-            columns(tallies.iter().map(|tally| (&*tally.file, progress(tally))).collect())
+        Answer::Summaries(summaries) => {
+            columns(summaries.iter().map(|summary| (&*summary.file, progress(summary))).collect())
         }
         Answer::Tree(tree) => {
             let mut rows = Vec::new();
@@ -38,12 +38,16 @@ fn columns(rows: Vec<(&str, String)>) -> Vec<String> {
     rows.into_iter().map(|(first, rest)| format!("{first:width$}  {rest}")).collect()
 }
 
-fn progress(tally: &Tally) -> String {
-    let errors = if tally.errors == 1 { "error" } else { "errors" };
-    let counts =
-        [(tally.ready, "ready"), (tally.waiting, "waiting"), (tally.late, "late"), (tally.errors, errors)];
+fn progress(summary: &FileSummary) -> String {
+    let errors = if summary.errors == 1 { "error" } else { "errors" };
+    let counts = [
+        (summary.ready, "ready"),
+        (summary.waiting, "waiting"),
+        (summary.late, "late"),
+        (summary.errors, errors),
+    ];
     let rest = counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
-    format!("{} of {} done{}", tally.done, tally.total, rest.collect::<String>())
+    format!("{} of {} done{}", summary.done, summary.total, rest.collect::<String>())
 }
 
 fn describe(node: &Node) -> String {

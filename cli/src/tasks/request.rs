@@ -2,7 +2,7 @@
 
 use planseat_plan::{
     Refusal,
-    tasks::{Change, Edit, Find, Found, Next, Problem, Tally, Tree},
+    tasks::{Change, Edit, FileSummary, Find, Found, Next, Problem, Tree},
 };
 use planseat_seat::tasks::{ListFile, today};
 use serde::Serialize;
@@ -19,7 +19,7 @@ pub enum Request {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Answer {
-    Tallies(Vec<Tally>),
+    Summaries(Vec<FileSummary>),
     Tree(Tree),
     Found(Vec<Found>),
     Problems(Vec<Problem>),
@@ -29,7 +29,7 @@ pub enum Answer {
 impl Request {
     pub fn perform(&self, file: &ListFile) -> Result<Answer, Refusal> {
         Ok(match self {
-            Self::List => Answer::Tallies(file.read()?.tallies(today())),
+            Self::List => Answer::Summaries(file.read()?.summaries(today())),
             Self::Tree(part) => Answer::Tree(file.read()?.tree(part.as_deref())?),
             Self::Next(next) => Answer::Found(file.read()?.next(next)),
             Self::Find(find) => Answer::Found(file.read()?.find(find, today())?),

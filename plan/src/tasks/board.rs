@@ -2,18 +2,21 @@
 //!
 //! The channel opens no file. It keeps what is to be written until someone reports that it is.
 
+mod flag;
+
 use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Status, edit::answer_lines, flag::Baseline};
+use self::flag::Baseline;
 use crate::{
     ActorId, Code, Event, Label, Plan, Refusal,
     approval::check_tasks,
     command::Transaction,
     limits,
     request::About,
+    tasks::{Status, answer_lines},
     text,
     wire::{
         Actor, ActorKind, DraftStage, DraftTask, ErrandReport, Errands, Role, TaskAnswer, TaskBoard,

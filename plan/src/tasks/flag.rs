@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{name::fold, words::one_line};
 use crate::{
     Plan, limits,
+    tasks::{fold, one_line},
     text::{self, markdown::Outline},
 };
 

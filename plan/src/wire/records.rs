@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::Risk;
 use super::{CommentRecord, LockRecord, OrderRecord, VersionRecord};
 use crate::{ActorId, Label, RequestNumber, Revision, RunNumber, Time, text::Range};
 
@@ -86,15 +87,6 @@ pub struct Approval {
 pub struct Report {
     pub risk: Risk,
     pub summary: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[schemars(inline)]
-pub enum Risk {
-    Low,
-    Medium,
-    High,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{DraftTask, Risk};
-use crate::{Label, tasks::Status};
+use super::DraftTask;
+use crate::Label;
+pub use crate::tasks::{Risk, TaskHome, TaskProgress, TaskRow};
 
 /// What has become of the task draft.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -32,37 +33,6 @@ pub enum DraftStage {
     /// It waits for a seat, or for `planseat tasks import`.
     Accepted,
     Written,
-}
-
-/// The tasks under the plan's heading.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct TaskProgress {
-    pub file: String,
-    pub done: usize,
-    pub total: usize,
-    pub rows: Vec<TaskRow>,
-    /// How many further rows there was no room for.
-    pub left_out: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct TaskRow {
-    /// `file:line`
-    pub place: String,
-    /// How many tasks it is nested in.
-    pub depth: usize,
-    pub label: String,
-    pub status: Status,
-    pub key: Option<String>,
-    pub after: Vec<String>,
-    pub waiting_on: Vec<String>,
-    pub people: Vec<String>,
-    pub risk: Option<Risk>,
-    pub area: Option<String>,
-    pub section: Option<String>,
-    pub answer: Option<String>,
-    /// Its section has changed since it was drafted. The channel sets this.
-    pub flagged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -111,14 +81,6 @@ pub struct Errands {
     pub answers: Vec<TaskAnswer>,
     /// Where the plan's starting draft was, for an import.
     pub draft_path: Option<String>,
-}
-
-/// Where in the file a plan's tasks are.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TaskHome {
-    /// The accepted draft. A comment in the file names it, once it is written.
-    pub draft: String,
-    pub heading: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use planseat_plan::{
     Code, Refusal,
-    tasks::Change,
-    wire::{Call, ErrandReport, Errands, TaskAnswer, TaskCall, TaskHome},
+    tasks::{Change, NewTask},
+    wire::{Call, DraftTask, ErrandReport, Errands, TaskAnswer, TaskCall, TaskHome},
 };
 use serde_json::Value;
 
@@ -28,7 +28,7 @@ impl Round {
         let Some(home) = &errands.home else { return round };
         let done = round.write(file, home, errands);
         let mut folder = file.folder();
-        let progress = file.load(&mut folder, false).and_then(|list| list.progress(home));
+        let progress = file.load(&mut folder, false).and_then(|list| Ok(list.progress(home)?));
         round.failure = done.err().or(progress.as_ref().err().cloned());
         round.report.trouble = round.failure.as_ref().map(ToString::to_string);
         (round.report.progress, round.consulted) = (progress.ok(), folder.consulted);
@@ -37,11 +37,14 @@ impl Round {
 
     fn write(&mut self, file: &ListFile, home: &TaskHome, errands: &Errands) -> Result<(), Refusal> {
         if let Some(tasks) = &errands.write {
-            self.written = Some(file.change(true, |list| list.import(home, tasks))?);
+            let tasks: Vec<NewTask> = tasks.iter().cloned().map(new_task).collect();
+            self.written = Some(file.change(true, |list| list.import(home, &tasks))?);
             self.report.written = Some(home.draft.clone());
         }
         for answer in &errands.answers {
-            let refused = match file.change(false, |list| list.record(answer)) {
+            let refused = match file
+                .change(false, |list| list.record_answer(&answer.place, &answer.question, &answer.text))
+            {
                 Ok(_) => None,
                 Err(refusal) if matches!(refusal.code, Code::Conflict | Code::ValidationError) => {
                     Some(refusal.message)
@@ -53,6 +56,11 @@ impl Round {
         }
         Ok(())
     }
+}
+
+fn new_task(DraftTask { key, title, risk, area, depends_on, section }: DraftTask) -> NewTask {
+    let after = depends_on.iter().map(ToString::to_string).collect();
+    NewTask { key: key.to_string(), title, risk, area, after, section }
 }
 
 /// Accepts a plan's task draft and writes it, by default where the plan's seat would.

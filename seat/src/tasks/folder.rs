@@ -8,7 +8,7 @@ use std::{
 
 use planseat_plan::{
     Code, Refusal,
-    tasks::{Rewrite, Shelf, Unshelved},
+    tasks::{FileSource, LoadError, Rewrite},
     text::{self, Format},
 };
 
@@ -95,8 +95,8 @@ pub fn lock(folder: &Path) -> Result<fs::File, Refusal> {
         .map_err(|error| file::failed("lock", folder, &error))
 }
 
-impl Shelf for Folder<'_> {
-    fn locate(&mut self, from: &str, path: &str) -> Result<String, Unshelved> {
+impl FileSource for Folder<'_> {
+    fn locate(&mut self, from: &str, path: &str) -> Result<String, LoadError> {
         let mut wanted = self.root.join(from);
         wanted.pop();
         for part in Path::new(&path.replace('\\', "/")).components() {
@@ -104,7 +104,7 @@ impl Shelf for Folder<'_> {
                 Component::Normal(name) => wanted.push(name),
                 Component::CurDir => {}
                 Component::ParentDir if wanted != self.root => drop(wanted.pop()),
-                _ => return Err(Unshelved::Outside),
+                _ => return Err(LoadError::Outside),
             }
         }
         if wanted.extension().is_none() && !wanted.is_file() && wanted != self.root {
@@ -113,15 +113,15 @@ impl Shelf for Folder<'_> {
         self.consulted.push(wanted.clone());
         match fs::canonicalize(&wanted) {
             Ok(real) if real.starts_with(self.root) => Ok(self.name(&real)),
-            Ok(_) => Err(Unshelved::Outside),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Unshelved::Missing),
-            Err(error) => Err(Unshelved::Unreadable(error.to_string())),
+            Ok(_) => Err(LoadError::Outside),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(LoadError::Missing),
+            Err(error) => Err(LoadError::Unreadable(error.to_string())),
         }
     }
 
-    fn read(&mut self, name: &str) -> Result<String, Unshelved> {
+    fn read(&mut self, name: &str) -> Result<String, LoadError> {
         let text =
-            self.open(self.root.join(name)).map_err(|refusal| Unshelved::Unreadable(refusal.message))?;
-        text.ok_or(Unshelved::Missing)
+            self.open(self.root.join(name)).map_err(|refusal| LoadError::Unreadable(refusal.message))?;
+        text.ok_or(LoadError::Missing)
     }
 }

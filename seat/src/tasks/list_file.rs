@@ -7,7 +7,7 @@ use std::{
 
 use planseat_plan::{
     Code, Refusal,
-    tasks::{Change, Date, Edit, TaskList},
+    tasks::{self, Change, Date, Edit, TaskList},
 };
 
 use super::folder::{self, Folder};
@@ -88,7 +88,7 @@ impl ListFile {
     pub(super) fn change(
         &self,
         may_be_new: bool,
-        decide: impl Fn(TaskList) -> Result<Change, Refusal>,
+        decide: impl Fn(TaskList) -> Result<Change, tasks::Error>,
     ) -> Result<Change, Refusal> {
         let _lock = folder::lock(&self.root)?;
         for _ in 0..ATTEMPTS {

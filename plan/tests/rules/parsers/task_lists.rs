@@ -1,7 +1,8 @@
 //! `list § a value § a grafted file`: any text reads as a list, and an edit touches only its task.
 
 use planseat_plan::tasks::{
-    Add, AnswerQuestion, Date, Edit, Find, Found, Next, SetField, Shelf, Status, TaskList, Tick, Unshelved,
+    Add, AnswerQuestion, Date, Edit, FileSource, Find, Found, LoadError, Next, SetField, Status, TaskList,
+    Tick,
 };
 
 const NAME: &str = "TASKS.md";
@@ -12,13 +13,13 @@ const EDITED_TASKS: usize = 3;
 
 struct Graft<'a>(&'a str);
 
-impl Shelf for Graft<'_> {
-    fn locate(&mut self, _: &str, path: &str) -> Result<String, Unshelved> {
+impl FileSource for Graft<'_> {
+    fn locate(&mut self, _: &str, path: &str) -> Result<String, LoadError> {
         Ok(path.into())
     }
 
-    fn read(&mut self, name: &str) -> Result<String, Unshelved> {
-        (name == GRAFT).then(|| self.0.into()).ok_or(Unshelved::Missing)
+    fn read(&mut self, name: &str) -> Result<String, LoadError> {
+        (name == GRAFT).then(|| self.0.into()).ok_or(LoadError::Missing)
     }
 }
 
@@ -38,7 +39,11 @@ pub fn check(input: &[u8]) {
     let list = read(&text);
     let all = tasks(&list);
     list.tree(None).unwrap();
-    assert!(list.tallies(TODAY).iter().all(|tally| tally.done <= tally.total && tally.total <= all.len()));
+    assert!(
+        list.summaries(TODAY)
+            .iter()
+            .all(|summary| summary.done <= summary.total && summary.total <= all.len())
+    );
     let found = list.find(&Find { query: value.clone() }, TODAY).unwrap_or_default();
     for some in list.next(&Next::default()).iter().chain(&found) {
         assert!(all.iter().any(|task| task.reference == some.reference), "{some:?}");

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
+use planseat_text::Bytes;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::words::{self, Token};
-use crate::text::Bytes;
+use crate::words::{self, Token};
 
 /// Items deeper than this count as siblings.
 const DEEPEST: usize = 32;
@@ -46,7 +46,7 @@ impl Mark {
         MARKS[self as usize].1
     }
 
-    pub(super) fn of(sign: char) -> Option<Self> {
+    pub(crate) fn of(sign: char) -> Option<Self> {
         MARKS.iter().find(|(_, known, _)| *known == sign.to_ascii_lowercase()).map(|(mark, ..)| *mark)
     }
 }
@@ -73,7 +73,7 @@ pub enum Kind {
     /// A list item with no box. It may group tasks.
     Bullet,
     /// A list item whose box, at this place, holds no known mark.
-    Odd(usize),
+    UnknownMark(usize),
 }
 
 /// A heading or a list item. Each end is that of a line, before its line break.
@@ -97,7 +97,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug)]
-pub struct Sheet {
+pub struct TaskFile {
     pub name: String,
     pub text: String,
     pub entries: Vec<Entry>,
@@ -117,7 +117,7 @@ fn blocks(text: &str) -> Vec<(Bytes, Block)> {
     }
     // A rule at the top of a list also looks like the start of front matter.
     let front_matter =
-        text.starts_with("---") && text.lines().nth(1).is_some_and(|line| item(line).is_none());
+        text.starts_with("---") && text.lines().nth(1).is_some_and(|line| list_item(line).is_none());
     let options = if front_matter { Options::ENABLE_YAML_STYLE_METADATA_BLOCKS } else { Options::empty() };
     let mut blocks = Vec::new();
     let mut lists = 0;
@@ -155,17 +155,17 @@ fn lines(text: &str) -> impl Iterator<Item = Bytes> {
 
 /// The bytes and the columns that a line is indented by. Quote marks count as indentation.
 fn indentation(line: &str) -> (usize, usize) {
-    let margin = line.len() - line.trim_start_matches(|c: char| c.is_whitespace() || c == '>').len();
+    let indent = line.len() - line.trim_start_matches(|c: char| c.is_whitespace() || c == '>').len();
     let step = |column: usize, c| match c {
         '\t' => column + TAB_STOP - column % TAB_STOP,
         '\u{3000}' => column + 2,
         _ => column + 1,
     };
-    (margin, line[..margin].chars().fold(0, step))
+    (indent, line[..indent].chars().fold(0, step))
 }
 
 /// The length of the bullet or number that this starts with, and what follows it.
-pub fn item(rest: &str) -> Option<(usize, &str)> {
+pub fn list_item(rest: &str) -> Option<(usize, &str)> {
     let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
     let after = match digits {
         0 => rest.strip_prefix(['-', '*', '+'])?,
@@ -197,8 +197,8 @@ fn classify(content: &str, start: usize) -> (Kind, &str) {
     match checkbox(content).map(|(sign, after)| (Mark::of(sign), sign, after)) {
         Some((Some(mark), _, after)) => (Kind::Task(mark, start + 1), after),
         // "[1]" is a footnote.
-        Some((None, sign, _)) if !sign.is_ascii_alphanumeric() => (Kind::Odd(start + 1), content),
-        _ if content.starts_with("[] ") => (Kind::Odd(start + 1), content),
+        Some((None, sign, _)) if !sign.is_ascii_alphanumeric() => (Kind::UnknownMark(start + 1), content),
+        _ if content.starts_with("[] ") => (Kind::UnknownMark(start + 1), content),
         _ => (Kind::Bullet, content),
     }
 }
@@ -290,20 +290,20 @@ impl Reader<'_> {
     }
 }
 
-impl Sheet {
+impl TaskFile {
     pub fn read(name: String, text: String) -> Self {
         let (entries, tokens, headings, items) = Default::default();
         let mut reader = Reader { text: &text, entries, tokens, headings, items, paragraph: None };
         let mut blocks = blocks(&text).into_iter().peekable();
         for (line, span) in (1..).zip(lines(&text)) {
-            let (margin, column) = indentation(&text[span.clone()]);
-            let (start, end) = (span.start + margin, span.end);
+            let (indent, column) = indentation(&text[span.clone()]);
+            let (start, end) = (span.start + indent, span.end);
             while blocks.next_if(|(bytes, _)| bytes.end <= start).is_some() {}
             let block = blocks.peek().filter(|(bytes, _)| bytes.start < end);
             if start == end || block.is_some() {
                 reader.paragraph = None;
             }
-            match (block, item(&text[start..end])) {
+            match (block, list_item(&text[start..end])) {
                 _ if start == end => continue,
                 (Some((bytes, _)), _) if bytes.start < span.start => {}
                 (Some((_, Block::Heading(level))), _) => reader.heading(*level, line, span, start),

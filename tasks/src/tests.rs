@@ -6,23 +6,19 @@ use proptest::{
 };
 use serde_json::{Value, json};
 
-use super::*;
-use crate::{
-    Code, Label, Refusal,
-    wire::{DraftTask, Risk, TaskHome},
-};
+use crate::*;
 
 const TODAY: Date = Date::constant(2027, 3, 10);
 
 struct Files(HashMap<&'static str, &'static str>);
 
-impl Shelf for Files {
-    fn locate(&mut self, _: &str, path: &str) -> Result<String, Unshelved> {
+impl FileSource for Files {
+    fn locate(&mut self, _: &str, path: &str) -> Result<String, LoadError> {
         Ok(path.into())
     }
 
-    fn read(&mut self, name: &str) -> Result<String, Unshelved> {
-        self.0.get(name).map(|text| (*text).into()).ok_or(Unshelved::Missing)
+    fn read(&mut self, name: &str) -> Result<String, LoadError> {
+        self.0.get(name).map(|text| (*text).into()).ok_or(LoadError::Missing)
     }
 }
 
@@ -46,11 +42,11 @@ fn ready(list: &TaskList) -> Vec<String> {
     labels(list.next(&Next::default()))
 }
 
-fn problems(list: &TaskList) -> Vec<(usize, usize, Fault)> {
+fn problems(list: &TaskList) -> Vec<(usize, usize, ProblemCode)> {
     list.check().into_iter().map(|problem| (problem.line, problem.column, problem.code)).collect()
 }
 
-fn edited(text: &str, edit: Edit) -> Result<String, Refusal> {
+fn edited(text: &str, edit: Edit) -> Result<String, Error> {
     Ok(list(text).edit(&edit)?.rewrites.pop().map_or(text.into(), |rewrite| rewrite.text))
 }
 
@@ -108,7 +104,7 @@ fn people_come_from_the_nearest_item_above_and_tags_from_all() {
 #[test]
 fn next_gives_work_in_progress_then_its_steps_then_the_earliest_due() {
     let text = "- [ ] plain\n- [ ] due due:2027-01-01\n- [~] doing ^d\n  - [ ] step\n- [ ] waits after:^d\n  - [ ] inherits\n\
-        - [ ] parent\n  - [?] asks\n  - [?] settled\n    = Yes.\n- [>] later\n  - [ ] put off\n- [/] gone ^g\n- [ ] free after:^g\n";
+        - [ ] parent\n  - [?] asks\n  - [?] answered\n    = Yes.\n- [>] later\n  - [ ] put off\n- [/] gone ^g\n- [ ] free after:^g\n";
     assert_eq!(ready(&list(text)), ["doing", "step", "due", "plain", "asks", "free"]);
     assert_eq!(find(text, "is:waiting"), ["waits", "inherits"]);
     assert_eq!(find(text, "is:later"), ["later", "put off"]);
@@ -141,7 +137,7 @@ fn a_graft_inherits_and_is_settled_with_its_tasks() {
 fn check_places_each_problem_in_code_points() {
     let text = "- [ ] 写 ^a after:^b,^nope\n- [ ] b ^b after:^a\n- [ ] c ^a due:01/02/2027\n- [[no.md]]\n- [[TASKS.md]]\n\
         - [-] odd\n- [x] p ^p est:soon\n  - [ ] q after:^p\n";
-    use Fault::*;
+    use ProblemCode::*;
     assert_eq!(
         problems(&list(text)),
         [
@@ -164,12 +160,11 @@ fn check_places_each_problem_in_code_points() {
 fn a_name_must_match_one_task() {
     let text = "- [ ] Write the worker\n- [ ] Write the worker's tests ^t\n";
     assert_eq!(edited(text, tick("write the worker")).unwrap(), text.replacen("[ ]", "[x]", 1));
-    let refusal = edited(text, tick("worker")).unwrap_err();
-    assert_eq!(
-        (refusal.code, &refusal.details["candidates"][1]["ref"]),
-        (Code::TaskAmbiguous, &json!("TASKS.md:2"))
+    let ambiguous = edited(text, tick("worker"));
+    assert!(
+        matches!(ambiguous, Err(Error::Ambiguous { candidates, .. }) if candidates[1].reference == "TASKS.md:2")
     );
-    assert_eq!(edited(text, tick("^u")).unwrap_err().code, Code::NotFound);
+    assert!(matches!(edited(text, tick("^u")), Err(Error::NoMatch { .. })));
 }
 
 #[test]
@@ -204,10 +199,10 @@ fn a_change_may_keep_an_error_but_not_add_one() {
         (set("due", "03/04/2027"), "YYYY-MM-DD: 2027-04-03 or 2027-03-04"),
         (add(None, "c\n- [x] d"), "not one line"),
     ] {
-        let message = edited(text, edit).unwrap_err().message;
+        let message = edited(text, edit).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
-    assert!(edited("```\nopen", add(None, "lost")).unwrap_err().message.contains("code block"));
+    assert!(edited("```\nopen", add(None, "lost")).unwrap_err().to_string().contains("code block"));
 }
 
 #[test]
@@ -217,7 +212,7 @@ fn a_question_is_answered_once() {
         edited("- [ ] how\n  - [?] How many?\n    - [ ] count\n", answer("Two.\n- [x] no task")).unwrap();
     assert_eq!(once, "- [ ] how\n  - [?] How many?\n    = Two.\n    = - [x] no task\n    - [ ] count\n");
     assert_eq!(edited(&once, answer("Two.\n- [x] no task")).unwrap(), once);
-    assert_eq!(edited(&once, answer("Three.")).unwrap_err().code, Code::Conflict);
+    assert!(matches!(edited(&once, answer("Three.")), Err(Error::AlreadyAnswered { .. })));
 }
 
 fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
@@ -259,8 +254,7 @@ proptest! {
 
     #[test]
     fn an_imported_task_reads_back_as_it_was_drafted(title in soup(WORDS), area in soup(WORDS), heading in soup(WORDS)) {
-        let key = Label::Text("t1".into());
-        let task = DraftTask { key, title, risk: Risk::Low, area, depends_on: Vec::new(), section: None };
+        let task = NewTask { key: "t1".into(), title, risk: Risk::Low, area, after: Vec::new(), section: None };
         let home = TaskHome { draft: "d".into(), heading };
         let text = list("- [ ] old ^t1").import(&home, std::slice::from_ref(&task)).unwrap().rewrites.remove(0).text;
         let mut fields = json!({ "risk": "low" });
@@ -277,7 +271,7 @@ proptest! {
     fn any_text_is_read_and_no_edit_loses_a_task(text in soup(LINES), value in soup(WORDS)) {
         let read = list(&text);
         let count = read.tasks().count();
-        prop_assert!(read.tallies(TODAY)[0].total <= count && read.tree(None).is_ok());
+        prop_assert!(read.summaries(TODAY)[0].total <= count && read.tree(None).is_ok());
         for task in read.tasks().map(|task| task.reference()) {
             prop_assert_eq!(find(&edited(&text, tick(&task)).unwrap(), "").len(), count);
             let field = Edit::Set(SetField { task: task.clone(), key: "area".into(), value: Some(value.clone()) });

@@ -2,18 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use planseat_text::{Bytes, unified};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Add, Found, Mark, Status, TaskList, field,
-    list::Item,
-    sheet::{Kind, LINK_STARTS, Sheet},
-    words::{self, Role},
-};
 use crate::{
-    Code, Refusal, limits,
-    text::{Bytes, unified},
+    Add, Error, Found, Mark, Status, TaskList, field,
+    file::{Kind, LINK_STARTS, TaskFile},
+    limits,
+    list::Item,
+    words::{self, Role},
 };
 
 #[derive(Clone, Debug)]
@@ -90,18 +88,18 @@ pub struct Change {
 }
 
 impl Change {
-    pub(super) fn none(done: &'static str) -> Self {
+    pub(crate) fn none(done: &'static str) -> Self {
         let (diff, no_longer_waiting, rewrites) = Default::default();
         Self { lines: BTreeMap::from([(done, Vec::new())]), diff, no_longer_waiting, rewrites }
     }
 }
 
-/// A byte of a sheet.
-type Spot = (usize, usize);
+/// A byte of a file.
+type Position = (usize, usize);
 
 /// The one stretch of text that an edit replaces.
-pub(super) struct Splice {
-    pub sheet: usize,
+pub(crate) struct Splice {
+    pub file: usize,
     pub old: Bytes,
     pub new: String,
     /// Where, in the new text, the lines of the tasks that it is about start.
@@ -109,23 +107,23 @@ pub(super) struct Splice {
 }
 
 impl Item<'_> {
-    fn spot(self) -> Spot {
+    fn position(self) -> Position {
         (self.address().0, self.entry().span.start)
     }
 
     fn line(self) -> Line {
         let entry = self.entry();
         let text = self.text()[entry.bullet.start..entry.span.end].trim_end().into();
-        Line { file: self.sheet().name.clone(), line: entry.line, text }
+        Line { file: self.file().name.clone(), line: entry.line, text }
     }
 
     fn splice(self, old: Bytes, new: String) -> Splice {
-        Splice { sheet: self.address().0, old, new, subjects: vec![self.entry().span.start] }
+        Splice { file: self.address().0, old, new, subjects: vec![self.entry().span.start] }
     }
 }
 
 impl TaskList {
-    pub fn edit(self, edit: &Edit) -> Result<Change, Refusal> {
+    pub fn edit(self, edit: &Edit) -> Result<Change, Error> {
         let (done, splice) = match edit {
             Edit::Tick(Tick { refs, reopen }) => {
                 return self.mark("ticked", refs, if *reopen { Mark::Todo } else { Mark::Done });
@@ -136,21 +134,21 @@ impl TaskList {
             Edit::Add(add) => ("added", self.add(add)?),
             Edit::Answer(AnswerQuestion { question, answer }) => {
                 let asks = |item: Item<'_>| item.mark() == Some(Mark::Question);
-                ("answered", answering(self.named(question, "question", asks)?, answer)?)
+                ("answered", answer_splice(self.named(question, "question", asks)?, answer)?)
             }
-            Edit::Set(set) => ("set", setting(self.task_named(&set.task)?, set)?),
+            Edit::Set(set) => ("set", field_splice(self.task_named(&set.task)?, set)?),
         };
         self.apply(done, splice)
     }
 
     /// A mark can add no error, and rarely moves a byte, so the list is not read again.
-    fn mark(mut self, done: &'static str, names: &[String], mark: Mark) -> Result<Change, Refusal> {
+    fn mark(mut self, done: &'static str, names: &[String], mark: Mark) -> Result<Change, Error> {
         limits::check_list("tasks", names)?;
         if names.is_empty() {
-            return Err(Code::InvalidInput.because("name at least one task"));
+            return Err(Error::NoTasks);
         }
         let mut tasks =
-            names.iter().map(|name| Ok(self.task_named(name)?.index)).collect::<Result<Vec<_>, Refusal>>()?;
+            names.iter().map(|name| Ok(self.task_named(name)?.index)).collect::<Result<Vec<_>, Error>>()?;
         tasks.sort_unstable();
         tasks.dedup();
         let waiting: Vec<usize> =
@@ -158,58 +156,53 @@ impl TaskList {
         let mut before = BTreeMap::new();
         for index in &tasks {
             let (number, entry) = self.item(*index).address();
-            let sheet = &mut self.sheets[number];
-            let Kind::Task(own, at) = &mut sheet.entries[entry].kind else { continue };
+            let file = &mut self.files[number];
+            let Kind::Task(own, at) = &mut file.entries[entry].kind else { continue };
             if std::mem::replace(own, mark) == mark {
                 continue;
             }
-            before.entry(number).or_insert_with(|| sheet.text.clone());
-            let width = sheet.text[*at..].chars().next().map_or(0, char::len_utf8);
+            before.entry(number).or_insert_with(|| file.text.clone());
+            let width = file.text[*at..].chars().next().map_or(0, char::len_utf8);
             // `[ ](soon)` is a task, but `[x](soon)` would be a link.
-            let gap = if sheet.text[*at + width + 1..].starts_with(LINK_STARTS) { " " } else { "" };
-            sheet.text.replace_range(*at..*at + width + 1, &format!("{}]{gap}", mark.sign()));
+            let gap = if file.text[*at + width + 1..].starts_with(LINK_STARTS) { " " } else { "" };
+            file.text.replace_range(*at..*at + width + 1, &format!("{}]{gap}", mark.sign()));
             // Only a no-break space in the box is wider than a mark.
             if width > 1 || !gap.is_empty() {
-                sheet.reread();
+                file.reread();
             }
         }
-        self.standings = self.assess();
+        self.states = self.derive_states();
         Ok(self.change(done, &tasks, &waiting, before))
     }
 
     /// Makes the splice, unless the list would be the worse for it.
-    pub(super) fn apply(mut self, done: &'static str, splice: Splice) -> Result<Change, Refusal> {
-        let Splice { sheet, old, new, subjects } = splice;
-        let moved = |(own, at): Spot| {
-            (own, if own == sheet && at > old.start { at + new.len() - old.len() } else { at })
+    pub(crate) fn apply(mut self, done: &'static str, splice: Splice) -> Result<Change, Error> {
+        let Splice { file, old, new, subjects } = splice;
+        let moved = |(own, at): Position| {
+            (own, if own == file && at > old.start { at + new.len() - old.len() } else { at })
         };
-        let tasks: HashSet<Spot> = self.tasks().map(|task| moved(task.spot())).collect();
-        let waiting: HashSet<Spot> =
-            self.tasks().filter(|task| task.is_waiting()).map(|task| moved(task.spot())).collect();
-        let (problems, before) = (self.check(), self.sheets[sheet].text.clone());
-        self.sheets[sheet].text.replace_range(old, &new);
-        self.sheets[sheet].reread();
+        let tasks: HashSet<Position> = self.tasks().map(|task| moved(task.position())).collect();
+        let waiting: HashSet<Position> =
+            self.tasks().filter(|task| task.is_waiting()).map(|task| moved(task.position())).collect();
+        let (problems, before) = (self.check(), self.files[file].text.clone());
+        self.files[file].text.replace_range(old, &new);
+        self.files[file].reread();
         self.link();
 
-        let subjects: HashSet<Spot> = subjects.into_iter().map(|at| (sheet, at)).collect();
-        let at = |spots: &HashSet<Spot>| -> Vec<usize> {
-            self.tasks().filter(|task| spots.contains(&task.spot())).map(|task| task.index).collect()
+        let subjects: HashSet<Position> = subjects.into_iter().map(|at| (file, at)).collect();
+        let at = |positions: &HashSet<Position>| -> Vec<usize> {
+            self.tasks().filter(|task| positions.contains(&task.position())).map(|task| task.index).collect()
         };
         let lines = at(&subjects);
         if lines.len() < subjects.len() || at(&tasks).len() < tasks.len() {
-            return Err(Code::ValidationError
-                .because("nothing was written, because a task would end up in a code block or a comment")
-                .hint(format!(
-                    "Close the open block in {}, or name another place.",
-                    self.sheets[sheet].name
-                )));
+            return Err(Error::InsideBlock(self.files[file].name.clone()));
         }
         self.check_no_worse(problems)?;
         let waiting = at(&waiting);
-        Ok(self.change(done, &lines, &waiting, BTreeMap::from([(sheet, before)])))
+        Ok(self.change(done, &lines, &waiting, BTreeMap::from([(file, before)])))
     }
 
-    /// `before` holds the former text of each sheet that was touched.
+    /// `before` holds the former text of each file that was touched.
     fn change(
         mut self,
         done: &'static str,
@@ -225,8 +218,8 @@ impl TaskList {
             no_longer_waiting: freed.map(Item::found).collect(),
             rewrites: Vec::new(),
         };
-        for (sheet, old) in before {
-            let Sheet { name, text, .. } = &mut self.sheets[sheet];
+        for (file, old) in before {
+            let TaskFile { name, text, .. } = &mut self.files[file];
             if *text != old {
                 change.diff += &unified([&format!("a/{name}"), &format!("b/{name}")], &old, text, usize::MAX);
                 change.rewrites.push(Rewrite { file: name.clone(), text: std::mem::take(text) });
@@ -236,42 +229,38 @@ impl TaskList {
     }
 }
 
-impl Sheet {
+impl TaskFile {
     fn reread(&mut self) {
         *self = Self::read(std::mem::take(&mut self.name), std::mem::take(&mut self.text));
     }
 }
 
 /// An answer's lines, as they are written and read back.
-pub(super) fn answer_lines(answer: &str) -> Result<Vec<String>, Refusal> {
-    limits::check_message("the answer", answer)?;
+pub fn answer_lines(answer: &str) -> Result<Vec<String>, Error> {
+    limits::check_text("the answer", answer)?;
     let lines: Vec<String> = answer.lines().map(words::one_line).filter(|line| !line.is_empty()).collect();
-    if lines.is_empty() { Err(Code::InvalidInput.because("the answer is empty")) } else { Ok(lines) }
+    if lines.is_empty() { Err(Error::EmptyAnswer) } else { Ok(lines) }
 }
 
-pub(super) fn answering(question: Item<'_>, answer: &str) -> Result<Splice, Refusal> {
+pub(crate) fn answer_splice(question: Item<'_>, answer: &str) -> Result<Splice, Error> {
     let (lines, end) = (answer_lines(answer)?, question.entry().head_end);
     if question.status() == Some(Status::Answered) {
         let given = question.answer().unwrap_or_default();
         if given == lines.join("\n") {
             return Ok(question.splice(end..end, String::new()));
         }
-        return Err(Code::Conflict
-            .because(format!("{} is already answered: {given}", question.reference()))
-            .hint("To change the answer, edit its `=` line."));
+        return Err(Error::AlreadyAnswered { question: question.reference(), answer: given });
     }
-    let start = format!("{}{}= ", question.sheet().line_break(end), question.inner_margin());
+    let start = format!("{}{}= ", question.file().line_break(end), question.inner_indent());
     Ok(question.splice(end..end, lines.iter().map(|line| format!("{start}{line}")).collect()))
 }
 
-fn setting(task: Item<'_>, SetField { key: name, value, .. }: &SetField) -> Result<Splice, Refusal> {
+fn field_splice(task: Item<'_>, SetField { key: name, value, .. }: &SetField) -> Result<Splice, Error> {
     if !words::is_field_name(name) {
-        return Err(Code::InvalidInput
-            .because(format!("{name:?} is not a field's name"))
-            .hint("Use lower-case letters, digits, _ and -, such as `due`."));
+        return Err(Error::BadFieldName(name.clone()));
     }
     let value = words::one_line(value.as_deref().unwrap_or_default());
-    limits::check_message("the value", &value)?;
+    limits::check_text("the value", &value)?;
     let value = match name.as_str() {
         "after" => field::after(field::keys(&value).map(|(_, key)| key)),
         "due" => field::date(&value).map_or(value, |date| date.to_string()),
@@ -304,12 +293,7 @@ fn setting(task: Item<'_>, SetField { key: name, value, .. }: &SetField) -> Resu
         .unwrap_or_default()
         != value
     {
-        return Err(Code::ValidationError
-            .because(format!(
-                "nothing was written, because {} would not read back with that value",
-                task.reference()
-            ))
-            .hint("Close the open backtick or quote on that line first."));
+        return Err(Error::ValueUnreadable(task.reference()));
     }
     Ok(task.splice(from..span.end, line))
 }

@@ -4,8 +4,7 @@ use jiff::{ToSpan, civil::Date};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Found, Mark, Status, TaskList, field, list::Item, name::fold, words::Role};
-use crate::{Code, Refusal};
+use crate::{Error, Found, Mark, Status, TaskList, field, list::Item, name::fold, words::Role};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Next {
@@ -35,14 +34,14 @@ impl TaskList {
             .collect();
         ready.sort_by_cached_key(|task| {
             let doing = |item: Item<'_>| item.mark() == Some(Mark::Doing);
-            (!doing(*task), !task.lineage().any(doing), task.due().unwrap_or(Date::MAX))
+            (!doing(*task), !task.ancestors().any(doing), task.due().unwrap_or(Date::MAX))
         });
         ready.into_iter().take(limit.unwrap_or(usize::MAX)).map(Item::found).collect()
     }
 
-    pub fn find(&self, Find { query }: &Find, today: Date) -> Result<Vec<Found>, Refusal> {
+    pub fn find(&self, Find { query }: &Find, today: Date) -> Result<Vec<Found>, Error> {
         let tests = (query.split_whitespace().map(|word| term(word, today)).collect::<Result<Vec<_>, _>>())
-            .map_err(|why| Code::InvalidInput.because(why))?;
+            .map_err(Error::BadQuery)?;
         Ok(self.tasks().filter(|task| tests.iter().all(|test| test(*task))).map(Item::found).collect())
     }
 }

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
-    Mark, TaskList,
+use crate::{
+    Error, Mark, TaskList,
     edit::Splice,
+    file::{Kind, checkbox, list_item},
+    limits,
     list::Item,
-    sheet::{self, Kind},
 };
-use crate::{Code, Refusal, limits};
 
 /// With neither `under` nor `after`, the items go to the end of the list.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -23,11 +23,11 @@ pub struct Add {
 }
 
 /// A place for new items.
-pub(super) struct Slot {
-    sheet: usize,
+pub(crate) struct InsertionPoint {
+    file: usize,
     /// The end of the line that they follow.
     at: usize,
-    margin: String,
+    indent: String,
     /// The bullet or number of the item before them.
     bullet: String,
     /// Lines to write before them.
@@ -35,7 +35,7 @@ pub(super) struct Slot {
 }
 
 impl<'a> Item<'a> {
-    fn margin(self) -> &'a str {
+    fn indent(self) -> &'a str {
         &self.text()[self.entry().span.start..self.entry().bullet.start]
     }
 
@@ -49,50 +49,53 @@ impl<'a> Item<'a> {
 
     /// The indentation of a line that belongs to this item: that of its subtasks or notes, or else
     /// as many steps as the file's other items nest by.
-    pub fn inner_margin(self) -> String {
+    pub fn inner_indent(self) -> String {
         if let Some(child) = self.own_items().last() {
-            return child.margin().into();
+            return child.indent().into();
         }
         let least = " ".repeat(self.bullet().len() + 1);
         // Four columns more than the least would make it code.
         let step = |outer: Self, inner: &'a str| {
-            let step = inner.strip_prefix(outer.margin()).filter(|_| !outer.is_heading())?;
+            let step = inner.strip_prefix(outer.indent()).filter(|_| !outer.is_heading())?;
             Some(step)
                 .filter(|step| *step == "\t" || (step.starts_with(&least) && step.len() < least.len() + 4))
         };
         let note =
             self.entry().notes.first().and_then(|note| self.text()[..note.start].rsplit(['\r', '\n']).next());
         let mut others = self.list.items().filter(|item| item.address().0 == self.address().0);
-        let usual = || others.find_map(|item| step(item, item.own_items().next()?.margin()));
+        let usual = || others.find_map(|item| step(item, item.own_items().next()?.indent()));
         format!(
             "{}{}",
-            self.margin(),
+            self.indent(),
             note.and_then(|note| step(self, note)).or_else(usual).unwrap_or(&least)
         )
     }
 
-    fn slot_after(self) -> Slot {
-        let (margin, bullet) = (self.margin().into(), self.bullet().into());
-        Slot { sheet: self.address().0, at: self.entry().end, margin, bullet, lead: Vec::new() }
+    fn point_after(self) -> InsertionPoint {
+        let (indent, bullet) = (self.indent().into(), self.bullet().into());
+        InsertionPoint { file: self.address().0, at: self.entry().end, indent, bullet, lead: Vec::new() }
     }
 
-    pub(super) fn slot_under(self) -> Slot {
+    pub(crate) fn point_under(self) -> InsertionPoint {
         let last = self.own_items().last();
         if self.is_heading() {
-            let last = last.filter(|last| last.entry().kind != Kind::Bullet || last.standing().holds_tasks);
-            return last.map_or_else(|| Slot::apart(self.address().0, self.entry().end), Item::slot_after);
+            let last = last.filter(|last| last.entry().kind != Kind::Bullet || last.state().holds_tasks);
+            return last.map_or_else(
+                || InsertionPoint::apart(self.address().0, self.entry().end),
+                Item::point_after,
+            );
         }
         let own = if self.bullet().len() == 1 { self.bullet() } else { "-" };
         let bullet = last.map_or(own, Item::bullet).into();
-        Slot { margin: self.inner_margin(), bullet, ..self.slot_after() }
+        InsertionPoint { indent: self.inner_indent(), bullet, ..self.point_after() }
     }
 }
 
-impl Slot {
+impl InsertionPoint {
     /// For a new list, after a blank line.
-    pub fn apart(sheet: usize, at: usize) -> Self {
+    pub fn apart(file: usize, at: usize) -> Self {
         let lead = if at == 0 { Vec::new() } else { vec![String::new()] };
-        Self { sheet, at, margin: String::new(), bullet: "-".into(), lead }
+        Self { file, at, indent: String::new(), bullet: "-".into(), lead }
     }
 
     fn next_bullet(&mut self) -> &str {
@@ -105,74 +108,72 @@ impl Slot {
 }
 
 impl TaskList {
-    pub(super) fn add(&self, Add { items, under, after }: &Add) -> Result<Splice, Refusal> {
+    pub(crate) fn add(&self, Add { items, under, after }: &Add) -> Result<Splice, Error> {
         limits::check_list("items", items)?;
         let items = items.iter().map(|item| new_item(item)).collect::<Result<Vec<_>, _>>()?;
         if items.is_empty() {
-            return Err(Code::InvalidInput.because("give at least one item"));
+            return Err(Error::NoItems);
         }
-        let slot = match (under, after) {
-            (Some(_), Some(_)) => return Err(Code::InvalidInput.because("give `under` or `after`, not both")),
+        let point = match (under, after) {
+            (Some(_), Some(_)) => return Err(Error::UnderAndAfter),
             (Some(name), None) => {
                 let holds = |item: Item<'_>| match item.entry().kind {
                     Kind::Task(..) | Kind::Heading(_) => true,
                     Kind::Graft(_) => false,
-                    Kind::Bullet | Kind::Odd(_) => item.standing().holds_tasks,
+                    Kind::Bullet | Kind::UnknownMark(_) => item.state().holds_tasks,
                 };
-                self.named(name, "task or heading", holds)?.slot_under()
+                self.named(name, "task or heading", holds)?.point_under()
             }
-            (None, Some(name)) => self.task_named(name)?.slot_after(),
-            (None, None) => self.last_slot(),
+            (None, Some(name)) => self.task_named(name)?.point_after(),
+            (None, None) => self.last_point(),
         };
-        Ok(self.fill(slot, &items))
+        Ok(self.fill(point, &items))
     }
 
     /// The end of the last line of the list's own file that is not blank.
-    pub(super) fn end(&self) -> usize {
-        let text = &self.sheets[0].text;
+    pub(crate) fn end(&self) -> usize {
+        let text = &self.files[0].text;
         match text.trim_end().len() {
             0 => 0,
             end => end + text[end..].find(['\r', '\n']).unwrap_or(text.len() - end),
         }
     }
 
-    fn last_slot(&self) -> Slot {
+    fn last_point(&self) -> InsertionPoint {
         let end = self.end();
         let last =
             self.items().find(|item| item.address().0 == 0 && !item.is_heading() && item.entry().end == end);
-        last.map_or_else(|| Slot::apart(0, end), Item::slot_after)
+        last.map_or_else(|| InsertionPoint::apart(0, end), Item::point_after)
     }
 
-    pub(super) fn fill(&self, mut slot: Slot, items: &[(Mark, &str)]) -> Splice {
-        let line_break = self.sheets[slot.sheet].line_break(slot.at);
+    pub(crate) fn fill(&self, mut point: InsertionPoint, items: &[(Mark, &str)]) -> Splice {
+        let line_break = self.files[point.file].line_break(point.at);
         // A file that ends without a line break still does afterwards; an empty one gets one.
-        let (before, after) = if slot.at == 0 { ("", line_break) } else { (line_break, "") };
-        let mut new: String = slot.lead.iter().map(|line| format!("{before}{line}{after}")).collect();
-        let (margin, mut subjects) = (std::mem::take(&mut slot.margin), Vec::new());
+        let (before, after) = if point.at == 0 { ("", line_break) } else { (line_break, "") };
+        let mut new: String = point.lead.iter().map(|line| format!("{before}{line}{after}")).collect();
+        let (indent, mut subjects) = (std::mem::take(&mut point.indent), Vec::new());
         for (mark, words) in items {
-            subjects.push(slot.at + new.len() + before.len());
-            new += &format!("{before}{margin}{} [{}] {words}{after}", slot.next_bullet(), mark.sign());
+            subjects.push(point.at + new.len() + before.len());
+            new += &format!("{before}{indent}{} [{}] {words}{after}", point.next_bullet(), mark.sign());
         }
-        Splice { sheet: slot.sheet, old: slot.at..slot.at, new, subjects }
+        Splice { file: point.file, old: point.at..point.at, new, subjects }
     }
 }
 
 /// An item as someone gave it, with or without a bullet and a box.
-fn new_item(given: &str) -> Result<(Mark, &str), Refusal> {
-    limits::check_message("an item", given)?;
+fn new_item(given: &str) -> Result<(Mark, &str), Error> {
+    limits::check_text("an item", given)?;
     let given = given.trim();
     if given.contains(|c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}')) {
-        return Err(Code::InvalidInput
-            .because(format!("{given:?} is not one line of text"))
-            .hint("Give each item by itself."));
+        return Err(Error::NotOneLine(given.into()));
     }
-    let content = sheet::item(given).map_or(given, |(_, content)| content);
-    let boxed = sheet::checkbox(content).and_then(|(sign, words)| Some((Mark::of(sign)?, words)));
+    let content = list_item(given).map_or(given, |(_, content)| content);
+    let boxed = checkbox(content).and_then(|(sign, words)| Some((Mark::of(sign)?, words)));
     let signed = [("? ", Mark::Question), ("~ ", Mark::Doing)]
         .into_iter()
         .find_map(|(sign, mark)| Some((mark, content.strip_prefix(sign)?.trim_start())));
     match boxed.or(signed).unwrap_or((Mark::Todo, content)) {
-        (_, "") => Err(Code::InvalidInput.because("an item needs some words")),
+        (_, "") => Err(Error::EmptyItem),
         item => Ok(item),
     }
 }

@@ -1,6 +1,18 @@
 //! The values of the fields that have a meaning.
 
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub enum Risk {
+    Low,
+    Medium,
+    High,
+}
 
 /// A date with its year first. The error says which form to use.
 pub fn date(written: &str) -> Result<Date, String> {

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::{Severity, Status, TaskList, field, list::Item, sheet::Kind, words::Role};
-use crate::{Code, Refusal};
+use crate::{Error, Severity, Status, TaskList, field, file::Kind, list::Item, words::Role};
 
 /// An item, with what it inherits.
 #[derive(Clone, Debug, Serialize)]
@@ -28,7 +27,7 @@ pub struct Node {
     pub estimate: Option<serde_json::Number>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
-    /// The unsettled keys that it, or an item above it, comes after.
+    /// The unfinished keys that it, or an item above it, comes after.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub waiting_on: Vec<String>,
     /// Every field but `after`, as it is written.
@@ -70,7 +69,7 @@ pub struct Tree {
 
 /// One file's progress, with that of the files grafted into it. Dropped tasks are not counted.
 #[derive(Clone, Debug, Serialize)]
-pub struct Tally {
+pub struct FileSummary {
     pub file: String,
     pub done: usize,
     pub total: usize,
@@ -87,9 +86,9 @@ fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
 }
 
 /// How many of these items are finished, and how many count at all.
-pub(super) fn progress<'a>(items: impl Iterator<Item = Item<'a>>) -> (usize, usize) {
+pub(crate) fn progress<'a>(items: impl Iterator<Item = Item<'a>>) -> (usize, usize) {
     let counted = items.filter_map(Item::counts_as).filter(|status| *status != Status::Dropped);
-    counted.fold((0, 0), |(done, total), status| (done + usize::from(status.is_settled()), total + 1))
+    counted.fold((0, 0), |(done, total), status| (done + usize::from(status.is_finished()), total + 1))
 }
 
 impl Item<'_> {
@@ -119,7 +118,7 @@ impl Item<'_> {
     }
 
     pub fn found(self) -> Found {
-        let above = self.lineage().skip(1).filter(|item| !matches!(item.entry().kind, Kind::Graft(_)));
+        let above = self.ancestors().skip(1).filter(|item| !matches!(item.entry().kind, Kind::Graft(_)));
         let mut path: Vec<String> = above.map(Item::label).collect();
         path.reverse();
         Found { reference: self.reference(), path, node: self.node() }
@@ -131,7 +130,7 @@ impl Item<'_> {
             Kind::Task(..) => "task",
             Kind::Graft(_) => "graft",
             Kind::Heading(_) => "heading",
-            Kind::Bullet | Kind::Odd(_) => "group",
+            Kind::Bullet | Kind::UnknownMark(_) => "group",
         };
         let children: Vec<Branch> = self.children().filter_map(Item::branch).collect();
         (matches!(kind, "task" | "graft") || !children.is_empty()).then(|| Branch {
@@ -144,48 +143,45 @@ impl Item<'_> {
 }
 
 impl TaskList {
-    /// The places of a sheet and of all that is grafted into it.
-    pub(super) fn extent(&self, sheet: usize) -> std::ops::Range<usize> {
-        match self.items().find(|item| item.address().0 == sheet) {
+    /// The places of a file and of all that is grafted into it.
+    pub(crate) fn extent(&self, file: usize) -> std::ops::Range<usize> {
+        match self.items().find(|item| item.address().0 == file) {
             Some(first) => first.parent().map_or(0..self.items().len(), Item::descendants),
             None => 0..0,
         }
     }
 
     /// The whole list, or one of its files.
-    pub fn tree(&self, file: Option<&str>) -> Result<Tree, Refusal> {
-        let sheet = match file.map(|file| (file, self.sheets_named(file))) {
+    pub fn tree(&self, path: Option<&str>) -> Result<Tree, Error> {
+        let file = match path.map(|path| (path, self.files_named(path))) {
             None => 0,
             Some((_, found)) if found.len() == 1 => found[0],
-            Some((file, _)) => {
-                let files: Vec<&str> = self.sheets.iter().map(|sheet| sheet.name.as_str()).collect();
-                return Err(Code::NotFound
-                    .because(format!("{file:?} does not name one file of {}", self.name()))
-                    .hint("Name one of `files`.")
-                    .with("files", files));
+            Some((path, _)) => {
+                let files = self.files.iter().map(|file| file.name.clone()).collect();
+                return Err(Error::NoSuchFile { file: path.into(), list: self.name().into(), files });
             }
         };
-        let children = self.tops(self.extent(sheet)).filter_map(Item::branch).collect();
-        Ok(Tree { file: self.sheets[sheet].name.clone(), children })
+        let children = self.roots(self.extent(file)).filter_map(Item::branch).collect();
+        Ok(Tree { file: self.files[file].name.clone(), children })
     }
 
-    pub fn tallies(&self, today: Date) -> Vec<Tally> {
+    pub fn summaries(&self, today: Date) -> Vec<FileSummary> {
         let mut errors = self.check();
         errors.retain(|problem| problem.severity == Severity::Error);
-        let tally = |(sheet, file): (usize, &String)| {
-            let extent = self.extent(sheet);
+        let summary = |(file, name): (usize, &String)| {
+            let extent = self.extent(file);
             let items = || extent.clone().map(|index| self.item(index));
             let (done, total) = progress(items());
-            Tally {
-                file: file.clone(),
+            FileSummary {
+                file: name.clone(),
                 done,
                 total,
                 ready: items().filter(|item| item.is_ready()).count(),
                 waiting: items().filter(|item| item.is_waiting()).count(),
                 late: items().filter(|item| item.is_late(today)).count(),
-                errors: errors.iter().filter(|problem| problem.file == *file).count(),
+                errors: errors.iter().filter(|problem| problem.file == *name).count(),
             }
         };
-        self.sheets.iter().map(|sheet| &sheet.name).enumerate().map(tally).collect()
+        self.files.iter().map(|file| &file.name).enumerate().map(summary).collect()
     }
 }

@@ -4,10 +4,10 @@ use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use jiff::civil::Date;
 
-use super::{
-    Fault, Mark, field,
-    sheet::{Entry, Kind, Sheet},
-    standing::Standing,
+use crate::{
+    Mark, ProblemCode, field,
+    file::{Entry, Kind, TaskFile},
+    state::State,
     words::{self, Role, Token},
 };
 
@@ -15,15 +15,15 @@ const MOST_FILES: usize = 1_000;
 const DEEPEST_GRAFT: usize = 16;
 
 /// Where a list's grafted files come from.
-pub trait Shelf {
+pub trait FileSource {
     /// The one name of the file that `path` leads to from the file named `from`.
-    fn locate(&mut self, from: &str, path: &str) -> Result<String, Unshelved>;
-    fn read(&mut self, name: &str) -> Result<String, Unshelved>;
+    fn locate(&mut self, from: &str, path: &str) -> Result<String, LoadError>;
+    fn read(&mut self, name: &str) -> Result<String, LoadError>;
 }
 
-/// Why a shelf does not give a file.
+/// Why a grafted file cannot be loaded.
 #[derive(Clone, Debug)]
-pub enum Unshelved {
+pub enum LoadError {
     Missing,
     Outside,
     Unreadable(String),
@@ -32,7 +32,7 @@ pub enum Unshelved {
 /// An entry's place in the whole tree. Places are numbered in reading order.
 #[derive(Clone, Debug)]
 struct Place {
-    sheet: usize,
+    file: usize,
     entry: usize,
     parent: Option<usize>,
     /// The first place after its descendants.
@@ -42,26 +42,26 @@ struct Place {
 #[derive(Debug, Default)]
 pub struct TaskList {
     /// The first is the list's own file.
-    pub(super) sheets: Vec<Sheet>,
-    /// Where each path that a sheet grafts leads.
-    grafts: HashMap<(usize, String), Result<usize, Unshelved>>,
+    pub(crate) files: Vec<TaskFile>,
+    /// Where each path that a file grafts leads.
+    grafts: HashMap<(usize, String), Result<usize, LoadError>>,
     places: Vec<Place>,
     /// The first place with each key.
     keys: HashMap<String, usize>,
     /// The grafts that were left out, and why.
-    pub(super) ungrafted: Vec<(usize, Fault, String)>,
-    pub(super) standings: Vec<Standing>,
+    pub(crate) failed_grafts: Vec<(usize, ProblemCode, String)>,
+    pub(crate) states: Vec<State>,
 }
 
 impl TaskList {
-    pub fn read(name: String, text: String, shelf: &mut impl Shelf) -> Self {
-        let mut list = Self { sheets: vec![Sheet::read(name, text)], ..Self::default() };
+    pub fn read(name: String, text: String, source: &mut impl FileSource) -> Self {
+        let mut list = Self { files: vec![TaskFile::read(name, text)], ..Self::default() };
         let mut next = 0;
-        while let Some(sheet) = list.sheets.get(next) {
+        while let Some(file) = list.files.get(next) {
             let paths: Vec<String> =
-                sheet.entries.iter().filter_map(|entry| graft_path(sheet, entry)).collect();
+                file.entries.iter().filter_map(|entry| graft_path(file, entry)).collect();
             for path in paths {
-                let grafted = list.fetch(next, &path, shelf);
+                let grafted = list.fetch(next, &path, source);
                 list.grafts.insert((next, path), grafted);
             }
             next += 1;
@@ -70,23 +70,23 @@ impl TaskList {
         list
     }
 
-    fn fetch(&mut self, from: usize, path: &str, shelf: &mut impl Shelf) -> Result<usize, Unshelved> {
-        let name = shelf.locate(&self.sheets[from].name, path)?;
-        if let Some(known) = self.sheets.iter().position(|sheet| sheet.name == name) {
+    fn fetch(&mut self, from: usize, path: &str, source: &mut impl FileSource) -> Result<usize, LoadError> {
+        let name = source.locate(&self.files[from].name, path)?;
+        if let Some(known) = self.files.iter().position(|file| file.name == name) {
             return Ok(known);
         }
-        if self.sheets.len() >= MOST_FILES {
-            return Err(Unshelved::Unreadable(format!("a list holds at most {MOST_FILES} files")));
+        if self.files.len() >= MOST_FILES {
+            return Err(LoadError::Unreadable(format!("a list holds at most {MOST_FILES} files")));
         }
-        let text = shelf.read(&name)?;
-        self.sheets.push(Sheet::read(name, text));
-        Ok(self.sheets.len() - 1)
+        let text = source.read(&name)?;
+        self.files.push(TaskFile::read(name, text));
+        Ok(self.files.len() - 1)
     }
 
-    /// Builds the tree from the sheets.
-    pub(super) fn link(&mut self) {
-        (self.places, self.ungrafted) = Default::default();
-        self.place(0, None, &mut Vec::new(), &mut vec![false; self.sheets.len()]);
+    /// Builds the tree from the files.
+    pub(crate) fn link(&mut self) {
+        (self.places, self.failed_grafts) = Default::default();
+        self.place(0, None, &mut Vec::new(), &mut vec![false; self.files.len()]);
         for index in (0..self.places.len()).rev() {
             if let Place { parent: Some(parent), end, .. } = self.places[index] {
                 self.places[parent].end = self.places[parent].end.max(end);
@@ -99,72 +99,76 @@ impl TaskList {
             }
         }
         self.keys = keys;
-        self.standings = self.assess();
+        self.states = self.derive_states();
     }
 
-    fn place(&mut self, sheet: usize, under: Option<usize>, trail: &mut Vec<usize>, seen: &mut [bool]) {
-        seen[sheet] = true;
-        trail.push(sheet);
-        let mut placed: Vec<usize> = Vec::with_capacity(self.sheets[sheet].entries.len());
-        for entry in 0..self.sheets[sheet].entries.len() {
-            let (index, written) = (self.places.len(), &self.sheets[sheet].entries[entry]);
+    fn place(&mut self, file: usize, under: Option<usize>, stack: &mut Vec<usize>, seen: &mut [bool]) {
+        seen[file] = true;
+        stack.push(file);
+        let mut placed: Vec<usize> = Vec::with_capacity(self.files[file].entries.len());
+        for entry in 0..self.files[file].entries.len() {
+            let (index, written) = (self.places.len(), &self.files[file].entries[entry]);
             let parent = written.parent.map(|parent| placed[parent]).or(under);
-            self.places.push(Place { sheet, entry, parent, end: index + 1 });
+            self.places.push(Place { file, entry, parent, end: index + 1 });
             placed.push(index);
-            let Some(path) = graft_path(&self.sheets[sheet], written) else { continue };
-            let (fault, why) = match self.grafts.get(&(sheet, path.clone())) {
-                Some(Ok(target)) if trail.contains(target) => {
-                    (Fault::CircularGraft, "leads back to this file".into())
+            let Some(path) = graft_path(&self.files[file], written) else { continue };
+            let (code, why) = match self.grafts.get(&(file, path.clone())) {
+                Some(Ok(target)) if stack.contains(target) => {
+                    (ProblemCode::CircularGraft, "leads back to this file".into())
                 }
-                Some(Ok(target)) if seen[*target] => (Fault::RepeatedGraft, "is already in the list".into()),
-                Some(Ok(_)) if trail.len() > DEEPEST_GRAFT => {
-                    (Fault::UnreadableGraft, format!("is more than {DEEPEST_GRAFT} grafts deep"))
+                Some(Ok(target)) if seen[*target] => {
+                    (ProblemCode::RepeatedGraft, "is already in the list".into())
+                }
+                Some(Ok(_)) if stack.len() > DEEPEST_GRAFT => {
+                    (ProblemCode::UnreadableGraft, format!("is more than {DEEPEST_GRAFT} grafts deep"))
                 }
                 Some(Ok(target)) => {
-                    self.place(*target, Some(index), trail, seen);
+                    self.place(*target, Some(index), stack, seen);
                     continue;
                 }
-                Some(Err(Unshelved::Missing)) | None => (Fault::MissingGraft, "does not exist".into()),
-                Some(Err(Unshelved::Outside)) => (Fault::OutsideGraft, "is outside the repository".into()),
-                Some(Err(Unshelved::Unreadable(why))) => {
-                    (Fault::UnreadableGraft, format!("cannot be read: {why}"))
+                Some(Err(LoadError::Missing)) | None => (ProblemCode::MissingGraft, "does not exist".into()),
+                Some(Err(LoadError::Outside)) => {
+                    (ProblemCode::OutsideGraft, "is outside the repository".into())
+                }
+                Some(Err(LoadError::Unreadable(why))) => {
+                    (ProblemCode::UnreadableGraft, format!("cannot be read: {why}"))
                 }
             };
-            self.ungrafted.push((index, fault, format!("{path} {why}")));
+            self.failed_grafts.push((index, code, format!("{path} {why}")));
         }
-        trail.pop();
+        stack.pop();
     }
 
     pub fn name(&self) -> &str {
-        &self.sheets[0].name
+        &self.files[0].name
     }
 
-    pub(super) fn item(&self, index: usize) -> Item<'_> {
+    pub(crate) fn item(&self, index: usize) -> Item<'_> {
         Item { list: self, index }
     }
 
-    pub(super) fn items(&self) -> impl DoubleEndedIterator<Item = Item<'_>> + ExactSizeIterator {
+    pub(crate) fn items(&self) -> impl DoubleEndedIterator<Item = Item<'_>> + ExactSizeIterator {
         (0..self.places.len()).map(|index| self.item(index))
     }
 
-    pub(super) fn tasks(&self) -> impl Iterator<Item = Item<'_>> {
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = Item<'_>> {
         self.items().filter(|item| item.mark().is_some())
     }
 
-    pub(super) fn keyed(&self, key: &str) -> Option<Item<'_>> {
+    pub(crate) fn keyed(&self, key: &str) -> Option<Item<'_>> {
         self.keys.get(key).map(|index| self.item(*index))
     }
 
     /// The items in a range of places that descend from no other in it.
-    pub(super) fn tops(&self, places: Range<usize>) -> impl Iterator<Item = Item<'_>> {
+    pub(crate) fn roots(&self, places: Range<usize>) -> impl Iterator<Item = Item<'_>> {
         let within = move |index: usize| Some(index).filter(|index| *index < places.end);
         std::iter::successors(within(places.start), move |index| within(self.places[*index].end))
             .map(|index| self.item(index))
     }
 }
 
-fn graft_path(sheet: &Sheet, entry: &Entry) -> Option<String> {
-    if let Kind::Graft(path) = &entry.kind { Some(sheet.text[path.clone()].trim().into()) } else { None }
+fn graft_path(file: &TaskFile, entry: &Entry) -> Option<String> {
+    if let Kind::Graft(path) = &entry.kind { Some(file.text[path.clone()].trim().into()) } else { None }
 }
 
 /// A heading, task, graft or bullet in its list.
@@ -179,21 +183,21 @@ impl<'a> Item<'a> {
         &self.list.places[self.index]
     }
 
-    /// The numbers of its sheet, and of its entry there.
+    /// The numbers of its file, and of its entry there.
     pub fn address(self) -> (usize, usize) {
-        (self.place().sheet, self.place().entry)
+        (self.place().file, self.place().entry)
     }
 
-    pub fn sheet(self) -> &'a Sheet {
-        &self.list.sheets[self.place().sheet]
+    pub fn file(self) -> &'a TaskFile {
+        &self.list.files[self.place().file]
     }
 
     pub fn entry(self) -> &'a Entry {
-        &self.sheet().entries[self.place().entry]
+        &self.file().entries[self.place().entry]
     }
 
     pub fn text(self) -> &'a str {
-        &self.sheet().text
+        &self.file().text
     }
 
     pub fn parent(self) -> Option<Self> {
@@ -201,7 +205,7 @@ impl<'a> Item<'a> {
     }
 
     /// Itself, then each item above it.
-    pub fn lineage(self) -> impl Iterator<Item = Self> {
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |item| item.parent())
     }
 
@@ -210,7 +214,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.list.tops(self.descendants())
+        self.list.roots(self.descendants())
     }
 
     pub fn mark(self) -> Option<Mark> {
@@ -222,15 +226,15 @@ impl<'a> Item<'a> {
     }
 
     pub fn reference(self) -> String {
-        format!("{}:{}", self.sheet().name, self.entry().line)
+        format!("{}:{}", self.file().name, self.entry().line)
     }
 
     pub fn tokens(self) -> &'a [Token] {
-        &self.sheet().tokens[self.entry().tokens.clone()]
+        &self.file().tokens[self.entry().tokens.clone()]
     }
 
     pub fn label(self) -> String {
-        graft_path(self.sheet(), self.entry())
+        graft_path(self.file(), self.entry())
             .unwrap_or_else(|| words::label(self.text(), self.entry().words.clone(), self.tokens()))
     }
 
@@ -265,13 +269,13 @@ impl<'a> Item<'a> {
 
     /// Its own people, or else those of the nearest item above that has any.
     pub fn people(self) -> impl Iterator<Item = &'a str> {
-        let named = self.lineage().find(|item| item.all(Role::Person).next().is_some());
+        let named = self.ancestors().find(|item| item.all(Role::Person).next().is_some());
         named.into_iter().flat_map(|item| item.all(Role::Person))
     }
 
     /// Its own tags, and all those above it.
     pub fn tags(self) -> impl Iterator<Item = &'a str> {
-        self.lineage().flat_map(|item| item.all(Role::Tag))
+        self.ancestors().flat_map(|item| item.all(Role::Tag))
     }
 
     pub fn answer(self) -> Option<String> {

@@ -1,10 +1,8 @@
 //! Finding the one item that a name means: `^key`, `file:line`, or words.
 
-use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{TaskList, list::Item, words::Role};
-use crate::{Code, Refusal, text};
+use crate::{Candidate, Error, TaskList, list::Item, words::Role};
 
 const MOST_CANDIDATES: usize = 20;
 
@@ -14,20 +12,20 @@ pub fn fold(text: &str) -> String {
 }
 
 impl TaskList {
-    pub(super) fn task_named(&self, name: &str) -> Result<Item<'_>, Refusal> {
+    pub(crate) fn task_named(&self, name: &str) -> Result<Item<'_>, Error> {
         self.named(name, "task", |item| item.mark().is_some())
     }
 
     /// The item that `name` means, among those that are `wanted`. `noun` says what those are.
-    pub(super) fn named(
+    pub(crate) fn named(
         &self,
         name: &str,
-        noun: &str,
+        noun: &'static str,
         wanted: fn(Item<'_>) -> bool,
-    ) -> Result<Item<'_>, Refusal> {
+    ) -> Result<Item<'_>, Error> {
         let name = name.trim();
         if name.is_empty() {
-            return Err(Code::InvalidInput.because(format!("name a {noun} by ^key, file:line or words")));
+            return Err(Error::EmptyName(noun));
         }
         let items = || self.items().filter(|item| wanted(*item));
         let keyed = |key: &str| items().filter(|item| item.all(Role::Key).any(|own| own == key)).collect();
@@ -42,30 +40,28 @@ impl TaskList {
         };
         match found[..] {
             [only] => Ok(only),
-            [] => Err(Code::NotFound
-                .because(format!("no {noun} in {} matches {name:?}", self.name()))
-                .hint("`planseat tasks tree` shows every task with its file:line.")),
+            [] => Err(Error::NoMatch { noun, list: self.name().into(), name: name.into() }),
             _ => Err(ambiguous(name, &found)),
         }
     }
 
-    /// The sheets and the line that `file:line` may mean.
+    /// The files and the line that `file:line` may mean.
     fn line_named(&self, name: &str) -> Option<(Vec<usize>, usize)> {
-        let (file, line) = name.rsplit_once(':')?;
-        Some((self.sheets_named(file), line.parse().ok()?)).filter(|(files, _)| !files.is_empty())
+        let (path, line) = name.rsplit_once(':')?;
+        Some((self.files_named(path), line.parse().ok()?)).filter(|(files, _)| !files.is_empty())
     }
 
     /// A file may be given by a longer or a shorter path than the list has for it.
-    pub(super) fn sheets_named(&self, file: &str) -> Vec<usize> {
-        let file = file.replace('\\', "/");
+    pub(crate) fn files_named(&self, path: &str) -> Vec<usize> {
+        let path = path.replace('\\', "/");
         let ends_with =
             |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'));
         let tests: [&dyn Fn(&str) -> bool; 2] = [
-            &|name| name == file.trim_start_matches("./") || name.strip_suffix(".md") == Some(&file),
-            &|name| ends_with(name, &file) || ends_with(&file, name),
+            &|name| name == path.trim_start_matches("./") || name.strip_suffix(".md") == Some(&path),
+            &|name| ends_with(name, &path) || ends_with(&path, name),
         ];
         let matching = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
-            (0..self.sheets.len()).filter(|sheet| test(&self.sheets[*sheet].name)).collect()
+            (0..self.files.len()).filter(|file| test(&self.files[*file].name)).collect()
         };
         tests.into_iter().map(matching).find(|found| !found.is_empty()).unwrap_or_default()
     }
@@ -86,16 +82,8 @@ fn by_words<'a>(items: impl Iterator<Item = Item<'a>>, name: &str) -> Vec<Item<'
     if exact.is_empty() { partial } else { exact }
 }
 
-fn ambiguous(name: &str, found: &[Item<'_>]) -> Refusal {
-    let shown = &found[..found.len().min(MOST_CANDIDATES)];
-    let listed: Vec<String> = shown
-        .iter()
-        .map(|item| format!("{} {}", item.reference(), text::excerpt(&item.label(), 60)))
-        .collect();
-    let more = if shown.len() < found.len() { "; …" } else { "" };
-    let candidates: Vec<_> =
-        shown.iter().map(|item| json!({ "ref": item.reference(), "label": item.label() })).collect();
-    Code::TaskAmbiguous
-        .because(format!("{name:?} matches {} items: {}{more}", found.len(), listed.join("; ")))
-        .with("candidates", candidates)
+fn ambiguous(name: &str, found: &[Item<'_>]) -> Error {
+    let candidate = |item: &Item<'_>| Candidate { reference: item.reference(), label: item.label() };
+    let candidates = found.iter().take(MOST_CANDIDATES).map(candidate).collect();
+    Error::Ambiguous { name: name.into(), matches: found.len(), candidates }
 }

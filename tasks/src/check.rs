@@ -6,17 +6,16 @@ use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{
-    Mark, TaskList, field,
+use crate::{
+    Error, Mark, Risk, TaskList, field,
+    file::Kind,
     list::Item,
-    sheet::Kind,
     words::{Role, Token},
 };
-use crate::{Code, Refusal, wire::Risk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Fault {
+pub enum ProblemCode {
     UnknownKey,
     RepeatedKey,
     Cycle,
@@ -33,9 +32,9 @@ pub enum Fault {
     OpenSubtask,
 }
 
-impl Fault {
-    pub(super) fn is_error(self) -> bool {
-        use Fault::*;
+impl ProblemCode {
+    pub(crate) fn is_error(self) -> bool {
+        use ProblemCode::*;
         !matches!(self, RepeatedGraft | RepeatedField | BadEstimate | BadRisk | UnknownMark | OpenSubtask)
     }
 }
@@ -54,7 +53,7 @@ pub struct Problem {
     /// In code points, from 1.
     pub column: usize,
     pub severity: Severity,
-    pub code: Fault,
+    pub code: ProblemCode,
     pub message: String,
     /// What it is about. Unlike its place, this stays the same while other lines change.
     #[serde(skip)]
@@ -71,9 +70,9 @@ impl fmt::Display for Problem {
 }
 
 impl Item<'_> {
-    fn problem(self, at: usize, code: Fault, subject: &str, message: String) -> Problem {
+    fn problem(self, at: usize, code: ProblemCode, subject: &str, message: String) -> Problem {
         Problem {
-            file: self.sheet().name.clone(),
+            file: self.file().name.clone(),
             line: self.entry().line,
             column: self.text()[self.entry().span.start..at].chars().count() + 1,
             severity: if code.is_error() { Severity::Error } else { Severity::Warning },
@@ -88,20 +87,20 @@ impl Item<'_> {
         if token.role == Role::Key {
             let first = self.list.keyed(&value).filter(|first| first.index != self.index)?;
             let message = format!("^{value} is already the key of {}", first.reference());
-            return Some(self.problem(token.span.start, Fault::RepeatedKey, &value, message));
+            return Some(self.problem(token.span.start, ProblemCode::RepeatedKey, &value, message));
         }
         let name = Some(token).filter(|token| token.role == Role::Field)?.name(text);
         let (code, message) = match name {
             "after" => return None,
-            "due" if field::date(&value).is_err() => (Fault::BadDate, field::date(&value).err()?),
+            "due" if field::date(&value).is_err() => (ProblemCode::BadDate, field::date(&value).err()?),
             "est" if field::hours(&value).is_none() => {
-                (Fault::BadEstimate, format!("{value} is not an estimate such as 30m, 2h, 3d or 1w"))
+                (ProblemCode::BadEstimate, format!("{value} is not an estimate such as 30m, 2h, 3d or 1w"))
             }
             "risk" if serde_json::from_value::<Risk>(json!(value)).is_err() => {
-                (Fault::BadRisk, format!("{value} is not low, medium or high"))
+                (ProblemCode::BadRisk, format!("{value} is not low, medium or high"))
             }
             _ if self.fields_named(name).next()?.span != token.span => {
-                (Fault::RepeatedField, format!("{name} is given twice, and only the first counts"))
+                (ProblemCode::RepeatedField, format!("{name} is given twice, and only the first counts"))
             }
             _ => return None,
         };
@@ -110,11 +109,11 @@ impl Item<'_> {
 
     fn mark_problem(self) -> Option<Problem> {
         let (at, code, message) = match self.entry().kind {
-            Kind::Odd(at) => {
-                (at, Fault::UnknownMark, "this is no task: a box holds a space or one of ~ x / > ?")
+            Kind::UnknownMark(at) => {
+                (at, ProblemCode::UnknownMark, "this is no task: a box holds a space or one of ~ x / > ?")
             }
             Kind::Task(Mark::Todo | Mark::Doing, at) if self.parent()?.mark() == Some(Mark::Done) => {
-                (at, Fault::OpenSubtask, "this is not ticked, but the task above it is")
+                (at, ProblemCode::OpenSubtask, "this is not ticked, but the task above it is")
             }
             _ => return None,
         };
@@ -125,36 +124,35 @@ impl Item<'_> {
 impl TaskList {
     /// In the order of files and lines.
     pub fn check(&self) -> Vec<Problem> {
-        let knots = self.knots();
+        let components = self.components();
         let mut problems = Vec::new();
         for item in self.items() {
             problems.extend(item.mark_problem());
             problems.extend(item.tokens().iter().filter_map(|token| item.token_problem(token)));
             for (at, key) in item.after() {
                 let (code, message) = match self.keyed(key) {
-                    None => (Fault::UnknownKey, format!("no task has the key ^{key}")),
-                    Some(other) if knots[start(item)] == knots[finish(other)] => {
-                        (Fault::Cycle, format!("this waits for ^{key}, which cannot finish before it"))
+                    None => (ProblemCode::UnknownKey, format!("no task has the key ^{key}")),
+                    Some(other) if components[start(item)] == components[finish(other)] => {
+                        (ProblemCode::Cycle, format!("this waits for ^{key}, which cannot finish before it"))
                     }
                     Some(_) => continue,
                 };
                 problems.push(item.problem(at, code, key, message));
             }
         }
-        for (index, fault, message) in &self.ungrafted {
+        for (index, code, message) in &self.failed_grafts {
             let item = self.item(*index);
             let Kind::Graft(path) = &item.entry().kind else { continue };
-            problems.push(item.problem(path.start, *fault, message, message.clone()));
+            problems.push(item.problem(path.start, *code, message, message.clone()));
         }
-        let order: HashMap<&str, usize> =
-            self.sheets.iter().map(|sheet| sheet.name.as_str()).zip(0..).collect();
+        let order: HashMap<&str, usize> = self.files.iter().map(|file| file.name.as_str()).zip(0..).collect();
         problems
             .sort_by_key(|problem| (order.get(problem.file.as_str()).copied(), problem.line, problem.column));
         problems
     }
 
     /// Numbers each item's start and finish, so that those which wait for each other share a number.
-    fn knots(&self) -> Vec<usize> {
+    fn components(&self) -> Vec<usize> {
         let mut waits: Vec<(usize, usize)> = Vec::new();
         for item in self.items() {
             waits.push((finish(item), start(item)));
@@ -163,17 +161,17 @@ impl TaskList {
             }
             waits.extend(item.after().filter_map(|(_, key)| Some((start(item), finish(self.keyed(key)?)))));
         }
-        let mut knots = vec![0; 2 * self.items().len()];
+        let mut components = vec![0; 2 * self.items().len()];
         for (number, members) in kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(waits)).iter().enumerate()
         {
-            members.iter().for_each(|member| knots[member.index()] = number);
+            members.iter().for_each(|member| components[member.index()] = number);
         }
-        knots
+        components
     }
 
     /// Refuses a change that left errors besides those of `before`.
-    pub(super) fn check_no_worse(&self, before: Vec<Problem>) -> Result<(), Refusal> {
-        let mut known: HashMap<(Fault, String), usize> = HashMap::new();
+    pub(crate) fn check_no_worse(&self, before: Vec<Problem>) -> Result<(), Error> {
+        let mut known: HashMap<(ProblemCode, String), usize> = HashMap::new();
         before
             .into_iter()
             .for_each(|problem| *known.entry((problem.code, problem.subject)).or_default() += 1);
@@ -185,12 +183,7 @@ impl TaskList {
             }
             _ => problem.severity == Severity::Error,
         });
-        match added.first() {
-            None => Ok(()),
-            Some(first) => Err(Code::ValidationError
-                .because(format!("nothing was written, because the change would add an error: {first}"))
-                .with("problems", &added)),
-        }
+        if added.is_empty() { Ok(()) } else { Err(Error::NewProblems(added)) }
     }
 }
 

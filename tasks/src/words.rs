@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::Bytes;
+use planseat_text::Bytes;
 
 /// These count anywhere on a line. Other names count only at its end, since prose has colons too.
 const KNOWN_FIELDS: [&str; 6] = ["after", "due", "est", "risk", "area", "section"];

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Mark, TaskList, list::Item};
+use crate::{Mark, TaskList, list::Item};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -30,64 +30,66 @@ impl Status {
         }
     }
 
-    pub(super) fn is_settled(self) -> bool {
+    pub(crate) fn is_finished(self) -> bool {
         matches!(self, Self::Done | Self::Dropped | Self::Answered)
     }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Standing {
+pub struct State {
     /// The status of a task above it that is done, dropped or put off, and speaks for it too.
-    overruled: Option<Status>,
-    /// What comes after it may start. A heading or a graft is settled once all its tasks are.
-    pub settled: bool,
-    /// It, or an item above it, comes after something unsettled.
-    held: bool,
+    inherited: Option<Status>,
+    /// What comes after it may start. A heading or a graft is finished once all its tasks are.
+    pub finished: bool,
+    /// It, or an item above it, comes after something unfinished.
+    blocked: bool,
     pub holds_tasks: bool,
     pub holds_open: bool,
 }
 
 impl TaskList {
-    pub(super) fn assess(&self) -> Vec<Standing> {
-        let mut all = vec![Standing { settled: true, ..Standing::default() }; self.items().len()];
+    pub(crate) fn derive_states(&self) -> Vec<State> {
+        let mut all = vec![State { finished: true, ..State::default() }; self.items().len()];
         for item in self.items() {
-            all[item.index].overruled = item.parent().and_then(|parent| {
+            all[item.index].inherited = item.parent().and_then(|parent| {
                 let own = parent
                     .status()
                     .filter(|own| matches!(own, Status::Done | Status::Dropped | Status::Later));
                 all[parent.index]
-                    .overruled
-                    .filter(|above| above.is_settled())
+                    .inherited
+                    .filter(|above| above.is_finished())
                     .or(own)
-                    .or(all[parent.index].overruled)
+                    .or(all[parent.index].inherited)
             });
         }
         // Nobody knows what a graft that cannot be read still holds.
-        for (index, ..) in self.ungrafted.iter().filter(|(_, fault, _)| fault.is_error()) {
-            all[*index].settled = false;
+        for (index, ..) in self.failed_grafts.iter().filter(|(_, code, _)| code.is_error()) {
+            all[*index].finished = false;
         }
         for item in self.items().rev() {
-            let status = item.status().map(|own| effective(own, all[item.index].overruled));
+            let status = item.status().map(|own| effective(own, all[item.index].inherited));
             if let Some(status) = status {
-                all[item.index].settled = status.is_settled();
+                all[item.index].finished = status.is_finished();
             }
             let own = all[item.index];
             if let Some(parent) = item.parent().map(|parent| &mut all[parent.index]) {
-                parent.settled &= own.settled;
+                parent.finished &= own.finished;
                 parent.holds_tasks |= own.holds_tasks || status.is_some();
                 parent.holds_open |= own.holds_open || status.is_some_and(is_open);
             }
         }
         for item in self.items() {
-            all[item.index].held = item.parent().is_some_and(|parent| all[parent.index].held)
-                || item.after().any(|(_, key)| self.keyed(key).is_none_or(|other| !all[other.index].settled));
+            all[item.index].blocked = item.parent().is_some_and(|parent| all[parent.index].blocked)
+                || item
+                    .after()
+                    .any(|(_, key)| self.keyed(key).is_none_or(|other| !all[other.index].finished));
         }
         all
     }
 }
 
-fn effective(own: Status, overruled: Option<Status>) -> Status {
-    if own.is_settled() { own } else { overruled.unwrap_or(own) }
+fn effective(own: Status, inherited: Option<Status>) -> Status {
+    if own.is_finished() { own } else { inherited.unwrap_or(own) }
 }
 
 fn is_open(status: Status) -> bool {
@@ -95,8 +97,8 @@ fn is_open(status: Status) -> bool {
 }
 
 impl<'a> Item<'a> {
-    pub fn standing(self) -> Standing {
-        self.list.standings[self.index]
+    pub fn state(self) -> State {
+        self.list.states[self.index]
     }
 
     /// What its own line says.
@@ -114,7 +116,7 @@ impl<'a> Item<'a> {
 
     /// What it counts as, given the tasks above it.
     pub fn counts_as(self) -> Option<Status> {
-        Some(effective(self.status()?, self.standing().overruled))
+        Some(effective(self.status()?, self.state().inherited))
     }
 
     pub fn is_open(self) -> bool {
@@ -122,18 +124,18 @@ impl<'a> Item<'a> {
     }
 
     pub fn is_waiting(self) -> bool {
-        self.is_open() && self.standing().held
+        self.is_open() && self.state().blocked
     }
 
     /// A task that has not been started gives way to its open subtasks.
     pub fn is_ready(self) -> bool {
-        let Standing { held, holds_open, .. } = self.standing();
-        self.is_open() && !held && !(holds_open && self.mark() == Some(Mark::Todo))
+        let State { blocked, holds_open, .. } = self.state();
+        self.is_open() && !blocked && !(holds_open && self.mark() == Some(Mark::Todo))
     }
 
     pub fn waiting_on(self) -> impl Iterator<Item = &'a str> {
-        let above = self.lineage().take_while(move |item| self.is_open() && item.standing().held);
+        let above = self.ancestors().take_while(move |item| self.is_open() && item.state().blocked);
         (above.flat_map(Item::after).map(|(_, key)| key))
-            .filter(move |key| self.list.keyed(key).is_none_or(|other| !other.standing().settled))
+            .filter(move |key| self.list.keyed(key).is_none_or(|other| !other.state().finished))
     }
 }

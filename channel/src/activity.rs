@@ -8,26 +8,26 @@ use tokio::sync::watch;
 pub struct Activity(watch::Sender<usize>);
 
 /// A socket or a request, for as long as it lasts.
-pub struct Visit(watch::Sender<usize>);
+pub struct ActivityGuard(watch::Sender<usize>);
 
 impl Activity {
-    pub fn visit(&self) -> Visit {
-        self.0.send_modify(|visits| *visits += 1);
-        Visit(self.0.clone())
+    pub fn begin(&self) -> ActivityGuard {
+        self.0.send_modify(|clients| *clients += 1);
+        ActivityGuard(self.0.clone())
     }
 
     pub async fn idle_for(&self, duration: Duration) {
-        let mut visits = self.0.subscribe();
-        while visits.wait_for(|visits| *visits == 0).await.is_ok() {
-            if tokio::time::timeout(duration, visits.changed()).await.is_err() {
+        let mut clients = self.0.subscribe();
+        while clients.wait_for(|clients| *clients == 0).await.is_ok() {
+            if tokio::time::timeout(duration, clients.changed()).await.is_err() {
                 return;
             }
         }
     }
 }
 
-impl Drop for Visit {
+impl Drop for ActivityGuard {
     fn drop(&mut self) {
-        self.0.send_modify(|visits| *visits -= 1);
+        self.0.send_modify(|clients| *clients -= 1);
     }
 }

@@ -7,8 +7,8 @@ use planseat_plan::{
 use serde_json::Value;
 
 use crate::{
-    Channel,
-    pass::{Bearer, Pass},
+    channel::Channel,
+    principal::{Authorization, Principal},
 };
 
 /// Stands where a seat's handle would in an agent's identity. No handle has a relative path.
@@ -17,7 +17,7 @@ const NO_HANDLE: &str = "no seat";
 impl Channel {
     pub(crate) async fn capture(
         &self,
-        person: &Bearer,
+        person: &Principal,
         request: CaptureRequest,
     ) -> Result<Captured, Refusal> {
         let CaptureRequest { artifact, draft, parent, splice, continues, agent } = request;
@@ -31,10 +31,11 @@ impl Channel {
             let (artifact, resumed, _) = self
                 .resume_or_create(person, draft, move |plan| !continues || plan.state() == PlanState::Draft)
                 .await?;
-            let version = self.rooms.door(&artifact).look(move |plan| plan.version_name(&digest)).await?;
+            let version =
+                self.rooms.handle(&artifact).inspect(move |plan| plan.version_name(&digest)).await?;
             return Ok(Captured { page: self.page(&artifact), artifact, version, created: !resumed });
         };
-        let pass = self.admit_editor(person, &prefix).await?;
+        let authorization = self.authorize_editor(person, &prefix).await?;
         // What a broken pipeline gives, or the command from `revise` run with nothing on its input.
         if draft.text.trim().is_empty() {
             return Err(Code::InvalidInput
@@ -42,24 +43,30 @@ impl Channel {
                 .hint("Pass the whole new text, with --file or on standard input."));
         }
         let call = Call::Capture(Capture { text: draft.text, title: draft.source.title, parent, splice });
-        let version = input::lenient(self.call_without_seat(&pass, &agent, call).await?)?;
-        Ok(Captured { page: self.page(&pass.artifact), artifact: pass.artifact, version, created: false })
+        let version = input::lenient(self.call_without_seat(&authorization, &agent, call).await?)?;
+        Ok(Captured {
+            page: self.page(&authorization.artifact),
+            artifact: authorization.artifact,
+            version,
+            created: false,
+        })
     }
 
-    async fn unapproved_from(&self, person: &Bearer, identity: String) -> Result<Option<String>, Refusal> {
+    async fn unapproved_from(&self, person: &Principal, identity: String) -> Result<Option<String>, Refusal> {
         let Some(latest) = self.store.latest_at(&identity, person.account()).await? else { return Ok(None) };
-        let state = self.rooms.door(&latest).look(|plan| plan.state()).await?;
+        let state = self.rooms.handle(&latest).inspect(|plan| plan.state()).await?;
         Ok((state == PlanState::Draft).then_some(latest))
     }
 
     pub(crate) async fn call_without_seat(
         &self,
-        pass: &Pass,
+        authorization: &Authorization,
         name: &str,
         call: Call,
     ) -> Result<Value, Refusal> {
-        let (door, agent) = (self.rooms.door(&pass.artifact), pass.bearer.agent(name, NO_HANDLE)?);
-        door.execute(agent.clone(), pass.access, Command::Arrive).await?;
-        door.execute(agent, pass.access, Command::Call(call.into())).await
+        let (handle, agent) =
+            (self.rooms.handle(&authorization.artifact), authorization.principal.agent(name, NO_HANDLE)?);
+        handle.execute(agent.clone(), authorization.access, Command::Arrive).await?;
+        handle.execute(agent, authorization.access, Command::Call(call.into())).await
     }
 }

@@ -1,6 +1,6 @@
 //! What an operator watches. Nothing here names a plan or a person.
 
-use std::{sync::LazyLock, time::Duration};
+use std::sync::LazyLock;
 
 use prometheus_client::{
     metrics::{
@@ -11,8 +11,6 @@ use prometheus_client::{
     },
     registry::Registry,
 };
-
-use crate::store::Appended;
 
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(|| Metrics {
     sockets: Gauge::default(),
@@ -32,40 +30,29 @@ pub struct Metrics {
     pub other_nodes: Gauge,
     pub failed_tokens: Counter,
     pub responses: Family<[(&'static str, u16); 1], Counter>,
-    commit_seconds: Histogram,
-    appends: Counter,
-    lost_races: Counter,
-    failed_commits: Counter,
+    pub commit_seconds: Histogram,
+    pub appends: Counter,
+    pub lost_races: Counter,
+    pub failed_commits: Counter,
 }
 
 /// Counts in a gauge for as long as it lives.
-pub struct Counted(&'static Gauge);
+pub struct GaugeGuard(&'static Gauge);
 
-impl Counted {
-    pub fn among(gauge: &'static Gauge) -> Self {
+impl GaugeGuard {
+    pub fn new(gauge: &'static Gauge) -> Self {
         gauge.inc();
         Self(gauge)
     }
 }
 
-impl Drop for Counted {
+impl Drop for GaugeGuard {
     fn drop(&mut self) {
         self.0.dec();
     }
 }
 
 impl Metrics {
-    pub fn count_commit(&self, took: Duration, outcomes: &Appended) {
-        self.commit_seconds.observe(took.as_secs_f64());
-        let Ok(outcomes) = outcomes else {
-            self.failed_commits.inc();
-            return;
-        };
-        for outcome in outcomes {
-            if outcome.is_ok() { &self.appends } else { &self.lost_races }.inc();
-        }
-    }
-
     /// In the OpenMetrics text format, which Prometheus reads.
     pub fn text(&self) -> String {
         let mut all = Registry::with_prefix("planseat");

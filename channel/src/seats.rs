@@ -7,8 +7,8 @@ use planseat_plan::{
 use rand::seq::IndexedRandom;
 
 use crate::{
-    Channel,
-    pass::{Bearer, Realm},
+    channel::{Channel, Mode},
+    principal::Principal,
     store::Row,
     token::Grant,
 };
@@ -20,7 +20,7 @@ const ID_LEN: usize = 12;
 impl Channel {
     pub(crate) async fn grant_seat(
         &self,
-        person: &Bearer,
+        person: &Principal,
         request: SeatRequest,
     ) -> Result<SeatGrant, Refusal> {
         let mut agent = person.agent(&request.agent, &request.handle)?;
@@ -28,14 +28,14 @@ impl Channel {
             service.allowed = self.team()?.actors_named(&request.allow).await?;
         }
         let (artifact, resumed, previous) = match (request.artifact, request.draft) {
-            (Some(prefix), _) => (self.admit_editor(person, &prefix).await?.artifact, true, None),
+            (Some(prefix), _) => (self.authorize_editor(person, &prefix).await?.artifact, true, None),
             (None, Some(draft)) => self.resume_or_create(person, draft, move |_| !request.new).await?,
             (None, None) => return Err(Code::InvalidInput.because("a seat needs a draft or an artifact")),
         };
-        let token = match (&self.realm, &person.login) {
-            (Realm::Local { keys, .. }, _) => keys.token(&Grant::Seat(&artifact, agent.clone())),
-            (Realm::Team(team), Some(login)) => team.seat_token(&login.token, &artifact, &agent).await?,
-            (Realm::Team(_), None) => return Err(crate::team::unauthorized("the token")),
+        let token = match (&self.mode, &person.login) {
+            (Mode::Local { keys, .. }, _) => keys.token(&Grant::Seat(&artifact, agent.clone())),
+            (Mode::Team(team), Some(login)) => team.seat_token(&login.token, &artifact, &agent).await?,
+            (Mode::Team(_), None) => return Err(crate::team::unauthorized("the token")),
         };
         Ok(SeatGrant { page: self.page(&artifact), artifact, actor: agent.id, token, resumed, previous })
     }
@@ -43,7 +43,7 @@ impl Channel {
     /// The plan, whether it was there before, and the one that it follows.
     pub(crate) async fn resume_or_create(
         &self,
-        person: &Bearer,
+        person: &Principal,
         draft: Draft,
         may_resume: impl FnOnce(&Plan) -> bool + Send + 'static,
     ) -> Result<(String, bool, Option<String>), Refusal> {
@@ -55,7 +55,7 @@ impl Channel {
         if let Some(previous) = previous.clone() {
             let digest = text::digest(&draft.text);
             let resumes = move |plan: &Plan| may_resume(plan) && plan.is_copy(&digest);
-            if self.rooms.door(&previous).look(resumes).await? {
+            if self.rooms.handle(&previous).inspect(resumes).await? {
                 return Ok((previous, true, None));
             }
         }
@@ -63,7 +63,7 @@ impl Channel {
         if let Some(previous) = &previous {
             let link = Command::Succeed(self.page(&artifact));
             if let Err(refusal) =
-                self.rooms.door(previous).execute(person.actor.clone(), Access::Owner, link).await
+                self.rooms.handle(previous).execute(person.actor.clone(), Access::Owner, link).await
             {
                 tracing::warn!(%previous, %refusal, "the previous plan does not link to the new one");
             }
@@ -71,9 +71,9 @@ impl Channel {
         Ok((artifact, false, previous))
     }
 
-    pub(crate) async fn create(&self, person: &Bearer, draft: Draft) -> Result<String, Refusal> {
+    pub(crate) async fn create(&self, person: &Principal, draft: Draft) -> Result<String, Refusal> {
         let identity = draft.source.identity();
-        let (plan, entry) = Plan::create(draft, crate::now())?;
+        let (plan, entry) = Plan::create(draft, crate::clock::now())?;
         let artifact: String = (0..ID_LEN)
             .filter_map(|_| ID_ALPHABET.choose(&mut rand::rng()))
             .map(|&byte| char::from(byte))

@@ -18,34 +18,34 @@ use tokio::{
 };
 
 use crate::{
-    Channel, StoreError,
-    pass::Bearer,
-    room::{self, Input, Outbox, Parcels},
-    store::PlanKey,
+    channel::Channel,
+    principal::Principal,
+    room::{self, Input, Outbox, OutboxReceiver},
+    store::{PlanKey, StoreError},
 };
 
-const HERE: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+const LOCALHOST: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 /// A batch must fit, or it would be split by chance.
-const INBOX: usize = 1_024;
+const INBOX_CAPACITY: usize = 1_024;
 
 /// It needs a runtime with one thread.
 pub struct SteppedPlan {
     channel: Arc<Channel>,
-    owner: Bearer,
+    owner: Principal,
     artifact: Arc<str>,
     key: PlanKey,
     task: (mpsc::Sender<Input>, JoinHandle<()>),
-    sockets: BTreeMap<u64, Parcels>,
+    sockets: BTreeMap<u64, OutboxReceiver>,
 }
 
 fn spawn(channel: &Channel, artifact: &Arc<str>) -> (mpsc::Sender<Input>, JoinHandle<()>) {
-    let (inbox, inputs) = mpsc::channel(INBOX);
-    (inbox, tokio::spawn(room::run(artifact.clone(), channel.store.clone(), channel.rooms.clone(), inputs)))
+    let (inbox, inputs) = mpsc::channel(INBOX_CAPACITY);
+    (inbox, tokio::spawn(room::run(artifact.clone(), channel.store.clone(), None, inputs, |_| false)))
 }
 
 impl SteppedPlan {
     pub async fn create(channel: Arc<Channel>, draft: Draft) -> Result<Self, Refusal> {
-        let owner = channel.identify(&channel.owner_token().unwrap_or_default(), None, HERE).await?;
+        let owner = channel.authenticate(&channel.owner_token().unwrap_or_default(), None, LOCALHOST).await?;
         let artifact: Arc<str> = channel.create(&owner, draft).await?.into();
         let key = channel.store.load(&artifact).await?.ok_or(StoreError::Deleted)?.key;
         Ok(Self { task: spawn(&channel, &artifact), channel, owner, artifact, key, sockets: BTreeMap::new() })
@@ -70,22 +70,23 @@ impl SteppedPlan {
         for (session, frame) in frames {
             batch.push(match frame {
                 Some(Inbound::Join(join)) => {
-                    let pass = self.channel.admit_join(&join, &self.artifact, HERE).await?.into();
-                    let (outbox, parcels) = Outbox::new();
-                    self.sockets.insert(session, parcels);
-                    Input::Join { session, pass, join, outbox }
+                    let authorization =
+                        self.channel.authorize_join(&join, &self.artifact, LOCALHOST).await?.into();
+                    let (outbox, receiver) = Outbox::new();
+                    self.sockets.insert(session, receiver);
+                    Input::Join { session, authorization, join, outbox }
                 }
                 Some(message) => Input::Frame { session, message: Ok(message) },
                 None => Input::Leave { session },
             });
         }
         batch.into_iter().for_each(|input| drop(self.task.0.try_send(input)));
-        // A look comes after the batch's commit, or fails with it.
-        let _ = self.look(|_| ()).await;
+        // An inspection comes after the batch's commit, or fails with it.
+        let _ = self.inspect(|_| ()).await;
         let mut sent = Vec::new();
-        self.sockets.retain(|session, parcels| {
-            while let Some(parcel) = unconstrained(parcels.next()).now_or_never() {
-                let Some(frames) = parcel else {
+        self.sockets.retain(|session, receiver| {
+            while let Some(received) = unconstrained(receiver.next()).now_or_never() {
+                let Some(frames) = received else {
                     sent.push((*session, None));
                     return false;
                 };
@@ -96,17 +97,17 @@ impl SteppedPlan {
         Ok(sent)
     }
 
-    pub async fn look<T: Send + 'static>(
+    pub async fn inspect<T: Send + 'static>(
         &self,
-        look: impl FnOnce(&Plan) -> T + Send + 'static,
+        inspect: impl FnOnce(&Plan) -> T + Send + 'static,
     ) -> Result<T, Refusal> {
         let (reply, answer) = oneshot::channel();
-        let _ = self.task.0.try_send(Input::Look(Box::new(|plan| drop(reply.send(plan.map(look))))));
+        let _ = self.task.0.try_send(Input::Inspect(Box::new(|plan| drop(reply.send(plan.map(inspect))))));
         answer.await.map_err(|_| Code::OutcomeUnknown.because("the plan closed before it answered"))?
     }
 
     pub async fn checkpoint(&self) -> Result<(), Refusal> {
-        Ok(self.channel.store.checkpoint(self.key, self.look(Plan::clone).await?).await.map(drop)?)
+        Ok(self.channel.store.checkpoint(self.key, self.inspect(Plan::clone).await?).await.map(drop)?)
     }
 
     /// Loses its memory and its sockets.

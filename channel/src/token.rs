@@ -1,5 +1,5 @@
-//! A local channel's tokens. They say what their bearer may do. Each is a MAC under the store's secret, so the same plan
-//! always has the same URL, and checking one reads nothing.
+//! A local channel's tokens. They say what their holder may do. Each is a MAC under the store's
+//! secret, so the same plan always has the same URL, and checking one reads nothing.
 
 use hmac::{Hmac, KeyInit, Mac};
 use planseat_plan::{

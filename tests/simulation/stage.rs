@@ -108,9 +108,9 @@ struct Scene {
 
 impl Scene {
     async fn kill(&mut self) -> Outcome<()> {
-        let before = self.plan.look(Plan::clone).await?;
+        let before = self.plan.inspect(Plan::clone).await?;
         self.plan.kill();
-        let same = self.plan.look(move |after| *after == before).await?;
+        let same = self.plan.inspect(move |after| *after == before).await?;
         Ok(same.then_some(()).ok_or("the store gives another state than the one in memory")?)
     }
 

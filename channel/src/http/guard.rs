@@ -13,15 +13,15 @@ use axum::{
 };
 use planseat_plan::{Code, Refusal, wire::is_loopback};
 
-use super::{Refused, Shared, health};
+use super::{
+    error::ApiError,
+    extract::{ChannelState, Peer},
+    health,
+};
 use crate::{metrics::METRICS, team::PublicUrl};
 
-/// Where a request comes from, as far as can be told.
-#[derive(Clone, Copy)]
-pub struct Peer(pub IpAddr);
-
 pub async fn guard(
-    State(channel): Shared,
+    State(channel): ChannelState,
     ConnectInfo(socket): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
@@ -34,9 +34,9 @@ pub async fn guard(
     let (method, peer, began) =
         (request.method().clone(), peer(socket.ip(), request.headers()), Instant::now());
     let mut response = match check_site(request.headers(), public) {
-        Err(foreign) if !is_probe => Refused(foreign).into_response(),
+        Err(foreign) if !is_probe => ApiError(foreign).into_response(),
         _ => {
-            let _visit = channel.activity.visit();
+            let _activity = channel.activity.begin();
             request.extensions_mut().insert(Peer(peer));
             next.run(request).await
         }
@@ -80,7 +80,7 @@ fn check_site(headers: &HeaderMap, public: Option<&PublicUrl>) -> Result<(), Ref
     Err(Code::Forbidden.because("the Host or Origin is not this server's").hint(format!("Use {home}.")))
 }
 
-/// A connection from a private address is the proxy's, and its last word on the client is believed.
+/// A connection from a private address is the proxy's, and the last address that it forwards is trusted.
 fn peer(socket: IpAddr, headers: &HeaderMap) -> IpAddr {
     let is_proxy = match socket.to_canonical() {
         IpAddr::V4(address) => address.is_loopback() || address.is_private(),

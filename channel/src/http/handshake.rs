@@ -38,7 +38,7 @@ pub fn accept(mut request: Request) -> Result<(Response, OnUpgrade), Refusal> {
 pub async fn open(upgrade: OnUpgrade) -> Option<(Socket, Result<(), Refusal>)> {
     let (mut connection, mut ahead) = (TokioIo::new(upgrade.await.ok()?), Vec::new());
     let mut end = 0;
-    let verdict = loop {
+    let size_check = loop {
         let mut frames = Cursor::new(&ahead);
         frames.set_position(end);
         let Some((header, len)) = FrameHeader::parse(&mut frames).ok()? else {
@@ -54,9 +54,9 @@ pub async fn open(upgrade: OnUpgrade) -> Option<(Socket, Result<(), Refusal>)> {
             break Ok(());
         }
     };
-    let most = Some(limits::TRANSPORT_BYTES);
+    let limit = Some(limits::TRANSPORT_BYTES);
     let config = (WebSocketConfig::default().read_buffer_size(BUFFER).write_buffer_size(BUFFER))
-        .max_frame_size(most)
-        .max_message_size(most);
-    Some((Socket::from_partially_read(connection, ahead, Role::Server, Some(config)).await, verdict))
+        .max_frame_size(limit)
+        .max_message_size(limit);
+    Some((Socket::from_partially_read(connection, ahead, Role::Server, Some(config)).await, size_check))
 }

@@ -10,17 +10,17 @@ use axum::{
 };
 use tokio::{net::TcpListener, time::timeout};
 
-use super::Shared;
+use super::extract::ChannelState;
 use crate::metrics::METRICS;
 
 pub const PATH: &str = "/healthz";
-const STORE_WITHIN: Duration = Duration::from_secs(2);
+const STORE_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub async fn check(State(channel): Shared) -> (StatusCode, &'static str) {
+pub async fn check(State(channel): ChannelState) -> (StatusCode, &'static str) {
     if channel.draining.load(Ordering::Relaxed) {
         return (StatusCode::SERVICE_UNAVAILABLE, "draining\n");
     }
-    match timeout(STORE_WITHIN, channel.store.last_revocation()).await {
+    match timeout(STORE_TIMEOUT, channel.store.last_revocation()).await {
         Ok(Ok(_)) => (StatusCode::OK, "ok\n"),
         _ => (StatusCode::SERVICE_UNAVAILABLE, "the store does not answer\n"),
     }

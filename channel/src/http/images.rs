@@ -10,7 +10,7 @@ use axum::{
 use planseat_plan::{Code, image};
 use serde::Deserialize;
 
-use super::{Refused, Shared, gate::OnPlan};
+use super::{authorize::OnPlan, error::ApiError, extract::ChannelState};
 
 #[derive(Deserialize)]
 pub struct Named {
@@ -19,10 +19,10 @@ pub struct Named {
 
 pub async fn put(
     plan: OnPlan,
-    State(channel): Shared,
+    State(channel): ChannelState,
     Query(Named { path }): Query<Named>,
     bytes: Bytes,
-) -> Result<Json<()>, Refused> {
+) -> Result<Json<()>, ApiError> {
     image::check(&bytes)?;
     if channel.store.put_image(&plan.artifact, &path, bytes.into()).await? {
         return Ok(Json(()));
@@ -32,9 +32,9 @@ pub async fn put(
 
 pub async fn get(
     plan: OnPlan,
-    State(channel): Shared,
+    State(channel): ChannelState,
     Query(Named { path }): Query<Named>,
-) -> Result<impl IntoResponse, Refused> {
+) -> Result<impl IntoResponse, ApiError> {
     let missing = || Code::NotFound.because("no image by this name came with the plan");
     let bytes = channel.store.image(&plan.artifact, &path).await?.ok_or_else(missing)?;
     Ok(([(header::CONTENT_TYPE, image::check(&bytes)?)], bytes))

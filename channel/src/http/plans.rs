@@ -16,9 +16,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Refused, Shared,
-    body::Body,
-    gate::{OnPlan, Person},
+    authorize::{OnPlan, Person},
+    error::ApiError,
+    extract::{Body, ChannelState},
 };
 
 /// Shorter than the time-outs of common proxies.
@@ -28,9 +28,9 @@ const TEAM_POLL: Duration = Duration::from_secs(3);
 
 pub async fn seat(
     person: Person,
-    State(channel): Shared,
+    State(channel): ChannelState,
     Body(request): Body<SeatRequest>,
-) -> Result<Json<SeatGrant>, Refused> {
+) -> Result<Json<SeatGrant>, ApiError> {
     Ok(Json(channel.grant_seat(&person, request).await?))
 }
 
@@ -43,27 +43,27 @@ pub struct Listing {
 
 pub async fn list(
     person: Person,
-    State(channel): Shared,
+    State(channel): ChannelState,
     Query(Listing { after, prefix }): Query<Listing>,
-) -> Result<Json<PlanList>, Refused> {
-    let (mut changes, mut ending) = (channel.store.list_changes(), channel.ending.subscribe());
+) -> Result<Json<PlanList>, ApiError> {
+    let (mut changes, mut shutdown) = (channel.store.list_changes(), channel.shutdown.subscribe());
     // Whoever asks for the first time does not wait.
     let is_team = person.login.is_some() && after.is_some();
     tokio::select! {
         _ = tokio::time::timeout(LONG_POLL, changes.wait_for(|change| Some(*change) != after)), if !is_team => {}
         () = tokio::time::sleep(TEAM_POLL), if is_team => {}
-        _ = ending.wait_for(Option::is_some) => {}
+        _ = shutdown.wait_for(Option::is_some) => {}
     }
     let change = *changes.borrow();
     let plans = channel.plans_of(&person, &prefix).await?;
     Ok(Json(PlanList { change, plans }))
 }
 
-pub async fn find(plan: OnPlan, State(channel): Shared) -> Result<Json<Option<ListedPlan>>, Refused> {
-    Ok(Json(channel.plans_of(&plan.bearer, &plan.artifact).await?.pop()))
+pub async fn find(plan: OnPlan, State(channel): ChannelState) -> Result<Json<Option<ListedPlan>>, ApiError> {
+    Ok(Json(channel.plans_of(&plan.principal, &plan.artifact).await?.pop()))
 }
 
-pub async fn status(person: Person, State(channel): Shared) -> Result<Json<Vec<Attendance>>, Refused> {
+pub async fn status(person: Person, State(channel): ChannelState) -> Result<Json<Vec<Attendance>>, ApiError> {
     let mut plans = Vec::new();
     for ListedPlan { artifact, summary, .. } in channel.plans_of(&person, "").await? {
         let live = channel.rooms.attendance(&artifact).await;
@@ -72,21 +72,21 @@ pub async fn status(person: Person, State(channel): Shared) -> Result<Json<Vec<A
     Ok(Json(plans))
 }
 
-pub async fn delete(plan: OnPlan, State(channel): Shared) -> Result<Json<String>, Refused> {
-    channel.rooms.door(&plan.artifact).delete().await?;
+pub async fn delete(plan: OnPlan, State(channel): ChannelState) -> Result<Json<String>, ApiError> {
+    channel.rooms.handle(&plan.artifact).delete().await?;
     Ok(Json(plan.0.artifact))
 }
 
 pub async fn call(
     plan: OnPlan,
-    State(channel): Shared,
+    State(channel): ChannelState,
     Body(call): Body<Box<Call>>,
-) -> Result<Json<Value>, Refused> {
+) -> Result<Json<Value>, ApiError> {
     Ok(Json(channel.execute(&plan, Command::Call(call)).await?))
 }
 
 /// The clean plan, spelled as its draft was.
-pub async fn export(plan: OnPlan, channel: Shared) -> Result<impl IntoResponse, Refused> {
+pub async fn export(plan: OnPlan, channel: ChannelState) -> Result<impl IntoResponse, ApiError> {
     let Json(result) = call(plan, channel, Body(Call::Export(Export::default()).into())).await?;
     let Exported { text, format, .. } = input::lenient(result)?;
     Ok((

@@ -27,21 +27,20 @@ use serde::Deserialize;
 use tokio_tungstenite::tungstenite::{self, Message};
 
 use super::{
-    Refused, Shared,
-    guard::Peer,
+    error::ApiError,
+    extract::{ChannelState, Peer},
     handshake::{self, Socket},
 };
 use crate::{
-    Channel, Ending,
-    metrics::{Counted, METRICS},
-    pass::Pass,
-    room::{Input, Outbox, Parcels, frame},
-    rooms::Door,
+    channel::{Channel, SHUTDOWN_TIMEOUT, Shutdown},
+    metrics::{GaugeGuard, METRICS},
+    principal::Authorization,
+    room::{Input, Outbox, OutboxReceiver, PlanHandle, frame},
     team::Team,
 };
 
-const JOIN_WITHIN: Duration = Duration::from_secs(30);
-const HEARTBEAT: Duration = Duration::from_secs(20);
+const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(20);
 /// Generous, since a browser slows the timers of a hidden tab, and a script may not read for a while.
 const MISSED_HEARTBEATS: u32 = 9;
 /// After a larger frame than this, the next is read only once the plan is through with it.
@@ -51,37 +50,37 @@ const LARGE_FRAME_BYTES: usize = 1 << 20;
 static SESSIONS: LazyLock<AtomicU64> = LazyLock::new(|| AtomicU64::new(rand::random_range(0..1 << 52)));
 
 pub async fn upgrade(
-    State(channel): Shared,
+    State(channel): ChannelState,
     Path(artifact): Path<String>,
     Extension(Peer(from)): Extension<Peer>,
     request: Request,
-) -> Result<Response, Refused> {
+) -> Result<Response, ApiError> {
     let (response, upgrade) = handshake::accept(request)?;
-    let visit = channel.activity.visit();
+    let activity = channel.activity.begin();
     tokio::spawn(async move {
         serve(channel, &artifact, from, upgrade).await;
-        drop(visit);
+        drop(activity);
     });
     Ok(response)
 }
 
 async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, upgrade: OnUpgrade) {
     let revocations = channel.team().ok().map(Team::revocations);
-    let mut ending = channel.ending.subscribe();
+    let mut shutdown = channel.shutdown.subscribe();
     let joining = async {
-        let (mut socket, verdict) = handshake::open(upgrade).await?;
-        let admitted = match verdict {
-            Ok(()) => admit(&channel, artifact, from, &mut socket).await?,
+        let (mut socket, size_check) = handshake::open(upgrade).await?;
+        let authorized = match size_check {
+            Ok(()) => read_join(&channel, artifact, from, &mut socket).await?,
             Err(refusal) => Err(refusal),
         };
-        Some((socket, admitted))
+        Some((socket, authorized))
     };
     let joined = tokio::select! {
-        joined = tokio::time::timeout(JOIN_WITHIN, joining) => joined,
-        _ = ending.wait_for(Option::is_some) => return,
+        joined = tokio::time::timeout(JOIN_TIMEOUT, joining) => joined,
+        _ = shutdown.wait_for(Option::is_some) => return,
     };
-    let (socket, (pass, join)) = match joined {
-        Ok(Some((socket, Ok(admitted)))) => (socket, admitted),
+    let (socket, (authorization, join)) = match joined {
+        Ok(Some((socket, Ok(authorized)))) => (socket, authorized),
         Ok(Some((mut socket, Err(refusal)))) => {
             let _ = socket.send(Message::Text(frame(&Outbound::Error { seq: None, refusal }))).await;
             let _ = socket.close(None).await;
@@ -89,43 +88,43 @@ async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, upgrade: OnU
         }
         Ok(None) | Err(_) => return,
     };
-    let (door, session, is_seat) = (
-        channel.rooms.door(&pass.artifact),
+    let (handle, session, is_seat) = (
+        channel.rooms.handle(&authorization.artifact),
         SESSIONS.fetch_add(1, Ordering::Relaxed),
-        pass.bearer.actor.kind == ActorKind::Agent,
+        authorization.principal.actor.kind == ActorKind::Agent,
     );
-    let _counted = Counted::among(&METRICS.sockets);
-    let (outbox, parcels) = Outbox::new();
-    let overflowed = parcels.overflowed();
-    door.send(Input::Join { session, pass: pass.clone().into(), join, outbox }).await;
+    let _gauge = GaugeGuard::new(&METRICS.sockets);
+    let (outbox, receiver) = Outbox::new();
+    let overflowed = receiver.overflowed();
+    handle.send(Input::Join { session, authorization: authorization.clone().into(), join, outbox }).await;
 
     let (mut sink, mut stream) = socket.split();
     let missed = AtomicU32::new(0);
-    let mut dismissal = None;
+    let mut close_reason = None;
     // With a waker of its own, reading is not tried whenever there is something to write.
-    let mut reading = FuturesUnordered::from_iter([read(&mut stream, &door, session, &missed)]);
-    let ending = tokio::select! {
+    let mut reading = FuturesUnordered::from_iter([read(&mut stream, &handle, session, &missed)]);
+    let shutdown = tokio::select! {
         biased;
-        refusal = channel.outlast(&pass, revocations) => {
-            dismissal = refusal;
+        refusal = channel.access_changed(&authorization, revocations) => {
+            close_reason = refusal;
             None
         }
-        () = write(&mut sink, parcels) => None,
+        () = write(&mut sink, receiver) => None,
         refusal = reading.next() => {
-            dismissal = refusal.flatten();
+            close_reason = refusal.flatten();
             None
         }
         () = overflowed => None,
-        () = fall_silent(&missed) => None,
-        ending = ending.wait_for(Option::is_some) => ending.ok().and_then(|ending| *ending),
+        () = heartbeat_timeout(&missed) => None,
+        shutdown = shutdown.wait_for(Option::is_some) => shutdown.ok().and_then(|shutdown| *shutdown),
     };
     drop(reading);
-    door.send(Input::Leave { session }).await;
-    if let Some(refusal) = dismissal {
-        let last_word = sink.send(Message::Text(frame(&Outbound::Error { seq: None, refusal })));
-        let _ = tokio::time::timeout(crate::FAREWELL, last_word).await;
+    handle.send(Input::Leave { session }).await;
+    if let Some(refusal) = close_reason {
+        let send_reason = sink.send(Message::Text(frame(&Outbound::Error { seq: None, refusal })));
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, send_reason).await;
     }
-    if ending == Some(Ending::Stop)
+    if shutdown == Some(Shutdown::Stop)
         && is_seat
         && sink.send(Message::Text(frame(&Outbound::Stop))).await.is_ok()
     {
@@ -135,12 +134,12 @@ async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, upgrade: OnU
 }
 
 /// None if the socket closed first.
-async fn admit(
+async fn read_join(
     channel: &Channel,
     artifact: &str,
     from: IpAddr,
     socket: &mut Socket,
-) -> Option<Result<(Pass, Join), Refusal>> {
+) -> Option<Result<(Authorization, Join), Refusal>> {
     let text = loop {
         match socket.next().await?.ok()? {
             Message::Text(text) => break text,
@@ -157,13 +156,13 @@ async fn admit(
             ));
         }
     };
-    Some(channel.admit_join(&join, artifact, from).await.map(|pass| (pass, join)))
+    Some(channel.authorize_join(&join, artifact, from).await.map(|authorization| (authorization, join)))
 }
 
 /// Ends with a refusal if a frame is too large to be read.
 async fn read(
     stream: &mut SplitStream<Socket>,
-    door: &Door,
+    handle: &PlanHandle,
     session: u64,
     missed: &AtomicU32,
 ) -> Option<Refusal> {
@@ -183,9 +182,9 @@ async fn read(
             }
             _ => continue,
         };
-        door.send(Input::Frame { session, message }).await.then_some(())?;
+        handle.send(Input::Frame { session, message }).await.then_some(())?;
         if large {
-            let _ = door.look(|_| ()).await;
+            let _ = handle.inspect(|_| ()).await;
         }
     }
 }
@@ -207,19 +206,20 @@ fn parse(text: &str) -> Result<Inbound, Box<Outbound>> {
         .map_err(|refusal| Outbound::Error { seq: head().seq, refusal }.into())
 }
 
-async fn write(sink: &mut SplitSink<Socket, Message>, mut parcels: Parcels) {
-    let mut heartbeat = tokio::time::interval_at(tokio::time::Instant::now() + HEARTBEAT, HEARTBEAT);
+async fn write(sink: &mut SplitSink<Socket, Message>, mut receiver: OutboxReceiver) {
+    let mut heartbeat =
+        tokio::time::interval_at(tokio::time::Instant::now() + HEARTBEAT_INTERVAL, HEARTBEAT_INTERVAL);
     let _: Result<(), tungstenite::Error> = async {
         loop {
             tokio::select! {
                 biased;
-                parcel = parcels.next() => match parcel {
+                batch = receiver.next() => match batch {
                     Some(frames) => for frame in frames { sink.feed(Message::Text(frame)).await? },
                     None => return sink.close().await,
                 },
                 _ = heartbeat.tick() => sink.feed(Message::Ping(Default::default())).await?,
             }
-            if parcels.is_empty() {
+            if receiver.is_empty() {
                 sink.flush().await?;
             }
         }
@@ -227,8 +227,8 @@ async fn write(sink: &mut SplitSink<Socket, Message>, mut parcels: Parcels) {
     .await;
 }
 
-async fn fall_silent(missed: &AtomicU32) {
+async fn heartbeat_timeout(missed: &AtomicU32) {
     while missed.fetch_add(1, Ordering::Relaxed) <= MISSED_HEARTBEATS {
-        tokio::time::sleep(HEARTBEAT).await;
+        tokio::time::sleep(HEARTBEAT_INTERVAL).await;
     }
 }

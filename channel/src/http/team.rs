@@ -10,16 +10,16 @@ use planseat_plan::{
 };
 
 use super::{
-    Refused, Shared,
-    gate::{OnPlan, User},
-    guard::Peer,
+    authorize::{OnPlan, User},
+    error::ApiError,
+    extract::{ChannelState, Peer},
 };
 
 pub async fn sign_in(
-    State(channel): Shared,
+    State(channel): ChannelState,
     Extension(Peer(from)): Extension<Peer>,
     Json(LinkCode { code }): Json<LinkCode>,
-) -> Result<Json<SignedIn>, Refused> {
+) -> Result<Json<SignedIn>, ApiError> {
     Ok(Json(channel.team()?.sign_in(&code, from).await?))
 }
 
@@ -27,34 +27,34 @@ pub async fn me(login: User) -> Json<wire::User> {
     Json(login.0.user)
 }
 
-pub async fn sign_out(login: User, State(channel): Shared) -> Result<Json<()>, Refused> {
+pub async fn sign_out(login: User, State(channel): ChannelState) -> Result<Json<()>, ApiError> {
     Ok(Json(channel.team()?.sign_out(&login.user, &login.token).await?))
 }
 
-pub async fn own_link(login: User, State(channel): Shared) -> Result<Json<String>, Refused> {
+pub async fn own_link(login: User, State(channel): ChannelState) -> Result<Json<String>, ApiError> {
     Ok(Json(channel.team()?.own_link(&login.user, &login.token).await?))
 }
 
-pub async fn sharing(plan: OnPlan, State(channel): Shared) -> Result<Json<Sharing>, Refused> {
+pub async fn sharing(plan: OnPlan, State(channel): ChannelState) -> Result<Json<Sharing>, ApiError> {
     channel.team()?;
     Ok(Json(channel.store.sharing(&plan.artifact).await?))
 }
 
 pub async fn share(
     plan: OnPlan,
-    State(channel): Shared,
+    State(channel): ChannelState,
     Json(share): Json<Share>,
-) -> Result<Json<Sharing>, Refused> {
-    Ok(Json(channel.team()?.share(&plan.artifact, &plan.bearer.actor.id, share).await?))
+) -> Result<Json<Sharing>, ApiError> {
+    Ok(Json(channel.team()?.share(&plan.artifact, &plan.principal.actor.id, share).await?))
 }
 
 pub async fn follow_link(
     login: User,
-    State(channel): Shared,
+    State(channel): ChannelState,
     Path(artifact): Path<String>,
     Extension(Peer(from)): Extension<Peer>,
     Json(LinkCode { code }): Json<LinkCode>,
-) -> Result<Json<()>, Refused> {
+) -> Result<Json<()>, ApiError> {
     if !Label::is_valid(&artifact) {
         return Err(Code::NotFound.because("this is not a plan's id").into());
     }

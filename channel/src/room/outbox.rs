@@ -10,8 +10,8 @@ use tokio::sync::{Notify, mpsc};
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 /// A reader with more than this waiting for it is dropped, and resumes when it reconnects.
-const MOST_PARCELS: usize = 4_096;
-const MOST_BYTES: usize = 32 << 20;
+const MAX_BATCHES: usize = 4_096;
+const MAX_BYTES: usize = 32 << 20;
 
 pub fn frame(message: &Outbound) -> Utf8Bytes {
     serde_json::to_string(message).unwrap_or_default().into()
@@ -29,27 +29,27 @@ pub struct Outbox {
     backlog: Arc<Backlog>,
 }
 
-/// The socket's end. A parcel is the frames of one commit.
-pub struct Parcels {
+/// The socket's end. A batch is the frames of one commit.
+pub struct OutboxReceiver {
     queue: mpsc::Receiver<Vec<Utf8Bytes>>,
     backlog: Arc<Backlog>,
 }
 
-fn weight(parcel: &[Utf8Bytes]) -> usize {
-    parcel.iter().map(|frame| frame.len()).sum()
+fn byte_len(batch: &[Utf8Bytes]) -> usize {
+    batch.iter().map(|frame| frame.len()).sum()
 }
 
 impl Outbox {
-    pub fn new() -> (Self, Parcels) {
-        let (sender, receiver) = mpsc::channel(MOST_PARCELS);
+    pub fn new() -> (Self, OutboxReceiver) {
+        let (sender, queue) = mpsc::channel(MAX_BATCHES);
         let backlog = Arc::<Backlog>::default();
-        (Self { queue: sender, backlog: backlog.clone() }, Parcels { queue: receiver, backlog })
+        (Self { queue: sender, backlog: backlog.clone() }, OutboxReceiver { queue, backlog })
     }
 
     /// False if the reader is gone, or too far behind.
-    pub fn send(&self, parcel: Vec<Utf8Bytes>) -> bool {
-        let waiting = self.backlog.bytes.fetch_add(weight(&parcel), Ordering::Relaxed);
-        let sent = waiting <= MOST_BYTES && self.queue.try_send(parcel).is_ok();
+    pub fn send(&self, batch: Vec<Utf8Bytes>) -> bool {
+        let waiting = self.backlog.bytes.fetch_add(byte_len(&batch), Ordering::Relaxed);
+        let sent = waiting <= MAX_BYTES && self.queue.try_send(batch).is_ok();
         if !sent {
             self.backlog.overflowed.notify_one();
         }
@@ -61,11 +61,11 @@ impl Outbox {
     }
 }
 
-impl Parcels {
+impl OutboxReceiver {
     pub async fn next(&mut self) -> Option<Vec<Utf8Bytes>> {
-        let parcel = self.queue.recv().await?;
-        self.backlog.bytes.fetch_sub(weight(&parcel), Ordering::Relaxed);
-        Some(parcel)
+        let batch = self.queue.recv().await?;
+        self.backlog.bytes.fetch_sub(byte_len(&batch), Ordering::Relaxed);
+        Some(batch)
     }
 
     pub fn is_empty(&self) -> bool {

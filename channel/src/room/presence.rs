@@ -1,13 +1,13 @@
 //! Who is here: people's cursors and seats' status. None of it is stored.
 
 use planseat_plan::{
-    Audience, Code, Notice, Plan,
+    Audience, ClientId, Code, Notice, Plan,
     text::{self, Range},
     wire::{ActorKind, Attendance, Attendee, Cursor, Inbound, Outbound, Seat},
 };
 
 use super::session::{Session, Sessions};
-use crate::cluster::Guest;
+use crate::cluster::SessionInfo;
 
 const STATUS_CHARS: usize = 300;
 
@@ -31,7 +31,7 @@ impl Session {
 
 impl Sessions {
     /// Handles the messages that are not commands.
-    pub fn hear(&mut self, id: u64, message: Inbound, plan: &Plan) {
+    pub fn receive(&mut self, id: u64, message: Inbound, plan: &Plan) {
         let Some(session) = self.get(id) else { return };
         match (message, session.actor.kind) {
             (Inbound::Presence { revision, cursor }, ActorKind::Person) => {
@@ -48,14 +48,14 @@ impl Sessions {
                     *words = text::excerpt(words, STATUS_CHARS);
                 }
                 if session.status.listening != status.listening {
-                    session.active_at = crate::now();
+                    session.active_at = crate::clock::now();
                 }
                 session.status = status;
                 self.announce_seats();
             }
-            (Inbound::Ping, _) => self.tell(id, &Outbound::Pong),
+            (Inbound::Ping, _) => self.send_to(id, &Outbound::Pong),
             (Inbound::Join(_), _) => {
-                self.tell(
+                self.send_to(
                     id,
                     &Outbound::Error {
                         seq: None,
@@ -70,7 +70,7 @@ impl Sessions {
     /// Takes over what another node says of one of its sockets.
     pub(super) fn update(
         &mut self,
-        Guest { session: id, cursor, status, active_at, .. }: Guest,
+        SessionInfo { session: id, cursor, status, active_at, .. }: SessionInfo,
         plan: &Plan,
     ) {
         let Some(session) = self.get(id) else { return };
@@ -84,12 +84,14 @@ impl Sessions {
         }
     }
 
-    pub fn note_activity(&mut self, id: u64) {
-        self.get(id).into_iter().for_each(|session| session.active_at = crate::now());
+    pub fn record_activity(&mut self, id: u64) {
+        self.get(id).into_iter().for_each(|session| session.active_at = crate::clock::now());
         self.announce_seats();
     }
 
-    pub(super) fn introduce(&mut self, id: u64, plan: &Plan) {
+    pub fn add(&mut self, session: Session, welcome: &[Outbound], plan: &Plan) {
+        let id = session.id;
+        self.insert(session, welcome);
         self.announce_pages();
         let Some(newcomer) = self.get(id) else { return };
         if newcomer.actor.kind == ActorKind::Agent {
@@ -98,17 +100,38 @@ impl Sessions {
         let message = newcomer.presence(plan, false);
         self.announce(&Notice { audience: Audience::OtherPeople, message }, Some(id));
         let others = self.all.iter().filter(|other| other.id != id && other.actor.kind == ActorKind::Person);
-        let company: Vec<Outbound> =
+        let present: Vec<Outbound> =
             [self.seats()].into_iter().chain(others.map(|other| other.presence(plan, false))).collect();
-        company.iter().for_each(|message| self.tell(id, message));
+        present.iter().for_each(|message| self.send_to(id, message));
     }
 
-    pub(super) fn bid_farewell(&mut self, gone: &Session, plan: &Plan) {
+    pub fn remove(&mut self, id: u64, plan: &Plan) {
+        let Some(gone) = self.take(id) else { return };
         self.announce_pages();
-        match gone.actor.kind {
-            ActorKind::Agent => self.announce_seats(),
-            ActorKind::Person => self
-                .announce(&Notice { audience: Audience::People, message: gone.presence(plan, true) }, None),
+        let notice = match gone.actor.kind {
+            ActorKind::Agent => {
+                self.announce_seats();
+                // A waiting observer learns from this when it may succeed.
+                Notice { audience: Audience::Agents, message: Outbound::Wake }
+            }
+            ActorKind::Person => Notice { audience: Audience::People, message: gone.presence(plan, true) },
+        };
+        self.announce(&notice, None);
+    }
+
+    /// A new join closes that client's old socket.
+    pub fn remove_client(&mut self, client: &ClientId, plan: &Plan) {
+        if let Some(old) = self.of_client(client) {
+            self.remove(old.id, plan);
+        }
+    }
+
+    /// Sends what is staged, and removes whoever cannot keep up.
+    pub fn flush(&mut self, plan: &Plan) {
+        let dropped = self.send_staged();
+        if !dropped.is_empty() {
+            dropped.into_iter().for_each(|id| self.remove(id, plan));
+            self.flush(plan);
         }
     }
 

@@ -8,15 +8,15 @@ use planseat_plan::{
 };
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 
-use super::{Outbox, frame};
-use crate::cluster::Guest;
+use super::outbox::{Outbox, frame};
+use crate::cluster::SessionInfo;
 
 pub struct Session {
     pub id: u64,
     pub actor: Actor,
     access: Access,
     client: ClientId,
-    /// None for a socket on another node, which hears from there.
+    /// None for a socket on another node, which that node writes to.
     outbox: Option<Outbox>,
     pub joined_at: Time,
     staged: Vec<Utf8Bytes>,
@@ -31,13 +31,15 @@ pub struct Session {
 
 impl Session {
     pub fn new(id: u64, actor: Actor, access: Access, client: ClientId, outbox: Outbox) -> Self {
-        let (now, status) = (crate::now(), SeatStatus::default());
-        let guest =
-            Guest { session: id, actor, client, joined_at: now, active_at: now, cursor: None, status };
-        Self { access, outbox: Some(outbox), ..Self::remote(guest) }
+        let (now, status) = (crate::clock::now(), SeatStatus::default());
+        let info =
+            SessionInfo { session: id, actor, client, joined_at: now, active_at: now, cursor: None, status };
+        Self { access, outbox: Some(outbox), ..Self::remote(info) }
     }
 
-    pub fn remote(Guest { session: id, actor, client, joined_at, active_at, cursor, status }: Guest) -> Self {
+    pub fn remote(
+        SessionInfo { session: id, actor, client, joined_at, active_at, cursor, status }: SessionInfo,
+    ) -> Self {
         let (outbox, staged, unanswered, sat) = Default::default();
         // It sends no commands through this node.
         let access = Access::Viewer;
@@ -61,13 +63,13 @@ impl Session {
         self.outbox.is_none()
     }
 
-    pub fn guest(&self) -> Guest {
+    pub fn info(&self) -> SessionInfo {
         let Self { id: session, joined_at, active_at, cursor, .. } = *self;
         let (actor, client, status) = (self.actor.clone(), self.client.clone(), self.status.clone());
-        Guest { session, actor, client, joined_at, active_at, cursor, status }
+        SessionInfo { session, actor, client, joined_at, active_at, cursor, status }
     }
 
-    fn hears(&self, audience: &Audience, sender: Option<u64>) -> bool {
+    fn is_in(&self, audience: &Audience, sender: Option<u64>) -> bool {
         let (person, other) = (self.actor.kind == ActorKind::Person, Some(self.id) != sender);
         match audience {
             Audience::Everyone => true,
@@ -88,7 +90,7 @@ pub struct Sessions {
 
 impl Default for Sessions {
     fn default() -> Self {
-        let absences = Absences { watched_since: crate::now(), ..Absences::default() };
+        let absences = Absences { watched_since: crate::clock::now(), ..Absences::default() };
         Self { all: Vec::new(), agents: Arc::default(), absences: absences.into() }
     }
 }
@@ -115,31 +117,19 @@ impl Sessions {
         self.absences.clone()
     }
 
-    pub fn add(&mut self, mut session: Session, welcome: &[Outbound], plan: &Plan) {
+    pub fn insert(&mut self, mut session: Session, welcome: &[Outbound]) {
         session.staged.extend(welcome.iter().map(frame));
-        let id = session.id;
         self.all.push(session);
         self.count_agents();
-        self.introduce(id, plan);
     }
 
-    pub fn remove(&mut self, id: u64, plan: &Plan) {
-        let Some(index) = self.all.iter().position(|session| session.id == id) else { return };
-        let gone = self.all.remove(index);
+    pub fn take(&mut self, id: u64) -> Option<Session> {
+        let gone = self.all.remove(self.all.iter().position(|session| session.id == id)?);
         self.count_agents();
-        self.bid_farewell(&gone, plan);
         if gone.actor.kind == ActorKind::Agent {
-            Arc::make_mut(&mut self.absences).left_at.insert(gone.actor.id, crate::now());
-            // A waiting observer learns from this when it may succeed.
-            self.announce(&Notice { audience: Audience::Agents, message: Outbound::Wake }, None);
+            Arc::make_mut(&mut self.absences).left_at.insert(gone.actor.id.clone(), crate::clock::now());
         }
-    }
-
-    /// A new join closes that client's old socket.
-    pub fn remove_client(&mut self, client: &ClientId, plan: &Plan) {
-        if let Some(old) = self.of_client(client) {
-            self.remove(old.id, plan);
-        }
+        Some(gone)
     }
 
     fn count_agents(&mut self) {
@@ -147,7 +137,7 @@ impl Sessions {
         self.agents = agents.map(|session| session.actor.id.clone()).collect();
     }
 
-    pub fn note_sitting(&mut self, id: u64) {
+    pub fn record_sitting(&mut self, id: u64) {
         self.get(id).into_iter().for_each(|session| session.sat = true);
     }
 
@@ -161,13 +151,13 @@ impl Sessions {
         self.get(id).into_iter().for_each(|session| session.unanswered.push(seq));
     }
 
-    pub fn tell(&mut self, id: u64, message: &Outbound) {
+    pub fn send_to(&mut self, id: u64, message: &Outbound) {
         self.get(id).into_iter().for_each(|session| session.staged.push(frame(message)));
     }
 
     pub fn announce(&mut self, notice: &Notice, sender: Option<u64>) {
         let shared = LazyCell::new(|| frame(&notice.message));
-        for session in self.all.iter_mut().filter(|session| session.hears(&notice.audience, sender)) {
+        for session in self.all.iter_mut().filter(|session| session.is_in(&notice.audience, sender)) {
             session.staged.push(Utf8Bytes::clone(&shared));
         }
     }
@@ -176,25 +166,22 @@ impl Sessions {
     /// records that it changed.
     pub fn announce_entry(&mut self, entry: &Entry, sender: Option<u64>, plan: &Plan) {
         if let (Some(sender), Some(message), Some(_)) = (sender, &entry.message, entry.own_edit()) {
-            self.tell(sender, &entry.ack(message.seq));
+            self.send_to(sender, &entry.ack(message.seq));
         }
         plan.announce(entry).iter().for_each(|notice| self.announce(notice, sender));
     }
 
-    /// Sends what is staged, and drops whoever cannot keep up.
-    pub fn flush(&mut self, plan: &Plan) {
+    /// Sends what is staged, and gives the sessions that cannot keep up.
+    pub fn send_staged(&mut self) -> Vec<u64> {
         let mut dropped = Vec::new();
         for session in &mut self.all {
             session.unanswered.clear();
-            let parcel = std::mem::take(&mut session.staged);
-            if !parcel.is_empty() && session.outbox.as_ref().is_some_and(|outbox| !outbox.send(parcel)) {
+            let batch = std::mem::take(&mut session.staged);
+            if !batch.is_empty() && session.outbox.as_ref().is_some_and(|outbox| !outbox.send(batch)) {
                 dropped.push(session.id);
             }
         }
-        if !dropped.is_empty() {
-            dropped.into_iter().for_each(|id| self.remove(id, plan));
-            self.flush(plan);
-        }
+        dropped
     }
 
     /// Closes every socket with the reason, and without what was staged.

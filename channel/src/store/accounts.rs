@@ -6,7 +6,11 @@ use planseat_plan::{
 };
 use serde::Serialize;
 
-use super::{Record, Statement, Store, StoreError, sql};
+use super::{
+    error::StoreError,
+    handle::Store,
+    sql::{Record, Statement, sql},
+};
 
 /// The subject of a revocation that may concern any socket.
 pub const EVERYONE: &str = "*";
@@ -20,7 +24,7 @@ pub struct Account {
     pub plans: u64,
 }
 
-pub struct Holder {
+pub struct TokenOwner {
     pub user: User,
     /// For a seat's token: its one plan, and its agent.
     pub seat: Option<(String, Actor)>,
@@ -58,7 +62,7 @@ impl Store {
     /// False if the name is taken.
     pub async fn add_account(&self, user: &User) -> Result<bool, StoreError> {
         let insert = "INSERT INTO accounts VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id";
-        Ok(!self.write([sql!(insert, &user.actor, &*user.name, crate::now().0)]).await?.is_empty())
+        Ok(!self.write([sql!(insert, &user.actor, &*user.name, crate::clock::now().0)]).await?.is_empty())
     }
 
     pub async fn user_named(&self, name: &str) -> Result<Option<User>, StoreError> {
@@ -99,7 +103,7 @@ impl Store {
         expires_at: Option<Time>,
     ) -> Result<(), StoreError> {
         let sweep =
-            sql!("DELETE FROM tokens WHERE account = $1 AND expires_at < $2", account, crate::now().0);
+            sql!("DELETE FROM tokens WHERE account = $1 AND expires_at < $2", account, crate::clock::now().0);
         let insert = "INSERT INTO tokens (digest, account, parent, expires_at) VALUES ($1, $2, $3, $4)";
         self.write([sweep, sql!(insert, digest, account, parent, expires_at.map(|at| at.0))]).await.map(drop)
     }
@@ -122,19 +126,19 @@ impl Store {
     }
 
     /// Turns a sign-in link into a token, so that only one of two attempts can succeed.
-    pub async fn redeem(&self, link: &str, token: &str) -> Result<Option<Holder>, StoreError> {
+    pub async fn redeem(&self, link: &str, token: &str) -> Result<Option<TokenOwner>, StoreError> {
         let update = "UPDATE tokens SET digest = $2, expires_at = NULL WHERE digest = $1 AND expires_at > $3";
-        self.write([sql!(update, link, token, crate::now().0)]).await?;
-        self.holder(token).await
+        self.write([sql!(update, link, token, crate::clock::now().0)]).await?;
+        self.token_owner(token).await
     }
 
-    pub async fn holder(&self, digest: &str) -> Result<Option<Holder>, StoreError> {
+    pub async fn token_owner(&self, digest: &str) -> Result<Option<TokenOwner>, StoreError> {
         let query = "SELECT id, name, artifact, actor FROM tokens JOIN accounts ON id = account
                      LEFT JOIN plans ON key = plan WHERE digest = $1 AND expires_at IS NULL";
         self.one(sql!(query, digest), |row| {
             let user = user(row)?;
             let seat = row.optional_text()?.map(|artifact| row.json().map(|agent| (artifact, agent)));
-            Ok(Holder { user, seat: seat.transpose()? })
+            Ok(TokenOwner { user, seat: seat.transpose()? })
         })
         .await
     }

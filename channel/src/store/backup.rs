@@ -6,7 +6,12 @@ use planseat_plan::{Code, Refusal};
 use serde::Serialize;
 use tokio::sync::mpsc;
 
-use super::{Database, Location, StoreError, sql, sqlite::Sqlite};
+use super::{
+    database::{Database, Location},
+    error::StoreError,
+    sql::sql,
+    sqlite::Sqlite,
+};
 
 const ROWS_IN_FLIGHT: usize = 32;
 
@@ -52,7 +57,7 @@ impl Location {
         match tokio::join!(source.export(sender), target.import(rows)) {
             (Ok(()), Ok(())) => Ok(inventory(&target).await?),
             // One end only saw the other stop.
-            (Ok(()) | Err(StoreError::CutShort), Err(cause)) => Err(cause.into()),
+            (Ok(()) | Err(StoreError::CopyInterrupted), Err(cause)) => Err(cause.into()),
             (Err(cause), _) => Err(unreadable(cause)),
         }
     }
@@ -60,6 +65,6 @@ impl Location {
 
 async fn inventory(database: &Database) -> Result<Inventory, StoreError> {
     let query = sql!("SELECT (SELECT count(*) FROM plans), (SELECT count(*) FROM accounts)");
-    let mut counts = database.read(query).await?.pop().ok_or(StoreError::Foreign)?;
+    let mut counts = database.read(query).await?.pop().ok_or(StoreError::NotAStore)?;
     Ok(Inventory { plans: counts.number()?, users: counts.number()? })
 }

@@ -4,13 +4,17 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Append, Database, Row, StoreError};
+use super::{
+    append::{Append, AppendResults, Row},
+    database::Database,
+    error::StoreError,
+};
 use crate::metrics::METRICS;
 
 /// Handing a commit to another thread costs more than a quick commit does.
 const QUICK: Duration = Duration::from_millis(2);
 const SMALL_BYTES: usize = 256 << 10;
-const MOST_APPENDS: usize = 1_024;
+const MAX_APPENDS: usize = 1_024;
 
 type Job = (Append, oneshot::Sender<Result<(), StoreError>>);
 
@@ -35,23 +39,34 @@ impl Committer {
 async fn commit_forever(database: Database, mut queue: mpsc::UnboundedReceiver<Job>) {
     let mut jobs = Vec::new();
     let mut last_took = Duration::ZERO;
-    while queue.recv_many(&mut jobs, MOST_APPENDS).await > 0 {
+    while queue.recv_many(&mut jobs, MAX_APPENDS).await > 0 {
         // Plans whose messages have already arrived get to share this commit.
         loop {
             tokio::task::yield_now().await;
-            if queue.is_empty() || jobs.len() >= MOST_APPENDS {
+            if queue.is_empty() || jobs.len() >= MAX_APPENDS {
                 break;
             }
-            queue.recv_many(&mut jobs, MOST_APPENDS).await;
+            queue.recv_many(&mut jobs, MAX_APPENDS).await;
         }
         let (appends, waiters): (Vec<Append>, Vec<_>) = jobs.drain(..).unzip();
         let bytes: usize = appends.iter().flat_map(|append| &append.rows).map(Row::bytes).sum();
         let started = Instant::now();
         let outcomes = database.append(appends, last_took < QUICK && bytes < SMALL_BYTES).await;
         last_took = started.elapsed();
-        METRICS.count_commit(last_took, &outcomes);
+        count_commit(last_took, &outcomes);
         for (index, waiter) in waiters.into_iter().enumerate() {
             let _ = waiter.send(outcomes.as_ref().map_err(Clone::clone).and_then(|each| each[index].clone()));
         }
+    }
+}
+
+fn count_commit(took: Duration, outcomes: &AppendResults) {
+    METRICS.commit_seconds.observe(took.as_secs_f64());
+    let Ok(outcomes) = outcomes else {
+        METRICS.failed_commits.inc();
+        return;
+    };
+    for outcome in outcomes {
+        if outcome.is_ok() { &METRICS.appends } else { &METRICS.lost_races }.inc();
     }
 }

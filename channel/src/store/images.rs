@@ -2,7 +2,11 @@
 
 use planseat_plan::image::{PLAN_IMAGE_BYTES, PLAN_IMAGES};
 
-use super::{Record, Store, StoreError, sql};
+use super::{
+    error::StoreError,
+    handle::Store,
+    sql::{Record, sql},
+};
 
 impl Store {
     /// Replaces any image of the same path. False if the plan has no room for it.

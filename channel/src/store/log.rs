@@ -2,53 +2,18 @@
 
 use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
 
-use planseat_plan::{ClientId, Edit, Entry, Plan, Revision, wire::Summary};
+use planseat_plan::{ClientId, Edit, Entry, Plan, Revision};
 
-use super::{PlanKey, Record, Store, StoreError, database::off_thread, sql};
+use super::{
+    append::Append,
+    database::run_blocking,
+    error::StoreError,
+    handle::Store,
+    sql::{PlanKey, Record, sql},
+};
 
 /// How many entries are read at a time.
 const PAGE: u64 = 2_000;
-
-/// An entry, ready to be written.
-pub struct Row {
-    pub(super) revision: Revision,
-    message: Option<(ClientId, u64)>,
-    pub(super) json: String,
-}
-
-impl Row {
-    pub fn of(entry: &Entry) -> Result<Self, StoreError> {
-        let message = entry.message.as_ref().map(|message| (message.client.clone(), message.seq));
-        Ok(Self { revision: entry.revision, message, json: serde_json::to_string(entry)? })
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.json.len()
-    }
-
-    pub(super) fn client(&self) -> Option<&str> {
-        self.message.as_ref().map(|(client, _)| &*client.0)
-    }
-
-    pub(super) fn seq(&self) -> Option<i64> {
-        self.message.as_ref().map(|(_, seq)| *seq as i64)
-    }
-}
-
-pub struct Append {
-    pub plan: PlanKey,
-    /// The position of the first row. If it is taken, nothing is written.
-    pub position: u64,
-    pub rows: Vec<Row>,
-    pub summary: Option<Summary>,
-}
-
-impl Append {
-    /// Where the log ends after it.
-    pub(super) fn last_position(&self) -> i64 {
-        self.position as i64 + self.rows.len() as i64 - 1
-    }
-}
 
 pub struct Loaded {
     pub key: PlanKey,
@@ -61,10 +26,10 @@ pub struct Loaded {
 impl Store {
     /// Returns once the rows are on disk. Appends to different plans share commits.
     pub async fn append(&self, append: Append) -> Result<(), StoreError> {
-        let relists = append.summary.is_some();
+        let changes_list = append.summary.is_some();
         self.committer.append(append).await?;
-        if relists {
-            self.relist();
+        if changes_list {
+            self.notify_list_changed();
         }
         Ok(())
     }
@@ -72,7 +37,7 @@ impl Store {
     /// An older checkpoint never replaces a newer one, whichever node is slower.
     pub async fn checkpoint(&self, key: PlanKey, plan: Plan) -> Result<usize, StoreError> {
         let position = plan.position();
-        let state = off_thread(move || Ok(serde_json::to_string(&plan)?)).await?;
+        let state = run_blocking(move || Ok(serde_json::to_string(&plan)?)).await?;
         let bytes = state.len();
         let upsert = "INSERT INTO checkpoints VALUES ($1, $2, $3) ON CONFLICT (plan)
             DO UPDATE SET position = $2, state = excluded.state WHERE checkpoints.position < $2";
@@ -85,7 +50,7 @@ impl Store {
         let Some((key, checkpoint)) = found else { return Ok(None) };
         let checkpoint_bytes = checkpoint.as_ref().map_or(0, String::len);
         let plan =
-            off_thread(move || Ok(checkpoint.as_deref().map(serde_json::from_str).transpose()?)).await?;
+            run_blocking(move || Ok(checkpoint.as_deref().map(serde_json::from_str).transpose()?)).await?;
         let mut loaded = Loaded {
             key: PlanKey(key as i64),
             plan: plan.unwrap_or_default(),
@@ -95,7 +60,7 @@ impl Store {
         loop {
             let page = self.log(loaded.key, loaded.plan.position(), PAGE).await?;
             let last = page.len() < PAGE as usize;
-            loaded = off_thread(move || {
+            loaded = run_blocking(move || {
                 for json in page {
                     loaded.plan.replay(&serde_json::from_str(&json)?);
                     loaded.plan.history.trim();
@@ -113,11 +78,11 @@ impl Store {
     }
 
     /// The entries that follow a position, as JSON.
-    async fn log(&self, plan: PlanKey, after: u64, most: u64) -> Result<Vec<String>, StoreError> {
+    async fn log(&self, plan: PlanKey, after: u64, limit: u64) -> Result<Vec<String>, StoreError> {
         let query =
             "SELECT position, entry FROM log WHERE plan = $1 AND position > $2 ORDER BY position LIMIT $3";
         let mut expected = after;
-        self.all(sql!(query, plan, after, most), |row| {
+        self.all(sql!(query, plan, after, limit), |row| {
             expected += 1;
             if row.number()? == expected {
                 return row.text();
@@ -133,13 +98,13 @@ impl Store {
         plan: PlanKey,
         position: u64,
     ) -> Result<Vec<(Entry, usize)>, StoreError> {
-        // Reading from the entry before tells a plan with no news from one that is gone.
+        // Reading from the entry before tells a plan with no new entries from one that is gone.
         let log = self.log(plan, position.saturating_sub(1), i64::MAX as u64).await?;
-        let Some(news) = log.get(1..) else {
+        let Some(newer) = log.get(1..) else {
             let exists = self.one(sql!("SELECT key FROM plans WHERE key = $1", plan), Record::number).await?;
             return Err(exists.map_or(StoreError::Deleted, |_| StoreError::Rewound));
         };
-        news.iter().map(|json| Ok((serde_json::from_str(json)?, json.len()))).collect()
+        newer.iter().map(|json| Ok((serde_json::from_str(json)?, json.len()))).collect()
     }
 
     /// Where the logs of these plans end, in a shared store. A deleted plan is left out.
@@ -165,7 +130,7 @@ impl Store {
             while position < end {
                 let page = self.log(plan, position, PAGE.min(end - position)).await?;
                 position += PAGE;
-                let entries = off_thread(move || {
+                let entries = run_blocking(move || {
                     page.iter().map(|json| Ok(serde_json::from_str(json)?)).collect::<Result<Vec<Entry>, _>>()
                 });
                 for entry in entries.await? {

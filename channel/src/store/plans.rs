@@ -6,7 +6,13 @@ use planseat_plan::{
 };
 use tokio::sync::watch;
 
-use super::{Holding, PlanKey, Record, Row, Store, StoreError, sql};
+use super::{
+    append::Row,
+    error::StoreError,
+    handle::Store,
+    shares::AccessiblePlan,
+    sql::{PlanKey, Record, sql},
+};
 
 impl Store {
     pub async fn create(
@@ -26,12 +32,12 @@ impl Store {
             sql!(entry, first.json),
         ])
         .await?;
-        self.relist();
+        self.notify_list_changed();
         Ok(())
     }
 
     pub async fn delete(&self, plan: PlanKey) -> Result<(), StoreError> {
-        self.write([sql!("DELETE FROM plans WHERE key = $1", plan)]).await.map(|_| self.relist())
+        self.write([sql!("DELETE FROM plans WHERE key = $1", plan)]).await.map(|_| self.notify_list_changed())
     }
 
     /// The newest plan that this account, or with None anyone, started from this path.
@@ -42,10 +48,15 @@ impl Store {
     }
 
     /// Every plan whose id starts with `prefix`, for the one person of a local channel.
-    pub async fn list(&self, prefix: &str) -> Result<Vec<Holding>, StoreError> {
+    pub async fn list(&self, prefix: &str) -> Result<Vec<AccessiblePlan>, StoreError> {
         let query = "SELECT artifact, summary FROM plans WHERE artifact BETWEEN $1 AND $1 || '~'";
         self.all(sql!(query, prefix), |row| {
-            Ok(Holding { artifact: row.text()?, summary: row.json()?, access: Access::Owner, owner: None })
+            Ok(AccessiblePlan {
+                artifact: row.text()?,
+                summary: row.json()?,
+                access: Access::Owner,
+                owner: None,
+            })
         })
         .await
     }
@@ -54,7 +65,7 @@ impl Store {
         self.listed.subscribe()
     }
 
-    pub(super) fn relist(&self) {
+    pub(super) fn notify_list_changed(&self) {
         self.listed.send_modify(|change| *change += 1);
     }
 }

@@ -1,6 +1,6 @@
 //! The tables, written once for both databases.
 
-use super::StoreError;
+use super::error::StoreError;
 
 /// Step `n` takes a store from format `n` to `n + 1`. Each database fills in the words in braces.
 const MIGRATIONS: [&str; 1] = ["
@@ -73,6 +73,15 @@ const MIGRATIONS: [&str; 1] = ["
 "];
 
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
+
+/// Refuses any format but the current one.
+pub fn check_format(format: i64) -> Result<(), StoreError> {
+    match format {
+        FORMAT => Ok(()),
+        newer if newer > FORMAT => Err(StoreError::Newer(newer)),
+        _ => Err(StoreError::NotAStore),
+    }
+}
 
 pub struct Table {
     pub select: &'static str,

@@ -5,10 +5,14 @@ use planseat_plan::{
     wire::{Access, Member, Sharing, Summary},
 };
 
-use super::{Record, Store, StoreError, sql};
+use super::{
+    error::StoreError,
+    handle::Store,
+    sql::{Record, sql},
+};
 
 /// A plan, as one account has it.
-pub struct Holding {
+pub struct AccessiblePlan {
     pub artifact: String,
     pub summary: Summary,
     pub access: Access,
@@ -17,7 +21,11 @@ pub struct Holding {
 
 impl Store {
     /// The account's own and shared plans whose ids start with `prefix`.
-    pub async fn holdings(&self, account: &ActorId, prefix: &str) -> Result<Vec<Holding>, StoreError> {
+    pub async fn accessible_plans(
+        &self,
+        account: &ActorId,
+        prefix: &str,
+    ) -> Result<Vec<AccessiblePlan>, StoreError> {
         let query = r#"
             SELECT artifact, summary,
                 CASE WHEN owner = $1 THEN '"owner"' ELSE coalesce(shares.access, links.access) END, name
@@ -29,7 +37,7 @@ impl Store {
                 AND artifact BETWEEN $2 AND $2 || '~'"#;
         self.all(sql!(query, account, prefix), |row| {
             let (artifact, summary) = (row.text()?, row.json()?);
-            Ok(Holding { artifact, summary, access: row.json()?, owner: row.optional_text()? })
+            Ok(AccessiblePlan { artifact, summary, access: row.json()?, owner: row.optional_text()? })
         })
         .await
     }

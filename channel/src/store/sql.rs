@@ -2,7 +2,11 @@
 
 use planseat_plan::ActorId;
 
-use super::{PlanKey, StoreError};
+use super::error::StoreError;
+
+/// A plan's row number. It is never used twice.
+#[derive(Clone, Copy, Debug)]
+pub struct PlanKey(pub(super) i64);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
@@ -17,6 +21,9 @@ pub struct Statement {
     pub sql: &'static str,
     pub cells: Vec<Cell>,
 }
+
+/// A row for another store to import. None marks the end; without it, none is kept.
+pub type ExportedRow = Option<Statement>;
 
 macro_rules! sql {
     ($sql:expr $(, $cell:expr)* $(,)?) => {
@@ -60,24 +67,24 @@ impl From<Vec<Cell>> for Record {
     }
 }
 
-fn misfit<T>() -> Result<T, StoreError> {
+fn wrong_type<T>() -> Result<T, StoreError> {
     Err(StoreError::Corrupt("a column has the wrong type".into()))
 }
 
 impl Record {
     pub fn number(&mut self) -> Result<u64, StoreError> {
-        if let Some(Cell::Integer(number)) = self.0.next() { Ok(number as u64) } else { misfit() }
+        if let Some(Cell::Integer(number)) = self.0.next() { Ok(number as u64) } else { wrong_type() }
     }
 
     pub fn text(&mut self) -> Result<String, StoreError> {
-        self.optional_text()?.map_or_else(misfit, Ok)
+        self.optional_text()?.map_or_else(wrong_type, Ok)
     }
 
     pub fn optional_text(&mut self) -> Result<Option<String>, StoreError> {
         match self.0.next() {
             Some(Cell::Text(text)) => Ok(Some(text)),
             Some(Cell::Null) => Ok(None),
-            _ => misfit(),
+            _ => wrong_type(),
         }
     }
 
@@ -86,6 +93,6 @@ impl Record {
     }
 
     pub fn bytes(&mut self) -> Result<Vec<u8>, StoreError> {
-        if let Some(Cell::Bytes(bytes)) = self.0.next() { Ok(bytes) } else { misfit() }
+        if let Some(Cell::Bytes(bytes)) = self.0.next() { Ok(bytes) } else { wrong_type() }
     }
 }

@@ -12,10 +12,10 @@ use rusqlite::{
 use tokio::sync::mpsc;
 
 use super::{
-    Append, Row, StoreError,
-    database::{Appended, Shipment},
-    schema::{Dialect, FORMAT, TABLES},
-    sql::{Cell, Record, Statement, sql},
+    append::{Append, AppendResults, Row},
+    error::StoreError,
+    schema::{Dialect, FORMAT, TABLES, check_format},
+    sql::{Cell, ExportedRow, Record, Statement, sql},
 };
 
 const DIALECT: Dialect = Dialect { bytes: "BLOB", bytewise: "" };
@@ -85,24 +85,25 @@ impl Sqlite {
     fn transact<T>(&self, work: impl FnOnce(&Connection) -> Result<T, StoreError>) -> Result<T, StoreError> {
         let writer = lock(&self.writer);
         // rusqlite's own transactions parse these words afresh each time.
-        let say = |word| Ok(writer.prepare_cached(word)?.execute([])?);
-        let outcome =
-            say("BEGIN IMMEDIATE").and_then(|_| work(&writer)).and_then(|done| say("COMMIT").map(|_| done));
+        let execute = |sql| Ok(writer.prepare_cached(sql)?.execute([])?);
+        let outcome = execute("BEGIN IMMEDIATE")
+            .and_then(|_| work(&writer))
+            .and_then(|done| execute("COMMIT").map(|_| done));
         if !writer.is_autocommit() {
-            say("ROLLBACK")?;
+            execute("ROLLBACK")?;
         }
         outcome
     }
 
     pub fn read(&self, query: &Statement) -> Result<Vec<Record>, StoreError> {
-        gather(&lock(&self.reader), std::slice::from_ref(query))
+        run_all(&lock(&self.reader), std::slice::from_ref(query))
     }
 
     pub fn write(&self, statements: &[Statement]) -> Result<Vec<Record>, StoreError> {
-        self.transact(|connection| gather(connection, statements))
+        self.transact(|connection| run_all(connection, statements))
     }
 
-    pub fn append(&self, appends: &[Append]) -> Appended {
+    pub fn append(&self, appends: &[Append]) -> AppendResults {
         let each = |connection: &Connection, append| match insert(connection, append) {
             Err(StoreError::LostRace) => Ok(Err(StoreError::LostRace)),
             other => other.map(Ok),
@@ -122,11 +123,11 @@ impl Sqlite {
             .and(appended)
     }
 
-    pub fn import(&self, mut rows: mpsc::Receiver<Shipment>) -> Result<(), StoreError> {
+    pub fn import(&self, mut rows: mpsc::Receiver<ExportedRow>) -> Result<(), StoreError> {
         self.transact(|connection| {
             TABLES.iter().rev().try_for_each(|table| connection.execute_batch(table.clear))?;
-            while let Some(row) = rows.blocking_recv().ok_or(StoreError::CutShort)? {
-                gather(connection, &[row])?;
+            while let Some(row) = rows.blocking_recv().ok_or(StoreError::CopyInterrupted)? {
+                run_all(connection, &[row])?;
             }
             Ok(())
         })
@@ -138,18 +139,18 @@ impl Sqlite {
     }
 }
 
-pub fn export(path: &Path, rows: &mpsc::Sender<Shipment>) -> Result<(), StoreError> {
+pub fn export(path: &Path, rows: &mpsc::Sender<ExportedRow>) -> Result<(), StoreError> {
     let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let snapshot = connection.transaction()?;
-    StoreError::unless_current(format(&snapshot)?)?;
-    let ship = |shipment| rows.blocking_send(shipment).map_err(|_| StoreError::CutShort);
+    check_format(format(&snapshot)?)?;
+    let send = |row| rows.blocking_send(row).map_err(|_| StoreError::CopyInterrupted);
     for table in &TABLES {
-        run(&snapshot, &sql!(table.select), |cells| ship(Some(Statement { sql: table.insert, cells })))?;
+        run(&snapshot, &sql!(table.select), |cells| send(Some(Statement { sql: table.insert, cells })))?;
     }
-    ship(None)
+    send(None)
 }
 
-fn gather(connection: &Connection, statements: &[Statement]) -> Result<Vec<Record>, StoreError> {
+fn run_all(connection: &Connection, statements: &[Statement]) -> Result<Vec<Record>, StoreError> {
     let mut records = Vec::new();
     for statement in statements {
         run(connection, statement, |cells| {

@@ -6,12 +6,12 @@ use planseat_plan::{ActorId, Code, Refusal, wire::User};
 use serde::Serialize;
 
 use super::{
-    PublicUrl,
     secret::{self, Secret},
+    url::PublicUrl,
 };
 use crate::store::{Account, Location, Store, StoreError};
 
-const LINK_LASTS: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const LINK_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const URL_SETTING: &str = "public_url";
 
 pub struct Accounts(Store);
@@ -66,7 +66,7 @@ impl Accounts {
         let (user, token) = (self.user(name).await?, Secret::new(secret::USER));
         self.0.add_token(&token.digest, &user.actor, None, None).await?;
         let link = self.0.setting(URL_SETTING).await?.unwrap_or_default()
-            + &self.link(&user, None, LINK_LASTS).await?;
+            + &self.link(&user, None, LINK_LIFETIME).await?;
         Ok(Invitation { name: user.name, created, link, token: token.text })
     }
 
@@ -75,10 +75,10 @@ impl Accounts {
         &self,
         user: &User,
         parent: Option<&str>,
-        lasts: Duration,
+        lifetime: Duration,
     ) -> Result<String, StoreError> {
         let code = Secret::new(secret::SIGN_IN);
-        self.0.add_token(&code.digest, &user.actor, parent, Some(crate::now().plus(lasts))).await?;
+        self.0.add_token(&code.digest, &user.actor, parent, Some(crate::clock::now().plus(lifetime))).await?;
         Ok(format!("/#signin={}", code.text))
     }
 

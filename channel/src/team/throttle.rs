@@ -12,16 +12,16 @@ use tokio::time::Instant;
 
 use crate::{metrics::METRICS, store::StoreError};
 
-const FAILURES: u32 = 20;
+const MAX_FAILURES: u32 = 20;
 const WINDOW: Duration = Duration::from_secs(30);
 /// Of addresses, and of tokens.
-const MOST_REMEMBERED: usize = 100_000;
+const MAX_REMEMBERED: usize = 100_000;
 
 #[derive(Default)]
-pub struct Throttle(Mutex<Memory>);
+pub struct Throttle(Mutex<State>);
 
 #[derive(Default)]
-struct Memory {
+struct State {
     /// How many since when.
     failures: HashMap<IpAddr, (u32, Instant)>,
     /// Digests that were good last time. One bad client must not lock out an office.
@@ -37,7 +37,7 @@ fn network(address: IpAddr) -> IpAddr {
 }
 
 impl Throttle {
-    fn memory(&self) -> MutexGuard<'_, Memory> {
+    fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -48,36 +48,38 @@ impl Throttle {
         token: Option<&str>,
         check: impl Future<Output = Result<Option<T>, StoreError>>,
     ) -> Result<Option<T>, Refusal> {
-        if self.memory().bars(network(from), token) {
+        if self.state().blocks(network(from), token) {
             return Err(Code::RateLimited.because("too many wrong tokens have come from this address"));
         }
         let found = check.await?;
         match found {
             Some(_) => token.into_iter().for_each(|token| self.trust(token)),
-            None => self.memory().fail(network(from), token),
+            None => self.state().fail(network(from), token),
         }
         Ok(found)
     }
 
     pub fn trust(&self, token: &str) {
-        let trusted = &mut self.memory().trusted;
-        if trusted.len() >= MOST_REMEMBERED {
+        let trusted = &mut self.state().trusted;
+        if trusted.len() >= MAX_REMEMBERED {
             trusted.clear();
         }
         trusted.insert(token.into());
     }
 }
 
-impl Memory {
-    fn bars(&self, from: IpAddr, token: Option<&str>) -> bool {
-        self.failures.get(&from).is_some_and(|(count, since)| *count >= FAILURES && since.elapsed() < WINDOW)
+impl State {
+    fn blocks(&self, from: IpAddr, token: Option<&str>) -> bool {
+        self.failures
+            .get(&from)
+            .is_some_and(|(count, since)| *count >= MAX_FAILURES && since.elapsed() < WINDOW)
             && !token.is_some_and(|token| self.trusted.contains(token))
     }
 
     fn fail(&mut self, from: IpAddr, token: Option<&str>) {
         METRICS.failed_tokens.inc();
         token.map(|token| self.trusted.remove(token));
-        if self.failures.len() >= MOST_REMEMBERED {
+        if self.failures.len() >= MAX_REMEMBERED {
             self.failures.clear();
         }
         let (count, since) = self.failures.entry(from).or_insert((0, Instant::now()));
@@ -85,7 +87,7 @@ impl Memory {
             (*count, *since) = (0, Instant::now());
         }
         *count += 1;
-        if *count == FAILURES {
+        if *count == MAX_FAILURES {
             tracing::warn!(address = %from, "too many wrong tokens");
         }
     }
@@ -99,7 +101,7 @@ async fn an_address_waits_out_its_failures_and_holds_up_no_other() {
         let outcome = throttle.attempt(from.parse().unwrap(), Some("wrong"), async { Ok(None::<()>) }).await;
         outcome.map_err(|refusal| refusal.code)
     };
-    for host in 0..FAILURES {
+    for host in 0..MAX_FAILURES {
         assert_eq!(attempt(&format!("2001:db8::{host}")).await, Ok(None));
     }
     assert_eq!(attempt("2001:db8::ffff").await, Err(Code::RateLimited));

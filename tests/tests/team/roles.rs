@@ -130,7 +130,7 @@ fn the_table_of_routes_leaves_none_out() {
     let elsewhere =
         ["/api/sign-in", "/api/plans/{artifact}/link", "/api/plans/{artifact}/channel", "/assets/{name}"];
     let tested = routes("").into_iter().map(|(route, ..)| route.split([' ', '?']).nth(1).unwrap());
-    let router = include_str!("../../../channel/src/http/mod.rs")
+    let router = include_str!("../../../channel/src/http/routes.rs")
         .split('"')
         .skip(1)
         .filter(|text| text.starts_with('/'));

@@ -1,7 +1,10 @@
 //! A group commit as one statement, so that no lock is ever held while Postgres waits for a node.
 
-use super::{Postgres, in_time};
-use crate::store::{Append, StoreError, database::Appended};
+use super::pool::{Postgres, with_timeout};
+use crate::store::{
+    append::{Append, AppendResults},
+    error::StoreError,
+};
 
 /// An append must follow an entry, so a log has no gaps, and whoever gets an append's first position has the rest. Locks are taken in
 /// the order of the plans' keys, which keeps nodes from deadlocking.
@@ -25,7 +28,7 @@ const APPEND: &str = "
     SELECT plan FROM won";
 
 impl Postgres {
-    pub async fn append(&self, appends: &[Append]) -> Appended {
+    pub async fn append(&self, appends: &[Append]) -> AppendResults {
         let mut log: (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) = Default::default();
         let mut summaries: (Vec<_>, Vec<_>, Vec<_>) = Default::default();
         for append in appends {
@@ -37,13 +40,13 @@ impl Postgres {
                 summaries.extend([(append.plan.0, append.last_position(), serde_json::to_string(summary)?)]);
             }
         }
-        let won = in_time(async {
-            let mut loan = self.borrow().await?;
-            let client = loan.client()?;
+        let won = with_timeout(async {
+            let mut connection = self.acquire().await?;
+            let client = connection.client()?;
             let ((a, b, c, d, e, f, g), (h, i, j)) = (&log, &summaries);
             let rows =
                 client.query(&client.prepare_cached(APPEND).await?, &[a, b, c, d, e, f, g, h, i, j]).await?;
-            loan.end(rows.iter().map(|row| row.try_get(0)).collect::<Result<Vec<i64>, _>>()?)
+            connection.release(rows.iter().map(|row| row.try_get(0)).collect::<Result<Vec<i64>, _>>()?)
         })
         .await?;
         let lost = |append: &Append| !append.rows.is_empty() && !won.contains(&append.plan.0);

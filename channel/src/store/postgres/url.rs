@@ -13,13 +13,14 @@ use tokio_postgres::{
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::store::StoreError;
+use super::error::explain;
+use crate::store::error::StoreError;
 
 /// The server lets go of whatever a frozen node holds, well before its neighbours give up waiting.
 const SESSION: &str = "-c idle_in_transaction_session_timeout=3s -c lock_timeout=8s -c statement_timeout=30s \
                        -c tcp_user_timeout=20s -c synchronous_commit=on";
-const CONNECT_WITHIN: Duration = Duration::from_secs(5);
-const DEAD_AFTER: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const TCP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// It holds a password, so it has no `Debug` or `Display`.
 #[derive(Clone)]
@@ -48,9 +49,8 @@ impl PostgresUrl {
                 _ => rest.push(pair),
             }
         }
-        let mut config: Config = format!("{address}?{}", rest.join("&"))
-            .parse()
-            .map_err(|error| invalid(super::explain(&error)))?;
+        let mut config: Config =
+            format!("{address}?{}", rest.join("&")).parse().map_err(|error| invalid(explain(&error)))?;
         let nearby = config.get_hostaddrs().iter().all(IpAddr::is_loopback)
             && config.get_hosts().iter().all(is_this_machine);
         config.ssl_mode(match mode.as_deref() {
@@ -61,8 +61,8 @@ impl PostgresUrl {
             Some(other) => return Err(invalid(format!("{other:?} is not an sslmode"))),
         });
         let options = format!("{SESSION} {}", config.get_options().unwrap_or_default());
-        config.options(options).application_name("planseat").connect_timeout(CONNECT_WITHIN);
-        config.tcp_user_timeout(DEAD_AFTER).keepalives_idle(DEAD_AFTER).keepalives_interval(DEAD_AFTER);
+        config.options(options).application_name("planseat").connect_timeout(CONNECT_TIMEOUT);
+        config.tcp_user_timeout(TCP_TIMEOUT).keepalives_idle(TCP_TIMEOUT).keepalives_interval(TCP_TIMEOUT);
 
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());

@@ -1,4 +1,4 @@
-//! What nodes say to each other.
+//! The messages between nodes.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 /// Random, and new at each start.
 pub type NodeId = u64;
 /// By plan.
-pub type Guests = HashMap<Arc<str>, Vec<Guest>>;
+pub type SessionsByPlan = HashMap<Arc<str>, Vec<SessionInfo>>;
 
 /// A socket, as other nodes see it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Guest {
+pub struct SessionInfo {
     pub session: u64,
     pub actor: Actor,
     pub client: ClientId,
@@ -27,29 +27,29 @@ pub struct Guest {
 
 /// For one plan's room.
 #[derive(Serialize, Deserialize)]
-pub enum News {
-    /// Its guests on other nodes have changed.
-    Company,
+pub enum PlanUpdate {
+    /// Its sessions on other nodes have changed.
+    SessionsChanged,
     /// Its log has reached this position.
     Head(u64),
     /// A signal that is never stored, sent when the log was at `position`.
-    Passing { position: u64, envelope: Box<Envelope>, hearers: ActorKind },
+    Transient { position: u64, envelope: Box<Envelope>, recipients: ActorKind },
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Bulletin {
-    News(Arc<str>, News),
-    /// All of the sender's guests at one plan.
-    Guests(Arc<str>, Vec<Guest>),
-    /// All of the sender's guests.
-    Census(Guests),
-    /// Asks one node, or all, for a census.
-    RollCall(Option<NodeId>),
+pub enum NodeMessage {
+    Update(Arc<str>, PlanUpdate),
+    /// All of the sender's sessions at one plan.
+    Sessions(Arc<str>, Vec<SessionInfo>),
+    /// All of the sender's sessions.
+    AllSessions(SessionsByPlan),
+    /// Asks one node, or all, for `AllSessions`.
+    RequestSessions(Option<NodeId>),
 }
 
-/// An empty one says that the node is alive.
+/// An empty one is a heartbeat.
 #[derive(Serialize, Deserialize)]
 pub struct Packet {
     pub node: NodeId,
-    pub bulletins: Vec<Bulletin>,
+    pub messages: Vec<NodeMessage>,
 }

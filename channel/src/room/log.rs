@@ -11,19 +11,19 @@ use tokio::{
 
 use crate::store::{Append, Loaded, PlanKey, Row, Store, StoreError};
 
-/// A checkpoint is due once the log after the last one outweighs it, but not for less than this.
+/// A checkpoint is due once the log since the last checkpoint is larger than both that checkpoint and this.
 /// That keeps its cost per edit constant, however large the plan.
-const LEAST_LOG_BYTES: usize = 256 << 10;
+const MIN_LOG_BYTES: usize = 256 << 10;
 /// While a command works on a larger plan than this, other plans move to another thread.
 const LARGE_PLAN_BYTES: usize = 256 << 10;
 /// Typing updates the plan's summary at most this often.
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(1);
 
-pub struct Ledger {
+pub struct PlanLog {
     store: Store,
     key: PlanKey,
     plan: Plan,
-    /// With other nodes about: the plan as it is stored, to go back to when a command loses a race.
+    /// In a cluster: the plan as it is stored, to go back to when a command loses a race.
     fallback: Option<Plan>,
     uncommitted: Vec<Row>,
     log_bytes: usize,
@@ -32,7 +32,7 @@ pub struct Ledger {
     summary_due: Option<Instant>,
 }
 
-impl Ledger {
+impl PlanLog {
     pub async fn open(store: &Store, artifact: &Arc<str>) -> Result<Self, Refusal> {
         let Some(Loaded { key, plan, checkpoint_bytes, log_bytes }) = store.load(artifact).await? else {
             return Err(Code::NotFound.because(format!("there is no plan {artifact}")));
@@ -81,7 +81,7 @@ impl Ledger {
         }
     }
 
-    /// With other nodes about, it commits at once. After `LostRace` the plan is as it was before.
+    /// In a cluster, it commits at once. After `LostRace` the plan is as it was before.
     pub async fn execute(
         &mut self,
         caller: &Caller,
@@ -102,13 +102,13 @@ impl Ledger {
                 None => Some(Instant::now()),
             };
             if self.fallback.is_some() {
-                self.settle(entry).await?;
+                self.commit_or_roll_back(entry).await?;
             }
         }
         Ok(outcome)
     }
 
-    async fn settle(&mut self, entry: &Entry) -> Result<(), StoreError> {
+    async fn commit_or_roll_back(&mut self, entry: &Entry) -> Result<(), StoreError> {
         let committed = self.commit().await;
         if let Some(stored) = &mut self.fallback {
             match committed {
@@ -119,15 +119,15 @@ impl Ledger {
         committed
     }
 
-    /// Folds in other nodes' entries, showing each to `heard`. False if there were none.
-    pub async fn catch_up(&mut self, mut heard: impl FnMut(&Plan, &Entry)) -> Result<bool, StoreError> {
+    /// Folds in other nodes' entries, passing each to `on_entry`. False if there were none.
+    pub async fn catch_up(&mut self, mut on_entry: impl FnMut(&Plan, &Entry)) -> Result<bool, StoreError> {
         let Some(stored) = &mut self.fallback else { return Ok(false) };
         let entries = self.store.entries_after(self.key, stored.position()).await?;
         for (entry, bytes) in &entries {
             stored.replay(entry);
             self.plan.replay(entry);
             self.log_bytes += bytes;
-            heard(&self.plan, entry);
+            on_entry(&self.plan, entry);
         }
         Ok(!entries.is_empty())
     }
@@ -147,8 +147,8 @@ impl Ledger {
         self.store.append(Append { plan: self.key, position, rows, summary }).await
     }
 
-    /// Call after a commit, once clients have heard of it.
-    pub fn tidy(&mut self) {
+    /// Call after a commit, once clients have been told of it.
+    pub fn trim_and_checkpoint(&mut self) {
         self.fallback.iter_mut().chain([&mut self.plan]).for_each(|plan| plan.history.trim());
         if let Some(written) = self.checkpointing.as_mut().and_then(futures_util::FutureExt::now_or_never) {
             self.checkpointing = None;
@@ -160,7 +160,7 @@ impl Ledger {
             }
         }
         let due =
-            self.log_bytes > LEAST_LOG_BYTES.max(self.checkpoint_bytes).max(2 * self.plan.text().len_bytes());
+            self.log_bytes > MIN_LOG_BYTES.max(self.checkpoint_bytes).max(2 * self.plan.text().len_bytes());
         if due && self.checkpointing.is_none() {
             let (store, key, plan) = (self.store.clone(), self.key, self.plan.clone());
             self.checkpointing = Some(tokio::spawn(async move { store.checkpoint(key, plan).await }));

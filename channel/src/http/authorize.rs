@@ -1,4 +1,4 @@
-//! Who may use a route. A route cannot be added without naming its gate.
+//! Who may use a route. A route cannot be added without naming its requirement.
 
 use std::sync::Arc;
 
@@ -12,18 +12,18 @@ use axum::{
 };
 use planseat_plan::{Code, Refusal, wire::Access};
 
-use super::{Refused, guard::Peer};
+use super::{error::ApiError, extract::Peer};
 use crate::{
-    Channel,
-    pass::{Bearer, Login, Pass, Realm},
+    channel::{Channel, Mode},
+    principal::{Authorization, Login, Principal},
 };
 
 #[derive(Clone, Copy)]
-pub enum Gate {
+pub enum Requirement {
     /// Anyone. It tells nothing secret, or what it is sent proves itself.
-    Open,
+    Public,
     /// The owner of a local channel. Nobody on a team server.
-    Machine,
+    LocalOwner,
     /// A person, with a token for all of their plans. The handler gets a [`Person`].
     Person,
     /// A person signed in to a team server. The handler gets a [`User`].
@@ -34,9 +34,9 @@ pub enum Gate {
     PersonAt(Access),
 }
 
-pub type Person = Extension<Bearer>;
+pub type Person = Extension<Principal>;
 pub type User = Extension<Login>;
-pub type OnPlan = Extension<Pass>;
+pub type OnPlan = Extension<Authorization>;
 
 pub struct Routes {
     channel: Arc<Channel>,
@@ -48,9 +48,10 @@ impl Routes {
         Self { channel, router: Router::new() }
     }
 
-    pub fn add(self, gate: Gate, path: &str, handler: MethodRouter<Arc<Channel>>) -> Self {
-        let gated = handler.route_layer(middleware::from_fn_with_state((self.channel.clone(), gate), pass));
-        Self { router: self.router.route(path, gated), ..self }
+    pub fn add(self, requirement: Requirement, path: &str, handler: MethodRouter<Arc<Channel>>) -> Self {
+        let checked = handler
+            .route_layer(middleware::from_fn_with_state((self.channel.clone(), requirement), check_request));
+        Self { router: self.router.route(path, checked), ..self }
     }
 
     pub fn finish(self) -> Router {
@@ -58,35 +59,39 @@ impl Routes {
     }
 }
 
-async fn pass(
-    State((channel, gate)): State<(Arc<Channel>, Gate)>,
+async fn check_request(
+    State((channel, requirement)): State<(Arc<Channel>, Requirement)>,
     Extension(peer): Extension<Peer>,
     request: Request,
     next: Next,
-) -> Result<Response, Refused> {
+) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
-    gate.check(&channel, &mut parts, peer).await?;
+    requirement.check(&channel, &mut parts, peer).await?;
     Ok(next.run(Request::from_parts(parts, body)).await)
 }
 
-impl Gate {
+impl Requirement {
     async fn check(self, channel: &Channel, parts: &mut Parts, Peer(from): Peer) -> Result<(), Refusal> {
         let header = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let token = &header.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default().to_string();
         match self {
-            Self::Open => {}
-            Self::Machine => {
-                channel.identify(token, None, from).await?;
-                if let Realm::Team(_) = channel.realm {
+            Self::Public => {}
+            Self::LocalOwner => {
+                channel.authenticate(token, None, from).await?;
+                if let Mode::Team(_) = channel.mode {
                     return Err(
                         Code::Forbidden.because("a team server is stopped by a signal, on its machine")
                     );
                 }
             }
-            Self::Person => drop(parts.extensions.insert(channel.identify(token, None, from).await?)),
+            Self::Person => drop(parts.extensions.insert(channel.authenticate(token, None, from).await?)),
             Self::User => {
                 channel.team()?;
-                channel.identify(token, None, from).await?.login.map(|login| parts.extensions.insert(login));
+                channel
+                    .authenticate(token, None, from)
+                    .await?
+                    .login
+                    .map(|login| parts.extensions.insert(login));
             }
             Self::Plan(needed) | Self::PersonAt(needed) => {
                 #[derive(serde::Deserialize)]
@@ -96,9 +101,10 @@ impl Gate {
                 let Path(Named { artifact }) = (Path::from_request_parts(parts, &()).await)
                     .map_err(|bad| Code::InvalidInput.because(bad.body_text()))?;
                 let scope = matches!(self, Self::Plan(_)).then_some(&*artifact);
-                let pass = channel.admit(channel.identify(token, scope, from).await?, &artifact).await?;
-                pass.access.check(needed)?;
-                parts.extensions.insert(pass);
+                let authorization =
+                    channel.authorize(channel.authenticate(token, scope, from).await?, &artifact).await?;
+                authorization.access.check(needed)?;
+                parts.extensions.insert(authorization);
             }
         }
         Ok(())

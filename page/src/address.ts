@@ -1,11 +1,11 @@
 /** What the address bar asks for, and the token that allows it. */
 
-import { remembered } from "./storage";
+import { storedSignal } from "./storage";
 
 export type PlanAddress = { artifact: string; token: string };
 
 /** The token from `planseat open`, or from signing in to a team server. It covers all of a person's plans. */
-export const ownerToken = remembered("owner-token", "");
+export const ownerToken = storedSignal("owner-token", "");
 
 /** Secrets travel in the fragment, which reaches no server or proxy. */
 export const fromFragment = (name: "token" | "signin" | "share"): string =>

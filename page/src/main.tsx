@@ -6,18 +6,18 @@ import "./styles/editor.css";
 import "./styles/panel.css";
 import "./styles/agents.css";
 import "./styles/dialogs.css";
-import "./review/review.css";
-import "./history/history.css";
+import "./features/review/review.css";
+import "./features/history/history.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
 import { fromFragment, type PlanAddress, planAddress, randomId, signIn } from "./address";
-import { Notices } from "./parts/Notices";
+import { SignInPage } from "./features/team/SignIn";
 import { theme } from "./preferences";
+import { followLink } from "./store/account";
 import { Client } from "./sync/client";
 import { Connection } from "./sync/connection";
 import { ownClient } from "./sync/recovery";
-import { followLink } from "./team/account";
-import { SignInPage } from "./team/SignIn";
+import { Notices } from "./ui/Notices";
 
 /** The join and the fonts are on their way while the editor's code, most of the page, is still loading. */
 async function planPage(address: PlanAddress): Promise<VNode> {
@@ -35,7 +35,7 @@ async function page(): Promise<VNode> {
   if (address && fromFragment("share")) await followLink(address.artifact, fromFragment("share"));
   if (address) return planPage(address);
   signIn();
-  const { ListPage } = await import("./list/ListPage");
+  const { ListPage } = await import("./features/list/ListPage");
   return <ListPage />;
 }
 

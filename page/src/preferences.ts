@@ -1,7 +1,7 @@
 /** Choices that this browser keeps for every plan. */
 
-import { remembered } from "./storage";
+import { storedSignal } from "./storage";
 
-export const sourceView = remembered("source-view", false);
-export const ghostWanted = remembered("ghost-text", true);
-export const theme = remembered<"system" | "light" | "dark">("theme", "system");
+export const sourceView = storedSignal("source-view", false);
+export const ghostWanted = storedSignal("ghost-text", true);
+export const theme = storedSignal<"system" | "light" | "dark">("theme", "system");

@@ -33,11 +33,11 @@ export function storedKeys(prefix: string): string[] {
   }
 }
 
-const remembering = new Map<string, Signal<unknown>>();
+const storedSignals = new Map<string, Signal<unknown>>();
 
 /** The one signal for a key. It outlives the page, is shared by tabs, and takes no room while it holds `initial`. */
-export function remembered<Value>(key: string, initial: Value): Signal<Value> {
-  const known = remembering.get(key);
+export function storedSignal<Value>(key: string, initial: Value): Signal<Value> {
+  const known = storedSignals.get(key);
   if (known) return known as Signal<Value>;
   let stored = load<Value>(key) ?? initial;
   const kept = signal(stored);
@@ -50,6 +50,6 @@ export function remembered<Value>(key: string, initial: Value): Signal<Value> {
     stored = load<Value>(key) ?? initial;
     kept.value = stored;
   });
-  remembering.set(key, kept);
+  storedSignals.set(key, kept);
   return kept;
 }

@@ -47,7 +47,7 @@ test("a duplicated tab is a client of its own, and shows the other's caret", asy
   await typeAfter(page, "left1", "3");
   await agent.sees("left13 right2");
   await expect(editor(twin)).toHaveText("left13 right2");
-  await expect(editor(twin).locator(".visitor")).toHaveCount(1);
+  await expect(editor(twin).locator(".peer")).toHaveCount(1);
 });
 
 test("an agent's write moves neither the caret nor the text on screen", async ({ page, openPlan }) => {

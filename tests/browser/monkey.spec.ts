@@ -1,4 +1,4 @@
-import { Chance } from "../../page/src/text/chance";
+import { Random } from "../../page/testing/random";
 import { button, clipboard, panel } from "./controls";
 import { editor, expect, saved, test } from "./fixture";
 
@@ -24,10 +24,10 @@ test("random keys among suggestions never break or copy their markup", async ({ 
   await expect(panel(page)).toContainText("24 suggestions");
   await page.evaluate(() => navigator.clipboard.writeText("pasted"));
   await editor(page).focus();
-  const chance = new Chance(Number(process.env.SEED ?? 1));
+  const random = new Random(Number(process.env.SEED ?? 1));
   for (let step = 0; step < 400; step++) {
     await page.keyboard.press(
-      step % 16 === 0 ? "Alt+ArrowDown" : (KEYS[chance.below(KEYS.length)] as string),
+      step % 16 === 0 ? "Alt+ArrowDown" : (KEYS[random.below(KEYS.length)] as string),
     );
   }
   await saved(page);

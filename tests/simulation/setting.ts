@@ -1,13 +1,13 @@
 /** What everyone in one seed shares. */
 
-import { Chance } from "../../page/src/text/chance";
+import { Random } from "../../page/testing/random";
 import { Network } from "./network";
 import type { Cue } from "./stage";
 import type { Witness } from "./witness";
 
 export class Setting {
   readonly network: Network;
-  private readonly chance: Chance;
+  private readonly chance: Random;
   private names = 0;
 
   constructor(
@@ -15,7 +15,7 @@ export class Setting {
     readonly cue: Cue,
     readonly witness: Witness,
   ) {
-    this.chance = new Chance(seed);
+    this.chance = new Random(seed);
     this.network = new Network(cue);
   }
 

@@ -8,9 +8,9 @@ import {
   signalsOf,
   type Work,
 } from "../../page/src/sync/client";
-import { apply } from "../../page/src/text/chance";
 import { append } from "../../page/src/text/op";
 import type { Blocker, Op, PersonSignal, Range, Records } from "../../page/src/wire";
+import { apply } from "../../page/testing/random";
 import type { Socket } from "./network";
 import type { Setting } from "./setting";
 import { markersIn } from "./witness";

@@ -1,10 +1,12 @@
 /** Where the channel's records lie in the editor's text, kept in step with every edit. */
 
-import { type ChangeDesc, StateEffect, StateField, type Text } from "@codemirror/state";
-import { type Span, type SuggestionMark, suggestionMarks } from "../preview/marks";
+import { type EditorState, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
+import { isOpenComment, isOpenRequest, isOpenSuggestion } from "../store/records";
+import { type Change, wholeChanges } from "../text/changes";
+import { type Edges, mapRange, type RangeMap } from "../text/mapping";
 import { toUnits } from "../text/offsets";
-import { mapInward, mapOutward, type PositionMap } from "../text/op";
-import type { CommentRecord, Range, Records, RequestNumber, RunNumber, SuggestionRecord } from "../wire";
+import type { Range, Records, RequestNumber, RunNumber } from "../wire";
+import { contains, type Span, type SuggestionMark, suggestionMarks } from "./marks";
 
 export type Suggestion = SuggestionMark & { readonly damaged: boolean };
 export type Anchored<Key> = Span & { readonly key: Key };
@@ -21,30 +23,34 @@ export type Anchors = {
 };
 
 /** `toLocal` carries the records' ranges over the edits that the channel has not seen yet. */
-export type Arrival = { records: Records; all: boolean; toLocal: PositionMap };
+export type RecordsUpdate = { records: Records; all: boolean; toLocal: RangeMap };
 
-export const recordsArrived = StateEffect.define<Arrival>();
+export const recordsArrived = StateEffect.define<RecordsUpdate>();
 
 export const NO_ANCHORS: Anchors = { suggestions: [], requests: [], runs: [], comments: [], locks: [] };
 
-export const isOpen = ({ state }: SuggestionRecord): boolean => state === "pending" || state === "damaged";
-
-export const isOpenComment = ({ state }: CommentRecord): boolean => state === "unsent" || state === "sent";
-
 export const touches = (span: Span, from: number, to = from): boolean => span.from <= to && from <= span.to;
 
-export function mapSpan<Shape extends Span>(span: Shape, changes: ChangeDesc, how = mapInward): Shape {
-  const [from, to] = how([span.from, span.to], (position, side) => changes.mapPos(position, side));
+/** What a transaction changed, cut as its operation is, so that anchors move here as they do in the channel. */
+export const changesOf = ({ changes, startState, newDoc }: Transaction): Change[] =>
+  wholeChanges(changes, startState.doc, newDoc);
+
+export function mapSpan<Shape extends Span>(span: Shape, changes: Change[], edges: Edges = "closed"): Shape {
+  const [from, to] = mapRange(changes, [span.from, span.to], edges);
   return from === span.from && to === span.to ? span : { ...span, from, to };
 }
 
-function mapAnchors({ suggestions, requests, runs, comments, locks }: Anchors, changes: ChangeDesc): Anchors {
+export function mapSuggestion<Mark extends SuggestionMark>(mark: Mark, changes: Change[]): Mark {
   return {
-    suggestions: suggestions.map((suggestion) => ({
-      ...mapSpan(suggestion, changes),
-      old: suggestion.old && mapSpan(suggestion.old, changes, mapOutward),
-      new: suggestion.new && mapSpan(suggestion.new, changes, mapOutward),
-    })),
+    ...mapSpan(mark, changes),
+    old: mark.old && mapSpan(mark.old, changes, "open"),
+    new: mark.new && mapSpan(mark.new, changes, "open"),
+  };
+}
+
+function mapAnchors({ suggestions, requests, runs, comments, locks }: Anchors, changes: Change[]): Anchors {
+  return {
+    suggestions: suggestions.map((suggestion) => mapSuggestion(suggestion, changes)),
     requests: requests.map((request) => mapSpan(request, changes)),
     runs: runs.map((run) => mapSpan(run, changes)),
     comments: comments.map((comment) => mapSpan(comment, changes)),
@@ -52,9 +58,9 @@ function mapAnchors({ suggestions, requests, runs, comments, locks }: Anchors, c
   };
 }
 
-function place(held: Anchors, { records, toLocal }: Arrival, doc: Text): Anchors {
-  const locate = (range: Range, how = mapInward): Span => {
-    const [from, to] = how(range, toLocal);
+function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): Anchors {
+  const locate = (range: Range, edges: Edges = "closed"): Span => {
+    const [from, to] = toLocal(range, edges);
     return { from: toUnits(doc, from), to: toUnits(doc, to) };
   };
   const renew = <Key>(
@@ -70,12 +76,12 @@ function place(held: Anchors, { records, toLocal }: Arrival, doc: Text): Anchors
   let { suggestions } = held;
   if (records.suggestions) {
     const ids = new Set(records.suggestions.map(({ id }) => id));
-    const placed = records.suggestions.filter(isOpen).map((record) => ({
+    const placed = records.suggestions.filter(isOpenSuggestion).map((record) => ({
       id: record.id,
       damaged: record.state === "damaged",
       ...locate(record.range),
-      old: record.old_range && locate(record.old_range, mapOutward),
-      new: record.new_range && locate(record.new_range, mapOutward),
+      old: record.old_range && locate(record.old_range, "open"),
+      new: record.new_range && locate(record.new_range, "open"),
     }));
     suggestions = [...suggestions.filter(({ id }) => !ids.has(id)), ...placed].sort(
       (a, b) => a.from - b.from,
@@ -85,9 +91,9 @@ function place(held: Anchors, { records, toLocal }: Arrival, doc: Text): Anchors
     suggestions,
     requests: renew(
       held.requests,
-      records.requests?.map(({ number, range, state }) => [
-        number,
-        range && (state === "queued" || state === "working") ? [range] : [],
+      records.requests?.map((request) => [
+        request.number,
+        request.range && isOpenRequest(request) ? [request.range] : [],
       ]),
     ),
     runs: renew(
@@ -108,7 +114,7 @@ function place(held: Anchors, { records, toLocal }: Arrival, doc: Text): Anchors
 export const anchors = StateField.define<Anchors>({
   create: () => NO_ANCHORS,
   update(value, transaction) {
-    let held = transaction.docChanged ? mapAnchors(value, transaction.changes) : value;
+    let held = transaction.docChanged ? mapAnchors(value, changesOf(transaction)) : value;
     for (const effect of transaction.effects) {
       if (effect.is(recordsArrived))
         held = place(effect.value.all ? NO_ANCHORS : held, effect.value, transaction.newDoc);
@@ -118,3 +124,17 @@ export const anchors = StateField.define<Anchors>({
   provide: (field) =>
     suggestionMarks.from(field, (held) => held.suggestions.filter(({ damaged }) => !damaged)),
 });
+
+/** The innermost open comment that the selection lies in. */
+export function currentComment(state: EditorState): Anchored<string> | undefined {
+  const around = state.field(anchors).comments.filter((comment) => contains(comment, state.selection.main));
+  return around.sort((a, b) => b.from - a.from || a.to - b.to)[0];
+}
+
+/** The locks on any of the lines of a span. */
+export function locksAt(state: EditorState, { from, to }: Span): Anchored<string>[] {
+  const { locks } = state.field(anchors);
+  if (locks.length === 0) return [];
+  const [first, last] = [state.doc.lineAt(from), state.doc.lineAt(Math.max(from, to - 1))];
+  return locks.filter((lock) => lock.from < lock.to && touches(lock, first.from, last.to));
+}

@@ -9,11 +9,11 @@ import {
   StateField,
   type Text,
 } from "@codemirror/state";
-import type { Span } from "../preview/marks";
+import type { RangeMap } from "../text/mapping";
 import { toUnits } from "../text/offsets";
-import { mapInward, type PositionMap } from "../text/op";
 import type { ActorId, Stretch } from "../wire";
 import { recordsArrived } from "./anchors";
+import type { Span } from "./marks";
 
 /** Names the author of someone else's edit. */
 export const writtenBy = Annotation.define<ActorId>();
@@ -45,11 +45,11 @@ function credit(set: RangeSet<Author>, from: number, to: number, actor: ActorId)
   return set.update({ add, sort: true, filter: () => false, filterFrom: from, filterTo: to });
 }
 
-function fromStretches(stretches: Stretch[], toLocal: PositionMap, doc: Text): RangeSet<Author> {
+function fromStretches(stretches: Stretch[], toLocal: RangeMap, doc: Text): RangeSet<Author> {
   const ranges: Range<Author>[] = [];
   let position = 0;
   for (const [length, actor] of stretches) {
-    const [from, to] = mapInward([position, position + length], toLocal);
+    const [from, to] = toLocal([position, position + length], "closed");
     position += length;
     if (actor && from < to) ranges.push(new Author(actor).range(toUnits(doc, from), toUnits(doc, to)));
   }

@@ -21,8 +21,8 @@ import {
 import { EditorView, type Panel } from "@codemirror/view";
 import { type Signal, signal } from "@preact/signals";
 import { render, type VNode } from "preact";
-import { IconButton } from "../parts/Icon";
-import { isComposing } from "../parts/PromptBox";
+import { IconButton } from "../ui/Icon";
+import { isComposing } from "../ui/PromptBox";
 import { matchesOf } from "./matches";
 import { delimitersIn } from "./suggestion/markup";
 

@@ -83,7 +83,7 @@ function invitesGhost(state: EditorState): boolean {
 export type GhostSource = { available(): boolean; send(signal: PersonSignal): void };
 
 /** Asks for ghosts after a pause in typing, and shows an answer only while its request is the live one. */
-export class Ghostwriter {
+export class GhostCompleter {
   private pause: number | undefined;
   private requests = 0;
   private live: { request: number; seen: string[] } | null = null;

@@ -1,20 +1,19 @@
-/** Washes over the text that a request or a comment is about, and that a run wrote. */
+/** Highlights the text that a request or a comment is about, and that a run wrote. */
 
 import { type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, type EditorView } from "@codemirror/view";
-import type { Span } from "../preview/marks";
-import { currentComment } from "../review/comments";
 import type { RunNumber } from "../wire";
-import { anchors, touches } from "./anchors";
+import { anchors, currentComment, touches } from "./anchors";
+import type { Span } from "./marks";
 import { marksIn, without } from "./suggestion/markup";
 import { drawnInView } from "./viewport";
 
-export const spotlightRun = StateEffect.define<RunNumber>();
+export const focusRun = StateEffect.define<RunNumber>();
 
 /** The run whose changes were last asked for. */
-const spotlight = StateField.define<RunNumber | null>({
+const focusedRun = StateField.define<RunNumber | null>({
   create: () => null,
-  update: (value, { effects }) => effects.find((effect) => effect.is(spotlightRun))?.value ?? value,
+  update: (value, { effects }) => effects.find((effect) => effect.is(focusRun))?.value ?? value,
 });
 
 const asked = Decoration.mark({ class: "asked" });
@@ -27,21 +26,21 @@ function draw({ state, viewport }: EditorView): DecorationSet {
   const { requests, runs, comments } = state.field(anchors);
   const current = currentComment(state);
   // A suggestion's own colours say more than these would.
-  const wash = (span: Span, decoration: Decoration) =>
+  const highlight = (span: Span, decoration: Decoration) =>
     touches(span, viewport.from, viewport.to)
       ? without(span, marksIn(state, span)).map(({ from, to }) => decoration.range(from, to))
       : [];
   return Decoration.set(
     [
-      ...requests.flatMap((request) => wash(request, asked)),
-      ...runs.flatMap((run) => wash(run, run.key === state.field(spotlight) ? writtenLit : written)),
-      ...comments.flatMap((comment) => wash(comment, comment === current ? commentedHere : commented)),
+      ...requests.flatMap((request) => highlight(request, asked)),
+      ...runs.flatMap((run) => highlight(run, run.key === state.field(focusedRun) ? writtenLit : written)),
+      ...comments.flatMap((comment) => highlight(comment, comment === current ? commentedHere : commented)),
     ],
     true,
   );
 }
 
 export const highlights: Extension = [
-  spotlight,
-  drawnInView(draw, (state) => [state.field(anchors), state.field(spotlight), currentComment(state)]),
+  focusedRun,
+  drawnInView(draw, (state) => [state.field(anchors), state.field(focusedRun), currentComment(state)]),
 ];

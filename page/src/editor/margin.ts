@@ -10,12 +10,12 @@ import {
 } from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import { type BlockInfo, type EditorView, GutterMarker, gutter } from "@codemirror/view";
-import { type Heading, headingsOf, sectionAt, startsHeading } from "../outline/headings";
-import type { Plan } from "../plan/plan";
-import type { Span } from "../preview/marks";
-import { locksAt, unlock } from "../review/locks";
-import { anchors, touches } from "./anchors";
+import type { Who } from "../store/records";
+import type { ActorId } from "../wire";
+import { anchors, locksAt, touches } from "./anchors";
 import { authorship, mainAuthor } from "./authorship";
+import { type Heading, headingsOf, sectionAt, startsHeading } from "./headings";
+import type { Span } from "./marks";
 
 class Marker extends GutterMarker {
   constructor(
@@ -98,7 +98,9 @@ const foldHandles = gutter({
   },
 });
 
-export function margin(plan: Plan): Extension {
+export type MarginHost = { who(actor: ActorId): Who; unlock(lines: Span): void };
+
+export function margin({ who, unlock }: MarginHost): Extension {
   function strip({ state }: EditorView, block: BlockInfo): Marker | null {
     const inRun = state
       .field(anchors)
@@ -113,7 +115,7 @@ export function margin(plan: Plan): Extension {
     if (lock) return new Marker("strip locked", `Locked as ${lock.key}: no agent can change this`);
     const actor = mainAuthor(state, { from: block.from, to: Math.max(block.to, block.from + 1) });
     if (actor === undefined) return null;
-    const { name, colour } = plan.who(actor);
+    const { name, colour } = who(actor);
     return new Marker("strip", `Written by ${name}`, colour);
   }
   return [
@@ -127,9 +129,9 @@ export function margin(plan: Plan): Extension {
         startState.field(anchors) !== state.field(anchors) ||
         startState.field(authorship) !== state.field(authorship),
       domEventHandlers: {
-        click(_view, block, { target }) {
-          const onPadlock = !plan.frozen.value && (target as Element).matches(".locked.first");
-          if (onPadlock) unlock(plan, block);
+        click({ state }, block, { target }) {
+          const onPadlock = !state.readOnly && (target as Element).matches(".locked.first");
+          if (onPadlock) unlock(block);
           return onPadlock;
         },
       },

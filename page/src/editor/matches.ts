@@ -2,7 +2,7 @@
 
 import type { SearchQuery } from "@codemirror/search";
 import type { EditorState } from "@codemirror/state";
-import type { Span } from "../preview/marks";
+import type { Span } from "./marks";
 
 const CHUNK_UNITS = 20_000;
 

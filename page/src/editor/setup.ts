@@ -8,32 +8,23 @@ import {
   standardKeymap,
 } from "@codemirror/commands";
 import { markdownKeymap } from "@codemirror/lang-markdown";
-import { Compartment, EditorState, type Extension, Prec, type StateEffect } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
-import { commandKeymap } from "../commands/commands";
-import { landmarks } from "../outline/headings";
-import type { Plan } from "../plan/plan";
-import { markdownView } from "../preview";
 import { anchors } from "./anchors";
 import { authorship } from "./authorship";
 import { cursors } from "./cursors";
 import { finding } from "./find";
+import { outlineLines } from "./headings";
 import { highlights } from "./highlights";
 import { inputRules } from "./input";
-import { margin } from "./margin";
-import { popovers } from "./popovers";
 import { suggestionDrawing } from "./suggestion/drawing";
 import { suggestionGuard } from "./suggestion/guard";
-import { settledStaysSettled } from "./suggestion/undo";
+import { suggestionUndoGuard } from "./suggestion/undo";
 
-const look = new Compartment();
+const preview = new Compartment();
 const freezing = new Compartment();
 
-export const lookOf = (plan: Plan, source: boolean): Extension =>
-  markdownView({ source, image: (path) => plan.fetchImage(path) });
-
-export const showSource = (plan: Plan, source: boolean): StateEffect<unknown> =>
-  look.reconfigure(lookOf(plan, source));
+export const setPreview = (extension: Extension): StateEffect<unknown> => preview.reconfigure(extension);
 
 export const freeze = (frozen: boolean): StateEffect<unknown> =>
   freezing.reconfigure(EditorState.readOnly.of(frozen));
@@ -42,8 +33,8 @@ export const freeze = (frozen: boolean): StateEffect<unknown> =>
 export const styleNonce = (): Extension =>
   EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "");
 
-/** Without a look, which `showSource` adds. */
-export function editorExtensions(plan: Plan): Extension {
+/** Without a preview, which `setPreview` adds. */
+export function editorExtensions(frozen: boolean, features: Extension): Extension {
   return [
     styleNonce(),
     EditorView.contentAttributes.of({ "aria-label": "Plan", spellcheck: "true", tabindex: "0" }),
@@ -54,23 +45,20 @@ export function editorExtensions(plan: Plan): Extension {
       bottom: 48 + (document.querySelector(".alerts")?.clientHeight ?? 0),
     })),
     placeholder("Write the plan here, or ask the agent for a first draft."),
-    freezing.of(EditorState.readOnly.of(plan.frozen.peek())),
-    look.of([]),
+    freezing.of(EditorState.readOnly.of(frozen)),
+    preview.of([]),
     inputRules,
     anchors,
     authorship,
-    landmarks,
+    outlineLines,
     suggestionDrawing(),
     suggestionGuard,
-    settledStaysSettled,
+    suggestionUndoGuard,
     highlights,
     cursors,
-    margin(plan),
-    popovers(plan),
+    features,
     finding(),
-    plan.ghostwriter.extension,
     history(),
-    Prec.high(keymap.of(commandKeymap(plan))),
     // Not the default keymap: its commands that copy or move lines would take markup along.
     keymap.of([
       ...markdownKeymap,

@@ -25,7 +25,7 @@ export function drawnInView(
 }
 
 /** The editor keeps its top line in place by itself, except at the very end, where it follows new text. */
-export function stayingPut(view: EditorView, changes: ChangeDesc): StateEffect<unknown>[] {
+export function keepScrollPosition(view: EditorView, changes: ChangeDesc): StateEffect<unknown>[] {
   const { scrollTop, scrollHeight, clientHeight } = view.scrollDOM;
   const snapshot =
     scrollTop > 0 && scrollHeight - scrollTop - clientHeight < 8 && view.scrollSnapshot().map(changes);

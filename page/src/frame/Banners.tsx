@@ -2,18 +2,18 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { copy } from "../parts/Notices";
-import { HowToRestart } from "../parts/Screen";
-import { clockTime } from "../parts/time";
-import { clipped, Words } from "../parts/words";
 import { copyPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
+import { showPanel } from "../store/layout";
+import { mayAsk } from "../store/permissions";
 import { type Piece, placeIn } from "../sync/unsent";
-import { mayAsk } from "../team/standing";
-import { showPanel } from "./layout";
+import { clockTime } from "../time";
+import { copy } from "../ui/Notices";
+import { HowToRestart } from "../ui/Screen";
+import { truncate, Words } from "../ui/words";
 
-/** Most breaks mend sooner than this, and are not worth moving the text for. */
-const PATIENCE_MS = 2_500;
+/** Most breaks end sooner than this, and are not worth moving the text for. */
+const BANNER_DELAY_MS = 2_500;
 
 const joined = (pieces: Piece[]): string => pieces.map(({ text }) => text).join("\n");
 
@@ -35,7 +35,7 @@ function Banner({ tone, actions, children }: BannerProps): VNode {
 function AfterAWhile({ children }: { children: VNode }): VNode | null {
   const [due, setDue] = useState(false);
   useEffect(() => {
-    const timer = setTimeout(() => setDue(true), PATIENCE_MS);
+    const timer = setTimeout(() => setDue(true), BANNER_DELAY_MS);
     return () => clearTimeout(timer);
   }, []);
   return due ? children : null;
@@ -50,7 +50,7 @@ function Action({ run, children }: { run(): unknown; children: ComponentChildren
 }
 
 /** Typed text goes back into the plan, and words for the agent into the box they can be sent from. */
-function putBack(plan: Plan, pieces: Piece[]): void {
+function restorePieces(plan: Plan, pieces: Piece[]): void {
   const { view } = plan;
   for (const { text, place } of pieces) {
     if (place) {
@@ -66,14 +66,14 @@ function putBack(plan: Plan, pieces: Piece[]): void {
     } else {
       plan.draft("composer").value = `${plan.draft("composer").value}\n${text}`.trim();
     }
-    const { unsent } = plan.rescue;
+    const { unsent } = plan.unsavedText;
     const left = unsent.value?.pieces.slice(1) ?? [];
     unsent.value = unsent.value && left.length > 0 ? { ...unsent.value, pieces: left } : null;
   }
 }
 
 function UnsentText({ plan }: { plan: Plan }): VNode | null {
-  const { unsent } = plan.rescue;
+  const { unsent } = plan.unsavedText;
   if (!unsent.value) return null;
   const { why, pieces } = unsent.value;
   const discard = (): void => {
@@ -81,7 +81,7 @@ function UnsentText({ plan }: { plan: Plan }): VNode | null {
   };
   const actions = (
     <>
-      {pieces.length > 0 && <Action run={() => putBack(plan, pieces)}>Put it back</Action>}
+      {pieces.length > 0 && <Action run={() => restorePieces(plan, pieces)}>Put it back</Action>}
       {pieces.length > 0 && <Action run={() => copy(joined(pieces))}>Copy</Action>}
       <Action run={discard}>Discard</Action>
     </>
@@ -89,16 +89,16 @@ function UnsentText({ plan }: { plan: Plan }): VNode | null {
   return (
     <Banner tone="bad" actions={actions}>
       <b>{pieces.length > 0 ? "This text was not saved." : "Your last change was not saved."}</b> {why}
-      {pieces.length > 0 && <pre dir="auto">{clipped(joined(pieces), 600)}</pre>}
+      {pieces.length > 0 && <pre dir="auto">{truncate(joined(pieces), 600)}</pre>}
     </Banner>
   );
 }
 
-function Rewound({ plan: { rescue } }: { plan: Plan }): VNode | null {
-  const text = rescue.formerText.value;
+function Rewound({ plan: { unsavedText } }: { plan: Plan }): VNode | null {
+  const text = unsavedText.formerText.value;
   if (text === null) return null;
   const dismiss = (): void => {
-    rescue.formerText.value = null;
+    unsavedText.formerText.value = null;
   };
   const actions = (
     <>
@@ -113,10 +113,10 @@ function Rewound({ plan: { rescue } }: { plan: Plan }): VNode | null {
   );
 }
 
-function Trouble({ plan }: { plan: Plan }): VNode | null {
-  const { connection, rescue } = plan;
-  const recovering = rescue.recovering.value.flat();
-  if (connection.reach.value === "denied") {
+function ConnectionProblem({ plan }: { plan: Plan }): VNode | null {
+  const { connection, unsavedText } = plan;
+  const recovering = unsavedText.recovering.value.flat();
+  if (connection.status.value === "denied") {
     return (
       <Banner tone="bad" actions={<Action run={() => copyPlan(plan)}>Copy the plan</Action>}>
         <b>
@@ -128,18 +128,18 @@ function Trouble({ plan }: { plan: Plan }): VNode | null {
       </Banner>
     );
   }
-  if (connection.storeTrouble.value) {
+  if (connection.storeError.value) {
     return (
       <Banner tone="bad">
         <b>The channel cannot store your edits.</b> They stay on this page and are sent again until it can.
-        Check the free space on its disk. <span class="soft">{connection.storeTrouble.value}</span>
+        Check the free space on its disk. <span class="soft">{connection.storeError.value}</span>
       </Banner>
     );
   }
-  if (connection.reach.value === "offline") {
+  if (connection.status.value === "offline") {
     return (
       <AfterAWhile key="offline">
-        <Banner tone="plain" actions={<Action run={() => connection.link.open()}>Try now</Action>}>
+        <Banner tone="plain" actions={<Action run={() => connection.socket.open()}>Try now</Action>}>
           <b>You are offline.</b>{" "}
           {plan.frozen.value ? "The page catches up" : "Keep writing: your edits are sent"} when the channel
           is back. <HowToRestart />
@@ -152,13 +152,13 @@ function Trouble({ plan }: { plan: Plan }): VNode | null {
     <AfterAWhile key="recovering">
       <Banner tone="plain" actions={<Action run={() => copy(joined(recovering))}>Copy</Action>}>
         <b>Still sending what you wrote before this page loaded.</b>
-        <pre dir="auto">{clipped(joined(recovering), 600)}</pre>
+        <pre dir="auto">{truncate(joined(recovering), 600)}</pre>
       </Banner>
     </AfterAWhile>
   );
 }
 
-function Standing({ plan }: { plan: Plan }): VNode {
+function PlanStateBanners({ plan }: { plan: Plan }): VNode {
   const { approval, successor, tasks } = plan.records.plan.value ?? {};
   return (
     <>
@@ -193,9 +193,9 @@ function Standing({ plan }: { plan: Plan }): VNode {
 export function Banners({ plan }: { plan: Plan }): VNode {
   return (
     <div class="banners">
-      <Standing plan={plan} />
+      <PlanStateBanners plan={plan} />
       <div class="alerts">
-        <Trouble plan={plan} />
+        <ConnectionProblem plan={plan} />
         <Rewound plan={plan} />
         <UnsentText plan={plan} />
       </div>

@@ -1,17 +1,17 @@
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import { toggleGhost, toggleSource } from "../commands/commands";
-import { agentStatuses } from "../plan/agents";
+import { toggleGhost, toggleSource } from "../features/commands/commands";
 import type { Plan } from "../plan/plan";
 import { ghostWanted, sourceView } from "../preferences";
-import { openDialog, showPanel } from "./layout";
+import { agentStatuses } from "../store/agents";
+import { openDialog, showPanel } from "../store/layout";
 
-function saveState({ connection, keeper, rescue }: Plan): string {
-  const waiting = keeper.saving.value || rescue.recovering.value.length > 0;
-  const kept = keeper.hasRoom.value ? "your edits are kept in this browser" : "keep this tab open";
-  if (connection.reach.value === "denied") return "Not connected";
-  if (connection.storeTrouble.value && waiting) return `Not saved · ${kept}`;
-  if (connection.reach.value !== "online") return waiting ? `Offline · ${kept}` : "Offline · reconnecting";
+function saveState({ connection, backup, unsavedText }: Plan): string {
+  const waiting = backup.saving.value || unsavedText.recovering.value.length > 0;
+  const kept = backup.hasRoom.value ? "your edits are kept in this browser" : "keep this tab open";
+  if (connection.status.value === "denied") return "Not connected";
+  if (connection.storeError.value && waiting) return `Not saved · ${kept}`;
+  if (connection.status.value !== "online") return waiting ? `Offline · ${kept}` : "Offline · reconnecting";
   return waiting ? "Saving…" : "Saved";
 }
 
@@ -26,7 +26,7 @@ function SaveState({ plan }: { plan: Plan }): VNode {
 }
 
 function AgentState({ plan }: { plan: Plan }): VNode | null {
-  if (plan.connection.reach.value !== "online" || !plan.seatsKnown.value) return null;
+  if (plan.connection.status.value !== "online" || !plan.seatsKnown.value) return null;
   const [first] = agentStatuses(plan.records);
   const client = first?.agent.declared.client;
   return (

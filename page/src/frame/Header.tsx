@@ -1,22 +1,22 @@
 import { useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
-import { ChangesButton } from "../history/History";
-import { Avatar } from "../parts/Avatar";
-import { IconButton } from "../parts/Icon";
-import { tabTitle } from "../parts/words";
-import { agentStatuses, isHere } from "../plan/agents";
+import { ChangesButton } from "../features/history/History";
+import { SendButton } from "../features/review/Sending";
 import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { reopen } from "../plan/requests";
-import { SendButton } from "../review/Sending";
-import { may, mayShare } from "../team/standing";
-import { layout, openDialog } from "./layout";
+import { agentStatuses, isHere } from "../store/agents";
+import { layout, openDialog } from "../store/layout";
+import { may, mayShare } from "../store/permissions";
+import { Avatar } from "../ui/Avatar";
+import { IconButton } from "../ui/Icon";
+import { tabTitle } from "../ui/words";
 
-function Company({ plan }: { plan: Plan }): VNode {
-  const people = [...new Set([plan.me, ...plan.records.visitors.value.values()])];
+function Participants({ plan }: { plan: Plan }): VNode {
+  const people = [...new Set([plan.me, ...plan.records.peers.value.values()])];
   const agents = agentStatuses(plan.records).filter(isHere);
   return (
-    <div class="row company">
+    <div class="row participants">
       {people.map((actor) => (
         <Avatar
           key={actor}
@@ -64,11 +64,11 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <span class={`pill state${approved ? " approved" : ""}`}>
         v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
       </span>
-      {!may(plan, "editor") && plan.connection.reach.value !== "denied" && (
+      {!may(plan, "editor") && plan.connection.status.value !== "denied" && (
         <span class="pill">{may(plan, "commenter") ? "comment only" : "view only"}</span>
       )}
       <span class="grow" />
-      <Company plan={plan} />
+      <Participants plan={plan} />
       <div class="row tools">
         <IconButton name="search" label="Commands and sections" onClick={() => openDialog("palette")} />
         <IconButton name="copy" label="Copy the plan" onClick={() => copyPlan(plan)} wide />

@@ -1,28 +1,35 @@
 /** The page of one plan. */
 
-import { runScopeHandlers } from "@codemirror/view";
+import { Prec } from "@codemirror/state";
+import { keymap, runScopeHandlers } from "@codemirror/view";
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { KeySheet } from "../commands/KeySheet";
-import { Palette } from "../commands/Palette";
-import { ChangesOnDemand, RestoreDialog } from "../history/History";
-import { Outline } from "../outline/Outline";
-import { Panel } from "../panel/Panel";
-import { CommandLine } from "../parts/Notices";
-import { Loading, NoChannel, Screen } from "../parts/Screen";
+import { margin } from "../editor/margin";
+import { commandKeymap } from "../features/commands/commands";
+import { KeySheet } from "../features/commands/KeySheet";
+import { Palette } from "../features/commands/Palette";
+import { ChangesOnDemand } from "../features/history/ChangesOnDemand";
+import { RestoreDialog } from "../features/history/History";
+import { Outline } from "../features/outline/Outline";
+import { ApproveDialog } from "../features/review/ApproveDialog";
+import { unlock } from "../features/review/locks";
+import { popovers } from "../features/review/popovers";
+import { NoteDialog, SendDialog } from "../features/review/Sending";
+import { UndoDialog } from "../features/review/UndoDialog";
+import { ShareDialog } from "../features/team/ShareDialog";
+import { AccessDenied } from "../features/team/SignIn";
+import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
-import { NoteDialog, SendDialog } from "../review/Sending";
+import { layout, openDialog } from "../store/layout";
+import { mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
-import { ShareDialog } from "../team/ShareDialog";
-import { KeptOut } from "../team/SignIn";
-import { mayAsk } from "../team/standing";
-import { ApproveDialog } from "./ApproveDialog";
+import { CommandLine } from "../ui/Notices";
+import { Loading, NoChannel, Screen } from "../ui/Screen";
 import { Banners } from "./Banners";
 import { Footer } from "./Footer";
 import { Header } from "./Header";
-import { layout, openDialog } from "./layout";
-import { UndoDialog } from "./UndoDialog";
+import { Panel } from "./Panel";
 
 function Dialogs({ plan }: { plan: Plan }): VNode | null {
   const dialog = layout.dialog.value;
@@ -96,12 +103,12 @@ function Workspace({ plan }: { plan: Plan }): VNode {
 }
 
 function PlanPage({ plan }: { plan: Plan }): VNode {
-  const loaded = useComputed(() => plan.settled.value !== null).value;
-  const reach = plan.connection.reach.value;
+  const loaded = useComputed(() => plan.snapshot.value !== null).value;
+  const status = plan.connection.status.value;
   if (loaded) return <Workspace plan={plan} />;
-  if (reach === "denied") {
+  if (status === "denied") {
     return (
-      <KeptOut>
+      <AccessDenied>
         <Screen title="This link does not open a plan">
           <p>
             The plan may have been deleted, or the link cut short: it must end in <code>#token=…</code>. Use
@@ -109,13 +116,21 @@ function PlanPage({ plan }: { plan: Plan }): VNode {
           </p>
           <CommandLine command="planseat open" />
         </Screen>
-      </KeptOut>
+      </AccessDenied>
     );
   }
-  if (reach === "offline") {
+  if (status === "offline") {
     return <NoChannel />;
   }
   return <Loading what="Opening the plan…" />;
 }
 
-export const openPlan = (connection: Connection): VNode => <PlanPage plan={new Plan(connection)} />;
+export function openPlan(connection: Connection): VNode {
+  const plan = new Plan(connection);
+  new Binding(plan, [
+    margin({ who: (actor) => plan.who(actor), unlock: (lines) => unlock(plan, lines) }),
+    popovers(plan),
+    Prec.high(keymap.of(commandKeymap(plan))),
+  ]).start();
+  return <PlanPage plan={plan} />;
+}

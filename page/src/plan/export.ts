@@ -1,7 +1,7 @@
 /** The clean plan, for the clipboard or as a file. */
 
 import { cleanText } from "../editor/suggestion/markup";
-import { copy, notify } from "../parts/Notices";
+import { copy, notify } from "../ui/Notices";
 import type { Plan } from "./plan";
 
 export function copyPlan(plan: Plan): Promise<void> {

@@ -3,12 +3,12 @@
 import type { StateEffect } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { anchors, type Suggestion } from "../editor/anchors";
-import { spotlightRun } from "../editor/highlights";
+import type { Heading } from "../editor/headings";
+import { focusRun } from "../editor/highlights";
 import { unfolding } from "../editor/margin";
 import { currentSuggestion } from "../editor/suggestion/markup";
-import { layout } from "../frame/layout";
-import type { Heading } from "../outline/headings";
-import { notify } from "../parts/Notices";
+import { layout } from "../store/layout";
+import { notify } from "../ui/Notices";
 import type { RunNumber } from "../wire";
 import type { Plan } from "./plan";
 import { beingDecided, decide, type Verdict } from "./requests";
@@ -30,12 +30,12 @@ export function showHeading(plan: Plan, { to }: Heading): void {
   reveal(plan, Math.min(to, plan.view.state.doc.length), "start");
 }
 
-const entrance = (suggestion: Suggestion): number =>
+const caretPositionIn = (suggestion: Suggestion): number =>
   suggestion.damaged ? suggestion.from : ((suggestion.new ?? suggestion.old)?.from ?? suggestion.from);
 
 export function showSuggestion(plan: Plan, id: string): void {
   const suggestion = plan.view.state.field(anchors).suggestions.find((each) => each.id === id);
-  if (suggestion) reveal(plan, entrance(suggestion), "nearest");
+  if (suggestion) reveal(plan, caretPositionIn(suggestion), "nearest");
 }
 
 /** The next place after the caret or the last before it, going round at the ends. */
@@ -49,7 +49,7 @@ export function showRun(plan: Plan, run: RunNumber): void {
   const { state } = plan.view;
   const starts = state.field(anchors).runs.flatMap(({ key, from }) => (key === run ? from : []));
   const next = neighbour(starts, state.selection.main.head, 1);
-  if (next !== undefined) reveal(plan, next, "nearest", [spotlightRun.of(run)]);
+  if (next !== undefined) reveal(plan, next, "nearest", [focusRun.of(run)]);
 }
 
 /** False if there is no suggestion left to go to. */
@@ -57,12 +57,12 @@ export function stepToSuggestion(plan: Plan, step: -1 | 1): boolean {
   const { state } = plan.view;
   const decided = new Set(beingDecided(plan));
   const open = state.field(anchors).suggestions.filter(({ id }) => !decided.has(id));
-  const next = neighbour(open.map(entrance), state.selection.main.head, step);
+  const next = neighbour(open.map(caretPositionIn), state.selection.main.head, step);
   if (next !== undefined) reveal(plan, next, "nearest");
   return next !== undefined;
 }
 
-/** Settles the suggestion at the caret and moves to the next, so that a review needs one key for each. */
+/** Decides the suggestion at the caret and moves to the next, so that a review needs one key for each. */
 export function decideCurrent(plan: Plan, verdict: Verdict): void {
   const suggestion = currentSuggestion(plan.view.state);
   if (!suggestion) {

@@ -1,9 +1,9 @@
 /** Turns the channel's refusal of a signal into the next thing the person can do. */
 
-import { layout } from "../frame/layout";
-import { notify } from "../parts/Notices";
+import { layout } from "../store/layout";
 import type { Refusal } from "../sync/client";
 import { wordsOf } from "../sync/unsent";
+import { notify } from "../ui/Notices";
 import type { PersonSignal, RunNumber } from "../wire";
 import type { Plan } from "./plan";
 
@@ -20,7 +20,7 @@ export function explainRefusal(plan: Plan, signal: PersonSignal, refusal: Refusa
       : refusal.message;
     layout.dialog.value = { name: "approve", problem };
   } else if (wordsOf(signal).length > 0) {
-    plan.rescue.keep(wordsOf(signal), refusal);
+    plan.unsavedText.keep(wordsOf(signal), refusal);
   } else {
     notify(refusal.message);
   }

@@ -1,10 +1,10 @@
 /** What the person asks of the channel and the agent. */
 
 import { randomId } from "../address";
+import type { Span } from "../editor/marks";
 import { cleanText, currentSuggestion } from "../editor/suggestion/markup";
-import type { Span } from "../preview/marks";
 import { toCodePoints } from "../text/offsets";
-import type { Range, RequestRecord, RunRecord } from "../wire";
+import type { NewOrder, OrderRecord, Range, RequestRecord, RunRecord } from "../wire";
 import type { Plan } from "./plan";
 
 export type Verdict = "accept" | "reject";
@@ -61,7 +61,7 @@ export function decideAll(plan: Plan, verdict: Verdict): void {
   decide(plan, verdict, ids);
 }
 
-export function tellRun(plan: Plan, what: "stop" | "reviewed" | "undo", { run, number }: RunRecord): void {
+export function updateRun(plan: Plan, what: "stop" | "reviewed" | "undo", { run, number }: RunRecord): void {
   plan.send({ kind: `run.${what}`, payload: { run, number } });
 }
 
@@ -71,4 +71,12 @@ export function takeBack(plan: Plan, { id }: RequestRecord): void {
 
 export function reopen(plan: Plan): void {
   plan.send({ kind: "plan.reopened", payload: {} });
+}
+
+export function sendOrder(plan: Plan, order: Omit<NewOrder, "id">): void {
+  plan.send({ kind: "order.send", payload: { id: newLabel(), ...order } });
+}
+
+export function updateOrder(plan: Plan, what: "cancel" | "release", { id }: OrderRecord): void {
+  plan.send({ kind: `order.${what}`, payload: { id } });
 }

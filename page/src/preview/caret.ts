@@ -2,7 +2,7 @@
 
 import { type EditorSelection, type EditorState, StateEffect, StateField } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
-import { contains, type Span } from "./marks";
+import { contains, type Span } from "../editor/marks";
 
 interface Caret {
   readonly focused: boolean;

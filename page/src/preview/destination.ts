@@ -2,8 +2,8 @@
 
 import { syntaxTree } from "@codemirror/language";
 import { type SyntaxNode, Tree } from "@lezer/common";
-import type { Canvas } from "./canvas";
-import { halfHolding, type Span, settled } from "./marks";
+import { halfHolding, type Span, textWithHalf } from "../editor/marks";
+import type { DecorationBuilder } from "./builder";
 
 type Definitions = ReadonlyMap<string, string>;
 
@@ -16,13 +16,13 @@ function normalised(label: string): string {
 }
 
 /** An address as it would stand if the suggestions in it were accepted. */
-function address(canvas: Canvas, url: Span): string {
-  const place = canvas.text.span(url);
-  const text = settled(canvas.state, place, halfHolding(canvas.text.marks, place) ?? "new");
+function address(builder: DecorationBuilder, url: Span): string {
+  const place = builder.text.span(url);
+  const text = textWithHalf(builder.state, place, halfHolding(builder.text.marks, place) ?? "new");
   return text.replace(/^<(.*)>$/, "$1").replace(/\\([!-/:-@[-`{-~])/g, "$1");
 }
 
-function definitionsIn(canvas: Canvas, tree: Tree, start: number): Definitions {
+function definitionsIn(builder: DecorationBuilder, tree: Tree, start: number): Definitions {
   const isDefinition = tree.type.name === "LinkReference";
   if (!isDefinition && !tree.type.isTop && !tree.type.isAnonymous) return NONE;
   const known = searched.get(tree);
@@ -31,11 +31,11 @@ function definitionsIn(canvas: Canvas, tree: Tree, start: number): Definitions {
   if (isDefinition) {
     const [label, url] = ["LinkLabel", "URL"].map((name) => tree.topNode.getChild(name));
     const placed = (node: Span): Span => ({ from: start + node.from, to: start + node.to });
-    if (label && url) found.set(normalised(canvas.read(placed(label))), address(canvas, placed(url)));
+    if (label && url) found.set(normalised(builder.read(placed(label))), address(builder, placed(url)));
   }
   tree.children.forEach((child, index) => {
     if (!(child instanceof Tree)) return;
-    for (const [label, url] of definitionsIn(canvas, child, start + (tree.positions[index] ?? 0))) {
+    for (const [label, url] of definitionsIn(builder, child, start + (tree.positions[index] ?? 0))) {
       if (!found.has(label)) found.set(label, url);
     }
   });
@@ -50,17 +50,17 @@ export interface Destination {
 }
 
 /** Null for brackets that point nowhere, which are plain text. */
-export function destinationOf(canvas: Canvas, node: SyntaxNode): Destination | null {
+export function destinationOf(builder: DecorationBuilder, node: SyntaxNode): Destination | null {
   const [open, close, parenthesis] = node.getChildren("LinkMark");
   if (!open || !close) return null;
   const words = { from: open.to, to: close.from };
   if (parenthesis) {
     const url = node.getChildren("URL").find(({ from }) => from >= parenthesis.to);
-    return { url: url ? address(canvas, url) : "", words };
+    return { url: url ? address(builder, url) : "", words };
   }
   const label = node.getChild("LinkLabel");
   const name = label && label.to - label.from > 2 ? label : { from: words.from - 1, to: close.to };
-  const url = definitionsIn(canvas, syntaxTree(canvas.state), 0).get(normalised(canvas.read(name)));
+  const url = definitionsIn(builder, syntaxTree(builder.state), 0).get(normalised(builder.read(name)));
   return url === undefined ? null : { url, words };
 }
 

@@ -9,7 +9,7 @@ export interface DiagramJob {
 
 export type DiagramReply = { svg: string; width: number; height: number } | { problem: string };
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 let worker: Worker | null = null;
 let queue: Promise<unknown> = Promise.resolve();
@@ -24,7 +24,7 @@ function run(job: DiagramJob): Promise<Outcome> {
       worker = null;
       resolve({ problem });
     };
-    const timer = setTimeout(giveUp, PATIENCE_MS, "It took too long to lay out.");
+    const timer = setTimeout(giveUp, TIMEOUT_MS, "It took too long to lay out.");
     running.onerror = () =>
       giveUp("The code that draws diagrams did not load. Reload the page to try again.");
     running.onmessage = ({ data }: MessageEvent<DiagramReply>) => {

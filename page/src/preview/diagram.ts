@@ -4,19 +4,19 @@ import { syntaxTree } from "@codemirror/language";
 import type { Range } from "@codemirror/state";
 import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { type Canvas, element } from "./canvas";
+import { type Half, halfHolding, marksAt, overlaps, textWithHalf } from "../editor/marks";
+import { type DecorationBuilder, element } from "./builder";
 import { isEdited } from "./caret";
 import { renderDiagram } from "./diagram-queue";
 import { isDark, onThemeChange, themeVariables } from "./diagram-theme";
-import { type Half, halfHolding, marksAt, overlaps, settled } from "./marks";
-import { Gallery, imageOf, notice, type Outcome } from "./picture";
+import { imageOf, notice, type Outcome, PictureCache } from "./picture";
 
 /** A wider diagram scrolls, since its labels could no longer be read. */
 const SMALLEST_SCALE = 0.55;
 const CAPTIONS: Record<Half, string> = { old: "Now", new: "As suggested" };
 
 const label = Decoration.line({ class: "md-diagram-label md-box-bottom" });
-const gallery = new Gallery(100);
+const pictures = new PictureCache(100);
 /** The diagram that each frame should show; a slower, older rendering must not replace it. */
 const wanted = new WeakMap<HTMLElement, { key: string; listening: AbortController }>();
 
@@ -37,7 +37,7 @@ class Diagram extends WidgetType {
   }
 
   override get estimatedHeight(): number {
-    return gallery.height(keyOf(this.source));
+    return pictures.height(keyOf(this.source));
   }
 
   toDOM(view: EditorView): HTMLElement {
@@ -64,12 +64,12 @@ class Diagram extends WidgetType {
     if (this.half) frame.dataset.caption = CAPTIONS[this.half];
     else delete frame.dataset.caption;
 
-    const known = gallery.get(request.key);
+    const known = pictures.get(request.key);
     if (known) this.show(frame, known);
     else {
       void renderDiagram({ source: this.source, themeVariables: themeVariables() }, isWanted).then(
         (outcome) => {
-          if (outcome) gallery.keep(request.key, outcome);
+          if (outcome) pictures.keep(request.key, outcome);
           if (outcome && isWanted()) this.show(frame, outcome);
           view.requestMeasure();
         },
@@ -94,11 +94,11 @@ class Diagram extends WidgetType {
   }
 }
 
-export function drawDiagram(canvas: Canvas, node: SyntaxNode): Range<Decoration>[] {
+export function drawDiagram(builder: DecorationBuilder, node: SyntaxNode): Range<Decoration>[] {
   const info = node.getChild("CodeInfo");
   const [open, close] = node.getChildren("CodeMark");
-  if (!info || !open || !close || !/^mermaid\b/i.test(canvas.read(info))) return [];
-  const { state, text } = canvas;
+  if (!info || !open || !close || !/^mermaid\b/i.test(builder.read(info))) return [];
+  const { state, text } = builder;
   const [top, bottom] = [state.doc.lineAt(open.from), state.doc.lineAt(close.from)];
   if (top.to + 1 >= bottom.from) return [];
 
@@ -106,7 +106,7 @@ export function drawDiagram(canvas: Canvas, node: SyntaxNode): Range<Decoration>
   const body = { from: top.to + 1, to: text.place(close.from, -1) };
   const column = open.from - text.rowAt(open.from).from;
   const sourceFor = (half: Half): string =>
-    settled(state, body, half).replace(new RegExp(`^[ \\t>]{0,${column}}`, "gm"), "");
+    textWithHalf(state, body, half).replace(new RegExp(`^[ \\t>]{0,${column}}`, "gm"), "");
   const isSuggested = marksAt(text.marks, whole).some((mark) => overlaps(mark, whole));
   const holder = halfHolding(text.marks, whole);
   // Neither is a block widget: typing in the line above one makes CodeMirror lose the line break.

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { decorationsOf, sample, shown } from "../../testing/sample";
 import { openable } from "./destination";
 import { headingAt } from "./links";
-import { decorationsOf, sample, shown } from "./sample";
 
 const TABLE = "| a | b |\n|---|--:|\n";
 

@@ -4,14 +4,14 @@ import { syntaxTree } from "@codemirror/language";
 import { type EditorState, type Extension, Prec, type RangeSet } from "@codemirror/state";
 import { BlockWrapper, Decoration, type DecorationSet, EditorView, ViewPlugin } from "@codemirror/view";
 import { IterMode, type SyntaxNode } from "@lezer/common";
+import type { Span } from "../editor/marks";
 import { drawCode, drawFrontMatter, drawHeading, drawQuote, drawRule } from "./blocks";
-import { Canvas, styled } from "./canvas";
+import { DecorationBuilder, styled } from "./builder";
 import { highlightBlock } from "./highlight";
 import { drawImage } from "./image";
 import { delimitedAs, drawBackslash, drawEntity } from "./inline";
 import { drawAddress, drawLink } from "./links";
 import { drawListItem } from "./lists";
-import type { Span } from "./marks";
 import { drawRows } from "./rows";
 import { looksDifferent } from "./spanning";
 import { drawTable } from "./table";
@@ -19,9 +19,9 @@ import { drawTable } from "./table";
 /** Thousands of elements inside one another would stall the browser's layout. */
 const INLINE_DEPTH = 10;
 
-type Painter = (canvas: Canvas, node: SyntaxNode) => void;
+type Painter = (builder: DecorationBuilder, node: SyntaxNode) => void;
 
-const drawRaw: Painter = (canvas, node) => canvas.mark(node, styled("md-raw"));
+const drawRaw: Painter = (builder, node) => builder.mark(node, styled("md-raw"));
 
 const PAINTERS = new Map<string, Painter>([
   ...[1, 2, 3, 4, 5, 6].map((level): [string, Painter] => [`ATXHeading${level}`, drawHeading]),
@@ -51,16 +51,16 @@ const PAINTERS = new Map<string, Painter>([
   ["LinkReference", drawRaw],
 ]);
 
-export function drawPreview(canvas: Canvas, frame: Span): void {
-  canvas.frame(frame);
+export function drawPreview(builder: DecorationBuilder, frame: Span): void {
+  builder.frame(frame);
   let depth = 0;
-  syntaxTree(canvas.state).iterate({
+  syntaxTree(builder.state).iterate({
     ...frame,
     mode: IterMode.IgnoreMounts,
     enter(node): boolean {
       const { name } = node;
-      PAINTERS.get(name)?.(canvas, node.node);
-      if (name === "FencedCode") highlightBlock(canvas, node.node, frame);
+      PAINTERS.get(name)?.(builder, node.node);
+      if (name === "FencedCode") highlightBlock(builder, node.node, frame);
       if (name === "Image" || name === "FencedCode" || depth === INLINE_DEPTH) return false;
       if (!node.type.is("Block")) depth++;
       return true;
@@ -69,7 +69,7 @@ export function drawPreview(canvas: Canvas, frame: Span): void {
       if (!node.type.is("Block")) depth--;
     },
   });
-  drawRows(canvas);
+  drawRows(builder);
 }
 
 export interface Drawing {
@@ -80,7 +80,7 @@ export interface Drawing {
   readonly wrappers: RangeSet<BlockWrapper>;
 }
 
-type Style = (canvas: Canvas, frame: Span) => void;
+type Style = (builder: DecorationBuilder, frame: Span) => void;
 
 export function draw(state: EditorState, visible: readonly Span[], style: Style): Drawing {
   const frames: { from: number; to: number }[] = [];
@@ -90,14 +90,14 @@ export function draw(state: EditorState, visible: readonly Span[], style: Style)
     if (last && from <= last.to + 1) last.to = to;
     else frames.push({ from, to });
   }
-  const canvas = new Canvas(state);
-  for (const frame of frames) style(canvas, frame);
+  const builder = new DecorationBuilder(state);
+  for (const frame of frames) style(builder, frame);
   return {
-    decorations: Decoration.set(canvas.decorations, true),
-    boxes: Decoration.set(canvas.boxes, true),
-    stacks: Decoration.set(canvas.stacks, true),
-    atoms: Decoration.set(canvas.atoms, true),
-    wrappers: BlockWrapper.set(canvas.wrappers, true),
+    decorations: Decoration.set(builder.decorations, true),
+    boxes: Decoration.set(builder.boxes, true),
+    stacks: Decoration.set(builder.stacks, true),
+    atoms: Decoration.set(builder.atoms, true),
+    wrappers: BlockWrapper.set(builder.wrappers, true),
   };
 }
 

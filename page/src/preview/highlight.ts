@@ -3,8 +3,8 @@
 import { syntaxTree } from "@codemirror/language";
 import type { SyntaxNode } from "@lezer/common";
 import { highlightTree, tagHighlighter, tags } from "@lezer/highlight";
-import { type Canvas, styled } from "./canvas";
-import type { Span } from "./marks";
+import type { Span } from "../editor/marks";
+import { type DecorationBuilder, styled } from "./builder";
 
 const highlighter = tagHighlighter([
   { tag: [tags.keyword, tags.operatorKeyword, tags.tagName], class: "md-tok-keyword" },
@@ -25,10 +25,10 @@ const highlighter = tagHighlighter([
 ]);
 
 /** From the block, since from the root the highlighter would step through every block before it. */
-export function highlightBlock(canvas: Canvas, block: SyntaxNode, frame: Span): void {
+export function highlightBlock(builder: DecorationBuilder, block: SyntaxNode, frame: Span): void {
   const { from: start } = block;
   const style = (from: number, to: number, classes: string): void =>
-    canvas.mark({ from: start + from, to: start + to }, styled(classes));
+    builder.mark({ from: start + from, to: start + to }, styled(classes));
   highlightTree(
     block.toTree(),
     highlighter,
@@ -38,12 +38,12 @@ export function highlightBlock(canvas: Canvas, block: SyntaxNode, frame: Span): 
   );
 }
 
-export function drawSource(canvas: Canvas, frame: Span): void {
-  syntaxTree(canvas.state).iterate({
+export function drawSource(builder: DecorationBuilder, frame: Span): void {
+  syntaxTree(builder.state).iterate({
     ...frame,
     enter(node): boolean {
       if (node.type.is("BlockContext")) return true;
-      highlightBlock(canvas, node.node, frame);
+      highlightBlock(builder, node.node, frame);
       return false;
     },
   });

@@ -1,10 +1,10 @@
 import { Facet } from "@codemirror/state";
 import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { type Canvas, element } from "./canvas";
+import { type Half, halfHolding } from "../editor/marks";
+import { type DecorationBuilder, element } from "./builder";
 import { decoded, destinationOf, openable } from "./destination";
-import { type Half, halfHolding } from "./marks";
-import { Gallery, imageOf, notice, type Outcome, svgUrl } from "./picture";
+import { imageOf, notice, type Outcome, PictureCache, svgUrl } from "./picture";
 
 export type ImageSource = (path: string) => Promise<Blob | null>;
 
@@ -12,7 +12,7 @@ export const imageSource = Facet.define<ImageSource, ImageSource>({
   combine: (sources) => sources[0] ?? (async () => null),
 });
 
-const gallery = new Gallery(200);
+const pictures = new PictureCache(200);
 
 async function addressOf(source: ImageSource, url: string): Promise<string | null> {
   if (url.startsWith("data:image/")) return url;
@@ -47,7 +47,7 @@ class Figure extends WidgetType {
   }
 
   override get estimatedHeight(): number {
-    return gallery.height(this.url);
+    return pictures.height(this.url);
   }
 
   toDOM(view: EditorView): HTMLElement {
@@ -65,12 +65,12 @@ class Figure extends WidgetType {
         "url" in outcome ? imageOf(outcome, this.description) : notice(title, outcome.problem),
       );
     };
-    const known = gallery.get(this.url);
+    const known = pictures.get(this.url);
     show(known ?? { problem: "Loading…" });
     // A missing image is asked for again, since a later draft may have brought it.
     if (known && "url" in known) return frame;
     void load(view.state.facet(imageSource), this.url).then((outcome) => {
-      show(gallery.keep(this.url, outcome));
+      show(pictures.keep(this.url, outcome));
       view.requestMeasure();
     });
     return frame;
@@ -81,12 +81,12 @@ class Figure extends WidgetType {
   }
 }
 
-export function drawImage(canvas: Canvas, node: SyntaxNode): void {
-  const destination = destinationOf(canvas, node);
+export function drawImage(builder: DecorationBuilder, node: SyntaxNode): void {
+  const destination = destinationOf(builder, node);
   if (!destination) return;
   const { url, words } = destination;
-  const place = canvas.text.span(node);
-  const widget = new Figure(url, canvas.read(words), halfHolding(canvas.text.marks, place));
-  if (canvas.conceal(node, [node], url === "", widget) || url === "") return;
-  canvas.decorations.push(Decoration.widget({ widget, side: -1 }).range(place.to));
+  const place = builder.text.span(node);
+  const widget = new Figure(url, builder.read(words), halfHolding(builder.text.marks, place));
+  if (builder.conceal(node, [node], url === "", widget) || url === "") return;
+  builder.decorations.push(Decoration.widget({ widget, side: -1 }).range(place.to));
 }

@@ -2,27 +2,27 @@
 
 import { Decoration } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { type Canvas, Glyphs } from "./canvas";
+import { type DecorationBuilder, Glyphs } from "./builder";
 
 /** Draws text between two delimiters as an element. */
-export function delimitedAs(tagName: string): (canvas: Canvas, node: SyntaxNode) => void {
+export function delimitedAs(tagName: string): (builder: DecorationBuilder, node: SyntaxNode) => void {
   const style = Decoration.mark({ tagName, class: `md-inline md-${tagName}` });
-  return (canvas, node) => {
+  return (builder, node) => {
     const { firstChild, lastChild } = node;
-    canvas.mark(node, style);
-    if (firstChild && lastChild) canvas.conceal(node, [firstChild, lastChild]);
+    builder.mark(node, style);
+    if (firstChild && lastChild) builder.conceal(node, [firstChild, lastChild]);
   };
 }
 
 /** An escape, or a hard break written with a backslash. */
-export function drawBackslash(canvas: Canvas, node: SyntaxNode): void {
+export function drawBackslash(builder: DecorationBuilder, node: SyntaxNode): void {
   const backslash = { from: node.from, to: node.from + 1 };
-  if (canvas.read(backslash) === "\\") canvas.conceal(node, [backslash]);
+  if (builder.read(backslash) === "\\") builder.conceal(node, [backslash]);
 }
 
-export function drawEntity(canvas: Canvas, node: SyntaxNode): void {
-  if (canvas.isEdited(node) || canvas.isSuggested(node, node)) return;
-  const entity = canvas.read(node);
+export function drawEntity(builder: DecorationBuilder, node: SyntaxNode): void {
+  if (builder.isEdited(node) || builder.isSuggested(node, node)) return;
+  const entity = builder.read(node);
   const meaning = new DOMParser().parseFromString(entity, "text/html").body.textContent;
-  if (meaning && meaning !== entity) canvas.hide(node, new Glyphs(meaning));
+  if (meaning && meaning !== entity) builder.hide(node, new Glyphs(meaning));
 }

@@ -4,10 +4,10 @@ import { languages } from "@codemirror/language-data";
 import { type EditorState, type Extension, StateField, type Transaction } from "@codemirror/state";
 import { type Input, Parser, type PartialParse, TreeFragment } from "@lezer/common";
 import { GFM, type MarkdownParser, parseCode } from "@lezer/markdown";
-import { landmarks } from "../outline/headings";
-import { areSmall, islandsAround, parseIslands } from "./islands";
-import { contains, type Span, type SuggestionMark, suggestionMarks } from "./marks";
-import { joint, PackedText } from "./packing";
+import { outlineLines } from "../editor/headings";
+import { contains, type Span, type SuggestionMark, suggestionMarks } from "../editor/marks";
+import { halfSeparator, ParserInput } from "./parser-input";
+import { areSmall, parseRegions, regionsAround } from "./regions";
 import { planSyntax } from "./syntax";
 import { drawnWindow, moveWindow, unfoldedWindow } from "./window";
 
@@ -32,11 +32,11 @@ const markdown = (commonmarkLanguage.parser as MarkdownParser).configure([
 ]);
 
 /**
- * Places that are parsed afresh at every edit. The parser takes over an old branch whole only if it is
+ * Places that are parsed again at every edit. The parser takes over an old branch whole only if it is
  * small beside the text before the place where reuse began. From 0 that means block by block, through
  * the whole plan; beginning again at growing distances makes it logarithmic.
  */
-function cutsIn(text: PackedText): number[] {
+function cutsIn(text: ParserInput): number[] {
   // Whether a first `---` opens front matter depends on lines far below it.
   const cuts = text.chunk(0).startsWith("---") ? [0] : [];
   for (let at = FIRST_CUT; at * 2 < text.length; at *= CUT_GROWTH) cuts.push(at);
@@ -47,17 +47,17 @@ class PlanParser extends Parser {
   createParse(input: Input, fragments: readonly TreeFragment[], ranges: readonly Span[]): PartialParse {
     const state = ParseContext.get()?.state;
     if (!state) return markdown.createParse(input, fragments, ranges);
-    const text = new PackedText(state);
-    const islands = state.field(parsing).islands;
-    if (islands)
-      return parseIslands(islands, text.length, (island) => markdown.parse(text, fragments, [island]));
+    const text = new ParserInput(state);
+    const regions = state.field(parsing).regions;
+    if (regions)
+      return parseRegions(regions, text.length, (region) => markdown.parse(text, fragments, [region]));
     const cuts = cutsIn(text).map((at) => ({ fromA: at, toA: at + 1, fromB: at, toB: at + 1 }));
     return markdown.createParse(text, TreeFragment.applyChanges(fragments, cuts), ranges);
   }
 }
 
-/** Whether a line that the transaction leaves alone is now packed differently. */
-function repacks(transaction: Transaction): boolean {
+/** Whether a line that the transaction leaves alone now reads differently to the parser. */
+function changesParserInput(transaction: Transaction): boolean {
   const { startState, state, changes } = transaction;
   const before = startState.facet(suggestionMarks);
   const after = state.facet(suggestionMarks);
@@ -66,7 +66,7 @@ function repacks(transaction: Transaction): boolean {
   const restacked = (was: SuggestionMark, now: SuggestionMark): boolean =>
     changed(was) &&
     startState.doc.lineAt(was.from).to < was.to &&
-    joint(startState.doc, was) !== joint(state.doc, now);
+    halfSeparator(startState.doc, was) !== halfSeparator(state.doc, now);
 
   if (before.length === after.length && before.every((mark, index) => mark.id === after[index]?.id)) {
     return before.some((mark, index) => restacked(mark, after[index] ?? mark));
@@ -81,7 +81,7 @@ function repacks(transaction: Transaction): boolean {
   return [...added.values()].some((mark) => !undo.touchesRange(mark.from, mark.to));
 }
 
-type Parsing = { language: Language; islands: readonly Span[] | null };
+type Parsing = { language: Language; regions: readonly Span[] | null };
 
 /** Keys such as Enter read the tree at the caret, which may have been scrolled away. */
 function wantedSpans(state: EditorState): Span[] {
@@ -89,34 +89,34 @@ function wantedSpans(state: EditorState): Span[] {
   return [...unfoldedWindow(state), { from: head, to: head }];
 }
 
-/** CodeMirror parses afresh only for a new language, so repacking makes one, and so do new islands. */
-function afresh(islands: Parsing["islands"]): Parsing {
-  return { language: new Language(commonmarkLanguage.data, new PlanParser(), [], "markdown"), islands };
+/** CodeMirror starts over only for a new language, so a change of its input makes one, and so do new regions. */
+function newParsing(regions: Parsing["regions"]): Parsing {
+  return { language: new Language(commonmarkLanguage.data, new PlanParser(), [], "markdown"), regions };
 }
 
 const parsing: StateField<Parsing> = StateField.define<Parsing>({
-  create: (state) => afresh(islandsAround(state, wantedSpans(state))),
+  create: (state) => newParsing(regionsAround(state, wantedSpans(state))),
   update(was, transaction): Parsing {
     const { changes, effects, state } = transaction;
     const { doc } = state;
-    const islands =
-      was.islands?.map(({ from, to }) => ({
+    const regions =
+      was.regions?.map(({ from, to }) => ({
         from: doc.lineAt(changes.mapPos(from, -1)).from,
         to: doc.lineAt(changes.mapPos(to, 1)).to,
       })) ?? null;
     const spoiled =
-      islands &&
-      (!areSmall(islands) || islands.some(({ from }, index) => from <= (islands[index - 1]?.to ?? -1)));
+      regions &&
+      (!areSmall(regions) || regions.some(({ from }, index) => from <= (regions[index - 1]?.to ?? -1)));
     const moved = effects.some((effect) => effect.is(moveWindow));
-    const covered = (span: Span): boolean => islands?.some((island) => contains(island, span)) ?? false;
+    const covered = (span: Span): boolean => regions?.some((region) => contains(region, span)) ?? false;
     if (spoiled || (moved && !wantedSpans(state).every(covered))) {
-      const fresh = islandsAround(state, wantedSpans(state));
-      if (fresh || islands) return afresh(fresh);
+      const fresh = regionsAround(state, wantedSpans(state));
+      if (fresh || regions) return newParsing(fresh);
     }
-    return repacks(transaction) ? afresh(islands) : { language: was.language, islands };
+    return changesParserInput(transaction) ? newParsing(regions) : { language: was.language, regions };
   },
   provide: (field) => language.from(field, (value) => value.language),
 });
 
 /** The plan's markdown. */
-export const planLanguage: Extension = [landmarks, drawnWindow, parsing];
+export const planLanguage: Extension = [outlineLines, drawnWindow, parsing];

@@ -3,52 +3,52 @@
 import type { EditorState, Extension } from "@codemirror/state";
 import { Decoration, EditorView, ViewPlugin } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { headingsOf } from "../outline/headings";
-import type { Canvas } from "./canvas";
+import { headingsOf } from "../editor/headings";
+import { halvesOf, marksAt, type Span } from "../editor/marks";
+import type { DecorationBuilder } from "./builder";
 import { decoded, destinationOf, openable } from "./destination";
-import { halvesOf, marksAt, type Span } from "./marks";
 
 const DRAG_PIXELS = 4;
 
 /** No `href`: the browser must never follow one itself, least of all over the token in the page's hash. */
-function markLink(canvas: Canvas, words: Span, url: string, drawn: boolean): void {
+function markLink(builder: DecorationBuilder, words: Span, url: string, drawn: boolean): void {
   const leads = url.startsWith("#") || openable(url) !== null;
   const attributes = leads ? { title: url, role: "link", "data-url": url } : { title: url };
   const look = leads ? (drawn ? "md-link md-link-ready" : "md-link") : "md-link-inert";
-  canvas.mark(
+  builder.mark(
     words,
     Decoration.mark({ class: `md-inline ${look}`, attributes: attributes as Record<string, string> }),
   );
 }
 
 /** Whether a replacement swaps this link for one that would look the same. */
-function isRedirected(canvas: Canvas, node: Span, url: string): boolean {
-  return marksAt(canvas.text.marks, canvas.text.span(node))
+function isRedirected(builder: DecorationBuilder, node: Span, url: string): boolean {
+  return marksAt(builder.text.marks, builder.text.span(node))
     .flatMap(halvesOf)
-    .map(({ from, to }) => canvas.state.sliceDoc(from, to))
+    .map(({ from, to }) => builder.state.sliceDoc(from, to))
     .some((half) => half.includes("](") && !half.includes(url));
 }
 
-export function drawLink(canvas: Canvas, node: SyntaxNode): void {
-  const destination = destinationOf(canvas, node);
+export function drawLink(builder: DecorationBuilder, node: SyntaxNode): void {
+  const destination = destinationOf(builder, node);
   if (!destination) return;
   const { words, url } = destination;
   const syntax = [
     { from: node.from, to: words.from },
     { from: words.to, to: node.to },
   ];
-  const needed = words.from === words.to || isRedirected(canvas, node, url);
-  markLink(canvas, words, url, canvas.conceal(node, syntax, needed));
+  const needed = words.from === words.to || isRedirected(builder, node, url);
+  markLink(builder, words, url, builder.conceal(node, syntax, needed));
 }
 
 /** An address that stands for itself, bare or in angle brackets. */
-export function drawAddress(canvas: Canvas, node: SyntaxNode): void {
+export function drawAddress(builder: DecorationBuilder, node: SyntaxNode): void {
   const { parent } = node;
-  if (parent?.name === "Image" || (parent?.name === "Link" && destinationOf(canvas, parent))) return;
-  if (parent?.name === "Autolink") canvas.conceal(parent, parent.getChildren("LinkMark"));
-  const written = canvas.read(node);
+  if (parent?.name === "Image" || (parent?.name === "Link" && destinationOf(builder, parent))) return;
+  if (parent?.name === "Autolink") builder.conceal(parent, parent.getChildren("LinkMark"));
+  const written = builder.read(node);
   const scheme = written.startsWith("www.") ? "https://" : /^[^:/]+@/.test(written) ? "mailto:" : "";
-  markLink(canvas, node, scheme + written, !canvas.isEdited(node));
+  markLink(builder, node, scheme + written, !builder.isEdited(node));
 }
 
 /** Where the heading starts that GitHub would give this anchor. */

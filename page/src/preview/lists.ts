@@ -2,8 +2,8 @@
 
 import { type EditorView, WidgetType } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { type Canvas, element, styled } from "./canvas";
-import { type Half, halfHolding } from "./marks";
+import { type Half, halfHolding } from "../editor/marks";
+import { type DecorationBuilder, element, styled } from "./builder";
 
 const BULLETS = ["disc", "circle", "square"];
 
@@ -62,27 +62,27 @@ function checkboxFor(view: EditorView, marker: HTMLElement, { checked, offset }:
   return box;
 }
 
-export function drawListItem(canvas: Canvas, item: SyntaxNode): void {
-  for (const row of canvas.rowsOf(item)) row.depth++;
+export function drawListItem(builder: DecorationBuilder, item: SyntaxNode): void {
+  for (const row of builder.rowsOf(item)) row.depth++;
   const mark = item.getChild("ListMark");
-  const row = mark && canvas.rowAt(mark.from);
+  const row = mark && builder.rowAt(mark.from);
   if (!mark || !row) return;
   const task = item.getChild("Task");
   const brackets = task && task.from <= row.to ? task.getChild("TaskMarker") : null;
   const end = (brackets ?? mark).to;
   // A lone `-` or `*` may yet become a rule or emphasis.
-  if (end === row.to && canvas.isEdited(row)) return;
+  if (end === row.to && builder.isEdited(row)) return;
   row.content = Math.max(row.content, Math.min(end + 1, row.to));
   row.classes.push("md-item");
 
-  const { text } = canvas;
+  const { text } = builder;
   let checkbox: Checkbox | null = null;
   if (task && brackets) {
-    const checked = canvas.read(brackets) !== "[ ]";
+    const checked = builder.read(brackets) !== "[ ]";
     checkbox = { checked, offset: text.place(brackets.from + 1, 1) - text.place(row.from, 1) };
-    if (checked) canvas.mark({ from: row.content, to: task.to }, styled("md-done"));
+    if (checked) builder.mark({ from: row.content, to: task.to }, styled("md-done"));
   }
-  const written = canvas.read(mark);
+  const written = builder.read(mark);
   const bullet = BULLETS[(row.depth - row.quotes - 1) % BULLETS.length];
   const label = written.length > 1 || !bullet ? written : bullet;
   row.marker = new Marker(label, checkbox, halfHolding(text.marks, text.span(mark)));

@@ -1,6 +1,6 @@
 /** What images and diagrams share: both reach the page only through `<img>`, which runs no script. */
 
-import { element } from "./canvas";
+import { element } from "./builder";
 
 export interface Picture {
   readonly url: string;
@@ -26,7 +26,7 @@ export function notice(title: string, detail: string): HTMLElement {
 }
 
 /** Keeps recent outcomes, so that a widget that scrolls back into view is drawn at once. */
-export class Gallery {
+export class PictureCache {
   private readonly outcomes = new Map<string, Outcome>();
 
   constructor(private readonly capacity: number) {}

@@ -5,8 +5,8 @@
 
 import { type Line, type Range, RangeSet, RangeValue, StateField } from "@codemirror/state";
 import { Decoration } from "@codemirror/view";
-import { type Canvas, Glyphs, hidden } from "./canvas";
-import type { Span } from "./marks";
+import type { Span } from "../editor/marks";
+import { type DecorationBuilder, Glyphs, hidden } from "./builder";
 
 /** No one wraps at fewer columns than this. */
 const NARROWEST = 50;
@@ -37,9 +37,9 @@ export const typedBreaks = StateField.define<RangeSet<Break>>({
   },
 });
 
-function wasTyped(canvas: Canvas, position: number): boolean {
+function wasTyped(builder: DecorationBuilder, position: number): boolean {
   let typed = false;
-  canvas.state.field(typedBreaks).between(position, position, (from) => {
+  builder.state.field(typedBreaks).between(position, position, (from) => {
     typed ||= from === position;
   });
   return typed;
@@ -49,16 +49,16 @@ function columns(text: string): number {
   return text.length + (text.match(WIDE)?.length ?? 0);
 }
 
-export function reflow(canvas: Canvas, paragraph: Span): Range<Decoration>[] {
-  const { doc } = canvas.state;
+export function reflow(builder: DecorationBuilder, paragraph: Span): Range<Decoration>[] {
+  const { doc } = builder.state;
   const breaks: { span: Span; midSentence: boolean; tight: boolean }[] = [];
   for (let line: Line = doc.lineAt(paragraph.from); line.to < paragraph.to; ) {
     const next = doc.line(line.number + 1);
-    const before = canvas.text.rowAt(line.to).text.trimEnd();
-    const after = canvas.text.rowAt(next.from).text.replace(/^[\s>]+/, "");
+    const before = builder.text.rowAt(line.to).text.trimEnd();
+    const after = builder.text.rowAt(next.from).text.replace(/^[\s>]+/, "");
     const word = /^\S*/.exec(after)?.[0] ?? "";
     const wrapped = columns(before) + Math.min(word.length, 30) >= NARROWEST && !LABEL.test(after);
-    if (wrapped && !HARD_BREAK.test(line.text) && !wasTyped(canvas, line.to)) {
+    if (wrapped && !HARD_BREAK.test(line.text) && !wasTyped(builder, line.to)) {
       breaks.push({
         span: { from: line.to, to: next.from + Math.max(0, next.text.search(/[^\s>]/)) },
         midSentence: !SENTENCE_END.test(before),

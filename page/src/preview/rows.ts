@@ -2,7 +2,7 @@
 
 import { countColumn } from "@codemirror/state";
 import { Decoration } from "@codemirror/view";
-import { type Canvas, type RowLayout, styled } from "./canvas";
+import { type DecorationBuilder, type RowLayout, styled } from "./builder";
 
 /** Deeper nesting would leave no room for the text. */
 const DEEPEST = 10;
@@ -18,26 +18,26 @@ export function indentation(row: RowLayout): string {
   return `--depth:${Math.min(row.depth, DEEPEST)}`;
 }
 
-function drawPrefix(canvas: Canvas, row: RowLayout): void {
+function drawPrefix(builder: DecorationBuilder, row: RowLayout): void {
   if (row.depth > 0 && !row.verbatim) {
     const indent = row.text.slice(row.content - row.from).search(/\S/);
     if (indent > 0) row.content += indent;
   }
   if (row.content === row.from) return;
   const prefix = { from: row.from, to: row.content };
-  const place = canvas.text.span(prefix);
-  const edited = canvas.edited.some(({ from, to }) => from === to && place.from <= from && from < place.to);
+  const place = builder.text.span(prefix);
+  const edited = builder.edited.some(({ from, to }) => from === to && place.from <= from && from < place.to);
   const wording = { from: row.from, to: Math.min(row.to, row.content + 1) };
-  if (row.classes.includes("md-row")) canvas.hide(prefix);
-  else if (edited || canvas.isSuggested(prefix, wording))
-    canvas.mark(prefix, styled("md-prefix"), canvas.boxes);
-  else canvas.hide(prefix, row.marker);
+  if (row.classes.includes("md-row")) builder.hide(prefix);
+  else if (edited || builder.isSuggested(prefix, wording))
+    builder.mark(prefix, styled("md-prefix"), builder.boxes);
+  else builder.hide(prefix, row.marker);
 }
 
-function attributesOf(canvas: Canvas, row: RowLayout): Record<string, string> | null {
+function attributesOf(builder: DecorationBuilder, row: RowLayout): Record<string, string> | null {
   const attributes: Record<string, string> = {};
   const text = row.text.slice(row.content - row.from);
-  const awaitsText = row.marker !== null || (row.content > row.from && canvas.isEdited(row));
+  const awaitsText = row.marker !== null || (row.content > row.from && builder.isEdited(row));
   if (!row.verbatim && !awaitsText && !/\S/.test(text)) row.classes.push("md-blank");
   if (!row.verbatim && isRightToLeft(text)) attributes.dir = "rtl";
   const styles: string[] = [];
@@ -57,28 +57,28 @@ function attributesOf(canvas: Canvas, row: RowLayout): Record<string, string> | 
 }
 
 /** The row's part of its document line, with any markup at the line's ends. */
-export function extentOf(canvas: Canvas, row: RowLayout): { from: number; to: number } {
-  const line = canvas.state.doc.lineAt(row.from);
+export function extentOf(builder: DecorationBuilder, row: RowLayout): { from: number; to: number } {
+  const line = builder.state.doc.lineAt(row.from);
   return {
-    from: row.from === line.from ? line.from : canvas.text.place(row.from, 1),
-    to: row.to === line.to ? line.to : canvas.text.place(row.to, -1),
+    from: row.from === line.from ? line.from : builder.text.place(row.from, 1),
+    to: row.to === line.to ? line.to : builder.text.place(row.to, -1),
   };
 }
 
-export function drawRows(canvas: Canvas): void {
-  for (const row of canvas.rows) {
-    drawPrefix(canvas, row);
-    const attributes = attributesOf(canvas, row);
-    const line = canvas.state.doc.lineAt(row.from);
+export function drawRows(builder: DecorationBuilder): void {
+  for (const row of builder.rows) {
+    drawPrefix(builder, row);
+    const attributes = attributesOf(builder, row);
+    const line = builder.state.doc.lineAt(row.from);
     if (row.from === line.from && row.to === line.to) {
-      if (attributes) canvas.decorations.push(Decoration.line({ attributes }).range(line.from));
+      if (attributes) builder.decorations.push(Decoration.line({ attributes }).range(line.from));
       continue;
     }
     // A stacked suggestion puts two rows in one line, so each becomes a block inside it.
-    const { from, to } = extentOf(canvas, row);
+    const { from, to } = extentOf(builder, row);
     const stacked = Decoration.mark({ class: "md-stacked", attributes: attributes ?? {}, inclusive: true });
-    if (from < to) canvas.stacks.push(stacked.range(from, to));
+    if (from < to) builder.stacks.push(stacked.range(from, to));
     if (row.from === line.from)
-      canvas.decorations.push(Decoration.line({ class: "md-stack" }).range(line.from));
+      builder.decorations.push(Decoration.line({ class: "md-stack" }).range(line.from));
   }
 }

@@ -7,10 +7,10 @@
 import { foldedRanges, syntaxTree } from "@codemirror/language";
 import { type EditorState, type Extension, type Range, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
-import { Canvas } from "./canvas";
+import { suggestionMarks } from "../editor/marks";
+import { DecorationBuilder } from "./builder";
 import { caret } from "./caret";
 import { drawDiagram } from "./diagram";
-import { suggestionMarks } from "./marks";
 import { reflow, typedBreaks } from "./reflow";
 import { drawnWindow, unfoldedWindow } from "./window";
 
@@ -31,7 +31,7 @@ export function looksDifferent(before: EditorState, after: EditorState): boolean
 
 function redraw(state: EditorState, { decorations, joins }: Spanning): Spanning {
   const tree = syntaxTree(state);
-  const canvas = new Canvas(state);
+  const builder = new DecorationBuilder(state);
   const redrawSpan = (start: number, end: number): void => {
     const diagrams: Range<Decoration>[] = [];
     const joined: Range<Decoration>[] = [];
@@ -40,8 +40,8 @@ function redraw(state: EditorState, { decorations, joins }: Spanning): Spanning 
       from: start,
       to: end,
       enter(node): boolean {
-        if (node.name === "Paragraph" || node.name === "Task") joined.push(...reflow(canvas, node));
-        else if (node.name === "FencedCode") diagrams.push(...drawDiagram(canvas, node.node));
+        if (node.name === "Paragraph" || node.name === "Task") joined.push(...reflow(builder, node));
+        else if (node.name === "FencedCode") diagrams.push(...drawDiagram(builder, node.node));
         else return node.type.is("BlockContext");
         stale.filterFrom = Math.min(stale.filterFrom, state.doc.lineAt(node.from).from);
         stale.filterTo = Math.max(stale.filterTo, node.to);

@@ -3,7 +3,7 @@
 import { ParseContext } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
 import type { MarkdownConfig } from "@lezer/markdown";
-import { DIVIDER, PackedText } from "./packing";
+import { DIVIDER, ParserInput } from "./parser-input";
 
 const FRONT_MATTER_ROWS = 400;
 const FRONT_MATTER_OPEN = /^---\s*$/;
@@ -16,7 +16,7 @@ const SPACED_IMAGE =
   /^!\[([^\]\n]*)\]\(([^\s<>()"][^<>()"\n]* [^<>()"\n]*\.(?:png|jpe?g|gif|webp|avif|svg))\)/i;
 
 /** Where the front matter's closing line starts. A rule above ordinary text is not front matter. */
-function frontMatterEnd(text: PackedText): number | null {
+function frontMatterEnd(text: ParserInput): number | null {
   let row = text.rowAt(0);
   let keyed = false;
   for (let count = 0; count < FRONT_MATTER_ROWS && row.to < text.length; count++) {
@@ -37,7 +37,7 @@ const frontMatter: MarkdownConfig = {
       parse(context, line): boolean {
         const state = ParseContext.get()?.state;
         if (context.lineStart > 0 || !state || !FRONT_MATTER_OPEN.test(line.text)) return false;
-        const end = frontMatterEnd(new PackedText(state));
+        const end = frontMatterEnd(new ParserInput(state));
         if (end === null) return false;
         while (context.lineStart < end && context.nextLine());
         context.addElement(context.elt("FrontMatter", 0, context.lineStart + line.text.length));

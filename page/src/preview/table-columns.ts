@@ -2,7 +2,7 @@
 
 import { syntaxTree } from "@codemirror/language";
 import type { ChangeSpec, EditorState, StateCommand } from "@codemirror/state";
-import { marksAt, suggestionMarks } from "./marks";
+import { marksAt, suggestionMarks } from "../editor/marks";
 import { type Cell, cellsOf } from "./table";
 import { placeOf } from "./table-editing";
 

@@ -1,6 +1,6 @@
 import type { EditorView } from "@codemirror/view";
 import { expect, test } from "vitest";
-import { sample } from "./sample";
+import { sample } from "../../testing/sample";
 import { tableKeys } from "./table-editing";
 
 const HEAD = "| a | b |\n|---|---|\n";

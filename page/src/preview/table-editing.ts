@@ -4,8 +4,8 @@ import { syntaxTree } from "@codemirror/language";
 import { EditorSelection, EditorState, type Extension, Prec, type StateCommand } from "@codemirror/state";
 import { EditorView, type KeyBinding, keymap } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { contains, type Span } from "./marks";
-import { PackedText } from "./packing";
+import { contains, type Span } from "../editor/marks";
+import { ParserInput } from "./parser-input";
 import { cellsOf } from "./table";
 
 /** The caret's place in a table. Cells are spans of the document. */
@@ -15,7 +15,7 @@ interface Place {
   readonly column: number;
 }
 
-function cellsIn(text: PackedText, row: SyntaxNode): Place["cells"] {
+function cellsIn(text: ParserInput, row: SyntaxNode): Place["cells"] {
   return cellsOf(text.read(row.from, row.to), row.from).map((cell) => ({
     whole: { from: text.place(cell.from, -1), to: text.place(cell.to, 1) },
     words: text.span(cell.words),
@@ -23,7 +23,7 @@ function cellsIn(text: PackedText, row: SyntaxNode): Place["cells"] {
 }
 
 export function placeOf(state: EditorState, caret: Span = state.selection.main): Place | null {
-  const text = new PackedText(state);
+  const text = new ParserInput(state);
   const rows: SyntaxNode[] = [];
   const { from, to } = state.doc.lineAt(caret.from);
   syntaxTree(state).iterate({
@@ -74,7 +74,7 @@ function toCell(step: -1 | 1): StateCommand {
     if (!place) return false;
     const row = neighbour(place.row, step);
     const cell =
-      place.cells[place.column + step] ?? (row && cellsIn(new PackedText(state), row).at(step > 0 ? 0 : -1));
+      place.cells[place.column + step] ?? (row && cellsIn(new ParserInput(state), row).at(step > 0 ? 0 : -1));
     if (!cell) return step < 0 || addRow(target);
     dispatch(
       state.update({ selection: { anchor: cell.words.to }, userEvent: "select", scrollIntoView: true }),

@@ -5,9 +5,9 @@
 
 import { BlockWrapper, Decoration } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
-import { type Canvas, hidden, type RowLayout } from "./canvas";
-import { contains, halfHolding, type Span } from "./marks";
-import { DIVIDER, type Row } from "./packing";
+import { contains, halfHolding, type Span } from "../editor/marks";
+import { type DecorationBuilder, hidden, type RowLayout } from "./builder";
+import { DIVIDER, type Row } from "./parser-input";
 import { extentOf, indentation, isRightToLeft } from "./rows";
 
 /** Cells of up to this many characters never wrap. */
@@ -43,12 +43,12 @@ function alignment(dashes: string): string {
 }
 
 /** The part of a cell that shows. Padding shows as far as the caret, or a space just typed would vanish. */
-function shownOf(canvas: Canvas, cell: Cell): Span {
+function shownOf(builder: DecorationBuilder, cell: Cell): Span {
   let { from, to } = cell.words;
-  for (const { to: caret } of canvas.edited) {
-    if (caret < cell.from || caret > canvas.state.doc.lineAt(cell.from).to) continue;
+  for (const { to: caret } of builder.edited) {
+    if (caret < cell.from || caret > builder.state.doc.lineAt(cell.from).to) continue;
     for (let at = cell.from; at <= cell.to; at++) {
-      if (canvas.text.place(at, -1) === caret) [from, to] = [Math.min(from, at), Math.max(to, at)];
+      if (builder.text.place(at, -1) === caret) [from, to] = [Math.min(from, at), Math.max(to, at)];
     }
   }
   if (from < to) return { from, to };
@@ -56,19 +56,19 @@ function shownOf(canvas: Canvas, cell: Cell): Span {
   return to < cell.to ? { from, to: to + 1 } : { from: Math.max(cell.from, from - 1), to };
 }
 
-function drawRow(canvas: Canvas, row: RowLayout, alignments: readonly string[]): void {
-  const { text } = canvas;
+function drawRow(builder: DecorationBuilder, row: RowLayout, alignments: readonly string[]): void {
+  const { text } = builder;
   const cells = cellsOf(row.text.slice(row.content - row.from), row.content, alignments.length);
-  const extent = extentOf(canvas, row);
+  const extent = extentOf(builder, row);
   const hasCaret = (position: number): boolean =>
-    canvas.edited.some(({ from, to }) => from === position && to === position);
+    builder.edited.some(({ from, to }) => from === position && to === position);
   const hide = (...edges: number[]): void => {
-    for (const [index, to] of edges.entries()) canvas.hide({ from: edges[index - 1] ?? to, to });
-    canvas.mark({ from: Math.min(...edges), to: Math.max(...edges) }, hidden, canvas.atoms);
+    for (const [index, to] of edges.entries()) builder.hide({ from: edges[index - 1] ?? to, to });
+    builder.mark({ from: Math.min(...edges), to: Math.max(...edges) }, hidden, builder.atoms);
   };
   let drawn = row.content;
   for (const [column, cell] of cells.entries()) {
-    const shown = shownOf(canvas, cell);
+    const shown = shownOf(builder, cell);
     const isLast = column === cells.length - 1;
     // A caret outside the outer pipes shows them, since it would otherwise seem to be in the cell.
     if (column > 0) hide(drawn, cell.from - 1, cell.from, shown.from);
@@ -84,20 +84,20 @@ function drawRow(canvas: Canvas, row: RowLayout, alignments: readonly string[]):
     });
     const from = column === 0 ? extent.from : text.place(cell.from, -1);
     const to = isLast ? extent.to : text.place(cell.to, 1);
-    if (from < to) canvas.boxes.push(box.range(from, to));
+    if (from < to) builder.boxes.push(box.range(from, to));
   }
 }
 
-export function drawTable(canvas: Canvas, table: SyntaxNode): void {
+export function drawTable(builder: DecorationBuilder, table: SyntaxNode): void {
   const divider = table.getChild("TableDelimiter");
-  const { text } = canvas;
-  const { doc } = canvas.state;
+  const { text } = builder;
+  const { doc } = builder.state;
   // From the line's start, to take in a header that a suggestion replaces.
-  const rows = canvas.rowsOf({ from: doc.lineAt(table.from).from, to: table.to });
+  const rows = builder.rowsOf({ from: doc.lineAt(table.from).from, to: table.to });
   const [first, last] = [rows[0], rows.at(-1)];
   if (!divider || !first || !last) return;
-  const alignments = cellsOf(canvas.read(divider), divider.from).map(({ words }) =>
-    alignment(canvas.read(words)),
+  const alignments = cellsOf(builder.read(divider), divider.from).map(({ words }) =>
+    alignment(builder.read(words)),
   );
 
   for (const row of rows) {
@@ -111,18 +111,18 @@ export function drawTable(canvas: Canvas, table: SyntaxNode): void {
       (DIVIDER.test(candidate.text) && halfHolding(text.marks, text.span(candidate)) !== null);
     if (divides(row)) {
       const dashes = { from: row.content, to: row.to };
-      row.classes.push(canvas.conceal(dashes, [dashes]) ? "md-gone" : "md-divider");
+      row.classes.push(builder.conceal(dashes, [dashes]) ? "md-gone" : "md-divider");
       continue;
     }
     if (row.from <= table.from || divides(text.rowAt(row.to + 1))) row.classes.push("md-header");
-    drawRow(canvas, row, alignments);
+    drawRow(builder, row, alignments);
   }
 
   const attributes = {
     class: "md-table",
     style: `--columns:${alignments.length};${indentation(first)}`,
-    dir: isRightToLeft(canvas.text.rowAt(table.from).text) ? "rtl" : "ltr",
+    dir: isRightToLeft(builder.text.rowAt(table.from).text) ? "rtl" : "ltr",
   };
   const wrapper = BlockWrapper.create({ tagName: "div", attributes });
-  canvas.wrappers.push(wrapper.range(doc.lineAt(first.from).from, doc.lineAt(last.to).to));
+  builder.wrappers.push(wrapper.range(doc.lineAt(first.from).from, doc.lineAt(last.to).to));
 }

@@ -3,7 +3,7 @@
 import { foldedRanges, forceParsing, language, syntaxTreeAvailable } from "@codemirror/language";
 import { type EditorState, RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
-import { contains, type Span } from "./marks";
+import { contains, type Span } from "../editor/marks";
 
 const MARGIN = 3_000;
 const PARSE_MS = 50;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { apply, Chance, docOf, seeds } from "../text/chance";
+import { apply, docOf, Random, seeds } from "../../testing/random";
 import { append, transform } from "../text/op";
 import type { Inbound, Op, Outbound, PersonSignal } from "../wire";
 import { Client, type Refusal, type Work } from "./client";
@@ -73,7 +73,7 @@ class Tab {
   rewound = false;
   up: Inbound[] = [];
   down: Outbound[] = [];
-  readonly rescued: Piece[] = [];
+  readonly unsent: Piece[] = [];
   readonly refused: PersonSignal[] = [];
   readonly client: Client;
 
@@ -87,7 +87,7 @@ class Tab {
       changed: () => {
         this.stored = JSON.stringify(this.client.work);
       },
-      abandoned: (outbox) => this.rescued.push(...unsentPieces(outbox, docOf(this.text))),
+      abandoned: (outbox) => this.unsent.push(...unsentPieces(outbox, docOf(this.text))),
       refused: (signal) => this.refused.push(signal),
       reset: (text, rewound) => Object.assign(this, { text, rewound }),
       edit: (op) => {
@@ -95,7 +95,7 @@ class Tab {
       },
     });
     this.reconnect();
-    if (fresh) this.settle();
+    if (fresh) this.deliverAll();
   }
 
   reconnect(): void {
@@ -126,7 +126,7 @@ class Tab {
     if (message) this.client.receive(message);
   }
 
-  settle(): void {
+  deliverAll(): void {
     while (this.up.length + this.down.length > 0) {
       this.send();
       this.hear();
@@ -141,26 +141,26 @@ function start(text: string): [Channel, Tab] {
 
 test("through delays, dropped sockets and crashes, every edit and signal lands exactly once", () => {
   for (const seed of seeds(300)) {
-    const chance = new Chance(seed);
+    const random = new Random(seed);
     const channel = new Channel("");
     const tabs = ["a", "b", "c"].map((name) => new Tab(channel, name));
     const orphans: Tab[] = [];
-    const standing = new Set<string>();
+    const surviving = new Set<string>();
     let asked = 0;
     for (let step = 0; step < 300; step++) {
-      const index = chance.below(tabs.length);
+      const index = random.below(tabs.length);
       const tab = tabs[index] as Tab;
-      const anyone = [...tabs, ...orphans][chance.below(tabs.length + orphans.length)] as Tab;
+      const anyone = [...tabs, ...orphans][random.below(tabs.length + orphans.length)] as Tab;
       const points = [...tab.text];
-      const roll = chance.below(100);
+      const roll = random.below(100);
       if (roll < 25) {
         // No two typed characters are alike, so the final text shows a loss or a repeat.
         const unique = String.fromCodePoint((step % 2 ? 0x1f400 : 0x4e00) + step);
-        standing.add(unique);
-        tab.type(chance.below(points.length + 1), unique);
+        surviving.add(unique);
+        tab.type(random.below(points.length + 1), unique);
       } else if (roll < 32 && points.length > 0) {
-        const at = chance.below(points.length);
-        standing.delete(points[at] as string);
+        const at = random.below(points.length);
+        surviving.delete(points[at] as string);
         tab.type(at, "", 1);
       } else if (roll < 36) {
         tab.client.signal({ kind: "agent.request", payload: { id: asked++, text: "do" } });
@@ -176,8 +176,8 @@ test("through delays, dropped sockets and crashes, every edit and signal lands e
         anyone.hear();
       }
     }
-    for (const tab of [...orphans, ...tabs, ...tabs]) tab.settle();
-    expect([...channel.text].sort(), `seed ${seed}`).toEqual([...standing].sort());
+    for (const tab of [...orphans, ...tabs, ...tabs]) tab.deliverAll();
+    expect([...channel.text].sort(), `seed ${seed}`).toEqual([...surviving].sort());
     expect(channel.signals, `seed ${seed}`).toHaveLength(asked);
     for (const tab of tabs)
       expect([tab.text, tab.client.unsaved], `seed ${seed}`).toEqual([channel.text, false]);
@@ -191,7 +191,7 @@ test("an ask waits for the edits before it, and its range follows others' edits 
   tab.type(0, "later ");
   expect(tab.up.map(({ type }) => type)).toEqual(["op"]);
   channel.commit("agent", 1, [3, " plain", 6]);
-  tab.settle();
+  tab.deliverAll();
   expect(channel.signals).toMatchObject([{ revision: 2, payload: { range: [12, 17] } }]);
   expect(channel.text).toBe("later 😎 use plain Redis");
 });
@@ -201,7 +201,7 @@ test("a held approval is for the text that the approver saw", () => {
   tab.type(4, "!");
   tab.client.signal({ kind: "plan.approved", payload: {} });
   channel.commit("agent", 1, ["unseen ", 4]);
-  tab.settle();
+  tab.deliverAll();
   expect(channel.signals).toMatchObject([{ revision: 2, payload: { revision: 0 } }]);
 });
 
@@ -210,9 +210,9 @@ test("a refused edit and those behind it are handed back, and the page returns t
   channel.refusal = { code: "PLAN_APPROVED", message: "", hint: "" };
   tab.type(11, " Middle");
   tab.type(18, " step.");
-  tab.settle();
+  tab.deliverAll();
   expect([tab.text, tab.rewound]).toEqual(["First step. Last step.", false]);
-  expect(tab.rescued).toEqual([{ text: " Middle step.", place: { offset: 11, after: "First step." } }]);
+  expect(tab.unsent).toEqual([{ text: " Middle step.", place: { offset: 11, after: "First step." } }]);
   expect(placeIn(docOf("# Moved\nFirst step. Last step."), { offset: 11, after: "First step." })).toBe(19);
   expect(placeIn(docOf("Nothing alike at all\nhere"), { offset: 11, after: "First step." })).toBe(20);
 });
@@ -224,7 +224,7 @@ test("a refused signal does not hold up the edits behind it", () => {
   tab.type(0, "x");
   tab.send();
   channel.refusal = null;
-  tab.settle();
+  tab.deliverAll();
   expect([tab.refused.length, channel.text]).toEqual([1, "x"]);
 });
 
@@ -236,20 +236,20 @@ test("work is kept and sent again after the store failed", () => {
   tab.hear();
   expect([channel.text, tab.client.unsaved]).toEqual(["", true]);
   channel.refusal = null;
-  tab.settle();
-  expect([channel.text, tab.rescued]).toEqual(["kept", []]);
+  tab.deliverAll();
+  expect([channel.text, tab.unsent]).toEqual(["kept", []]);
 });
 
 test("unsent text is handed back when the channel has another history", () => {
   const [channel, tab] = start("a");
   channel.commit("agent", 1, [1, "b"]);
-  tab.settle();
+  tab.deliverAll();
   tab.type(2, "mine");
   channel.log.length = 0;
   channel.text = "a";
   tab.reconnect();
-  tab.settle();
-  expect([tab.text, tab.rewound, tab.rescued.map(({ text }) => text)]).toEqual(["a", true, ["mine"]]);
+  tab.deliverAll();
+  expect([tab.text, tab.rewound, tab.unsent.map(({ text }) => text)]).toEqual(["a", true, ["mine"]]);
 });
 
 test("work that was stored before its page's last steps is not sent twice", () => {
@@ -257,7 +257,7 @@ test("work that was stored before its page's last steps is not sent twice", () =
   tab.type(0, "a");
   tab.type(1, "b");
   const stale = JSON.parse(tab.stored);
-  tab.settle();
-  new Tab(channel, stale).settle();
+  tab.deliverAll();
+  new Tab(channel, stale).deliverAll();
   expect(channel.text).toBe("ab");
 });

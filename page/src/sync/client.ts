@@ -6,7 +6,8 @@
  * before it are acknowledged. A signal's positions refer to the text after the edits ahead of it.
  */
 
-import { compose, mapInward, type PositionMap, positionMap, transform } from "../text/op";
+import { mapPosition, type RangeMap, rangeMap } from "../text/mapping";
+import { compose, transform } from "../text/op";
 import type { ActorId, Code, Inbound, Op, Outbound, PersonSignal, Records, Revision, Stamp } from "../wire";
 
 export type Refusal = { code: Code; message: string; hint: string };
@@ -45,7 +46,7 @@ export const signalsOf = (outbox: Pending[]): PersonSignal[] =>
   outbox.flatMap((item) => ("signal" in item ? [item.signal] : []));
 
 /** Ghost text signals are worth nothing later, so they count as no unsaved work. */
-export const isFleeting = (item: Pending): boolean =>
+export const isEphemeral = (item: Pending): boolean =>
   "signal" in item && item.signal.kind.startsWith("complete.");
 
 /** Until a client is given a listener, it may join and nothing more. */
@@ -66,7 +67,7 @@ export class Client {
   ) {}
 
   get unsaved(): boolean {
-    return !this.work.outbox.every(isFleeting);
+    return !this.work.outbox.every(isEphemeral);
   }
 
   get awaitsAnswer(): boolean {
@@ -87,7 +88,7 @@ export class Client {
     this.transport = null;
     this.joined = false;
     this.inFlight = false;
-    this.work.outbox = this.work.outbox.filter((item) => !isFleeting(item));
+    this.work.outbox = this.work.outbox.filter((item) => !isEphemeral(item));
     this.listener.changed();
   }
 
@@ -105,9 +106,8 @@ export class Client {
   }
 
   /** From the channel's text at the current revision to the local text. */
-  toLocal(): PositionMap {
-    const maps = editsOf(this.work.outbox).map(positionMap);
-    return (position, side) => maps.reduce((mapped, map) => map(mapped, side), position);
+  toLocal(): RangeMap {
+    return rangeMap(editsOf(this.work.outbox));
   }
 
   receive(message: Outbound): void {
@@ -181,9 +181,9 @@ export class Client {
       if ("op" in item) {
         [item.op, theirs] = transform(item.op, theirs);
       } else if ("range" in item.signal.payload && item.signal.payload.range) {
-        item.signal.payload.range = mapInward(item.signal.payload.range, positionMap(theirs));
+        item.signal.payload.range = rangeMap([theirs])(item.signal.payload.range, "closed");
       } else if (item.signal.kind === "complete.request") {
-        item.signal.payload.position = positionMap(theirs)(item.signal.payload.position, -1);
+        item.signal.payload.position = mapPosition(rangeMap([theirs]), item.signal.payload.position);
       } else if (item.signal.kind === "plan.approved" && from !== this.actor) {
         // The approver has not seen this edit, so the channel must find the approval stale.
         item.signal.payload.revision ??= revision - 1;

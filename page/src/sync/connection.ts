@@ -1,20 +1,20 @@
-/** A client on a live link to one plan's channel. */
+/** A client on a live socket to one plan's channel. */
 
 import { signal } from "@preact/signals";
 import type { PlanAddress } from "../address";
 import type { Code, Cursor, Outbound } from "../wire";
 import type { Client } from "./client";
-import { Link } from "./link";
+import { ReconnectingSocket } from "./socket";
 
-export type Reach = "connecting" | "online" | "offline" | "denied";
+export type ConnectionStatus = "connecting" | "online" | "offline" | "denied";
 
 const DENIALS: Code[] = ["UNAUTHORIZED", "NOT_FOUND", "FORBIDDEN"];
 
 export class Connection {
-  readonly reach = signal<Reach>("connecting");
+  readonly status = signal<ConnectionStatus>("connecting");
   /** The channel's words for why it could not store our work, until it stores some again. */
-  readonly storeTrouble = signal<string | null>(null);
-  readonly link: Link;
+  readonly storeError = signal<string | null>(null);
+  readonly socket: ReconnectingSocket;
   private observe: ((message: Outbound) => void) | undefined;
   private held: Outbound[] | null = [];
 
@@ -24,15 +24,15 @@ export class Connection {
     readonly client: Client,
   ) {
     const { artifact, token } = address;
-    this.link = new Link(`/api/plans/${artifact}/channel`, {
-      opened: () => client.connect(this.link, token),
+    this.socket = new ReconnectingSocket(`/api/plans/${artifact}/channel`, {
+      opened: () => client.connect(this.socket, token),
       received: (message) => this.receive(message),
       // An answer that is held back has come all the same.
       awaitsAnswer: () => !this.held?.length && client.awaitsAnswer,
       closed: () => {
         // The next join replays whatever was held.
         this.held &&= [];
-        this.reach.value = "offline";
+        this.status.value = "offline";
         client.disconnect();
       },
     });
@@ -51,36 +51,35 @@ export class Connection {
   release(): void {
     const waiting = this.held ?? [];
     this.held = null;
-    for (const message of waiting) if (this.link.isOpen) this.receive(message);
+    for (const message of waiting) if (this.socket.isOpen) this.receive(message);
   }
 
   /** False while positions in the local text mean nothing to the channel. */
   showCursor(cursor: Cursor | null): boolean {
     const { base } = this.client.work;
     if (!base || !this.client.joined || this.client.unsaved) return false;
-    this.link.send({ type: "presence", revision: base.revision, cursor });
+    this.socket.send({ type: "presence", revision: base.revision, cursor });
     return true;
   }
 
   private receive(message: Outbound): void {
     if (message.type === "error" && message.seq === undefined && DENIALS.includes(message.code)) {
-      this.link.end();
+      this.socket.end();
       this.client.disconnect();
-      this.reach.value = "denied";
+      this.status.value = "denied";
       return;
     }
     if (this.held && (!this.observe || this.held.length > 0 || message.type === "op")) {
       this.held.push(message);
       return;
     }
-    if (message.type === "error" && message.code === "STORE_FAILED")
-      this.storeTrouble.value = message.message;
+    if (message.type === "error" && message.code === "STORE_FAILED") this.storeError.value = message.message;
     this.client.receive(message);
     if (this.client.joined) {
-      this.reach.value = "online";
+      this.status.value = "online";
       if (message.type === "ack" || !this.client.unsaved) {
-        this.storeTrouble.value = null;
-        this.link.proven();
+        this.storeError.value = null;
+        this.socket.resetBackoff();
       }
     }
     this.observe?.(message);

@@ -28,7 +28,7 @@ const keyPrefix = (artifact: string): string => `work:${artifact}:`;
 const locks: LockManager | undefined = navigator.locks;
 
 /** False if the browser has no room for it. */
-export function keepWork(artifact: string, client: string, stored: StoredWork | null): boolean {
+export function storeWork(artifact: string, client: string, stored: StoredWork | null): boolean {
   return store(keyPrefix(artifact) + client, stored);
 }
 
@@ -74,10 +74,10 @@ async function deliver(address: PlanAddress, key: string, listener: RecoveryList
   connection.start();
   // With a bad link the work stays stored for a visit with a good one.
   const unwatch = effect(() => {
-    if (connection.reach.value === "denied") finish();
+    if (connection.status.value === "denied") finish();
   });
   listener.began(stored.pieces, finished);
   await finished;
   unwatch();
-  connection.link.end();
+  connection.socket.end();
 }

@@ -1,7 +1,7 @@
 import { ChangeSet } from "@codemirror/state";
 import { expect, test } from "vitest";
+import { apply, docOf, Random, seeds } from "../../testing/random";
 import type { Op } from "../wire";
-import { apply, Chance, docOf, seeds } from "./chance";
 import { toChanges, toOp } from "./changes";
 import { toCodePoints, toUnits } from "./offsets";
 
@@ -11,8 +11,8 @@ function opFor(text: string, from: number, to: number, insert: string): Op {
 }
 
 test("positions convert both ways throughout a long text, also after edits", () => {
-  const chance = new Chance(1);
-  let doc = docOf(Array.from({ length: 3000 }, () => chance.text(8)).join("\n"));
+  const random = new Random(1);
+  let doc = docOf(Array.from({ length: 3000 }, () => random.text(8)).join("\n"));
   for (const round of seeds(4)) {
     const points = [...doc.toString()];
     let units = 0;
@@ -23,16 +23,16 @@ test("positions convert both ways throughout a long text, also after edits", () 
       units += point.length;
     }
     expect(toUnits(doc, points.length + 5)).toBe(doc.length);
-    const at = toUnits(doc, chance.below(points.length));
-    doc = doc.replace(at, at, docOf(chance.text(200)));
+    const at = toUnits(doc, random.below(points.length));
+    doc = doc.replace(at, at, docOf(random.text(200)));
   }
 });
 
 test("an operation survives the way to the editor and back", () => {
   for (const seed of seeds(3000)) {
-    const chance = new Chance(seed);
-    const text = chance.text(20);
-    const op = chance.op(text);
+    const random = new Random(seed);
+    const text = random.text(20);
+    const op = random.op(text);
     const changes = toChanges(op, docOf(text));
     const after = changes.apply(docOf(text));
     expect(after.toString(), `seed ${seed}`).toBe(apply(text, op));

@@ -1,6 +1,6 @@
 /** Operations in code points, in the same normal form and with the same tie rule as the channel's. */
 
-import type { Op, Range } from "../wire";
+import type { Op } from "../wire";
 import { codePointLength, splitAfterCodePoints } from "./offsets";
 
 type Component = Op[number];
@@ -125,34 +125,4 @@ export function splices(op: Op): Splice[] {
     }
   }
   return found;
-}
-
-/** Carries a position over an edit. `side` says where it stays when text is inserted right there. */
-export type PositionMap = (position: number, side: -1 | 1) => number;
-
-export function positionMap(op: Op): PositionMap {
-  return (position, side) => {
-    let [before, mapped] = [0, position];
-    for (const component of op) {
-      if (before > position) break;
-      if (typeof component === "string") {
-        if (before < position || side > 0) mapped += span(component);
-        continue;
-      }
-      if (component < 0) mapped -= Math.min(-component, position - before);
-      before += span(component);
-    }
-    return mapped;
-  };
-}
-
-/** Text inserted at an edge stays outside the range. */
-export function mapInward([from, to]: Range, map: PositionMap): Range {
-  const end = map(to, -1);
-  return [Math.min(map(from, 1), end), end];
-}
-
-/** Text inserted at an edge joins the range. */
-export function mapOutward([from, to]: Range, map: PositionMap): Range {
-  return [map(from, -1), map(to, 1)];
 }

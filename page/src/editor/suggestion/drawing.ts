@@ -2,9 +2,9 @@
 
 import type { EditorState, Extension, Range } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
-import { markupOf, type Span, type SuggestionMark } from "../../preview/marks";
 import { anchors, type Suggestion, touches } from "../anchors";
 import { Label } from "../label";
+import { markupOf, type Span, type SuggestionMark } from "../marks";
 import { drawnInView } from "../viewport";
 import { currentSuggestion } from "./markup";
 import { changedWords } from "./words";

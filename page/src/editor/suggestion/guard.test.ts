@@ -1,10 +1,10 @@
 import { EditorState, type TransactionSpec } from "@codemirror/state";
 import { expect, test } from "vitest";
-import { markupOf } from "../../preview/marks";
-import { Chance, seeds } from "../../text/chance";
+import { Random, seeds } from "../../../testing/random";
 import type { SuggestionRecord } from "../../wire";
 import { anchors, recordsArrived } from "../anchors";
 import { inputRules } from "../input";
+import { markupOf } from "../marks";
 import { deletedAcross, suggestionGuard } from "./guard";
 import { cleanText } from "./markup";
 import { changedWords } from "./words";
@@ -29,7 +29,7 @@ const state = EditorState.create({ doc: TEXT, extensions: [inputRules, anchors, 
   effects: recordsArrived.of({
     records: { suggestions: [RECORD] },
     all: true,
-    toLocal: (position) => position,
+    toLocal: (range) => range,
   }),
 }).state;
 
@@ -59,12 +59,12 @@ test("a deletion that ends inside a suggestion takes only what one sees", () => 
 
 test("no run of edits changes a delimiter or leaves half a surrogate pair", () => {
   for (const seed of seeds(500)) {
-    const chance = new Chance(seed);
+    const random = new Random(seed);
     let edited = state;
     for (let step = 0; step < 6; step++) {
-      const from = chance.below(edited.doc.length + 1);
-      const to = Math.min(edited.doc.length, from + chance.below(3) * chance.below(15));
-      edited = edited.update({ changes: { from, to, insert: chance.text(2) } }).state;
+      const from = random.below(edited.doc.length + 1);
+      const to = Math.min(edited.doc.length, from + random.below(3) * random.below(15));
+      edited = edited.update({ changes: { from, to, insert: random.text(2) } }).state;
     }
     const markup = edited.field(anchors).suggestions.flatMap(markupOf);
     expect(

@@ -10,7 +10,7 @@ import {
   type TransactionSpec,
 } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
-import { contains, halvesOf, type Span } from "../../preview/marks";
+import { contains, halvesOf, type Span } from "../marks";
 import { cleanText, delimitersIn, marksIn, without } from "./markup";
 
 /** The ids of suggestions that an edit deleted across. Only the channel may remove their markup. */

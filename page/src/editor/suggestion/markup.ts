@@ -1,6 +1,7 @@
 /** Which parts of the text are a suggestion's delimiters, going only by the channel's records. */
 
 import type { EditorState } from "@codemirror/state";
+import { anchors, type Suggestion } from "../anchors";
 import {
   contains,
   marksAt,
@@ -8,10 +9,9 @@ import {
   overlaps,
   type Span,
   type SuggestionMark,
-  settled,
   suggestionMarks,
-} from "../../preview/marks";
-import { anchors, type Suggestion } from "../anchors";
+  textWithHalf,
+} from "../marks";
 
 /** What is left of `whole` without the `holes`, which must be in order of their starts. */
 export function without(whole: Span, holes: readonly Span[]): Span[] {
@@ -45,7 +45,7 @@ export function currentSuggestion(state: EditorState): Suggestion | undefined {
 /** The text as an export has it: pending suggestions count as rejected, unless only proposed text is asked for. */
 export function cleanText(state: EditorState, span: Span = { from: 0, to: state.doc.length }): string {
   const wholePlan = span.from === 0 && span.to === state.doc.length;
-  return settled(state, span, "old") || (wholePlan ? "" : settled(state, span, "new"));
+  return textWithHalf(state, span, "old") || (wholePlan ? "" : textWithHalf(state, span, "new"));
 }
 
 /** Where a position in the clean text lies in the editor's. */

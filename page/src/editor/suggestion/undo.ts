@@ -1,13 +1,14 @@
 /**
- * Keeps undo from bringing back the losing half of a settled suggestion. What the person deleted from
+ * Keeps undo from bringing back the losing half of a decided suggestion. What the person deleted from
  * that half is still in the editor's history, which would put it back as plain text.
  */
 
 import { invertedEffects, isolateHistory } from "@codemirror/commands";
 import { EditorState, type Extension, StateEffect, StateField, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { type Half, overlaps, type Span } from "../../preview/marks";
+import { isOpenSuggestion } from "../../store/records";
 import { anchors, recordsArrived } from "../anchors";
+import { type Half, overlaps, type Span } from "../marks";
 import { marksIn } from "./markup";
 
 /** `from` and `to` count through all the text that an edit deleted, so that no later edit moves them. */
@@ -34,14 +35,14 @@ function takenBy({ changes, startState }: Transaction): Taken[] {
   return first && first.to - first.from === count ? [{ ...first, to: Number.POSITIVE_INFINITY }] : taken;
 }
 
-/** The half that each suggestion lost, for those that were settled while the page watched. */
+/** The half that each suggestion lost, for those that were decided while the page watched. */
 const lostHalves = StateField.define<ReadonlyMap<string, Half>>({
   create: () => new Map(),
   update(lost, { effects }) {
     const records = effects.flatMap(
       (effect) => (effect.is(recordsArrived) && effect.value.records.suggestions) || [],
     );
-    const closed = records.filter(({ state }) => state !== "pending" && state !== "damaged");
+    const closed = records.filter((record) => !isOpenSuggestion(record));
     if (closed.length === 0) return lost;
     return new Map([
       ...lost,
@@ -77,7 +78,7 @@ function dropLostText({ transactions, state, view }: ViewUpdate): void {
   view.dispatch({ changes, annotations: Transaction.addToHistory.of(false) });
 }
 
-export const settledStaysSettled: Extension = [
+export const suggestionUndoGuard: Extension = [
   lostHalves,
   invertedEffects.of((transaction) => takenBy(transaction).map((taken) => restores.of(taken))),
   // Joined to another edit, its counts would be off.

@@ -1,6 +1,6 @@
 /** Which words differ between the two halves of a suggestion. */
 
-import type { Span } from "../../preview/marks";
+import type { Span } from "../marks";
 
 /** Han and kana are written without spaces, so each of their characters counts as a word. */
 const WORD =

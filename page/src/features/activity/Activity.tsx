@@ -1,0 +1,196 @@
+import { useComputed, useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { anchors } from "../../editor/anchors";
+import { stepToSuggestion } from "../../plan/navigation";
+import type { Plan } from "../../plan/plan";
+import { decideAll } from "../../plan/requests";
+import { cardsOf, isCardDone } from "../../store/orders";
+import { may, mayAsk } from "../../store/permissions";
+import { isOpenComment } from "../../store/records";
+import { MessageRow, StatePill } from "../../ui/Byline";
+import { IconButton } from "../../ui/Icon";
+import { KeyHint } from "../../ui/KeyHint";
+import { pluralize } from "../../ui/words";
+import { NewAgents } from "../agents/Roles";
+import { CommentCard, CommentDraftCard } from "../review/CommentCard";
+import { stepToComment } from "../review/comments";
+import { Composer } from "./Composer";
+import { OrderCard } from "./OrderCard";
+import { ThreadCard } from "./ThreadCard";
+
+/** So many of the latest cards stay in view although they are done. */
+const RECENT = 6;
+
+function ReviewBar({ plan }: { plan: Plan }): VNode | null {
+  const count = plan.records.suggestions.value.size;
+  if (count < 2) return null;
+  return (
+    <div class="row review-bar">
+      <span class="grow clip soft">{pluralize(count, "suggestion")}</span>
+      <IconButton name="up" label="Previous suggestion" onClick={() => stepToSuggestion(plan, -1)} />
+      <IconButton name="down" label="Next suggestion" onClick={() => stepToSuggestion(plan, 1)} />
+      <button type="button" class="for-editors small" onClick={() => decideAll(plan, "accept")}>
+        Accept all
+      </button>
+      <button type="button" class="for-editors small" onClick={() => decideAll(plan, "reject")}>
+        Reject all
+      </button>
+    </div>
+  );
+}
+
+function CommentBar({ plan }: { plan: Plan }): VNode | null {
+  const count = useComputed(() => plan.snapshot.value?.field(anchors).comments.length ?? 0).value;
+  if (count < 2) return null;
+  return (
+    <div class="row review-bar">
+      <span class="grow clip soft">{pluralize(count, "comment")} in the text</span>
+      <IconButton name="up" label="Previous comment" onClick={() => stepToComment(plan, -1)} />
+      <IconButton name="down" label="Next comment" onClick={() => stepToComment(plan, 1)} />
+    </div>
+  );
+}
+
+function Welcome({ plan }: { plan: Plan }): VNode {
+  if (!mayAsk(plan)) {
+    return (
+      <div class="welcome">
+        <h2>This plan was shared with you</h2>
+        <p>
+          You see each change as it is made.{" "}
+          {may(plan, "editor")
+            ? "Edit it as you would any document, or select some text to comment on it."
+            : may(plan, "commenter")
+              ? "Select some text to comment on it."
+              : "Its owner can let you comment or edit."}
+        </p>
+      </div>
+    );
+  }
+  if (plan.records.seatless.value) {
+    return (
+      <div class="welcome">
+        <h2>Review this plan in your own time</h2>
+        <p>
+          Edit it as you would any document. Select some text to comment on it, or to lock it against the
+          agent.
+        </p>
+        <p>
+          Send your review when you are done. When the next version comes, you can read just what changed.
+        </p>
+        <p>When the plan is right, approve it.</p>
+      </div>
+    );
+  }
+  return (
+    <div class="welcome">
+      <h2>Work on this plan together</h2>
+      <p>Edit it as you would any document. The agent sees each change.</p>
+      <p>
+        Select some text and press <KeyHint command="ask" /> to ask for a change. It comes back as a
+        suggestion that you accept or reject.
+      </p>
+      <p>When the plan is right, approve it.</p>
+    </div>
+  );
+}
+
+function Cards({ plan }: { plan: Plan }): VNode {
+  const list = useRef<HTMLDivElement>(null);
+  const atEnd = useRef(true);
+  const shutOut = plan.connection.status.value === "denied";
+  const showAll = useSignal(false);
+  const threads = useComputed(() =>
+    [
+      ...cardsOf(plan.threads.value, plan.records.orders.value.values()),
+      ...plan.records.comments.value.values(),
+    ].sort((a, b) => a.at - b.at),
+  ).value;
+  const isOver = (card: (typeof threads)[number]): boolean =>
+    "replies" in card ? !isOpenComment(card) : isCardDone(card);
+  const shown = threads.filter(
+    (thread, index) => showAll.value || index >= threads.length - RECENT || !isOver(thread),
+  );
+  const unsent = plan.outgoing.value.flatMap(({ kind, payload }) =>
+    kind === "ask.request" || kind === "agent.request" || kind === "order.send" || kind === "comment.add"
+      ? payload
+      : [],
+  );
+
+  // The list follows new cards, unless the person has scrolled up to read.
+  useLayoutEffect(() => {
+    if (atEnd.current || unsent.some((payload) => !("thread" in payload && payload.thread)))
+      list.current?.scrollTo(0, list.current.scrollHeight);
+  }, [threads, unsent.length]);
+
+  return (
+    <div
+      ref={list}
+      class="cards"
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+        atEnd.current = scrollHeight - scrollTop - clientHeight < 24;
+      }}
+    >
+      {shown.length < threads.length && (
+        <button
+          type="button"
+          class="flat"
+          onClick={() => {
+            atEnd.current = false;
+            showAll.value = true;
+          }}
+        >
+          Show {threads.length - shown.length} earlier
+        </button>
+      )}
+      {shown.map((thread) =>
+        "replies" in thread ? (
+          <CommentCard key={`comment-${thread.id}`} plan={plan} comment={thread} />
+        ) : "order" in thread ? (
+          <OrderCard key={thread.key} plan={plan} card={thread} />
+        ) : (
+          <ThreadCard key={thread.key} plan={plan} thread={thread} />
+        ),
+      )}
+      {unsent.map(({ id, text }) => (
+        <article key={id} class="card">
+          <MessageRow who={plan.who(plan.me)} text={text}>
+            <StatePill state="not sent yet" />
+          </MessageRow>
+        </article>
+      ))}
+      <CommentDraftCard plan={plan} />
+      {threads.length + unsent.length === 0 && !plan.records.approved.value && !shutOut && (
+        <Welcome plan={plan} />
+      )}
+    </div>
+  );
+}
+
+/** Tells a screen reader of the latest answer, wherever the focus is. */
+function LatestAnswer({ plan }: { plan: Plan }): VNode {
+  const latest = useComputed(() => {
+    const answered = [...plan.records.requests.value.values()].filter(({ reply }) => reply);
+    const last = answered.sort((a, b) => (a.reply?.at ?? 0) - (b.reply?.at ?? 0)).at(-1);
+    return last?.reply ? `${plan.who(last.agent).name} replied to request ${last.number}` : "";
+  });
+  return (
+    <span class="unseen" aria-live="polite">
+      {latest}
+    </span>
+  );
+}
+
+export function Activity({ plan }: { plan: Plan }): VNode {
+  return (
+    <>
+      <ReviewBar plan={plan} />
+      <CommentBar plan={plan} />
+      <NewAgents plan={plan} />
+      <Cards plan={plan} />
+      <LatestAnswer plan={plan} />
+      <Composer plan={plan} />
+    </>
+  );
+}

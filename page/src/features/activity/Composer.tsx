@@ -1,0 +1,129 @@
+import { useComputed, useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { sectionAt } from "../../editor/headings";
+import type { Plan } from "../../plan/plan";
+import { askQuestion, giveTask, sendOrder } from "../../plan/requests";
+import { agentStatuses, isHere, takesOrders } from "../../store/agents";
+import { showPanel } from "../../store/layout";
+import { mayAsk, otherOwner, servesMe } from "../../store/permissions";
+import { CommandLine } from "../../ui/Notices";
+import { PromptBox } from "../../ui/PromptBox";
+import { Handoff } from "../review/Sending";
+import { useMentions } from "./Mentions";
+
+function AgentNotice({ plan }: { plan: Plan }): VNode | null {
+  const [first] = agentStatuses(plan.records);
+  if (!first) return <Handoff plan={plan} />;
+  if (plan.connection.status.value !== "online" || !plan.seatsKnown.value) return null;
+  if (first.agent.role !== "primary") {
+    return (
+      <div class="agent-notice">
+        <p class="row">
+          <span class="grow">
+            <b>No agent is the primary.</b> What you ask waits here.
+          </span>
+          <button type="button" class="small" onClick={() => showPanel("Agents")}>
+            Choose
+          </button>
+        </p>
+      </div>
+    );
+  }
+  const owner = otherOwner(plan, first.agent.actor);
+  if (owner && !servesMe(plan, first.agent.actor)) {
+    return (
+      <div class="agent-notice">
+        <p>
+          <b>
+            {first.who.name} is {owner}’s agent,
+          </b>{" "}
+          and takes no requests from you. The Agents tab says how to bring your own.
+        </p>
+      </div>
+    );
+  }
+  if (isHere(first)) return null;
+  return (
+    <div class="agent-notice">
+      <p>
+        <b>
+          {first.who.name} {first.words}.
+        </b>{" "}
+        What you ask waits here{owner ? ` until ${owner} starts it.` : ". Have the agent run:"}
+      </p>
+      {!owner && <CommandLine command={first.agent.command} />}
+    </div>
+  );
+}
+
+export function Composer({ plan }: { plan: Plan }): VNode {
+  const narrowed = useSignal(false);
+  const section = useComputed(() => {
+    const heading = sectionAt(plan.headings.value, plan.snapshot.value?.selection.main.head ?? 0);
+    return heading && heading.text !== plan.title.value ? heading.text : "";
+  }).value;
+  const several = useComputed(
+    () =>
+      agentStatuses(plan.records).filter((status) => isHere(status) || takesOrders(status.agent)).length > 1,
+  ).value;
+  const mentions = useMentions(plan, plan.draft("composer"));
+  const question = {
+    action: "Ask",
+    onSend: (text: string) => (several ? sendOrder(plan, { text, question: true }) : askQuestion(plan, text)),
+  };
+  const task = {
+    action: "Do it",
+    onSend(text: string): void {
+      const only = (narrowed.value && section) || undefined;
+      // A paused agent is resumed by an order, even when it is alone.
+      const paused = [...plan.records.agents.value.values()].some((agent) => agent.paused);
+      if (several || paused || text.includes("@")) sendOrder(plan, { text, section: only });
+      else giveTask(plan, text, only);
+      narrowed.value = false;
+    },
+    other: question,
+  };
+  const approved = plan.records.approved.value;
+  const heard = [...plan.records.agents.value.values()].some(
+    (agent) => takesOrders(agent) && servesMe(plan, agent.actor),
+  );
+  if (!heard && !mayAsk(plan)) {
+    return (
+      <div class="composer for-editors">
+        <AgentNotice plan={plan} />
+      </div>
+    );
+  }
+  return (
+    <div class="composer for-editors">
+      <AgentNotice plan={plan} />
+      {mentions.list}
+      <PromptBox
+        field={mentions.field}
+        label="Message to the agent"
+        placeholder={
+          approved
+            ? "Ask a question about the plan."
+            : `Ask a question or give a task.${several ? " @ names an agent." : ""}`
+        }
+        draft={plan.draft("composer")}
+        onCancel={() => plan.view.focus()}
+        {...(approved ? question : task)}
+      >
+        {section && !approved && (
+          <button
+            type="button"
+            class="pill clip"
+            title="Keep the task to the section that the caret is in"
+            aria-pressed={narrowed.value}
+            onClick={() => {
+              narrowed.value = !narrowed.value;
+            }}
+          >
+            {narrowed.value ? "Only in" : "Keep to"}: {section}
+          </button>
+        )}
+      </PromptBox>
+    </div>
+  );
+}

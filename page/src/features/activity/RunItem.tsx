@@ -1,0 +1,85 @@
+import type { VNode } from "preact";
+import { showRun } from "../../plan/navigation";
+import type { Plan } from "../../plan/plan";
+import { updateRun } from "../../plan/requests";
+import { awaitsReview } from "../../store/threads";
+import { Icon } from "../../ui/Icon";
+import { pluralize, Words } from "../../ui/words";
+import type { RunRecord } from "../../wire";
+
+export function runState(run: RunRecord): string {
+  if (run.undone) return "undone";
+  if (run.reviewed) return "reviewed";
+  return run.state === "done" ? "to review" : run.state;
+}
+
+function WordCounts({ run: { words_added, words_removed } }: { run: RunRecord }): VNode {
+  return (
+    <span class="word-counts">
+      {words_removed > 0 && (
+        <span class="removed">−{words_added ? words_removed : pluralize(words_removed, "word")}</span>
+      )}{" "}
+      {words_added > 0 && <span class="added">+{pluralize(words_added, "word")}</span>}
+    </span>
+  );
+}
+
+export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
+  const working = run.state === "working";
+  const toReview = awaitsReview(run);
+  return (
+    <div class="run">
+      {(run.reviewed ? run.steps.length === 1 : run.steps.length > 0) && (
+        <ul class="steps">
+          {run.steps.map(({ text, done }, index) => (
+            <li key={index} class={done ? "done" : "soft"}>
+              <Icon name={done ? "check" : "circle"} />
+              <span class="unseen">{done ? "Done:" : "To do:"}</span>
+              <Words text={text} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {run.removed_sections.length > 0 && !run.undone && (
+        <p class="caution">
+          Removed the {run.removed_sections.length > 1 ? "sections" : "section"}{" "}
+          {run.removed_sections.map((heading) => `“${heading}”`).join(", ")}
+        </p>
+      )}
+      {!run.undone && (
+        <div class="row wraps">
+          {working && (
+            <button type="button" class="for-editors" onClick={() => updateRun(plan, "stop", run)}>
+              Stop
+            </button>
+          )}
+          {toReview && (
+            <button type="button" class="for-editors main" onClick={() => updateRun(plan, "reviewed", run)}>
+              Reviewed
+            </button>
+          )}
+          {!working && !plan.records.approved.value && (
+            <button
+              type="button"
+              class={`for-editors ${toReview ? "" : "flat flush"}`}
+              onClick={() => updateRun(plan, "undo", run)}
+            >
+              Undo
+            </button>
+          )}
+          {run.ranges.length > 0 && !run.reviewed && (
+            <button
+              type="button"
+              class="flat"
+              aria-label="Show changes"
+              onClick={() => showRun(plan, run.number)}
+            >
+              Show
+            </button>
+          )}
+          <WordCounts run={run} />
+        </div>
+      )}
+    </div>
+  );
+}

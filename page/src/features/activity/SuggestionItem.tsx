@@ -1,0 +1,126 @@
+import type { EditorState } from "@codemirror/state";
+import { useComputed, useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { anchors } from "../../editor/anchors";
+import type { Span } from "../../editor/marks";
+import { cleanText, currentSuggestion } from "../../editor/suggestion/markup";
+import { showSuggestion } from "../../plan/navigation";
+import type { Plan } from "../../plan/plan";
+import { beingDecided, decide } from "../../plan/requests";
+import { PromptBox } from "../../ui/PromptBox";
+import { truncate, Words } from "../../ui/words";
+import type { SuggestionRecord } from "../../wire";
+
+const EXCERPT_UNITS = 140;
+const CONTEXT_UNITS = 28;
+
+/** A few whole words from one side of a suggestion, which tell it from others like it. */
+function context(state: EditorState | null, mark: Span | undefined, side: -1 | 1): string {
+  if (!state || !mark) return "";
+  const edge = side < 0 ? mark.from : mark.to;
+  const line = state.doc.lineAt(edge);
+  const [from, to] =
+    side < 0
+      ? [Math.max(line.from, edge - CONTEXT_UNITS), edge]
+      : [edge, Math.min(line.to, edge + CONTEXT_UNITS)];
+  const text = cleanText(state, { from, to }).replace(/[*`#|]|\p{Surrogate}/gu, "");
+  if (side < 0) return from > line.from ? `…${text.replace(/^\S*\s/, "")}` : text;
+  return to < line.to ? `${text.replace(/\s\S*$/, "")}…` : text;
+}
+
+export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: SuggestionRecord }): VNode {
+  const { id } = suggestion;
+  const item = useRef<HTMLDivElement>(null);
+  const explaining = useSignal(false);
+  const anchor = useComputed(() =>
+    plan.snapshot.value?.field(anchors).suggestions.find((each) => each.id === id),
+  );
+  const excerpt = (side: "old" | "new"): string => {
+    const half = anchor.value?.[side];
+    if (!half) return "";
+    const text =
+      plan.snapshot.value?.sliceDoc(half.from, Math.min(half.to, half.from + 2 * EXCERPT_UNITS)) ?? "";
+    return truncate(text.trim() ? text.replace(/\s+/g, " ") : text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
+  };
+  const old = useComputed(() => excerpt("old")).value;
+  const proposed = useComputed(() => excerpt("new")).value;
+  const before = useComputed(() => context(plan.snapshot.value, anchor.value, -1)).value;
+  const after = useComputed(() => context(plan.snapshot.value, anchor.value, 1)).value;
+  const short = old.length + proposed.length < EXCERPT_UNITS / 2;
+  const here = useComputed(
+    () => plan.snapshot.value && currentSuggestion(plan.snapshot.value)?.id === id,
+  ).value;
+  const decided = useComputed(() => beingDecided(plan).includes(id)).value;
+
+  useEffect(() => {
+    if (here) item.current?.scrollIntoView({ block: "nearest" });
+  }, [here]);
+
+  const damaged = suggestion.state === "damaged";
+  const explain = (open: boolean) => (): void => {
+    explaining.value = open;
+  };
+  return (
+    <div ref={item} class={`suggestion${here ? " here" : ""}${decided ? " sending" : ""}`}>
+      <button
+        type="button"
+        class="excerpt"
+        title="Show in the plan"
+        dir="auto"
+        onClick={() => showSuggestion(plan, id)}
+      >
+        {damaged ? (
+          "An edit broke this suggestion's markup. Discard it to clear what is left."
+        ) : (
+          <>
+            {short && <span class="soft">{before}</span>}
+            {old && (
+              <del>
+                <Words text={old} />
+              </del>
+            )}{" "}
+            {proposed && (
+              <ins>
+                <Words text={proposed} />
+              </ins>
+            )}
+            {!old && !proposed && "∅"}
+            {short && <span class="soft">{after}</span>}
+          </>
+        )}
+      </button>
+      {explaining.value ? (
+        <PromptBox
+          label="Why you reject it"
+          placeholder="Why? The agent reads this with your next request."
+          draft={plan.draft(`reason:${id}`)}
+          action="Reject"
+          onSend={(reason) => decide(plan, "reject", [id], reason)}
+          onCancel={explain(false)}
+          takesFocus
+        >
+          <button type="button" class="flat" onClick={explain(false)}>
+            Cancel
+          </button>
+        </PromptBox>
+      ) : (
+        <div class="row for-editors">
+          {!damaged && (
+            <button type="button" class="main" onClick={() => decide(plan, "accept", [id])}>
+              Accept
+            </button>
+          )}
+          <button type="button" onClick={() => decide(plan, "reject", [id])}>
+            {damaged ? "Discard" : "Reject"}
+          </button>
+          {!damaged && (
+            <button type="button" class="flat" onClick={explain(true)}>
+              Say why not
+            </button>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,201 @@
+/** One card of the activity panel: a thread's requests, with the work and the answers that followed. */
+
+import { useSignal } from "@preact/signals";
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { Plan } from "../../plan/plan";
+import { continueThread, takeBack } from "../../plan/requests";
+import { may, mayAsk, servesMe } from "../../store/permissions";
+import { isOpenRequest, type Who } from "../../store/records";
+import { awaitsAnswer, isThreadDone, type Thread, type Turn } from "../../store/threads";
+import { Age } from "../../ui/Age";
+import { Byline, MessageRow, StatePill } from "../../ui/Byline";
+import { PromptBox } from "../../ui/PromptBox";
+import { truncate, Words } from "../../ui/words";
+import type { RequestKind, RequestRecord } from "../../wire";
+import { RunItem, runState } from "./RunItem";
+import { SuggestionItem } from "./SuggestionItem";
+
+/** How a thread that the agent opened says whose words it holds. */
+const PUSHED: Partial<Record<RequestKind, string>> = {
+  relayed: "passes on your words",
+  raised: "raises this itself",
+};
+
+/** `children` is the button that continues the thread, if this turn has it. */
+type TurnProps = { plan: Plan; turn: Turn; children: ComponentChildren };
+
+/** Draws a thread's first request in place of the person's words, around its state and buttons. */
+type Opening = { opening?: (controls: ComponentChildren) => VNode };
+
+function Request({ plan, turn: { request, runs }, children, opening }: TurnProps & Opening): VNode | null {
+  if (!request) return null;
+  const { kind, quote, section, text, state, number, thread } = request;
+  const pushed = PUSHED[kind];
+  const about = number === thread && (quote || (section && `Section: ${section}`));
+  // A run has a state and a Stop of its own.
+  const stateLabel = runs.length === 0 && state !== "answered" && <StatePill state={state} />;
+  const withdraw = isOpenRequest(request) && !runs.some((run) => run.state === "working") && (
+    <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, request)}>
+      {pushed ? "Dismiss" : "Take back"}
+    </button>
+  );
+  if (opening && number === thread) return opening([stateLabel, withdraw]);
+  return (
+    <>
+      {about && <q dir="auto">{truncate(about, 180)}</q>}
+      {pushed ? (
+        <>
+          <Byline who={plan.who(request.agent ?? request.from)} did={pushed}>
+            {children}
+            {withdraw}
+          </Byline>
+          <Words text={text} />
+        </>
+      ) : (
+        <MessageRow who={plan.who(request.from)} text={text}>
+          {stateLabel}
+          {withdraw}
+        </MessageRow>
+      )}
+    </>
+  );
+}
+
+function actionLabel({ request, runs, suggestions }: Turn): string {
+  const outcome = request?.reply?.outcome;
+  if (outcome === "needs-input") return "has a question";
+  if (outcome === "warning") return "warns";
+  if (outcome === "declined") return "declined";
+  if (suggestions.length > 0) return "suggests";
+  if (runs.some((run) => run.words_added + run.words_removed > 0)) return "edited";
+  return outcome === "changed" ? "made a change" : (outcome ?? "");
+}
+
+function Response({ plan, turn, children }: TurnProps): VNode | null {
+  const { request, runs, suggestions } = turn;
+  const [run, first, reply] = [runs.at(-1), suggestions[0], request?.reply];
+  const notes = request && isOpenRequest(request) ? request.notes.slice(-3) : [];
+  const at = run?.at ?? reply?.at ?? first?.at ?? notes.at(-1)?.at;
+  if (at === undefined) return null;
+  const actor = run?.actor ?? request?.agent ?? first?.actor ?? null;
+  // A mark that came with the starting draft has only the name in its trailer.
+  const who: Who =
+    actor || !first ? plan.who(actor) : { name: first.author, kind: "agent", colour: "var(--accent)" };
+  // A question goes last, next to the means of answering it.
+  const asks = reply?.outcome === "needs-input" || reply?.outcome === "warning";
+  const said = reply?.text && (
+    <p class={reply.outcome === "warning" ? "caution" : ""}>
+      <Words text={reply.text} />
+    </p>
+  );
+  return (
+    <>
+      <Byline who={who} did={actionLabel(turn)}>
+        {children}
+        {run ? <StatePill state={runState(run)} /> : <Age at={at} />}
+      </Byline>
+      {notes.map(({ text, at }) => (
+        <p key={`${at}${text}`} class="soft">
+          <Words text={text} />
+        </p>
+      ))}
+      {!asks && said}
+      {runs.map((each) => (
+        <RunItem key={each.number} plan={plan} run={each} />
+      ))}
+      {suggestions.map((each) => (
+        <SuggestionItem key={each.id} plan={plan} suggestion={each} />
+      ))}
+      {asks && said}
+    </>
+  );
+}
+
+/** The ready answers to an agent's question or warning. */
+function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode | null {
+  if (!last.reply?.choices.length && last.reply?.outcome !== "warning") return null;
+  return (
+    <div class="row wraps answers">
+      {last.reply?.choices.map((choice) => (
+        <button key={choice} type="button" class="choice" onClick={() => continueThread(plan, last, choice)}>
+          <Words text={choice} />
+        </button>
+      ))}
+      {last.reply?.outcome === "warning" && (
+        <button type="button" class="main" onClick={() => continueThread(plan, last, "Go ahead.", true)}>
+          Confirm
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thread } & Opening): VNode {
+  const writing = useSignal(false);
+  const write = (open: boolean): void => {
+    writing.value = open;
+  };
+  const last = thread.turns.at(-1)?.request;
+  const answering = plan.outgoing.value.some(
+    ({ payload }) => "thread" in payload && payload.thread === last?.id,
+  );
+  // What an agent raised can be answered before the agent has said more.
+  const raised = last?.kind === "raised" && isOpenRequest(last);
+  const heard = last?.agent ? may(plan, "editor") && servesMe(plan, last.agent) : mayAsk(plan);
+  const open =
+    last && heard && (raised || !isOpenRequest(last)) && last.kind !== "breakdown" && !answering
+      ? last
+      : null;
+  const draft = plan.draft(`reply:${thread.key}`);
+  const asks = open?.reply?.outcome === "needs-input";
+  const boxShown = writing.value || draft.value !== "" || asks;
+  const stateClass = awaitsAnswer(thread) ? " waiting" : isThreadDone(thread) ? " done" : "";
+  const replyButton = (turn: Turn): VNode | null =>
+    turn.request === open && !boxShown ? (
+      <button type="button" class="flat small" onClick={() => write(true)}>
+        Reply
+      </button>
+    ) : null;
+
+  // A new answer on an older card comes into view, unless the person is busy in the list.
+  const card = useRef<HTMLElement>(null);
+  const seen = useRef(last?.reply?.at);
+  useEffect(() => {
+    const fresh = last?.reply && last.reply.at !== seen.current;
+    seen.current = last?.reply?.at;
+    if (fresh && !card.current?.closest(".cards")?.matches(":hover, :focus-within")) {
+      card.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+    }
+  }, [last?.reply?.at]);
+
+  return (
+    <article ref={card} class={`card${stateClass}`}>
+      {thread.turns.map((turn) => (
+        <div key={turn.request?.number} class="turn">
+          <Request plan={plan} turn={turn} opening={opening}>
+            {raised && replyButton(turn)}
+          </Request>
+          <Response plan={plan} turn={turn}>
+            {!raised && replyButton(turn)}
+          </Response>
+        </div>
+      ))}
+      {open && <Answers plan={plan} last={open} />}
+      {open && boxShown && (
+        <PromptBox
+          label="Your reply"
+          placeholder={asks ? "Your answer" : "Reply"}
+          draft={draft}
+          action="Send"
+          onSend={(text) => {
+            write(false);
+            continueThread(plan, open, text);
+          }}
+          onCancel={() => write(false)}
+          takesFocus={writing.value}
+        />
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,168 @@
+/** Every command, once: the keymap, the palette and the sheet of keys are all made from this list. */
+
+import { unfoldAll } from "@codemirror/language";
+import { openSearchPanel } from "@codemirror/search";
+import type { StateCommand } from "@codemirror/state";
+import type { KeyBinding } from "@codemirror/view";
+import { insertLink, toggleCheckbox, toggleInline, toggleLinePrefix } from "../../editor/formatting";
+import { toggleCurrentFold } from "../../editor/margin";
+import { type Command, inDraft, openTo } from "../../plan/command";
+import { copyPlan, downloadPlan } from "../../plan/export";
+import { decideCurrent, stepToSuggestion } from "../../plan/navigation";
+import type { Plan } from "../../plan/plan";
+import { decideAll, reopen } from "../../plan/requests";
+import { ghostWanted, sourceView, theme } from "../../preferences";
+import { followLinkAtCaret } from "../../preview/links";
+import { addColumn, hasColumns, removeColumn } from "../../preview/table-columns";
+import { layout, openDialog, showPanel } from "../../store/layout";
+import { may, mayAsk, mayShare } from "../../store/permissions";
+import { KEYS } from "../../ui/keys";
+import { notify } from "../../ui/Notices";
+import { REVIEW_COMMANDS } from "../review/commands";
+import { openAskBox } from "../review/popovers";
+
+const hasSuggestions = (plan: Plan): boolean => plan.records.suggestions.value.size > 0;
+
+const format = (title: string, key: string, command: StateCommand): Command => ({
+  title,
+  group: "Format",
+  key,
+  inText: true,
+  when: inDraft,
+  run: ({ view }) => command(view),
+});
+
+const inTable = (title: string, command: StateCommand): Command => ({
+  title,
+  group: "Format",
+  when: ({ view }) => hasColumns(view.state),
+  run: ({ view }) => command(view),
+});
+
+const review = (title: string, key: string | undefined, run: Command["run"]): Command => ({
+  title,
+  group: "Review",
+  key,
+  when: hasSuggestions,
+  run,
+});
+
+const chooseTheme = (title: string, choice: typeof theme.value): Command => ({
+  title,
+  group: "View",
+  when: () => theme.value !== choice,
+  run() {
+    theme.value = choice;
+  },
+});
+
+export function toggleSource(): void {
+  sourceView.value = !sourceView.value;
+}
+
+export function toggleGhost(): void {
+  ghostWanted.value = !ghostWanted.value;
+}
+
+export const COMMANDS: Command[] = [
+  {
+    title: "Ask about the selection",
+    group: "Agent",
+    key: KEYS.ask,
+    when: (plan) => inDraft(plan) && mayAsk(plan),
+    run: ({ view }) => openAskBox(view),
+  },
+  {
+    title: "Write to the agent",
+    group: "Agent",
+    key: "Mod-.",
+    run: () => showPanel("Activity", ".composer textarea"),
+  },
+  { title: "Turn ghost text off", group: "Agent", when: () => ghostWanted.value, run: toggleGhost },
+  { title: "Turn ghost text on", group: "Agent", when: () => !ghostWanted.value, run: toggleGhost },
+
+  ...openTo("viewer", [
+    review("Next suggestion", KEYS.next, (plan) => stepToSuggestion(plan, 1)),
+    review("Previous suggestion", KEYS.previous, (plan) => stepToSuggestion(plan, -1)),
+  ]),
+  { ...review("Accept this suggestion", KEYS.accept, (plan) => decideCurrent(plan, "accept")), inText: true },
+  { ...review("Reject this suggestion", KEYS.reject, (plan) => decideCurrent(plan, "reject")), inText: true },
+  review("Accept all suggestions", undefined, (plan) => decideAll(plan, "accept")),
+  review("Reject all suggestions", undefined, (plan) => decideAll(plan, "reject")),
+  ...REVIEW_COMMANDS,
+
+  { title: "Approve the plan", group: "Plan", when: inDraft, run: () => openDialog("approve") },
+  { title: "Reopen the plan", group: "Plan", when: (plan) => !inDraft(plan), run: reopen },
+  {
+    title: "Share the plan",
+    group: "Plan",
+    when: mayShare,
+    run: () => openDialog("share"),
+  },
+  ...openTo("viewer", [
+    { title: "Follow the link", group: "Plan", key: "Alt-Enter", run: ({ view }) => followLinkAtCaret(view) },
+    { title: "Find and replace", group: "Plan", key: "Mod-f", run: ({ view }) => openSearchPanel(view) },
+    { title: "Copy the plan", group: "Plan", run: copyPlan },
+    { title: "Download the plan", group: "Plan", run: downloadPlan },
+    { title: "Go to the list of plans", group: "Plan", run: () => location.assign("/") },
+    { title: "Print", group: "Plan", run: () => print() },
+  ]),
+
+  { title: "Commands and sections", group: "View", key: KEYS.palette, run: () => openDialog("palette") },
+  { title: "Keyboard shortcuts", group: "View", key: "Mod-/", run: () => openDialog("keys") },
+  { title: "Switch source view", group: "View", key: "Mod-\\", run: toggleSource },
+  {
+    title: "Fold or unfold this section",
+    group: "View",
+    key: "Mod-;",
+    run: ({ view }) => toggleCurrentFold(view),
+  },
+  { title: "Unfold all sections", group: "View", run: ({ view }) => unfoldAll(view) },
+  chooseTheme("Use the light theme", "light"),
+  chooseTheme("Use the dark theme", "dark"),
+  chooseTheme("Follow the system's theme", "system"),
+
+  format("Bold", "Mod-b", toggleInline("**")),
+  format("Italic", "Mod-i", toggleInline("*")),
+  format("Code", "Mod-e", toggleInline("`")),
+  format("Strikethrough", "Mod-Shift-x", toggleInline("~~")),
+  format("Link", "Mod-Shift-l", insertLink),
+  ...[1, 2, 3].map((level) =>
+    format(`Heading ${level}`, `Mod-Alt-${level}`, toggleLinePrefix(`${"#".repeat(level)} `)),
+  ),
+  format("Numbered list", "Mod-Shift-7", toggleLinePrefix("1. ")),
+  format("Bulleted list", "Mod-Shift-8", toggleLinePrefix("- ")),
+  format("Checklist", "Mod-Shift-9", toggleLinePrefix("- [ ] ")),
+  format("Quote", "Mod-Shift-.", toggleLinePrefix("> ")),
+  format("Tick or untick", "Mod-Shift-u", toggleCheckbox),
+  inTable("Add a column to the table", addColumn),
+  inTable("Remove this column of the table", removeColumn),
+];
+
+/** While a comparison covers the editor, nothing acts on the text behind it. */
+export function isAvailable({ group, needs, when }: Command, plan: Plan): boolean {
+  const onlyLooks = group === "History" || group === "View";
+  if (layout.comparison.value && !onlyLooks) return false;
+  if (!may(plan, needs ?? (onlyLooks ? "viewer" : "editor"))) return false;
+  return when?.(plan) ?? true;
+}
+
+/** The scope `page` holds the keys that also work while the focus is outside the text. */
+export function commandKeymap(plan: Plan): KeyBinding[] {
+  const bound = COMMANDS.filter(({ key }) => key).map(
+    (command): KeyBinding => ({
+      key: command.key,
+      scope: command.inText ? "editor" : "editor page",
+      run() {
+        if (!isAvailable(command, plan)) return false;
+        command.run(plan);
+        return true;
+      },
+    }),
+  );
+  const save = (): boolean => {
+    notify("Edits are saved as you type");
+    return true;
+  };
+  return [...bound, { key: "Mod-s", scope: "editor page", run: save }];
+}

@@ -1,0 +1,212 @@
+/** A comment with its replies, in the activity panel. */
+
+import { useComputed, useSignal } from "@preact/signals";
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { anchors } from "../../editor/anchors";
+import { selectionBoxOpen } from "../../editor/popover";
+import { reveal } from "../../plan/navigation";
+import type { Plan } from "../../plan/plan";
+import { layout } from "../../store/layout";
+import { may, mayAsk } from "../../store/permissions";
+import { isOpenComment } from "../../store/records";
+import { Age } from "../../ui/Age";
+import { Byline, MessageRow, StatePill } from "../../ui/Byline";
+import { Confirm } from "../../ui/Dialog";
+import { IconButton } from "../../ui/Icon";
+import { notify } from "../../ui/Notices";
+import { PromptBox } from "../../ui/PromptBox";
+import { truncate, Words } from "../../ui/words";
+import type { CommentRecord } from "../../wire";
+import { commentDraft, findSubject } from "./comment-draft";
+import { activeComment, sendReview, showComment, updateComment } from "./comments";
+import { openCommentBox } from "./popovers";
+
+const QUOTE_UNITS = 180;
+
+type CardProps = { plan: Plan; comment: CommentRecord };
+
+const excerpt = (quote: string): string => truncate(quote.replace(/\s+/g, " "), QUOTE_UNITS);
+
+function Small({ run, children }: { run(): unknown; children: ComponentChildren }): VNode {
+  return (
+    <button type="button" class="flat small" onClick={run}>
+      {children}
+    </button>
+  );
+}
+
+function Quote({ plan, comment }: CardProps): VNode | null {
+  const key = String(comment.id);
+  const gone = useComputed(() => {
+    const anchor = plan.snapshot.value?.field(anchors).comments.find((each) => each.key === key);
+    return anchor !== undefined && anchor.from === anchor.to;
+  }).value;
+  if (!comment.quote) return null;
+  const quote = (
+    <q dir="auto">
+      {gone ? <s>{excerpt(comment.quote)}</s> : <Words text={excerpt(comment.quote)} />}
+      {gone && " (no longer in the plan)"}
+    </q>
+  );
+  if (!isOpenComment(comment)) return quote;
+  return (
+    <button type="button" class="excerpt" title="Show in the plan" onClick={() => showComment(plan, comment)}>
+      {quote}
+    </button>
+  );
+}
+
+function CommentState({ plan, comment: { state, author, at } }: CardProps): VNode {
+  // Whether the agent has it concerns only those who could send it.
+  if (state === "unsent") return mayAsk(plan) ? <StatePill state="not sent" /> : <Age at={at} />;
+  return state === "sent" && plan.who(author).kind === "agent" ? (
+    <Age at={at} />
+  ) : (
+    <StatePill state={state} />
+  );
+}
+
+export function CommentCard({ plan, comment }: CardProps): VNode {
+  const { id, author, range, text, replies, state } = comment;
+  const card = useRef<HTMLElement>(null);
+  const opened = useSignal<"reply" | "edit" | null>(null);
+  const deleting = useSignal(false);
+  const drafts = { reply: plan.draft(`comment-reply:${id}`), edit: plan.draft(`comment-edit:${id}`) };
+  const frozen = plan.records.approved.value || !may(plan, "commenter");
+  // A box with words in it is open, also after a reload.
+  const writing = frozen
+    ? null
+    : (opened.value ?? (drafts.edit.value ? "edit" : drafts.reply.value && "reply"));
+  const here = useComputed(
+    () => plan.snapshot.value && activeComment(plan, plan.snapshot.value) === String(id),
+  ).value;
+  const unsaved = plan.outgoing.value.flatMap(({ kind, payload }) =>
+    kind === "comment.reply" && payload.id === id ? payload.text : [],
+  );
+  useEffect(() => {
+    if (here) card.current?.scrollIntoView({ block: "nearest" });
+  }, [here]);
+
+  function open(what: "reply" | "edit"): void {
+    if (what === "edit") drafts.edit.value = text;
+    opened.value = what;
+  }
+
+  function box(what: "reply" | "edit"): VNode {
+    const close = (): void => {
+      drafts[what].value = "";
+      opened.value = null;
+      card.current?.focus();
+    };
+    return (
+      <PromptBox
+        label={what === "edit" ? "Your comment" : "Your reply to the comment"}
+        placeholder={what === "edit" ? "Your comment" : "Reply"}
+        draft={drafts[what]}
+        action={what === "edit" ? "Save" : "Reply"}
+        onSend={(words) => {
+          plan.send({ kind: `comment.${what}`, payload: { id, text: words } });
+          close();
+        }}
+        onCancel={close}
+        takesFocus={opened.value === what}
+      >
+        <Small run={close}>Cancel</Small>
+      </PromptBox>
+    );
+  }
+
+  const resolved = state === "resolved";
+  return (
+    <article ref={card} class={`card comment${resolved ? " done" : ""}${here ? " here" : ""}`} tabIndex={-1}>
+      <Byline who={plan.who(author)} did={range ? "commented" : "on the whole plan"}>
+        {resolved && !frozen && <Small run={() => updateComment(plan, "reopen", id)}>Reopen</Small>}
+        <CommentState plan={plan} comment={comment} />
+      </Byline>
+      <Quote plan={plan} comment={comment} />
+      {writing === "edit" ? box("edit") : <Words text={text} />}
+      {replies.map((reply, index) => (
+        <MessageRow key={index} who={plan.who(reply.author)} text={reply.text} />
+      ))}
+      {unsaved.map((words, index) => (
+        <MessageRow key={index} who={plan.who(plan.me)} text={words}>
+          <StatePill state="saving" />
+        </MessageRow>
+      ))}
+      {writing === "reply" && box("reply")}
+      {!writing && !resolved && (
+        <div class="row actions for-commenters">
+          <Small run={() => open("reply")}>Reply</Small>
+          <Small run={() => updateComment(plan, "resolve", id)}>Resolve</Small>
+          {state === "unsent" && mayAsk(plan) && (
+            <Small run={() => sendReview(plan, { ids: [id] })}>Send now</Small>
+          )}
+          <span class="grow" />
+          {author === plan.me && (
+            <>
+              <IconButton name="edit" label="Edit the comment" onClick={() => open("edit")} />
+              <IconButton
+                name="trash"
+                label="Delete the comment"
+                onClick={() => {
+                  deleting.value = true;
+                }}
+              />
+            </>
+          )}
+        </div>
+      )}
+      {deleting.value && (
+        <Confirm
+          title="Delete this comment?"
+          keep="Keep it"
+          action="Delete"
+          danger
+          onConfirm={() => updateComment(plan, "delete", id)}
+          onClose={() => {
+            deleting.value = false;
+          }}
+        >
+          <p class="soft">
+            It goes for good{replies.length > 0 && ", with its replies"}. Resolving it keeps it instead.
+          </p>
+        </Confirm>
+      )}
+    </article>
+  );
+}
+
+/** What was left in the comment box when it closed, or when the page did. */
+export function CommentDraftCard({ plan }: { plan: Plan }): VNode | null {
+  const { words, subject } = commentDraft(plan);
+  const boxOpen = useComputed(() => plan.snapshot.value && selectionBoxOpen(plan.snapshot.value)).value;
+  if (boxOpen || words.value.trim() === "") return null;
+
+  function resume(): void {
+    const span = subject.value && findSubject(plan.view.state, subject.value);
+    if (!span) {
+      notify("Its text is no longer in the plan. Select other text and comment: your words will be there.");
+      layout.panelOpen.value = false;
+      return;
+    }
+    reveal(plan, span.from, "nearest");
+    plan.view.dispatch({ selection: { anchor: span.from, head: span.to } });
+    openCommentBox(plan);
+  }
+  const discard = (): void => {
+    words.value = "";
+    subject.value = null;
+  };
+  return (
+    <article class="card comment comment-draft">
+      <Byline who={plan.who(plan.me)} did="began a comment" />
+      {subject.value?.start && <q dir="auto">{excerpt(subject.value.start)}</q>}
+      <Words text={words.value} />
+      <div class="row actions">
+        <Small run={resume}>Continue</Small>
+        <Small run={discard}>Discard</Small>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,133 @@
+/** What floats beside the selection: what can be done with it, the box to write in, and a suggestion's buttons. */
+
+import type { EditorState, Extension } from "@codemirror/state";
+import type { EditorView, Tooltip } from "@codemirror/view";
+import type { VNode } from "preact";
+import type { Span } from "../../editor/marks";
+import { asking, closeBox, openBox, popover, showPopovers } from "../../editor/popover";
+import { currentSuggestion } from "../../editor/suggestion/markup";
+import type { Plan } from "../../plan/plan";
+import { askAbout, decide } from "../../plan/requests";
+import { may, mayAsk } from "../../store/permissions";
+import { KeyHint } from "../../ui/KeyHint";
+import { PromptBox } from "../../ui/PromptBox";
+import { commentDraft, subjectOf } from "./comment-draft";
+import { addComment, sendReview } from "./comments";
+import { meansSection, selectionIsLocked, toggleLock } from "./locks";
+
+export function openAskBox(view: EditorView): void {
+  openBox(view, view.state.selection.main, "ask");
+}
+
+/** With nothing selected, the comment is on the caret's line. */
+export function openCommentBox(plan: Plan): void {
+  const { state } = plan.view;
+  const span = state.selection.main.empty
+    ? state.doc.lineAt(state.selection.main.head)
+    : state.selection.main;
+  commentDraft(plan).subject.value = subjectOf(state, span);
+  openBox(plan.view, span, "comment");
+}
+
+/** Hands the box's words on, with the span as it stands by then. */
+const sending =
+  ({ view }: Plan, send: (span: Span, text: string) => unknown) =>
+  (text: string): void => {
+    const span = view.state.field(asking);
+    if (!span) return;
+    send(span, text);
+    view.dispatch({ selection: { anchor: span.to } });
+    closeBox(view);
+  };
+
+function CommentBox({ plan }: { plan: Plan }): VNode {
+  const { words, subject } = commentDraft(plan);
+  const comment = (now: boolean) =>
+    sending(plan, (span, text) => {
+      subject.value = null;
+      const id = addComment(plan, span, text);
+      if (now) sendReview(plan, { ids: [id] });
+    });
+  return (
+    <PromptBox
+      label="Comment on the selection"
+      placeholder={subject.peek()?.length ? "Your comment" : "A note on the whole plan"}
+      draft={words}
+      action="Comment ↵"
+      onSend={comment(false)}
+      other={mayAsk(plan) ? { action: "Send now", onSend: comment(true) } : undefined}
+      onCancel={() => closeBox(plan.view)}
+      takesFocus
+    />
+  );
+}
+
+function AskBox({ plan }: { plan: Plan }): VNode {
+  const { view } = plan;
+  const empty = view.state.selection.main.empty;
+  return (
+    <PromptBox
+      label="Ask about the selection"
+      placeholder={empty ? "What should go here?" : "What should change here?"}
+      draft={plan.draft("ask")}
+      action="Ask ↵"
+      onSend={sending(plan, (span, text) => askAbout(plan, span, text))}
+      other={{ action: "Comment", onSend: sending(plan, (span, text) => addComment(plan, span, text)) }}
+      onCancel={() => closeBox(view)}
+      takesFocus
+    />
+  );
+}
+
+export function popovers(plan: Plan): Extension {
+  const decideHere = (verdict: "accept" | "reject") => (): void => {
+    const suggestion = currentSuggestion(plan.view.state);
+    if (suggestion) decide(plan, verdict, [suggestion.id]);
+  };
+  const askBox = popover("ask-box", 235, () => <AskBox plan={plan} />);
+  const commentBox = popover("ask-box", 235, () => <CommentBox plan={plan} />);
+  const offer = (locking: string): Tooltip["create"] =>
+    popover("offer", 60, () => (
+      <>
+        <button type="button" class="for-askers flat" onClick={() => openAskBox(plan.view)}>
+          Ask the agent <KeyHint command="ask" />
+        </button>
+        <button type="button" class="flat" onClick={() => openCommentBox(plan)}>
+          Comment <KeyHint command="comment" />
+        </button>
+        <button type="button" class="for-editors flat" onClick={() => toggleLock(plan)}>
+          {locking}
+        </button>
+      </>
+    ));
+  const [onLocked, onHeading, onLines] = [offer("Unlock"), offer("Lock section"), offer("Lock")];
+  const verdicts = popover("offer", 60, () => (
+    <>
+      <button type="button" class="flat accept" onClick={decideHere("accept")}>
+        Accept <KeyHint command="accept" />
+      </button>
+      <button type="button" class="flat reject" onClick={decideHere("reject")}>
+        Reject <KeyHint command="reject" />
+      </button>
+    </>
+  ));
+
+  function choose(state: EditorState): Tooltip | null {
+    // A commenter's text is read-only too, but there is still something to offer.
+    const edits = may(plan, "editor");
+    if (edits ? state.readOnly : plan.records.approved.peek() || !may(plan, "commenter")) return null;
+    const span = state.field(asking);
+    if (span)
+      return { pos: Math.max(span.from, span.to - 1), create: span.purpose === "ask" ? askBox : commentBox };
+    const { main } = state.selection;
+    const suggestion = currentSuggestion(state);
+    const atEdge = main.empty && (main.head === suggestion?.from || main.head === suggestion?.to);
+    if (edits && suggestion && !suggestion.damaged && !atEdge)
+      return { pos: main.head, above: true, create: verdicts };
+    if (main.empty) return null;
+    const create = selectionIsLocked(state) ? onLocked : meansSection(state) ? onHeading : onLines;
+    return { pos: main.head, above: main.head < main.anchor, create };
+  }
+
+  return showPopovers(choose);
+}

@@ -1,0 +1,111 @@
+/** The Tasks tab: from asking for a draft, through accepting it, to the progress in the file. */
+
+import type { VNode } from "preact";
+import type { Plan } from "../../plan/plan";
+import { newLabel, takeBack } from "../../plan/requests";
+import { commandLine, may } from "../../store/permissions";
+import { isOpenRequest } from "../../store/records";
+import { CommandLine } from "../../ui/Notices";
+import type { TaskBoard } from "../../wire";
+import { Draft } from "./Draft";
+import { Progress } from "./Progress";
+import "./tasks.css";
+
+function hasNoSeat({ records, seatsKnown }: Plan): boolean {
+  return seatsKnown.value && !records.primarySeat.value;
+}
+
+/** Why the file and the page may differ just now, and what to do about it. */
+function Delivery({ plan, board }: { plan: Plan; board: TaskBoard }): VNode | null {
+  const waits = board.stage === "accepted" || board.answers.some(({ refused }) => !refused);
+  if (hasNoSeat(plan)) {
+    if ((board.stage === "written" && !waits) || !may(plan, "editor")) {
+      return <p class="soft">No agent is connected, so this is the file as it was last seen.</p>;
+    }
+    return (
+      <>
+        <p class="soft">
+          No agent is connected to write {board.stage === "written" ? "your answers" : "the tasks"}. The next
+          one will, or you can run:
+        </p>
+        <CommandLine command={commandLine(plan, `tasks import ${plan.address.artifact}`)} />
+      </>
+    );
+  }
+  if (board.trouble) {
+    return (
+      <p class="caution words" role="alert">
+        {board.trouble}
+      </p>
+    );
+  }
+  return board.stage === "accepted" ? <p class="soft">Writing the tasks to the file…</p> : null;
+}
+
+function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNode | null {
+  const asked = [...plan.records.requests.value.values()].find(
+    (each) => each.kind === "breakdown" && isOpenRequest(each),
+  );
+  const sending = plan.outgoing.value.some(({ kind }) => kind === "plan.tasks.request");
+  const proposed = board?.stage === "proposed";
+  if (asked) {
+    return (
+      <div class="row">
+        <span class="grow">Breaking the plan into tasks</span>
+        <span class="pill">{asked.state}</span>
+        <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, asked)}>
+          Take back
+        </button>
+      </div>
+    );
+  }
+  if (!plan.records.approved.value)
+    return proposed ? <p class="soft">Approve the plan to accept these tasks.</p> : null;
+  if (sending) return null;
+  return (
+    <div class="row">
+      <button
+        type="button"
+        class={`for-askers ${board ? "" : "main grow"}`}
+        onClick={() => plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } })}
+      >
+        {board ? "Draft again" : "Break into tasks"}
+      </button>
+      {proposed && (
+        <button
+          type="button"
+          class="for-askers main grow"
+          onClick={() => plan.send({ kind: "tasks.accept", payload: { draft: board.draft } })}
+        >
+          Accept tasks
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function Tasks({ plan }: { plan: Plan }): VNode {
+  const [draft, board] = [plan.records.plan.value?.tasks, plan.records.board.value];
+  if (!draft || !board) {
+    return (
+      <div class="cards">
+        <p class="welcome">
+          The agent can turn the approved plan into tasks, each with its risk and what it waits for.
+        </p>
+        <Actions plan={plan} board={null} />
+      </div>
+    );
+  }
+  return (
+    <>
+      <div class="cards tasks">
+        {board.stage !== "written" && <Draft plan={plan} draft={draft} board={board} />}
+        {board.progress && <Progress plan={plan} progress={board.progress} answers={board.answers} />}
+      </div>
+      <div class="task-actions">
+        <Delivery plan={plan} board={board} />
+        <Actions plan={plan} board={board} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,45 @@
+import type { VNode } from "preact";
+import { Activity } from "../features/activity/Activity";
+import { Agents } from "../features/agents/Agents";
+import { History } from "../features/history/History";
+import { Tasks } from "../features/tasks/Tasks";
+import type { Plan } from "../plan/plan";
+import { layout, showPanel, type Tab } from "../store/layout";
+
+const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode> = { Activity, Agents, History, Tasks };
+
+export function Panel({ plan }: { plan: Plan }): VNode {
+  const hasTasks = plan.records.approved.value || Boolean(plan.records.plan.value?.tasks);
+  const tabs = (Object.keys(CONTENTS) as Tab[]).filter((tab) => tab !== "Tasks" || hasTasks);
+  const current = tabs.includes(layout.tab.value) ? layout.tab.value : "Activity";
+  const Content = CONTENTS[current];
+
+  function onKeyDown({ key }: KeyboardEvent): void {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    const next = step && tabs.at((tabs.indexOf(current) + step) % tabs.length);
+    if (next) showPanel(next, `#tab-${next}`);
+  }
+
+  return (
+    <aside class="panel" aria-label="Agent panel">
+      <div class="tabs" role="tablist" onKeyDown={onKeyDown}>
+        {tabs.map((tab) => (
+          <button
+            key={tab}
+            id={`tab-${tab}`}
+            type="button"
+            role="tab"
+            aria-selected={tab === current}
+            tabIndex={tab === current ? 0 : -1}
+            onClick={() => showPanel(tab)}
+          >
+            {tab}
+          </button>
+        ))}
+      </div>
+      <div class="tab-content" role="tabpanel" aria-labelledby={`tab-${current}`}>
+        <Content plan={plan} />
+      </div>
+    </aside>
+  );
+}

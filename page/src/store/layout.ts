@@ -1,0 +1,39 @@
+/** Which parts of the page are showing. */
+
+import { signal } from "@preact/signals";
+import type { RunChoice, RunNumber } from "../wire";
+
+export type OpenDialog =
+  | { name: "palette" | "keys" | "send" | "note" | "share" }
+  | { name: "restore"; version: string }
+  | { name: "approve"; problem?: string }
+  | { name: "undo"; choice: RunChoice; later: RunNumber[] };
+
+/** Each end is `v2`, `r57` or `current`. The same at both ends shows that one text. */
+export type Comparison = { from: string; to: string };
+
+export type Tab = "Activity" | "Agents" | "History" | "Tasks";
+
+export const layout = {
+  dialog: signal<OpenDialog | null>(null),
+  tab: signal<Tab>("Activity"),
+  /** On a narrow screen the panel covers the plan. */
+  panelOpen: signal(false),
+  /** Shown in place of the editor. */
+  comparison: signal<Comparison | null>(null),
+};
+
+export function openDialog(name: "palette" | "keys" | "approve" | "send" | "note" | "share"): void {
+  layout.dialog.value = { name };
+}
+
+export function closeDialog(): void {
+  layout.dialog.value = null;
+}
+
+/** Shows a tab of the panel, and then focuses something in it. */
+export function showPanel(tab: Tab, focus?: string): void {
+  layout.tab.value = tab;
+  layout.panelOpen.value = true;
+  if (focus) requestAnimationFrame(() => document.querySelector<HTMLElement>(focus)?.focus());
+}

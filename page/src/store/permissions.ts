@@ -1,0 +1,42 @@
+/** What the person at this page may do. The channel enforces it; this only decides what the page offers. */
+
+import type { ReadonlySignal } from "@preact/signals";
+import type { Access, ActorId } from "../wire";
+import type { RecordStore } from "./records";
+
+/** The person at this page, on one plan. */
+type Person = { me: ActorId | null; access: ReadonlySignal<Access>; records: RecordStore };
+
+const RANKS: Access[] = ["viewer", "commenter", "editor", "owner"];
+
+export function may({ access }: Person, needed: Access): boolean {
+  return RANKS.indexOf(access.value) >= RANKS.indexOf(needed);
+}
+
+export const mayShare = (person: Person): boolean =>
+  person.records.access.value !== null && may(person, "owner");
+
+export function servesMe(person: Person, agent: ActorId): boolean {
+  const service = person.records.actors.value.get(agent)?.service;
+  return !service || [service.owner, ...service.allowed].some((actor) => actor === person.me);
+}
+
+/** A request goes to the primary. Without one, it waits for an agent that serves its sender. */
+export function mayAsk(person: Person): boolean {
+  const primary = person.records.primary.value;
+  return may(person, "editor") && (!primary || servesMe(person, primary.actor));
+}
+
+/**
+ * The name of an agent's owner, unless that is this person. Such an agent's `command` was written by
+ * someone else's seat, and must never be offered for running here.
+ */
+export function otherOwner(person: Person, agent: ActorId): string | null {
+  const service = person.records.actors.value.get(agent)?.service;
+  return service && service.owner !== person.me ? service.owner_name : null;
+}
+
+/** A shell line that reaches this page's channel. */
+export function commandLine({ records }: Person, words: string): string {
+  return `planseat ${words}${records.access.value ? ` --server ${location.origin}` : ""}`;
+}

@@ -1,0 +1,46 @@
+import type { ComponentChildren, VNode } from "preact";
+import { onTeamServer } from "../store/account";
+import { CommandLine } from "./Notices";
+
+/** A whole page that says one thing, and what to do about it. */
+export function Screen({ title, children }: { title: string; children?: ComponentChildren }): VNode {
+  return (
+    <main class="screen">
+      <h1>{title}</h1>
+      {children}
+    </main>
+  );
+}
+
+export function NoChannel(): VNode {
+  if (onTeamServer.value) {
+    return (
+      <Screen title="The server is not answering">
+        <p>This page keeps trying.</p>
+      </Screen>
+    );
+  }
+  return (
+    <Screen title="The channel is not answering">
+      <p>This page keeps trying. If the channel has stopped, this starts it again:</p>
+      <CommandLine command="planseat open" />
+    </Screen>
+  );
+}
+
+/** Ends a message about a channel that is not answering. */
+export function HowToRestart(): VNode | null {
+  return onTeamServer.value ? null : (
+    <>
+      If it has stopped, <code>planseat open</code> starts it.
+    </>
+  );
+}
+
+export function Loading({ what }: { what: string }): VNode {
+  return (
+    <main class="screen loading" aria-busy="true">
+      <p role="status">{what}</p>
+    </main>
+  );
+}

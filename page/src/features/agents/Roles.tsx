@@ -3,7 +3,7 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
-import { type AgentStatus, newAgents } from "../../store/agents";
+import { type AgentStatus, newAgents, takesOrders } from "../../store/agents";
 import { servesMe } from "../../store/permissions";
 import { Byline } from "../../ui/Byline";
 import type { AgentRecord, Role } from "../../wire";
@@ -19,13 +19,9 @@ const CHOICES: [Role, string, string][] = [
 
 /** The primary, if it has an unfinished draft that `agent` would take over. */
 function draftOwner({ records }: Plan, agent: AgentRecord): AgentRecord | undefined {
-  return [...records.agents.value.values()].find(
-    ({ actor, role, drafting }) =>
-      role === "primary" &&
-      actor !== agent.actor &&
-      drafting !== null &&
-      records.requests.value.get(drafting)?.state === "working",
-  );
+  const primary = records.primary.value;
+  if (!primary || primary.actor === agent.actor || primary.drafting === null) return undefined;
+  return records.requests.value.get(primary.drafting)?.state === "working" ? primary : undefined;
 }
 
 export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
@@ -37,7 +33,7 @@ export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
   };
   // Staying an observer is one of the answers to its arrival.
   const choices = CHOICES.filter(([role]) => role !== agent.role || agent.asking).filter(
-    ([role]) => servesMe(plan, agent.actor) || (role !== "primary" && role !== "helper"),
+    ([role]) => servesMe(plan, agent.actor) || !takesOrders({ role }),
   );
   return (
     <>

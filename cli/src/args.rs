@@ -1,48 +1,29 @@
-//! The command line.
+//! The arguments that several commands share.
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, error::ErrorKind};
+use clap::Args;
 use planseat_plan::{Code, Refusal, input};
-use planseat_seat::{SeatClient, file};
-use serde::de::DeserializeOwned;
+use planseat_seat::{Home, SeatClient, channel::ChannelClient, file};
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::{export, models, serve, start, verbs};
-
-/// Edit a markdown plan live with a coding agent.
-#[derive(Parser)]
-#[command(
-    name = "planseat",
-    version,
-    after_help = "\
-Example:
-  planseat start --file plan.md --detach
-  planseat signals
-  planseat respond --input '{\"request\":\"q1\",\"text\":\"Done.\",\"replace\":\"Retry with backoff\"}' --next"
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
+#[derive(Args, Clone, Default, Deserialize, JsonSchema)]
+pub struct ServerArg {
+    /// A team server's URL
+    #[arg(
+        long,
+        value_name = "URL",
+        help = "A team server, in place of your own channel [env: PLANSEAT_SERVER]"
+    )]
+    pub server: Option<String>,
 }
 
-#[derive(Subcommand)]
-pub enum Command {
-    Start(start::StartArgs),
-    #[command(flatten)]
-    Verb(verbs::VerbArgs),
-    Export(export::ExportArgs),
-    #[command(flatten)]
-    Review(crate::review::ReviewArgs),
-    Hook(crate::hook::HookArgs),
-    Models(models::ModelsArgs),
-    Status(crate::status::StatusArgs),
-    Setup(crate::setup::SetupArgs),
-    Tasks(crate::tasks::TasksArgs),
-    Mcp(crate::mcp::McpArgs),
-    Completions(crate::completions::CompletionsArgs),
-    Serve(serve::ServeArgs),
-    #[command(flatten)]
-    Team(crate::team::TeamArgs),
+impl ServerArg {
+    /// Without a server it is the user's own channel, which is started if need be.
+    pub async fn reach(&self, home: &Home) -> Result<ChannelClient, Refusal> {
+        ChannelClient::reach(home, self.server.as_deref()).await
+    }
 }
 
 #[derive(Args)]
@@ -79,23 +60,4 @@ pub fn read_input<T: DeserializeOwned>(argument: &str) -> Result<T, Refusal> {
         return Err(Code::InvalidInput.because("--input must be a JSON object"));
     }
     input::strict(json)
-}
-
-/// Prints help or the version; anything else is bad usage.
-pub fn explain(error: &clap::Error) -> Result<(), Refusal> {
-    match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
-            let _ = error.print();
-            Ok(())
-        }
-        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
-            Err(Code::InvalidInput.because("a command is missing").hint("Add --help to list the commands."))
-        }
-        _ => {
-            let text = error.to_string();
-            let (cause, advice) = text.split_once("\n\n").unwrap_or((&text, "Add --help for the usage."));
-            let line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-            Err(Code::InvalidInput.because(line(cause.trim_start_matches("error: "))).hint(line(advice)))
-        }
-    }
 }

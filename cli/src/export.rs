@@ -12,7 +12,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{args::SeatArg, output, team::ServerArg};
+use crate::{
+    args::{SeatArg, ServerArg},
+    output,
+};
 
 /// Print the plan's text, with the draft's own encoding and line endings
 #[derive(Args)]
@@ -21,12 +24,12 @@ pub struct ExportArgs {
     #[command(flatten)]
     seat: SeatArg,
     #[command(flatten)]
-    order: Order,
+    options: ExportOptions,
 }
 
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Order {
+pub struct ExportOptions {
     /// Export this plan, with no seat
     #[arg(long, value_name = "ID")]
     artifact: Option<String>,
@@ -49,7 +52,7 @@ fn pending_parser() -> impl TypedValueParser<Value = Pending> {
         .try_map(|word| serde_json::from_value(json!(word)))
 }
 
-impl Order {
+impl ExportOptions {
     /// From the channel if it names an artifact, or else from the seat.
     pub async fn fetch<F>(&self, from_seat: impl FnOnce(Verb) -> F) -> Result<Exported, Refusal>
     where
@@ -62,11 +65,11 @@ impl Order {
     }
 }
 
-pub async fn run(ExportArgs { seat, mut order }: ExportArgs) -> Result<(), Refusal> {
+pub async fn run(ExportArgs { seat, mut options }: ExportArgs) -> Result<(), Refusal> {
     // Here `-` is standard output.
-    order.out.take_if(|path| path.as_os_str() == file::STDIN);
-    let exported = order.fetch(|verb| async move { seat.find()?.perform(&verb).await }).await?;
-    match &order.out {
+    options.out.take_if(|path| path.as_os_str() == file::STDIN);
+    let exported = options.fetch(|verb| async move { seat.find()?.perform(&verb).await }).await?;
+    match &options.out {
         Some(path) => output::line(&save(exported, path)?),
         None => output::bytes(&exported.format.encode(exported.text)),
     }

@@ -12,9 +12,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
+    args::ServerArg,
     output,
     review::{Plans, revise::keep_markers},
-    team::ServerArg,
 };
 
 const AGENT: &str = "Claude";

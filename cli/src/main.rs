@@ -1,6 +1,7 @@
 //! The `planseat` binary: arguments and output. The rules of a plan are elsewhere.
 
 mod args;
+mod command;
 mod completions;
 mod export;
 mod hook;
@@ -18,14 +19,14 @@ mod verbs;
 
 use std::process::ExitCode;
 
-use args::{Cli, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use command::{Cli, Command};
 use planseat_plan::{Code, Refusal};
 
 fn main() -> ExitCode {
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli.command),
-        Err(usage) => args::explain(&usage),
+        Err(usage) => command::explain(&usage),
     };
     outcome.map_or_else(|refusal| output::fail(&refusal), |()| ExitCode::SUCCESS)
 }
@@ -56,7 +57,7 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Models(models) => models::run(models).await,
             Command::Status(status) => status::run(status).await,
             Command::Setup(setup) => setup::run(setup),
-            Command::Completions(completions) => completions::run(completions),
+            Command::Completions(completions) => completions::run(completions, Cli::command()),
             Command::Mcp(mcp) => mcp::run(mcp).await,
             Command::Tasks(tasks) => tasks::run(tasks).await,
             Command::Review(review) => review::run(review).await,

@@ -4,15 +4,18 @@ use std::{fs::File, sync::Mutex};
 
 use clap::Args;
 use planseat_channel::Channel;
-use planseat_plan::{Code, Refusal};
+use planseat_plan::Refusal;
 use planseat_seat::{
     Home,
-    channel::{Announcement, Tenure},
+    channel::{Announcement, ChannelLock},
     platform,
 };
 use serde_json::json;
 
-use crate::{output, team::serve::TeamFlags};
+use crate::{
+    output,
+    team::serve::{TeamFlags, failed},
+};
 
 /// Run your channel in the foreground. Other commands start it by themselves when they need it
 #[derive(Args)]
@@ -46,7 +49,7 @@ pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
         }
         return output::line(&json!({ "ok": true, "stopped": running.is_some() }));
     }
-    let tenure = Tenure::take(&home).await?;
+    let lock = ChannelLock::take(&home).await?;
     let log = tracing_subscriber::fmt().with_target(false);
     if args.background {
         platform::detach();
@@ -55,16 +58,12 @@ pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
         log.with_writer(std::io::stderr).init();
     }
     let channel = Channel::open(&home.store()?, &whoami::username().unwrap_or_default()).await?;
-    let listener = tenure.listen().await?;
+    let listener = lock.listen().await?;
     let url = format!("http://{}", listener.local_addr().map_err(failed)?);
     let interrupted = platform::interruption().map_err(failed)?;
-    let _lock = tenure.announce(url.clone(), channel.owner_token())?;
+    let _lock = lock.announce(url.clone(), channel.owner_token())?;
     let _ = output::line(&json!({ "event": "listening", "url": url }));
     channel.serve(listener, interrupted).await.map_err(failed)
-}
-
-pub fn failed(error: std::io::Error) -> Refusal {
-    Code::NoChannel.because(format!("the channel failed: {error}"))
 }
 
 fn fresh_log(home: &Home) -> Result<File, Refusal> {

@@ -8,12 +8,12 @@ use planseat_seat::{Home, Seat, Start, browser, channel, file, platform};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{output, team::ServerArg};
+use crate::{args::ServerArg, output};
 
 /// Lines that may wait for a slow reader of stdout before later ones are dropped.
 const UNREAD_LINES: usize = 1_024;
 /// How long the last answers and lines get to leave.
-const FAREWELL: Duration = Duration::from_millis(20);
+const FLUSH_DELAY: Duration = Duration::from_millis(20);
 
 /// Open a plan, seat an agent at it, and print the page's URL
 #[derive(Args)]
@@ -106,7 +106,7 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         never = open_browser => never,
     };
     seat.leave();
-    tokio::time::sleep(FAREWELL).await;
+    tokio::time::sleep(FLUSH_DELAY).await;
     outcome
 }
 

@@ -18,7 +18,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::{output, team::ServerArg};
+use crate::{args::ServerArg, output};
 
 // A suspended process still accepts connections, and this is the command that one runs to find out.
 const SEAT_WITHIN: Duration = Duration::from_secs(2);

@@ -230,11 +230,11 @@ async fn wait(
         () = orphaned => None,
         waited = seat.perform(&verb) => Some(waited?).filter(|_| !parent_died()),
     };
-    let Some(Waited { line, ticket }) = waited else { return output::line(&json!({ "event": "replaced" })) };
+    let Some(Waited { line, ack }) = waited else { return output::line(&json!({ "event": "replaced" })) };
     output::line(&line)?;
-    if let Some(ticket) = ticket {
+    if let Some(ack) = ack {
         // The agent has the signal. If this fails, the worst is that it comes again.
-        let _ = seat.perform::<Value>(&Verb::Printed(ticket)).await;
+        let _ = seat.perform::<Value>(&Verb::Printed(ack)).await;
     }
     Ok(())
 }

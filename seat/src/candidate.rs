@@ -5,29 +5,34 @@ use std::{
     fs,
     io::Write,
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{Mutex, Once},
 };
 
 use planseat_plan::{Code, Refusal, Revision, wire::Candidate};
 
-use crate::{file, git, mirror::lock, platform};
+use crate::{file, git, platform, state::lock};
 
 pub struct Candidates {
     /// What every copy's path starts with.
     stem: String,
     /// The copies that have landed. They stay for now, since a response may be sent twice.
     spent: Mutex<Vec<PathBuf>>,
+    excluded_from_git: Once,
 }
 
 impl Candidates {
     pub fn new(handle: &Path, artifact: &str) -> Self {
-        Self { stem: format!("{}.{artifact}-", handle.with_extension("").display()), spent: Mutex::default() }
+        Self {
+            stem: format!("{}.{artifact}-", handle.with_extension("").display()),
+            spent: Mutex::default(),
+            excluded_from_git: Once::new(),
+        }
     }
 
     pub fn write(&self, text: &str, revision: Revision) -> Result<PathBuf, Refusal> {
         self.sweep();
         let path = PathBuf::from(format!("{}r{revision}-{:.6}.md", self.stem, crate::random_token()));
-        git::keep_out(Path::new(&self.stem), "*.md");
+        self.excluded_from_git.call_once(|| git::exclude(Path::new(&self.stem), "*.md"));
         let written = platform::open_private(&path).and_then(|mut file| file.write_all(text.as_bytes()));
         match written {
             Ok(()) => Ok(path),
@@ -40,7 +45,7 @@ impl Candidates {
 
     /// Also gives the copy's own path.
     pub fn read(&self, path: &Path) -> Result<(Candidate, PathBuf), Refusal> {
-        let path = file::settle(path)?;
+        let path = file::resolve(path)?;
         let revision =
             || path.to_str()?.strip_prefix(&self.stem)?.strip_prefix('r')?.split_once('-')?.0.parse().ok();
         let revision = revision().map(Revision).ok_or_else(|| {

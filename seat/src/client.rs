@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     Handle, Seat, Verb,
-    channel::{Miss, exchange, loopback_client},
+    channel::{RequestError, exchange, loopback_client},
     port,
 };
 
@@ -50,17 +50,17 @@ impl SeatClient {
         let url = format!("http://127.0.0.1:{}{}", self.handle.port, port::ROUTE);
         exchange(self.http.post(url).bearer_auth(&self.handle.token).json(verb)).await.map_err(|miss| {
             match miss {
-                Miss::Refused(refusal) => refusal,
+                RequestError::Refused(refusal) => refusal,
                 // The lock says that the seat is alive, so something stands between it and this process.
-                Miss::Unreachable(cause) => match Handle::read(&self.path) {
+                RequestError::Unreachable(cause) => match Handle::read(&self.path) {
                     Ok(handle) if handle == self.handle => Code::Sandboxed.because(format!(
                         "the seat is running, but this process may not connect to it: {cause}"
                     )),
                     _ => Seat::exited(),
                 },
-                Miss::Broken(cause) if verb.writes() => Code::OutcomeUnknown
+                RequestError::Broken(cause) if verb.writes() => Code::OutcomeUnknown
                     .because(format!("the link to the seat broke after the write was sent: {cause}")),
-                Miss::Broken(_) => Seat::exited(),
+                RequestError::Broken(_) => Seat::exited(),
             }
         })
     }

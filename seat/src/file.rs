@@ -90,15 +90,15 @@ pub fn create_private(path: &Path) -> Result<File, Refusal> {
 }
 
 /// One spelling for a path, whether or not the file exists yet. Its last part is not followed.
-pub fn settle(path: &Path) -> Result<PathBuf, Refusal> {
-    let settle = || {
+pub fn resolve(path: &Path) -> Result<PathBuf, Refusal> {
+    let resolve = || {
         let absolute = std::path::absolute(path)?;
         match (absolute.parent(), absolute.file_name()) {
             (Some(folder), Some(name)) => Ok(fs::canonicalize(folder)?.join(name)),
             _ => Err(io::Error::from(io::ErrorKind::IsADirectory)),
         }
     };
-    settle().map_err(|error| Refusal { code: Code::InvalidInput, ..failed("use", path, &error) })
+    resolve().map_err(|error| Refusal { code: Code::InvalidInput, ..failed("use", path, &error) })
 }
 
 /// Takes the lock that shows a process to be alive. False if another process holds it.

@@ -1,27 +1,30 @@
-//! The git repository around a file, read without running git.
+//! The git repository around a file.
 
 use std::{
     fs::{self, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
+    process::Command,
 };
 
 pub struct Repository {
     pub root: PathBuf,
-    /// This work tree's own git folder.
-    git: PathBuf,
 }
 
 impl Repository {
-    /// The path must be absolute.
+    /// The path must be absolute. This runs no program, so the task commands stay quick.
     pub fn around(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
-        // In a linked work tree or a submodule, `.git` is a file that names the folder.
-        let git = match fs::read_to_string(root.join(".git")) {
-            Ok(link) => root.join(link.strip_prefix("gitdir:")?.trim()),
-            Err(_) => root.join(".git"),
-        };
-        Some(Self { root: root.into(), git })
+        Some(Self { root: root.into() })
+    }
+
+    /// The line that the user's git prints. Pass only commands that read no index and run no hook,
+    /// since through those a repository's configuration can name a program.
+    fn git(&self, arguments: &[&str]) -> Option<String> {
+        let mut git = Command::new("git");
+        let output = git.current_dir(&self.root).arg("--git-dir=.git").args(arguments).output().ok()?;
+        let printed = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+        Some(printed.strip_suffix('\n')?.into())
     }
 
     pub fn name(&self) -> Option<String> {
@@ -29,11 +32,11 @@ impl Repository {
     }
 
     pub fn branch(&self) -> Option<String> {
-        Some(fs::read_to_string(self.git.join("HEAD")).ok()?.strip_prefix("ref: refs/heads/")?.trim().into())
+        self.git(&["branch", "--show-current"])
     }
 
     /// Keeps a path out of git for this clone alone. `wildcard` follows the path as it is.
-    pub fn exclude(&self, path: &Path, wildcard: &str) -> io::Result<()> {
+    fn add_exclude(&self, path: &Path, wildcard: &str) -> io::Result<()> {
         let mut pattern = String::new();
         for part in path.strip_prefix(&self.root).map_err(io::Error::other)? {
             pattern.push('/');
@@ -46,10 +49,9 @@ impl Repository {
             }
         }
         pattern.push_str(wildcard);
-        let shared = fs::read_to_string(self.git.join("commondir"))
-            .map_or(self.git.clone(), |common| self.git.join(common.trim()));
-        fs::create_dir_all(shared.join("info"))?;
-        let list = shared.join("info/exclude");
+        let list = self.git(&["rev-parse", "--git-path", "info/exclude"]).ok_or(io::ErrorKind::NotFound)?;
+        let list = self.root.join(list);
+        list.parent().map_or(Ok(()), fs::create_dir_all)?;
         let listed = fs::read(&list).unwrap_or_default();
         if listed.split(|&byte| byte == b'\n').any(|line| line == pattern.as_bytes()) {
             return Ok(());
@@ -64,6 +66,43 @@ impl Repository {
 }
 
 /// Best effort: a repository that cannot be written to cannot be committed to either.
-pub fn keep_out(path: &Path, wildcard: &str) {
-    let _ = Repository::around(path).map(|repository| repository.exclude(path, wildcard));
+pub fn exclude(path: &Path, wildcard: &str) {
+    let _ = Repository::around(path).map(|repository| repository.add_exclude(path, wildcard));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn git(folder: &Path, line: &str) -> String {
+        let settings = ["user.name=Ada", "user.email=ada@example.com", "protocol.file.allow=always"];
+        let mut git = Command::new("git");
+        git.current_dir(folder).args(settings.iter().flat_map(|setting| ["-c", setting]));
+        let output = git.args(line.split(' ')).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[test]
+    fn a_clone_a_linked_work_tree_and_a_submodule_each_have_their_branch_and_exclude_files() {
+        let temporary = tempfile::tempdir().unwrap();
+        let top = temporary.path().canonicalize().unwrap();
+        git(&top, "init --initial-branch trunk main");
+        let main = top.join("main");
+        git(&main, "commit --allow-empty --message first");
+        git(&main, "worktree add -b side ../linked");
+        git(&main, "submodule add ./ part");
+        for (folder, branch) in [("linked", "side"), ("main/part", "trunk"), ("main", "trunk")] {
+            let root = top.join(folder);
+            let handle = root.join(format!("{}.json", folder.len()));
+            fs::write(&handle, "").unwrap();
+            let repository = Repository::around(&handle).unwrap();
+            assert_eq!((&repository.root, repository.branch().as_deref()), (&root, Some(branch)));
+            assert_ne!(git(&root, "ls-files --others --exclude-standard"), "");
+            exclude(&handle, "");
+            assert_eq!(git(&root, "ls-files --others --exclude-standard"), "");
+        }
+        git(&main, "switch --detach");
+        assert_eq!(Repository::around(&main).unwrap().branch(), None);
+    }
 }

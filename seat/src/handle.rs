@@ -76,7 +76,7 @@ pub struct HeldHandle {
 impl HeldHandle {
     /// Takes a free path, an empty file or a dead seat's handle.
     pub async fn claim(path: &Path) -> Result<Self, Refusal> {
-        let path = file::settle(path)?;
+        let path = file::resolve(path)?;
         let failed = |error| file::failed("write the handle", &path, &error);
         let foreign = || {
             let message = format!("{} exists, and is not a seat's handle", path.display());
@@ -99,7 +99,7 @@ impl HeldHandle {
                 return Err(foreign());
             }
             platform::make_private(&path).and_then(|()| file.set_len(0)).map_err(failed)?;
-            git::keep_out(&path, "");
+            git::exclude(&path, "");
             return Ok(Self { file, path });
         }
     }

@@ -5,16 +5,14 @@ pub mod browser;
 mod candidate;
 pub mod channel;
 mod client;
-mod conversation;
-mod desk;
+mod completions;
 pub mod file;
 pub mod ghost;
-pub mod git;
+mod git;
 mod handle;
 mod home;
 mod images;
 mod link;
-mod mirror;
 pub mod model;
 mod next;
 mod planner;
@@ -22,21 +20,35 @@ pub mod platform;
 mod port;
 mod replica;
 mod seat;
+mod session;
 mod start;
+mod state;
 pub mod tasks;
 mod verb;
 mod wait;
 
 pub use client::SeatClient;
-pub use conversation::Conversation;
 pub use handle::Handle;
 pub use home::Home;
 pub use images::{SkippedImage, upload_images};
-pub use mirror::Mirror;
 pub use next::{program_name, shell_line};
-pub use seat::Seat;
-pub use start::{DEFAULT_AGENT, Start, Started, draft_of, read_draft};
-pub use verb::{Complete, Ticket, Verb, Waited};
+pub use seat::{Seat, Started};
+pub use start::{DEFAULT_AGENT, Start, draft_of, read_draft};
+pub use verb::{Ack, Complete, Verb, Waited};
+
+/// Internals that the simulation and the end-to-end tests drive directly.
+#[cfg(feature = "testing")]
+pub mod testing {
+    pub use crate::{
+        ghost::{
+            completer::{Completer, Offer},
+            window::Window,
+        },
+        model::prompt::{Chat, Gap, Prompt},
+        session::Session,
+        state::SeatState,
+    };
+}
 
 /// 160 random bits, as hex.
 fn random_token() -> String {

@@ -20,21 +20,21 @@ use crate::{
         ChannelClient,
         socket::{Socket, broken},
     },
-    conversation::{Conversation, Reply, frame},
-    mirror::Mirror,
+    session::{Reply, Session, frame},
+    state::SeatState,
 };
 
 /// How long a call waits for a broken link to come back.
-const CALL_PATIENCE: Duration = Duration::from_secs(10);
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 /// A quiet channel is pinged after this long, and sooner while a call waits.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 const PROBE: Duration = Duration::from_secs(1);
 /// How long the channel may be silent before the link is given up. Each silence doubles it, so that
 /// a large message gets through a slow link in the end.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 /// A team may have another node to try.
-const TEAM_PATIENCE: Duration = Duration::from_secs(4);
-const MOST_PATIENCE: Duration = Duration::from_secs(60);
+const TEAM_TIMEOUT: Duration = Duration::from_secs(4);
+const MAX_TIMEOUT: Duration = Duration::from_secs(60);
 const FIRST_RETRY: Duration = Duration::from_millis(25);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
 
@@ -54,16 +54,16 @@ pub struct Link {
 
 impl Link {
     /// The link lasts until every clone of it is dropped.
-    pub fn open(address: Address, mirror: Arc<Mirror>) -> Self {
+    pub fn open(address: Address, state: Arc<SeatState>) -> Self {
         let (calls, incoming) = mpsc::unbounded_channel();
-        let conversation = Conversation::new(ClientId(crate::random_token().into()), mirror.clone());
-        let (calls_made, line) =
-            (Calls { incoming, conversation }, Line { address, mirror, patience: PATIENCE });
-        Self { calls, task: tokio::spawn(line.keep_open(calls_made)).abort_handle() }
+        let session = Session::new(ClientId(crate::random_token().into()), state.clone());
+        let (calls_made, connection) =
+            (Calls { incoming, session }, Connection { address, state, time_limit: TIMEOUT });
+        Self { calls, task: tokio::spawn(connection.keep_open(calls_made)).abort_handle() }
     }
 
     /// Closes the socket for good. The future ends once it is closed.
-    pub fn hang_up(&self) -> impl Future<Output = ()> {
+    pub fn close(&self) -> impl Future<Output = ()> {
         self.task.abort();
         self.calls.closed()
     }
@@ -80,17 +80,17 @@ impl Link {
     }
 }
 
-/// The conversation, with the calls that are about to join it.
+/// The session, with the calls that are about to join it.
 struct Calls {
     incoming: mpsc::UnboundedReceiver<(Call, Reply)>,
-    conversation: Conversation,
+    session: Session,
 }
 
 impl Calls {
     /// False once the seat has let go of the link.
     async fn receive(&mut self) -> bool {
         let Some((call, reply)) = self.incoming.recv().await else { return false };
-        self.conversation.call(call, reply);
+        self.session.call(call, reply);
         true
     }
 
@@ -98,51 +98,51 @@ impl Calls {
     async fn meanwhile<T>(&mut self, cause: &Refusal, work: impl Future<Output = T>) -> Option<T> {
         tokio::pin!(work);
         loop {
-            let oldest = self.conversation.wait_until(Instant::now() + CALL_PATIENCE);
+            let oldest = self.session.wait_until(Instant::now() + CALL_TIMEOUT);
             tokio::select! {
                 done = &mut work => return Some(done),
                 alive = self.receive() => if !alive { return None },
                 () = sleep_until(oldest.map_or_else(Instant::now, |(at, _)| at)), if oldest.is_some() => {
-                    self.conversation.give_up(oldest?.1, cause);
+                    self.session.give_up(oldest?.1, cause);
                 }
             }
         }
     }
 }
 
-struct Line {
+struct Connection {
     address: Address,
-    mirror: Arc<Mirror>,
-    patience: Duration,
+    state: Arc<SeatState>,
+    time_limit: Duration,
 }
 
-impl Line {
+impl Connection {
     async fn keep_open(mut self, mut calls: Calls) -> Option<()> {
         let mut cause = Code::NoChannel.because("it does not answer");
         let mut pause = Duration::ZERO;
         loop {
-            let join = calls.conversation.join(&self.address.token);
+            let join = calls.session.join(&self.address.token);
             let connecting = async {
                 if !pause.is_zero() {
                     sleep(pause).await;
                 }
-                timeout(self.patience, self.join(join)).await.unwrap_or_else(|_| Err(self.silent()))
+                timeout(self.time_limit, self.join(join)).await.unwrap_or_else(|_| Err(self.silent()))
             };
             cause = match calls.meanwhile(&cause, connecting).await? {
                 Ok((socket, welcome)) => {
                     pause = Duration::ZERO;
-                    self.converse(socket, welcome, &mut calls).await.err()?
+                    self.exchange(socket, welcome, &mut calls).await.err()?
                 }
                 Err(refusal) => refusal,
             };
-            let never_joined = self.mirror.replica().stamp.is_none() && calls.conversation.calls_made() <= 1;
+            let never_joined = self.state.replica().stamp.is_none() && calls.session.calls_made() <= 1;
             // An ended seat must not bring back the channel that has just stopped it.
-            if self.mirror.ending.borrow().is_some() {
+            if self.state.ending.borrow().is_some() {
                 return None;
             }
             if never_joined || matches!(cause.code, Code::Unauthorized | Code::NotFound | Code::Forbidden) {
-                calls.conversation.end(&cause);
-                self.mirror.end(Err(cause));
+                calls.session.end(&cause);
+                self.state.end(Err(cause));
                 return None;
             }
             pause = (pause * 2).clamp(FIRST_RETRY, SLOWEST_RETRY);
@@ -167,23 +167,23 @@ impl Line {
     }
 
     /// Until the link breaks, or the seat lets go of it.
-    async fn converse(
+    async fn exchange(
         &mut self,
         mut socket: Socket,
         welcome: Outbound,
         calls: &mut Calls,
     ) -> Result<(), Refusal> {
-        calls.conversation.hear(welcome)?;
-        let mut status = self.mirror.status.subscribe();
+        calls.session.receive(welcome)?;
+        let mut status = self.state.status.subscribe();
         status.mark_changed();
-        let mut aside = None;
+        let mut control_frame = None;
         let (mut quiet_since, mut pinged) = (Instant::now(), false);
         loop {
-            while let Some(frame) = aside.take().or_else(|| calls.conversation.next_unsent()) {
-                timeout(self.patience, socket.send(frame)).await.map_err(|_| self.silent())??;
+            while let Some(frame) = control_frame.take().or_else(|| calls.session.next_unsent()) {
+                timeout(self.time_limit, socket.send(frame)).await.map_err(|_| self.silent())??;
             }
-            let quiet = match (pinged, calls.conversation.is_idle()) {
-                (true, _) => self.patience,
+            let quiet = match (pinged, calls.session.is_idle()) {
+                (true, _) => self.time_limit,
                 (false, true) => HEARTBEAT,
                 (false, false) => PROBE,
             };
@@ -193,25 +193,25 @@ impl Line {
                     (quiet_since, pinged) = (Instant::now(), false);
                     // An answer comes after all that was on its way, so the link has caught up.
                     if matches!(message, Outbound::Ack { .. } | Outbound::Pong) {
-                        self.patience = if self.address.team.is_some() { TEAM_PATIENCE } else { PATIENCE };
+                        self.time_limit = if self.address.team.is_some() { TEAM_TIMEOUT } else { TIMEOUT };
                     }
-                    calls.conversation.hear(message)?;
+                    calls.session.receive(message)?;
                 }
                 alive = calls.receive() => if !alive { return Ok(()) },
-                Ok(()) = status.changed() => aside = Some(frame(&Inbound::Status(status.borrow_and_update().clone()))),
+                Ok(()) = status.changed() => control_frame = Some(frame(&Inbound::Status(status.borrow_and_update().clone()))),
                 () = sleep_until(quiet_since + quiet) => {
                     if pinged {
                         return Err(self.silent());
                     }
                     (quiet_since, pinged) = (Instant::now(), true);
-                    aside = Some(frame(&Inbound::Ping));
+                    control_frame = Some(frame(&Inbound::Ping));
                 }
             }
         }
     }
 
     fn silent(&mut self) -> Refusal {
-        self.patience = MOST_PATIENCE.min(self.patience * 2);
+        self.time_limit = MAX_TIMEOUT.min(self.time_limit * 2);
         broken("it does not answer")
     }
 }

@@ -8,8 +8,8 @@ use tokio::sync::broadcast::error::RecvError;
 
 use crate::{
     link::Link,
-    mirror::Mirror,
     model::{Chat, Model},
+    state::SeatState,
 };
 
 /// Room for a few sentences to each agent, and for a model that reasons first.
@@ -24,9 +24,9 @@ const INSTRUCTIONS: &str = "Several coding agents work on one written plan. Divi
     alone: {\"parts\":[{\"agent\":NAME,\"text\":INSTRUCTION}]}";
 
 /// From now until the seat ends, the model splits the orders that the channel sends here.
-pub(crate) fn start(model: Model, mirror: &Mirror, link: Link) {
+pub(crate) fn start(model: Model, state: &SeatState, link: Link) {
     let (model, mut requests, mut ending) =
-        (Arc::new(model), mirror.splits.subscribe(), mirror.ending.subscribe());
+        (Arc::new(model), state.splits.subscribe(), state.ending.subscribe());
     tokio::spawn(async move {
         loop {
             tokio::select! {
@@ -42,7 +42,7 @@ pub(crate) fn start(model: Model, mirror: &Mirror, link: Link) {
 }
 
 async fn split(model: Arc<Model>, request: SplitRequest, link: Link) {
-    let reply = model.chat(chat(&request)).await.map_err(|fault| fault.to_string());
+    let reply = model.chat(chat(&request)).await.map_err(|error| error.to_string());
     // If this is lost, the channel gives the order to its parser in time.
     let _ = link.call(Call::Split(Split { order: request.order, reply })).await;
 }

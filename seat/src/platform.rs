@@ -63,7 +63,7 @@ mod system {
     }
 
     /// What writers lock to take turns in a folder, without putting a file in it.
-    pub fn folder_latch(folder: &Path) -> io::Result<File> {
+    pub fn folder_lock_file(folder: &Path) -> io::Result<File> {
         File::open(folder)
     }
 
@@ -147,7 +147,7 @@ mod system {
     }
 
     /// A folder cannot be locked here, so a file named after it stands in.
-    pub fn folder_latch(folder: &Path) -> io::Result<File> {
+    pub fn folder_lock_file(folder: &Path) -> io::Result<File> {
         let name = planseat_plan::text::digest(&folder.to_string_lossy());
         open_private(&std::env::temp_dir().join(format!("planseat-{name}.lock")))
     }

@@ -1,31 +1,50 @@
 //! A running seat, and the verbs that it performs.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use planseat_plan::{
-    Code, Refusal, Revision, input, stale,
-    wire::{Call, Completion, Read, Respond},
+    ActorId, Code, Refusal, Revision, input, stale,
+    wire::{Call, Completion, Read, Respond, Role},
 };
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::{
-    Complete, Started, Ticket, Verb, candidate::Candidates, handle::HeldHandle, link::Link, mirror::Mirror,
-    next::Commands,
+    Ack, Complete, SkippedImage, Verb, candidate::Candidates, handle::HeldHandle, link::Link,
+    state::SeatState, wait::Waiter,
 };
 
 /// A detached seat ends after this long with no verb and no page.
 const IDLE_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename = "started")]
+pub struct Started {
+    pub url: String,
+    pub artifact: String,
+    pub actor: ActorId,
+    pub handle: PathBuf,
+    pub revision: Revision,
+    pub role: Role,
+    pub resumed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped_images: Vec<SkippedImage>,
+}
+
 pub struct Seat {
     pub started: Started,
     pub(crate) link: Link,
-    pub(crate) mirror: Arc<Mirror>,
+    pub(crate) state: Arc<SeatState>,
     pub(crate) handle: HeldHandle,
-    pub(crate) commands: Commands,
     pub(crate) candidates: Candidates,
-    /// Counts waits; only the latest goes on.
-    pub(crate) waiter: watch::Sender<u64>,
+    pub(crate) waiter: Waiter,
     /// Each verb subscribes to this while it runs.
     pub(crate) busy: watch::Sender<()>,
 }
@@ -46,10 +65,14 @@ impl Seat {
         let ok = json!({ "ok": true });
         match verb {
             Verb::Call(call) => self.link.call(call).await,
-            Verb::Wait { timeout_ms } => Ok(json!(self.wait(timeout_ms.map(Duration::from_millis)).await?)),
-            Verb::Printed(Ticket::Channel(receipt)) => self.link.call(Call::Printed(receipt)).await,
-            Verb::Printed(Ticket::Desk(number)) => {
-                self.mirror.desk().printed(number);
+            Verb::Wait { timeout_ms } => tokio::select! {
+                biased;
+                _ = self.ended() => Err(Self::exited()),
+                waited = self.waiter.wait(timeout_ms.map(Duration::from_millis)) => Ok(json!(waited?)),
+            },
+            Verb::Printed(Ack::Channel(receipt)) => self.link.call(Call::Printed(receipt)).await,
+            Verb::Printed(Ack::Completion(number)) => {
+                self.state.completions().printed(number);
                 Ok(ok)
             }
             Verb::Complete(complete) => self.complete(complete).await,
@@ -59,7 +82,7 @@ impl Seat {
             Verb::Stop => {
                 self.leave();
                 // The next seat must not find this one still in the primary's place.
-                self.link.hang_up().await;
+                self.link.close().await;
                 Ok(ok)
             }
         }
@@ -72,13 +95,13 @@ impl Seat {
 
     /// Ends when the seat is stopped, or can no longer reach its plan.
     pub async fn ended(&self) -> Result<(), Refusal> {
-        let mut ending = self.mirror.ending.subscribe();
+        let mut ending = self.state.ending.subscribe();
         ending.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone()).unwrap_or(Ok(()))
     }
 
     /// Ends after a day with no verb and no page.
     pub async fn forgotten(&self) {
-        let mut pages = self.mirror.page_open.subscribe();
+        let mut pages = self.state.page_open.subscribe();
         loop {
             let _ = pages.wait_for(|open| !open).await;
             self.busy.closed().await;
@@ -93,18 +116,18 @@ impl Seat {
 
     /// Deletes the seat's files. Verbs no longer find it.
     pub fn leave(&self) {
-        self.mirror.end(Ok(()));
+        self.state.end(Ok(()));
         self.candidates.sweep();
         self.handle.release();
-        drop(self.link.hang_up());
+        drop(self.link.close());
     }
 
     fn status(&self) -> Value {
-        let replica = self.mirror.replica();
+        let replica = self.state.replica();
         json!({
             "handle": self.started.handle, "artifact": self.started.artifact, "actor": self.started.actor,
             "revision": replica.revision, "state": replica.state,
-            "listening": self.mirror.status.borrow().listening, "page_open": *self.mirror.page_open.borrow(),
+            "listening": self.state.status.borrow().listening, "page_open": *self.state.page_open.borrow(),
         })
     }
 
@@ -112,22 +135,26 @@ impl Seat {
         let Complete { to, request, revision, position, text, alternatives } = complete;
         let completion = Completion { request, position, text, alternatives, partial: false };
         let from = to.as_deref().filter(|to| *to != "all").map(|to| to.strip_prefix("actor:").unwrap_or(to));
-        let live =
-            self.mirror.desk().find(&completion.request, from).cloned().ok_or_else(|| completion.gone())?;
-        if revision != live.revision {
-            return Err(stale(revision, live.revision));
+        let open = self
+            .state
+            .completions()
+            .find(&completion.request, from)
+            .cloned()
+            .ok_or_else(|| completion.gone())?;
+        if revision != open.revision {
+            return Err(stale(revision, open.revision));
         }
-        if position != live.position {
-            let message = format!("the request is for position {}, not {position}", live.position);
+        if position != open.position {
+            let message = format!("the request is for position {}, not {position}", open.position);
             return Err(Code::BadRange.because(message).hint("Pass the request's position back unchanged."));
         }
-        let sent = self.link.call(live.answer(completion)).await?;
-        self.mirror.desk().finish(&live);
+        let sent = self.link.call(open.answer(completion)).await?;
+        self.state.completions().finish(&open);
         Ok(sent)
     }
 
     async fn draft(&self) -> Result<Value, Refusal> {
-        #[derive(serde::Deserialize)]
+        #[derive(Deserialize)]
         struct Current {
             content: String,
             revision: Revision,

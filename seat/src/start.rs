@@ -6,29 +6,30 @@ use std::{
 };
 
 use planseat_plan::{
-    ActorId, Code, Refusal, Revision, input, limits,
+    Code, Refusal, input, limits,
     text::Format,
-    wire::{Call, Declared, Draft, Role, SeatGrant, SeatRequest, Seated, Sit, Source},
+    wire::{Call, Declared, Draft, SeatGrant, SeatRequest, Seated, Sit, Source},
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
 use crate::{
-    Handle, Home, Seat,
+    Handle, Home, Seat, Started,
     candidate::Candidates,
     channel::ChannelClient,
     file,
     ghost::Writer,
     git::Repository,
     handle::{HeldHandle, SUFFIX},
-    images::{SkippedImage, upload_images},
+    images::upload_images,
     link::{Address, Link},
-    mirror::Mirror,
     model::Model,
     next::Commands,
     planner, port,
+    state::SeatState,
+    wait::Waiter,
 };
 
 pub const DEFAULT_AGENT: &str = "Agent";
@@ -56,22 +57,6 @@ pub struct Start {
     /// On a team server: other users whose requests you will take. Only if your user asks for it.
     #[serde(default)]
     pub allow: Vec<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "event", rename = "started")]
-pub struct Started {
-    pub url: String,
-    pub artifact: String,
-    pub actor: ActorId,
-    pub handle: PathBuf,
-    pub revision: Revision,
-    pub role: Role,
-    pub resumed: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub previous: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub skipped_images: Vec<SkippedImage>,
 }
 
 /// Reads a draft, with where it is from.
@@ -164,7 +149,7 @@ impl Seat {
 
         let SeatGrant { artifact, page, actor, token, resumed, previous } = grant;
         let commands = Commands::new(home.program(), &handle.path);
-        let mirror = Arc::new(Mirror::new(events, commands.report()));
+        let state = Arc::new(SeatState::new(events, commands.report()));
         let link = Link::open(
             Address {
                 home: home.clone(),
@@ -172,7 +157,7 @@ impl Seat {
                 artifact: artifact.clone(),
                 token,
             },
-            mirror.clone(),
+            state.clone(),
         );
         let [alias, planner_alias] = [&model, &planner].map(|model| Some(model.as_ref()?.name().to_string()));
         let mut flags = vec!["--agent", &agent, "--detach"];
@@ -181,12 +166,12 @@ impl Seat {
         flags.extend(server.iter().flat_map(|server| ["--server", server]));
         flags.extend(start.allow.iter().flat_map(|user| ["--allow", user]));
         let command = commands.line(&["start", "--artifact", &artifact], &flags);
-        planner.into_iter().for_each(|model| planner::start(model, &mirror, link.clone()));
+        planner.into_iter().for_each(|model| planner::start(model, &state, link.clone()));
         let sit = Sit { command, declared: declared(), planner: planner_alias };
         let Seated { role, revision } = input::lenient(link.call(Call::Sit(sit)).await?)?;
-        model.into_iter().for_each(|model| Writer::start(model, mirror.clone(), link.clone()));
+        model.into_iter().for_each(|model| Writer::start(model, state.clone(), link.clone()));
 
-        crate::tasks::keep(link.clone(), mirror.clone(), on_disk, &handle.path);
+        crate::tasks::start_sync(link.clone(), state.clone(), on_disk, &handle.path);
         let seat = Arc::new(Self {
             candidates: Candidates::new(&handle.path, &artifact),
             started: Started {
@@ -200,11 +185,10 @@ impl Seat {
                 previous,
                 skipped_images,
             },
+            waiter: Waiter::new(link.clone(), state.clone(), commands),
             link,
-            mirror,
+            state,
             handle,
-            commands,
-            waiter: Default::default(),
             busy: Default::default(),
         });
         let token = crate::random_token();

@@ -20,7 +20,7 @@ pub enum Verb {
         timeout_ms: Option<u64>,
     },
     /// The agent now has what a wait gave.
-    Printed(Ticket),
+    Printed(Ack),
     Complete(Complete),
     Draft,
     /// With the caller's folder, where a relative candidate path starts.
@@ -58,12 +58,12 @@ pub struct Complete {
 pub struct Waited {
     pub line: Value,
     /// Until this is handed back, the signal counts as undelivered.
-    pub ticket: Option<Ticket>,
+    pub ack: Option<Ack>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ticket {
+pub enum Ack {
     Channel(Receipt),
-    Desk(u64),
+    Completion(u64),
 }

@@ -1,30 +1,30 @@
 //! The wait behind `signals`. A seat has one waiter.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use planseat_plan::{
     Code, Refusal, input,
     wire::{Call, Role, Waiting},
 };
 use serde_json::{Value, json};
-use tokio::time::sleep;
+use tokio::{sync::watch, time::sleep};
 
-use crate::{Seat, Ticket, Waited};
+use crate::{Ack, Waited, link::Link, next::Commands, state::SeatState};
 
 /// Even the shortest time-out lets the channel answer once.
-const FIRST_LOOK: Duration = Duration::from_secs(5);
+const FIRST_CALL_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Shows the page that the agent is listening, until it is dropped.
 struct Listening<'a> {
-    seat: &'a Seat,
-    turn: u64,
+    waiter: &'a Waiter,
+    number: u64,
 }
 
 impl Listening<'_> {
     fn show(&self, listening: bool) {
-        if *self.seat.waiter.borrow() == self.turn {
-            self.seat
-                .mirror
+        if *self.waiter.latest.borrow() == self.number {
+            self.waiter
+                .state
                 .status
                 .send_if_modified(|status| std::mem::replace(&mut status.listening, listening) != listening);
         }
@@ -38,7 +38,7 @@ impl Drop for Listening<'_> {
 }
 
 fn event(line: Value) -> Waited {
-    Waited { line, ticket: None }
+    Waited { line, ack: None }
 }
 
 async fn after(duration: Option<Duration>) {
@@ -48,22 +48,33 @@ async fn after(duration: Option<Duration>) {
     }
 }
 
-impl Seat {
-    pub(crate) async fn wait(&self, timeout: Option<Duration>) -> Result<Waited, Refusal> {
-        let mut turn = 0;
-        self.waiter.send_modify(|latest| {
+pub struct Waiter {
+    link: Link,
+    state: Arc<SeatState>,
+    commands: Commands,
+    /// Counts waits; only the latest goes on.
+    latest: watch::Sender<u64>,
+}
+
+impl Waiter {
+    pub fn new(link: Link, state: Arc<SeatState>, commands: Commands) -> Self {
+        Self { link, state, commands, latest: watch::Sender::default() }
+    }
+
+    pub async fn wait(&self, timeout: Option<Duration>) -> Result<Waited, Refusal> {
+        let mut number = 0;
+        self.latest.send_modify(|latest| {
             *latest += 1;
-            turn = *latest;
+            number = *latest;
         });
-        let listening = Listening { seat: self, turn };
-        let mut waiters = self.waiter.subscribe();
-        let timed_out = || Ok(event(json!({ "event": "timeout", "state": self.mirror.replica().state })));
+        let listening = Listening { waiter: self, number };
+        let mut waiters = self.latest.subscribe();
+        let timed_out = || Ok(event(json!({ "event": "timeout", "state": self.state.replica().state })));
         tokio::select! {
             biased;
-            _ = waiters.wait_for(|latest| *latest != turn) => Ok(event(json!({ "event": "replaced" }))),
-            _ = self.ended() => Err(Self::exited()),
+            _ = waiters.wait_for(|latest| *latest != number) => Ok(event(json!({ "event": "replaced" }))),
             found = self.watch(&listening, timeout) => found?.map_or_else(timed_out, Ok),
-            () = after(timeout.map(|timeout| timeout.saturating_add(FIRST_LOOK))) => timed_out(),
+            () = after(timeout.map(|timeout| timeout.saturating_add(FIRST_CALL_TIMEOUT))) => timed_out(),
         }
     }
 
@@ -73,37 +84,34 @@ impl Seat {
         listening: &Listening<'_>,
         timeout: Option<Duration>,
     ) -> Result<Option<Waited>, Refusal> {
-        let mut news = self.mirror.news.subscribe();
+        let mut signals_changed = self.state.signals_changed.subscribe();
         let deadline = after(timeout);
         tokio::pin!(deadline);
         loop {
-            news.mark_unchanged();
+            signals_changed.mark_unchanged();
             let due_in_ms = match self.link.call(Call::Next).await.and_then(input::lenient) {
                 Ok(Waiting::Signal(mut delivery, receipt)) => {
                     delivery.next = self.commands.for_request(&delivery);
-                    return Ok(Some(Waited {
-                        line: json!(delivery),
-                        ticket: Some(Ticket::Channel(receipt)),
-                    }));
+                    return Ok(Some(Waited { line: json!(delivery), ack: Some(Ack::Channel(receipt)) }));
                 }
                 Ok(Waiting::Role(role, receipt)) => {
                     let mut line = json!({ "event": "role", "role": role });
                     if role == Role::Disconnected {
                         line["ended"] = json!(true);
                     }
-                    return Ok(Some(Waited { line, ticket: Some(Ticket::Channel(receipt)) }));
+                    return Ok(Some(Waited { line, ack: Some(Ack::Channel(receipt)) }));
                 }
                 Ok(Waiting::Nothing { due_in_ms }) => due_in_ms,
-                // The link keeps trying, and there is news when it is back.
+                // The link keeps trying, and this wakes when it is back.
                 Err(Refusal { code: Code::NoChannel, .. }) => None,
                 Err(refusal) => return Err(refusal),
             };
-            if let Some((number, envelope)) = self.mirror.desk().next_unprinted() {
-                return Ok(Some(Waited { line: json!(envelope), ticket: Some(Ticket::Desk(number)) }));
+            if let Some((number, envelope)) = self.state.completions().next_unprinted() {
+                return Ok(Some(Waited { line: json!(envelope), ack: Some(Ack::Completion(number)) }));
             }
             listening.show(true);
             tokio::select! {
-                _ = news.changed() => {}
+                _ = signals_changed.changed() => {}
                 () = after(due_in_ms.map(Duration::from_millis)) => {}
                 () = &mut deadline => return Ok(None),
             }

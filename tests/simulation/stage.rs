@@ -8,7 +8,7 @@ use planseat_plan::{
     ClientId, Event, Plan, Refusal,
     wire::{Call, Draft, Inbound, Outbound, Source},
 };
-use planseat_seat::{Conversation, Mirror};
+use planseat_seat::testing::{SeatState, Session};
 use serde::{Deserialize, Serialize};
 use serde_json::{
     Value, json,
@@ -49,8 +49,8 @@ enum Turn {
 }
 
 struct Seat {
-    conversation: Conversation,
-    mirror: Arc<Mirror>,
+    session: Session,
+    mirror: Arc<SeatState>,
     token: String,
     welcomed: bool,
     waiting: Vec<(u64, oneshot::Receiver<Result<Value, Refusal>>)>,
@@ -71,20 +71,20 @@ impl Seat {
         match turn {
             Turn::Join => {
                 self.welcomed = false;
-                frames.push(self.conversation.join(&self.token));
+                frames.push(self.session.join(&self.token));
             }
             Turn::Call(number, call) => {
                 let (reply, answer) = oneshot::channel();
-                self.conversation.call(*call, reply);
+                self.session.call(*call, reply);
                 self.waiting.push((number, answer));
             }
             Turn::Hear(messages) => {
                 self.welcomed |= messages.iter().any(|message| matches!(message, Outbound::Welcome { .. }));
-                broke = messages.into_iter().try_for_each(|message| self.conversation.hear(message)).err();
+                broke = messages.into_iter().try_for_each(|message| self.session.receive(message)).err();
             }
         }
         if self.welcomed {
-            frames.extend(std::iter::from_fn(|| self.conversation.next_unsent()));
+            frames.extend(std::iter::from_fn(|| self.session.next_unsent()));
         }
         self.waiting.retain_mut(|(number, answer)| {
             answer.try_recv().map(|got| answers.push((*number, got))).is_err()
@@ -181,10 +181,9 @@ impl Slot {
             (Cue::Kill, Some(scene)) => json!(scene.kill().await?),
             (Cue::StartSeat { agent, client }, Some(scene)) => {
                 let grant = scene.plan.grant_seat(agent).await?;
-                let mirror = Arc::new(Mirror::new(mpsc::channel(1).0, String::new()));
-                let conversation = Conversation::new(client.clone(), mirror.clone());
-                let seat =
-                    Seat { conversation, mirror, token: grant.token, welcomed: false, waiting: Vec::new() };
+                let mirror = Arc::new(SeatState::new(mpsc::channel(1).0, String::new()));
+                let session = Session::new(client.clone(), mirror.clone());
+                let seat = Seat { session, mirror, token: grant.token, welcomed: false, waiting: Vec::new() };
                 scene.seats.insert(client, seat);
                 json!(grant.actor)
             }

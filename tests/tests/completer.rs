@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use planseat_seat::{
-    ghost::{Completer, Offer, Window},
     model::Api,
+    testing::{Completer, Offer, Window},
 };
 use planseat_tests::provider::{APIS, Provider, error_body, error_event, text_event};
 use tokio::{join, time};

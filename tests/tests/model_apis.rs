@@ -2,7 +2,10 @@
 
 use std::time::{Duration, SystemTime};
 
-use planseat_seat::model::{Alias, Api, Chat, Fault, Gap, Model, Prompt};
+use planseat_seat::{
+    model::{Alias, Api, Model, ModelError},
+    testing::{Chat, Gap, Prompt},
+};
 use planseat_tests::provider::{
     self, APIS, Asked, Provider, error_body, error_event, text_event, transcript,
 };
@@ -18,13 +21,13 @@ fn prompt(api: Api) -> Prompt {
     if api.fills_gaps() { Prompt::Gap(gap) } else { Prompt::Chat(chat()) }
 }
 
-async fn whole_reply(model: &Model) -> Result<String, Fault> {
+async fn whole_reply(model: &Model) -> Result<String, ModelError> {
     let mut reply = model.ask(&prompt(model.api())).await?;
     while reply.advance().await? {}
     Ok(reply.text().into())
 }
 
-async fn exchange(api: Api, play: impl FnOnce(Asked)) -> Result<String, Fault> {
+async fn exchange(api: Api, play: impl FnOnce(Asked)) -> Result<String, ModelError> {
     let mut provider = Provider::start().await;
     let model = provider.model(api);
     join!(whole_reply(&model), async { play(provider.next().await) }).0
@@ -171,7 +174,7 @@ async fn retry_after_is_read_in_each_of_its_forms() {
     })
     .await
     {
-        Err(Fault::Refused { retry_after, .. }) => retry_after,
+        Err(ModelError::Refused { retry_after, .. }) => retry_after,
         other => panic!("{other:?}"),
     };
     assert_eq!(asked_for(&[("retry-after", "7")]).await, Some(Duration::from_secs(7)));
@@ -201,7 +204,7 @@ async fn a_connection_that_drops_in_mid_stream_is_a_fault() {
     let (model, prompt) = (provider.model(Api::Ollama), prompt(Api::Ollama));
     let (reply, answering) = join!(model.ask(&prompt), async { provider.next().await.stream() });
     answering.reset();
-    assert!(matches!(reply.unwrap().advance().await, Err(Fault::BrokeOff(_))));
+    assert!(matches!(reply.unwrap().advance().await, Err(ModelError::BrokeOff(_))));
 }
 
 #[tokio::test]
@@ -242,6 +245,6 @@ async fn a_server_that_says_nothing_or_only_pings_times_out() {
             open
         });
         tokio::time::resume();
-        assert_eq!(reply, Err(Fault::TimedOut(Duration::from_secs(10))));
+        assert_eq!(reply, Err(ModelError::TimedOut(Duration::from_secs(10))));
     }
 }

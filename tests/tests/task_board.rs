@@ -109,6 +109,29 @@ fn accepted_tasks_reach_the_root_of_the_repository_and_their_progress_comes_back
 }
 
 #[test]
+fn progress_follows_renames_new_folders_and_a_list_that_comes_back() {
+    let mut scene = Scene::drafted();
+    scene.accept();
+    let total = |wanted: usize| {
+        scene.board_when(|board| board["progress"]["total"] == wanted && board["trouble"].is_null())
+    };
+    let rename = |from, to| fs::rename(scene.world.folder.join(from), scene.world.folder.join(to)).unwrap();
+    scene.world.write("saved", scene.list() + "- [ ] Fourth\n- [[parts/api/more.md]]\n");
+    rename("saved", "TASKS.md");
+    total(4);
+    scene.world.write("parts/api/more.md", "- [ ] Fifth\n");
+    total(5);
+    scene.world.write("parts/api/more.md", "- [ ] Fifth\n- [ ] Sixth\n");
+    total(6);
+    rename("parts", "elsewhere");
+    total(4);
+    rename("TASKS.md", "saved");
+    scene.board_when(|board| board["trouble"].is_string());
+    rename("saved", "TASKS.md");
+    total(4);
+}
+
+#[test]
 fn the_edited_draft_joins_an_existing_list_with_unique_keys() {
     let mut scene = Scene::drafted();
     scene.world.write("TASKS.md", "# Retries\r\n\r\n* [x] Earlier ^t1\r\n\r\n# Other\r\n");

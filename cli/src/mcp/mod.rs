@@ -1,6 +1,6 @@
 //! `planseat mcp`: the verbs as tools on standard input and output.
 
-mod handover;
+mod outbox;
 mod review;
 mod seats;
 mod server;
@@ -17,7 +17,7 @@ use planseat_plan::{Code, Refusal};
 use planseat_seat::{Home, platform};
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
-use self::{handover::Handover, seats::Seats, server::Server, transport::Stdio};
+use self::{outbox::Outbox, seats::Seats, server::Server, transport::Stdio};
 use crate::{
     output,
     setup::{self, Harness},
@@ -53,9 +53,9 @@ pub async fn run(args: McpArgs) -> Result<(), Refusal> {
 async fn serve(tools: Vec<tool::Tool>) -> Result<(), Refusal> {
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
-    let (seats, handover) = (Arc::new(Seats::new(Home::find()?)), Arc::new(Handover::default()));
-    let server = Server { tools, seats: seats.clone(), handover: handover.clone() };
-    let outcome = match server.serve(Stdio::new(handover, interrupted)).await {
+    let (seats, outbox) = (Arc::new(Seats::new(Home::find()?)), Arc::new(Outbox::default()));
+    let server = Server { tools, seats: seats.clone(), outbox: outbox.clone() };
+    let outcome = match server.serve(Stdio::new(outbox, interrupted)).await {
         Ok(running) => {
             running.waiting().await.map(drop).map_err(|error| Code::IoError.because(error.to_string()))
         }

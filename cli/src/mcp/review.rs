@@ -11,13 +11,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    server::Turn,
-    tool::{Tool, check_on_disk},
-};
+use super::tool::{Tool, ToolContext, check_on_disk};
 use crate::{
-    review::{self, PlanArgs, capture::Order, comment::Target},
-    team::ServerArg,
+    args::ServerArg,
+    review::{self, PlanArgs, capture::CaptureOptions, comment::Target},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,9 +64,9 @@ pub fn tools() -> Vec<Tool> {
         Tool::with_flags(
             "comment",
             "Comment on the plan, or reply to a comment.",
-            |flags: CommentFlags, comment: AgentComment, turn: Turn| {
+            |flags: CommentFlags, comment: AgentComment, context: ToolContext| {
                 flags.target.send(comment, move |verb| async move {
-                    turn.seats.find(flags.handle.as_deref())?.perform(verb).await
+                    context.seats.find(flags.handle.as_deref())?.perform(verb).await
                 })
             },
         ),
@@ -92,12 +89,16 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
-async fn capture(Text { file, text }: Text, order: Order, _: Turn) -> Result<Value, Refusal> {
+async fn capture(
+    Text { file, text }: Text,
+    options: CaptureOptions,
+    _: ToolContext,
+) -> Result<Value, Refusal> {
     check_on_disk("file", file.as_deref())?;
     let draft = match (file, text) {
         (Some(path), None) => read_draft(&path)?,
         (None, Some(text)) => draft_of(text)?,
         _ => return Err(Code::InvalidInput.because("give either `file` or `text`")),
     };
-    order.send(draft).await
+    options.send(draft).await
 }

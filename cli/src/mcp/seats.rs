@@ -17,26 +17,26 @@ pub struct Seats {
 
 /// Where a verb is performed.
 #[derive(Clone)]
-pub enum Place {
+pub enum SeatRef {
     /// Weak, since a seat stays on the channel for as long as anything holds it.
     Hosted(Weak<Seat>),
-    Elsewhere(Arc<SeatClient>),
+    External(Arc<SeatClient>),
 }
 
-impl Place {
+impl SeatRef {
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
         match self {
             Self::Hosted(seat) => seat.upgrade().ok_or_else(Seat::exited)?.perform(verb).await,
-            Self::Elsewhere(seat) => seat.perform(&verb).await,
+            Self::External(seat) => seat.perform(&verb).await,
         }
     }
 }
 
-impl PartialEq for Place {
+impl PartialEq for SeatRef {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Hosted(one), Self::Hosted(other)) => one.ptr_eq(other),
-            (Self::Elsewhere(one), Self::Elsewhere(other)) => one.handle() == other.handle(),
+            (Self::External(one), Self::External(other)) => one.handle() == other.handle(),
             _ => false,
         }
     }
@@ -73,20 +73,20 @@ impl Seats {
     }
 
     /// Without a handle: the one hosted seat, or if there is none, the seat that a command would find.
-    pub fn find(&self, handle: Option<&Path>) -> Result<Place, Refusal> {
+    pub fn find(&self, handle: Option<&Path>) -> Result<SeatRef, Refusal> {
         let hosted = self.hosted().clone();
-        let elsewhere = || match SeatClient::find(handle) {
-            Ok(seat) => Ok(Place::Elsewhere(seat.into())),
+        let external = || match SeatClient::find(handle) {
+            Ok(seat) => Ok(SeatRef::External(seat.into())),
             Err(refusal) => Err(refusal.hint("Call `start`, or give a live seat's `handle`.")),
         };
         match (handle, hosted.as_slice()) {
             (Some(path), _) => {
-                let settled = file::settle(path).ok();
-                let named = hosted.iter().find(|seat| Some(&seat.started.handle) == settled.as_ref());
-                named.map_or_else(elsewhere, |seat| Ok(Place::Hosted(Arc::downgrade(seat))))
+                let resolved = file::resolve(path).ok();
+                let named = hosted.iter().find(|seat| Some(&seat.started.handle) == resolved.as_ref());
+                named.map_or_else(external, |seat| Ok(SeatRef::Hosted(Arc::downgrade(seat))))
             }
-            (None, []) => elsewhere(),
-            (None, [only]) => Ok(Place::Hosted(Arc::downgrade(only))),
+            (None, []) => external(),
+            (None, [only]) => Ok(SeatRef::Hosted(Arc::downgrade(only))),
             (None, _) => {
                 let handles: Vec<String> =
                     self.handles().iter().map(|path| path.display().to_string()).collect();

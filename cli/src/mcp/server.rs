@@ -12,7 +12,11 @@ use rmcp::{
 };
 use tokio::time::Instant;
 
-use super::{handover::Handover, seats::Seats, tool::Tool};
+use super::{
+    outbox::Outbox,
+    seats::Seats,
+    tool::{Tool, ToolContext},
+};
 
 const INSTRUCTIONS: &str = "\
 Planseat lets a person edit a markdown plan in the browser while you work on it with them. Write the plan to a \
@@ -24,15 +28,7 @@ through these tools. Where a result or a hint names `planseat VERB`, call the to
 pub struct Server {
     pub tools: Vec<Tool>,
     pub seats: Arc<Seats>,
-    pub handover: Arc<Handover>,
-}
-
-/// One call of a tool.
-pub struct Turn {
-    pub seats: Arc<Seats>,
-    pub handover: Arc<Handover>,
-    pub request: RequestContext<RoleServer>,
-    pub began: Instant,
+    pub outbox: Arc<Outbox>,
 }
 
 impl ServerHandler for Server {
@@ -57,13 +53,13 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = (self.tools.iter().find(|tool| tool.listing.name == call.name))
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", call.name), None))?;
-        let turn = Turn {
+        let context = ToolContext {
             seats: self.seats.clone(),
-            handover: self.handover.clone(),
+            outbox: self.outbox.clone(),
             request,
             began: Instant::now(),
         };
-        self.handover.settled().await;
-        Ok(CallToolResult::from(tool.call(call.arguments.unwrap_or_default(), turn).await).into())
+        self.outbox.flushed().await;
+        Ok(CallToolResult::from(tool.call(call.arguments.unwrap_or_default(), context).await).into())
     }
 }

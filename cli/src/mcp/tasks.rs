@@ -15,10 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{
-    tool::{Input, Tool},
-    verbs::Nothing,
-};
+use super::tool::{Input, NoInput, Tool};
 use crate::tasks::Request;
 
 #[derive(Args)]
@@ -87,14 +84,14 @@ pub fn tools(flags: TaskFlags) -> Vec<Tool> {
         lists.tool(
             "list_plans",
             "The progress of the task list and of each file grafted into it.",
-            |Nothing {}| Request::List,
+            |NoInput {}| Request::List,
         ),
         lists.tool("show_tree", "Every task under its headings, with notes and answers.", |Part { file }| {
             Request::Tree(file)
         }),
         lists.tool("next_items", "The tasks that are ready, in progress first.", Request::Next),
         lists.tool("find_items", "The tasks that match a query.", Request::Find),
-        lists.tool("check_plans", "Every problem in the task list, with its place and code.", |Nothing {}| {
+        lists.tool("check_plans", "Every problem in the task list, with its place and code.", |NoInput {}| {
             Request::Check
         }),
     ];

@@ -1,18 +1,41 @@
 //! What a tool is: a name, a schema drawn from its input type, and a function.
 
-use std::{path::Path, pin::Pin, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    pin::Pin,
+    sync::Arc,
+};
 
 use planseat_plan::{Code, Refusal, input, wire::Failure};
 use planseat_seat::{Verb, file};
-use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
-use schemars::{JsonSchema, generate::SchemaSettings, transform::RestrictFormats};
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-
-use super::{
-    server::Turn,
-    verbs::{Nothing, SeatFlag},
+use rmcp::{
+    RoleServer,
+    model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations},
+    service::RequestContext,
 };
+use schemars::{JsonSchema, generate::SchemaSettings, transform::RestrictFormats};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{outbox::Outbox, seats::Seats};
+
+/// What one call of a tool has to work with.
+pub struct ToolContext {
+    pub seats: Arc<Seats>,
+    pub outbox: Arc<Outbox>,
+    pub request: RequestContext<RoleServer>,
+    pub began: Instant,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NoInput {}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SeatFlag {
+    /// The `handle` that `start` gave; needed only with several seats.
+    pub handle: Option<PathBuf>,
+}
 
 pub trait Input: DeserializeOwned + JsonSchema + Send + 'static {}
 impl<T: DeserializeOwned + JsonSchema + Send + 'static> Input for T {}
@@ -55,12 +78,12 @@ impl From<Reply> for CallToolResult {
     }
 }
 
-type Work = Pin<Box<dyn Future<Output = Reply> + Send>>;
-type Begin = dyn Fn(JsonObject, Turn) -> Result<Work, Refusal> + Send + Sync;
+type ReplyFuture = Pin<Box<dyn Future<Output = Reply> + Send>>;
+type Handler = dyn Fn(JsonObject, ToolContext) -> Result<ReplyFuture, Refusal> + Send + Sync;
 
 pub struct Tool {
     pub listing: model::Tool,
-    begin: Box<Begin>,
+    begin: Box<Handler>,
 }
 
 impl Tool {
@@ -68,18 +91,18 @@ impl Tool {
     pub fn new<T: Input, F>(
         name: &'static str,
         about: &str,
-        run: impl Fn(T, Turn) -> F + Send + Sync + 'static,
+        run: impl Fn(T, ToolContext) -> F + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output: Into<Reply>> + Send + 'static,
     {
-        Self::with_flags(name, about, move |Nothing {}, input, turn| run(input, turn))
+        Self::with_flags(name, about, move |NoInput {}, input, context| run(input, context))
     }
 
     /// One verb for a seat, with `handle` beside its input.
     pub fn verb<T: Input>(name: &'static str, about: &str, verb: fn(T) -> Verb) -> Self {
-        Self::with_flags(name, about, move |seat: SeatFlag, input, turn: Turn| async move {
-            turn.seats.find(seat.handle.as_deref())?.perform(verb(input)).await
+        Self::with_flags(name, about, move |seat: SeatFlag, input, context: ToolContext| async move {
+            context.seats.find(seat.handle.as_deref())?.perform(verb(input)).await
         })
     }
 
@@ -87,7 +110,7 @@ impl Tool {
     pub fn with_flags<Flags: Input, T: Input, F>(
         name: &'static str,
         about: &str,
-        run: impl Fn(Flags, T, Turn) -> F + Send + Sync + 'static,
+        run: impl Fn(Flags, T, ToolContext) -> F + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output: Into<Reply>> + Send + 'static,
@@ -103,14 +126,15 @@ impl Tool {
             ("additionalProperties".into(), json!(false)),
         ]);
         let about = format!("{about} {}", fields.description.replace('\n', " ")).trim_end().to_owned();
-        let begin = move |arguments: JsonObject, turn| {
+        let begin = move |arguments: JsonObject, context| {
             // A type with a flattened part would pass over an unknown field in silence.
             if let Some(unknown) = arguments.keys().find(|name| !fields.properties.contains_key(*name)) {
                 return Err(Code::InvalidInput.because(format!("unknown field `{unknown}`")));
             }
             let (flags, rest) = arguments.into_iter().partition(|(name, _)| flag_names.contains(name));
-            let work = run(input::strict(Value::Object(flags))?, input::strict(Value::Object(rest))?, turn);
-            Ok(Box::pin(async { work.await.into() }) as Work)
+            let work =
+                run(input::strict(Value::Object(flags))?, input::strict(Value::Object(rest))?, context);
+            Ok(Box::pin(async { work.await.into() }) as ReplyFuture)
         };
         Self { listing: model::Tool::new(name, about, Arc::new(schema)), begin: Box::new(begin) }
             .annotated(ToolAnnotations::new().destructive(false))
@@ -131,8 +155,8 @@ impl Tool {
         self
     }
 
-    pub async fn call(&self, arguments: JsonObject, turn: Turn) -> Reply {
-        match (self.begin)(arguments, turn) {
+    pub async fn call(&self, arguments: JsonObject, context: ToolContext) -> Reply {
+        match (self.begin)(arguments, context) {
             Ok(work) => work.await,
             Err(refusal) => Err::<Reply, _>(refusal).into(),
         }
@@ -140,7 +164,7 @@ impl Tool {
 }
 
 /// The parts of a struct's schema that a tool shows.
-#[derive(Default, serde::Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 struct Fields {
     description: String,

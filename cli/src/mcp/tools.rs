@@ -4,8 +4,8 @@ use planseat_plan::wire::Call;
 use planseat_seat::Verb;
 
 use super::{
-    tool::Tool,
-    verbs::{self, Nothing},
+    tool::{NoInput, Tool},
+    verbs,
 };
 use crate::verbs::RunInput;
 
@@ -42,7 +42,7 @@ pub fn all() -> Vec<Tool> {
         Tool::verb(
             "draft",
             "Write a copy of the plan to edit with your own tools. Then give its path to `respond` as `candidate`.",
-            |Nothing {}| Verb::Draft,
+            |NoInput {}| Verb::Draft,
         ),
         Tool::verb("note", "Show progress on the request that you hold.", |note| {
             Verb::Call(Call::Note(note))
@@ -67,6 +67,6 @@ pub fn all() -> Vec<Tool> {
             verbs::status,
         )
         .read_only(),
-        Tool::verb("stop", "Leave the seat. The plan and the person's page stay.", |Nothing {}| Verb::Stop),
+        Tool::verb("stop", "Leave the seat. The plan and the person's page stay.", |NoInput {}| Verb::Stop),
     ]
 }

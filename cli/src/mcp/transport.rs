@@ -10,20 +10,20 @@ use rmcp::{
 };
 use tokio::io::{Stdin, Stdout, stdin, stdout};
 
-use super::handover::Handover;
+use super::outbox::Outbox;
 
 pub struct Stdio {
     lines: AsyncRwTransport<RoleServer, Stdin, Stdout>,
-    handover: Arc<Handover>,
+    outbox: Arc<Outbox>,
     /// Counts as the end of the input.
     interrupted: Pin<Box<dyn Future<Output = ()> + Send>>,
 }
 
 impl Stdio {
-    pub fn new(handover: Arc<Handover>, interrupted: impl Future<Output = ()> + Send + 'static) -> Self {
+    pub fn new(outbox: Arc<Outbox>, interrupted: impl Future<Output = ()> + Send + 'static) -> Self {
         let lines =
             AsyncRwTransport::new_server(stdin(), stdout()).with_max_line_length(limits::TRANSPORT_BYTES);
-        Self { lines, handover, interrupted: Box::pin(interrupted) }
+        Self { lines, outbox, interrupted: Box::pin(interrupted) }
     }
 }
 
@@ -36,17 +36,17 @@ impl Transport<RoleServer> for Stdio {
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let call =
             if let JsonRpcMessage::Response(response) = &message { Some(response.id.clone()) } else { None };
-        let (handover, write) = (self.handover.clone(), self.lines.send(message));
+        let (outbox, write) = (self.outbox.clone(), self.lines.send(message));
         async move {
             match call {
-                Some(call) => handover.send(call, write).await,
+                Some(call) => outbox.send(call, write).await,
                 None => write.await,
             }
         }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        if self.handover.is_closed() {
+        if self.outbox.is_closed() {
             return None;
         }
         let message = tokio::select! {
@@ -56,16 +56,16 @@ impl Transport<RoleServer> for Stdio {
         match &message {
             Some(JsonRpcMessage::Notification(sent)) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &sent.notification {
-                    cancelled.params.request_id.iter().for_each(|call| self.handover.cancel(call));
+                    cancelled.params.request_id.iter().for_each(|call| self.outbox.cancel(call));
                 }
             }
             Some(JsonRpcMessage::Request(sent))
                 if matches!(sent.request, ClientRequest::CallToolRequest(_)) =>
             {
-                self.handover.move_on();
+                self.outbox.forget_sent();
             }
             Some(_) => {}
-            None => self.handover.close(),
+            None => self.outbox.close(),
         }
         message
     }

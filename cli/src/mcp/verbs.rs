@@ -1,6 +1,6 @@
 //! The tools that are more than one verb passed to a seat.
 
-use std::{borrow::Cow, path::PathBuf, time::Duration};
+use std::{borrow::Cow, time::Duration};
 
 use planseat_plan::{
     Code, Refusal, input,
@@ -13,23 +13,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    seats::Place,
-    server::Turn,
-    tool::{Reply, check_on_disk},
+    seats::SeatRef,
+    tool::{Reply, SeatFlag, ToolContext, check_on_disk},
 };
-use crate::{export::Order, status::Status, team::ServerArg};
+use crate::{args::ServerArg, export::ExportOptions, status::Status};
 
 /// Clients give up on a call after 60 s. A seat may take 5 s more than this, which makes 50.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct SeatFlag {
-    /// The `handle` that `start` gave; needed only with several seats.
-    pub handle: Option<PathBuf>,
-}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct StartFlags {
@@ -41,14 +31,14 @@ pub struct StartFlags {
     _detach: bool,
 }
 
-pub async fn start(flags: StartFlags, start: Start, turn: Turn) -> Result<Value, Refusal> {
+pub async fn start(flags: StartFlags, start: Start, context: ToolContext) -> Result<Value, Refusal> {
     check_on_disk("file", start.file.as_deref())?;
-    let seat = turn.seats.host(start).await?;
-    if turn.request.ct.is_cancelled() {
+    let seat = context.seats.host(start).await?;
+    if context.request.ct.is_cancelled() {
         // The agent will never hear of this seat, and would find its handle in use.
-        turn.seats.leave(&seat);
+        context.seats.leave(&seat);
     } else if !flags.no_open && browser::is_wanted() {
-        browser::open(&turn.seats.home, &seat.started.artifact, &seat.started.url);
+        browser::open(&context.seats.home, &seat.started.artifact, &seat.started.url);
     }
     Ok(json!(seat.started))
 }
@@ -97,15 +87,15 @@ impl JsonSchema for Outgoing {
 pub async fn signals(
     flags: SignalsFlags,
     Outgoing(mut fields): Outgoing,
-    turn: Turn,
+    context: ToolContext,
 ) -> Result<Value, Refusal> {
     // Some models fill in every field of a schema.
     fields.retain(|name, value| !(value.is_null() && ["kind", "to", "payload"].contains(&name.as_str())));
     let signal = (!fields.is_empty()).then(|| input::strict(Value::Object(fields))).transpose()?;
-    let seat = turn.seats.find(flags.seat.handle.as_deref())?;
+    let seat = context.seats.find(flags.seat.handle.as_deref())?;
     match signal {
         Some(signal) => seat.perform(Verb::Call(Call::Signal(signal))).await,
-        None => wait(seat, flags.timeout, turn).await,
+        None => wait(seat, flags.timeout, context).await,
     }
 }
 
@@ -118,31 +108,31 @@ pub struct RespondFlags {
     next: bool,
 }
 
-pub async fn respond(flags: RespondFlags, respond: Respond, turn: Turn) -> Result<Reply, Refusal> {
-    let seat = turn.seats.find(flags.wait.seat.handle.as_deref())?;
+pub async fn respond(flags: RespondFlags, respond: Respond, context: ToolContext) -> Result<Reply, Refusal> {
+    let seat = context.seats.find(flags.wait.seat.handle.as_deref())?;
     let folder = std::env::current_dir().unwrap_or_default();
     let landed = Reply::from(seat.perform(Verb::Respond(respond, folder)).await?);
-    Ok(if flags.next { landed.then(wait(seat, flags.wait.timeout, turn).await) } else { landed })
+    Ok(if flags.next { landed.then(wait(seat, flags.wait.timeout, context).await) } else { landed })
 }
 
 /// Only offers what it finds. The signal is taken once the result has gone out.
-async fn wait(seat: Place, timeout: Option<Timeout>, turn: Turn) -> Result<Value, Refusal> {
-    let Turn { handover, request, began, .. } = turn;
+async fn wait(seat: SeatRef, timeout: Option<Timeout>, context: ToolContext) -> Result<Value, Refusal> {
+    let ToolContext { outbox, request, began, .. } = context;
     let verb = Verb::Wait { timeout_ms: Some(time_left(timeout, began.elapsed()).as_millis() as u64) };
     let look = async {
-        if let Some(missed) = handover.offer_again(&request.id, &seat) {
+        if let Some(missed) = outbox.offer_again(&request.id, &seat) {
             return Ok(missed);
         }
-        let Waited { line, ticket } = input::lenient(seat.perform(verb).await?)?;
-        if let Some(ticket) = ticket {
-            handover.offer(request.id.clone(), seat.clone(), line.clone(), ticket);
+        let Waited { line, ack } = input::lenient(seat.perform(verb).await?)?;
+        if let Some(ack) = ack {
+            outbox.offer(request.id.clone(), seat.clone(), line.clone(), ack);
         }
         Ok(line)
     };
     tokio::select! {
         biased;
         () = request.ct.cancelled() => Ok(json!({ "event": "replaced" })),
-        () = handover.closed() => Err(Code::HandleInvalid.because("the server is ending, and its seats with it")),
+        () = outbox.closed() => Err(Code::HandleInvalid.because("the server is ending, and its seats with it")),
         line = look => line,
     }
 }
@@ -166,24 +156,24 @@ enum Event {
     PlanUpdated,
 }
 
-pub async fn log(flags: LogFlags, report: Report, turn: Turn) -> Result<Value, Refusal> {
+pub async fn log(flags: LogFlags, report: Report, context: ToolContext) -> Result<Value, Refusal> {
     let LogFlags { seat, event: Event::PlanUpdated } = flags;
-    turn.seats.find(seat.handle.as_deref())?.perform(Verb::Call(Call::Report(report))).await
+    context.seats.find(seat.handle.as_deref())?.perform(Verb::Call(Call::Report(report))).await
 }
 
-pub async fn export(seat: SeatFlag, order: Order, turn: Turn) -> Result<Reply, Refusal> {
-    check_on_disk("out", order.out.as_deref())?;
+pub async fn export(seat: SeatFlag, options: ExportOptions, context: ToolContext) -> Result<Reply, Refusal> {
+    check_on_disk("out", options.out.as_deref())?;
     let from_seat =
-        |verb| async { input::lenient(turn.seats.find(seat.handle.as_deref())?.perform(verb).await?) };
-    let exported = order.fetch(from_seat).await?;
-    Ok(match &order.out {
+        |verb| async { input::lenient(context.seats.find(seat.handle.as_deref())?.perform(verb).await?) };
+    let exported = options.fetch(from_seat).await?;
+    Ok(match &options.out {
         Some(path) => crate::export::save(exported, path)?.into(),
         None => exported.text.into(),
     })
 }
 
-pub async fn status(server: ServerArg, turn: Turn) -> Result<Value, Refusal> {
-    Ok(json!(Status::gather(&turn.seats.home, server, turn.seats.handles()).await?))
+pub async fn status(server: ServerArg, context: ToolContext) -> Result<Value, Refusal> {
+    Ok(json!(Status::gather(&context.seats.home, server, context.seats.handles()).await?))
 }
 
 #[cfg(test)]

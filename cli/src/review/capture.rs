@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Plans;
-use crate::team::ServerArg;
+use super::plans::Plans;
+use crate::args::ServerArg;
 
 const TITLE_CHARS: usize = 200;
 
@@ -26,12 +26,12 @@ pub struct CaptureArgs {
     #[arg(long)]
     stdin: bool,
     #[command(flatten)]
-    order: Order,
+    options: CaptureOptions,
 }
 
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Order {
+pub struct CaptureOptions {
     /// What to call the plan, in place of its first heading
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
@@ -54,11 +54,11 @@ pub struct Order {
 
 impl CaptureArgs {
     pub async fn run(self) -> Result<Value, Refusal> {
-        self.order.send(read_draft(self.file.as_deref().unwrap_or(Path::new(file::STDIN)))?).await
+        self.options.send(read_draft(self.file.as_deref().unwrap_or(Path::new(file::STDIN)))?).await
     }
 }
 
-impl Order {
+impl CaptureOptions {
     pub async fn send(self, mut draft: Draft) -> Result<Value, Refusal> {
         let Self { title, artifact, parent, splice, agent, server } = self;
         if artifact.is_none() && (parent.is_some() || (splice && planseat_plan::has_keep_marker(&draft.text)))

@@ -10,11 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Plans;
-use crate::{
-    args::{InputArgs, read_input},
-    team::ServerArg,
-};
+use super::plans::Plans;
+use crate::args::{InputArgs, ServerArg, read_input};
 
 #[derive(Args)]
 pub struct CommentArgs {

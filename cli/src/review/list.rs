@@ -8,8 +8,8 @@ use planseat_plan::{
 };
 use serde_json::{Value, json};
 
-use super::Plans;
-use crate::team::ServerArg;
+use super::plans::Plans;
+use crate::args::ServerArg;
 
 pub async fn list(server: ServerArg, json: bool) -> Result<String, Refusal> {
     let PlanList { plans, .. } = Plans::reach(&server).await?.channel.get("/api/plans").await?;

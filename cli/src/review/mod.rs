@@ -3,21 +3,24 @@
 pub mod capture;
 pub mod comment;
 mod list;
+mod plans;
 pub mod revise;
 
 use std::io::IsTerminal;
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use planseat_plan::{
     Code, Refusal,
     wire::{Between, Call, ListedPlan},
 };
-use planseat_seat::{Home, browser, channel::ChannelClient};
-use schemars::JsonSchema;
-use serde::{Deserialize, de::DeserializeOwned};
+use planseat_seat::{browser, channel::ChannelClient};
 use serde_json::{Value, json};
 
-use crate::{output, team::ServerArg};
+pub use self::{
+    list::list,
+    plans::{PlanArgs, Plans},
+};
+use crate::{args::ServerArg, output};
 
 #[derive(Subcommand)]
 pub enum ReviewArgs {
@@ -88,48 +91,6 @@ macro_rules! refs {
 }
 use refs;
 
-#[derive(Args, Deserialize, JsonSchema)]
-pub struct PlanArgs {
-    /// The plan's id, or the start of it
-    #[arg(value_name = "ID")]
-    pub artifact: String,
-    #[command(flatten)]
-    #[serde(flatten)]
-    pub server: ServerArg,
-    /// Give JSON
-    #[arg(long)]
-    #[serde(default)]
-    pub json: bool,
-}
-
-/// The user's plans, through their channel.
-pub struct Plans {
-    pub home: Home,
-    pub channel: ChannelClient,
-}
-
-impl Plans {
-    pub async fn reach(server: &ServerArg) -> Result<Self, Refusal> {
-        let home = Home::find()?;
-        Ok(Self { channel: server.reach(&home).await?, home })
-    }
-
-    pub async fn call<T: DeserializeOwned>(&self, artifact: &str, call: Call) -> Result<T, Refusal> {
-        self.channel.post(&ChannelClient::plan_path(artifact, "/call")?, &call).await
-    }
-
-    pub async fn find(&self, prefix: &str) -> Result<ListedPlan, Refusal> {
-        self.channel.get(&ChannelClient::plan_path(prefix, "")?).await
-    }
-
-    /// A shell line that runs this program.
-    pub fn command(&self, words: &[&str]) -> String {
-        let program = planseat_seat::program_name(self.home.program());
-        let server = self.channel.is_team.then_some(["--server", &self.channel.url]).into_iter().flatten();
-        planseat_seat::shell_line([program.as_str()].into_iter().chain(words.iter().copied()).chain(server))
-    }
-}
-
 /// One field of a result as text, or with `json` all of it.
 async fn text_of(plan: &PlanArgs, call: Call, field: &str) -> Result<String, Refusal> {
     let mut result: Value = Plans::reach(&plan.server).await?.call(&plan.artifact, call).await?;
@@ -149,8 +110,6 @@ pub async fn show(plan: &PlanArgs, version: Option<String>) -> Result<String, Re
 pub async fn diff(plan: &PlanArgs, between: Between) -> Result<String, Refusal> {
     text_of(plan, Call::Diff(between), "diff").await
 }
-
-pub use list::list;
 
 pub async fn run(args: ReviewArgs) -> Result<(), Refusal> {
     let text = match args {

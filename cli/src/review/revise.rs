@@ -6,7 +6,7 @@ use planseat_plan::{
 };
 use serde_json::json;
 
-use super::{PlanArgs, Plans};
+use super::plans::{PlanArgs, Plans};
 
 pub async fn revise(plan: &PlanArgs) -> Result<String, Refusal> {
     let plans = Plans::reach(&plan.server).await?;

@@ -15,7 +15,7 @@ const DIFF_BYTES: usize = 16 << 10;
 
 /// Why a file cannot be edited safely.
 #[derive(Debug, thiserror::Error)]
-pub enum Broken {
+pub enum EditError {
     #[error("it is not valid JSON: {0}")]
     Json(#[from] jsonc_parser::errors::ParseError),
     #[error("it is not valid TOML: {0}")]
@@ -48,7 +48,7 @@ pub struct Change {
 
 impl Change {
     /// `edit` sees the text with LF line endings and no BOM; the file gets its own back.
-    pub fn of(target: Target, edit: impl FnOnce(&str) -> Result<String, Broken>) -> Result<Self, Refusal> {
+    pub fn of(target: Target, edit: impl FnOnce(&str) -> Result<String, EditError>) -> Result<Self, Refusal> {
         let path = &target.path;
         let exists = path.try_exists().map_err(|error| file::failed("read", path, &error))?;
         let (before, format) = if exists { file::read_text(path)? } else { Default::default() };

@@ -6,9 +6,10 @@ use clap::ValueEnum;
 use planseat_plan::{Code, Refusal};
 
 use super::{
-    NAME,
-    change::{Broken, Target},
-    json, toml,
+    change::{EditError, Target},
+    json,
+    names::NAME,
+    toml,
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,7 +59,7 @@ impl Harness {
     }
 
     /// The file with an entry that runs `program`, or for None without the entry.
-    pub(super) fn edit_servers(self, text: &str, program: Option<&str>) -> Result<String, Broken> {
+    pub(super) fn edit_servers(self, text: &str, program: Option<&str>) -> Result<String, EditError> {
         match self {
             Self::ClaudeCode | Self::Cursor => json::edit_server(text, program),
             Self::Codex => toml::edit_server(text, program),

@@ -6,7 +6,10 @@ use jsonc_parser::{
     json,
 };
 
-use super::{HOOK, NAME, SERVE, change::Broken};
+use super::{
+    change::EditError,
+    names::{HOOK, NAME, SERVE},
+};
 
 const SERVERS: &str = "mcpServers";
 const HOOKS: &str = "hooks";
@@ -29,7 +32,7 @@ const DIALECT: ParseOptions = ParseOptions {
 };
 
 /// An entry that is there keeps whatever the user added to it, such as `env` or more arguments.
-pub fn edit_server(text: &str, program: Option<&str>) -> Result<String, Broken> {
+pub fn edit_server(text: &str, program: Option<&str>) -> Result<String, EditError> {
     edit(text, program.is_none(), |top| {
         let Some(program) = program else {
             if let Some(servers) = top.object_value(SERVERS)
@@ -51,7 +54,7 @@ pub fn edit_server(text: &str, program: Option<&str>) -> Result<String, Broken> 
 }
 
 /// The settings with the plan hook running `command`, or for None without that hook.
-pub fn edit_hook(text: &str, command: Option<&str>) -> Result<String, Broken> {
+pub fn edit_hook(text: &str, command: Option<&str>) -> Result<String, EditError> {
     edit(text, command.is_none(), |top| {
         let groups = top.object_value(HOOKS).and_then(|events| events.array_value(EVENT));
         let installed: Vec<(CstObject, CstObject)> = (objects(groups).into_iter())
@@ -63,7 +66,7 @@ pub fn edit_hook(text: &str, command: Option<&str>) -> Result<String, Broken> {
         match command {
             Some(command) if installed.is_empty() => {
                 let groups = object(top, HOOKS)?.array_value_or_create(EVENT);
-                groups.ok_or_else(|| Broken::Shape(format!("`{EVENT}`"), "an array"))?.append(json!({
+                groups.ok_or_else(|| EditError::Shape(format!("`{EVENT}`"), "an array"))?.append(json!({
                     "matcher": "ExitPlanMode",
                     "hooks": [{ "type": "command", "command": command, "timeout": HOOK_SECONDS }]
                 }));
@@ -82,7 +85,7 @@ fn is_plan_hook(command: &str) -> bool {
 }
 
 /// Follows the program to a new path, unless the user has made the command their own.
-fn repoint(hook: &CstObject, command: &str) -> Result<(), Broken> {
+fn repoint(hook: &CstObject, command: &str) -> Result<(), EditError> {
     let words = string_at(hook, "command").and_then(|command| shlex::split(&command)).unwrap_or_default();
     if words.len() == 1 + HOOK.len() { set_string(hook, "command", command) } else { Ok(()) }
 }
@@ -100,13 +103,15 @@ fn remove_hook(top: &CstObject, group: CstObject, hook: CstObject) {
 fn edit(
     text: &str,
     removing: bool,
-    change: impl FnOnce(&CstObject) -> Result<(), Broken>,
-) -> Result<String, Broken> {
+    change: impl FnOnce(&CstObject) -> Result<(), EditError>,
+) -> Result<String, EditError> {
     let root = CstRootNode::parse(text, &DIALECT)?;
     if removing && root.value().is_none() {
         return Ok(text.into());
     }
-    change(&root.object_value_or_create().ok_or_else(|| Broken::Shape("its content".into(), "an object"))?)?;
+    change(
+        &root.object_value_or_create().ok_or_else(|| EditError::Shape("its content".into(), "an object"))?,
+    )?;
     let edited = root.to_string();
     Ok(if edited != text && is_hollow(&edited) { String::new() } else { edited })
 }
@@ -122,19 +127,19 @@ fn drop_if_empty(parent: &CstObject, name: &str) {
 }
 
 /// Readers differ on which of two equal keys counts, so that is refused.
-fn field(parent: &CstObject, name: &str) -> Result<Option<CstObjectProp>, Broken> {
+fn field(parent: &CstObject, name: &str) -> Result<Option<CstObjectProp>, EditError> {
     let mut named =
         parent.properties().into_iter().filter(|field| field.decoded_name().as_deref() == Some(name));
     match (named.next(), named.next()) {
         (found, None) => Ok(found),
-        _ => Err(Broken::Twice(name.into())),
+        _ => Err(EditError::Twice(name.into())),
     }
 }
 
 /// Made if it is missing.
-fn object(parent: &CstObject, name: &str) -> Result<CstObject, Broken> {
+fn object(parent: &CstObject, name: &str) -> Result<CstObject, EditError> {
     field(parent, name)?;
-    parent.object_value_or_create(name).ok_or_else(|| Broken::Shape(format!("`{name}`"), "an object"))
+    parent.object_value_or_create(name).ok_or_else(|| EditError::Shape(format!("`{name}`"), "an object"))
 }
 
 fn objects(array: Option<CstArray>) -> Vec<CstObject> {
@@ -150,11 +155,11 @@ fn string_at(parent: &CstObject, name: &str) -> Option<String> {
 }
 
 /// Leaves an equal string spelled as it is.
-fn set_string(parent: &CstObject, name: &str, value: &str) -> Result<(), Broken> {
+fn set_string(parent: &CstObject, name: &str, value: &str) -> Result<(), EditError> {
     if string_at(parent, name).as_deref() == Some(value) { Ok(()) } else { set(parent, name, value.into()) }
 }
 
-fn set(parent: &CstObject, name: &str, value: CstInputValue) -> Result<(), Broken> {
+fn set(parent: &CstObject, name: &str, value: CstInputValue) -> Result<(), EditError> {
     match field(parent, name)? {
         Some(field) => field.set_value(value),
         None => drop(parent.append(name, value)),

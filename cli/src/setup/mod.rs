@@ -3,6 +3,7 @@
 mod change;
 mod harness;
 mod json;
+mod names;
 mod skill;
 mod toml;
 
@@ -10,14 +11,12 @@ use clap::Args;
 use planseat_plan::{Code, Refusal};
 use planseat_seat::{Home, program_name, shell_line};
 
-use self::change::Change;
 pub use self::harness::Harness;
+use self::{
+    change::Change,
+    names::{HOOK, NAME},
+};
 use crate::output;
-
-/// What the harness calls the server and the skill.
-const NAME: &str = "planseat";
-const SERVE: &str = "mcp";
-const HOOK: [&str; 2] = ["hook", "claude-code"];
 
 /// Teach a coding agent to use Planseat: install its skill and its MCP entry
 #[derive(Args)]

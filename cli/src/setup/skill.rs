@@ -2,7 +2,7 @@
 
 use planseat_seat::shell_line;
 
-use super::NAME;
+use super::names::NAME;
 
 const TEXT: &str = include_str!("SKILL.md");
 /// Without this the file is the user's own.

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, Value, value};
 
-use super::{NAME, SERVE, change::Broken};
+use super::{
+    change::EditError,
+    names::{NAME, SERVE},
+};
 
 const SERVERS: &str = "mcp_servers";
 /// Codex's own default varies between versions. A wait takes up to 50 s.
@@ -25,13 +28,13 @@ const PASSED_ON: [&str; 11] = [
 ];
 
 /// An entry that is there keeps whatever the user added to it or chose.
-pub fn edit_server(text: &str, program: Option<&str>) -> Result<String, Broken> {
+pub fn edit_server(text: &str, program: Option<&str>) -> Result<String, EditError> {
     program.map_or_else(|| remove(text), |program| install(text, program))
 }
 
-fn install(text: &str, program: &str) -> Result<String, Broken> {
+fn install(text: &str, program: &str) -> Result<String, EditError> {
     let mut config: DocumentMut = text.parse()?;
-    let not_table = |name: &str| Broken::Shape(format!("`{name}`"), "a table");
+    let not_table = |name: &str| EditError::Shape(format!("`{name}`"), "a table");
     match config.get(SERVERS) {
         Some(servers) if !servers.is_table_like() => return Err(not_table(SERVERS)),
         Some(servers) if servers.is_inline_table() || servers.get(NAME).is_some() => {}
@@ -73,7 +76,7 @@ fn set(entry: &mut dyn TableLike, name: &str, mut new: Value) {
     *old = Item::Value(new);
 }
 
-fn remove(text: &str) -> Result<String, Broken> {
+fn remove(text: &str) -> Result<String, EditError> {
     // Cut as text, since the library would take the comments above a header along with it.
     let mut sections = Vec::new();
     if let Some(entry) = Document::parse(text)?.get(SERVERS).and_then(|servers| servers.get(NAME)?.as_table())

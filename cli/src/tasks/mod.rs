@@ -139,7 +139,7 @@ enum TasksCommand {
         #[arg(value_name = "ID")]
         artifact: String,
         #[command(flatten)]
-        server: crate::team::ServerArg,
+        server: crate::args::ServerArg,
     },
 }
 

@@ -5,10 +5,10 @@ use std::{io, path::PathBuf};
 use clap::Args;
 use planseat_channel::{Inventory, Location};
 use planseat_plan::{Code, Refusal};
-use planseat_seat::{Home, channel::Tenure, file};
+use planseat_seat::{Home, channel::ChannelLock, file};
 use serde_json::json;
 
-use super::DatabaseArg;
+use super::database::DatabaseArg;
 use crate::output;
 
 /// Copy every plan and account into one new file. The server may keep running
@@ -45,7 +45,7 @@ pub async fn back_up(home: &Home, BackupArgs { file, database }: BackupArgs) -> 
         return Err(failed(io::ErrorKind::AlreadyExists.into()));
     }
     // It is private, and gets its name only once it is whole.
-    let path = file::settle(&file)?;
+    let path = file::resolve(&file)?;
     let partial = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path)).map_err(failed)?;
     let inventory = database.locate(home)?.back_up(partial.path()).await?;
     partial.persist_noclobber(&path).map_err(|refused| failed(refused.error))?;
@@ -58,7 +58,7 @@ pub async fn restore(
 ) -> Result<(), Refusal> {
     let location = database.locate(home)?;
     let _alone = match location {
-        Location::Sqlite(_) => Some(Tenure::take(home).await?),
+        Location::Sqlite(_) => Some(ChannelLock::take(home).await?),
         Location::Postgres(_) => None,
     };
     file.metadata()

@@ -7,8 +7,7 @@ use planseat_plan::{Code, Refusal, wire::User};
 use planseat_seat::{Home, channel::Server, file};
 use serde_json::json;
 
-use super::ServerArg;
-use crate::output::report;
+use crate::{args::ServerArg, output::report};
 
 /// Sign in to a team server
 #[derive(Args)]

@@ -5,12 +5,12 @@ use std::{net::SocketAddr, time::Duration};
 use clap::Args;
 use planseat_channel::{Channel, Location, PublicUrl, serve_metrics};
 use planseat_plan::{Code, Refusal};
-use planseat_seat::{Home, channel::Tenure, platform};
+use planseat_seat::{Home, channel::ChannelLock, platform};
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use super::DatabaseArg;
-use crate::{output, serve::failed};
+use super::database::DatabaseArg;
+use crate::output;
 
 /// Long enough for a load balancer that checks every second or two.
 const DRAIN_SECONDS: u64 = 5;
@@ -45,8 +45,8 @@ impl TeamFlags {
         };
         let public_url = PublicUrl::new(public_url, address)?;
         let location = self.database.locate(home)?;
-        let (tenure, drain) = match location {
-            Location::Sqlite(_) => (Some(Tenure::take(home).await?), 0),
+        let (lock, drain) = match location {
+            Location::Sqlite(_) => (Some(ChannelLock::take(home).await?), 0),
             Location::Postgres(_) => (None, DRAIN_SECONDS),
         };
         let drain = Duration::from_secs(self.drain.unwrap_or(drain));
@@ -60,7 +60,7 @@ impl TeamFlags {
 
         let (listener, address) = listen(address).await?;
         let public_url = public_url.bound_to(address.port());
-        let _lock = tenure.map(|tenure| tenure.announce(public_url.origin(), None)).transpose()?;
+        let _lock = lock.map(|lock| lock.announce(public_url.origin(), None)).transpose()?;
         let mut line = json!({ "event": "listening", "url": format!("http://{address}"), "public_url": public_url.origin() });
         let channel = Channel::open_for_team(&location, public_url).await?;
         if let Some(address) = self.metrics {
@@ -76,6 +76,10 @@ impl TeamFlags {
         };
         channel.clone().serve(listener, drained).await.map_err(failed)
     }
+}
+
+pub fn failed(error: std::io::Error) -> Refusal {
+    Code::NoChannel.because(format!("the channel failed: {error}"))
 }
 
 async fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Refusal> {

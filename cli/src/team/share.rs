@@ -8,8 +8,7 @@ use planseat_plan::{
 use planseat_seat::{Home, channel::ChannelClient};
 use serde_json::json;
 
-use super::ServerArg;
-use crate::output::report;
+use crate::{args::ServerArg, output::report};
 
 /// Share a plan on a team server, or show who has it
 #[derive(Args)]

@@ -6,7 +6,7 @@ use planseat_plan::Refusal;
 use planseat_seat::Home;
 use serde_json::json;
 
-use super::DatabaseArg;
+use super::database::DatabaseArg;
 use crate::output::report;
 
 /// Manage a team server's accounts. Run it where the server's store is

@@ -12,7 +12,7 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{ChannelClient, root_cause};
+use super::client::{ChannelClient, root_cause};
 
 pub struct Socket(WebSocketStream<Upgraded>);
 

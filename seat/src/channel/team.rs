@@ -8,7 +8,7 @@ use planseat_plan::{
 };
 use reqwest::Url;
 
-use super::{ChannelClient, loopback_client};
+use super::client::{ChannelClient, loopback_client};
 use crate::{Home, file, platform};
 
 const VARIABLE: &str = "PLANSEAT_SERVER";

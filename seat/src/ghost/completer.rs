@@ -7,14 +7,14 @@ use tokio::sync::watch;
 
 use super::{Window, clean::Cleaner, prompt::prompt, words};
 use crate::{
-    mirror::lock,
-    model::{Backoff, Fault, Model, Reply},
+    model::{Backoff, Model, ModelError, Reply},
+    state::lock,
 };
 
 /// How often to ask for an alternative before concluding that the model has none.
 const ATTEMPTS: usize = 3;
 const MOST_SEEN: usize = 8;
-/// A model that fills gaps rightly says nothing where nothing is missing. Only a streak is a fault.
+/// A model that fills gaps rightly says nothing where nothing is missing. Only a streak is an error.
 const SILENCES_ALLOWED: u32 = 5;
 
 /// All the ghost text so far. Each offer for a request extends the one before.
@@ -75,7 +75,7 @@ impl Completer {
                 break;
             }
         }
-        // After a fault the words on show stay: they were sound, and the person may be reading them.
+        // After an error the words on show stay: they were sound, and the person may be reading them.
         let (text, reply) = answer.unzip();
         offer(Offer { text: text.unwrap_or(shown), partial: false });
         if let Some(reply) = reply {
@@ -88,7 +88,7 @@ impl Completer {
         window: &Window,
         seen: &[String],
         show: &mut impl FnMut(String),
-    ) -> Result<(String, Reply), Fault> {
+    ) -> Result<(String, Reply), ModelError> {
         let cleaner = Cleaner::new(window, self.model.api());
         let mut reply = self.model.ask(&prompt(window, self.model.api(), seen)).await?;
         loop {
@@ -104,18 +104,18 @@ impl Completer {
         }
     }
 
-    fn record(&self, outcome: Result<&Reply, &Fault>) {
+    fn record(&self, outcome: Result<&Reply, &ModelError>) {
         let mut health = lock(&self.health);
         let allowed = if self.model.api().fills_gaps() { SILENCES_ALLOWED } else { 0 };
         let is_silent = outcome.is_ok_and(Reply::is_silent);
         health.silences = if is_silent { health.silences.saturating_add(1) } else { 0 };
-        let fault = outcome.err().or((health.silences > allowed).then_some(&Fault::Empty));
-        match fault {
-            Some(fault) => health.backoff.failed(fault),
+        let error = outcome.err().or((health.silences > allowed).then_some(&ModelError::Empty));
+        match error {
+            Some(error) => health.backoff.failed(error),
             None if health.backoff.is_pausing() => return,
             None => health.backoff.succeeded(),
         }
-        let trouble = fault.map(Fault::to_string);
+        let trouble = error.map(ModelError::to_string);
         self.status.send_if_modified(|status| {
             let changed = status.trouble != trouble;
             status.trouble = trouble;

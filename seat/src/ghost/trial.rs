@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Window, clean::Cleaner, prompt::prompt};
-use crate::model::{Fault, Model};
+use crate::model::{Model, ModelError};
 
 const SAMPLE: &str = "# Plan: move the orders table to Postgres\n\n## Steps\n\n1. ";
 
@@ -18,7 +18,7 @@ pub struct Trial {
 impl Trial {
     pub const TYPED: &str = "Back up the";
 
-    pub async fn of(model: &Model) -> Result<Self, Fault> {
+    pub async fn of(model: &Model) -> Result<Self, ModelError> {
         let before = [SAMPLE, Self::TYPED].concat();
         let window = Window { headings: String::new(), before, after: "\n".into(), in_code: false };
         let cleaner = Cleaner::new(&window, model.api());
@@ -31,7 +31,7 @@ impl Trial {
             let ghost = cleaner.advance(&mut reply).await?;
             let first_token = *first_token.get_or_insert(start.elapsed());
             if reply.is_silent() {
-                return Err(Fault::Empty);
+                return Err(ModelError::Empty);
             }
             if ghost.whole {
                 return Ok(Self { first_token, whole: start.elapsed(), ghost: ghost.text });

@@ -34,7 +34,7 @@ pub(super) fn count(text: &str) -> usize {
 }
 
 /// Leaves out a last word that may still grow.
-pub(super) fn settled(text: &str) -> &str {
+pub(super) fn stable_prefix(text: &str) -> &str {
     text.trim_end_matches(|last: char| !last.is_whitespace() && !is_unspaced(last))
 }
 

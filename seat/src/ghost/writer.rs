@@ -1,4 +1,4 @@
-//! Puts a completer to work for a seat: requests come from the desk, and offers go to the page.
+//! Puts a completer to work for a seat: requests come from the queue, and offers go to the page.
 
 use std::sync::Arc;
 
@@ -6,30 +6,30 @@ use planseat_plan::wire::Completion;
 use tokio::sync::mpsc;
 
 use super::{Completer, Offer, Window};
-use crate::{desk::Order, link::Link, mirror::Mirror, model::Model};
+use crate::{completions::ModelRequest, link::Link, model::Model, state::SeatState};
 
 pub(crate) struct Writer {
     completer: Completer,
-    mirror: Arc<Mirror>,
+    state: Arc<SeatState>,
     link: Link,
 }
 
 impl Writer {
     /// From now until the seat ends, the model answers in the agent's place.
-    pub fn start(model: Model, mirror: Arc<Mirror>, link: Link) {
-        let orders = mirror.desk().hand_to_model();
-        let writer = Arc::new(Self { completer: Completer::new(model), mirror, link });
+    pub fn start(model: Model, state: Arc<SeatState>, link: Link) {
+        let requests = state.completions().route_to_model();
+        let writer = Arc::new(Self { completer: Completer::new(model), state, link });
         writer.publish_status();
-        tokio::spawn(writer.serve(orders));
+        tokio::spawn(writer.serve(requests));
     }
 
-    async fn serve(self: Arc<Self>, mut orders: mpsc::UnboundedReceiver<Order>) {
-        let (mut ending, mut status) = (self.mirror.ending.subscribe(), self.completer.status());
+    async fn serve(self: Arc<Self>, mut requests: mpsc::UnboundedReceiver<ModelRequest>) {
+        let (mut ending, mut status) = (self.state.ending.subscribe(), self.completer.status());
         let warming = self.clone();
         tokio::spawn(async move { warming.completer.model().warm().await });
         loop {
             tokio::select! {
-                Some(order) = orders.recv() => drop(tokio::spawn(self.clone().answer(order))),
+                Some(request) = requests.recv() => drop(tokio::spawn(self.clone().answer(request))),
                 Ok(()) = status.changed() => self.publish_status(),
                 _ = ending.wait_for(Option::is_some) => return,
             }
@@ -38,20 +38,20 @@ impl Writer {
 
     fn publish_status(&self) {
         let ghost = self.completer.status().borrow().clone();
-        self.mirror.status.send_modify(|status| status.ghost = Some(ghost));
+        self.state.status.send_modify(|status| status.ghost = Some(ghost));
     }
 
-    async fn answer(self: Arc<Self>, Order { live, seen, closed }: Order) {
+    async fn answer(self: Arc<Self>, ModelRequest { open, seen, closed }: ModelRequest) {
         let send = |Offer { text, partial }| {
-            let (request, position) = (live.request.clone(), live.position);
+            let (request, position) = (open.request.clone(), open.position);
             let completion = Completion { request, position, text, alternatives: Vec::new(), partial };
             // The channel refuses an offer that an edit has overtaken, and that is as it should be.
-            drop(self.link.call(live.answer(completion)));
+            drop(self.link.call(open.answer(completion)));
         };
         let write = async {
             let window = {
-                let replica = self.mirror.replica();
-                Window::at(&replica.text, live.position, replica.suggestions.values())
+                let replica = self.state.replica();
+                Window::at(&replica.text, open.position, replica.suggestions.values())
             };
             match window {
                 Some(window) => self.completer.complete(&window, &seen, send).await,
@@ -61,7 +61,7 @@ impl Writer {
         tokio::select! {
             biased;
             _ = closed => {}
-            () = write => self.mirror.desk().finish(&live),
+            () = write => self.state.completions().finish(&open),
         }
         if self.completer.status().borrow().trouble.is_none() {
             self.completer.model().warm().await;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::Fault;
+use super::ModelError;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -22,9 +22,9 @@ impl Backoff {
     }
 
     /// Pauses for as long as the provider asks, or else twice as long as last time.
-    pub fn failed(&mut self, fault: &Fault) {
-        let pause = match fault {
-            Fault::Refused { retry_after: Some(asked), .. } => LONGEST_RETRY_AFTER.min(*asked),
+    pub fn failed(&mut self, error: &ModelError) {
+        let pause = match error {
+            ModelError::Refused { retry_after: Some(asked), .. } => LONGEST_RETRY_AFTER.min(*asked),
             _ => LONGEST_PAUSE.min(FIRST_PAUSE.saturating_mul(2u32.saturating_pow(self.failures))),
         };
         self.failures = self.failures.saturating_add(1);
@@ -43,8 +43,8 @@ mod tests {
 
     use super::*;
 
-    async fn seconds_paused_by(backoff: &mut Backoff, fault: &Fault) -> u64 {
-        backoff.failed(fault);
+    async fn seconds_paused_by(backoff: &mut Backoff, error: &ModelError) -> u64 {
+        backoff.failed(error);
         let start = Instant::now();
         while backoff.is_pausing() {
             tokio::time::advance(Duration::from_secs(1)).await;
@@ -52,19 +52,19 @@ mod tests {
         start.elapsed().as_secs()
     }
 
-    fn rate_limit(retry_after: Duration) -> Fault {
+    fn rate_limit(retry_after: Duration) -> ModelError {
         let status = StatusCode::TOO_MANY_REQUESTS;
-        Fault::Refused { status, message: String::new(), retry_after: Some(retry_after) }
+        ModelError::Refused { status, message: String::new(), retry_after: Some(retry_after) }
     }
 
     #[tokio::test(start_paused = true)]
     async fn pauses_double_up_to_a_minute_and_start_over_after_a_success() {
         let mut backoff = Backoff::default();
         for expected in [1, 2, 4, 8, 16, 32, 60, 60] {
-            assert_eq!(seconds_paused_by(&mut backoff, &Fault::Empty).await, expected);
+            assert_eq!(seconds_paused_by(&mut backoff, &ModelError::Empty).await, expected);
         }
         backoff.succeeded();
-        assert_eq!(seconds_paused_by(&mut backoff, &Fault::Empty).await, 1);
+        assert_eq!(seconds_paused_by(&mut backoff, &ModelError::Empty).await, 1);
     }
 
     #[tokio::test(start_paused = true)]
@@ -72,7 +72,7 @@ mod tests {
         let mut backoff = Backoff::default();
         backoff.failed(&rate_limit(Duration::from_secs(300)));
         backoff.succeeded();
-        assert_eq!(seconds_paused_by(&mut backoff, &Fault::Empty).await, 300);
+        assert_eq!(seconds_paused_by(&mut backoff, &ModelError::Empty).await, 300);
         assert_eq!(seconds_paused_by(&mut backoff, &rate_limit(Duration::MAX)).await, 86_400);
     }
 }

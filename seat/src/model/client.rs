@@ -5,20 +5,18 @@ use std::{
     time::Duration,
 };
 
-use planseat_plan::{Code, Refusal};
 use reqwest::{Client, Response, Url, Version};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
-    Alias, AliasName, Api, Chat, Config, ConfigError, Fault, Prompt, Reply,
+    Alias, AliasName, Api, Chat, ConfigError, ModelError, Prompt, Reply,
     alias::is_on_this_machine,
-    api::{Asking, Call},
-    config::invalid,
-    fault::cause,
+    api::{Call, CallInput},
+    config_error::invalid,
+    error::cause,
     key::Key,
 };
-use crate::Home;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 const LONGEST_ERROR_BODY: usize = 16 * 1024;
@@ -37,12 +35,6 @@ pub struct Model {
 }
 
 impl Model {
-    /// The model that a flag such as `--model @fast` names in the user's configuration.
-    pub fn named(home: &Home, alias: &str) -> Result<Self, Refusal> {
-        let name = alias.parse().map_err(|problem: &str| Code::InvalidInput.because(problem))?;
-        Ok(Config::load(&home.config_file())?.model(&name)?)
-    }
-
     /// Takes the key from the environment. Nothing is sent yet.
     pub fn new(name: AliasName, alias: Alias) -> Result<Self, ConfigError> {
         let url = alias.checked_url().map_err(|problem| invalid(&name, problem))?;
@@ -60,27 +52,27 @@ impl Model {
     }
 
     /// Starts a reply. Dropping this future or the reply closes the request.
-    pub async fn ask(&self, prompt: &Prompt) -> Result<Reply, Fault> {
+    pub async fn ask(&self, prompt: &Prompt) -> Result<Reply, ModelError> {
         let plain = self.plain.load(Relaxed);
-        let asking = Asking { model: &self.alias.model, prompt, plain };
-        let call = self.api().call(asking);
+        let input = CallInput { model: &self.alias.model, prompt, plain };
+        let call = self.api().call(input);
         let needs_plain = call.needs_plain;
         match self.send(call).await {
-            Err(Fault::Refused { status, message, .. }) if !plain && needs_plain(status, &message) => {
+            Err(ModelError::Refused { status, message, .. }) if !plain && needs_plain(status, &message) => {
                 self.plain.store(true, Relaxed);
-                self.send(self.api().call(Asking { plain: true, ..asking })).await
+                self.send(self.api().call(CallInput { plain: true, ..input })).await
             }
             outcome => outcome,
         }
     }
 
     /// A whole answer, for a caller with no use for its pieces.
-    pub async fn chat(&self, chat: Chat) -> Result<String, Fault> {
+    pub async fn chat(&self, chat: Chat) -> Result<String, ModelError> {
         let mut reply = self.ask(&Prompt::Chat(chat)).await?;
         while reply.advance().await? {}
         let answer = reply.text().trim().to_owned();
         reply.close().await;
-        if answer.is_empty() { Err(Fault::Empty) } else { Ok(answer) }
+        if answer.is_empty() { Err(ModelError::Empty) } else { Ok(answer) }
     }
 
     /// Opens a connection ahead of the next request, so that no one waits for the handshake.
@@ -96,26 +88,26 @@ impl Model {
         }
     }
 
-    async fn send(&self, mut call: Call) -> Result<Reply, Fault> {
+    async fn send(&self, mut call: Call) -> Result<Reply, ModelError> {
         for (field, value) in &self.alias.extra {
             overlay(&mut call.body[field], value);
         }
         let request = self.http.post(call.address(&self.url)).json(&call.body);
         let request = (call.sign)(request, self.key.as_ref());
-        let patience = self.alias.timeout();
-        let deadline = Instant::now() + patience;
+        let time_limit = self.alias.timeout();
+        let deadline = Instant::now() + time_limit;
         let response = timeout_at(deadline, request.send())
             .await
-            .map_err(|_| Fault::TimedOut(patience))?
-            .map_err(|error| Fault::Unreachable(cause(error)))?;
+            .map_err(|_| ModelError::TimedOut(time_limit))?
+            .map_err(|error| ModelError::Unreachable(cause(error)))?;
         self.note_version(&response);
         if !response.status().is_success() {
             return Err(self.refusal(response, deadline).await);
         }
-        Ok(Reply::new(response, &call, self.key.clone(), deadline, patience))
+        Ok(Reply::new(response, &call, self.key.clone(), deadline, time_limit))
     }
 
-    async fn refusal(&self, mut response: Response, deadline: Instant) -> Fault {
+    async fn refusal(&self, mut response: Response, deadline: Instant) -> ModelError {
         let mut body = Vec::new();
         while body.len() < LONGEST_ERROR_BODY
             && let Ok(Ok(Some(chunk))) = timeout_at(deadline, response.chunk()).await
@@ -123,7 +115,7 @@ impl Model {
             body.extend(chunk);
         }
         let body = String::from_utf8_lossy(&body);
-        Fault::refused(response.status(), response.headers(), &body, self.key.as_ref())
+        ModelError::refused(response.status(), response.headers(), &body, self.key.as_ref())
     }
 
     fn note_version(&self, response: &Response) {

@@ -12,9 +12,9 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
-    Fault,
+    ModelError,
     api::{Call, Framing, Piece},
-    fault::cause,
+    error::cause,
     key::Key,
 };
 
@@ -23,17 +23,17 @@ const LONGEST_TEXT: usize = 64 * 1024;
 /// A reply that is about to end is worth this wait, which saves its connection for the next.
 const CLOSING_GRACE: Duration = Duration::from_millis(50);
 const DONE: &str = "[DONE]";
-const NOT_THIS_API: Fault = Fault::Garbled("not what this API streams; check `api` and `url`");
+const NOT_THIS_API: ModelError = ModelError::Garbled("not what this API streams; check `api` and `url`");
 
 /// Dropping it closes the request.
 pub struct Reply {
-    events: BoxStream<'static, Result<String, Fault>>,
+    events: BoxStream<'static, Result<String, ModelError>>,
     read: fn(&Value) -> Piece,
     key: Option<Key>,
     text: String,
     ended: bool,
     deadline: Instant,
-    patience: Duration,
+    time_limit: Duration,
 }
 
 impl Reply {
@@ -42,7 +42,7 @@ impl Reply {
         call: &Call,
         key: Option<Key>,
         deadline: Instant,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Self {
         let kind = response.headers().get(CONTENT_TYPE);
         let is_json = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
@@ -55,7 +55,7 @@ impl Reply {
             Framing::Lines => lines(response).fuse().boxed(),
             Framing::Events => server_sent_events(lines(response)).fuse().boxed(),
         };
-        Self { events, read: call.read, key, text: String::new(), ended: false, deadline, patience }
+        Self { events, read: call.read, key, text: String::new(), ended: false, deadline, time_limit }
     }
 
     /// All the text so far.
@@ -69,19 +69,19 @@ impl Reply {
     }
 
     /// Waits until the text has grown. False once the model has finished.
-    pub async fn advance(&mut self) -> Result<bool, Fault> {
+    pub async fn advance(&mut self) -> Result<bool, ModelError> {
         while !self.ended {
             let event = timeout_at(self.deadline, self.events.try_next()).await;
-            let piece = match event.map_err(|_| Fault::TimedOut(self.patience))?? {
+            let piece = match event.map_err(|_| ModelError::TimedOut(self.time_limit))?? {
                 Some(event) => self.piece(event.trim())?,
                 None if self.text.is_empty() => return Err(NOT_THIS_API),
-                None => return Err(Fault::BrokeOff("the server closed it early".into())),
+                None => return Err(ModelError::BrokeOff("the server closed it early".into())),
             };
             self.ended = piece.last;
             if !piece.text.is_empty() {
                 self.append(&piece.text)?;
                 // Only text buys more time: a server can ping for ever.
-                self.deadline = Instant::now() + self.patience;
+                self.deadline = Instant::now() + self.time_limit;
                 return Ok(true);
             }
         }
@@ -93,24 +93,24 @@ impl Reply {
         let _ = timeout(CLOSING_GRACE, async { while let Some(Ok(_)) = self.events.next().await {} }).await;
     }
 
-    fn piece(&self, event: &str) -> Result<Piece, Fault> {
+    fn piece(&self, event: &str) -> Result<Piece, ModelError> {
         if matches!(event, "" | DONE) {
             return Ok(Piece { text: String::new(), last: !event.is_empty() });
         }
         let event: Value = serde_json::from_str(event).map_err(|_| NOT_THIS_API)?;
         if !event["error"].is_null() || event["object"] == "error" {
-            return Err(Fault::broke_off(&event, self.key.as_ref()));
+            return Err(ModelError::broke_off(&event, self.key.as_ref()));
         }
         Ok((self.read)(&event))
     }
 
-    fn append(&mut self, piece: &str) -> Result<(), Fault> {
+    fn append(&mut self, piece: &str) -> Result<(), ModelError> {
         let text = [&self.text, piece].concat();
         if text.len() > LONGEST_TEXT {
-            return Err(Fault::Garbled("it does not end"));
+            return Err(ModelError::Garbled("it does not end"));
         }
         if self.key.as_ref().is_some_and(|key| key.is_given_away_by(&text)) {
-            return Err(Fault::Garbled("it repeats the key"));
+            return Err(ModelError::Garbled("it repeats the key"));
         }
         self.text = text;
         Ok(())
@@ -118,19 +118,19 @@ impl Reply {
 }
 
 /// Whole lines, each with its line feed, so a character split between chunks is never seen in halves.
-fn lines(response: Response) -> impl Stream<Item = Result<String, Fault>> {
+fn lines(response: Response) -> impl Stream<Item = Result<String, ModelError>> {
     let mut received = 0;
     let mut pending = Vec::new();
     response
         .bytes_stream()
-        .map_err(|error| Fault::BrokeOff(cause(error)))
+        .map_err(|error| ModelError::BrokeOff(cause(error)))
         // Some servers leave the last line or event unterminated.
         .chain(stream::iter([Ok("\n\n".into())]))
         .flat_map(move |chunk| {
             let whole = chunk.and_then(|chunk| {
                 received += chunk.len();
                 if received > LONGEST_BODY {
-                    return Err(Fault::Garbled("it does not end"));
+                    return Err(ModelError::Garbled("it does not end"));
                 }
                 let end = chunk.iter().rposition(|&byte| byte == b'\n').map(|at| pending.len() + at + 1);
                 pending.extend(chunk);
@@ -138,23 +138,23 @@ fn lines(response: Response) -> impl Stream<Item = Result<String, Fault>> {
             });
             stream::iter(match whole {
                 Ok(whole) => whole.split_inclusive(|&byte| byte == b'\n').map(decode).collect(),
-                Err(fault) => vec![Err(fault)],
+                Err(error) => vec![Err(error)],
             })
         })
 }
 
-fn decode(line: &[u8]) -> Result<String, Fault> {
-    let line = str::from_utf8(line).map_err(|_| Fault::Garbled("it is not UTF-8"))?;
+fn decode(line: &[u8]) -> Result<String, ModelError> {
+    let line = str::from_utf8(line).map_err(|_| ModelError::Garbled("it is not UTF-8"))?;
     // The event parser panics on a byte order mark.
     Ok(line.trim_start_matches('\u{feff}').into())
 }
 
 fn server_sent_events(
-    lines: impl Stream<Item = Result<String, Fault>>,
-) -> impl Stream<Item = Result<String, Fault>> {
+    lines: impl Stream<Item = Result<String, ModelError>>,
+) -> impl Stream<Item = Result<String, ModelError>> {
     lines.eventsource().map(|event| match event {
         Ok(event) => Ok(event.data),
-        Err(EventStreamError::Transport(fault)) => Err(fault),
+        Err(EventStreamError::Transport(error)) => Err(error),
         Err(_) => Err(NOT_THIS_API),
     })
 }

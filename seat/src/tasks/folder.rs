@@ -91,7 +91,7 @@ impl<'a> Folder<'a> {
 
 /// Waits for other writers. A lock on the file itself would be lost when the file is replaced.
 pub fn lock(folder: &Path) -> Result<fs::File, Refusal> {
-    (crate::platform::folder_latch(folder).and_then(|latch| latch.lock().map(|()| latch)))
+    (crate::platform::folder_lock_file(folder).and_then(|file| file.lock().map(|()| file)))
         .map_err(|error| file::failed("lock", folder, &error))
 }
 

@@ -34,7 +34,7 @@ impl ListFile {
     pub fn find(given: Option<&Path>) -> Result<Self, Refusal> {
         let given = given.unwrap_or(Path::new("."));
         if !given.is_dir() {
-            let path = file::settle(given)?;
+            let path = file::resolve(given)?;
             let path = fs::canonicalize(&path).unwrap_or(path);
             return Ok(Self { root: root_around(path.parent().unwrap_or(&path)), path });
         }
@@ -63,12 +63,17 @@ impl ListFile {
         self.load(&mut self.folder(), false)
     }
 
+    pub(super) fn root(&self) -> &Path {
+        &self.root
+    }
+
     pub(super) fn folder(&self) -> Folder<'_> {
         Folder::new(&self.root)
     }
 
     pub(super) fn load(&self, folder: &mut Folder<'_>, may_be_new: bool) -> Result<TaskList, Refusal> {
         if self.path.is_symlink() {
+            folder.consulted.push(self.path.clone());
             return Err(Code::Forbidden
                 .because(format!("{} is a link to no file in {}", self.path.display(), self.root.display()))
                 .hint("If you mean the file that it leads to, name that with --in."));
@@ -106,4 +111,10 @@ impl ListFile {
 
 fn root_around(folder: &Path) -> PathBuf {
     Repository::around(folder).map_or_else(|| folder.into(), |repository| repository.root)
+}
+
+/// Work on a list may wait for another writer's lock, which must not stall a seat.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
+    (tokio::task::spawn_blocking(work).await)
+        .map_err(|error| Code::IoError.because(format!("work on the task list broke off: {error}")))
 }

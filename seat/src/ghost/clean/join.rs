@@ -1,7 +1,8 @@
 //! Spaces and punctuation where ghost text meets the plan.
 
-use super::{
-    Body, Window, stop,
+use super::{body::Body, stop};
+use crate::ghost::{
+    Window,
     words::{self, is_in_word, is_unspaced},
 };
 

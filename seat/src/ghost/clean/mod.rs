@@ -3,6 +3,7 @@
 //! Cleaning runs afresh on the whole reply each time it grows. Every step holds back what it cannot
 //! yet judge, so each result extends the one before and nothing on show is ever taken back.
 
+mod body;
 mod join;
 mod repeat;
 mod stop;
@@ -10,17 +11,9 @@ mod stop;
 mod tests;
 mod wrapping;
 
+use self::body::{Body, Source};
 use super::{Window, words};
-use crate::model::{Api, Fault, Reply};
-
-/// How a model writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Source {
-    /// It continues the text exactly, spaces included.
-    Text,
-    /// It answers a message, and the whitespace that starts an answer means little.
-    Chat,
-}
+use crate::model::{Api, ModelError, Reply};
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Ghost {
@@ -34,29 +27,20 @@ pub(super) struct Cleaner<'a> {
     source: Source,
 }
 
-/// The model's own words.
-struct Body<'a> {
-    text: &'a str,
-    /// They follow on exactly from the text before the caret.
-    exact: bool,
-    /// The quotation mark that ends them, if they came in quotes.
-    closer: Option<char>,
-}
-
 impl<'w> Cleaner<'w> {
     pub fn new(window: &'w Window, api: Api) -> Self {
         Self { window, source: if api.fills_gaps() { Source::Text } else { Source::Chat } }
     }
 
     /// Waits for more of the reply, and cleans all there is of it.
-    pub async fn advance(&self, reply: &mut Reply) -> Result<Ghost, Fault> {
+    pub async fn advance(&self, reply: &mut Reply) -> Result<Ghost, ModelError> {
         let finished = !reply.advance().await?;
         self.clean(reply.text(), finished)
     }
 
-    fn clean(&self, reply: &str, finished: bool) -> Result<Ghost, Fault> {
+    fn clean(&self, reply: &str, finished: bool) -> Result<Ghost, ModelError> {
         let nothing = |whole| Ok(Ghost { text: String::new(), whole });
-        let reply = if finished { reply } else { words::settled(reply) };
+        let reply = if finished { reply } else { words::stable_prefix(reply) };
         let Some(body) = self.body(reply, finished) else { return nothing(finished) };
         let Some((space, text)) = join::at_start(self.window, &body) else { return nothing(true) };
         let (text, stopped) = stop::cut(self.window, space, text, body.closer)?;

@@ -1,10 +1,11 @@
 //! Repetition of what the plan already says: before the caret, after it, or anywhere near.
 
-use super::{
-    Source, Window,
+use super::body::Source;
+use crate::ghost::{
+    Window,
+    prompt::CARET,
     words::{self, run_together},
 };
-use crate::ghost::prompt::CARET;
 
 /// So many words in a row are no coincidence.
 const OVERLAP_WORDS: usize = 3;

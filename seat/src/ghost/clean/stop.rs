@@ -2,8 +2,10 @@
 
 use planseat_plan::DELIMITERS;
 
-use super::{Window, words};
-use crate::model::Fault;
+use crate::{
+    ghost::{Window, words},
+    model::ModelError,
+};
 
 const LONGEST_GHOST: usize = 240;
 /// Tokens and tags that belong to the prompt, not to the plan.
@@ -19,14 +21,15 @@ pub(super) fn cut<'a>(
     space: &str,
     text: &'a str,
     closer: Option<char>,
-) -> Result<(&'a str, bool), Fault> {
+) -> Result<(&'a str, bool), ModelError> {
     let line = [window.line_before(), space].concat();
     if forms_delimiter(&line, text) {
         return Ok(("", true));
     }
     let in_table = line.trim_start().starts_with('|') && window.line_after().contains('|');
     let marks = DELIMITERS.iter().chain(&SCAFFOLDING).chain(in_table.then_some(&"|"));
-    let too_long = text.char_indices().nth(LONGEST_GHOST).map(|(at, _)| words::settled(&text[..at]).len());
+    let too_long =
+        text.char_indices().nth(LONGEST_GHOST).map(|(at, _)| words::stable_prefix(&text[..at]).len());
     let hard_end = marks
         .filter_map(|mark| text.find(mark))
         .chain(closer.and_then(|closer| closing_quote(text, closer)))
@@ -37,7 +40,7 @@ pub(super) fn cut<'a>(
     let text = &text[..sentence_end.unwrap_or(text.len())];
     if text.contains(|character: char| character == '\u{fffd}' || character.is_control() && character != '\t')
     {
-        return Err(Fault::Garbled("it is not text"));
+        return Err(ModelError::Garbled("it is not text"));
     }
     Ok((text, hard_end.or(sentence_end).is_some()))
 }

@@ -192,7 +192,7 @@ fn no_delimiter_is_offered_or_completed() {
 fn bytes_that_are_not_text_are_a_fault() {
     for reply in [" a\u{1b}[31m b", " \u{fffd}\u{fffd}", "\0"] {
         let cleaned = Cleaner { window: &window("Use‸"), source: Text }.clean(reply, true);
-        assert_eq!(cleaned, Err(Fault::Garbled("it is not text")));
+        assert_eq!(cleaned, Err(ModelError::Garbled("it is not text")));
     }
 }
 

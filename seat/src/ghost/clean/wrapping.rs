@@ -1,6 +1,7 @@
 //! What models put around an answer: thinking, a preamble, a fence, quotes.
 
-use super::{Source, Window, words::strip_start};
+use super::body::Source;
+use crate::ghost::{Window, words::strip_start};
 
 const INTERJECTIONS: [&str; 6] = ["sure", "certainly", "of course", "okay", "absolutely", "sure thing"];
 /// These open a preamble if a colon follows in the same sentence.

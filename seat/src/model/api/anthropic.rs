@@ -3,10 +3,11 @@
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
-use super::{Asking, Call, Key, Piece, messages};
+use super::call::{Call, CallInput, Piece, messages};
+use crate::model::key::Key;
 
 /// No temperature, prefill or line-feed stop sequence: recent models refuse each of them.
-pub(super) fn call(Asking { model, prompt, .. }: Asking) -> Call {
+pub(super) fn call(CallInput { model, prompt, .. }: CallInput) -> Call {
     let chat = prompt.as_chat();
     let body = json!({
         "model": model,

@@ -2,19 +2,23 @@
 
 use serde_json::{Value, json};
 
-use super::{Asking, Call, Piece, Prompt, openai_chat};
+use super::{
+    call::{Call, CallInput, Piece},
+    openai_chat,
+};
+use crate::model::Prompt;
 
-pub(super) fn call(asking: Asking) -> Call {
-    let Prompt::Gap(gap) = asking.prompt else {
-        return openai_chat::call(Asking { plain: true, ..asking });
+pub(super) fn call(input: CallInput) -> Call {
+    let Prompt::Gap(gap) = input.prompt else {
+        return openai_chat::call(CallInput { plain: true, ..input });
     };
-    let (path, mut body) = if asking.plain {
+    let (path, mut body) = if input.plain {
         ("/completion", json!({"prompt": gap.before}))
     } else {
         ("/infill", json!({"input_prefix": gap.before, "input_suffix": gap.after}))
     };
-    if !asking.model.is_empty() {
-        body["model"] = asking.model.into();
+    if !input.model.is_empty() {
+        body["model"] = input.model.into();
     }
     body["n_predict"] = gap.max_tokens.into();
     body["temperature"] = gap.temperature.into();

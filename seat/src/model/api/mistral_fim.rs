@@ -2,14 +2,18 @@
 
 use serde_json::json;
 
-use super::{Asking, Call, Prompt, openai_chat};
+use super::{
+    call::{Call, CallInput},
+    openai_chat,
+};
+use crate::model::Prompt;
 
-pub(super) fn call(asking: Asking) -> Call {
-    let Prompt::Gap(gap) = asking.prompt else {
-        return openai_chat::call(Asking { plain: true, ..asking });
+pub(super) fn call(input: CallInput) -> Call {
+    let Prompt::Gap(gap) = input.prompt else {
+        return openai_chat::call(CallInput { plain: true, ..input });
     };
     let body = json!({
-        "model": asking.model,
+        "model": input.model,
         "prompt": gap.before,
         "suffix": gap.after,
         "max_tokens": gap.max_tokens,

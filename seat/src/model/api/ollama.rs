@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Asking, Call, Framing, Piece, Prompt};
+use super::call::{Call, CallInput, Framing, Piece};
+use crate::model::Prompt;
 
 /// Its default of five minutes would unload the model while a person reads.
 const KEEP_LOADED: &str = "30m";
 
-pub(super) fn call(Asking { model, prompt, plain }: Asking) -> Call {
+pub(super) fn call(CallInput { model, prompt, plain }: CallInput) -> Call {
     let mut body = match prompt {
         Prompt::Chat(chat) => {
             let options = json!({"num_predict": chat.max_tokens});

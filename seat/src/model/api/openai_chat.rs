@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Asking, Call, Piece, messages};
+use super::call::{Call, CallInput, Piece, messages};
 
 /// Reasoning models refuse the cap's old name, and some copies of the API refuse this one.
 const CAP: &str = "max_completion_tokens";
 
 /// No temperature and no stop sequence, since reasoning models refuse both.
-pub(super) fn call(Asking { model, prompt, plain }: Asking) -> Call {
+pub(super) fn call(CallInput { model, prompt, plain }: CallInput) -> Call {
     let chat = prompt.as_chat();
     let cap = if plain { "max_tokens" } else { CAP };
     let body = json!({

@@ -2,9 +2,13 @@
 
 use serde_json::json;
 
-use super::{Asking, Call, Prompt, openai_chat};
+use super::{
+    call::{Call, CallInput},
+    openai_chat,
+};
+use crate::model::Prompt;
 
-pub(super) fn call(Asking { model, prompt, plain }: Asking) -> Call {
+pub(super) fn call(CallInput { model, prompt, plain }: CallInput) -> Call {
     let mut body = json!({"model": model});
     match prompt {
         Prompt::Chat(chat) => {

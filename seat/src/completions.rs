@@ -13,14 +13,14 @@ use tokio::sync::{mpsc, oneshot};
 const MOST_UNPRINTED: usize = 64;
 
 #[derive(Clone, Debug)]
-pub struct Live {
+pub struct OpenRequest {
     pub from: ActorId,
     pub request: Label,
     pub position: usize,
     pub revision: Revision,
 }
 
-impl Live {
+impl OpenRequest {
     /// The call that takes a completion to whoever asked.
     pub fn answer(&self, completion: Completion) -> Call {
         Call::Signal(Signal {
@@ -33,18 +33,18 @@ impl Live {
 }
 
 /// A request for the model.
-pub struct Order {
-    pub live: Live,
+pub struct ModelRequest {
+    pub open: OpenRequest,
     pub seen: Vec<String>,
     /// Resolves once no one wants the answer.
     pub closed: oneshot::Receiver<()>,
 }
 
 #[derive(Default)]
-pub struct Desk {
-    /// At most one for each person. Dropping the sender closes its [`Order`].
-    live: Vec<(Live, oneshot::Sender<()>)>,
-    model: Option<mpsc::UnboundedSender<Order>>,
+pub struct CompletionQueue {
+    /// At most one for each person. Dropping the sender closes its [`ModelRequest`].
+    open: Vec<(OpenRequest, oneshot::Sender<()>)>,
+    model: Option<mpsc::UnboundedSender<ModelRequest>>,
     /// What `signals` has yet to print, numbered.
     unprinted: VecDeque<(u64, Envelope)>,
     count: u64,
@@ -54,66 +54,66 @@ fn request_id(envelope: &Envelope) -> Option<Label> {
     input::lenient(envelope.payload.get("request")?.clone()).ok()
 }
 
-impl Desk {
-    /// From now on requests become orders, and the agent is not troubled with them.
-    pub fn hand_to_model(&mut self) -> mpsc::UnboundedReceiver<Order> {
-        let (model, orders) = mpsc::unbounded_channel();
+impl CompletionQueue {
+    /// From now on requests go to the model, and the agent is not troubled with them.
+    pub fn route_to_model(&mut self) -> mpsc::UnboundedReceiver<ModelRequest> {
+        let (model, requests) = mpsc::unbounded_channel();
         self.model = Some(model);
-        orders
+        requests
     }
 
     /// Holds a `complete.request` in place of its sender's last. None unless the agent is to answer.
-    pub fn open(&mut self, envelope: &Envelope, current: Revision) -> Option<Live> {
-        self.close(|live| live.from == envelope.from);
+    pub fn open(&mut self, envelope: &Envelope, current: Revision) -> Option<OpenRequest> {
+        self.close(|open| open.from == envelope.from);
         let CompletionRequest { request, position, revision, seen } =
             input::lenient(envelope.payload.clone()).ok()?;
-        let live = Live {
+        let open = OpenRequest {
             from: envelope.from.clone(),
             request,
             position,
             revision: revision.filter(|revision| *revision == current)?,
         };
-        let (open, closed) = oneshot::channel();
-        self.live.push((live.clone(), open));
+        let (sender, closed) = oneshot::channel();
+        self.open.push((open.clone(), sender));
         if let Some(model) = &self.model {
-            let _ = model.send(Order { live, seen: seen.unwrap_or_default(), closed });
+            let _ = model.send(ModelRequest { open, seen: seen.unwrap_or_default(), closed });
             return None;
         }
         self.queue(envelope);
-        Some(live)
+        Some(open)
     }
 
     /// An agent that never saw the request need not hear that it is cancelled.
     pub fn cancel(&mut self, envelope: &Envelope) {
         let request = request_id(envelope);
         let unprinted = self.unprinted.len();
-        let closed = self.close(|live| live.from == envelope.from && Some(&live.request) == request.as_ref());
+        let closed = self.close(|open| open.from == envelope.from && Some(&open.request) == request.as_ref());
         if closed > 0 && self.model.is_none() && self.unprinted.len() == unprinted {
             self.queue(envelope);
         }
     }
 
-    pub fn finish(&mut self, answered: &Live) {
-        self.close(|live| live.from == answered.from && live.request == answered.request);
+    pub fn finish(&mut self, answered: &OpenRequest) {
+        self.close(|open| open.from == answered.from && open.request == answered.request);
     }
 
     /// Drops the matching requests, and counts them.
-    pub fn close(&mut self, gone: impl Fn(&Live) -> bool) -> usize {
-        let closed: Vec<Live> =
-            self.live.extract_if(.., |(live, _)| gone(live)).map(|(live, _)| live).collect();
-        for live in &closed {
+    pub fn close(&mut self, gone: impl Fn(&OpenRequest) -> bool) -> usize {
+        let closed: Vec<OpenRequest> =
+            self.open.extract_if(.., |(open, _)| gone(open)).map(|(open, _)| open).collect();
+        for open in &closed {
             self.unprinted.retain(|(_, envelope)| {
-                envelope.from != live.from || request_id(envelope).as_ref() != Some(&live.request)
+                envelope.from != open.from || request_id(envelope).as_ref() != Some(&open.request)
             });
         }
         closed.len()
     }
 
-    pub fn find(&self, request: &Label, from: Option<&str>) -> Option<&Live> {
-        self.live
+    pub fn find(&self, request: &Label, from: Option<&str>) -> Option<&OpenRequest> {
+        self.open
             .iter()
-            .map(|(live, _)| live)
-            .find(|live| live.request == *request && from.is_none_or(|from| *live.from.0 == *from))
+            .map(|(open, _)| open)
+            .find(|open| open.request == *request && from.is_none_or(|from| *open.from.0 == *from))
     }
 
     pub fn next_unprinted(&self) -> Option<(u64, Envelope)> {

@@ -13,7 +13,7 @@ const LONGEST_MESSAGE: usize = 240;
 
 /// Safe to show anywhere: it holds no key and no control character.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum ModelError {
     #[error("cannot reach the model: {0}")]
     Unreachable(String),
     #[error("timed out: no text for {} s", .0.as_secs())]
@@ -28,7 +28,7 @@ pub enum Fault {
     Empty,
 }
 
-impl Fault {
+impl ModelError {
     pub(super) fn refused(status: StatusCode, headers: &HeaderMap, body: &str, key: Option<&Key>) -> Self {
         let message = match serde_json::from_str(body) {
             Ok(json) => explanation(&json),

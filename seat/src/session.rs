@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::{sync::oneshot, time::Instant};
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 
-use crate::mirror::Mirror;
+use crate::state::SeatState;
 
 pub type Reply = oneshot::Sender<Result<Value, Refusal>>;
 
@@ -25,9 +25,9 @@ struct Pending {
     failure: Option<Refusal>,
 }
 
-pub struct Conversation {
+pub struct Session {
     client: ClientId,
-    mirror: Arc<Mirror>,
+    state: Arc<SeatState>,
     /// The calls that have no answer yet.
     pending: BTreeMap<u64, Pending>,
     last_seq: u64,
@@ -35,14 +35,14 @@ pub struct Conversation {
     sent_through: u64,
 }
 
-impl Conversation {
-    pub fn new(client: ClientId, mirror: Arc<Mirror>) -> Self {
-        Self { client, mirror, pending: BTreeMap::new(), last_seq: 0, sent_through: 0 }
+impl Session {
+    pub fn new(client: ClientId, state: Arc<SeatState>) -> Self {
+        Self { client, state, pending: BTreeMap::new(), last_seq: 0, sent_through: 0 }
     }
 
     /// A socket's first frame.
     pub fn join(&self, token: &str) -> Utf8Bytes {
-        let replica = self.mirror.replica();
+        let replica = self.state.replica();
         frame(&Inbound::Join(Join {
             token: token.into(),
             client: self.client.clone(),
@@ -75,7 +75,7 @@ impl Conversation {
     }
 
     /// After an error the socket is of no more use.
-    pub fn hear(&mut self, message: Outbound) -> Result<(), Refusal> {
+    pub fn receive(&mut self, message: Outbound) -> Result<(), Refusal> {
         match message {
             Outbound::Ack { seq, result, .. } => self.answer(seq, Ok(result.unwrap_or_default())),
             Outbound::Error { seq: Some(seq), refusal } if refusal.code == Code::StoreFailed => {
@@ -84,11 +84,11 @@ impl Conversation {
             Outbound::Error { seq: Some(seq), refusal } => self.answer(seq, Err(refusal)),
             Outbound::Error { seq: None, refusal } => return Err(refusal),
             welcome @ Outbound::Welcome { last_seq, .. } => {
-                self.mirror.hear(welcome);
+                self.state.receive(welcome);
                 self.rejoined(last_seq);
             }
             other => {
-                let in_step = self.mirror.hear(other);
+                let in_step = self.state.receive(other);
                 in_step
                     .then_some(())
                     .ok_or_else(|| Code::NoChannel.because("the replica fell out of step"))?

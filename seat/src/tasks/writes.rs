@@ -17,16 +17,18 @@ pub(super) struct Round {
     pub report: ErrandReport,
     /// The paths to watch for the next change.
     pub consulted: Vec<PathBuf>,
+    pub all_written: bool,
     /// What writing the draft did.
     written: Option<Change>,
     failure: Option<Refusal>,
 }
 
 impl Round {
-    pub fn run(file: &ListFile, errands: &Errands) -> Self {
+    pub fn run(file: &ListFile, pending: &Errands) -> Self {
         let mut round = Self::default();
-        let Some(home) = &errands.home else { return round };
-        let done = round.write(file, home, errands);
+        let Some(home) = &pending.home else { return round };
+        let done = round.write(file, home, pending);
+        round.all_written = done.is_ok();
         let mut folder = file.folder();
         let progress = file.load(&mut folder, false).and_then(|list| Ok(list.progress(home)?));
         round.failure = done.err().or(progress.as_ref().err().cloned());
@@ -35,13 +37,13 @@ impl Round {
         round
     }
 
-    fn write(&mut self, file: &ListFile, home: &TaskHome, errands: &Errands) -> Result<(), Refusal> {
-        if let Some(tasks) = &errands.write {
+    fn write(&mut self, file: &ListFile, home: &TaskHome, pending: &Errands) -> Result<(), Refusal> {
+        if let Some(tasks) = &pending.write {
             let tasks: Vec<NewTask> = tasks.iter().cloned().map(new_task).collect();
             self.written = Some(file.change(true, |list| list.import(home, &tasks))?);
             self.report.written = Some(home.draft.clone());
         }
-        for answer in &errands.answers {
+        for answer in &pending.answers {
             let refused = match file
                 .change(false, |list| list.record_answer(&answer.place, &answer.question, &answer.text))
             {
@@ -66,13 +68,13 @@ fn new_task(DraftTask { key, title, risk, area, depends_on, section }: DraftTask
 /// Accepts a plan's task draft and writes it, by default where the plan's seat would.
 pub async fn import(channel: &ChannelClient, artifact: &str, to: Option<&Path>) -> Result<Change, Refusal> {
     let (route, here) = (ChannelClient::plan_path(artifact, "/call")?, ListFile::find(to)?);
-    let errands: Errands = channel.post(&route, &Call::Tasks(TaskCall::Import)).await?;
-    let beside = errands.draft_path.as_deref().and_then(|path| Path::new(path).parent());
+    let pending: Errands = channel.post(&route, &Call::Tasks(TaskCall::Import)).await?;
+    let beside = pending.draft_path.as_deref().and_then(|path| Path::new(path).parent());
     // On a team server the path may be someone else's, and must not choose a folder on this machine.
     let file = beside
         .filter(|folder| to.is_none() && !channel.is_team && folder.is_dir())
         .map_or(here, ListFile::for_draft_in);
-    let Round { report, written, failure, .. } = Round::run(&file, &errands);
+    let Round { report, written, failure, .. } = Round::run(&file, &pending);
     channel.post::<Value>(&route, &Call::Tasks(TaskCall::Report(report))).await?;
     written.ok_or_else(|| failure.unwrap_or_else(|| Code::NotFound.because("there are no tasks to import")))
 }

@@ -10,18 +10,18 @@ use ropey::Rope;
 use serde_json::{Value, json};
 use tokio::sync::{broadcast, mpsc, watch};
 
-use crate::{desk::Desk, replica::Replica};
+use crate::{completions::CompletionQueue, replica::Replica};
 
 /// Orders that may wait for the planner to look. Past that, the channel's parser takes the oldest.
 const UNREAD_SPLITS: usize = 64;
 
-pub struct Mirror {
+pub struct SeatState {
     replica: Mutex<Replica>,
-    desk: Mutex<Desk>,
+    completions: Mutex<CompletionQueue>,
     /// Changes whenever there may be something new for `signals`.
-    pub news: watch::Sender<()>,
+    pub signals_changed: watch::Sender<()>,
     /// Changes whenever there may be something to do in the task list.
-    pub errands: watch::Sender<()>,
+    pub tasks_changed: watch::Sender<()>,
     pub page_open: watch::Sender<bool>,
     /// What the page should show of this seat.
     pub status: watch::Sender<SeatStatus>,
@@ -39,19 +39,31 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Mirror {
+impl SeatState {
     pub fn new(events: mpsc::Sender<Value>, report_command: String) -> Self {
-        let (replica, desk, news, errands, page_open, status, ending) = Default::default();
+        let (replica, completions, signals_changed, tasks_changed, page_open, status, ending) =
+            Default::default();
         let splits = broadcast::Sender::new(UNREAD_SPLITS);
-        Self { replica, desk, news, errands, page_open, status, splits, ending, events, report_command }
+        Self {
+            replica,
+            completions,
+            signals_changed,
+            tasks_changed,
+            page_open,
+            status,
+            splits,
+            ending,
+            events,
+            report_command,
+        }
     }
 
     pub fn replica(&self) -> MutexGuard<'_, Replica> {
         lock(&self.replica)
     }
 
-    pub fn desk(&self) -> MutexGuard<'_, Desk> {
-        lock(&self.desk)
+    pub fn completions(&self) -> MutexGuard<'_, CompletionQueue> {
+        lock(&self.completions)
     }
 
     pub fn end(&self, outcome: Result<(), Refusal>) {
@@ -59,9 +71,9 @@ impl Mirror {
     }
 
     /// False if the replica has fallen out of step.
-    pub fn hear(&self, message: Outbound) -> bool {
+    pub fn receive(&self, message: Outbound) -> bool {
         if matches!(message, Outbound::Welcome { .. } | Outbound::Wake) {
-            self.errands.send_replace(());
+            self.tasks_changed.send_replace(());
         }
         match message {
             Outbound::Welcome { revision, stamp, content, .. } => {
@@ -72,12 +84,12 @@ impl Mirror {
                         stamp: Some(stamp),
                         ..Replica::default()
                     };
-                    self.desk().close(|_| true);
+                    self.completions().close(|_| true);
                 }
-                self.news.send_replace(());
+                self.signals_changed.send_replace(());
             }
             Outbound::Op { revision, stamp, op, records, .. } => {
-                self.desk().close(|_| true);
+                self.completions().close(|_| true);
                 let mut replica = self.replica();
                 if !replica.apply(&op, revision, stamp) {
                     return false;
@@ -89,9 +101,9 @@ impl Mirror {
                 replica.suggestions.retain(|_, _| !all);
                 replica.take(*records);
             }
-            Outbound::Signal(envelope) => self.hear_signal(envelope),
+            Outbound::Signal(envelope) => self.receive_signal(envelope),
             Outbound::Split(request) => drop(self.splits.send(request)),
-            Outbound::Wake => self.news.send_replace(()),
+            Outbound::Wake => self.signals_changed.send_replace(()),
             Outbound::Pages { open } => {
                 self.page_open.send_if_modified(|was| std::mem::replace(was, open) != open);
             }
@@ -101,25 +113,25 @@ impl Mirror {
         true
     }
 
-    fn hear_signal(&self, envelope: Envelope) {
+    fn receive_signal(&self, envelope: Envelope) {
         self.print(json!({ "event": "signal", "signal": envelope }));
         match envelope.kind.as_str() {
             "complete.request" => {
                 let current = self.replica().revision;
-                if let Some(live) = self.desk().open(&envelope, current) {
+                if let Some(open) = self.completions().open(&envelope, current) {
                     let (to, request, position, revision) =
-                        (live.from, live.request, live.position, live.revision);
+                        (open.from, open.request, open.position, open.revision);
                     self.print(json!({ "event": "completion.required", "to": to, "request": request, "position": position, "revision": revision }));
                 }
             }
-            "complete.cancel" => self.desk().cancel(&envelope),
+            "complete.cancel" => self.completions().cancel(&envelope),
             "plan.approved" => self.print(json!({
                 "event": "report.required", "assessment": "risk.plan", "post": "log post plan.updated",
                 "revision": envelope.payload["revision"], "command": self.report_command,
             })),
             _ => {}
         }
-        self.news.send_replace(());
+        self.signals_changed.send_replace(());
     }
 
     fn print(&self, event: Value) {

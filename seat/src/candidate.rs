@@ -5,7 +5,7 @@ use std::{
     fs,
     io::Write,
     path::{Path, PathBuf},
-    sync::{Mutex, Once},
+    sync::Mutex,
 };
 
 use planseat_plan::{Code, Refusal, Revision, wire::Candidate};
@@ -17,22 +17,17 @@ pub struct Candidates {
     stem: String,
     /// The copies that have landed. They stay for now, since a response may be sent twice.
     spent: Mutex<Vec<PathBuf>>,
-    excluded_from_git: Once,
 }
 
 impl Candidates {
     pub fn new(handle: &Path, artifact: &str) -> Self {
-        Self {
-            stem: format!("{}.{artifact}-", handle.with_extension("").display()),
-            spent: Mutex::default(),
-            excluded_from_git: Once::new(),
-        }
+        Self { stem: format!("{}.{artifact}-", handle.with_extension("").display()), spent: Mutex::default() }
     }
 
     pub fn write(&self, text: &str, revision: Revision) -> Result<PathBuf, Refusal> {
         self.sweep();
         let path = PathBuf::from(format!("{}r{revision}-{:.6}.md", self.stem, crate::random_token()));
-        self.excluded_from_git.call_once(|| git::exclude(Path::new(&self.stem), "*.md"));
+        git::exclude(Path::new(&self.stem), "*.md");
         let written = platform::open_private(&path).and_then(|mut file| file.write_all(text.as_bytes()));
         match written {
             Ok(()) => Ok(path),

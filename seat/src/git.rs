@@ -1,30 +1,28 @@
-//! The git repository around a file.
+//! The git repository around a file. Its configuration is never read, and no program is run.
 
 use std::{
     fs::{self, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
-    process::Command,
 };
+
+use gix_discover::path::{from_gitdir_file, from_plain_file};
 
 pub struct Repository {
     pub root: PathBuf,
 }
 
 impl Repository {
-    /// The path must be absolute. This runs no program, so the task commands stay quick.
+    /// The path must be absolute.
     pub fn around(path: &Path) -> Option<Self> {
         let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
         Some(Self { root: root.into() })
     }
 
-    /// The line that the user's git prints. Pass only commands that read no index and run no hook,
-    /// since through those a repository's configuration can name a program.
-    fn git(&self, arguments: &[&str]) -> Option<String> {
-        let mut git = Command::new("git");
-        let output = git.current_dir(&self.root).arg("--git-dir=.git").args(arguments).output().ok()?;
-        let printed = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
-        Some(printed.strip_suffix('\n')?.into())
+    /// This work tree's own git folder. In a linked work tree or a submodule, `.git` only names it.
+    fn git_dir(&self) -> Option<PathBuf> {
+        let dot_git = self.root.join(".git");
+        if dot_git.is_dir() { Some(dot_git) } else { from_gitdir_file(&dot_git).ok() }
     }
 
     pub fn name(&self) -> Option<String> {
@@ -32,7 +30,8 @@ impl Repository {
     }
 
     pub fn branch(&self) -> Option<String> {
-        self.git(&["branch", "--show-current"])
+        let head = gix_ref::file::Store::at(self.git_dir()?, Default::default()).find_loose("HEAD").ok()?;
+        Some(head.target.try_name()?.shorten().to_string())
     }
 
     /// Keeps a path out of git for this clone alone. `wildcard` follows the path as it is.
@@ -49,9 +48,10 @@ impl Repository {
             }
         }
         pattern.push_str(wildcard);
-        let list = self.git(&["rev-parse", "--git-path", "info/exclude"]).ok_or(io::ErrorKind::NotFound)?;
-        let list = self.root.join(list);
-        list.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let own = self.git_dir().ok_or(io::ErrorKind::NotFound)?;
+        let shared = own.join(from_plain_file(&own.join("commondir")).transpose()?.unwrap_or_default());
+        fs::create_dir_all(shared.join("info"))?;
+        let list = shared.join("info/exclude");
         let listed = fs::read(&list).unwrap_or_default();
         if listed.split(|&byte| byte == b'\n').any(|line| line == pattern.as_bytes()) {
             return Ok(());
@@ -72,6 +72,8 @@ pub fn exclude(path: &Path, wildcard: &str) {
 
 #[cfg(test)]
 mod tests {
+    use std::process::Command;
+
     use super::*;
 
     fn git(folder: &Path, line: &str) -> String {

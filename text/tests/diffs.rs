@@ -1,5 +1,7 @@
 //! Diffs of short texts by their laws, and of large and awkward ones by example.
 
+#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 use planseat_text::{self as text, Op, Replacement, diff};
 use proptest::{
     collection::vec,

@@ -25,7 +25,12 @@ pub struct Hunk {
 }
 
 impl Hunk {
-    fn within(self, outer: &Hunk) -> Self {
+    /// The bytes of both stretches.
+    pub(crate) fn size(&self) -> usize {
+        self.old.len() + self.new.len()
+    }
+
+    pub(crate) fn within(self, outer: &Hunk) -> Self {
         let shift = |inner: Bytes, by: usize| inner.start + by..inner.end + by;
         Self { old: shift(self.old, outer.old.start), new: shift(self.new, outer.new.start) }
     }
@@ -45,7 +50,6 @@ pub fn replacements_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Replacement>
 
 /// The changed words of each part.
 pub fn hunks_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Hunk> {
-    let size = |hunk: &Hunk| hunk.old.len() + hunk.new.len();
     let trimmed = |lines: Hunk| trim(&old[lines.old.clone()], &new[lines.new.clone()]).within(&lines);
     let changed: Vec<(usize, Hunk)> = (parts.iter().enumerate())
         .flat_map(|(index, part)| {
@@ -54,15 +58,15 @@ pub fn hunks_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Hunk> {
         })
         .collect();
     // In so great a rewrite, nobody reads word by word.
-    let sweeping = changed.iter().map(|(_, hunk)| size(hunk)).sum::<usize>() > 2 * WORD_BUDGET;
+    let sweeping = changed.iter().map(|(_, hunk)| hunk.size()).sum::<usize>() > 2 * WORD_BUDGET;
     let mut budget = if sweeping { WORD_BUDGET / 8 } else { WORD_BUDGET };
     let mut found: Vec<Hunk> = Vec::new();
     let mut coarse_part = None;
     for (part, hunk) in changed {
-        if size(&hunk) > budget.min(2 * LARGEST_WORD_HUNK) {
+        if hunk.size() > budget.min(2 * LARGEST_WORD_HUNK) {
             match found.last_mut().filter(|_| coarse_part.replace(part) == Some(part)) {
                 Some(last)
-                    if size(last) < JOINED_BYTES
+                    if last.size() < JOINED_BYTES
                         && !old[last.old.end..hunk.old.start].contains(char::is_alphanumeric) =>
                 {
                     (last.old.end, last.new.end) = (hunk.old.end, hunk.new.end)
@@ -76,7 +80,7 @@ pub fn hunks_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Hunk> {
             found.push(hunk);
             continue;
         }
-        budget -= size(&hunk);
+        budget -= hunk.size();
         for next in compare(old, new, &hunk, words) {
             match found.last_mut() {
                 // Matching the spaces between changed words would only chop up a phrase.
@@ -90,7 +94,7 @@ pub fn hunks_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Hunk> {
     found
 }
 
-fn short_lines(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn short_lines(text: &str) -> impl Iterator<Item = &str> {
     lines(text).flat_map(|line| {
         let (short, long) = if line.len() > LONGEST_LINE { (None, line) } else { (Some(line), "") };
         short.into_iter().chain(long.split_inclusive(['.', ',', ';', '。', '，']))
@@ -132,12 +136,12 @@ fn shared_end(old: &[u8], new: &[u8]) -> usize {
     blocks + old.iter().rev().zip(new.iter().rev()).skip(blocks).take_while(|(a, b)| a == b).count()
 }
 
-pub(crate) fn of_tokens(input: &InternedInput<&str>) -> Diff {
+pub(crate) fn of_tokens<T>(input: &InternedInput<T>) -> Diff {
     let few = input.before.len() + input.after.len() <= MOST_HISTOGRAM_TOKENS;
     Diff::compute(if few { Algorithm::Histogram } else { Algorithm::Myers }, input)
 }
 
-fn compare<'a, Tokens: Iterator<Item = &'a str>>(
+pub(crate) fn compare<'a, Tokens: Iterator<Item = &'a str>>(
     old: &'a str,
     new: &'a str,
     part: &Hunk,

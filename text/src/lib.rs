@@ -4,6 +4,7 @@ pub mod diff;
 mod format;
 mod mapping;
 pub mod markdown;
+pub mod merge;
 mod op;
 mod range;
 mod unified;

@@ -1,0 +1,140 @@
+//! The three-way merge of markdown: blocks first, then words.
+//!
+//! Each text is parsed into a tree of blocks (`blocks`), and each side's blocks are matched to the
+//! base's (`matching`). Their order is merged (`order`, `outline`) apart from their words (`words`).
+//! The result is written out (`render`) and stated as changes to the current text (`changes`).
+
+mod blocks;
+mod changes;
+mod hunks;
+mod matching;
+mod numbering;
+mod order;
+mod outline;
+mod render;
+mod sequence;
+mod similarity;
+mod versions;
+mod words;
+
+use blocks::{Block, Document, Kind};
+use changes::Pair;
+use matching::Matching;
+use versions::Versions;
+
+use crate::{Bytes, CodePoints, Range, Replacement, diff};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Merge {
+    /// What lands: replacements on the current text, in order and apart.
+    pub changes: Vec<Replacement>,
+    pub moves: Vec<Move>,
+    /// In order. None overlaps a change.
+    pub conflicts: Vec<Conflict>,
+}
+
+/// Blocks that the changes delete and insert again elsewhere, perhaps edited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move {
+    /// In the current text.
+    pub from: Range,
+    /// In the result.
+    pub to: Range,
+}
+
+/// A contested phrase or run of blocks, where the current text stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    pub base: Range,
+    /// A point, if the current text has nothing there.
+    pub current: Range,
+    /// What the proposer wanted in place of `current`.
+    pub proposed: String,
+}
+
+/// A [`Conflict`] in bytes, with the place where its current text stands in the merged text.
+struct Contest {
+    base: Bytes,
+    current: Bytes,
+    merged: Bytes,
+    proposed: String,
+}
+
+/// The sides cannot be merged block by block, or not within the work budget.
+struct Unmergeable;
+
+/// Carries what `proposed` changed in `base` over to `current`.
+pub fn merge(base: &str, current: &str, proposed: &str) -> Merge {
+    if proposed == base || proposed == current {
+        Merge::default()
+    } else if base == current {
+        compare(current, proposed)
+    } else {
+        let merge =
+            merge_blocks(base, current, proposed).unwrap_or_else(|_| one_conflict(base, current, proposed));
+        if merge.conflicts.is_empty() { merge } else { merge_split(base, current, proposed).unwrap_or(merge) }
+    }
+}
+
+fn compare(old: &str, new: &str) -> Merge {
+    let (before, after) = (Document::parse(old), Document::parse(new));
+    let matching = Matching::of(&before, &after);
+    let pairs: Vec<Pair> = (1..after.blocks.len())
+        .filter_map(|index| Some(Pair::new(before[matching.to_base[index]?].bytes(), after[index].bytes())))
+        .collect();
+    changes::between(old, new, &pairs).into_merge(old, new)
+}
+
+fn merge_blocks(base: &str, current: &str, proposed: &str) -> Result<Merge, Unmergeable> {
+    let versions = Versions::of(base, current, proposed)?;
+    let entries = outline::merge(&versions)?;
+    let rendered = render::render(&versions, &entries)?;
+    let changes = changes::between(current, &rendered.text, &rendered.pairs);
+    if changes.moves_a_contest {
+        return Err(Unmergeable);
+    }
+    let mut contests = rendered.phrases;
+    contests.extend(rendered.runs.into_iter().flat_map(|run| changes.locate(run)));
+    contests.sort_by_key(|contest| (contest.current.start, contest.current.end));
+    let (mut in_base, mut in_current) = (CodePoints::new(base), CodePoints::new(current));
+    let conflict = |contest: Contest| Conflict {
+        base: in_base.range(&contest.base),
+        current: in_current.range(&contest.current),
+        proposed: contest.proposed,
+    };
+    let conflicts = contests.into_iter().map(conflict).collect();
+    Ok(Merge { conflicts, ..changes.into_merge(current, &rendered.text) })
+}
+
+/// A paragraph that one side split is no one block on that side. If nothing else changed, words suffice.
+fn merge_split(base: &str, current: &str, proposed: &str) -> Option<Merge> {
+    let [old, ours, theirs] = changed_lines(base, current, proposed);
+    let document = Document::parse(base);
+    let holds = |block: &&Block| block.marker.start <= old.start && old.end <= block.body.end + 1;
+    document.blocks[1..].iter().find(holds).filter(|block| block.kind == Kind::Paragraph)?;
+    let (before, after) = (&current[ours.clone()], &proposed[theirs]);
+    let is_split = |text: &str| Document::parse(text).blocks.len() > 2;
+    if is_split(before) == is_split(after) {
+        return None;
+    }
+    let merged = words::merge(Kind::Paragraph, &base[old], before, after, &mut { hunks::BUDGET });
+    let text = [&current[..ours.start], &merged.text, &current[ours.end..]].concat();
+    merged.contests.is_empty().then(|| compare(current, &text))
+}
+
+fn one_conflict(base: &str, current: &str, proposed: &str) -> Merge {
+    let [old, ours, theirs] = changed_lines(base, current, proposed);
+    let conflict = Conflict {
+        base: CodePoints::new(base).range(&old),
+        current: CodePoints::new(current).range(&ours),
+        proposed: proposed[theirs].into(),
+    };
+    Merge { conflicts: vec![conflict], ..Merge::default() }
+}
+
+/// In each text, all the lines from the first that either side changed to the last.
+fn changed_lines(base: &str, current: &str, proposed: &str) -> [Bytes; 3] {
+    let [ours, theirs] = [current, proposed].map(|side| diff::differing_lines(base, side).old);
+    let (head, tail) = (ours.start.min(theirs.start), base.len() - ours.end.max(theirs.end));
+    [base, current, proposed].map(|text| head..text.len() - tail)
+}

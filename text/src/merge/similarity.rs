@@ -1,0 +1,69 @@
+//! How alike two texts or two blocks are, from 0 to 1.
+
+use super::blocks::{Document, mix};
+use crate::diff;
+
+/// Above this, two new texts are wordings of one thing.
+const RIVALS: f32 = 0.6;
+/// So many letters are enough to relate "retry" and "retries".
+const STEM: usize = 4;
+
+/// Sorted hashes.
+#[derive(Default)]
+pub struct Bag(Vec<u64>);
+
+impl Bag {
+    fn new(mut hashes: Vec<u64>) -> Self {
+        hashes.sort_unstable();
+        Self(hashes)
+    }
+
+    /// Each word counts once by its stem and once in full.
+    pub fn of_words(text: &str) -> Self {
+        let hash = |word: &str, letters| {
+            word.chars().take(letters).fold(1, |hash, letter| mix(hash, letter.to_ascii_lowercase().into()))
+        };
+        let words = diff::words(text).filter(|word| word.starts_with(char::is_alphanumeric));
+        Self::new(words.flat_map(|word| [hash(word, STEM), !hash(word, usize::MAX)]).collect())
+    }
+
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        self.likeness(other) > RIVALS
+    }
+
+    /// The Dice coefficient.
+    fn likeness(&self, other: &Self) -> f32 {
+        let (mut left, mut right, mut shared) = (0, 0, 0);
+        while let (Some(a), Some(b)) = (self.0.get(left), other.0.get(right)) {
+            shared += usize::from(a == b);
+            left += usize::from(a <= b);
+            right += usize::from(b <= a);
+        }
+        2.0 * shared as f32 / (self.0.len() + other.0.len()).max(1) as f32
+    }
+}
+
+/// A block's words, and the keys of the blocks under it.
+pub struct Profile {
+    words: Bag,
+    descendants: Bag,
+}
+
+impl Profile {
+    pub fn of(document: &Document, index: usize) -> Self {
+        let descendants = document.blocks[index + 1..document[index].end].iter().map(|block| block.key);
+        Self { words: Bag::of_words(document.body(index)), descendants: Bag::new(descendants.collect()) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.words.0.len() + self.descendants.0.len()
+    }
+
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let words = self.words.likeness(&other.words);
+        if self.descendants.0.is_empty() || other.descendants.0.is_empty() {
+            return words;
+        }
+        words.midpoint(self.descendants.likeness(&other.descendants))
+    }
+}

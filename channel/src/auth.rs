@@ -4,9 +4,8 @@ use std::{net::IpAddr, sync::Arc};
 
 use planseat_plan::{
     Code, Command, Label, Refusal, text,
-    wire::{Access, ActorKind, Join, ListedPlan},
+    wire::{Access, ActorKind, CallResult, Join, ListedPlan},
 };
-use serde_json::Value;
 use tokio::sync::broadcast;
 
 use crate::{
@@ -96,7 +95,7 @@ impl Channel {
         &self,
         authorization: &Authorization,
         command: Command,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<CallResult, Refusal> {
         self.rooms
             .handle(&authorization.artifact)
             .execute(authorization.principal.actor.clone(), authorization.access, command)

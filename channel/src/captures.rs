@@ -2,9 +2,8 @@
 
 use planseat_plan::{
     Code, Command, Refusal, input, text,
-    wire::{Call, Capture, CaptureRequest, Captured, PlanState},
+    wire::{Call, CallResult, Capture, CaptureRequest, Captured, PlanState},
 };
-use serde_json::Value;
 
 use crate::{
     channel::Channel,
@@ -31,8 +30,11 @@ impl Channel {
             let (artifact, resumed, _) = self
                 .resume_or_create(person, draft, move |plan| !continues || plan.state() == PlanState::Draft)
                 .await?;
-            let version =
-                self.rooms.handle(&artifact).inspect(move |plan| plan.version_name(&digest)).await?;
+            let version = self
+                .rooms
+                .handle(&artifact)
+                .inspect(move |plan| plan.document().version_name(&digest))
+                .await?;
             return Ok(Captured { page: self.page(&artifact), artifact, version, created: !resumed });
         };
         let authorization = self.authorize_editor(person, &prefix).await?;
@@ -43,7 +45,8 @@ impl Channel {
                 .hint("Pass the whole new text, with --file or on standard input."));
         }
         let call = Call::Capture(Capture { text: draft.text, title: draft.source.title, parent, splice });
-        let version = input::lenient(self.call_without_seat(&authorization, &agent, call).await?)?;
+        let version =
+            input::lenient(self.call_without_seat(&authorization, &agent, call).await?.into_json())?;
         Ok(Captured {
             page: self.page(&authorization.artifact),
             artifact: authorization.artifact,
@@ -63,7 +66,7 @@ impl Channel {
         authorization: &Authorization,
         name: &str,
         call: Call,
-    ) -> Result<Value, Refusal> {
+    ) -> Result<CallResult, Refusal> {
         let (handle, agent) =
             (self.rooms.handle(&authorization.artifact), authorization.principal.agent(name, NO_HANDLE)?);
         handle.execute(agent.clone(), authorization.access, Command::Arrive).await?;

@@ -78,7 +78,9 @@ impl Channel {
             .filter_map(|_| ID_ALPHABET.choose(&mut rand::rng()))
             .map(|&byte| char::from(byte))
             .collect();
-        self.store.create(&artifact, person.account(), identity, Row::of(&entry)?, &plan.summary()).await?;
+        self.store
+            .create(&artifact, person.account(), identity, Row::of(&entry, None)?, &plan.summary(&[]))
+            .await?;
         Ok(artifact)
     }
 }

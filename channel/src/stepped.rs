@@ -9,7 +9,8 @@ use std::{
 
 use futures_util::FutureExt;
 use planseat_plan::{
-    Code, Entry, Plan, Refusal,
+    Code, Plan, Refusal,
+    event::Entry,
     wire::{Draft, Inbound, SeatGrant, SeatRequest},
 };
 use tokio::{

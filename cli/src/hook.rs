@@ -5,7 +5,7 @@ use std::{io::Write, path::PathBuf, time::Duration};
 use clap::Args;
 use planseat_plan::{
     Code, Refusal, has_keep_marker, input, text,
-    wire::{Call, CaptureRequest, Captured, Feedback, PlanList, PlanState},
+    wire::{Call, CaptureRequest, Captured, Declined, Feedback, PlanList, PlanState, Shown},
 };
 use planseat_seat::{browser, draft_of, file};
 use serde::Deserialize;
@@ -14,7 +14,10 @@ use serde_json::{Value, json};
 use crate::{
     args::ServerArg,
     output,
-    review::{Plans, revise::keep_markers},
+    review::{
+        Plans,
+        revise::{Unconfirmed, how_to_answer, keep_markers},
+    },
 };
 
 const AGENT: &str = "Claude";
@@ -100,20 +103,25 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     }
 
     let (plans, feedback) = verdict(&artifact, server).await?;
-    if let Some(through) = feedback.waiting_through.filter(|_| feedback.state == PlanState::Draft) {
-        // In this order, since the harness may be gone. If the second fails, the requests only come again.
+    if feedback.state == PlanState::Draft {
+        // In this order, since the harness may be gone.
         tell(&json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback) }))?;
-        let _ = plans.call::<Value>(&artifact, Call::HandOver(through)).await;
+        Unconfirmed { plans, artifact, printed: feedback.printed }.confirm().await;
         return Ok(());
     }
     if let Some(approver) = feedback.approved_by_other {
         return Err(Code::Forbidden
             .because(format!("{approver} approved the plan, but only you may set your agent to work")));
     }
-    let shown: Value = plans.call(&artifact, Call::Show(None)).await?;
-    let mut approved = shown["content"].as_str().unwrap_or_default().to_owned();
+    // By its name, since the plan may have been reopened and edited by now.
+    let Shown { content: mut approved, .. } =
+        plans.call(&artifact, Call::Show(Some(feedback.version))).await?;
     // An approval can carry words to the agent only inside the plan.
     approved.extend(feedback.approval_note.map(|note| format!("\n\n## Note from the approver\n\n{note}\n")));
+    let reasons: String =
+        feedback.rejections.iter().filter(|it| it.reason.is_some()).map(Declined::describe).collect();
+    approved
+        .extend((!reasons.is_empty()).then(|| format!("\n\n## Suggestions that were rejected\n\n{reasons}")));
     // The agent may read its plan file again. One that it has changed since is left alone.
     if let Some((path, Ok((held, format)))) = path.as_ref().map(|path| (path, file::read_text(path)))
         && held == sent
@@ -144,7 +152,7 @@ async fn verdict(artifact: &str, server: &ServerArg) -> Result<(Plans, Feedback)
         };
         match look.await {
             Ok((plans, _, Some(feedback)))
-                if feedback.state == PlanState::Approved || feedback.waiting_through.is_some() =>
+                if feedback.state == PlanState::Approved || !feedback.printed.is_empty() =>
             {
                 return Ok((plans, feedback));
             }
@@ -160,11 +168,12 @@ async fn verdict(artifact: &str, server: &ServerArg) -> Result<(Plans, Feedback)
 
 fn denial(plans: &Plans, artifact: &str, feedback: &Feedback) -> String {
     format!(
-        "{}## Next\n\nThe plan is not approved yet. Revise it to answer every point, and leave plan mode again: your next \
+        "{}## Next\n\n{}The plan is not approved yet. Revise it to answer every point, and leave plan mode again: your next \
          plan continues this one, merged with the person's edits.\n{}\
          To see the plan as it stands: {}\nTo see this feedback again: {}\n\
          To work on it live with the person instead, join it, and then run `signals`: {}\n",
         feedback.report(artifact),
+        how_to_answer(plans, artifact, feedback),
         keep_markers(feedback),
         plans.command(&["show", artifact]),
         plans.command(&["revise", artifact]),

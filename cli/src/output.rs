@@ -26,11 +26,16 @@ pub fn bytes(bytes: &[u8]) -> Result<(), Refusal> {
     }
 }
 
-/// One JSON object on one line. It fails if nobody reads it, so that a signal is not taken as delivered.
+/// It fails if nobody reads it all, so that a request is not taken as delivered.
+pub fn whole(bytes: &[u8]) -> Result<(), Refusal> {
+    write(bytes).map_err(unwritten)
+}
+
+/// One JSON object on one line, which must be read whole.
 pub fn line(value: &impl Serialize) -> Result<(), Refusal> {
     let mut json = serde_json::to_vec(value).map_err(|error| Code::IoError.because(error.to_string()))?;
     json.push(b'\n');
-    write(&json).map_err(unwritten)
+    whole(&json)
 }
 
 /// Text for a person, or with `json` the same facts for a program.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand};
 use planseat_plan::{
     Refusal, Revision, input,
-    wire::{Call, Progress, Read, RunStatus, Signal},
+    wire::{Addressed, AgentSignal, Call, Progress, Read, RunStatus, Signal},
 };
 use planseat_seat::{SeatClient, Verb, Waited, platform};
 use schemars::JsonSchema;
@@ -15,6 +15,7 @@ use serde_json::{Value, json, value::RawValue};
 use crate::{
     args::{InputArgs, SeatArg, read_input},
     output,
+    review::Target,
 };
 
 /// How often a wait looks whether its parent process is still there.
@@ -47,17 +48,19 @@ pub enum VerbArgs {
     },
     /// Answer a request, and make its change in the same commit
     #[command(after_help = concat!(
-        "Input: {request, text, outcome?, replace? | edits? | candidate?, mode?, choices?}\n\nExample:\n",
+        "Input: {request, text, outcome?, replace? | edits? | candidate?, mode?, choices?, tasks?}\n\nExample:\n",
         r#"  planseat respond --input '{"request":"q1","text":"Backs off now.","replace":"Retry with backoff"}'"#
     ))]
     Respond {
         #[command(flatten)]
         args: InputArgs,
         /// Then wait for the next signal, and print it as a second line
-        #[arg(long)]
+        #[arg(long, conflicts_with = "artifact")]
         next: bool,
         #[command(flatten)]
         wait: WaitArg,
+        #[command(flatten)]
+        target: Target,
     },
     /// Propose changes for the person to accept or reject
     #[command(after_help = concat!(
@@ -104,6 +107,17 @@ pub enum VerbArgs {
         /// Continue this thread
         #[arg(long, value_name = "ID")]
         thread: Option<String>,
+    },
+    /// Comment on the plan, or reply to a comment, as its agent
+    #[command(after_help = concat!(
+        "Input: {text, quote?, section?, occurrence?} or {text, reply_to}\n\nExample:\n",
+        r#"  planseat comment --input '{"quote":"a Redis list","text":"Is Redis deployed there?"}'"#
+    ))]
+    Comment {
+        #[command(flatten)]
+        args: InputArgs,
+        #[command(flatten)]
+        target: Target,
     },
     /// Report the state and steps of a run
     #[command(after_help = concat!(
@@ -163,7 +177,11 @@ pub struct RunInput {
 
 impl From<RunInput> for Call {
     fn from(RunInput { to, payload }: RunInput) -> Self {
-        Self::Signal(Signal { kind: "run.status".into(), revision: None, payload: json!(payload), to })
+        Self::Signal(Addressed {
+            signal: AgentSignal::RunStatus(payload),
+            revision: None,
+            to: to.map(Into::into),
+        })
     }
 }
 
@@ -172,7 +190,9 @@ pub async fn run(args: VerbArgs) -> Result<(), Refusal> {
     let call = |seat: SeatArg, call: Call| (seat, Some(Verb::Call(call)));
     let mut then_wait = None;
     let (seat, verb) = match args {
-        VerbArgs::Signals { seat, input: Some(input), .. } => call(seat, Call::Signal(read_input(&input)?)),
+        VerbArgs::Signals { seat, input: Some(input), .. } => {
+            call(seat, Call::Signal(read_input::<Signal>(&input)?.parse_as_agent()?))
+        }
         VerbArgs::Signals { seat, wait, input: None } => {
             then_wait = Some(wait);
             (seat, None)
@@ -180,7 +200,14 @@ pub async fn run(args: VerbArgs) -> Result<(), Refusal> {
         VerbArgs::Read { seat, section, since } => {
             call(seat, Call::Read(Read { section, since: since.map(Revision) }))
         }
-        VerbArgs::Respond { args, next, wait } => {
+        VerbArgs::Respond { args, target, .. } if target.is_seatless() => {
+            return output::line(&target.call(Call::Respond(read_input(&args.input)?, None)).await?);
+        }
+        VerbArgs::Comment { args, target } if target.is_seatless() => {
+            return output::line(&target.call(Call::Comment(read_input(&args.input)?)).await?);
+        }
+        VerbArgs::Comment { args, .. } => call(args.seat, Call::Comment(read_input(&args.input)?)),
+        VerbArgs::Respond { args, next, wait, .. } => {
             then_wait = next.then_some(wait);
             (
                 args.seat,

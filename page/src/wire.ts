@@ -23,6 +23,10 @@ export type ActorKind = "person" | "agent";
  */
 export type AgentRecord = { actor: ActorId, role: Role,
 /**
+ * The people whose requests it takes. None for everyone.
+ */
+serves: Array<ActorId> | null,
+/**
  * The shell command that starts its seat again.
  */
 command: string, declared: Declared,
@@ -37,11 +41,11 @@ paused: boolean,
 /**
  * The request whose reply waits for the person's answer.
  */
-question: RequestNumber | null,
+question: MessageNumber | null,
 /**
  * The request that it has made a draft for.
  */
-drafting: RequestNumber | null,
+drafting: MessageNumber | null,
 /**
  * The alias of the model with which its seat splits orders.
  */
@@ -64,9 +68,9 @@ thread?: Label, };
 /**
  * Something to settle before the plan can be approved.
  */
-export type Blocker = { "kind": "suggestion", id: Label, damaged: boolean, } | { "kind": "request", id: Label, number: RequestNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, } | { "kind": "comment", id: Label, };
+export type Blocker = { "kind": "suggestion", id: Label, damaged: boolean, } | { "kind": "request", id: Label, number: MessageNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, } | { "kind": "comment", id: Label, };
 
-export type Change = {
+export type ChangedWords = {
 /**
  * The words that were added, in the later text.
  */
@@ -83,7 +87,7 @@ export type Changes = { from: string, to: string,
 /**
  * The later text, without suggestion markup.
  */
-text: string, changes: Array<Change>, };
+text: string, changes: Array<ChangedWords>, };
 
 /**
  * One tab or one seat process, across its reconnects.
@@ -100,11 +104,15 @@ range: Range | null,
 /**
  * The selected text when it was written.
  */
-quote: string | null, text: string, replies: Array<CommentReply>, state: CommentState,
+quote: string | null, text: string,
+/**
+ * They follow the first `replies_from`, which the client has already.
+ */
+replies: Array<CommentReply>, replies_from: number, state: CommentState,
 /**
  * The request that last carried it to an agent.
  */
-request: RequestNumber | null, at: Time, };
+request: MessageNumber | null, at: Time, };
 
 export type CommentReply = { author: ActorId, text: string, at: Time, };
 
@@ -153,6 +161,11 @@ export type DraftTask = { key: Label, title: string, risk: Risk, area: string, d
 section?: string, };
 
 /**
+ * How many of each kind come before those that were sent. With all at 0, nothing does.
+ */
+export type Earlier = { messages: number, runs: number, orders: number, versions: number, rejections: number, };
+
+/**
  * A signal as it is delivered.
  */
 export type Envelope = { kind: string,
@@ -182,7 +195,7 @@ revision?: Revision, payload: unknown,
 /**
  * `all` or `actor:ID`.
  */
-to?: string, } | { "type": "presence", revision: Revision, cursor: Cursor | null, } | { "type": "ping" };
+to?: string, } | { "type": "presence", revision: Revision, cursor: Cursor | null, } | { "type": "earlier", before: Earlier, } | { "type": "ping" };
 
 export type Intent = "edit" | "chat";
 
@@ -220,7 +233,7 @@ owner: string | null, title: string, path: string | null, repository: string | n
  */
 version: number,
 /**
- * Suggestions, finished runs and questions that wait for a person.
+ * Suggestions, finished runs, comments, questions and new agents that wait for a person.
  */
 for_person: number,
 /**
@@ -242,6 +255,11 @@ export type Member = { name: string, access: Access,
  * They came by the link, and go with it.
  */
 by_link: boolean, };
+
+/**
+ * Counts the messages of all of a plan's threads from 1. Unlike a label, it is never reused.
+ */
+export type MessageNumber = number;
 
 export type NewComment = { id: Label,
 /**
@@ -302,7 +320,7 @@ all: boolean, records: Records, } | { "type": "access", access: Access, } | { "t
 /**
  * Only for an operation.
  */
-stamp?: Stamp, } | { "type": "error", seq?: number, code: Code, message: string, hint: string, } | { "type": "presence", session: number, actor: ActorId, revision: Revision, cursor: Cursor | null, gone: boolean, } | { "type": "seats", seats: Array<Seat>, } | { "type": "pong" };
+stamp?: Stamp, } | { "type": "error", seq?: number, code: Code, message: string, hint: string, } | { "type": "presence", session: number, actor: ActorId, revision: Revision, cursor: Cursor | null, gone: boolean, } | { "type": "waiting", count: number, } | { "type": "seats", seats: Array<Seat>, } | { "type": "pong" };
 
 export type Outcome = "changed" | "answered" | "needs-input" | "declined" | "warning";
 
@@ -327,7 +345,7 @@ text: string,
  */
 angle: string | null, state: PartState, };
 
-export type PartState = { "kind": "held", until: Time, } | { "kind": "sent", request: RequestNumber, } | { "kind": "dropped" };
+export type PartState = { "kind": "held", until: Time, } | { "kind": "sent", request: MessageNumber, } | { "kind": "dropped" };
 
 /**
  * What a person may send.
@@ -365,27 +383,48 @@ export type PlanState = "draft" | "approved";
 export type Range = [number, number];
 
 /**
- * After a join, everything; afterwards, the records that changed. A missing field did not change.
+ * After a join, what is open and the recent past; afterwards, the records that changed.
  * Ranges refer to the text at the revision of the message that carries them.
  */
 export type Records = { plan?: PlanRecord, actors?: Array<Actor>, agents?: Array<AgentRecord>, orders?: Array<OrderRecord>,
 /**
  * After a join, only the open ones.
  */
-suggestions?: Array<SuggestionRecord>, requests?: Array<RequestRecord>, runs?: Array<RunRecord>, board?: TaskBoard, comments?: Array<CommentRecord>, versions?: Array<VersionRecord>,
+suggestions?: Array<SuggestionRecord>, rejections?: Array<RejectionRecord>, requests?: Array<RequestRecord>, runs?: Array<RunRecord>, board?: TaskBoard, comments?: Array<CommentRecord>, versions?: Array<VersionRecord>,
 /**
- * Always the whole list. A lock whose range has become empty holds nothing.
+ * A lock whose range has become empty holds nothing.
  */
 locks?: Array<LockRecord>,
 /**
- * Always the whole list.
+ * The ids of the locks that were removed.
+ */
+unlocked?: Array<Label>,
+/**
+ * A blocker is known by its `kind` and its `number`, or its `id` if it has none.
  */
 blockers?: Array<Blocker>,
+/**
+ * What does not block approval, or no longer does.
+ */
+unblocked?: Array<Blocker>,
 /**
  * Who wrote the text, from its start to its end. Sent after a join, and with an operation
  * whose inserts are not its sender's own words, such as an undo.
  */
-authorship?: Array<Stretch>, };
+authorship?: Array<Stretch>,
+/**
+ * After a join and after each `earlier`: what to send back for more of the past.
+ */
+earlier?: Earlier, };
+
+/**
+ * What a rejected suggestion would have changed, and why it was rejected.
+ */
+export type RejectionRecord = { id: string,
+/**
+ * Who had suggested it.
+ */
+actor: ActorId | null, old: string, new: string, reason: string | null, request: MessageNumber | null, run: RunNumber | null, at: Time, };
 
 export type Reply = { text: string, outcome: Outcome,
 /**
@@ -401,18 +440,13 @@ export type Report = { risk: Risk, summary: string, };
 export type RequestKind = "edit" | "chat" | "task" | "breakdown" | "review" | "relayed" | "raised";
 
 /**
- * Counts a plan's requests from 1. Unlike a [`Label`], it is never reused.
- */
-export type RequestNumber = number;
-
-/**
  * One turn of a thread: something asked of an agent, and its answer.
  */
-export type RequestRecord = { number: RequestNumber, id: Label,
+export type RequestRecord = { number: MessageNumber, id: Label,
 /**
  * The first request of its thread; its own number if it opened one.
  */
-thread: RequestNumber, kind: RequestKind, from: ActorId, text: string, range: Range | null,
+thread: MessageNumber, kind: RequestKind, from: ActorId, text: string, range: Range | null,
 /**
  * The selected text when it was asked.
  */
@@ -420,7 +454,11 @@ quote: string | null, section: string | null, state: RequestState,
 /**
  * The agent that works on it, or did.
  */
-agent: ActorId | null, notes: Array<Note>, reply: Reply | null, at: Time, };
+agent: ActorId | null, notes: Array<Note>, reply: Reply | null,
+/**
+ * The reply is a question or a warning that the person has not taken up.
+ */
+awaits_answer: boolean, at: Time, };
 
 export type RequestState = "queued" | "working" | "answered" | "stopped" | "taken_back";
 
@@ -450,7 +488,7 @@ number?: RunNumber,
 with_later?: boolean, };
 
 /**
- * Counts a plan's runs from 1. Unlike a [`Label`], it is never reused.
+ * Counts a plan's runs from 1. Unlike a label, it is never reused.
  */
 export type RunNumber = number;
 
@@ -458,7 +496,7 @@ export type RunRecord = { number: RunNumber,
 /**
  * Its label, which a later run may use again.
  */
-run: Label, actor: ActorId, request: RequestNumber | null, state: RunState, steps: Array<Step>,
+run: Label, actor: ActorId, request: MessageNumber | null, state: RunState, steps: Array<Step>,
 /**
  * What it wrote that still stands; an empty range is a place where it only deleted.
  * Left empty once the run is reviewed.
@@ -554,7 +592,7 @@ author: string,
  */
 actor: ActorId | null, kind: SuggestionKind, state: SuggestionState,
 /**
- * Mark and trailer. Whatever of it lies outside the two halves is markup.
+ * Mark and trailer. Whatever of it lies outside the two halves is markup. Empty once it is settled.
  */
 range: Range,
 /**
@@ -564,7 +602,7 @@ old_range: Range | null,
 /**
  * The text that rejecting removes. Text typed at either edge joins it.
  */
-new_range: Range | null, request: RequestNumber | null, run: RunNumber | null, at: Time, };
+new_range: Range | null, request: MessageNumber | null, run: RunNumber | null, at: Time, };
 
 export type SuggestionState = "pending" | "damaged" | "accepted" | "rejected" | "withdrawn";
 

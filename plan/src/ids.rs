@@ -1,6 +1,12 @@
 //! The small value types that name things and moments.
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{
+    borrow::Cow,
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
@@ -46,6 +52,11 @@ impl ActorId {
     /// The same facts always give the same actor.
     pub fn derive(prefix: &str, facts: &[&str]) -> Self {
         Self(format!("{prefix}_{}", &crate::text::digest(&facts.join("\0"))[..12]).into())
+    }
+
+    /// With or without `actor:` before it.
+    pub fn from_address(address: &str) -> Self {
+        Self(address.strip_prefix("actor:").unwrap_or(address).into())
     }
 }
 
@@ -100,6 +111,26 @@ impl PartialEq for Label {
     }
 }
 
+impl Eq for Label {}
+
+impl Ord for Label {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_text().cmp(&other.as_text())
+    }
+}
+
+impl PartialOrd for Label {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Label {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.as_text().hash(hasher);
+    }
+}
+
 impl fmt::Display for Label {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.as_text().fmt(formatter)
@@ -116,14 +147,35 @@ impl<'de> Deserialize<'de> for Label {
     }
 }
 
-/// Counts a plan's requests from 1. Unlike a [`Label`], it is never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-pub struct RequestNumber(pub u32);
+/// Tells a revision of one history from the same number in another, such as a restored backup's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Stamp(pub u32);
 
-/// Counts a plan's orders from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-pub struct OrderNumber(pub u32);
+macro_rules! numbers {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
+        pub struct $name(pub u32);
 
-/// Counts a plan's runs from 1. Unlike a [`Label`], it is never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-pub struct RunNumber(pub u32);
+        impl $name {
+            /// The number of the one that has so many before it.
+            pub fn after(count: usize) -> Self {
+                Self(count as u32 + 1)
+            }
+
+            /// Zero, which only comes from outside, gives an index past any list's end.
+            pub fn index(self) -> usize {
+                (self.0 as usize).wrapping_sub(1)
+            }
+        }
+    )*};
+}
+
+numbers! {
+    /// Counts the messages of all of a plan's threads from 1. Unlike a label, it is never reused.
+    MessageNumber;
+    /// Counts a plan's orders from 1.
+    OrderNumber;
+    /// Counts a plan's runs from 1. Unlike a label, it is never reused.
+    RunNumber;
+}

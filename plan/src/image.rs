@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
-use crate::{Code, Refusal};
+use crate::refusal::{Code, Refusal};
 
 pub const IMAGE_BYTES: usize = 10 << 20;
 /// Over all of one plan's images.

@@ -3,7 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Code, Refusal, text};
+use crate::{
+    refusal::{Code, Refusal},
+    text,
+};
 
 /// For what agents write by hand: an unknown field is most likely a misspelt one.
 pub fn strict<T: DeserializeOwned>(mut json: Value) -> Result<T, Refusal> {

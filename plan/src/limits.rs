@@ -1,10 +1,14 @@
 //! The stated limits. Past one, the answer is `TOO_LARGE`.
 
-use crate::{Code, Refusal};
+use serde::Serialize;
+
+use crate::refusal::{Code, Refusal};
 
 pub const PLAN_BYTES: usize = 10 << 20;
 pub const MESSAGE_BYTES: usize = 64 << 10;
 pub const OPEN_REQUESTS: usize = 1_000;
+/// How much of a selection is kept to show what was asked about.
+pub const QUOTE_CHARS: usize = 4_000;
 pub const NAME_CHARS: usize = 80;
 /// Items in one list of edits, steps, choices or tasks.
 pub const LIST_ITEMS: usize = 1_000;
@@ -65,11 +69,33 @@ pub fn check_message(what: &str, text: &str) -> Result<(), Refusal> {
     Err(Code::TooLarge.because(format!("{what} is {} bytes; the limit is 64 KB", text.len())))
 }
 
+pub fn serialized_bytes(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(0, |json| json.len())
+}
+
+/// For a message with several fields.
+pub fn check_serialized(what: &str, value: &impl Serialize) -> Result<(), Refusal> {
+    check_message(what, &serde_json::to_string(value).unwrap_or_default())
+}
+
 pub fn check_list<T>(what: &str, items: &[T]) -> Result<(), Refusal> {
-    if items.len() <= LIST_ITEMS {
+    check_count(what, items.len())
+}
+
+pub fn check_count(what: &str, count: usize) -> Result<(), Refusal> {
+    if count <= LIST_ITEMS {
         return Ok(());
     }
-    Err(Code::TooLarge.because(format!("there are {} {what}; the limit is {LIST_ITEMS}", items.len())))
+    Err(Code::TooLarge.because(format!("there are {count} {what}; the limit is {LIST_ITEMS}")))
+}
+
+pub fn check_no_nul(text: &str) -> Result<(), Refusal> {
+    if text.contains('\0') {
+        return Err(
+            Code::InvalidInput.because("the text holds a NUL character, which would make its export binary")
+        );
+    }
+    Ok(())
 }
 
 #[test]

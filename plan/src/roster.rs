@@ -1,15 +1,22 @@
-//! The agents at a plan, and what each may do.
+//! The people and agents at a plan, each agent's role, and whom it works for.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActorId, ClientId, Code, Event, Plan, Refusal, RequestNumber, RunNumber, Time,
-    command::Transaction,
-    limits,
-    order::Planner,
-    wire::{ActorKind, AgentRecord, Declared, Role, Seated, Sit},
+    event::{AgentChange, RosterEvent},
+    ids::{ActorId, ClientId, MessageNumber, RunNumber, Time},
+    refusal::{Code, Refusal},
+    values::{Actor, ActorKind, Declared, Role, Service},
 };
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Roster {
+    actors: Vec<Actor>,
+    /// Those that have had a seat, in the order that they first sat down.
+    agents: Vec<Agent>,
+}
+
+/// [`AgentChange`] says what the fields mean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     pub actor: ActorId,
@@ -18,98 +25,195 @@ pub struct Agent {
     pub role_since: Time,
     pub asking: bool,
     pub paused: bool,
-    pub question: Option<RequestNumber>,
-    /// The path of the copy that it last made for a request.
-    pub draft: Option<(RequestNumber, String)>,
-    pub planner: Option<Planner>,
+    pub question: Option<MessageNumber>,
+    pub draft: Option<(MessageNumber, String)>,
+    pub rejections_seen: usize,
+    pub seat: Seat,
+}
+
+/// What lasts only as long as an agent's latest seat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seat {
+    pub client: ClientId,
     pub command: String,
     pub declared: Declared,
-    /// Its latest seat.
-    pub seat: ClientId,
-    /// The request that its writes and runs attach to.
-    pub claim: Option<RequestNumber>,
-    /// A run that the person stopped, and that the agent has not yet let go of.
-    pub halted: Option<RunNumber>,
-    /// A run that it has just heard was undone, and may try to undo again.
-    pub echo: Option<RunNumber>,
-    /// The role that `signals` last told it of.
+    pub planner: Option<Planner>,
+    pub claim: Option<MessageNumber>,
+    pub stopped_run: Option<RunNumber>,
+    pub undone_run: Option<RunNumber>,
     pub told: Option<Role>,
-    /// How many of the plan's rejections it has had the chance to see.
-    pub rejections_seen: usize,
+}
+
+/// The model that a seat offers for splitting orders.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Planner {
+    pub alias: String,
+    pub failures: u32,
+    pub rests_until: Time,
 }
 
 impl Agent {
-    pub fn record(&self) -> AgentRecord {
-        let Self { actor, role, command, declared, asking, paused, question, draft, planner, .. } =
-            self.clone();
-        let (drafting, planner) = (draft.map(|(request, _)| request), planner.map(|planner| planner.alias));
-        AgentRecord { actor, role, command, declared, asking, paused, question, drafting, planner }
-    }
-
     /// Whether it takes requests.
     pub fn works(&self) -> bool {
         matches!(self.role, Role::Primary | Role::Helper)
     }
-}
 
-/// One line without control sequences; None if that is empty or longer than `limit`.
-pub fn clean_name(text: &str, limit: usize) -> Option<String> {
-    let mut clean = String::new();
-    let mut characters = text.chars();
-    while let Some(character) = characters.next() {
-        match character {
-            '\u{1b}' => match characters.next() {
-                Some('[') => drop(characters.find(|end| ('@'..='~').contains(end))),
-                Some(']') if characters.find(|end| matches!(end, '\u{7}' | '\u{1b}')) == Some('\u{1b}') => {
-                    characters.next();
+    pub fn is_changed_by(&self, change: &AgentChange) -> bool {
+        let mut changed = self.clone();
+        changed.apply(change, self.role_since);
+        changed != *self
+    }
+
+    fn apply(&mut self, change: &AgentChange, at: Time) {
+        match change.clone() {
+            AgentChange::Role(role) => (self.role, self.role_since, self.seat.told) = (role, at, None),
+            AgentChange::Asking(asking) => self.asking = asking,
+            AgentChange::Paused(paused) => self.paused = paused,
+            AgentChange::Question(question) => self.question = question,
+            AgentChange::Draft(draft) => self.draft = draft,
+            AgentChange::RejectionsSeen(count) => self.rejections_seen = count,
+            AgentChange::Claim(request) => self.seat.claim = request,
+            AgentChange::StoppedRun(run) => self.seat.stopped_run = run,
+            AgentChange::UndoneRun(run) => self.seat.undone_run = run,
+            AgentChange::Told(role) => self.seat.told = Some(role),
+            AgentChange::Planner { failures, rests_until } => {
+                if let Some(planner) = &mut self.seat.planner {
+                    (planner.failures, planner.rests_until) = (failures, rests_until);
                 }
-                _ => {}
+            }
+        }
+    }
+}
+
+impl Roster {
+    pub fn apply(&mut self, event: &RosterEvent, at: Time) {
+        match event.clone() {
+            RosterEvent::Joined(actor) => match self.actors.iter_mut().find(|known| known.id == actor.id) {
+                Some(known) => *known = actor,
+                None => self.actors.push(actor),
             },
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
-            _ if character.is_control() => {}
-            _ => clean.push(character),
+            RosterEvent::Seated { actor, seat: client, command, declared, planner } => {
+                let planner =
+                    planner.map(|alias| Planner { alias, failures: 0, rests_until: Time::default() });
+                let (claim, stopped_run, undone_run, told) = Default::default();
+                let declared = *declared;
+                self.seat(
+                    actor,
+                    Seat { client, command, declared, planner, claim, stopped_run, undone_run, told },
+                    at,
+                );
+            }
+            RosterEvent::Agent(actor, change) => {
+                if let Some(agent) = self.agents.iter_mut().find(|agent| agent.actor == actor) {
+                    agent.apply(&change, at);
+                }
+            }
         }
     }
-    let clean = clean.trim();
-    (1..=limit).contains(&clean.chars().count()).then(|| clean.into())
-}
 
-impl Declared {
-    fn cleaned(&self) -> Self {
-        let clean = |value: &Option<String>, limit| clean_name(value.as_ref()?, limit);
-        let is_web = |url: &String| url.starts_with("https://") || url.starts_with("http://");
-        Self {
-            model: clean(&self.model, 80),
-            effort: clean(&self.effort, 24),
-            client: clean(&self.client, 80),
-            session: clean(&self.session, 120),
-            session_url: clean(&self.session_url, 2_048).filter(is_web),
+    fn seat(&mut self, actor: ActorId, seat: Seat, at: Time) {
+        match self.agents.iter_mut().find(|agent| agent.actor == actor) {
+            Some(agent) => (agent.seat, agent.role_since) = (seat, at),
+            None => self.agents.push(Agent {
+                actor,
+                role: Role::Observer,
+                role_since: at,
+                asking: true,
+                paused: false,
+                question: None,
+                draft: None,
+                rejections_seen: 0,
+                seat,
+            }),
         }
     }
-}
 
-impl Plan {
-    pub fn agent(&self, actor: &ActorId) -> Option<&Agent> {
-        self.agents.iter().find(|agent| &agent.actor == actor)
+    pub fn actors(&self) -> &[Actor] {
+        &self.actors
     }
 
-    pub(crate) fn primary(&self) -> Option<&Agent> {
+    pub fn agents(&self) -> &[Agent] {
+        &self.agents
+    }
+
+    pub fn actor(&self, id: &ActorId) -> Option<&Actor> {
+        self.actors.iter().find(|actor| actor.id == *id)
+    }
+
+    pub fn agent(&self, id: &ActorId) -> Option<&Agent> {
+        self.agents.iter().find(|agent| agent.actor == *id)
+    }
+
+    pub fn is_agent(&self, id: &ActorId) -> bool {
+        self.actor(id).is_some_and(|actor| actor.kind == ActorKind::Agent)
+    }
+
+    /// The person whom an actor works for, which on one person's channel is not known.
+    pub fn owner<'a>(&'a self, id: &'a ActorId) -> &'a ActorId {
+        self.actor(id).and_then(|actor| actor.service.as_ref()).map_or(id, |service| &service.owner)
+    }
+
+    pub fn primary(&self) -> Option<&Agent> {
         self.agents.iter().find(|agent| agent.role == Role::Primary)
     }
 
-    pub(crate) fn works(&self, actor: &ActorId) -> bool {
-        self.agent(actor).is_some_and(Agent::works)
+    pub fn helper(&self, id: &ActorId) -> Option<&Agent> {
+        self.agent(id).filter(|agent| agent.role == Role::Helper)
     }
 
-    pub(crate) fn name_of(&self, actor: &ActorId) -> &str {
-        self.actor(actor).map_or("an agent", |actor| &actor.name)
+    /// Work for a helper stays with it. All other work follows the primary's place.
+    pub fn recipient(&self, named: Option<&ActorId>) -> Option<&Agent> {
+        named.and_then(|id| self.helper(id)).or_else(|| self.primary())
     }
 
-    /// For a request that names the agent it is for.
-    pub(crate) fn check_takes_requests(&self, to: Option<&ActorId>) -> Result<(), Refusal> {
-        let Some(to) = to.filter(|to| !self.works(to)) else { return Ok(()) };
-        let name = self.name_of(to);
-        Err(match self.agent(to).map(|agent| agent.role) {
+    pub fn works(&self, id: &ActorId) -> bool {
+        self.agent(id).is_some_and(Agent::works)
+    }
+
+    pub fn name(&self, id: &ActorId) -> &str {
+        self.actor(id).map_or("an agent", |actor| &actor.name)
+    }
+
+    /// "Otto", "Otto and Ada", "Otto, Ada and Kim".
+    pub fn names<'a>(&self, ids: impl IntoIterator<Item = &'a ActorId>) -> String {
+        let names: Vec<&str> = ids.into_iter().map(|id| self.name(id)).collect();
+        match names.split_last() {
+            Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+            _ => names.concat(),
+        }
+    }
+
+    /// Whether an agent takes work from an actor. On one person's channel every agent does.
+    pub fn serves(&self, agent: &ActorId, asker: &ActorId) -> bool {
+        self.actor(agent).is_none_or(|agent| self.actor_serves(agent, asker))
+    }
+
+    /// An agent that asks must serve nobody whom this one does not, or it could pass their requests on.
+    pub fn actor_serves(&self, actor: &Actor, asker: &ActorId) -> bool {
+        let Some(own) = &actor.service else { return true };
+        let is_served = |person: &ActorId| own.people().any(|served| served == person);
+        match self.actor(asker).and_then(|asker| asker.service.as_ref()) {
+            Some(theirs) => theirs.people().all(is_served),
+            None => is_served(asker),
+        }
+    }
+
+    /// Refuses at once what would never be delivered. None is the primary; without one, a request waits.
+    pub fn check_serves(&self, agent: Option<&ActorId>, asker: &ActorId) -> Result<(), Refusal> {
+        let agent = agent.or_else(|| Some(&self.primary()?.actor));
+        match agent.filter(|agent| !self.serves(agent, asker)).and_then(|agent| self.actor(agent)) {
+            Some(Actor { name, service: Some(Service { owner_name, .. }), .. }) => Err(Code::Forbidden
+                .because(format!("{name} is {owner_name}'s agent, and takes no requests from you"))
+                .hint(format!("Seat your own agent, or have {owner_name} start theirs with --allow."))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Like [`Self::check_serves`], and an agent that is named must have a role that gets requests.
+    pub fn check_takes_requests(&self, to: Option<&ActorId>, asker: &ActorId) -> Result<(), Refusal> {
+        let Some(idle) = to.filter(|to| !self.works(to)) else { return self.check_serves(to, asker) };
+        let name = self.name(idle);
+        Err(match self.agent(idle).map(|agent| agent.role) {
             None => Code::NotFound.because("a request must be addressed to an agent"),
             Some(Role::Disconnected) => {
                 Code::AgentDisconnected.because(format!("{name} was disconnected")).hint("Ask another agent.")
@@ -119,99 +223,9 @@ impl Plan {
                 .hint("Make it the primary or a helper first."),
         })
     }
-}
-
-pub fn seat_succeeded() -> Refusal {
-    Code::AgentDisconnected
-        .because("a newer seat of this agent has taken its place")
-        .hint("Use that seat, or stop this one and start it again.")
-}
-
-impl Transaction<'_> {
-    pub fn sit(&mut self, sit: &Sit) -> Result<Seated, Refusal> {
-        let (ActorKind::Agent, Some((seat, _))) = (self.caller.actor.kind, &self.caller.message) else {
-            return Err(Code::Forbidden.because("only a seat may sit"));
-        };
-        limits::check_message("the command", &sit.command)?;
-        let me = self.me().clone();
-        let before = self.agent(&me).cloned();
-        let answered =
-            self.primary().is_some_and(|primary| primary.actor != me && self.is_present(&primary.actor));
-        // A restart is no arrival: the agent stays what the person made it.
-        let kept = before.as_ref().filter(|agent| agent.role != Role::Disconnected);
-        self.close_runs_of(&me);
-        self.release_claims_of(&me);
-        self.emit(Event::Agent(Box::new(Agent {
-            actor: me,
-            role: kept.map_or(Role::Observer, |agent| agent.role),
-            role_since: self.now(),
-            asking: kept.is_none_or(|agent| agent.asking),
-            paused: kept.is_some_and(|agent| agent.paused),
-            question: kept.and_then(|agent| agent.question),
-            draft: kept.and_then(|agent| agent.draft.clone()),
-            planner: sit
-                .planner
-                .as_deref()
-                .and_then(|alias| clean_name(alias, limits::NAME_CHARS))
-                .map(Planner::new),
-            command: sit.command.clone(),
-            declared: sit.declared.cleaned(),
-            seat: seat.clone(),
-            claim: None,
-            halted: None,
-            echo: None,
-            told: None,
-            rejections_seen: before.as_ref().map_or(0, |agent| agent.rejections_seen),
-        })));
-        if !answered {
-            self.take_empty_place();
-        }
-        Ok(Seated { role: self.seated_agent()?.role, revision: self.revision })
-    }
-
-    pub fn is_present(&self, agent: &ActorId) -> bool {
-        self.caller.present.contains(agent)
-    }
-
-    pub fn update_agent(&mut self, actor: &ActorId, change: impl FnOnce(&mut Agent)) {
-        let Some(before) = self.agent(actor) else { return };
-        let mut agent = before.clone();
-        change(&mut agent);
-        if agent != *before {
-            self.emit(Event::Agent(agent.into()));
-        }
-    }
-
-    /// The caller, if it is an agent's latest seat.
-    pub fn seated_agent(&self) -> Result<&Agent, Refusal> {
-        let agent =
-            self.agent(self.me()).ok_or_else(|| Code::Forbidden.because("only a seat may do this"))?;
-        if self.caller.message.as_ref().is_none_or(|(client, _)| *client != agent.seat) {
-            return Err(seat_succeeded());
-        }
-        Ok(agent)
-    }
-
-    /// The caller, if it is an agent that may answer and suggest.
-    pub fn working_agent(&self) -> Result<&Agent, Refusal> {
-        let agent = self.seated_agent()?;
-        match agent.role {
-            Role::Primary | Role::Helper => Ok(agent),
-            Role::Observer => Err(self.not_primary("an observer, which may only read")),
-            Role::Disconnected => Err(Code::AgentDisconnected.because("the person disconnected this agent")),
-        }
-    }
-
-    /// For what concerns the whole plan: of the seats, only the primary's may do it.
-    pub fn check_no_lesser_seat(&self) -> Result<(), Refusal> {
-        match self.agent(self.me()).map(|_| self.working_agent()).transpose()? {
-            Some(agent) if agent.role == Role::Helper => Err(self.not_primary("a helper")),
-            _ => Ok(()),
-        }
-    }
 
     pub fn not_primary(&self, role: &str) -> Refusal {
-        let primary = self.primary().map_or("nobody", |primary| self.name_of(&primary.actor));
+        let primary = self.primary().map_or("nobody", |primary| self.name(&primary.actor));
         Code::NotPrimary.because(format!("this agent is {role}; {primary} is the primary"))
     }
 }

@@ -1,6 +1,9 @@
 //! The code, hint and details that each error of a task list is reported with.
 
-use crate::{Code, Refusal, tasks::Error};
+use crate::{
+    refusal::{Code, Refusal},
+    tasks::Error,
+};
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {

@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 
 use planseat_plan::{
     ActorId, Label, Revision, input,
-    wire::{Call, Completion, CompletionRequest, Envelope, Signal},
+    wire::{Address, Addressed, AgentSignal, Call, Completion, CompletionRequest, Envelope},
 };
-use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 
 /// An agent that reads no signals must not make the seat grow.
@@ -23,11 +22,10 @@ pub struct OpenRequest {
 impl OpenRequest {
     /// The call that takes a completion to whoever asked.
     pub fn answer(&self, completion: Completion) -> Call {
-        Call::Signal(Signal {
-            kind: "complete.suggestion".into(),
+        Call::Signal(Addressed {
+            signal: AgentSignal::Completion(Completion { request: self.request.clone(), ..completion }),
             revision: Some(self.revision),
-            payload: json!(Completion { request: self.request.clone(), ..completion }),
-            to: Some(self.from.to_string()),
+            to: Some(Address::Actor(self.from.clone())),
         })
     }
 }

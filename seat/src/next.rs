@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use planseat_plan::wire::Delivery;
+use planseat_plan::wire::{Delivery, DraftTask};
 use serde_json::json;
 
 /// Quotes each word for a POSIX shell.
@@ -45,7 +45,7 @@ impl Commands {
         let Some(context) = &delivery.context else { return Vec::new() };
         let (payload, read) = (&delivery.envelope.payload, self.line(&["read"], &[]));
         if delivery.envelope.kind == "plan.tasks.request" {
-            let tasks = json!([{ "key": "t1", "title": "The first task", "risk": "low", "area": "", "dependsOn": [], "section": "The heading that it comes from" }]);
+            let tasks = [DraftTask::example()];
             let payload =
                 json!({ "request": payload["request"], "revision": payload["revision"], "tasks": tasks });
             let result = json!({ "kind": "plan.tasks.result", "to": "all", "payload": payload });

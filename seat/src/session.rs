@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use planseat_plan::{
     ClientId, Code, Refusal, limits,
-    wire::{Call, Inbound, Join, Outbound},
+    wire::{Call, CallResult, Inbound, Join, Outbound},
 };
 use serde_json::Value;
 use tokio::{sync::oneshot, time::Instant};
@@ -77,7 +77,9 @@ impl Session {
     /// After an error the socket is of no more use.
     pub fn receive(&mut self, message: Outbound) -> Result<(), Refusal> {
         match message {
-            Outbound::Ack { seq, result, .. } => self.answer(seq, Ok(result.unwrap_or_default())),
+            Outbound::Ack { seq, result, .. } => {
+                self.answer(seq, Ok(result.map(CallResult::into_json).unwrap_or_default()))
+            }
             Outbound::Error { seq: Some(seq), refusal } if refusal.code == Code::StoreFailed => {
                 self.pending.entry(seq).and_modify(|call| call.failure = Some(refusal));
             }

@@ -5,7 +5,8 @@ use std::{collections::HashMap, error::Error, path::Path, sync::Arc};
 
 use planseat_channel::{Channel, SteppedPlan};
 use planseat_plan::{
-    ClientId, Event, Plan, Refusal,
+    ClientId, Plan, Refusal,
+    event::{ApprovalEvent, Content, DocumentEvent, Event, ThreadEvent},
     wire::{Call, Draft, Inbound, Outbound, Source},
 };
 use planseat_seat::testing::{SeatState, Session};
@@ -117,22 +118,31 @@ impl Scene {
     /// What each entry did, and the text that its operations add up to.
     async fn audit(&self) -> Outcome<Value> {
         let (mut text, mut entries) = (self.draft.clone(), Vec::new());
+        // For each message in turn, its id if it is a request.
+        let mut ids = Vec::new();
         for entry in self.plan.log().await? {
             let (mut inserted, mut replies, mut approved) = (String::new(), Vec::new(), None);
             for event in &entry.events {
                 match event {
-                    Event::Edited(edit) => {
+                    Event::Document(DocumentEvent::Edited(edit)) => {
                         inserted.extend(edit.op.splices().iter().map(|splice| splice.text));
                         text = edit.op.applied_to(&text);
                     }
-                    Event::Relayed(signal) if signal.kind == "agent.reply" => {
-                        replies.push(&signal.payload["request"])
+                    Event::Thread(ThreadEvent::Posted(post)) => {
+                        if let Content::Answer(answer) = &post.content {
+                            replies.push(json!(ids.get(answer.request.index())));
+                        }
+                        ids.push(if let Content::Request(prompt) = &post.content {
+                            Some(prompt.id.clone())
+                        } else {
+                            None
+                        });
                     }
-                    Event::Approval(Some(_)) => approved = Some(text.clone()),
+                    Event::Approval(ApprovalEvent::Approved { .. }) => approved = Some(text.clone()),
                     _ => {}
                 }
             }
-            let (message, typed) = (&entry.message, entry.own_edit().is_some());
+            let (message, typed) = (&entry.sender, entry.own_edit().is_some());
             entries.push(json!({
                 "message": message, "typed": typed, "inserted": inserted, "replies": replies, "approved": approved,
             }));

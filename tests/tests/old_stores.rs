@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use planseat_plan::Event;
+use planseat_plan::event::Event;
 use planseat_tests::{Person, Ran, Started, World, eventually, http, program, range_of};
 use serde_json::{Value, json};
 

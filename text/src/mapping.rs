@@ -9,6 +9,7 @@ pub enum Edges {
     Open,
 }
 
+#[derive(Debug)]
 pub struct Mapping<'a>(Vec<Splice<'a>>);
 
 impl<'a> Mapping<'a> {
@@ -16,11 +17,9 @@ impl<'a> Mapping<'a> {
         Self(op.splices())
     }
 
-    /// From the text after the operation to the text before it.
-    pub fn back_over(op: &'a Op) -> Self {
-        Self(
-            op.splices().iter().map(|splice| Splice { old: splice.new, new: splice.old, text: "" }).collect(),
-        )
+    /// From the text after the operation to the text before it. It knows only positions, not the inserted text.
+    pub fn reversed(&self) -> Mapping<'static> {
+        Mapping(self.0.iter().map(|splice| Splice { old: splice.new, new: splice.old, text: "" }).collect())
     }
 
     pub fn splices(&self) -> &[Splice<'a>] {
@@ -53,23 +52,14 @@ impl<'a> Mapping<'a> {
     }
 
     /// Follows the very characters: a piece shrinks with deletions and splits around insertions.
-    pub fn pieces(&self, pieces: &mut Vec<Range>) {
-        let mut index = 0;
-        while let Some(&piece) = pieces.get(index) {
+    #[must_use]
+    pub fn pieces(&self, pieces: &[Range]) -> Vec<Range> {
+        let kept = |piece: &Range| {
             let first = self.0.partition_point(|splice| splice.old.to <= piece.from);
             let cuts = self.0[first..].iter().take_while(|splice| splice.old.from < piece.to);
-            if cuts.clone().next().is_none() {
-                pieces[index] = self.range(piece, Edges::Closed);
-                index += 1;
-                continue;
-            }
-            let kept: Vec<Range> = (piece.without(cuts.map(|splice| splice.old)).into_iter())
-                .map(|part| self.range(part, Edges::Closed))
-                .collect();
-            let count = kept.len();
-            pieces.splice(index..=index, kept);
-            index += count;
-        }
+            piece.without(cuts.map(|splice| splice.old))
+        };
+        pieces.iter().flat_map(kept).map(|part| self.range(part, Edges::Closed)).collect()
     }
 
     /// The splice at a position, or else where the position moves to.

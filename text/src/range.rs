@@ -52,6 +52,13 @@ impl Range {
         self.from < other.to && other.from < self.to
     }
 
+    /// The others must be in order and apart.
+    pub fn overlaps_any(self, others: &[Self]) -> bool {
+        others
+            .get(others.partition_point(|other| other.to <= self.from))
+            .is_some_and(|other| other.overlaps(self))
+    }
+
     pub const fn contains(self, other: Self) -> bool {
         self.from <= other.from && other.to <= self.to
     }

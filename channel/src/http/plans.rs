@@ -10,10 +10,9 @@ use axum::{
 };
 use planseat_plan::{
     Command, input,
-    wire::{Attendance, Call, Export, Exported, ListedPlan, PlanList, SeatGrant, SeatRequest},
+    wire::{Attendance, Call, CallResult, Export, Exported, ListedPlan, PlanList, SeatGrant, SeatRequest},
 };
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::{
     authorize::{OnPlan, Person},
@@ -81,14 +80,14 @@ pub async fn call(
     plan: OnPlan,
     State(channel): ChannelState,
     Body(call): Body<Box<Call>>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<CallResult>, ApiError> {
     Ok(Json(channel.execute(&plan, Command::Call(call)).await?))
 }
 
 /// The clean plan, spelled as its draft was.
 pub async fn export(plan: OnPlan, channel: ChannelState) -> Result<impl IntoResponse, ApiError> {
     let Json(result) = call(plan, channel, Body(Call::Export(Export::default()).into())).await?;
-    let Exported { text, format, .. } = input::lenient(result)?;
+    let Exported { text, format, .. } = input::lenient(result.into_json())?;
     Ok((
         [(header::CONTENT_TYPE, "text/markdown"), (header::CONTENT_DISPOSITION, "attachment")],
         format.encode(text),

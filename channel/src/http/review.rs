@@ -4,8 +4,7 @@ use axum::{
     Json,
     extract::{Query, State},
 };
-use planseat_plan::wire::{AgentComment, Between, Call, CaptureRequest, Captured};
-use serde_json::Value;
+use planseat_plan::wire::{Between, Call, CallResult, CaptureRequest, Captured};
 
 use super::{
     authorize::{OnPlan, Person},
@@ -22,19 +21,19 @@ pub async fn capture(
     Ok(Json(channel.capture(&person, request).await?))
 }
 
-/// A comment by the agent with this name, which has no seat.
-pub async fn comment(
+/// A call by the agent with this name, which has no seat.
+pub async fn seatless_call(
     plan: OnPlan,
     State(channel): ChannelState,
-    Body((agent, comment)): Body<(String, AgentComment)>,
-) -> Result<Json<Value>, ApiError> {
-    Ok(Json(channel.call_without_seat(&plan, &agent, Call::Comment(comment)).await?))
+    Body((agent, call)): Body<(String, Call)>,
+) -> Result<Json<CallResult>, ApiError> {
+    Ok(Json(channel.call_without_seat(&plan, &agent, call).await?))
 }
 
 pub async fn changes(
     plan: OnPlan,
     channel: ChannelState,
     Query(between): Query<Between>,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<CallResult>, ApiError> {
     plans::call(plan, channel, Body(Call::Changes(between).into())).await
 }

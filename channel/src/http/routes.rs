@@ -43,7 +43,7 @@ pub fn router(channel: Arc<Channel>) -> Router {
         .add(Plan(Viewer), "/api/plans/{artifact}/export", get(plans::export))
         .add(Plan(Viewer), "/api/plans/{artifact}/image", get(images::get))
         .add(Plan(Viewer), "/api/plans/{artifact}/changes", get(review::changes))
-        .add(PersonAt(Commenter), "/api/plans/{artifact}/comments", post(review::comment))
+        .add(PersonAt(Commenter), "/api/plans/{artifact}/agent-call", post(review::seatless_call))
         .add(PersonAt(Editor), "/api/plans/{artifact}/image", put(images::put))
         .add(PersonAt(Owner), "/api/plans/{artifact}/sharing", get(team::sharing).post(team::share))
         .add(User, "/api/plans/{artifact}/link", post(team::follow_link))

@@ -45,7 +45,9 @@ pub async fn share(
     State(channel): ChannelState,
     Json(share): Json<Share>,
 ) -> Result<Json<Sharing>, ApiError> {
-    Ok(Json(channel.team()?.share(&plan.artifact, &plan.principal.actor.id, share).await?))
+    let sharing = channel.team()?.share(&plan.artifact, &plan.principal.actor.id, share).await?;
+    channel.rooms.handle(&plan.artifact).access_changed().await;
+    Ok(Json(sharing))
 }
 
 pub async fn follow_link(

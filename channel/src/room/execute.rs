@@ -1,7 +1,7 @@
 //! Executes commands, each exactly once, and stages the answers.
 
 use planseat_plan::{
-    Caller, ClientId, Command, Executed, Notice, Refusal, seat_succeeded,
+    ActorId, Broadcast, Caller, ClientId, Command, Executed, Refusal, seat_succeeded,
     wire::{Access, Actor, ActorKind, Call, Inbound, Outbound},
 };
 
@@ -17,20 +17,26 @@ pub struct Sender {
 
 impl Room {
     pub async fn receive(&mut self, session: u64, message: Inbound) -> Result<(), StoreError> {
+        let Some((actor, access, client)) = self.sessions.identity(session) else { return Ok(()) };
         let (seq, command) = match message {
             Inbound::Op { seq, revision, op } => (seq, Command::Op { revision, op }),
-            Inbound::Signal { seq, signal } => (seq, Command::Signal(signal)),
             Inbound::Call { seq, call } => (seq, Command::Call(call)),
-            passing => {
-                self.sessions.receive(session, passing, self.log.plan());
+            Inbound::Signal { seq, signal } => match Command::from_signal(signal, actor.kind) {
+                Ok(command) => (seq, command),
+                Err(refusal) => {
+                    self.sessions.send_to(session, &Outbound::Error { seq: Some(seq), refusal });
+                    return Ok(());
+                }
+            },
+            other => {
+                self.sessions.receive(session, other, self.log.plan());
                 return Ok(());
             }
         };
-        let Some((actor, access, client)) = self.sessions.identity(session) else { return Ok(()) };
         if !command.is_query() && self.log.plan().client(&client).is_some_and(|known| seq <= known.last_seq) {
             self.commit().await?;
-            if let Some(first) = self.log.entry_for(&client, seq).await? {
-                self.sessions.send_to(session, &first.ack(seq));
+            if let Some((first, result)) = self.log.entry_for(&client, seq).await? {
+                self.sessions.send_to(session, &Outbound::ack(seq, &first, result));
                 return Ok(());
             }
         }
@@ -40,6 +46,7 @@ impl Room {
             self.sessions.send_to(session, &Outbound::Error { seq: Some(seq), refusal: seat_succeeded() });
             return Ok(());
         }
+        self.check_access_before(&command, &actor).await?;
         self.sessions.expect_answer(session, seq);
         let answer =
             match self.execute(actor.clone(), access, Some(Sender { session, client, seq }), &command).await?
@@ -69,6 +76,34 @@ impl Room {
         Ok(())
     }
 
+    /// For what the channel does by itself.
+    pub async fn execute_own(&mut self, command: &Command) -> Result<(), StoreError> {
+        let channel = Actor::new(ActorId("channel".into()), ActorKind::Agent, "Planseat".into());
+        self.execute(channel, Access::Owner, None, command).await.map(drop)
+    }
+
+    /// Access can be taken away on any node, or in the database itself, so the queue is checked whenever it is read.
+    pub async fn check_access_before(&mut self, command: &Command, reader: &Actor) -> Result<(), StoreError> {
+        match command {
+            Command::Call(call) if matches!(**call, Call::Sit(_) | Call::Next | Call::Feedback) => {
+                let Some(service) = &reader.service else { return Ok(()) };
+                self.catch_up().await?;
+                self.withdraw_for_lost_access(Some(&service.owner)).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Withdraws what was asked by people who may no longer edit the plan. `verified` is known to have access.
+    pub async fn withdraw_for_lost_access(&mut self, verified: Option<&ActorId>) -> Result<(), StoreError> {
+        for person in self.log.plan().askers().into_iter().filter(|person| Some(person) != verified) {
+            if self.log.access_of(&person).await? < Some(Access::Editor) {
+                self.execute_own(&Command::Revoke(person)).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Decides on a command, and stages the messages that it causes.
     pub async fn execute(
         &mut self,
@@ -80,12 +115,10 @@ impl Room {
         if let Err(refusal) = access.permit(command) {
             return Ok(Err(refusal));
         }
-        let (session, message) =
-            sender.map(|Sender { session, client, seq }| (session, (client, seq))).unzip();
-        let recipients = if actor.kind == ActorKind::Person { ActorKind::Agent } else { ActorKind::Person };
+        let (session, frame) = sender.map(|Sender { session, client, seq }| (session, (client, seq))).unzip();
         let caller = Caller {
             actor,
-            message,
+            frame,
             now: crate::clock::now(),
             present: self.sessions.agents(),
             absences: self.sessions.absences(),
@@ -101,21 +134,21 @@ impl Room {
                 Ok(_) => {}
             }
             caught_up = true;
-            if let Some((client, seq)) = caller.message.as_ref().filter(|_| !command.is_query())
-                && let Some(first) = self.log.entry_for(client, *seq).await?
+            if let Some((client, seq)) = caller.frame.as_ref().filter(|_| !command.is_query())
+                && let Some((first, result)) = self.log.entry_for(client, *seq).await?
             {
-                return Ok(Ok(Executed { result: first.result.clone(), entry: Some(first), passing: None }));
+                return Ok(Ok(Executed { result, entry: Some(first), relayed: None }));
             }
         };
-        let Ok(Executed { entry, passing, .. }) = &mut outcome else { return Ok(outcome) };
+        let Ok(Executed { entry, relayed, .. }) = &mut outcome else { return Ok(outcome) };
         let plan = self.log.plan();
         if let Some(entry) = entry {
             self.sessions.announce_entry(entry, session, plan);
             self.peers.iter_mut().for_each(|peers| peers.unannounced = true);
         }
-        if let Some(envelope) = passing.take() {
+        if let Some((envelope, recipients)) = relayed.take() {
             self.peers.iter().for_each(|peers| peers.forward(&envelope, recipients, &self.sessions, plan));
-            self.sessions.announce(&Notice::signal(envelope, recipients), session);
+            self.sessions.announce(&Broadcast::signal(envelope, recipients), session);
         }
         Ok(outcome)
     }

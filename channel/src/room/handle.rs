@@ -2,9 +2,8 @@
 
 use planseat_plan::{
     Code, Command, Plan, Refusal,
-    wire::{Access, Actor, Attendance},
+    wire::{Access, Actor, Attendance, CallResult},
 };
-use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
 use super::input::Input;
@@ -30,8 +29,17 @@ impl PlanHandle {
             .unwrap_or_else(|_| Err(Code::OutcomeUnknown.because("the plan closed before it answered")))
     }
 
-    pub async fn execute(&self, actor: Actor, access: Access, command: Command) -> Result<Value, Refusal> {
+    pub async fn execute(
+        &self,
+        actor: Actor,
+        access: Access,
+        command: Command,
+    ) -> Result<CallResult, Refusal> {
         self.request(|reply| Input::Execute { actor, access, command, reply }).await
+    }
+
+    pub async fn access_changed(&self) {
+        self.send(Input::AccessChanged).await;
     }
 
     pub async fn attendance(&self, artifact: &str) -> Result<Attendance, Refusal> {

@@ -2,9 +2,8 @@
 
 use planseat_plan::{
     Command, Plan, Refusal,
-    wire::{Access, Actor, Attendance, Inbound, Join, Outbound},
+    wire::{Access, Actor, Attendance, CallResult, Inbound, Join, Outbound},
 };
-use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::outbox::Outbox;
@@ -32,8 +31,10 @@ pub enum Input {
         actor: Actor,
         access: Access,
         command: Command,
-        reply: Reply<Value>,
+        reply: Reply<CallResult>,
     },
+    /// Someone may have lost their access.
+    AccessChanged,
     Inspect(Inspect),
     Attendance(String, Reply<Attendance>),
     Delete(Reply<()>),
@@ -49,7 +50,7 @@ impl Input {
             Self::Delete(reply) => drop(reply.send(Err(refusal))),
             Self::Attendance(_, reply) => drop(reply.send(Err(refusal))),
             Self::Inspect(inspect) => inspect(Err(refusal)),
-            Self::Frame { .. } | Self::Leave { .. } | Self::Update(_) => {}
+            Self::Frame { .. } | Self::Leave { .. } | Self::AccessChanged | Self::Update(_) => {}
         }
     }
 }

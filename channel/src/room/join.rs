@@ -20,6 +20,7 @@ impl Room {
         outbox: Outbox,
     ) -> Result<(), StoreError> {
         self.catch_up().await?;
+        self.withdraw_for_lost_access(None).await?;
         let plan = self.log.plan();
         let owner = (plan.client(&join.client).and_then(|client| plan.actor(&client.actor)))
             .or(self.sessions.of_client(&join.client).map(|session| &session.actor));
@@ -47,7 +48,10 @@ impl Room {
         match welcome {
             Ok(mut messages) => {
                 messages.splice(1..1, login.map(|_| Outbound::Access { access }));
-                messages.push(self.log.plan().briefing(&actor));
+                messages.push(self.log.plan().join_records(actor.kind));
+                if actor.kind == ActorKind::Person {
+                    messages.push(Outbound::Waiting { count: self.waiting });
+                }
                 self.sessions.add(
                     Session::new(id, actor, access, join.client, outbox),
                     &messages,

@@ -2,7 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use planseat_plan::{Caller, ClientId, Code, Command, Entry, Executed, Halt, Plan, Refusal};
+use planseat_plan::{
+    ActorId, Caller, ClientId, Code, Command, CommandError, Executed, Plan, Refusal,
+    event::Entry,
+    wire::{Access, CallResult},
+};
 use tokio::{
     runtime::{Handle, RuntimeFlavor},
     task::{JoinHandle, block_in_place},
@@ -14,13 +18,14 @@ use crate::store::{Append, Loaded, PlanKey, Row, Store, StoreError};
 /// A checkpoint is due once the log since the last checkpoint is larger than both that checkpoint and this.
 /// That keeps its cost per edit constant, however large the plan.
 const MIN_LOG_BYTES: usize = 256 << 10;
-/// While a command works on a larger plan than this, other plans move to another thread.
-const LARGE_PLAN_BYTES: usize = 256 << 10;
+/// While a command works on more text than this, other plans move to another thread.
+const LARGE_BYTES: usize = 256 << 10;
 /// Typing updates the plan's summary at most this often.
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct PlanLog {
     store: Store,
+    artifact: Arc<str>,
     key: PlanKey,
     plan: Plan,
     /// In a cluster: the plan as it is stored, to go back to when a command loses a race.
@@ -32,6 +37,14 @@ pub struct PlanLog {
     summary_due: Option<Instant>,
 }
 
+fn aside_if<T>(heavy: bool, work: impl FnOnce() -> T) -> T {
+    if heavy && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+        block_in_place(work)
+    } else {
+        work()
+    }
+}
+
 impl PlanLog {
     pub async fn open(store: &Store, artifact: &Arc<str>) -> Result<Self, Refusal> {
         let Some(Loaded { key, plan, checkpoint_bytes, log_bytes }) = store.load(artifact).await? else {
@@ -41,6 +54,7 @@ impl PlanLog {
         Ok(Self {
             fallback: store.shared().map(|_| plan.clone()),
             store,
+            artifact: artifact.clone(),
             key,
             plan,
             uncommitted: Vec::new(),
@@ -58,24 +72,24 @@ impl PlanLog {
     /// Runs `work`, fetching from the log whatever old edits it turns out to need.
     pub async fn with_history<T>(
         &mut self,
-        mut work: impl FnMut(&mut Plan) -> Result<T, Halt>,
+        mut work: impl FnMut(&mut Plan) -> Result<T, CommandError>,
     ) -> Result<Result<T, Refusal>, StoreError> {
         loop {
             match work(&mut self.plan) {
                 Ok(done) => return Ok(Ok(done)),
-                Err(Halt::Refused(refusal)) => return Ok(Err(refusal)),
-                Err(Halt::NeedsSnapshot(position)) => {
+                Err(CommandError::Refused(refusal)) => return Ok(Err(refusal)),
+                Err(CommandError::NeedsSnapshot(position)) => {
                     let entry = self.store.entry_at(self.key, position).await?;
-                    if !entry.is_some_and(|entry| self.plan.history.remember_snapshot(position, &entry)) {
+                    if !entry.is_some_and(|entry| self.plan.history().remember_snapshot(position, &entry)) {
                         return Err(StoreError::Corrupt(format!("the log has no snapshot at {position}")));
                     }
                 }
-                Err(Halt::NeedsHistory(spans)) => {
+                Err(CommandError::NeedsHistory(spans)) => {
                     self.store
                         .edits(self.key, spans)
                         .await?
                         .into_iter()
-                        .for_each(|edit| self.plan.history.remember(edit));
+                        .for_each(|edit| self.plan.history().remember(edit));
                 }
             }
         }
@@ -87,29 +101,25 @@ impl PlanLog {
         caller: &Caller,
         command: &Command,
     ) -> Result<Result<Executed, Refusal>, StoreError> {
-        let heavy = self.plan.text().len_bytes() > LARGE_PLAN_BYTES
-            && !matches!(command, Command::Op { .. })
-            && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
-        let execute = |plan: &mut Plan| match heavy {
-            true => block_in_place(|| plan.execute(caller, command)),
-            false => plan.execute(caller, command),
-        };
+        let read = if matches!(command, Command::Op { .. }) { 0 } else { self.plan.document().longest() };
+        let heavy = read + command.bytes() > LARGE_BYTES;
+        let execute = |plan: &mut Plan| aside_if(heavy, || plan.execute(caller, command));
         let outcome = self.with_history(execute).await?;
-        if let Ok(Executed { entry: Some(entry), .. }) = &outcome {
-            self.uncommitted.push(Row::of(entry)?);
+        if let Ok(Executed { entry: Some(entry), result, .. }) = &outcome {
+            self.uncommitted.push(aside_if(heavy, || Row::of(entry, result.as_ref()))?);
             self.summary_due = match entry.own_edit() {
                 Some(_) => self.summary_due.or_else(|| Some(Instant::now() + SUMMARY_INTERVAL)),
                 None => Some(Instant::now()),
             };
             if self.fallback.is_some() {
-                self.commit_or_roll_back(entry).await?;
+                self.commit_or_roll_back(entry, &caller.present).await?;
             }
         }
         Ok(outcome)
     }
 
-    async fn commit_or_roll_back(&mut self, entry: &Entry) -> Result<(), StoreError> {
-        let committed = self.commit().await;
+    async fn commit_or_roll_back(&mut self, entry: &Entry, present: &[ActorId]) -> Result<(), StoreError> {
+        let committed = self.commit(present).await;
         if let Some(stored) = &mut self.fallback {
             match committed {
                 Ok(()) => stored.replay(entry),
@@ -136,8 +146,15 @@ impl PlanLog {
         self.summary_due.map(|due| due.saturating_duration_since(Instant::now()))
     }
 
-    pub async fn commit(&mut self) -> Result<(), StoreError> {
-        let summary = self.summary_due.take_if(|due| *due <= Instant::now()).map(|_| self.plan.summary());
+    /// With the next commit.
+    pub fn update_summary(&mut self) {
+        self.summary_due = Some(Instant::now());
+    }
+
+    /// `present` are the agents whose seats are connected.
+    pub async fn commit(&mut self, present: &[ActorId]) -> Result<(), StoreError> {
+        let summary =
+            self.summary_due.take_if(|due| *due <= Instant::now()).map(|_| self.plan.summary(present));
         if self.uncommitted.is_empty() && summary.is_none() {
             return Ok(());
         }
@@ -149,7 +166,7 @@ impl PlanLog {
 
     /// Call after a commit, once clients have been told of it.
     pub fn trim_and_checkpoint(&mut self) {
-        self.fallback.iter_mut().chain([&mut self.plan]).for_each(|plan| plan.history.trim());
+        self.fallback.iter_mut().chain([&mut self.plan]).for_each(|plan| plan.history().trim());
         if let Some(written) = self.checkpointing.as_mut().and_then(futures_util::FutureExt::now_or_never) {
             self.checkpointing = None;
             match written {
@@ -159,8 +176,8 @@ impl PlanLog {
                 }
             }
         }
-        let due =
-            self.log_bytes > MIN_LOG_BYTES.max(self.checkpoint_bytes).max(2 * self.plan.text().len_bytes());
+        let due = self.log_bytes
+            > MIN_LOG_BYTES.max(self.checkpoint_bytes).max(2 * self.plan.document().text().len_bytes());
         if due && self.checkpointing.is_none() {
             let (store, key, plan) = (self.store.clone(), self.key, self.plan.clone());
             self.checkpointing = Some(tokio::spawn(async move { store.checkpoint(key, plan).await }));
@@ -168,12 +185,20 @@ impl PlanLog {
         }
     }
 
-    /// The entry that this message caused, if it was committed.
-    pub async fn entry_for(&self, client: &ClientId, seq: u64) -> Result<Option<Entry>, StoreError> {
+    /// The entry that this frame caused and what its sender was told, if it was committed.
+    pub async fn entry_for(
+        &self,
+        client: &ClientId,
+        seq: u64,
+    ) -> Result<Option<(Entry, Option<CallResult>)>, StoreError> {
         match self.plan.client(client).filter(|known| seq <= known.last_seq) {
             Some(known) => self.store.entry_for(self.key, known.first_position, client, seq).await,
             None => Ok(None),
         }
+    }
+
+    pub async fn access_of(&self, account: &ActorId) -> Result<Option<Access>, StoreError> {
+        Ok(self.store.accessible_plans(account, &self.artifact).await?.pop().map(|plan| plan.access))
     }
 
     pub async fn delete(&self) -> Result<(), StoreError> {

@@ -1,7 +1,7 @@
 //! Who is here: people's cursors and seats' status. None of it is stored.
 
 use planseat_plan::{
-    Audience, ClientId, Code, Notice, Plan,
+    Audience, Broadcast, ClientId, Code, Plan,
     text::{self, Range},
     wire::{ActorKind, Attendance, Attendee, Cursor, Inbound, Outbound, Seat},
 };
@@ -15,7 +15,7 @@ impl Session {
     /// With the cursor brought up to the head. One that is too old or off the end is left out.
     fn presence(&self, plan: &Plan, gone: bool) -> Outbound {
         let cursor = self.cursor.and_then(|(revision, Cursor { anchor, head })| {
-            let since = plan.since(revision).ok()?;
+            let since = plan.document().since(revision).ok()?;
             let now = |position| since.locate(Range::at(position)).ok().map(|range| range.from);
             Some(Cursor { anchor: now(anchor)?, head: now(head)? })
         });
@@ -37,7 +37,7 @@ impl Sessions {
             (Inbound::Presence { revision, cursor }, ActorKind::Person) => {
                 session.cursor = cursor.map(|cursor| (revision, cursor));
                 let message = session.presence(plan, false);
-                self.announce(&Notice { audience: Audience::OtherPeople, message }, Some(id));
+                self.announce(&Broadcast { audience: Audience::OtherPeople, message }, Some(id));
             }
             (Inbound::Status(mut status), ActorKind::Agent) => {
                 for words in status
@@ -52,6 +52,9 @@ impl Sessions {
                 }
                 session.status = status;
                 self.announce_seats();
+            }
+            (Inbound::Earlier { before }, ActorKind::Person) => {
+                self.send_to(id, &plan.earlier_records(before))
             }
             (Inbound::Ping, _) => self.send_to(id, &Outbound::Pong),
             (Inbound::Join(_), _) => {
@@ -77,7 +80,7 @@ impl Sessions {
         if session.cursor != cursor {
             session.cursor = cursor;
             let message = session.presence(plan, false);
-            self.announce(&Notice { audience: Audience::People, message }, None);
+            self.announce(&Broadcast { audience: Audience::People, message }, None);
         } else if (&session.status, session.active_at) != (&status, active_at) {
             (session.status, session.active_at) = (status, active_at);
             self.announce_seats();
@@ -98,7 +101,7 @@ impl Sessions {
             return self.announce_seats();
         }
         let message = newcomer.presence(plan, false);
-        self.announce(&Notice { audience: Audience::OtherPeople, message }, Some(id));
+        self.announce(&Broadcast { audience: Audience::OtherPeople, message }, Some(id));
         let others = self.all.iter().filter(|other| other.id != id && other.actor.kind == ActorKind::Person);
         let present: Vec<Outbound> =
             [self.seats()].into_iter().chain(others.map(|other| other.presence(plan, false))).collect();
@@ -108,15 +111,15 @@ impl Sessions {
     pub fn remove(&mut self, id: u64, plan: &Plan) {
         let Some(gone) = self.take(id) else { return };
         self.announce_pages();
-        let notice = match gone.actor.kind {
+        let broadcast = match gone.actor.kind {
             ActorKind::Agent => {
                 self.announce_seats();
                 // A waiting observer learns from this when it may succeed.
-                Notice { audience: Audience::Agents, message: Outbound::Wake }
+                Broadcast { audience: Audience::Agents, message: Outbound::Wake }
             }
-            ActorKind::Person => Notice { audience: Audience::People, message: gone.presence(plan, true) },
+            ActorKind::Person => Broadcast { audience: Audience::People, message: gone.presence(plan, true) },
         };
-        self.announce(&notice, None);
+        self.announce(&broadcast, None);
     }
 
     /// A new join closes that client's old socket.
@@ -140,13 +143,13 @@ impl Sessions {
             Some(Attendee {
                 actor: session.actor.id.clone(),
                 name: session.actor.name.clone(),
-                role: plan.agent(&session.actor.id)?.role,
+                role: plan.role(&session.actor.id)?,
                 listening: session.status.listening,
                 active_at: session.active_at,
             })
         };
         let seats = self.all.iter().filter_map(attendee).collect();
-        Attendance { artifact, summary: plan.summary(), page_open: self.is_page_open(), seats }
+        Attendance { artifact, summary: plan.summary(&self.agents()), page_open: self.is_page_open(), seats }
     }
 
     fn is_page_open(&self) -> bool {
@@ -155,11 +158,11 @@ impl Sessions {
 
     fn announce_pages(&mut self) {
         let open = self.is_page_open();
-        self.announce(&Notice { audience: Audience::Agents, message: Outbound::Pages { open } }, None);
+        self.announce(&Broadcast { audience: Audience::Agents, message: Outbound::Pages { open } }, None);
     }
 
     fn announce_seats(&mut self) {
-        self.announce(&Notice { audience: Audience::People, message: self.seats() }, None);
+        self.announce(&Broadcast { audience: Audience::People, message: self.seats() }, None);
     }
 
     fn seats(&self) -> Outbound {

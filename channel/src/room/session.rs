@@ -3,7 +3,8 @@
 use std::{cell::LazyCell, sync::Arc};
 
 use planseat_plan::{
-    Absences, ActorId, Audience, ClientId, Entry, Notice, Plan, Refusal, Revision, Time,
+    Absences, ActorId, Audience, Broadcast, ClientId, Plan, Refusal, Revision, Time,
+    event::Entry,
     wire::{Access, Actor, ActorKind, Cursor, Outbound, SeatStatus},
 };
 use tokio_tungstenite::tungstenite::Utf8Bytes;
@@ -155,9 +156,9 @@ impl Sessions {
         self.get(id).into_iter().for_each(|session| session.staged.push(frame(message)));
     }
 
-    pub fn announce(&mut self, notice: &Notice, sender: Option<u64>) {
-        let shared = LazyCell::new(|| frame(&notice.message));
-        for session in self.all.iter_mut().filter(|session| session.is_in(&notice.audience, sender)) {
+    pub fn announce(&mut self, broadcast: &Broadcast, sender: Option<u64>) {
+        let shared = LazyCell::new(|| frame(&broadcast.message));
+        for session in self.all.iter_mut().filter(|session| session.is_in(&broadcast.audience, sender)) {
             session.staged.push(Utf8Bytes::clone(&shared));
         }
     }
@@ -165,10 +166,10 @@ impl Sessions {
     /// Only the `ack` of the sender's own operation is staged here, since it must come before the
     /// records that it changed.
     pub fn announce_entry(&mut self, entry: &Entry, sender: Option<u64>, plan: &Plan) {
-        if let (Some(sender), Some(message), Some(_)) = (sender, &entry.message, entry.own_edit()) {
-            self.send_to(sender, &entry.ack(message.seq));
+        if let (Some(sender), Some(message), Some(_)) = (sender, &entry.sender, entry.own_edit()) {
+            self.send_to(sender, &Outbound::ack(message.seq, entry, None));
         }
-        plan.announce(entry).iter().for_each(|notice| self.announce(notice, sender));
+        plan.announce(entry).iter().for_each(|broadcast| self.announce(broadcast, sender));
     }
 
     /// Sends what is staged, and gives the sessions that cannot keep up.

@@ -1,6 +1,6 @@
 //! Applies what happened to this plan on other nodes.
 
-use planseat_plan::{Notice, Plan};
+use planseat_plan::{Broadcast, Plan};
 
 use super::{
     session::{Session, Sessions},
@@ -22,7 +22,7 @@ impl Room {
             PlanUpdate::Head(_) => {}
             PlanUpdate::SessionsChanged => self.sync_sessions().await?,
             PlanUpdate::Transient { envelope, recipients, .. } => {
-                self.sessions.announce(&Notice::signal(*envelope, recipients), None);
+                self.sessions.announce(&Broadcast::signal(*envelope, recipients), None);
             }
         }
         Ok(())
@@ -43,7 +43,7 @@ impl Room {
         let sessions = &mut self.sessions;
         // A client that has moved here may find that its old node committed its message after all.
         (self.log.catch_up(|plan, entry| {
-            let sender = entry.message.as_ref().and_then(|message| sessions.of_client(&message.client));
+            let sender = entry.sender.as_ref().and_then(|message| sessions.of_client(&message.client));
             sessions.announce_entry(entry, sender.map(|session| session.id), plan);
         }))
         .await

@@ -2,10 +2,7 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use planseat_plan::{
-    ActorId, Command, Refusal, Time,
-    wire::{Access, Actor, ActorKind},
-};
+use planseat_plan::{Command, Refusal, Time, wire::CallResult};
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep},
@@ -68,7 +65,8 @@ pub async fn run(
 impl Room {
     async fn open(store: &Store, artifact: &Arc<str>, peers: Option<Peers>) -> Result<Self, Refusal> {
         let log = PlanLog::open(store, artifact).await?;
-        let mut room = Self { log, sessions: Sessions::default(), peers, replies: Vec::new() };
+        let waiting = log.plan().waiting_for_person(&[]);
+        let mut room = Self { log, waiting, sessions: Sessions::default(), peers, replies: Vec::new() };
         room.sync_sessions().await?;
         Ok(room)
     }
@@ -83,8 +81,7 @@ impl Room {
     /// Comes before any input, so that a plan that was out of memory catches up with the clock.
     async fn tick_if_due(&mut self) -> Result<(), StoreError> {
         if self.log.plan().next_due().is_some_and(|due| due <= crate::clock::now()) {
-            let clock = Actor::new(ActorId("clock".into()), ActorKind::Agent, "Clock".into());
-            let _ = self.execute(clock, Access::Owner, None, &Command::Tick).await?;
+            self.execute_own(&Command::Tick).await?;
         }
         Ok(())
     }
@@ -100,9 +97,14 @@ impl Room {
                 Input::Frame { session, message: Err(error) } => self.sessions.send_to(session, &error),
                 Input::Leave { session } => self.sessions.remove(session, self.log.plan()),
                 Input::Execute { actor, access, command, reply } => {
+                    self.check_access_before(&command, &actor).await?;
                     let outcome = self.execute(actor, access, None, &command).await?;
-                    self.replies.push((reply, outcome.map(|executed| executed.result.unwrap_or_default())));
+                    self.replies.push((
+                        reply,
+                        outcome.map(|executed| executed.result.unwrap_or_else(CallResult::ok)),
+                    ));
                 }
+                Input::AccessChanged => self.withdraw_for_lost_access(None).await?,
                 Input::Update(update) => self.apply_update(update).await?,
                 Input::Inspect(inspect) => {
                     self.catch_up().await?;

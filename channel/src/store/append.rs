@@ -1,6 +1,11 @@
 //! What a plan adds to its log in one commit.
 
-use planseat_plan::{ClientId, Entry, Revision, wire::Summary};
+use planseat_plan::{
+    ClientId, Revision,
+    event::Entry,
+    wire::{CallResult, Summary},
+};
+use serde::Serialize;
 
 use super::{error::StoreError, sql::PlanKey};
 
@@ -12,9 +17,19 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn of(entry: &Entry) -> Result<Self, StoreError> {
-        let message = entry.message.as_ref().map(|message| (message.client.clone(), message.seq));
-        Ok(Self { revision: entry.revision, message, json: serde_json::to_string(entry)? })
+    /// The result is kept so that a frame that comes again can be told the same.
+    pub fn of(entry: &Entry, result: Option<&CallResult>) -> Result<Self, StoreError> {
+        #[derive(Serialize)]
+        struct Stored<'a> {
+            #[serde(flatten)]
+            entry: &'a Entry,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            result: Option<&'a CallResult>,
+        }
+        let json =
+            serde_json::to_string(&Stored { entry, result: result.filter(|_| entry.sender.is_some()) })?;
+        let message = entry.sender.as_ref().map(|message| (message.client.clone(), message.seq));
+        Ok(Self { revision: entry.revision, message, json })
     }
 
     pub fn bytes(&self) -> usize {

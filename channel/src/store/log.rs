@@ -2,7 +2,12 @@
 
 use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
 
-use planseat_plan::{ClientId, Edit, Entry, Plan, Revision};
+use planseat_plan::{
+    ClientId, Plan, Revision,
+    event::{Edit, Entry},
+    wire::CallResult,
+};
+use serde::Deserialize;
 
 use super::{
     append::Append,
@@ -37,10 +42,15 @@ impl Store {
     /// An older checkpoint never replaces a newer one, whichever node is slower.
     pub async fn checkpoint(&self, key: PlanKey, plan: Plan) -> Result<usize, StoreError> {
         let position = plan.position();
-        let state = run_blocking(move || Ok(serde_json::to_string(&plan)?)).await?;
+        let state = run_blocking(move || {
+            let mut state = Plan::CHECKPOINT_FORMAT.as_bytes().to_vec();
+            serde_json::to_writer(&mut state, &plan)?;
+            Ok(String::from_utf8(state).unwrap_or_default())
+        })
+        .await?;
         let bytes = state.len();
         let upsert = "INSERT INTO checkpoints VALUES ($1, $2, $3) ON CONFLICT (plan)
-            DO UPDATE SET position = $2, state = excluded.state WHERE checkpoints.position < $2";
+            DO UPDATE SET position = $2, state = excluded.state WHERE checkpoints.position <= $2";
         self.write([sql!(upsert, key, position, state)]).await.map(|_| bytes)
     }
 
@@ -48,9 +58,14 @@ impl Store {
         let query = "SELECT key, state FROM plans LEFT JOIN checkpoints ON plan = key WHERE artifact = $1";
         let found = self.one(sql!(query, artifact), |row| Ok((row.number()?, row.optional_text()?))).await?;
         let Some((key, checkpoint)) = found else { return Ok(None) };
+        let checkpoint = checkpoint.filter(|state| state.starts_with(Plan::CHECKPOINT_FORMAT));
         let checkpoint_bytes = checkpoint.as_ref().map_or(0, String::len);
-        let plan =
-            run_blocking(move || Ok(checkpoint.as_deref().map(serde_json::from_str).transpose()?)).await?;
+        let plan = run_blocking(move || {
+            Ok(checkpoint
+                .map(|state| serde_json::from_str(&state[Plan::CHECKPOINT_FORMAT.len()..]))
+                .transpose()?)
+        })
+        .await?;
         let mut loaded = Loaded {
             key: PlanKey(key as i64),
             plan: plan.unwrap_or_default(),
@@ -63,7 +78,7 @@ impl Store {
             loaded = run_blocking(move || {
                 for json in page {
                     loaded.plan.replay(&serde_json::from_str(&json)?);
-                    loaded.plan.history.trim();
+                    loaded.plan.history().trim();
                     loaded.log_bytes += json.len();
                 }
                 Ok(loaded)
@@ -175,9 +190,17 @@ impl Store {
         position: u64,
         client: &ClientId,
         seq: u64,
-    ) -> Result<Option<Entry>, StoreError> {
+    ) -> Result<Option<(Entry, Option<CallResult>)>, StoreError> {
+        #[derive(Deserialize)]
+        struct Told {
+            result: Option<CallResult>,
+        }
         let query = "SELECT entry FROM log WHERE plan = $1 AND position >= $2 AND client = $3 AND seq = $4
                      ORDER BY position DESC LIMIT 1";
-        self.one(sql!(query, plan, position, &*client.0, seq), Record::json).await
+        self.one(sql!(query, plan, position, &*client.0, seq), |row| {
+            let json = row.text()?;
+            Ok((serde_json::from_str(&json)?, serde_json::from_str::<Told>(&json)?.result))
+        })
+        .await
     }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use planseat_plan::{
     Code, Refusal,
-    wire::{AgentComment, Between},
+    wire::{AgentComment, Between, Call},
 };
-use planseat_seat::{draft_of, read_draft};
+use planseat_seat::{Verb, draft_of, read_draft};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::tool::{Tool, ToolContext, check_on_disk};
 use crate::{
     args::ServerArg,
-    review::{self, PlanArgs, capture::CaptureOptions, comment::Target},
+    review::{self, PlanArgs, Target, capture::CaptureOptions},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,21 +55,9 @@ pub fn tools() -> Vec<Tool> {
             "Send a plan, or its next version, for the person to review later. It needs no seat and waits for nothing. Tell them the `url`.",
             capture,
         ),
-        Tool::new(
-            "revise",
-            "The person's feedback since your last capture, and what to do next.",
-            |plan: PlanArgs, _| async move { review::revise::revise(&plan).await },
-        )
-        .read_only(),
-        Tool::with_flags(
-            "comment",
-            "Comment on the plan, or reply to a comment.",
-            |flags: CommentFlags, comment: AgentComment, context: ToolContext| {
-                flags.target.send(comment, move |verb| async move {
-                    context.seats.find(flags.handle.as_deref())?.perform(verb).await
-                })
-            },
-        ),
+        Tool::new("revise", "The person's feedback since your last capture, and what to do next.", revise)
+            .read_only(),
+        Tool::with_flags("comment", "Comment on the plan, or reply to a comment.", comment),
         Tool::with_flags(
             "show",
             "A plan's text, without suggestions.",
@@ -101,4 +89,17 @@ async fn capture(
         _ => return Err(Code::InvalidInput.because("give either `file` or `text`")),
     };
     options.send(draft).await
+}
+
+async fn revise(plan: PlanArgs, context: ToolContext) -> Result<String, Refusal> {
+    let (text, feedback) = review::revise::revise(&plan).await?;
+    context.outbox.offer_feedback(context.request.id, feedback);
+    Ok(text)
+}
+
+async fn comment(flags: CommentFlags, comment: AgentComment, context: ToolContext) -> Result<Value, Refusal> {
+    if flags.target.is_seatless() {
+        return flags.target.call(Call::Comment(comment)).await;
+    }
+    context.seats.find(flags.handle.as_deref())?.perform(Verb::Call(Call::Comment(comment))).await
 }

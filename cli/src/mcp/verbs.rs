@@ -16,7 +16,7 @@ use super::{
     seats::SeatRef,
     tool::{Reply, SeatFlag, ToolContext, check_on_disk},
 };
-use crate::{args::ServerArg, export::ExportOptions, status::Status};
+use crate::{args::ServerArg, export::ExportOptions, review::Target, status::Status};
 
 /// Clients give up on a call after 60 s. A seat may take 5 s more than this, which makes 50.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
@@ -91,7 +91,9 @@ pub async fn signals(
 ) -> Result<Value, Refusal> {
     // Some models fill in every field of a schema.
     fields.retain(|name, value| !(value.is_null() && ["kind", "to", "payload"].contains(&name.as_str())));
-    let signal = (!fields.is_empty()).then(|| input::strict(Value::Object(fields))).transpose()?;
+    let signal = (!fields.is_empty())
+        .then(|| input::strict(Value::Object(fields)).and_then(Signal::parse_as_agent))
+        .transpose()?;
     let seat = context.seats.find(flags.seat.handle.as_deref())?;
     match signal {
         Some(signal) => seat.perform(Verb::Call(Call::Signal(signal))).await,
@@ -106,9 +108,14 @@ pub struct RespondFlags {
     /// Then wait for the next signal, and give it as a second block of text.
     #[serde(default)]
     next: bool,
+    #[serde(flatten)]
+    target: Target,
 }
 
 pub async fn respond(flags: RespondFlags, respond: Respond, context: ToolContext) -> Result<Reply, Refusal> {
+    if flags.target.is_seatless() {
+        return Ok(flags.target.call(Call::Respond(respond, None)).await?.into());
+    }
     let seat = context.seats.find(flags.wait.seat.handle.as_deref())?;
     let folder = std::env::current_dir().unwrap_or_default();
     let landed = Reply::from(seat.perform(Verb::Respond(respond, folder)).await?);

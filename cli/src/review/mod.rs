@@ -1,10 +1,10 @@
 //! The commands of review rounds. None needs a seat, and none waits.
 
 pub mod capture;
-pub mod comment;
 mod list;
 mod plans;
 pub mod revise;
+mod seatless;
 
 use std::io::IsTerminal;
 
@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 pub use self::{
     list::list,
     plans::{PlanArgs, Plans},
+    seatless::Target,
 };
 use crate::{args::ServerArg, output};
 
@@ -30,12 +31,6 @@ pub enum ReviewArgs {
     /// Print the person's feedback since the last capture, and the next command
     #[command(after_help = "Example:\n  planseat revise ID")]
     Revise(PlanArgs),
-    /// Comment on the plan, or reply to a comment, as its agent
-    #[command(after_help = concat!(
-        "Input: {text, quote?, section?, occurrence?} or {text, reply_to}\n\nExample:\n",
-        r#"  planseat comment --input '{"quote":"a Redis list","text":"Is Redis deployed there?"}'"#
-    ))]
-    Comment(comment::CommentArgs),
     /// List your plans, newest first
     #[command(after_help = "Example:\n  planseat list")]
     List {
@@ -114,8 +109,12 @@ pub async fn diff(plan: &PlanArgs, between: Between) -> Result<String, Refusal> 
 pub async fn run(args: ReviewArgs) -> Result<(), Refusal> {
     let text = match args {
         ReviewArgs::Capture(args) => return output::line(&args.run().await?),
-        ReviewArgs::Comment(args) => return output::line(&args.run().await?),
-        ReviewArgs::Revise(plan) => revise::revise(&plan).await?,
+        ReviewArgs::Revise(plan) => {
+            let (text, feedback) = revise::revise(&plan).await?;
+            output::whole(text.as_bytes())?;
+            feedback.confirm().await;
+            return Ok(());
+        }
         ReviewArgs::List { server, json } => list(server, json).await?,
         ReviewArgs::Show { plan, version } => show(&plan, version).await?,
         ReviewArgs::Diff { plan, from, to } => {

@@ -2,14 +2,19 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{
-    AgentComment, Between, Capture, Declared, Envelope, Outcome, Report, RequestKind, Role, Signal, Split,
+    delivery::Receipt,
+    envelope::Addressed,
+    order::Split,
+    review::{AgentComment, Between, Capture},
+    signal::AgentSignal,
+    tasks::TaskCall,
 };
 use crate::{
-    Label, RequestNumber, Revision,
-    text::{Format, Range},
+    ids::{Label, Revision},
+    text::{self, Range},
+    values::{Declared, DraftTask, Outcome, QuotedEdit, Report},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,11 +31,11 @@ pub enum Call {
     Suggest(Suggest),
     Apply(Apply),
     Respond(Respond, Option<Candidate>),
-    Signal(Signal),
+    Signal(Addressed<AgentSignal>),
     Note(Progress),
     Push(Push),
     Report(Report),
-    Tasks(super::TaskCall),
+    Tasks(TaskCall),
     Comment(AgentComment),
     Capture(Capture),
     /// The text at a REF, or the current one.
@@ -38,8 +43,6 @@ pub enum Call {
     Diff(Between),
     Changes(Between),
     Feedback,
-    /// The requests up to this one have reached an agent as feedback.
-    HandOver(RequestNumber),
     /// The path of the copy that `draft` has just written.
     Drafted(String),
     Split(Split),
@@ -49,9 +52,28 @@ impl Call {
     /// False for what a seat does by itself: looking for signals, streaming ghost text, splitting orders.
     pub fn is_by_agent(&self) -> bool {
         match self {
-            Self::Signal(signal) => signal.kind != "complete.suggestion",
+            Self::Signal(signal) => !matches!(signal.signal, AgentSignal::Completion(_)),
             other => !matches!(other, Self::Next | Self::Split(_) | Self::Tasks(_)),
         }
+    }
+
+    /// How much text it brings.
+    pub fn bytes(&self) -> usize {
+        let (texts, edits) = match self {
+            Self::Suggest(it) => ([it.text.as_ref(), it.document.as_ref()], &it.edits),
+            Self::Apply(it) => ([it.text.as_ref(), None], &it.edits),
+            Self::Respond(it, candidate) => {
+                ([it.replace.as_ref(), candidate.as_ref().map(|it| &it.document)], &it.edits)
+            }
+            Self::Capture(it) => return it.text.len(),
+            _ => return 0,
+        };
+        texts
+            .into_iter()
+            .flatten()
+            .chain(edits.iter().flatten().map(|edit| &edit.text))
+            .map(String::len)
+            .sum()
     }
 
     /// Whether losing or repeating it does no harm.
@@ -59,7 +81,7 @@ impl Call {
         matches!(
             self,
             Self::Next
-                | Self::Tasks(super::TaskCall::Errands)
+                | Self::Tasks(TaskCall::Pending)
                 | Self::Read(_)
                 | Self::Export(_)
                 | Self::Show(_)
@@ -76,101 +98,6 @@ pub struct Sit {
     pub declared: Declared,
     /// The alias of the model with which it splits orders.
     pub planner: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Seated {
-    pub role: Role,
-    pub revision: Revision,
-}
-
-/// The answer to [`Call::Next`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Waiting {
-    Signal(Box<Delivery>, Receipt),
-    Role(Role, Receipt),
-    /// Nothing, until a signal comes, a request falls due again, or an observer may succeed.
-    Nothing {
-        due_in_ms: Option<u64>,
-    },
-}
-
-/// An envelope as `signals` prints it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Delivery {
-    #[serde(flatten)]
-    pub envelope: Envelope,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub redelivered: bool,
-    /// Counts from 1, and rises each time the request is taken from the agent that holds it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub generation: Option<u32>,
-    /// The path of an earlier holder's unfinished copy: to read, not to send as a candidate.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub previous_agent_draft: Option<String>,
-    /// What earlier attempts at this request wrote.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub landed: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub context: Option<Context>,
-    /// The earlier turns of this request's thread.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub thread: Vec<Turn>,
-    /// This agent's suggestions that were rejected since its last request.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub rejections: Vec<Value>,
-    /// Commands that run as printed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub next: Vec<String>,
-}
-
-impl From<Envelope> for Delivery {
-    fn from(envelope: Envelope) -> Self {
-        let (generation, previous_agent_draft, thread, rejections, next) = Default::default();
-        Self {
-            envelope,
-            redelivered: false,
-            generation,
-            previous_agent_draft,
-            landed: None,
-            context: None,
-            thread,
-            rejections,
-            next,
-        }
-    }
-}
-
-/// Where a request points, as of now.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Context {
-    pub quote: Option<String>,
-    pub section: Option<String>,
-    pub around: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Turn {
-    pub kind: RequestKind,
-    pub asked: String,
-    pub answer: Option<String>,
-    pub outcome: Option<Outcome>,
-}
-
-/// What was shown to the agent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Receipt {
-    Mail {
-        number: u64,
-        generation: Option<u32>,
-        /// The digest of the request's selection as printed.
-        selection: Option<String>,
-        /// How many of the plan's rejections there were.
-        rejections: usize,
-    },
-    Role(Role),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -197,13 +124,6 @@ pub enum Pending {
     Reject,
     Accept,
     Keep,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Exported {
-    pub text: String,
-    pub format: Format,
-    pub revision: Revision,
 }
 
 /// Give one of: `edits`; `request` and `text`; `revision` and `document`; `revision`, `range` and
@@ -247,19 +167,6 @@ pub struct Apply {
     pub rebase: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
-pub struct QuotedEdit {
-    /// Text of the plan. Only its line wrapping may differ.
-    pub quote: String,
-    /// What to put in its place.
-    pub text: String,
-    /// Look only under this heading.
-    pub section: Option<String>,
-    /// Which match, counting from 1, if there are several.
-    pub occurrence: Option<usize>,
-}
-
 /// Give at most one of `replace`, `edits` and `candidate`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Respond {
@@ -279,6 +186,16 @@ pub struct Respond {
     /// Answers for the person to pick from, with `needs-input`.
     #[serde(default)]
     pub choices: Vec<String>,
+    /// The task draft, in answer to a request for one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<Vec<DraftTask>>,
+}
+
+impl Respond {
+    /// Tells the same response from another.
+    pub(crate) fn digest(&self) -> String {
+        text::digest(&serde_json::to_string(self).unwrap_or_default())
+    }
 }
 
 /// A candidate file's content, read by the seat.

@@ -4,27 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use ts_rs::TS;
 
-use super::{Access, PlanState, Role};
-use crate::{ActorId, Refusal, Time, text::Format};
+use super::team::Access;
+use crate::{
+    ids::{ActorId, Time},
+    refusal::Refusal,
+    values::{PlanState, Role, Source},
+};
 
 /// The text that a plan starts from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draft {
     pub text: String,
     pub source: Source,
-}
-
-/// Where a draft came from. The channel never opens the path; it only recognises it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Source {
-    pub path: Option<String>,
-    /// What a text with no path is recognised by when it comes again.
-    pub key: Option<String>,
-    pub title: Option<String>,
-    pub format: Format,
-    pub repository: Option<String>,
-    pub branch: Option<String>,
 }
 
 /// `POST /api/seats`: finds or makes a plan, and lets a seat in.
@@ -88,7 +79,7 @@ pub struct Summary {
     pub state: PlanState,
     /// The number of the latest version.
     pub version: usize,
-    /// Suggestions, finished runs and questions that wait for a person.
+    /// Suggestions, finished runs, comments, questions and new agents that wait for a person.
     pub for_person: usize,
     /// Requests that wait for an agent.
     pub for_agent: usize,
@@ -119,11 +110,4 @@ pub struct Attendee {
 pub fn is_loopback(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost")
         || host.trim_matches(['[', ']']).parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
-}
-
-impl Source {
-    /// What tells that a later draft comes from the same place.
-    pub fn identity(&self) -> Option<String> {
-        self.key.clone().or_else(|| self.path.clone())
-    }
 }

@@ -1,18 +1,23 @@
 //! The WebSocket's frames, one JSON object each.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
-use super::{Access, Call, Envelope, Records, Signal, SplitRequest};
+use super::{
+    call::Call,
+    envelope::{Envelope, Signal},
+    order::SplitRequest,
+    records::{Earlier, Records},
+    results::CallResult,
+    team::Access,
+};
 use crate::{
-    ActorId, ClientId, Refusal, Revision, Time,
+    event::{Edit, Entry},
+    ids::{ActorId, ClientId, Revision, Stamp, Time},
+    refusal::Refusal,
     text::{Op, Range},
 };
-
-/// Tells a revision of one history from the same number in another, such as a restored backup's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct Stamp(pub u32);
 
 /// From a client to the channel.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -43,6 +48,10 @@ pub enum Inbound {
     /// What a seat is doing. Not stored and not acknowledged.
     #[ts(skip)]
     Status(SeatStatus),
+    /// Asks for more of the past, which comes as `records`. Not stored and not acknowledged.
+    Earlier {
+        before: Earlier,
+    },
     /// Answered with `pong`, since a page cannot see the WebSocket's own pings.
     Ping,
 }
@@ -101,6 +110,7 @@ pub struct Seat {
 }
 
 /// From the channel to a client.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Outbound {
@@ -110,7 +120,6 @@ pub enum Outbound {
         revision: Revision,
         stamp: Stamp,
         resumed: bool,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         content: Option<String>,
         last_seq: u64,
@@ -120,7 +129,6 @@ pub enum Outbound {
         stamp: Stamp,
         from: ActorId,
         op: Op,
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         records: Option<Box<Records>>,
     },
@@ -139,16 +147,13 @@ pub enum Outbound {
         seq: u64,
         revision: Revision,
         /// Only for an operation.
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         stamp: Option<Stamp>,
         /// Only for a seat's call.
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[ts(skip)]
-        result: Option<Value>,
+        result: Option<CallResult>,
     },
     Error {
-        #[serde(skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         seq: Option<u64>,
         #[serde(flatten)]
@@ -161,6 +166,10 @@ pub enum Outbound {
         revision: Revision,
         cursor: Option<Cursor>,
         gone: bool,
+    },
+    /// How many things wait for a person, after a join and on each change.
+    Waiting {
+        count: usize,
     },
     /// Every connected seat, after a join and on each change.
     Seats {
@@ -185,4 +194,22 @@ pub enum Outbound {
     #[serde(other)]
     #[ts(skip)]
     Unknown,
+}
+
+impl Outbound {
+    pub(crate) fn op(edit: &Edit, records: Option<Records>) -> Self {
+        let Edit { revision, stamp, .. } = *edit;
+        Self::Op {
+            revision,
+            stamp,
+            from: edit.by.clone(),
+            op: edit.op.clone(),
+            records: records.map(Box::new),
+        }
+    }
+
+    /// The answer to the frame that caused an entry.
+    pub fn ack(seq: u64, entry: &Entry, result: Option<CallResult>) -> Self {
+        Self::Ack { seq, revision: entry.revision, stamp: entry.own_edit().map(|edit| edit.stamp), result }
+    }
 }

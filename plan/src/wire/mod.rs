@@ -1,21 +1,31 @@
 //! Everything that crosses a socket. `page/src/wire.ts` is generated from these types.
 
 mod call;
+mod delivery;
+mod envelope;
+mod forms;
 mod http;
 mod message;
 mod order;
 mod records;
+mod results;
 mod review;
 mod signal;
 mod tasks;
 mod team;
 
 pub use call::*;
+pub use delivery::*;
+pub use envelope::*;
+pub use forms::*;
 pub use http::*;
 pub use message::*;
 pub use order::*;
 pub use records::*;
+pub use results::*;
 pub use review::*;
 pub use signal::*;
 pub use tasks::*;
 pub use team::*;
+
+pub use crate::{ids::Stamp, values::*};

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ActorId, Label, OrderNumber, RequestNumber, Time};
+use crate::{
+    ids::{ActorId, Label, OrderNumber, Time},
+    values::Part,
+};
 
 /// The payload of `order.send`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -33,34 +36,6 @@ pub struct OrderRecord {
     /// What was sent to whom, or why nothing was, a sentence at a time.
     pub account: Vec<String>,
     pub at: Time,
-}
-
-/// One agent's share of an order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Part {
-    /// None if the plan had no primary.
-    pub agent: Option<ActorId>,
-    /// The order named this agent. Otherwise the part follows the primary's place.
-    pub named: bool,
-    /// What the agent receives.
-    pub text: String,
-    /// What its share of a review looks for.
-    pub angle: Option<String>,
-    pub state: PartState,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum PartState {
-    /// Its agent waits for the person's answer.
-    Held {
-        until: Time,
-    },
-    /// From here on, the request tells how it stands.
-    Sent {
-        request: RequestNumber,
-    },
-    Dropped,
 }
 
 /// Asks a seat's planner for one part for each of these agents.

@@ -1,50 +1,83 @@
-//! What the channel tells a page about a plan besides its text. Records travel whole.
+//! What the channel tells a page about a plan besides its text.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
-use super::Risk;
-use super::{CommentRecord, LockRecord, OrderRecord, VersionRecord};
-use crate::{ActorId, Label, RequestNumber, Revision, RunNumber, Time, text::Range};
+use super::{
+    order::OrderRecord,
+    review::{CommentRecord, LockRecord, VersionRecord},
+    tasks::TaskBoard,
+};
+use crate::{
+    ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
+    text::Range,
+    values::{
+        Actor, Declared, DraftTask, Outcome, PlanState, Report, RequestKind, Role, RunState, Step,
+        SuggestionKind, SuggestionState,
+    },
+};
 
-/// After a join, everything; afterwards, the records that changed. A missing field did not change.
+/// After a join, what is open and the recent past; afterwards, the records that changed.
 /// Ranges refer to the text at the revision of the message that carries them.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
 #[ts(optional_fields)]
 pub struct Records {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<PlanRecord>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub actors: Option<Vec<Actor>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub agents: Option<Vec<AgentRecord>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub orders: Option<Vec<OrderRecord>>,
     /// After a join, only the open ones.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub suggestions: Option<Vec<SuggestionRecord>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rejections: Option<Vec<RejectionRecord>>,
     pub requests: Option<Vec<RequestRecord>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Vec<RunRecord>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub board: Option<super::TaskBoard>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub board: Option<TaskBoard>,
     pub comments: Option<Vec<CommentRecord>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub versions: Option<Vec<VersionRecord>>,
-    /// Always the whole list. A lock whose range has become empty holds nothing.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// A lock whose range has become empty holds nothing.
     pub locks: Option<Vec<LockRecord>>,
-    /// Always the whole list.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The ids of the locks that were removed.
+    pub unlocked: Option<Vec<Label>>,
+    /// A blocker is known by its `kind` and its `number`, or its `id` if it has none.
     pub blockers: Option<Vec<Blocker>>,
+    /// What does not block approval, or no longer does.
+    pub unblocked: Option<Vec<Blocker>>,
     /// Who wrote the text, from its start to its end. Sent after a join, and with an operation
     /// whose inserts are not its sender's own words, such as an undo.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub authorship: Option<Vec<Stretch>>,
+    /// After a join and after each `earlier`: what to send back for more of the past.
+    pub earlier: Option<Earlier>,
+}
+
+impl Records {
+    /// A seat needs only what its replica holds. An observer must not see the rest.
+    pub(crate) fn for_agents(&self) -> Option<Self> {
+        let plan = self.plan.clone().map(|plan| PlanRecord { successor: None, ..plan });
+        let records = Self { plan, suggestions: self.suggestions.clone(), ..Self::default() };
+        (records != Self::default()).then_some(records)
+    }
+}
+
+/// How many of each kind come before those that were sent. With all at 0, nothing does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Earlier {
+    pub messages: usize,
+    pub runs: usize,
+    pub orders: usize,
+    pub versions: usize,
+    pub rejections: usize,
+}
+
+impl Earlier {
+    pub(crate) const ALL: Self = Self {
+        messages: usize::MAX,
+        runs: usize::MAX,
+        orders: usize::MAX,
+        versions: usize::MAX,
+        rejections: usize::MAX,
+    };
 }
 
 /// So many code points by one actor, or from the starting draft.
@@ -65,14 +98,6 @@ pub struct PlanRecord {
     pub successor: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum PlanState {
-    #[default]
-    Draft,
-    Approved,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Approval {
     pub by: ActorId,
@@ -82,13 +107,6 @@ pub struct Approval {
     pub report: Option<Report>,
 }
 
-/// The agent's account of an approved plan.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-pub struct Report {
-    pub risk: Risk,
-    pub summary: String,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct TaskDraft {
     pub by: ActorId,
@@ -96,44 +114,13 @@ pub struct TaskDraft {
     pub tasks: Vec<DraftTask>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct DraftTask {
-    pub key: Label,
-    pub title: String,
-    pub risk: Risk,
-    #[serde(default)]
-    pub area: String,
-    #[serde(default, rename = "dependsOn")]
-    pub depends_on: Vec<Label>,
-    /// The heading of the plan section that it came from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
-    pub section: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Actor {
-    pub id: ActorId,
-    pub kind: ActorKind,
-    pub name: String,
-    /// Only on a team server. A person serves only themselves.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
-    pub service: Option<super::Service>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ActorKind {
-    Person,
-    Agent,
-}
-
 /// An agent that has sat at this plan. Whether it is here now is told by `seats`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct AgentRecord {
     pub actor: ActorId,
     pub role: Role,
+    /// The people whose requests it takes. None for everyone.
+    pub serves: Option<Vec<ActorId>>,
     /// The shell command that starts its seat again.
     pub command: String,
     pub declared: Declared,
@@ -142,31 +129,11 @@ pub struct AgentRecord {
     /// It is handed no new request.
     pub paused: bool,
     /// The request whose reply waits for the person's answer.
-    pub question: Option<RequestNumber>,
+    pub question: Option<MessageNumber>,
     /// The request that it has made a draft for.
-    pub drafting: Option<RequestNumber>,
+    pub drafting: Option<MessageNumber>,
     /// The alias of the model with which its seat splits orders.
     pub planner: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Primary,
-    Helper,
-    Observer,
-    Disconnected,
-}
-
-/// What an agent says about itself.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Declared {
-    pub model: Option<String>,
-    pub effort: Option<String>,
-    pub client: Option<String>,
-    pub session: Option<String>,
-    pub session_url: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -178,43 +145,38 @@ pub struct SuggestionRecord {
     pub actor: Option<ActorId>,
     pub kind: SuggestionKind,
     pub state: SuggestionState,
-    /// Mark and trailer. Whatever of it lies outside the two halves is markup.
+    /// Mark and trailer. Whatever of it lies outside the two halves is markup. Empty once it is settled.
     pub range: Range,
     /// The text that accepting removes. Text typed at either edge joins it.
     pub old_range: Option<Range>,
     /// The text that rejecting removes. Text typed at either edge joins it.
     pub new_range: Option<Range>,
-    pub request: Option<RequestNumber>,
+    pub request: Option<MessageNumber>,
     pub run: Option<RunNumber>,
     pub at: Time,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum SuggestionKind {
-    Insert,
-    Delete,
-    Replace,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum SuggestionState {
-    Pending,
-    /// Its markup was broken or copied. Rejecting it discards what is left.
-    Damaged,
-    Accepted,
-    Rejected,
-    Withdrawn,
+/// What a rejected suggestion would have changed, and why it was rejected.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct RejectionRecord {
+    pub id: String,
+    /// Who had suggested it.
+    pub actor: Option<ActorId>,
+    pub old: String,
+    pub new: String,
+    pub reason: Option<String>,
+    pub request: Option<MessageNumber>,
+    pub run: Option<RunNumber>,
+    pub at: Time,
 }
 
 /// One turn of a thread: something asked of an agent, and its answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct RequestRecord {
-    pub number: RequestNumber,
+    pub number: MessageNumber,
     pub id: Label,
     /// The first request of its thread; its own number if it opened one.
-    pub thread: RequestNumber,
+    pub thread: MessageNumber,
     pub kind: RequestKind,
     pub from: ActorId,
     pub text: String,
@@ -227,26 +189,9 @@ pub struct RequestRecord {
     pub agent: Option<ActorId>,
     pub notes: Vec<Note>,
     pub reply: Option<Reply>,
+    /// The reply is a question or a warning that the person has not taken up.
+    pub awaits_answer: bool,
     pub at: Time,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum RequestKind {
-    /// A change to a selection.
-    Edit,
-    /// A question.
-    Chat,
-    /// A piece of work.
-    Task,
-    /// Breaking the approved plan into tasks.
-    Breakdown,
-    /// Comments and edits, sent together.
-    Review,
-    /// Opened by the agent, passing on what the person told it elsewhere.
-    Relayed,
-    /// Opened by the agent, in its own words.
-    Raised,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -276,24 +221,13 @@ pub struct Reply {
     pub at: Time,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[schemars(inline)]
-pub enum Outcome {
-    Changed,
-    Answered,
-    NeedsInput,
-    Declined,
-    Warning,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct RunRecord {
     pub number: RunNumber,
     /// Its label, which a later run may use again.
     pub run: Label,
     pub actor: ActorId,
-    pub request: Option<RequestNumber>,
+    pub request: Option<MessageNumber>,
     pub state: RunState,
     pub steps: Vec<Step>,
     /// What it wrote that still stands; an empty range is a place where it only deleted.
@@ -308,29 +242,12 @@ pub struct RunRecord {
     pub at: Time,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[schemars(inline)]
-pub enum RunState {
-    Working,
-    Done,
-    Stopped,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[schemars(inline)]
-pub struct Step {
-    pub text: String,
-    #[serde(default)]
-    pub done: bool,
-}
-
 /// Something to settle before the plan can be approved.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Blocker {
     Suggestion { id: Label, damaged: bool },
-    Request { id: Label, number: RequestNumber },
+    Request { id: Label, number: MessageNumber },
     Run { id: Label, number: RunNumber, working: bool },
     Comment { id: Label },
 }

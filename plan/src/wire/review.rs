@@ -4,8 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Draft, PlanState};
-use crate::{ActorId, Label, RequestNumber, Revision, Time, text::Range};
+use super::http::Draft;
+use crate::{
+    ids::{ActorId, Label, MessageNumber, Revision, Time},
+    text::Range,
+    values::{CommentState, Outcome, PlanState, RequestKind, VersionCause},
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct CommentRecord {
@@ -16,13 +20,12 @@ pub struct CommentRecord {
     /// The selected text when it was written.
     pub quote: Option<String>,
     pub text: String,
+    /// They follow the first `replies_from`, which the client has already.
     pub replies: Vec<CommentReply>,
+    pub replies_from: usize,
     pub state: CommentState,
     /// The request that last carried it to an agent.
-    pub request: Option<RequestNumber>,
-    /// The round in which it was last sent.
-    #[ts(skip)]
-    pub round: u32,
+    pub request: Option<MessageNumber>,
     pub at: Time,
 }
 
@@ -31,17 +34,6 @@ pub struct CommentReply {
     pub author: ActorId,
     pub text: String,
     pub at: Time,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum CommentState {
-    /// It, or a person's change or reply to it, has not gone to an agent yet.
-    Unsent,
-    Sent,
-    Resolved,
-    /// Drop the record.
-    Deleted,
 }
 
 /// It covers the whole lines that its range touches.
@@ -63,17 +55,6 @@ pub struct VersionRecord {
     pub cause: VersionCause,
     pub by: Option<ActorId>,
     pub at: Time,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum VersionCause {
-    Start,
-    Capture,
-    Run,
-    Submit,
-    Approval,
-    Restore,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -123,11 +104,11 @@ pub struct Changes {
     pub to: String,
     /// The later text, without suggestion markup.
     pub text: String,
-    pub changes: Vec<Change>,
+    pub changes: Vec<ChangedWords>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Change {
+pub struct ChangedWords {
     /// The words that were added, in the later text.
     pub range: Range,
     /// The words that stood there before.
@@ -187,8 +168,14 @@ pub struct Feedback {
     pub earlier: Vec<Remark>,
     /// How many comments the person has not sent yet.
     pub unsent: usize,
-    /// The last request, if any waits for an agent to pick it up.
-    pub waiting_through: Option<RequestNumber>,
+    /// The messages of the queue that this shows. They count as delivered once a receipt names them.
+    pub printed: Vec<Printed>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Printed {
+    pub message: MessageNumber,
+    pub generation: u32,
 }
 
 /// Where something is in the text that `show` prints.
@@ -211,6 +198,9 @@ pub struct Rewrite {
 pub struct Remark {
     pub id: Label,
     pub by: String,
+    /// None for a comment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<RequestKind>,
     #[serde(flatten)]
     pub place: Place,
     pub quote: Option<String>,
@@ -218,6 +208,24 @@ pub struct Remark {
     pub now: Option<String>,
     pub text: String,
     pub replies: Vec<Said>,
+    /// The earlier turns, if it is a request that continues a thread.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thread: Vec<Turn>,
+    /// How many older replies or turns there is no room for.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub left_out: usize,
+}
+
+pub(super) fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Turn {
+    pub kind: RequestKind,
+    pub asked: String,
+    pub answer: Option<String>,
+    pub outcome: Option<Outcome>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

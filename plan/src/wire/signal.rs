@@ -2,40 +2,20 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
-use super::{DraftTask, NewComment, NewOrder, Outcome, Role, RunState, Step, Submit};
-use crate::{ActorId, Label, Revision, RunNumber, text::Range};
-
-/// A signal as it is sent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-pub struct Signal {
-    pub kind: String,
-    /// The revision that its positions refer to; by default the current one.
-    #[ts(optional)]
-    #[schemars(skip)]
-    pub revision: Option<Revision>,
-    #[serde(default)]
-    #[ts(type = "unknown")]
-    #[schemars(with = "serde_json::Map<String, Value>")]
-    pub payload: Value,
-    /// `all` or `actor:ID`.
-    #[ts(optional)]
-    pub to: Option<String>,
-}
-
-/// A signal as it is delivered.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Envelope {
-    pub kind: String,
-    /// `all` or `actor:ID`.
-    pub to: String,
-    pub from: ActorId,
-    pub revision: Revision,
-    #[ts(type = "unknown")]
-    pub payload: Value,
-}
+use super::{
+    order::NewOrder,
+    review::{NewComment, Submit},
+    tasks::TaskEdit,
+};
+use crate::{
+    ids::{ActorId, Label, Revision, RunNumber},
+    refusal::{Code, Refusal},
+    text::Range,
+    values::{DraftTask, Outcome, Role, RunState, Step},
+};
 
 /// What a person may send.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -75,7 +55,7 @@ pub enum PersonSignal {
     #[serde(rename = "plan.tasks.request")]
     Breakdown { request: Label },
     #[serde(rename = "tasks.edit")]
-    EditTask(super::TaskEdit),
+    EditTask(TaskEdit),
     #[serde(rename = "tasks.accept")]
     AcceptTasks { draft: String },
     /// `place` and `question` are those of the question's row.
@@ -115,6 +95,7 @@ pub enum PersonSignal {
     CancelCompletion { request: Label },
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Ask {
@@ -134,6 +115,7 @@ pub enum Intent {
     Chat,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Task {
@@ -146,6 +128,7 @@ pub struct Task {
     pub confirm: Option<bool>,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct RoleChoice {
@@ -156,6 +139,7 @@ pub struct RoleChoice {
 }
 
 /// Names one suggestion by `id`, or several by `ids`, which are settled in one operation.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Decision {
@@ -164,6 +148,7 @@ pub struct Decision {
     pub reason: Option<String>,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct RunChoice {
@@ -174,6 +159,7 @@ pub struct RunChoice {
     pub with_later: Option<bool>,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Approve {
@@ -182,6 +168,7 @@ pub struct Approve {
     pub note: Option<String>,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct CompletionRequest {
@@ -198,7 +185,7 @@ pub struct CompletionRequest {
 #[serde(tag = "kind", content = "payload")]
 pub enum AgentSignal {
     #[serde(rename = "agent.reply")]
-    Reply(Answer),
+    Reply(AgentReply),
     #[serde(rename = "run.status")]
     RunStatus(RunStatus),
     #[serde(rename = "plan.tasks.result")]
@@ -208,7 +195,7 @@ pub enum AgentSignal {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct AgentReply {
     pub request: Label,
     pub text: String,
     pub outcome: Option<Outcome>,
@@ -221,6 +208,10 @@ pub struct Answer {
 pub struct RunStatus {
     /// A label of your choice.
     pub run: Label,
+    /// The channel adds it for people's sockets.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub number: Option<RunNumber>,
     pub state: RunState,
     /// Left out, the steps stay as they were.
     pub steps: Option<Vec<Step>>,
@@ -252,4 +243,17 @@ pub struct Completion {
     /// More is coming for this request.
     #[serde(default)]
     pub partial: bool,
+}
+
+impl PersonSignal {
+    pub(crate) fn is_about_completion(&self) -> bool {
+        matches!(self, Self::Complete(_) | Self::CancelCompletion { .. })
+    }
+}
+
+impl Completion {
+    pub fn gone(&self) -> Refusal {
+        Code::CompletionGone
+            .because(format!("completion request {} was canceled, replaced or unknown", self.request))
+    }
 }

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::DraftTask;
-use crate::Label;
 pub use crate::tasks::{Risk, TaskHome, TaskProgress, TaskRow};
+use crate::{
+    ids::Label,
+    values::{DraftStage, DraftTask, TaskAnswer},
+};
 
 /// What has become of the task draft.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -23,27 +25,6 @@ pub struct TaskBoard {
     pub answers: Vec<TaskAnswer>,
     /// Why the seat cannot read or write the file just now.
     pub trouble: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum DraftStage {
-    #[default]
-    Proposed,
-    /// It waits for a seat, or for `planseat tasks import`.
-    Accepted,
-    Written,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct TaskAnswer {
-    pub number: u64,
-    /// The question's `place` and `label` when it was answered.
-    pub place: String,
-    pub question: String,
-    pub text: String,
-    /// Why it will not be written.
-    pub refused: Option<String>,
 }
 
 /// A person's change to one task of the draft. What is left out stays.
@@ -65,16 +46,16 @@ pub struct TaskEdit {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TaskCall {
-    /// Gives the [`Errands`].
-    Errands,
-    /// Accepts the draft, and gives errands that write it wherever it is missing.
+    /// Gives the [`PendingWrites`].
+    Pending,
+    /// Accepts the draft, and gives the writes that put it wherever it is missing.
     Import,
-    Report(ErrandReport),
+    Report(WriteReport),
 }
 
 /// What there is to do in the file. Doing it twice does no harm.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Errands {
+pub struct PendingWrites {
     /// None while there is nothing to write or watch.
     pub home: Option<TaskHome>,
     pub write: Option<Vec<DraftTask>>,
@@ -84,7 +65,7 @@ pub struct Errands {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ErrandReport {
+pub struct WriteReport {
     /// The draft that is now in the file.
     pub written: Option<String>,
     /// The answers that were written, or refused for good.

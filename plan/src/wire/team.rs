@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::ActorId;
+use crate::ids::ActorId;
 
 /// What someone may do with a plan. Each may do all that those before it may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -13,15 +13,6 @@ pub enum Access {
     Commenter,
     Editor,
     Owner,
-}
-
-/// Whom an agent works for. Its requests run with its owner's shell, so a share does not extend to it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Service {
-    pub owner: ActorId,
-    pub owner_name: String,
-    /// Who else may ask it, by `start --allow`.
-    pub allowed: Vec<ActorId>,
 }
 
 /// `GET /api/me`

@@ -97,7 +97,7 @@ proptest! {
         let op = op_on(&marked, &edits);
         let after: Vec<char> = op.applied_to(&marked).chars().collect();
         let mut pieces: Vec<Range> = [range].into_iter().filter(|range| !range.is_empty()).collect();
-        Mapping::of(&op).pieces(&mut pieces);
+        pieces = Mapping::of(&op).pieces(&pieces);
         let followed: Vec<usize> = pieces.iter().flat_map(|piece| piece.from..piece.to).collect();
         prop_assert_eq!(followed, (0..after.len()).filter(|&index| after[index] == OWN[0]).collect::<Vec<_>>());
         let hull = Mapping::of(&op).range(range, Edges::Closed);
@@ -174,7 +174,7 @@ proptest! {
     fn markup_never_leaks_whatever_a_client_does_to_it(base in prose(), document in prose(), edits in vec((place(), any::<bool>()), 1..5)) {
         let mut table = Table::new(&base);
         table.call("suggest", json!({ "revision": 0, "document": document })).unwrap();
-        let marks: Vec<String> = table.records().suggestions.unwrap().iter().map(|open| text::slice(table.plan.text(), open.range)).collect();
+        let marks: Vec<String> = table.records().suggestions.unwrap().iter().map(|open| text::slice(table.plan.document().text(), open.range)).collect();
         for (at, copy) in edits {
             match marks.get(at.0 % marks.len().max(1)).filter(|_| copy) {
                 Some(mark) => table.edit(Range::at(table.len()), mark),

@@ -148,7 +148,7 @@ impl Monkey {
         let Records { suggestions, authorship, .. } = self.table.records();
         assert_eq!(authorship.unwrap().iter().map(|stretch| stretch.0).sum::<usize>(), self.table.len());
         for pending in suggestions.unwrap().iter().filter(|open| open.state == SuggestionState::Pending) {
-            let mark = text::slice(self.table.plan.text(), pending.range);
+            let mark = text::slice(self.table.plan.document().text(), pending.range);
             assert!(
                 mark.starts_with('{') && mark.ends_with(&format!("}}{{>>id:{} by:Otto<<}}", pending.id)),
                 "{mark}"

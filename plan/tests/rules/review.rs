@@ -15,8 +15,11 @@ fn show(table: &mut Table, name: &str) -> Outcome {
     table.call_as(PERSON, json!({ "show": name })).map(|mut shown| shown["content"].take())
 }
 
+/// As `revise` does, it confirms what it has read.
 fn feedback(table: &mut Table) -> Value {
-    table.call_as(PERSON, json!("feedback")).unwrap()
+    let feedback = table.call_as(PERSON, json!("feedback")).unwrap();
+    table.call_as(PERSON, json!({ "printed": { "feedback": feedback["printed"] } })).unwrap();
+    feedback
 }
 
 fn comment(table: &mut Table, id: &str, quote: &str) {

@@ -60,7 +60,9 @@ fn a_helper_suggests_and_reports_but_does_not_apply() {
     assert_eq!(table.texts_for("Ada"), ["look at Redis"]);
     let edits = json!({ "edits": [{ "quote": "Redis", "text": "NATS" }] });
     refused(table.call_as("Ada", json!({ "apply": edits })), Code::NotPrimary);
-    for call in [json!({ "report": { "risk": "low", "summary": "Fine" } }), json!({ "hand_over": 1 })] {
+    for call in
+        [json!({ "report": { "risk": "low", "summary": "Fine" } }), json!({ "printed": { "feedback": [] } })]
+    {
         refused(table.call_as("Ada", call), Code::NotPrimary);
     }
     refused(table.answer_as("Ada", "for-the-primary", "answered"), Code::RequestGone);

@@ -1,9 +1,11 @@
 //! A plan with a person and an agent at it, a clock that the test moves, and its log.
 
 use planseat_plan::{
-    Absences, ActorId, Caller, ClientId, Code, Command, Entry, Halt, Plan, Refusal, Revision, Time, input,
+    Absences, ActorId, Caller, ClientId, Code, Command, CommandError, Plan, Refusal, Revision, Time,
+    event::Entry,
+    input,
     text::{Op, Range, Replacement},
-    wire::{Actor, ActorKind, Draft, Outbound, Records, Source},
+    wire::{Actor, ActorKind, CallResult, Draft, Outbound, Records, Source},
 };
 use serde_json::{Value, json};
 
@@ -57,35 +59,37 @@ impl Table {
     /// that a refusal changes nothing.
     pub fn execute(&mut self, name: &str, command: &Command) -> Outcome {
         self.seq += 1;
-        let message = Some((ClientId(name.into()), self.seq));
+        let frame = Some((ClientId(name.into()), self.seq));
         let caller = Caller {
             actor: actor(name),
-            message,
+            frame,
             now: self.now,
             present: self.present.as_slice().into(),
             absences: self.absences.clone().into(),
         };
-        self.plan.history = Default::default();
+        *self.plan.history() = Default::default();
         let before = self.plan.clone();
         loop {
             match self.plan.execute(&caller, command) {
                 Ok(executed) => {
                     self.log.extend(executed.entry);
-                    return Ok(executed.result.unwrap_or_default());
+                    return Ok(executed.result.map(CallResult::into_json).unwrap_or_default());
                 }
-                Err(Halt::Refused(refusal)) => {
+                Err(CommandError::Refused(refusal)) => {
                     assert!(self.plan == before, "{refusal} changed the plan");
                     return Err(refusal);
                 }
-                Err(Halt::NeedsSnapshot(position)) => {
-                    assert!(self.plan.history.remember_snapshot(position, &self.log[position as usize - 1]));
+                Err(CommandError::NeedsSnapshot(position)) => {
+                    assert!(
+                        self.plan.history().remember_snapshot(position, &self.log[position as usize - 1])
+                    );
                 }
-                Err(Halt::NeedsHistory(spans)) => {
+                Err(CommandError::NeedsHistory(spans)) => {
                     let edits = self.log.iter().flat_map(Entry::edits);
                     let found: Vec<_> =
                         edits.filter(|edit| spans.iter().any(|span| span.contains(&edit.revision))).collect();
                     assert!(!found.is_empty(), "the log lacks {spans:?}");
-                    found.into_iter().for_each(|edit| self.plan.history.remember(edit.clone()));
+                    found.into_iter().for_each(|edit| self.plan.history().remember(edit.clone()));
                 }
             }
         }
@@ -100,7 +104,8 @@ impl Table {
     }
 
     pub fn signal_as(&mut self, name: &str, kind: &str, payload: Value) -> Outcome {
-        self.execute(name, &Command::Signal(input::lenient(json!({ "kind": kind, "payload": payload }))?))
+        let signal = input::lenient(json!({ "kind": kind, "payload": payload }))?;
+        self.execute(name, &Command::from_signal(signal, actor(name).kind)?)
     }
 
     pub fn signal(&mut self, kind: &str, payload: Value) -> Outcome {
@@ -108,7 +113,7 @@ impl Table {
     }
 
     pub fn text(&self) -> String {
-        self.plan.text().to_string()
+        self.plan.document().text().to_string()
     }
 
     pub fn revision(&self) -> Revision {
@@ -116,7 +121,7 @@ impl Table {
     }
 
     pub fn len(&self) -> usize {
-        self.plan.text().len_chars()
+        self.plan.document().text().len_chars()
     }
 
     #[track_caller]
@@ -203,9 +208,9 @@ impl Table {
 
     /// What a page gets on joining.
     pub fn records(&self) -> Records {
-        match self.plan.briefing(&actor(PERSON)) {
+        match self.plan.join_records(ActorKind::Person) {
             Outbound::Records { records, .. } => *records,
-            other => panic!("{other:?} is no briefing"),
+            other => panic!("{other:?} holds no records"),
         }
     }
 

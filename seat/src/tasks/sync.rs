@@ -8,7 +8,7 @@ use std::{
 
 use planseat_plan::{
     Refusal, input,
-    wire::{Call, Errands, TaskCall},
+    wire::{Call, PendingWrites, TaskCall},
 };
 use tokio::time::sleep;
 
@@ -65,7 +65,7 @@ async fn follow(link: &Link, state: &SeatState, folder: &Path) {
 
 /// Gives the paths to watch, and whether no write is left to try again.
 async fn round(link: &Link, folder: &Path) -> Result<(Vec<PathBuf>, bool), Refusal> {
-    let pending: Errands = input::lenient(link.call(Call::Tasks(TaskCall::Errands)).await?)?;
+    let pending: PendingWrites = input::lenient(link.call(Call::Tasks(TaskCall::Pending)).await?)?;
     if pending.home.is_none() {
         return Ok((Vec::new(), true));
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use planseat_plan::{
     Code, Refusal,
     tasks::{Change, NewTask},
-    wire::{Call, DraftTask, ErrandReport, Errands, TaskAnswer, TaskCall, TaskHome},
+    wire::{Call, DraftTask, PendingWrites, TaskAnswer, TaskCall, TaskHome, WriteReport},
 };
 use serde_json::Value;
 
@@ -14,7 +14,7 @@ use crate::channel::ChannelClient;
 
 #[derive(Default)]
 pub(super) struct Round {
-    pub report: ErrandReport,
+    pub report: WriteReport,
     /// The paths to watch for the next change.
     pub consulted: Vec<PathBuf>,
     pub all_written: bool,
@@ -24,7 +24,7 @@ pub(super) struct Round {
 }
 
 impl Round {
-    pub fn run(file: &ListFile, pending: &Errands) -> Self {
+    pub fn run(file: &ListFile, pending: &PendingWrites) -> Self {
         let mut round = Self::default();
         let Some(home) = &pending.home else { return round };
         let done = round.write(file, home, pending);
@@ -37,7 +37,7 @@ impl Round {
         round
     }
 
-    fn write(&mut self, file: &ListFile, home: &TaskHome, pending: &Errands) -> Result<(), Refusal> {
+    fn write(&mut self, file: &ListFile, home: &TaskHome, pending: &PendingWrites) -> Result<(), Refusal> {
         if let Some(tasks) = &pending.write {
             let tasks: Vec<NewTask> = tasks.iter().cloned().map(new_task).collect();
             self.written = Some(file.change(true, |list| list.import(home, &tasks))?);
@@ -68,7 +68,7 @@ fn new_task(DraftTask { key, title, risk, area, depends_on, section }: DraftTask
 /// Accepts a plan's task draft and writes it, by default where the plan's seat would.
 pub async fn import(channel: &ChannelClient, artifact: &str, to: Option<&Path>) -> Result<Change, Refusal> {
     let (route, here) = (ChannelClient::plan_path(artifact, "/call")?, ListFile::find(to)?);
-    let pending: Errands = channel.post(&route, &Call::Tasks(TaskCall::Import)).await?;
+    let pending: PendingWrites = channel.post(&route, &Call::Tasks(TaskCall::Import)).await?;
     let beside = pending.draft_path.as_deref().and_then(|path| Path::new(path).parent());
     // On a team server the path may be someone else's, and must not choose a folder on this machine.
     let file = beside

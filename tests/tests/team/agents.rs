@@ -140,8 +140,8 @@ fn an_agent_with_no_seat_is_told_only_what_its_own_user_sent() {
     editor.signal("review.submit", json!({ "note": "Unasked note" }));
     editor.signal("comment.add", json!({ "id": "c", "range": [0, 7], "text": "Passed on" }));
     owner.signal("review.submit", json!({}));
-    let reply = json!(["Hers", { "reply_to": "c", "text": "Unasked reply" }]);
-    node.ask(&grace.token, &format!("POST /api/plans/{artifact}/comments"), reply).json();
+    let reply = json!(["Hers", { "comment": { "reply_to": "c", "text": "Unasked reply" } }]);
+    node.ask(&grace.token, &format!("POST /api/plans/{artifact}/agent-call"), reply).json();
     let feedback = run(&["revise", artifact]).text().to_string();
     assert!(feedback.contains("Passed on") && !feedback.contains("Unasked"), "{feedback}");
 

@@ -76,7 +76,12 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
         ("POST /api/plans/{artifact}/call", json!({ "read": {} }), "viewer", true),
         ("GET /api/plans/{artifact}/export", none(), "viewer", true),
         ("GET /api/plans/{artifact}/changes?from=v1", none(), "viewer", true),
-        ("POST /api/plans/{artifact}/comments", json!(["A", { "text": "Hm." }]), "commenter", false),
+        (
+            "POST /api/plans/{artifact}/agent-call",
+            json!(["A", { "comment": { "text": "Hm." } }]),
+            "commenter",
+            false,
+        ),
         ("POST /api/seats", seat(artifact), "editor", false),
         ("POST /api/captures", capture, "editor", false),
         ("PUT /api/plans/{artifact}/image?path=a.svg", none(), "editor", false),

@@ -18,8 +18,9 @@ pub fn check(input: &[u8]) {
     assert_eq!(table.text(), draft);
     let marks = table.records().suggestions.unwrap();
     assert!(marks.windows(2).all(|pair| pair[0].range.to <= pair[1].range.from), "marks overlap");
-    let part =
-        |range: Option<Range>| range.map(|range| text::slice(table.plan.text(), range)).unwrap_or_default();
+    let part = |range: Option<Range>| {
+        range.map(|range| text::slice(table.plan.document().text(), range)).unwrap_or_default()
+    };
     for mark in &marks {
         let SuggestionRecord { id, author, .. } = mark;
         let (old, new) = (part(mark.old_range), part(mark.new_range));

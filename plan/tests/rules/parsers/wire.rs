@@ -57,11 +57,14 @@ pub fn check(input: &[u8]) {
     for (sender, frame) in frames {
         let command = match frame {
             Inbound::Op { revision, op, .. } => Command::Op { revision, op },
-            Inbound::Signal { signal, .. } => Command::Signal(signal),
+            Inbound::Signal { signal, .. } => match Command::from_signal(signal, actor(sender).kind) {
+                Ok(command) => command,
+                Err(_) => continue,
+            },
             Inbound::Call { call, .. } => Command::Call(call),
             Inbound::Join(mut join) if *join.client.0 != *PERSON => {
                 let edits = table.log.iter().flat_map(|entry| entry.edits());
-                edits.for_each(|edit| table.plan.history.remember(edit.clone()));
+                edits.for_each(|edit| table.plan.history().remember(edit.clone()));
                 join.content = Some(true);
                 let welcome = table.plan.welcome(&actor(sender), &join).unwrap();
                 assert_eq!(welcome.iter().fold(String::new(), follow), table.text());

@@ -1,0 +1,36 @@
+//! `comment` and `respond` go through a seat or, given a plan's id, straight to the channel.
+
+use clap::Args;
+use planseat_plan::{Refusal, wire::Call};
+use planseat_seat::{DEFAULT_AGENT, channel::ChannelClient};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::plans::Plans;
+use crate::args::ServerArg;
+
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Target {
+    /// The plan's id, to do this with no seat
+    #[arg(long, value_name = "ID")]
+    artifact: Option<String>,
+    /// With no seat, the agent's name as the person sees it
+    #[arg(long, value_name = "NAME", requires = "artifact")]
+    agent: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    server: ServerArg,
+}
+
+impl Target {
+    pub fn is_seatless(&self) -> bool {
+        self.artifact.is_some()
+    }
+
+    pub async fn call(self, call: Call) -> Result<Value, Refusal> {
+        let path = ChannelClient::plan_path(&self.artifact.unwrap_or_default(), "/agent-call")?;
+        let agent = self.agent.as_deref().unwrap_or(DEFAULT_AGENT);
+        Plans::reach(&self.server).await?.channel.post(&path, &(agent, call)).await
+    }
+}

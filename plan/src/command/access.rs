@@ -1,0 +1,111 @@
+//! Who may send which command. The matches here name every case, so a new command does not compile
+//! until it has its place.
+
+use super::input::Command;
+use crate::{
+    refusal::{Code, Refusal},
+    wire::{Access, Call, PersonSignal},
+};
+
+impl Access {
+    pub fn check(self, needed: Self) -> Result<(), Refusal> {
+        if self >= needed {
+            return Ok(());
+        }
+        let message = format!("this takes {}, and you are {}", needed.title(), self.title());
+        Err(Code::Forbidden.because(message).hint("Ask the plan's owner."))
+    }
+
+    /// What else a command demands, such as that only an agent sends it, is its own rule's affair.
+    pub fn permit(self, command: &Command) -> Result<(), Refusal> {
+        if self == Self::Owner { Ok(()) } else { self.check(command.needs()) }
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Viewer => "a viewer",
+            Self::Commenter => "a commenter",
+            Self::Editor => "an editor",
+            Self::Owner => "the owner",
+        }
+    }
+}
+
+impl Command {
+    fn needs(&self) -> Access {
+        match self {
+            Self::Arrive => Access::Viewer,
+            Self::Op { .. } => Access::Editor,
+            Self::Signal(addressed) => addressed.signal.needs(),
+            Self::Call(call) => call.needs(),
+            Self::Succeed(_) | Self::Revoke(_) | Self::Tick => Access::Owner,
+        }
+    }
+}
+
+impl Call {
+    fn needs(&self) -> Access {
+        match self {
+            Self::Read(_)
+            | Self::Export(_)
+            | Self::Show(_)
+            | Self::Diff(_)
+            | Self::Changes(_)
+            | Self::Feedback => Access::Viewer,
+            Self::Comment(_) => Access::Commenter,
+            Self::Signal(_)
+            | Self::Sit(_)
+            | Self::Next
+            | Self::Printed(_)
+            | Self::Suggest(_)
+            | Self::Apply(_)
+            | Self::Respond(..)
+            | Self::Note(_)
+            | Self::Push(_)
+            | Self::Tasks(_)
+            | Self::Drafted(_)
+            | Self::Split(_)
+            | Self::Capture(_)
+            | Self::Report(_) => Access::Editor,
+        }
+    }
+}
+
+impl PersonSignal {
+    fn needs(&self) -> Access {
+        match self {
+            Self::Comment(_)
+            | Self::EditComment { .. }
+            | Self::DeleteComment { .. }
+            | Self::ReplyToComment { .. }
+            | Self::ResolveComment { .. }
+            | Self::ReopenComment { .. } => Access::Commenter,
+            Self::Ask(_)
+            | Self::SetRole(_)
+            | Self::SendOrder(_)
+            | Self::CancelOrder { .. }
+            | Self::ReleaseOrder { .. }
+            | Self::Submit(_)
+            | Self::Lock { .. }
+            | Self::Unlock { .. }
+            | Self::Restore { .. }
+            | Self::Task(_)
+            | Self::TakeBack { .. }
+            | Self::Accept(_)
+            | Self::Reject(_)
+            | Self::StopRun(_)
+            | Self::ReviewRun(_)
+            | Self::UndoRun(_)
+            | Self::Approve(_)
+            | Self::Reopen {}
+            | Self::Breakdown { .. }
+            | Self::EditTask(_)
+            | Self::AcceptTasks { .. }
+            | Self::AnswerTask { .. }
+            | Self::DismissAnswer { .. }
+            | Self::UnflagTasks {}
+            | Self::Complete(_)
+            | Self::CancelCompletion { .. } => Access::Editor,
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Whole texts that leave the plan and come back: exports, and captures by an agent with no seat.
+
+use std::borrow::Cow;
+
+use super::{
+    answers,
+    context::{Checked, Context, Transaction, then},
+};
+use crate::{
+    document::{Action, Landing, Proposal, TextRef, Written, splice_locks},
+    error::CommandError,
+    event::{Answer, OriginEvent, Round},
+    ids::MessageNumber,
+    limits,
+    refusal::Code,
+    text::{self, Op, diff},
+    threads::{DeliveryState, Holder, Request},
+    values::{Outcome, VersionCause},
+    view,
+    wire::{Capture, Export, Exported, Pending},
+};
+
+pub fn export(cx: Context<'_>, export: &Export) -> Checked<Exported> {
+    if export.overwrites.as_ref().is_some_and(|digest| !cx.is_copy(digest)) {
+        return Err(Code::FileExists
+            .because("the file holds something other than this plan's draft or an earlier export")
+            .into());
+    }
+    let document = &cx.document;
+    let text = match export.pending {
+        Pending::Keep => document.marked().into_owned(),
+        Pending::Reject => document.clean().text().into(),
+        Pending::Accept => document.settling(&document.marks(), true).applied_to(&document.marked()),
+    };
+    // Digest it as it will be read back.
+    let format = cx.origin.source().format;
+    let digest = text::decode("the export", &format.encode(text.clone()))
+        .map_or_else(|_| text::digest(&text), |(read, _)| text::digest(&read));
+    let exported = (!cx.origin.has_copy(&digest)).then_some(OriginEvent::Exported(digest));
+    then(move |tx| {
+        tx.emit_all(exported);
+        Exported { text, format, revision: tx.revision() }
+    })
+}
+
+/// Merges the text with the person's edits. Gives the version's name.
+pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
+    if !matches!(cx.working_or_seatless(), Ok(None)) {
+        return Err(Code::Forbidden.because("a capture comes from `planseat capture`").into());
+    }
+    limits::check_plan(capture.text.len())?;
+    let (document, round) = (&cx.document, cx.origin.round());
+    let parent = capture.parent.as_deref().map(|name| document.text_ref(name)).transpose()?;
+    let text = match capture.splice {
+        true => splice_locks(&capture.text, &document.clean_locks(), document.clean().rope())?,
+        false => capture.text.clone(),
+    };
+    let digest = text::digest(&text);
+    let is_latest = document.versions().latest().is_some_and(|latest| latest.hash == digest);
+    let is_repeat = digest == round.digest
+        && parent.is_none_or(
+            |parent| matches!(parent, TextRef::Version(it) if it.number as usize <= round.version + 1),
+        );
+    if !is_latest {
+        cx.approval.check_editable()?;
+    }
+    let written = (!is_latest && !is_repeat).then(|| merge(cx, &text, parent)).transpose()?;
+    let titled = capture.title.clone().filter(|title| cx.origin.source().title.as_ref() != Some(title));
+    let answered: Vec<MessageNumber> = cx
+        .threads
+        .open_requests()
+        .filter(|request| is_answered_by_capture(cx, *request))
+        .map(|request| request.number)
+        .collect();
+    let (repeated, is_known) = ((is_repeat && !is_latest).then_some(round.version), round.digest == digest);
+    then(move |tx| {
+        tx.emit_all(titled.map(OriginEvent::Titled));
+        let is_new = written.map(|written| tx.land(written)).is_some();
+        if is_new {
+            tx.make_version(VersionCause::Capture);
+        }
+        let versions = tx.document.versions();
+        let name = repeated
+            .map_or(versions.latest(), |index| versions.all().get(index))
+            .map(|it| it.name())
+            .unwrap_or_default();
+        let (reply, outcome) = match is_new {
+            true => (format!("Sent {name}"), Outcome::Changed),
+            false => ("Sent the plan again, unchanged".into(), Outcome::Answered),
+        };
+        for request in answered {
+            answers::answer(
+                tx,
+                reply.clone(),
+                Answer { request, outcome, choices: Vec::new(), response: None },
+            );
+        }
+        if is_new || !is_known {
+            begin_round(tx, &text, digest, is_new);
+        }
+        name
+    })
+}
+
+fn merge(cx: Context<'_>, text: &str, parent: Option<TextRef<'_>>) -> Result<Written, CommandError> {
+    let base: Cow<str> =
+        parent.map_or_else(|| view::round_text(&cx), |parent| cx.document.text_of(parent))?;
+    let landing = Landing::Reviewed { prefix: "capture", step: "Captured a new version" };
+    cx.write(Action::Change(Proposal::Capture { base: &base, text }, landing), None).map_err(|error| match error {
+        CommandError::Refused(conflict) if conflict.code == Code::Conflict => {
+            let now = format!("r{}", cx.revision());
+            let hint = format!(
+                "Keep the person's wording. To change it on purpose, start from the text that `planseat show` gives \
+                 for {now}, and capture with --parent {now}."
+            );
+            conflict.with("parent", now).hint(hint).into()
+        }
+        other => other,
+    })
+}
+
+/// A capture answers what `revise` or the hook has shown to the same person's agent, and nothing else.
+/// Only tasks answer a request for them.
+fn is_answered_by_capture(cx: Context<'_>, request: Request<'_>) -> bool {
+    let DeliveryState::Delivered(Holder::Reader(reader)) = &request.delivery.state else { return false };
+    let service = cx.caller.actor.service.as_ref();
+    !request.is_breakdown() && service.is_none_or(|service| service.owner == *cx.roster.owner(reader))
+}
+
+fn begin_round(tx: &mut Transaction<'_>, text: &str, digest: String, is_new: bool) {
+    let (document, last) = (&tx.document, tx.origin.round());
+    let head = Some(document.clean().text()).filter(|head| is_new && *head != text);
+    let round = Round {
+        version: document.versions().all().len().saturating_sub(1),
+        digest,
+        unmerge: head.map(|head| Op::replacing(head.chars().count(), &diff::replacements(head, text))),
+        runs: document.runs().all().len(),
+        // The same text again answers no comment and no rejection.
+        rejections: if is_new { document.suggestions().rejections().len() } else { last.rejections },
+        messages: if is_new { tx.threads.messages().len() } else { last.messages },
+    };
+    tx.emit(OriginEvent::Captured(round.into()));
+}

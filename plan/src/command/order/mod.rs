@@ -1,0 +1,13 @@
+//! An order is a person's words for one agent or several. It becomes ordinary requests, one a part.
+
+mod address;
+mod cancel;
+mod parse;
+mod parts;
+mod planner;
+mod route;
+mod send;
+
+pub use cancel::{cancel, drop_pending_of};
+pub use parts::{follow_parts, release, stop_waiting, take_as_answer};
+pub use send::{send, take_split, tick};

@@ -1,0 +1,23 @@
+//! The text of a plan, its past, and all that is attached to places in it.
+
+mod anchors;
+mod clean;
+mod history;
+mod locks;
+pub mod markup;
+mod provenance;
+mod runs;
+mod state;
+mod suggestions;
+mod typing;
+mod versions;
+mod write;
+
+pub use clean::Clean;
+pub use history::{History, stale};
+pub use locks::{Lock, has_keep_marker, keep_marker, name_lines, splice_locks, whole_lines};
+pub use runs::Run;
+pub use state::Document;
+pub use suggestions::{Mark, Suggestion};
+pub use versions::{TextRef, Version};
+pub use write::{Action, Landing, Proposal, Write, Written};

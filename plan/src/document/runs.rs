@@ -1,0 +1,141 @@
+//! A run is one piece of an agent's work, which the person can stop, review and undo.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    event::RunChange,
+    ids::{ActorId, Label, MessageNumber, RunNumber, Time},
+    refusal::{Code, Refusal},
+    values::{RunState, Step},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub number: RunNumber,
+    /// A later run may use it again.
+    pub label: Label,
+    pub actor: ActorId,
+    pub request: Option<MessageNumber>,
+    pub state: RunState,
+    pub steps: Vec<Step>,
+    pub words_added: usize,
+    pub words_removed: usize,
+    pub removed_sections: Vec<String>,
+    pub reviewed: bool,
+    pub undone: bool,
+    pub at: Time,
+}
+
+impl Run {
+    pub fn is_working(&self) -> bool {
+        self.state == RunState::Working
+    }
+
+    /// What its agent's writes get once the person has stopped it.
+    pub fn stopped(&self) -> Refusal {
+        Code::RunStopped.because(format!("the person stopped run {}", self.label)).with("run", &self.label)
+    }
+
+    pub fn blocks_approval(&self) -> bool {
+        self.is_working() || !self.reviewed
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Runs {
+    all: Vec<Run>,
+    by_label: HashMap<String, Vec<RunNumber>>,
+    working: BTreeSet<RunNumber>,
+    /// Those that have ended, and wait for the person.
+    unreviewed: BTreeSet<RunNumber>,
+}
+
+impl Runs {
+    pub(super) fn open(
+        &mut self,
+        label: Label,
+        actor: ActorId,
+        request: Option<MessageNumber>,
+        state: RunState,
+        at: Time,
+    ) {
+        let number = self.next_number();
+        self.by_label.entry(label.to_string()).or_default().push(number);
+        let (steps, words_added, words_removed, removed_sections, reviewed, undone) = Default::default();
+        self.all.push(Run {
+            number,
+            label,
+            actor,
+            request,
+            state,
+            steps,
+            words_added,
+            words_removed,
+            removed_sections,
+            reviewed,
+            undone,
+            at,
+        });
+        self.change(number, RunChange::State(state));
+    }
+
+    pub(super) fn change(&mut self, number: RunNumber, change: RunChange) {
+        let Some(run) = self.all.get_mut(number.index()) else { return };
+        match change {
+            RunChange::State(state) => run.state = state,
+            RunChange::Steps(steps) => run.steps = steps,
+            RunChange::Wrote { words_added, words_removed, removed_sections } => {
+                run.words_added += words_added;
+                run.words_removed += words_removed;
+                run.removed_sections.extend(removed_sections);
+                run.reviewed = false;
+            }
+            RunChange::Reviewed => run.reviewed = true,
+            RunChange::Undone => (run.undone, run.reviewed) = (true, true),
+        }
+        self.working.remove(&number);
+        self.unreviewed.remove(&number);
+        if run.is_working() {
+            self.working.insert(number);
+        } else if !run.reviewed {
+            self.unreviewed.insert(number);
+        }
+    }
+
+    pub fn all(&self) -> &[Run] {
+        &self.all
+    }
+
+    pub fn next_number(&self) -> RunNumber {
+        RunNumber::after(self.all.len())
+    }
+
+    pub fn get(&self, number: RunNumber) -> Option<&Run> {
+        self.all.get(number.index())
+    }
+
+    /// The newest first.
+    pub fn labelled(&self, label: &Label) -> impl Iterator<Item = &Run> + use<'_> {
+        self.by_label
+            .get(&*label.as_text())
+            .into_iter()
+            .flatten()
+            .rev()
+            .filter_map(|number| self.get(*number))
+    }
+
+    pub fn working(&self) -> impl Iterator<Item = &Run> {
+        self.working.iter().filter_map(|number| self.get(*number))
+    }
+
+    pub fn unreviewed(&self) -> &BTreeSet<RunNumber> {
+        &self.unreviewed
+    }
+
+    /// The run that this agent's writes belong to.
+    pub fn open_of(&self, actor: &ActorId) -> Option<&Run> {
+        self.working().filter(|run| run.actor == *actor).last()
+    }
+}

@@ -1,0 +1,101 @@
+//! What a write asks for, and what it gives.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    event::DocumentEvent,
+    ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
+    text::Range,
+    values::{QuotedEdit, SuggestionState},
+};
+
+#[derive(Clone)]
+pub struct Write<'a> {
+    pub by: &'a ActorId,
+    pub now: Time,
+    /// The request that it is for.
+    pub request: Option<MessageNumber>,
+    pub action: Action<'a>,
+}
+
+#[derive(Clone)]
+pub enum Action<'a> {
+    Change(Proposal<'a>, Landing<'a>),
+    /// Withdraws the writer's own suggestion, and proposes `text` in its place.
+    Revise {
+        id: &'a Label,
+        text: Option<&'a str>,
+        landing: Landing<'a>,
+    },
+    /// Accepts or rejects those of these suggestions that are open.
+    Decide {
+        ids: &'a BTreeSet<Label>,
+        verdict: SuggestionState,
+        reason: Option<&'a str>,
+    },
+    Undo(&'a BTreeSet<RunNumber>),
+}
+
+/// New text, and what it was written against. With `rebase`, that may be an earlier revision.
+#[derive(Clone, Copy)]
+pub enum Proposal<'a> {
+    Range {
+        base: Revision,
+        rebase: bool,
+        range: Range,
+        text: &'a str,
+    },
+    /// The whole plan, with its suggestions' markup.
+    Document {
+        base: Revision,
+        rebase: bool,
+        text: &'a str,
+    },
+    /// The same, from a file that an agent edited, which must not be newly broken.
+    Candidate {
+        base: Revision,
+        text: &'a str,
+    },
+    Quotes(&'a [QuotedEdit]),
+    /// For a range whose text must still have this digest.
+    Selection {
+        range: Range,
+        digest: Option<&'a str>,
+        text: &'a str,
+    },
+    /// The whole plan without suggestions, merged from a base without them.
+    Capture {
+        base: &'a str,
+        text: &'a str,
+    },
+    /// The same, by a person: locks do not hold it, and suggestions in its way are rejected.
+    Restore(&'a str),
+}
+
+#[derive(Clone)]
+pub enum Landing<'a> {
+    /// As suggestions with this label in their trailers. `id` names the first.
+    Suggest { author: &'a str, id: Option<&'a Label> },
+    /// Directly, in the writer's open run or else in one of its own.
+    Apply,
+    /// Directly, in a run of its own with this one step, which can be undone but waits for no review.
+    Reviewed { prefix: &'static str, step: &'a str },
+}
+
+#[derive(Default)]
+pub struct Written {
+    pub events: Vec<DocumentEvent>,
+    pub suggestions: Vec<Label>,
+    /// The run that it was written in directly.
+    pub run: Option<Label>,
+    /// That run began and ended with it.
+    pub is_own_run: bool,
+    pub ranges: Vec<Range>,
+    pub diff: String,
+}
+
+impl Written {
+    pub(super) fn of(events: Vec<DocumentEvent>) -> Self {
+        Self { events, ..Self::default() }
+    }
+}

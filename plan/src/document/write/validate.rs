@@ -1,0 +1,121 @@
+//! What a rewritten plan must not newly break.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::{
+    document::markup,
+    refusal::{Code, Refusal},
+    text::{CodePoints, markdown::Outline},
+};
+
+#[derive(Serialize)]
+struct Problem {
+    line: usize,
+    problem: String,
+}
+
+pub fn check_candidate(
+    base: &str,
+    candidate: &str,
+    is_suggestion: impl Fn(&str) -> bool,
+) -> Result<(), Refusal> {
+    let (before, after) = (Flaws::of(base), Flaws::of(candidate));
+    let mut problems = Vec::new();
+    let mut report = |problem: &str, lines: &[usize]| {
+        problems.extend(lines.iter().map(|&line| Problem { line, problem: problem.into() }))
+    };
+    for (problem, before, after) in [
+        ("a code fence is never closed", before.open_fences, after.open_fences),
+        ("a conflict marker", before.conflict_markers, after.conflict_markers),
+        ("hand-written suggestion markup", before.marks, after.marks),
+    ] {
+        if after.len() > before.len() {
+            report(problem, &after);
+        }
+    }
+    let kept: HashMap<&str, markup::Found<'_>> =
+        markup::scan(candidate).into_iter().map(|mark| (mark.id, mark)).collect();
+    for mark in markup::scan(base).into_iter().filter(|mark| is_suggestion(mark.id)) {
+        if !candidate.contains(&base[mark.whole.clone()]) {
+            let line = kept
+                .get(mark.id)
+                .map_or(line_at(base, mark.whole.start), |left| line_at(candidate, left.whole.start));
+            report(&format!("the markup of suggestion {} is damaged or gone", mark.id), &[line]);
+        }
+    }
+    if problems.is_empty() {
+        return Ok(());
+    }
+    problems.truncate(50);
+    let listed: Vec<String> = problems.iter().map(|it| format!("line {}: {}", it.line, it.problem)).collect();
+    let lines: Vec<usize> = problems.iter().map(|it| it.line).collect();
+    Err(Code::ValidationError
+        .because(format!("the candidate is broken: {}", listed.join("; ")))
+        .with("lines", lines)
+        .with("problems", problems))
+}
+
+/// Whether `after` has more CriticMarkup outside code than `before`, or more copies of a real
+/// suggestion's trailer anywhere.
+pub fn adds_markup(before: &str, after: &str, is_suggestion: impl Fn(&str) -> bool) -> bool {
+    let trailers = |text| markup::scan(text).iter().filter(|mark| is_suggestion(mark.id)).count();
+    let marks = |text| marks_outside_code(text, &Outline::of(text)).len();
+    let is = markup::bare_marks(after).len();
+    is > 0
+        && is > markup::bare_marks(before).len()
+        && (trailers(after) > trailers(before) || marks(after) > marks(before))
+}
+
+fn marks_outside_code(text: &str, outline: &Outline) -> Vec<usize> {
+    let mut positions = CodePoints::new(text);
+    markup::bare_marks(text)
+        .into_iter()
+        .map(|start| positions.at(start))
+        .filter(|&start| !outline.in_code(start))
+        .collect()
+}
+
+/// Line numbers, from 1.
+struct Flaws {
+    open_fences: Vec<usize>,
+    conflict_markers: Vec<usize>,
+    marks: Vec<usize>,
+}
+
+impl Flaws {
+    fn of(text: &str) -> Self {
+        let outline = Outline::of(text);
+        let mut positions = CodePoints::new(text);
+        let mut starts = Vec::new();
+        let mut conflict_markers = Vec::new();
+        let mut byte = 0;
+        for (index, line) in text.split_inclusive('\n').enumerate() {
+            starts.push(positions.at(byte));
+            byte += line.len();
+            // `=======` alone also underlines a heading.
+            let marker = ["<<<<<<<", ">>>>>>>"].iter().any(|marker| {
+                line.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\n']))
+            });
+            if marker && !outline.in_code(starts[index]) {
+                conflict_markers.push(index + 1);
+            }
+        }
+        let line = |position: usize| starts.partition_point(|&start| start <= position);
+        Self {
+            open_fences: outline
+                .fences
+                .iter()
+                .filter(|fence| !fence.closed)
+                .map(|fence| line(fence.range.from))
+                .collect(),
+            conflict_markers,
+            marks: marks_outside_code(text, &outline).into_iter().map(line).collect(),
+        }
+    }
+}
+
+fn line_at(text: &str, byte: usize) -> usize {
+    text[..byte].matches('\n').count() + 1
+}

@@ -1,0 +1,55 @@
+//! Where a plan came from, and the texts that have left it or come back to it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    event::{OriginEvent, Round},
+    values::Source,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    source: Source,
+    /// The digests of the starting draft and of every export.
+    copies: BTreeSet<String>,
+    successor: Option<String>,
+    round: Round,
+}
+
+impl Origin {
+    pub fn apply(&mut self, event: &OriginEvent) {
+        match event {
+            OriginEvent::Started { source, digest } => {
+                self.source = Source::clone(source);
+                self.round.digest = digest.clone();
+                self.copies.insert(digest.clone());
+            }
+            OriginEvent::Titled(title) => self.source.title = Some(title.clone()),
+            OriginEvent::Exported(digest) => drop(self.copies.insert(digest.clone())),
+            OriginEvent::Succeeded(page) => self.successor = Some(page.clone()),
+            OriginEvent::Captured(round) => self.round = Round::clone(round),
+        }
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub fn file_name(&self) -> Option<&str> {
+        self.source.path.as_deref()?.rsplit(['/', '\\']).next()
+    }
+
+    pub fn has_copy(&self, digest: &str) -> bool {
+        self.copies.contains(digest)
+    }
+
+    pub fn successor(&self) -> Option<&str> {
+        self.successor.as_deref()
+    }
+
+    pub fn round(&self) -> &Round {
+        &self.round
+    }
+}

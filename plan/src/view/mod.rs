@@ -1,0 +1,20 @@
+//! What is read off a plan: records for pages, signals and feedback for agents, and texts. Nothing here changes it.
+
+mod announce;
+mod changes;
+mod feedback;
+pub mod inbox;
+mod join;
+mod prose;
+mod records;
+mod remarks;
+mod signals;
+mod summary;
+mod texts;
+
+pub use announce::{Audience, Broadcast};
+pub use feedback::{describe_edits, feedback};
+pub use records::blockers;
+pub use signals::delivery;
+pub use summary::title;
+pub use texts::{changes, diff, read, round_text, show};

@@ -1,0 +1,335 @@
+//! The records that a page holds, made from the plan's parts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{
+    document::{Lock, Run, Suggestion, Version},
+    ids::{ActorId, Label, MessageNumber, OrderNumber, RunNumber},
+    limits,
+    orders::Order,
+    plan::Plan,
+    roster::Agent,
+    text,
+    text::Range,
+    threads::{Comment, DeliveryState, Message, Request, Withdrawal},
+    wire::{
+        AgentRecord, Approval, Blocker, CommentRecord, CommentReply, LockRecord, Note, OrderRecord,
+        PlanRecord, Records, RejectionRecord, Reply, RequestRecord, RequestState, RunRecord, Stretch,
+        SuggestionRecord, TaskBoard, TaskDraft, VersionRecord,
+    },
+};
+
+/// Authorship is drawn by the line, so finer detail than this is not worth sending.
+const MOST_STRETCHES: usize = 2_000;
+
+/// Which of the records that pile up over time to send.
+#[derive(Default)]
+pub struct Selection {
+    pub requests: BTreeSet<MessageNumber>,
+    /// Each with how many of its replies the page has already.
+    pub comments: BTreeMap<MessageNumber, usize>,
+    pub orders: BTreeSet<OrderNumber>,
+    pub runs: BTreeSet<RunNumber>,
+    /// Indices.
+    pub versions: std::ops::Range<usize>,
+    pub rejections: std::ops::Range<usize>,
+}
+
+/// None for no records, which leaves the field out.
+pub fn listed<T>(records: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
+    Some(Vec::from_iter(records)).filter(|records| !records.is_empty())
+}
+
+pub fn selected(plan: &Plan, selection: &Selection) -> Records {
+    let (document, threads) = (&plan.document, &plan.threads);
+    let comments = selection
+        .comments
+        .iter()
+        .filter_map(|(number, known)| Some(comment(plan, threads.comment(*number)?, *known)));
+    let runs: Vec<&Run> = selection.runs.iter().filter_map(|number| document.runs().get(*number)).collect();
+    let mut footprints = document
+        .provenance()
+        .footprints(&runs.iter().filter(|run| !run.reviewed).map(|run| run.number).collect());
+    Records {
+        requests: listed(
+            selection.requests.iter().filter_map(|number| Some(request(plan, threads.request(*number)?))),
+        ),
+        comments: listed(comments),
+        orders: listed(selection.orders.iter().filter_map(|number| plan.orders.get(*number)).map(order)),
+        runs: listed(runs.into_iter().map(|it| run(it, footprints.remove(&it.number).unwrap_or_default()))),
+        versions: listed(document.versions().all()[selection.versions.clone()].iter().map(version)),
+        rejections: listed(selection.rejections.clone().filter_map(|index| rejection(plan, index))),
+        ..Records::default()
+    }
+}
+
+pub fn plan_record(plan: &Plan) -> PlanRecord {
+    let approval = plan.approval.get().cloned();
+    let draft = plan.board.draft().ok();
+    PlanRecord {
+        state: plan.state(),
+        approval: approval.map(|it| Approval {
+            by: it.by,
+            at: it.at,
+            revision: it.revision,
+            note: it.note,
+            report: it.report,
+        }),
+        tasks: draft.map(|draft| TaskDraft {
+            by: draft.by.clone(),
+            revision: draft.revision,
+            tasks: draft.tasks.clone(),
+        }),
+        title: plan.origin.source().title.clone(),
+        file_name: plan.origin.file_name().map(Into::into),
+        successor: plan.origin.successor().map(Into::into),
+    }
+}
+
+pub fn agent(plan: &Plan, agent: &Agent) -> AgentRecord {
+    let Agent { actor, role, asking, paused, question, draft, seat, .. } = agent.clone();
+    let service = plan.actor(&actor).and_then(|actor| actor.service.as_ref());
+    AgentRecord {
+        serves: service.map(|service| service.people().cloned().collect()),
+        actor,
+        role,
+        command: seat.command,
+        declared: seat.declared,
+        asking,
+        paused,
+        question,
+        drafting: draft.map(|(request, _)| request),
+        planner: seat.planner.map(|planner| planner.alias),
+    }
+}
+
+pub fn suggestion(plan: &Plan, suggestion: &Suggestion) -> SuggestionRecord {
+    let layout = plan.document.mark(&suggestion.id).map(|mark| mark.layout).unwrap_or_default();
+    let &Suggestion { kind, state, request, run, at, .. } = suggestion;
+    SuggestionRecord {
+        id: suggestion.id.to_string(),
+        author: suggestion.author.clone(),
+        actor: suggestion.actor.clone(),
+        kind,
+        state,
+        range: layout.range,
+        old_range: layout.old,
+        new_range: layout.new,
+        request,
+        run,
+        at,
+    }
+}
+
+fn rejection(plan: &Plan, index: usize) -> Option<RejectionRecord> {
+    let (rejection, at) = plan.document.suggestions().rejections().get(index)?.clone();
+    let Suggestion { actor, request, run, .. } = plan.document.suggestions().get(&rejection.id.as_text())?;
+    let (id, actor, request, run) = (rejection.id.to_string(), actor.clone(), *request, *run);
+    Some(RejectionRecord {
+        id,
+        actor,
+        old: rejection.old,
+        new: rejection.new,
+        reason: rejection.reason,
+        request,
+        run,
+        at,
+    })
+}
+
+fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
+    let Request { number, message, prompt, delivery, work, answer } = request;
+    let reply = |message: &Message| {
+        let answer = message.answer()?;
+        Some(Reply {
+            text: message.text.clone(),
+            outcome: answer.outcome,
+            choices: answer.choices.clone(),
+            at: message.at,
+        })
+    };
+    RequestRecord {
+        number,
+        id: prompt.id.clone(),
+        thread: message.thread,
+        kind: prompt.kind,
+        from: message.from.clone(),
+        text: message.text.clone(),
+        range: plan.selection(request),
+        quote: prompt.quote.as_deref().map(|quote| text::excerpt(quote, limits::QUOTE_CHARS)),
+        section: prompt.section.clone(),
+        state: match delivery.state {
+            DeliveryState::Waiting => RequestState::Queued,
+            DeliveryState::Delivered(_) => RequestState::Working,
+            DeliveryState::Answered => RequestState::Answered,
+            DeliveryState::Withdrawn(Withdrawal::Stopped) => RequestState::Stopped,
+            DeliveryState::Withdrawn(Withdrawal::TakenBack) => RequestState::TakenBack,
+        },
+        agent: delivery.agent.clone(),
+        notes: work.progress.iter().map(|(text, at)| Note { text: text.clone(), at: *at }).collect(),
+        reply: answer.and_then(reply),
+        awaits_answer: plan.threads.questions().contains(&number),
+        at: message.at,
+    }
+}
+
+fn comment(plan: &Plan, comment: &Comment, known_replies: usize) -> CommentRecord {
+    let threads = &plan.threads;
+    let reply =
+        |reply: &Message| CommentReply { author: reply.from.clone(), text: reply.text.clone(), at: reply.at };
+    CommentRecord {
+        id: comment.id.clone(),
+        author: comment.author.clone(),
+        range: plan.document.anchor_of(comment.number),
+        quote: comment.quote.clone(),
+        text: threads.wording(comment, threads.next_number()).into(),
+        replies: comment.replies[known_replies..]
+            .iter()
+            .filter_map(|number| threads.message(*number))
+            .map(reply)
+            .collect(),
+        replies_from: known_replies,
+        state: comment.state,
+        request: comment.reviews.last().copied(),
+        at: threads.message(comment.number).map(|message| message.at).unwrap_or_default(),
+    }
+}
+
+fn order(order: &Order) -> OrderRecord {
+    let Order { number, id, from, text, section, question, is_work, planning, parts, account, at, .. } =
+        order.clone();
+    OrderRecord {
+        number,
+        id,
+        from,
+        text,
+        section,
+        question,
+        is_work,
+        planner: planning.map(|it| it.alias),
+        parts,
+        account,
+        at,
+    }
+}
+
+fn run(run: &Run, ranges: Vec<Range>) -> RunRecord {
+    let Run {
+        number,
+        label,
+        actor,
+        request,
+        state,
+        steps,
+        words_added,
+        words_removed,
+        removed_sections,
+        reviewed,
+        undone,
+        at,
+    } = run.clone();
+    RunRecord {
+        number,
+        run: label,
+        actor,
+        request,
+        state,
+        steps,
+        ranges,
+        words_added,
+        words_removed,
+        removed_sections,
+        reviewed,
+        undone,
+        at,
+    }
+}
+
+fn version(version: &Version) -> VersionRecord {
+    let &Version { number, revision, cause, at, .. } = version;
+    VersionRecord { number, hash: version.hash.clone(), revision, cause, by: version.by.clone(), at }
+}
+
+pub fn lock((lock, range): (&Lock, Range)) -> LockRecord {
+    LockRecord { id: lock.id.clone(), range, by: lock.by.clone(), at: lock.at }
+}
+
+pub fn board(plan: &Plan) -> Option<TaskBoard> {
+    let (board, draft) = (&plan.board, plan.board.draft().ok()?);
+    let flagged = draft.tasks.iter().filter(|task| draft.baseline.flags(task.section.as_deref()));
+    let mut progress = board.progress().cloned();
+    for row in progress.iter_mut().flat_map(|progress| &mut progress.rows) {
+        row.flagged =
+            board.accepted().is_some_and(|accepted| accepted.baseline.flags(row.section.as_deref()));
+    }
+    Some(TaskBoard {
+        draft: draft.name.clone(),
+        stage: draft.stage,
+        dropped: draft.dropped.clone(),
+        flagged: flagged.map(|task| task.key.clone()).collect(),
+        progress,
+        answers: board.answers().map(|(answer, _)| answer.clone()).collect(),
+        trouble: board.trouble().map(Into::into),
+    })
+}
+
+pub fn authorship(plan: &Plan) -> Vec<Stretch> {
+    let provenance = plan.document.provenance();
+    let fine = provenance.credits().nth(MOST_STRETCHES).is_none();
+    let grain = if fine { 0 } else { plan.document.len() / MOST_STRETCHES + 1 };
+    let mut stretches: Vec<(usize, Option<&ActorId>)> = Vec::new();
+    for (range, by, _) in provenance.credits() {
+        match stretches.last_mut() {
+            Some((len, author)) if *author == by || (*len < grain && range.len() < grain) => {
+                (*len, *author) = (*len + range.len(), author.or(by));
+            }
+            _ => stretches.push((range.len(), by)),
+        }
+    }
+    stretches.into_iter().map(|(len, author)| Stretch(len, author.cloned())).collect()
+}
+
+/// For each of these records, the blocker that it is or would be, and whether it is one now.
+pub fn blocking<'a>(
+    plan: &Plan,
+    suggestions: impl IntoIterator<Item = &'a Label>,
+    selection: &Selection,
+) -> Vec<(Blocker, bool)> {
+    let (document, threads) = (&plan.document, &plan.threads);
+    let suggestions = (suggestions.into_iter().filter_map(|id| document.suggestions().get(&id.as_text())))
+        .map(|it| (Blocker::Suggestion { id: it.id.clone(), damaged: it.is_damaged() }, it.is_open()));
+    let requests = (selection.requests.iter().filter_map(|number| threads.request(*number)))
+        .map(|it| (Blocker::Request { id: it.prompt.id.clone(), number: it.number }, it.blocks_approval()));
+    let runs = (selection.runs.iter().filter_map(|number| document.runs().get(*number))).map(|it| {
+        (
+            Blocker::Run { id: it.label.clone(), number: it.number, working: it.is_working() },
+            it.blocks_approval(),
+        )
+    });
+    let comments = (selection.comments.keys().filter_map(|number| threads.comment(*number)))
+        .map(|it| (Blocker::Comment { id: it.id.clone() }, it.is_open()));
+    suggestions.chain(requests).chain(runs).chain(comments).collect()
+}
+
+/// What is not finished with.
+pub fn open(plan: &Plan) -> Selection {
+    let (runs, threads) = (plan.document.runs(), &plan.threads);
+    Selection {
+        requests: threads
+            .open_requests()
+            .map(|request| request.number)
+            .chain(threads.questions().iter().copied())
+            .collect(),
+        comments: threads.open_comments().map(|comment| (comment.number, 0)).collect(),
+        orders: plan.orders.pending().map(|order| order.number).collect(),
+        runs: runs.working().map(|run| run.number).chain(runs.unreviewed().iter().copied()).collect(),
+        ..Selection::default()
+    }
+}
+
+/// What must be settled before the plan can be approved.
+pub fn blockers(plan: &Plan) -> Vec<Blocker> {
+    let marks = plan.document.marks();
+    let all = blocking(plan, marks.iter().map(|mark| &mark.suggestion.id), &open(plan));
+    all.into_iter().filter_map(|(blocker, blocks)| blocks.then_some(blocker)).collect()
+}

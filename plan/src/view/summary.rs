@@ -1,0 +1,56 @@
+//! What the list of plans shows of each.
+
+use crate::{
+    ids::ActorId,
+    plan::Plan,
+    text::{self, Range, markdown::Outline},
+    wire::Summary,
+};
+
+/// A title further down than this is not looked for.
+const TITLE_WITHIN_CHARS: usize = 4_000;
+const TITLE_CHARS: usize = 200;
+
+impl Plan {
+    /// `present` are the agents whose seats are connected.
+    pub fn summary(&self, present: &[ActorId]) -> Summary {
+        let source = self.origin.source();
+        Summary {
+            title: title(self),
+            path: source.path.clone(),
+            repository: source.repository.clone(),
+            branch: source.branch.clone(),
+            state: self.state(),
+            version: self.document.versions().all().len(),
+            for_person: self.waiting_for_person(present),
+            for_agent: self.threads.open_request_count(),
+            updated_at: self.updated_at(),
+        }
+    }
+
+    /// How many things wait for a person. The list, the page and `status` all show this number.
+    pub fn waiting_for_person(&self, present: &[ActorId]) -> usize {
+        let (document, threads, agents) = (&self.document, &self.threads, self.roster.agents());
+        let arrivals = agents.iter().filter(|agent| agent.asking && present.contains(&agent.actor));
+        let questions = arrivals.count() + threads.questions().len() + self.board.open_questions();
+        if self.approval.get().is_some() {
+            return questions;
+        }
+        // An agent with no seat has sent a text, and no person has answered yet.
+        let awaits_review = agents.is_empty() && threads.open_request_count() == 0;
+        questions
+            + document.suggestions().open_count()
+            + document.runs().unreviewed().len()
+            + threads.unanswered_comment_count()
+            + usize::from(awaits_review)
+    }
+}
+
+pub fn title(plan: &Plan) -> String {
+    let heading = || {
+        let start = plan.document.clean_slice(Range::new(0, plan.document.len().min(TITLE_WITHIN_CHARS)));
+        Outline::of(&start).headings.into_iter().map(|heading| heading.title).find(|title| !title.is_empty())
+    };
+    let title = plan.origin.source().title.clone().or_else(heading);
+    text::excerpt(title.as_deref().or(plan.origin.file_name()).unwrap_or("Untitled plan"), TITLE_CHARS)
+}

@@ -1,0 +1,158 @@
+//! What the verbs give.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+use super::{
+    delivery::Waiting,
+    review::{Changes, Feedback},
+    tasks::PendingWrites,
+};
+use crate::{
+    ids::{Label, Revision},
+    text::{Format, Range},
+    values::{Outcome, PlanState, Role, SuggestionKind},
+};
+
+/// Only its JSON travels, which the caller reads as the type that its call gives.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum CallResult {
+    Done {
+        ok: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<Label>,
+    },
+    Seated(Seated),
+    Waiting(Waiting),
+    Read(ReadResult),
+    Shown(Shown),
+    Diff(Diff),
+    Changes(Changes),
+    Exported(Exported),
+    Suggested(Suggested),
+    Applied(Applied),
+    Responded(Responded),
+    Pushed(Pushed),
+    Feedback(Box<Feedback>),
+    PendingWrites(PendingWrites),
+    /// The name of the version that a capture made.
+    Version(String),
+    /// Any of these, read from a socket or the store.
+    Json(Value),
+}
+
+impl CallResult {
+    pub fn ok() -> Self {
+        Self::Done { ok: true, id: None }
+    }
+
+    pub(crate) fn named(id: Label) -> Self {
+        Self::Done { ok: true, id: Some(id) }
+    }
+
+    pub fn into_json(self) -> Value {
+        if let Self::Json(json) = self { json } else { serde_json::json!(self) }
+    }
+}
+
+impl<'de> Deserialize<'de> for CallResult {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Value::deserialize(deserializer).map(Self::Json)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Seated {
+    pub role: Role,
+    pub revision: Revision,
+}
+
+/// It has `diff` in place of `content` if that was asked for.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize)]
+pub struct ReadResult {
+    pub content: Option<String>,
+    pub diff: Option<String>,
+    /// Where the section starts.
+    pub offset: Option<usize>,
+    pub revision: Revision,
+    pub state: PlanState,
+    pub suggestions: Vec<ListedSuggestion>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ListedSuggestion {
+    pub id: Label,
+    pub author: String,
+    pub kind: SuggestionKind,
+    pub range: Range,
+    pub old: String,
+    pub new: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub damaged: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shown {
+    #[serde(rename = "ref")]
+    pub name: String,
+    pub version: Option<String>,
+    pub state: PlanState,
+    pub content: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Diff {
+    pub diff: String,
+    pub from: String,
+    pub to: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exported {
+    pub text: String,
+    pub format: Format,
+    pub revision: Revision,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize)]
+pub struct Suggested {
+    pub revision: Revision,
+    pub ids: Vec<Label>,
+    pub withdrawn: Option<Label>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Applied {
+    pub revision: Revision,
+    pub run: Option<Label>,
+    pub ranges: Vec<Range>,
+    pub diff: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub already_undone: bool,
+}
+
+/// With the fields of [`Suggested`] or [`Applied`], if it made a change.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize)]
+pub struct Responded {
+    pub revision: Revision,
+    pub ids: Option<Vec<Label>>,
+    pub run: Option<Label>,
+    pub ranges: Option<Vec<Range>>,
+    pub diff: Option<String>,
+    pub ok: bool,
+    pub request: Label,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Pushed {
+    pub request: Label,
+    pub thread: Label,
+    pub opened: bool,
+    pub revision: Revision,
+}

@@ -17,7 +17,9 @@ pub enum Kind {
     /// The parent of all that is in its section.
     Heading(usize),
     /// The parent of what is indented under it.
-    Item,
+    Item {
+        numbered: bool,
+    },
     /// A table's first two lines, and the parent of its rows.
     Table,
     Row,
@@ -27,6 +29,12 @@ pub enum Kind {
     Rule,
     #[default]
     Paragraph,
+}
+
+impl Kind {
+    pub fn is_item(self) -> bool {
+        matches!(self, Self::Item { .. })
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -112,7 +120,7 @@ impl<'a> Document<'a> {
             let holds = |outer: usize| match (self[outer].kind, block.kind) {
                 (Kind::Heading(outer), Kind::Heading(inner)) => outer < inner,
                 (Kind::Heading(_), _) => true,
-                (Kind::Item, _) => !block.is_heading() && self[outer].indent < block.indent,
+                (Kind::Item { .. }, _) => !block.is_heading() && self[outer].indent < block.indent,
                 (Kind::Table, Kind::Row) => self.gap_after(index - 1) == "\n",
                 _ => false,
             };
@@ -199,7 +207,7 @@ fn split(text: &str) -> Vec<Block> {
         let (kind, marker) = classify(line, above);
         let continues = matches!(
             (above, kind),
-            (Some(Kind::Paragraph | Kind::Item | Kind::Quote), Kind::Paragraph)
+            (Some(Kind::Paragraph | Kind::Item { .. } | Kind::Quote), Kind::Paragraph)
                 | (Some(Kind::Quote), Kind::Quote)
         );
         let has_delimiter = |next: &Line| line.content.contains('|') && is_delimiter_row(next.content);
@@ -210,7 +218,7 @@ fn split(text: &str) -> Vec<Block> {
             continue;
         }
         let rest = &line.content[marker..];
-        let boxed = kind == Kind::Item && ["[ ] ", "[x] ", "[X] "].iter().any(|it| rest.starts_with(it));
+        let boxed = kind.is_item() && ["[ ] ", "[x] ", "[X] "].iter().any(|it| rest.starts_with(it));
         let marker = line.start..line.end - rest.len();
         let body = marker.end + if boxed { "[ ] ".len() } else { 0 }..line.end;
         let kind = if heads_table { Kind::Table } else { kind };
@@ -235,9 +243,9 @@ fn classify(line: Line, above: Option<Kind>) -> (Kind, usize) {
     match bytes[0] {
         b'#' if signs <= 6 && line.indent < 4 => marked(Kind::Heading(signs), signs),
         sign @ (b'-' | b'*' | b'_') if is_rule(line.content, sign) => (Kind::Rule, 0),
-        b'-' | b'*' | b'+' => marked(Kind::Item, 1),
+        b'-' | b'*' | b'+' => marked(Kind::Item { numbered: false }, 1),
         b'0'..=b'9' if digits <= 9 && matches!(bytes.get(digits), Some(b'.' | b')')) => {
-            marked(Kind::Item, digits + 1)
+            marked(Kind::Item { numbered: true }, digits + 1)
         }
         b'>' => (Kind::Quote, 0),
         b'|' => (Kind::Row, 0),

@@ -10,7 +10,7 @@ use imara_diff::InternedInput;
 use super::{
     blocks::{Block, Document, ROOT},
     sequence,
-    similarity::Profile,
+    similarity::{Profile, SAMPLE},
 };
 use crate::diff;
 
@@ -202,7 +202,10 @@ impl Matcher<'_> {
 
     fn scores(&mut self, Candidates { old, new }: &Candidates, least: f32) -> Vec<(f32, usize, usize)> {
         let size = |document: &Document, blocks: &[usize]| -> usize {
-            blocks.iter().map(|&index| document[index].body.len() + document[index].end - index).sum()
+            blocks
+                .iter()
+                .map(|&index| document[index].body.len().min(SAMPLE) + document[index].end - index)
+                .sum()
         };
         if old.is_empty()
             || new.is_empty()

@@ -57,7 +57,7 @@ fn lists<'a>(blocks: impl Iterator<Item = (usize, usize, Kind, &'a str)>) -> Vec
     // The list that each parent's last child is in.
     let mut open: HashMap<usize, usize> = HashMap::new();
     for (id, parent, kind, marker) in blocks {
-        match marker[digits(marker)].parse().ok().filter(|_| kind == Kind::Item) {
+        match marker[digits(marker)].parse().ok().filter(|_| kind.is_item()) {
             Some(number) => {
                 let list = *open.entry(parent).or_insert(lists.len());
                 lists.extend((list == lists.len()).then(Vec::new));

@@ -184,7 +184,7 @@ impl Merger<'_> {
             return;
         }
         let joins = |neighbour: Option<usize>, slot: Option<&Slot>| {
-            i8::from(self.is_item(neighbour) && self.is_item(slot.map(|slot| slot.id)))
+            i8::from(slot.is_some_and(|slot| self.share_list(slot.id, neighbour)))
         };
         let pull_up = |run: &Run| joins(run.previous, run.slots.first()) - joins(run.next, run.slots.last());
         let theirs_first = pull_up(their) > pull_up(our);
@@ -200,8 +200,9 @@ impl Merger<'_> {
         agreed.extend(both);
     }
 
-    fn is_item(&self, id: Option<usize>) -> bool {
-        id.is_some_and(|id| self.versions.kind(id) == Kind::Item)
+    fn share_list(&self, id: usize, sibling: Option<usize>) -> bool {
+        let kind = self.versions.kind(id);
+        kind.is_item() && sibling.is_some_and(|sibling| self.versions.kind(sibling) == kind)
     }
 
     /// A run goes along if the other side moved the blocks on both sides of it, or the list that it
@@ -231,7 +232,7 @@ impl Merger<'_> {
             let siblings = || versions.base.children(run.parent);
             let above = siblings().take_while(|&id| id < end).last().filter(|&id| stay_together(id, end));
             let below = versions.base.next_sibling(end).filter(|&id| stay_together(end, id));
-            self.is_item(Some(end)) && (self.is_item(above) || self.is_item(below))
+            self.share_list(end, above) || self.share_list(end, below)
         };
         let stays_in_parent = |id: usize| {
             versions.nodes[id].sides[other]
@@ -240,10 +241,12 @@ impl Merger<'_> {
         let enclosed = previous
             .zip(next)
             .is_some_and(|(previous, next)| stay_together(previous, next) || stays_in_parent(previous));
-        let appends =
-            self.is_item(Some(first)) && !self.is_item(run.next) && previous.is_some_and(list_moved);
-        let prepends =
-            self.is_item(Some(last)) && !self.is_item(run.previous) && next.is_some_and(list_moved);
+        let appends = self.share_list(first, previous)
+            && !self.share_list(first, run.next)
+            && previous.is_some_and(list_moved);
+        let prepends = self.share_list(last, next)
+            && !self.share_list(last, run.previous)
+            && next.is_some_and(list_moved);
         let heading_gone = versions.nodes[run.parent].sides[other].is_none();
         if let Some(id) = previous.filter(|&id| enclosed || appends || self.changed_section(id, first, other))
         {

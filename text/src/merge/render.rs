@@ -225,7 +225,14 @@ impl<'a> Renderer<'a> {
                 ((document[first].kind, second.kind) == kinds).then(|| document.gap_after(first))
             })
         };
-        let tight = matches!(kinds, (Kind::Item, Kind::Item) | (Kind::Table | Kind::Row, Kind::Row));
+        let indent = |id: usize| {
+            let (document, index) = versions.source(id);
+            document[index].indent
+        };
+        let tight = match kinds {
+            (Kind::Item { .. }, Kind::Item { .. }) => kinds.0 == kinds.1 || indent(above) != indent(below),
+            _ => matches!(kinds, (Kind::Table | Kind::Row, Kind::Row)),
+        };
         like(below, 1).or_else(|| like(above, 0)).unwrap_or(if tight { "\n" } else { "\n\n" })
     }
 }

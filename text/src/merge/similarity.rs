@@ -8,6 +8,9 @@ const RIVALS: f32 = 0.6;
 /// So many letters are enough to relate "retry" and "retries".
 const STEM: usize = 4;
 
+/// A longer block is told by its first bytes.
+pub const SAMPLE: usize = 16 << 10;
+
 /// Sorted hashes.
 #[derive(Default)]
 pub struct Bag(Vec<u64>);
@@ -23,7 +26,8 @@ impl Bag {
         let hash = |word: &str, letters| {
             word.chars().take(letters).fold(1, |hash, letter| mix(hash, letter.to_ascii_lowercase().into()))
         };
-        let words = diff::words(text).filter(|word| word.starts_with(char::is_alphanumeric));
+        let words = diff::words(&text[..text.floor_char_boundary(SAMPLE)])
+            .filter(|word| word.starts_with(char::is_alphanumeric));
         Self::new(words.flat_map(|word| [hash(word, STEM), !hash(word, usize::MAX)]).collect())
     }
 

@@ -131,7 +131,7 @@ impl Edit {
                 Self::Insert(beside, new)
             }
             (4 | 5, Kind::Section(_)) => Self::Insert(beside, Node { text: new.text, ..copy(node, random) }),
-            (6, _) => Self::Delete(id),
+            (6, kind) if !matches!(kind, Kind::Bullets | Kind::Numbers) => Self::Delete(id),
             (7, Kind::Section(_) | Kind::Paragraph | Kind::Item | Kind::Row) => {
                 let fits = |(home, other): &&(&Node, &Node)| {
                     let same_home =
@@ -239,15 +239,12 @@ impl Place {
 pub fn contradict(plan: &Node, ours: &[Edit], theirs: &[Edit]) -> bool {
     let all = plan.all();
     let holds = |outer: u64, inner: u64| all.iter().any(|(_, node)| node.id == outer && node.holds(inner));
-    let is_list = |id: u64| {
-        all.iter().any(|(_, node)| node.id == id && matches!(node.kind, Kind::Bullets | Kind::Numbers))
-    };
     let clash = |one: &Edit, other: &Edit| match (one, other) {
         (
             Edit::Delete(id),
             Edit::Reword(inner, ..) | Edit::Append(inner, _) | Edit::Shorten(inner, _) | Edit::Tick(inner, _),
         ) => holds(*id, *inner),
-        (Edit::Delete(id), Edit::Insert(place, _)) => holds(*id, place.parent) && !is_list(*id),
+        (Edit::Delete(id), Edit::Insert(place, _)) => holds(*id, place.parent),
         (Edit::Reword(one, at, _), Edit::Reword(other, other_at, _)) => (one, at) == (other, other_at),
         (Edit::Append(one, _), Edit::Append(other, _)) => one == other,
         _ => false,

@@ -1,5 +1,8 @@
 // Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.
 
+/** The most bytes of UTF-8 that a plan holds. */
+export const PLAN_BYTES = 10485760;
+
 /**
  * What someone may do with a plan. Each may do all that those before it may.
  */
@@ -21,7 +24,7 @@ export type ActorKind = "person" | "agent";
 /**
  * An agent that has sat at this plan. Whether it is here now is told by `seats`.
  */
-export type AgentRecord = { actor: ActorId, role: Role,
+export type AgentRecord = { actor: ActorId, role: Role, takes_orders: boolean,
 /**
  * The people whose requests it takes. None for everyone.
  */
@@ -109,6 +112,10 @@ quote: string | null, text: string,
  * They follow the first `replies_from`, which the client has already.
  */
 replies: Array<CommentReply>, replies_from: number, state: CommentState,
+/**
+ * It is neither resolved nor deleted.
+ */
+open: boolean,
 /**
  * The request that last carried it to an agent.
  */
@@ -274,7 +281,11 @@ export type NewOrder = { id: Label, text: string, section?: string,
 /**
  * Its parts are questions, which change nothing and may be asked of an approved plan.
  */
-question?: boolean, };
+question?: boolean,
+/**
+ * Words that name nobody are new work for the primary, and not the answer to its question.
+ */
+not_answer?: boolean, };
 
 /**
  * A line of progress.
@@ -426,7 +437,7 @@ export type RejectionRecord = { id: string,
  */
 actor: ActorId | null, old: string, new: string, reason: string | null, request: MessageNumber | null, run: RunNumber | null, at: Time, };
 
-export type Reply = { text: string, outcome: Outcome,
+export type Reply = { by: ActorId, text: string, outcome: Outcome,
 /**
  * Answers to pick from, with `needs-input`.
  */
@@ -451,6 +462,10 @@ thread: MessageNumber, kind: RequestKind, from: ActorId, text: string, range: Ra
  * The selected text when it was asked.
  */
 quote: string | null, section: string | null, state: RequestState,
+/**
+ * An agent has still to answer it.
+ */
+open: boolean,
 /**
  * The agent that works on it, or did.
  */
@@ -505,7 +520,7 @@ ranges: Array<Range>, words_added: number, words_removed: number,
 /**
  * The headings of the sections that it removed.
  */
-removed_sections: Array<string>, reviewed: boolean, undone: boolean, at: Time, };
+removed_sections: Array<string>, awaits_review: boolean, reviewed: boolean, undone: boolean, at: Time, };
 
 export type RunState = "working" | "done" | "stopped";
 
@@ -591,6 +606,10 @@ author: string,
  * None for a mark that came with the starting draft.
  */
 actor: ActorId | null, kind: SuggestionKind, state: SuggestionState,
+/**
+ * It is still to be accepted or rejected.
+ */
+open: boolean,
 /**
  * Mark and trailer. Whatever of it lies outside the two halves is markup. Empty once it is settled.
  */

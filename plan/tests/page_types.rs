@@ -2,8 +2,9 @@
 
 use std::{any::TypeId, collections::BTreeMap, collections::HashSet, path::Path};
 
-use planseat_plan::wire::{
-    Changes, Completion, Inbound, Outbound, PersonSignal, PlanList, Share, Sharing, SignedIn,
+use planseat_plan::{
+    limits::PLAN_BYTES,
+    wire::{Changes, Completion, Inbound, Outbound, PersonSignal, PlanList, Share, Sharing, SignedIn},
 };
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -41,8 +42,11 @@ fn the_page_has_the_current_wire_types() {
     declarations.visit::<SignedIn>();
     let header =
         "// Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.\n";
+    let limit = format!(
+        "/** The most bytes of UTF-8 that a plan holds. */\nexport const PLAN_BYTES = {PLAN_BYTES};\n"
+    );
     let parts: Vec<String> =
-        std::iter::once(header.into()).chain(declarations.by_name.into_values()).collect();
+        [header.into(), limit].into_iter().chain(declarations.by_name.into_values()).collect();
     let generated: String = parts.join("\n").lines().map(|line| format!("{}\n", line.trim_end())).collect();
 
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../page/src/wire.ts");

@@ -1,11 +1,10 @@
 /** Where the channel's records lie in the editor's text, kept in step with every edit. */
 
 import { type EditorState, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
-import { isOpenComment, isOpenRequest, isOpenSuggestion } from "../store/records";
 import { type Change, wholeChanges } from "../text/changes";
 import { type Edges, mapRange, type RangeMap } from "../text/mapping";
 import { toUnits } from "../text/offsets";
-import type { Range, Records, RequestNumber, RunNumber } from "../wire";
+import type { MessageNumber, Range, Records, RunNumber } from "../wire";
 import { contains, type Span, type SuggestionMark, suggestionMarks } from "./marks";
 
 export type Suggestion = SuggestionMark & { readonly damaged: boolean };
@@ -14,7 +13,7 @@ export type Anchored<Key> = Span & { readonly key: Key };
 export type Anchors = {
   /** The open ones, in document order. */
   suggestions: readonly Suggestion[];
-  requests: readonly Anchored<RequestNumber>[];
+  requests: readonly Anchored<MessageNumber>[];
   /** A run has one entry for each stretch that it wrote. */
   runs: readonly Anchored<RunNumber>[];
   /** The open ones that are about some text. */
@@ -76,13 +75,15 @@ function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): A
   let { suggestions } = held;
   if (records.suggestions) {
     const ids = new Set(records.suggestions.map(({ id }) => id));
-    const placed = records.suggestions.filter(isOpenSuggestion).map((record) => ({
-      id: record.id,
-      damaged: record.state === "damaged",
-      ...locate(record.range),
-      old: record.old_range && locate(record.old_range, "open"),
-      new: record.new_range && locate(record.new_range, "open"),
-    }));
+    const placed = records.suggestions
+      .filter(({ open }) => open)
+      .map((record) => ({
+        id: record.id,
+        damaged: record.state === "damaged",
+        ...locate(record.range),
+        old: record.old_range && locate(record.old_range, "open"),
+        new: record.new_range && locate(record.new_range, "open"),
+      }));
     suggestions = [...suggestions.filter(({ id }) => !ids.has(id)), ...placed].sort(
       (a, b) => a.from - b.from,
     );
@@ -93,7 +94,7 @@ function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): A
       held.requests,
       records.requests?.map((request) => [
         request.number,
-        request.range && isOpenRequest(request) ? [request.range] : [],
+        request.range && request.open ? [request.range] : [],
       ]),
     ),
     runs: renew(
@@ -104,10 +105,16 @@ function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): A
       held.comments,
       records.comments?.map((comment) => [
         String(comment.id),
-        comment.range && isOpenComment(comment) ? [comment.range] : [],
+        comment.range && comment.open ? [comment.range] : [],
       ]),
     ),
-    locks: records.locks?.map(({ id, range }) => ({ key: String(id), ...locate(range) })) ?? held.locks,
+    locks: renew(
+      renew(
+        held.locks,
+        records.unlocked?.map((id) => [String(id), []]),
+      ),
+      records.locks?.map(({ id, range }) => [String(id), [range]]),
+    ),
   };
 }
 

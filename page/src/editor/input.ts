@@ -1,4 +1,4 @@
-/** What may enter the plan from this page: whole code points, LF line ends, and no more than it holds. */
+/** What may enter the plan from this page: whole code points, no NUL, LF line ends, and no more than it holds. */
 
 import {
   EditorState,
@@ -10,9 +10,10 @@ import {
 } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { type Change, wholeChanges } from "../text/changes";
+import { PLAN_BYTES } from "../wire";
 
-const MOST_BYTES = 10 * 1024 * 1024;
-const LONE_SURROGATE = /\p{Surrogate}/gu;
+/** The channel refuses an operation with a NUL or half of a surrogate pair. */
+const NOT_TEXT = /[\0\p{Surrogate}]/gu;
 
 /** Stands in for an edit that was not made, with the reason. */
 export const editDeclined = StateEffect.define<string>();
@@ -20,7 +21,7 @@ export const editDeclined = StateEffect.define<string>();
 /** Unchanged text is counted in units and not bytes, which errs towards letting the channel decide. */
 function exceedsLimit(doc: Text, changed: Change[]): boolean {
   const inserted = changed.map(({ fromB, toB }) => doc.sliceString(fromB, toB)).join("");
-  return doc.length - inserted.length + new TextEncoder().encode(inserted).length > MOST_BYTES;
+  return doc.length - inserted.length + new TextEncoder().encode(inserted).length > PLAN_BYTES;
 }
 
 function filterInput(transaction: Transaction): TransactionSpec | TransactionSpec[] {
@@ -29,12 +30,14 @@ function filterInput(transaction: Transaction): TransactionSpec | TransactionSpe
   if (startState.readOnly) return { effects: editDeclined.of("This plan is approved. Reopen it to edit.") };
   const changed = wholeChanges(changes, startState.doc, newDoc);
   if (newDoc.length > startState.doc.length && exceedsLimit(newDoc, changed)) {
-    return { effects: editDeclined.of("That would take the plan past its limit of 10 MB.") };
+    return {
+      effects: editDeclined.of(`That would take the plan past its limit of ${PLAN_BYTES / 2 ** 20} MB.`),
+    };
   }
   const fixes: { from: number; to: number; insert: string }[] = [];
   for (const { fromB, toB } of changed) {
     const text = newDoc.sliceString(fromB, toB);
-    for (const { index } of text.matchAll(LONE_SURROGATE)) {
+    for (const { index } of text.matchAll(NOT_TEXT)) {
       fixes.push({ from: fromB + index, to: fromB + index + 1, insert: "\ufffd" });
     }
   }

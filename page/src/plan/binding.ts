@@ -197,12 +197,14 @@ export class Binding {
     const { view, records } = this.plan;
     this.plan.lastLook.observe(message);
     if (message.type === "welcome") {
-      records.peers.value = new Map();
+      records.peers.update((peers) => peers.clear());
       if (this.plan.snapshot.peek()) view.dispatch({ effects: cursorMoved.of(null) });
       this.cursorUnsent = true;
     } else if (message.type === "access") {
       records.access.value = message.access;
       onTeamServer.value = true;
+    } else if (message.type === "waiting") {
+      records.waiting.value = message.count;
     } else if (message.type === "seats") {
       records.seats.value = message.seats;
       this.plan.seatsKnown.value = true;

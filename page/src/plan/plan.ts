@@ -16,7 +16,6 @@ import { may, servesMe } from "../store/permissions";
 import { RecordStore, type Who } from "../store/records";
 import { threadsOf } from "../store/threads";
 import { UnsavedText } from "../store/unsaved-text";
-import { countWaiting } from "../store/waiting";
 import { WorkBackup } from "../sync/backup";
 import type { Connection } from "../sync/connection";
 import type { Access, ActorId, PersonSignal } from "../wire";
@@ -43,8 +42,6 @@ export class Plan {
   );
   /** The text is not this person's to change: it is approved, or they are no editor. */
   readonly frozen = computed(() => this.records.approved.value || !may(this, "editor"));
-  /** How many things wait for the person. */
-  readonly waiting = computed(() => countWaiting(this.records, this.threads.value, this.frozen.value));
   /** Only the primary's seat is asked for ghost text. */
   readonly ghostModel = computed(() => {
     const seat = this.records.primarySeat.value;

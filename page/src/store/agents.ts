@@ -39,8 +39,6 @@ function statusOf(records: RecordStore, agent: AgentRecord): Pick<AgentStatus, "
 /** Its state without its name, such as "quiet since 9:41". */
 export const shortStatus = ({ words }: AgentStatus): string => words.replace(/^(is|has been) /, "");
 
-export const takesOrders = ({ role }: { role: Role }): boolean => role === "primary" || role === "helper";
-
 export const isHere = ({ state }: AgentStatus): boolean => state !== "absent" && state !== "ended";
 
 /** An observer whose role the person has yet to decide. */

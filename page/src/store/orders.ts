@@ -1,10 +1,13 @@
 /** Orders, and their place among the cards. The channel decides whom an order reaches. */
 
-import type { OrderRecord, Part, RequestNumber, Time } from "../wire";
+import type { MessageNumber, OrderRecord, Part, Time } from "../wire";
 import { isThreadDone, type Thread } from "./threads";
 
-/** A part has a thread once it is sent, and until it is taken back. */
-export type PartThread = { part: Part; thread?: Thread };
+/**
+ * A part has a thread once it is sent, and until it is taken back. One that `continues` an earlier
+ * thread is drawn as a turn of that thread's card instead.
+ */
+export type PartThread = { part: Part; thread?: Thread; continues: boolean };
 
 export type OrderThreads = { key: string; at: Time; order: OrderRecord; parts: PartThread[] };
 
@@ -20,15 +23,17 @@ export function isCardDone(card: Card): boolean {
 
 /** Oldest first, with the threads that an order opened inside its card. */
 export function cardsOf(threads: Thread[], orders: Iterable<OrderRecord>): Card[] {
-  const byFirstRequest = new Map<RequestNumber | undefined, Thread>(
-    threads.map((thread) => [thread.turns[0]?.request?.number, thread]),
+  const byRequest = new Map<MessageNumber | undefined, Thread>(
+    threads.flatMap((thread) => thread.turns.map(({ request }) => [request?.number, thread] as const)),
   );
   const loose = new Set(threads);
   const cards = [...orders].map((order): Card => {
     const parts = order.parts.map((part): PartThread => {
-      const thread = part.state.kind === "sent" ? byFirstRequest.get(part.state.request) : undefined;
+      if (part.state.kind !== "sent") return { part, continues: false };
+      const thread = byRequest.get(part.state.request);
+      if (thread && thread.turns[0]?.request?.thread !== part.state.request) return { part, continues: true };
       if (thread) loose.delete(thread);
-      return { part, thread };
+      return { part, thread, continues: false };
     });
     return { key: `order-${order.number}`, at: order.at, order, parts };
   });

@@ -17,8 +17,8 @@ export const mayShare = (person: Person): boolean =>
   person.records.access.value !== null && may(person, "owner");
 
 export function servesMe(person: Person, agent: ActorId): boolean {
-  const service = person.records.actors.value.get(agent)?.service;
-  return !service || [service.owner, ...service.allowed].some((actor) => actor === person.me);
+  const serves = person.records.agents.value.get(agent)?.serves;
+  return !serves || serves.some((actor) => actor === person.me);
 }
 
 /** A request goes to the primary. Without one, it waits for an agent that serves its sender. */

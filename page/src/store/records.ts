@@ -1,6 +1,6 @@
 /** The channel's latest word on everything but the text. */
 
-import { batch, computed, type Signal, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type {
   Access,
   Actor,
@@ -9,11 +9,13 @@ import type {
   AgentRecord,
   Blocker,
   CommentRecord,
+  Earlier,
+  MessageNumber,
   OrderNumber,
   OrderRecord,
   PlanRecord,
   Records,
-  RequestNumber,
+  RejectionRecord,
   RequestRecord,
   RunNumber,
   RunRecord,
@@ -22,6 +24,7 @@ import type {
   TaskBoard,
   VersionRecord,
 } from "../wire";
+import { Table } from "./table";
 
 /** How an actor is shown. */
 export type Who = { name: string; kind: ActorKind; colour: string };
@@ -38,38 +41,48 @@ const AGENT_COLOURS = [
   "light-dark(#4a5568, #b4bfd1)",
 ];
 
-export const isOpenSuggestion = ({ state }: SuggestionRecord): boolean =>
-  state === "pending" || state === "damaged";
+const NOTHING_EARLIER: Earlier = { messages: 0, runs: 0, orders: 0, versions: 0, rejections: 0 };
 
-export const isOpenComment = ({ state }: CommentRecord): boolean => state === "unsent" || state === "sent";
+const blockerKey = (blocker: Blocker): string =>
+  `${blocker.kind} ${"number" in blocker ? blocker.number : blocker.id}`;
 
-export const isOpenRequest = ({ state }: RequestRecord): boolean => state === "queued" || state === "working";
-
-type Table<Key, Row> = Signal<ReadonlyMap<Key, Row>>;
-
-const table = <Key, Row>(): Table<Key, Row> => signal(new Map());
+/**
+ * Joins a comment's new replies to those that the page has. In the result, `replies_from` counts the
+ * replies that the page lacks, as it does for an old comment that it has only heard a change of.
+ */
+function withKnownReplies(comment: CommentRecord, known: CommentRecord | undefined): CommentRecord {
+  if (!known) return comment;
+  const kept = comment.replies_from - known.replies_from;
+  if (kept <= 0 || kept > known.replies.length) return comment;
+  const replies = [...known.replies.slice(0, kept), ...comment.replies];
+  return { ...comment, replies, replies_from: known.replies_from };
+}
 
 export class RecordStore {
   readonly plan = signal<PlanRecord | null>(null);
-  readonly actors = table<ActorId, Actor>();
-  readonly agents = table<ActorId, AgentRecord>();
+  readonly actors = new Table<ActorId, Actor>();
+  readonly agents = new Table<ActorId, AgentRecord>();
   /** The open ones. */
-  readonly suggestions = table<string, SuggestionRecord>();
-  readonly requests = table<RequestNumber, RequestRecord>();
-  readonly orders = table<OrderNumber, OrderRecord>();
-  readonly runs = table<RunNumber, RunRecord>();
-  readonly comments = table<string, CommentRecord>();
-  readonly versions = table<number, VersionRecord>();
-  readonly blockers = signal<Blocker[]>([]);
+  readonly suggestions = new Table<string, SuggestionRecord>();
+  readonly rejections = new Table<string, RejectionRecord>();
+  readonly requests = new Table<MessageNumber, RequestRecord>();
+  readonly orders = new Table<OrderNumber, OrderRecord>();
+  readonly runs = new Table<RunNumber, RunRecord>();
+  readonly comments = new Table<string, CommentRecord>();
+  readonly versions = new Table<number, VersionRecord>();
+  readonly blockers = new Table<string, Blocker>();
+  /** How much of the past is still to be fetched. */
+  readonly earlier = signal(NOTHING_EARLIER);
+  /** How many things wait for a person. */
+  readonly waiting = signal(0);
   readonly board = signal<TaskBoard | null>(null);
   /** Null on one person's channel. */
   readonly access = signal<Access | null>(null);
   readonly seats = signal<Seat[]>([]);
   /** The other tabs on this plan, by session. */
-  readonly peers = table<number, ActorId>();
+  readonly peers = new Table<number, ActorId>();
   readonly approved = computed(() => this.plan.value?.state === "approved");
-  /** They are numbered from 1, and none is ever dropped. */
-  readonly latestVersion = computed(() => this.versions.value.size);
+  readonly latestVersion = signal(0);
   /** No agent has ever sat here: the plan is reviewed in rounds. */
   readonly seatless = computed(() => this.agents.value.size === 0);
   /** The agent that requests go to. */
@@ -79,27 +92,39 @@ export class RecordStore {
   );
 
   merge(records: Records, all: boolean): void {
+    /** `stored` gives what to keep of a row, or null to drop it. */
     function update<Key, Row>(
-      held: Table<Key, Row>,
+      table: Table<Key, Row>,
       rows: Row[] | undefined,
       keyOf: (row: Row) => Key,
-      keep: (row: Row) => boolean = () => true,
+      stored: (row: Row, known: Row | undefined) => Row | null = (row) => row,
     ): void {
-      if (!rows && !all) return;
-      const next = new Map(all ? [] : held.value);
-      for (const row of rows ?? []) {
-        if (keep(row)) next.set(keyOf(row), row);
-        else next.delete(keyOf(row));
-      }
-      held.value = next;
+      if (!rows?.length && !all) return;
+      table.update((held) => {
+        if (all) held.clear();
+        for (const row of rows ?? []) {
+          const key = keyOf(row);
+          const kept = stored(row, held.get(key));
+          if (kept) held.set(key, kept);
+          else held.delete(key);
+        }
+      });
     }
     batch(() => {
       if (records.plan) this.plan.value = records.plan;
+      if (records.earlier) this.earlier.value = records.earlier;
       if (records.board || all) this.board.value = records.board ?? null;
-      if (records.blockers || all) this.blockers.value = records.blockers ?? [];
+      update(this.blockers, records.unblocked, blockerKey, () => null);
+      update(this.blockers, records.blockers, blockerKey);
       update(this.actors, records.actors, ({ id }) => id);
       update(this.agents, records.agents, ({ actor }) => actor);
-      update(this.suggestions, records.suggestions, ({ id }) => id, isOpenSuggestion);
+      update(
+        this.suggestions,
+        records.suggestions,
+        ({ id }) => id,
+        (suggestion) => (suggestion.open ? suggestion : null),
+      );
+      update(this.rejections, records.rejections, ({ id }) => id);
       update(this.requests, records.requests, ({ number }) => number);
       update(this.orders, records.orders, ({ number }) => number);
       update(this.runs, records.runs, ({ number }) => number);
@@ -107,18 +132,17 @@ export class RecordStore {
         this.comments,
         records.comments,
         ({ id }) => String(id),
-        ({ state }) => state !== "deleted",
+        (comment, known) => (comment.state === "deleted" ? null : withKnownReplies(comment, known)),
       );
       update(this.versions, records.versions, ({ number }) => number);
+      const newest = records.versions?.at(-1)?.number ?? 0;
+      if (all || newest > this.latestVersion.peek()) this.latestVersion.value = newest;
     });
   }
 
   notePresence(session: number, actor: ActorId, gone: boolean): void {
     if (this.peers.value.has(session) !== gone) return;
-    const next = new Map(this.peers.value);
-    if (gone) next.delete(session);
-    else next.set(session, actor);
-    this.peers.value = next;
+    this.peers.update((peers) => (gone ? peers.delete(session) : peers.set(session, actor)));
   }
 
   who(actor: ActorId | null): Who {

@@ -1,43 +1,50 @@
 /** Groups requests, and the runs and suggestions made for them, into the cards of the activity panel. */
 
-import type { RequestNumber, RequestRecord, RunRecord, SuggestionRecord, Time } from "../wire";
-import { isOpenRequest, type RecordStore } from "./records";
+import type {
+  MessageNumber,
+  RejectionRecord,
+  RequestRecord,
+  RunRecord,
+  SuggestionRecord,
+  Time,
+} from "../wire";
+import type { RecordStore } from "./records";
 
 /** A request and what came of it. Work that nobody asked for has no request. */
-export type Turn = { request?: RequestRecord; runs: RunRecord[]; suggestions: SuggestionRecord[] };
+export type Turn = {
+  request?: RequestRecord;
+  runs: RunRecord[];
+  suggestions: SuggestionRecord[];
+  rejections: RejectionRecord[];
+};
 
 export type Thread = { key: string; turns: Turn[]; at: Time };
 
-export const awaitsReview = ({ state, reviewed }: RunRecord): boolean => state !== "working" && !reviewed;
-
 const threadKey = (request: RequestRecord): string => `request-${request.thread}`;
 
-/** The agent's last word is a question or a warning. */
-export function awaitsAnswer({ turns }: Thread): boolean {
-  const outcome = turns.at(-1)?.request?.reply?.outcome;
-  return outcome === "needs-input" || outcome === "warning";
-}
+export const lastRequest = ({ turns }: Thread): RequestRecord | undefined => turns.at(-1)?.request;
 
 export function isThreadDone(thread: Thread): boolean {
   const open = ({ request, runs, suggestions }: Turn): boolean =>
-    (request !== undefined && isOpenRequest(request)) ||
+    request?.open ||
+    request?.awaits_answer ||
     suggestions.length > 0 ||
     runs.some(({ reviewed }) => !reviewed);
-  return !awaitsAnswer(thread) && !thread.turns.some(open);
+  return !thread.turns.some(open);
 }
 
 /** Oldest first. A card keeps its place as its thread grows, so that nothing moves under the pointer. */
-export function threadsOf({ requests, runs, suggestions }: RecordStore): Thread[] {
+export function threadsOf({ requests, runs, suggestions, rejections }: RecordStore): Thread[] {
   const threads = new Map<string, Thread>();
   const addTurn = (key: string, at: Time, request?: RequestRecord): Turn => {
-    const turn: Turn = { request, runs: [], suggestions: [] };
+    const turn: Turn = { request, runs: [], suggestions: [], rejections: [] };
     const thread = threads.get(key) ?? { key, turns: [], at };
     thread.turns.push(turn);
     threads.set(key, thread);
     return turn;
   };
 
-  const byRequest = new Map<RequestNumber | null, Turn>();
+  const byRequest = new Map<MessageNumber | null, Turn>();
   for (const request of [...requests.value.values()].sort((a, b) => a.number - b.number)) {
     if (request.state !== "taken_back")
       byRequest.set(request.number, addTurn(threadKey(request), request.at, request));
@@ -48,12 +55,20 @@ export function threadsOf({ requests, runs, suggestions }: RecordStore): Thread[
     turn.runs.push(run);
     byRun.set(run.number, turn);
   }
+  const turnFor = (request: MessageNumber | null, run: number | null, key: string, at: Time): Turn =>
+    byRequest.get(request) ?? byRun.get(run) ?? threads.get(key)?.turns[0] ?? addTurn(key, at);
   for (const suggestion of suggestions.value.values()) {
     const { request, run, author, at } = suggestion;
     // Those that were made in one stroke share a card.
     const key = `suggested-${at}-${author}`;
-    const turn = byRequest.get(request) ?? byRun.get(run) ?? threads.get(key)?.turns[0] ?? addTurn(key, at);
-    turn.suggestions.push(suggestion);
+    turnFor(request, run, key, at).suggestions.push(suggestion);
+  }
+  for (const rejection of rejections.value.values()) {
+    const { request, run, actor, at } = rejection;
+    // It is shown with its request, once that is loaded.
+    if (request !== null && !requests.value.has(request)) continue;
+    const key = `rejected-${at}-${actor}`;
+    turnFor(request, run, key, at).rejections.push(rejection);
   }
   return [...threads.values()].sort((a, b) => a.at - b.at);
 }

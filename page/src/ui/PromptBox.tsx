@@ -43,7 +43,7 @@ export function PromptBox(props: PromptBoxProps): VNode {
 
   function send(to: (text: string) => void): void {
     if (!ready()) return;
-    const text = draft.value.trim().replace(/\p{Surrogate}/gu, "\ufffd");
+    const text = draft.value.trim().replace(/[\0\p{Surrogate}]/gu, "\ufffd");
     draft.value = "";
     to(text);
   }

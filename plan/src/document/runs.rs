@@ -38,6 +38,10 @@ impl Run {
         Code::RunStopped.because(format!("the person stopped run {}", self.label)).with("run", &self.label)
     }
 
+    pub fn awaits_review(&self) -> bool {
+        !self.is_working() && !self.reviewed
+    }
+
     pub fn blocks_approval(&self) -> bool {
         self.is_working() || !self.reviewed
     }
@@ -99,7 +103,7 @@ impl Runs {
         self.unreviewed.remove(&number);
         if run.is_working() {
             self.working.insert(number);
-        } else if !run.reviewed {
+        } else if run.awaits_review() {
             self.unreviewed.insert(number);
         }
     }

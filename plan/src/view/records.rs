@@ -93,6 +93,7 @@ pub fn agent(plan: &Plan, agent: &Agent) -> AgentRecord {
         serves: service.map(|service| service.people().cloned().collect()),
         actor,
         role,
+        takes_orders: agent.works(),
         command: seat.command,
         declared: seat.declared,
         asking,
@@ -112,6 +113,7 @@ pub fn suggestion(plan: &Plan, suggestion: &Suggestion) -> SuggestionRecord {
         actor: suggestion.actor.clone(),
         kind,
         state,
+        open: suggestion.is_open(),
         range: layout.range,
         old_range: layout.old,
         new_range: layout.new,
@@ -142,6 +144,7 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
     let reply = |message: &Message| {
         let answer = message.answer()?;
         Some(Reply {
+            by: message.from.clone(),
             text: message.text.clone(),
             outcome: answer.outcome,
             choices: answer.choices.clone(),
@@ -165,6 +168,7 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
             DeliveryState::Withdrawn(Withdrawal::Stopped) => RequestState::Stopped,
             DeliveryState::Withdrawn(Withdrawal::TakenBack) => RequestState::TakenBack,
         },
+        open: delivery.is_open(),
         agent: delivery.agent.clone(),
         notes: work.progress.iter().map(|(text, at)| Note { text: text.clone(), at: *at }).collect(),
         reply: answer.and_then(reply),
@@ -190,6 +194,7 @@ fn comment(plan: &Plan, comment: &Comment, known_replies: usize) -> CommentRecor
             .collect(),
         replies_from: known_replies,
         state: comment.state,
+        open: comment.is_open(),
         request: comment.reviews.last().copied(),
         at: threads.message(comment.number).map(|message| message.at).unwrap_or_default(),
     }
@@ -239,6 +244,7 @@ fn run(run: &Run, ranges: Vec<Range>) -> RunRecord {
         words_added,
         words_removed,
         removed_sections,
+        awaits_review: run.awaits_review(),
         reviewed,
         undone,
         at,

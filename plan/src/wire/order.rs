@@ -17,6 +17,8 @@ pub struct NewOrder {
     pub section: Option<String>,
     /// Its parts are questions, which change nothing and may be asked of an approved plan.
     pub question: Option<bool>,
+    /// Words that name nobody are new work for the primary, and not the answer to its question.
+    pub not_answer: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

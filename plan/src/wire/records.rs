@@ -119,6 +119,7 @@ pub struct TaskDraft {
 pub struct AgentRecord {
     pub actor: ActorId,
     pub role: Role,
+    pub takes_orders: bool,
     /// The people whose requests it takes. None for everyone.
     pub serves: Option<Vec<ActorId>>,
     /// The shell command that starts its seat again.
@@ -145,6 +146,8 @@ pub struct SuggestionRecord {
     pub actor: Option<ActorId>,
     pub kind: SuggestionKind,
     pub state: SuggestionState,
+    /// It is still to be accepted or rejected.
+    pub open: bool,
     /// Mark and trailer. Whatever of it lies outside the two halves is markup. Empty once it is settled.
     pub range: Range,
     /// The text that accepting removes. Text typed at either edge joins it.
@@ -185,6 +188,8 @@ pub struct RequestRecord {
     pub quote: Option<String>,
     pub section: Option<String>,
     pub state: RequestState,
+    /// An agent has still to answer it.
+    pub open: bool,
     /// The agent that works on it, or did.
     pub agent: Option<ActorId>,
     pub notes: Vec<Note>,
@@ -214,6 +219,7 @@ pub struct Note {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Reply {
+    pub by: ActorId,
     pub text: String,
     pub outcome: Outcome,
     /// Answers to pick from, with `needs-input`.
@@ -237,6 +243,7 @@ pub struct RunRecord {
     pub words_removed: usize,
     /// The headings of the sections that it removed.
     pub removed_sections: Vec<String>,
+    pub awaits_review: bool,
     pub reviewed: bool,
     pub undone: bool,
     pub at: Time,

@@ -24,6 +24,8 @@ pub struct CommentRecord {
     pub replies: Vec<CommentReply>,
     pub replies_from: usize,
     pub state: CommentState,
+    /// It is neither resolved nor deleted.
+    pub open: bool,
     /// The request that last carried it to an agent.
     pub request: Option<MessageNumber>,
     pub at: Time,

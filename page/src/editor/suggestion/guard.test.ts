@@ -17,6 +17,7 @@ const RECORD: SuggestionRecord = {
   actor: null,
   kind: "replace",
   state: "pending",
+  open: true,
   range: [6, 41],
   old_range: [9, 14],
   new_range: [16, 21],

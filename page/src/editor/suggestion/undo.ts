@@ -6,7 +6,6 @@
 import { invertedEffects, isolateHistory } from "@codemirror/commands";
 import { EditorState, type Extension, StateEffect, StateField, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { isOpenSuggestion } from "../../store/records";
 import { anchors, recordsArrived } from "../anchors";
 import { type Half, overlaps, type Span } from "../marks";
 import { marksIn } from "./markup";
@@ -42,7 +41,7 @@ const lostHalves = StateField.define<ReadonlyMap<string, Half>>({
     const records = effects.flatMap(
       (effect) => (effect.is(recordsArrived) && effect.value.records.suggestions) || [],
     );
-    const closed = records.filter((record) => !isOpenSuggestion(record));
+    const closed = records.filter(({ open }) => !open);
     if (closed.length === 0) return lost;
     return new Map([
       ...lost,

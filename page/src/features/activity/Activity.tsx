@@ -2,12 +2,12 @@ import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { anchors } from "../../editor/anchors";
+import { loadEarlier } from "../../plan/earlier";
 import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll } from "../../plan/requests";
 import { cardsOf, isCardDone } from "../../store/orders";
 import { may, mayAsk } from "../../store/permissions";
-import { isOpenComment } from "../../store/records";
 import { MessageRow, StatePill } from "../../ui/Byline";
 import { IconButton } from "../../ui/Icon";
 import { KeyHint } from "../../ui/KeyHint";
@@ -108,10 +108,12 @@ function Cards({ plan }: { plan: Plan }): VNode {
     ].sort((a, b) => a.at - b.at),
   ).value;
   const isOver = (card: (typeof threads)[number]): boolean =>
-    "replies" in card ? !isOpenComment(card) : isCardDone(card);
+    "replies" in card ? !card.open : isCardDone(card);
   const shown = threads.filter(
     (thread, index) => showAll.value || index >= threads.length - RECENT || !isOver(thread),
   );
+  const { messages, runs, orders, rejections } = plan.records.earlier.value;
+  const hidden = shown.length < threads.length;
   const unsent = plan.outgoing.value.flatMap(({ kind, payload }) =>
     kind === "ask.request" || kind === "agent.request" || kind === "order.send" || kind === "comment.add"
       ? payload
@@ -132,16 +134,17 @@ function Cards({ plan }: { plan: Plan }): VNode {
         atEnd.current = scrollHeight - scrollTop - clientHeight < 24;
       }}
     >
-      {shown.length < threads.length && (
+      {(hidden || messages + runs + orders + rejections > 0) && (
         <button
           type="button"
           class="flat"
           onClick={() => {
             atEnd.current = false;
             showAll.value = true;
+            if (!hidden) loadEarlier(plan);
           }}
         >
-          Show {threads.length - shown.length} earlier
+          Show earlier
         </button>
       )}
       {shown.map((thread) =>
@@ -173,7 +176,7 @@ function LatestAnswer({ plan }: { plan: Plan }): VNode {
   const latest = useComputed(() => {
     const answered = [...plan.records.requests.value.values()].filter(({ reply }) => reply);
     const last = answered.sort((a, b) => (a.reply?.at ?? 0) - (b.reply?.at ?? 0)).at(-1);
-    return last?.reply ? `${plan.who(last.agent).name} replied to request ${last.number}` : "";
+    return last?.reply ? `${plan.who(last.reply.by).name} replied to message ${last.number}` : "";
   });
   return (
     <span class="unseen" aria-live="polite">

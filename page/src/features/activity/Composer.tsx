@@ -2,16 +2,19 @@ import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { sectionAt } from "../../editor/headings";
 import type { Plan } from "../../plan/plan";
-import { askQuestion, giveTask, sendOrder } from "../../plan/requests";
-import { agentStatuses, isHere, takesOrders } from "../../store/agents";
+import { askQuestion, continueThread, giveTask, sendOrder } from "../../plan/requests";
+import { agentStatuses, isHere } from "../../store/agents";
 import { showPanel } from "../../store/layout";
 import { mayAsk, otherOwner, servesMe } from "../../store/permissions";
 import { CommandLine } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
+import type { MessageNumber, NewOrder } from "../../wire";
 import { Handoff } from "../review/Sending";
+import { AnswerChoice, questionFor, withoutName } from "./Answering";
 import { useMentions } from "./Mentions";
 
-function AgentNotice({ plan }: { plan: Plan }): VNode | null {
+/** How to get a request to an agent that will not see it by itself. */
+export function AgentNotice({ plan }: { plan: Plan }): VNode | null {
   const [first] = agentStatuses(plan.records);
   if (!first) return <Handoff plan={plan} />;
   if (plan.connection.status.value !== "online" || !plan.seatsKnown.value) return null;
@@ -64,12 +67,24 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   }).value;
   const several = useComputed(
     () =>
-      agentStatuses(plan.records).filter((status) => isHere(status) || takesOrders(status.agent)).length > 1,
+      agentStatuses(plan.records).filter((status) => isHere(status) || status.agent.takes_orders).length > 1,
   ).value;
   const mentions = useMentions(plan, plan.draft("composer"));
+  const asking = several ? questionFor(plan, plan.draft("composer").value) : null;
+  /** The question that the person chose not to answer with what they are writing. */
+  const passedOver = useSignal<MessageNumber | null>(null);
+  const answering = asking !== null && asking.question.number !== passedOver.value;
+  function order(words: Omit<NewOrder, "id">): void {
+    sendOrder(plan, { ...words, not_answer: asking !== null });
+    passedOver.value = null;
+  }
+  const reply = answering && {
+    action: "Answer",
+    onSend: (text: string) => continueThread(plan, asking.question, withoutName(text, asking.name)),
+  };
   const question = {
     action: "Ask",
-    onSend: (text: string) => (several ? sendOrder(plan, { text, question: true }) : askQuestion(plan, text)),
+    onSend: (text: string) => (several ? order({ text, question: true }) : askQuestion(plan, text)),
   };
   const task = {
     action: "Do it",
@@ -77,7 +92,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
       const only = (narrowed.value && section) || undefined;
       // A paused agent is resumed by an order, even when it is alone.
       const paused = [...plan.records.agents.value.values()].some((agent) => agent.paused);
-      if (several || paused || text.includes("@")) sendOrder(plan, { text, section: only });
+      if (several || paused || text.includes("@")) order({ text, section: only });
       else giveTask(plan, text, only);
       narrowed.value = false;
     },
@@ -85,7 +100,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   };
   const approved = plan.records.approved.value;
   const heard = [...plan.records.agents.value.values()].some(
-    (agent) => takesOrders(agent) && servesMe(plan, agent.actor),
+    (agent) => agent.takes_orders && servesMe(plan, agent.actor),
   );
   if (!heard && !mayAsk(plan)) {
     return (
@@ -97,20 +112,32 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   return (
     <div class="composer for-editors">
       <AgentNotice plan={plan} />
+      {asking && (
+        <AnswerChoice
+          asking={asking}
+          answering={answering}
+          onSwitch={() => {
+            passedOver.value = answering ? asking.question.number : null;
+            showPanel("Activity", ".composer textarea");
+          }}
+        />
+      )}
       {mentions.list}
       <PromptBox
         field={mentions.field}
         label="Message to the agent"
         placeholder={
-          approved
-            ? "Ask a question about the plan."
-            : `Ask a question or give a task.${several ? " @ names an agent." : ""}`
+          answering
+            ? `Your answer to ${asking.name}`
+            : approved
+              ? "Ask a question about the plan."
+              : `Ask a question or give a task.${several ? " @ names an agent." : ""}`
         }
         draft={plan.draft("composer")}
         onCancel={() => plan.view.focus()}
-        {...(approved ? question : task)}
+        {...(reply || (approved ? question : task))}
       >
-        {section && !approved && (
+        {section && !approved && !answering && (
           <button
             type="button"
             class="pill clip"

@@ -4,7 +4,7 @@ import { type Signal, useSignal } from "@preact/signals";
 import type { TextareaHTMLAttributes, VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { Plan } from "../../plan/plan";
-import { agentStatuses, shortStatus, takesOrders } from "../../store/agents";
+import { agentStatuses, shortStatus } from "../../store/agents";
 import type { Who } from "../../store/records";
 import { Avatar } from "../../ui/Avatar";
 import { isComposing } from "../../ui/PromptBox";
@@ -15,7 +15,7 @@ export type Mentions = { list: VNode | null; field: TextareaHTMLAttributes<HTMLT
 
 function offers(plan: Plan, typed: string): Offer[] {
   const agents = agentStatuses(plan.records)
-    .filter(({ agent }) => takesOrders(agent))
+    .filter(({ agent }) => agent.takes_orders)
     .map(
       (status): Offer => ({
         name: status.who.name,

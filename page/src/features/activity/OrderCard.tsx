@@ -61,7 +61,13 @@ function Assignment({ plan, order, part, children }: PartProps): VNode {
   );
 }
 
-function PartItem({ plan, order, part, thread }: { plan: Plan; order: OrderRecord } & PartThread): VNode {
+function PartItem({
+  plan,
+  order,
+  part,
+  thread,
+  continues,
+}: { plan: Plan; order: OrderRecord } & PartThread): VNode {
   // The account of an order with one part already says who has it.
   const opening = (controls: ComponentChildren): VNode =>
     order.parts.length === 1 ? (
@@ -75,6 +81,7 @@ function PartItem({ plan, order, part, thread }: { plan: Plan; order: OrderRecor
       </Assignment>
     );
   if (thread) return <ThreadCard plan={plan} thread={thread} opening={opening} />;
+  if (continues) return <article class="card">{opening(null)}</article>;
   const { state } = part;
   const stateLabel = state.kind === "held" ? `until ${clockTime(state.until)}` : "dropped";
   return <article class="card">{opening(<StatePill state={stateLabel} />)}</article>;

@@ -2,7 +2,6 @@ import type { VNode } from "preact";
 import { showRun } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { updateRun } from "../../plan/requests";
-import { awaitsReview } from "../../store/threads";
 import { Icon } from "../../ui/Icon";
 import { pluralize, Words } from "../../ui/words";
 import type { RunRecord } from "../../wire";
@@ -26,7 +25,7 @@ function WordCounts({ run: { words_added, words_removed } }: { run: RunRecord })
 
 export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
   const working = run.state === "working";
-  const toReview = awaitsReview(run);
+  const toReview = run.awaits_review;
   return (
     <div class="run">
       {(run.reviewed ? run.steps.length === 1 : run.steps.length > 0) && (

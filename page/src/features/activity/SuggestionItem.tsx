@@ -8,9 +8,10 @@ import { cleanText, currentSuggestion } from "../../editor/suggestion/markup";
 import { showSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { beingDecided, decide } from "../../plan/requests";
+import { StatePill } from "../../ui/Byline";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
-import type { SuggestionRecord } from "../../wire";
+import type { RejectionRecord, SuggestionRecord } from "../../wire";
 
 const EXCERPT_UNITS = 140;
 const CONTEXT_UNITS = 28;
@@ -29,6 +30,45 @@ function context(state: EditorState | null, mark: Span | undefined, side: -1 | 1
   return to < line.to ? `${text.replace(/\s\S*$/, "")}…` : text;
 }
 
+const oneLine = (text: string): string =>
+  truncate(text.trim() ? text.replace(/\s+/g, " ") : text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
+
+function Wording({ old, proposed }: { old: string; proposed: string }): VNode {
+  return (
+    <>
+      {old && (
+        <del>
+          <Words text={old} />
+        </del>
+      )}{" "}
+      {proposed && (
+        <ins>
+          <Words text={proposed} />
+        </ins>
+      )}
+      {!old && !proposed && "∅"}
+    </>
+  );
+}
+
+export function RejectionItem({ rejection }: { rejection: RejectionRecord }): VNode {
+  return (
+    <div class="suggestion rejection">
+      <div class="row top">
+        <span class="excerpt grow" dir="auto">
+          <Wording old={oneLine(rejection.old)} proposed={oneLine(rejection.new)} />
+        </span>
+        <StatePill state="rejected" />
+      </div>
+      {rejection.reason && (
+        <p>
+          <span class="soft">Why not:</span> <Words text={rejection.reason} />
+        </p>
+      )}
+    </div>
+  );
+}
+
 export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: SuggestionRecord }): VNode {
   const { id } = suggestion;
   const item = useRef<HTMLDivElement>(null);
@@ -41,7 +81,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
     if (!half) return "";
     const text =
       plan.snapshot.value?.sliceDoc(half.from, Math.min(half.to, half.from + 2 * EXCERPT_UNITS)) ?? "";
-    return truncate(text.trim() ? text.replace(/\s+/g, " ") : text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
+    return oneLine(text);
   };
   const old = useComputed(() => excerpt("old")).value;
   const proposed = useComputed(() => excerpt("new")).value;
@@ -75,17 +115,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
         ) : (
           <>
             {short && <span class="soft">{before}</span>}
-            {old && (
-              <del>
-                <Words text={old} />
-              </del>
-            )}{" "}
-            {proposed && (
-              <ins>
-                <Words text={proposed} />
-              </ins>
-            )}
-            {!old && !proposed && "∅"}
+            <Wording old={old} proposed={proposed} />
             {short && <span class="soft">{after}</span>}
           </>
         )}

@@ -3,18 +3,19 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { loadEarlierUntil } from "../../plan/earlier";
 import type { Plan } from "../../plan/plan";
 import { continueThread, takeBack } from "../../plan/requests";
 import { may, mayAsk, servesMe } from "../../store/permissions";
-import { isOpenRequest, type Who } from "../../store/records";
-import { awaitsAnswer, isThreadDone, type Thread, type Turn } from "../../store/threads";
+import type { Who } from "../../store/records";
+import { isThreadDone, lastRequest, type Thread, type Turn } from "../../store/threads";
 import { Age } from "../../ui/Age";
 import { Byline, MessageRow, StatePill } from "../../ui/Byline";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
-import type { RequestKind, RequestRecord } from "../../wire";
+import type { MessageNumber, RequestKind, RequestRecord } from "../../wire";
 import { RunItem, runState } from "./RunItem";
-import { SuggestionItem } from "./SuggestionItem";
+import { RejectionItem, SuggestionItem } from "./SuggestionItem";
 
 /** How a thread that the agent opened says whose words it holds. */
 const PUSHED: Partial<Record<RequestKind, string>> = {
@@ -35,7 +36,7 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   const about = number === thread && (quote || (section && `Section: ${section}`));
   // A run has a state and a Stop of its own.
   const stateLabel = runs.length === 0 && state !== "answered" && <StatePill state={state} />;
-  const withdraw = isOpenRequest(request) && !runs.some((run) => run.state === "working") && (
+  const withdraw = request.open && !runs.some((run) => run.state === "working") && (
     <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, request)}>
       {pushed ? "Dismiss" : "Take back"}
     </button>
@@ -62,23 +63,24 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   );
 }
 
-function actionLabel({ request, runs, suggestions }: Turn): string {
+function actionLabel({ request, runs, suggestions, rejections }: Turn): string {
   const outcome = request?.reply?.outcome;
   if (outcome === "needs-input") return "has a question";
   if (outcome === "warning") return "warns";
   if (outcome === "declined") return "declined";
   if (suggestions.length > 0) return "suggests";
   if (runs.some((run) => run.words_added + run.words_removed > 0)) return "edited";
+  if (rejections.length > 0) return "suggested";
   return outcome === "changed" ? "made a change" : (outcome ?? "");
 }
 
 function Response({ plan, turn, children }: TurnProps): VNode | null {
-  const { request, runs, suggestions } = turn;
+  const { request, runs, suggestions, rejections } = turn;
   const [run, first, reply] = [runs.at(-1), suggestions[0], request?.reply];
-  const notes = request && isOpenRequest(request) ? request.notes.slice(-3) : [];
-  const at = run?.at ?? reply?.at ?? first?.at ?? notes.at(-1)?.at;
+  const notes = request?.open ? request.notes.slice(-3) : [];
+  const at = run?.at ?? reply?.at ?? first?.at ?? rejections[0]?.at ?? notes.at(-1)?.at;
   if (at === undefined) return null;
-  const actor = run?.actor ?? request?.agent ?? first?.actor ?? null;
+  const actor = run?.actor ?? reply?.by ?? request?.agent ?? (first ?? rejections[0])?.actor ?? null;
   // A mark that came with the starting draft has only the name in its trailer.
   const who: Who =
     actor || !first ? plan.who(actor) : { name: first.author, kind: "agent", colour: "var(--accent)" };
@@ -107,6 +109,9 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
       {suggestions.map((each) => (
         <SuggestionItem key={each.id} plan={plan} suggestion={each} />
       ))}
+      {rejections.map((each) => (
+        <RejectionItem key={each.id} rejection={each} />
+      ))}
       {asks && said}
     </>
   );
@@ -131,26 +136,36 @@ function Answers({ plan, last }: { plan: Plan; last: RequestRecord }): VNode | n
   );
 }
 
+/** Offered while a thread's first request is older than what the page has loaded. */
+function EarlierTurns({ plan, thread }: { plan: Plan; thread: MessageNumber }): VNode | null {
+  const { requests, earlier } = plan.records;
+  if (requests.value.has(thread)) return null;
+  const load = (): void => loadEarlierUntil(plan, () => earlier.value.messages < thread);
+  return (
+    <button type="button" class="flat small" onClick={load}>
+      Show earlier messages
+    </button>
+  );
+}
+
 export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thread } & Opening): VNode {
   const writing = useSignal(false);
   const write = (open: boolean): void => {
     writing.value = open;
   };
-  const last = thread.turns.at(-1)?.request;
+  const last = lastRequest(thread);
   const answering = plan.outgoing.value.some(
     ({ payload }) => "thread" in payload && payload.thread === last?.id,
   );
   // What an agent raised can be answered before the agent has said more.
-  const raised = last?.kind === "raised" && isOpenRequest(last);
+  const raised = last?.kind === "raised" && last.open;
   const heard = last?.agent ? may(plan, "editor") && servesMe(plan, last.agent) : mayAsk(plan);
-  const open =
-    last && heard && (raised || !isOpenRequest(last)) && last.kind !== "breakdown" && !answering
-      ? last
-      : null;
+  const takesReply = last?.kind === "breakdown" ? last.awaits_answer : raised || !last?.open;
+  const open = last && heard && takesReply && !answering ? last : null;
   const draft = plan.draft(`reply:${thread.key}`);
-  const asks = open?.reply?.outcome === "needs-input";
+  const asks = open?.awaits_answer && open.reply?.outcome === "needs-input";
   const boxShown = writing.value || draft.value !== "" || asks;
-  const stateClass = awaitsAnswer(thread) ? " waiting" : isThreadDone(thread) ? " done" : "";
+  const stateClass = last?.awaits_answer ? " waiting" : isThreadDone(thread) ? " done" : "";
   const replyButton = (turn: Turn): VNode | null =>
     turn.request === open && !boxShown ? (
       <button type="button" class="flat small" onClick={() => write(true)}>
@@ -171,6 +186,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
 
   return (
     <article ref={card} class={`card${stateClass}`}>
+      {last && <EarlierTurns plan={plan} thread={last.thread} />}
       {thread.turns.map((turn) => (
         <div key={turn.request?.number} class="turn">
           <Request plan={plan} turn={turn} opening={opening}>
@@ -181,7 +197,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
           </Response>
         </div>
       ))}
-      {open && <Answers plan={plan} last={open} />}
+      {open?.awaits_answer && <Answers plan={plan} last={open} />}
       {open && boxShown && (
         <PromptBox
           label="Your reply"

@@ -3,16 +3,21 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
-import { type AgentStatus, newAgents, takesOrders } from "../../store/agents";
+import { type AgentStatus, newAgents } from "../../store/agents";
 import { servesMe } from "../../store/permissions";
 import { Byline } from "../../ui/Byline";
 import type { AgentRecord, Role } from "../../wire";
 
 type RoleProps = { plan: Plan; status: AgentStatus };
 
-const CHOICES: [Role, string, string][] = [
+type Choice = [role: Role, words: string, effect: string];
+
+const PROMOTIONS: Choice[] = [
   ["primary", "Make primary", "It answers you and may edit. The present primary becomes an observer."],
   ["helper", "Make helper", "It takes the orders that name it, and may only suggest and reply."],
+];
+
+const DEMOTIONS: Choice[] = [
   ["observer", "Make observer", "It may only read the plan."],
   ["disconnected", "Disconnect", "It is told to stop, and its requests go back in the queue."],
 ];
@@ -32,9 +37,8 @@ export function RoleChoices({ plan, status: { agent } }: RoleProps): VNode {
     plan.send({ kind: "roster.set", payload: { actor: agent.actor, role, hand_on_draft } });
   };
   // Staying an observer is one of the answers to its arrival.
-  const choices = CHOICES.filter(([role]) => role !== agent.role || agent.asking).filter(
-    ([role]) => servesMe(plan, agent.actor) || !takesOrders({ role }),
-  );
+  const offered = servesMe(plan, agent.actor) ? [...PROMOTIONS, ...DEMOTIONS] : DEMOTIONS;
+  const choices = offered.filter(([role]) => role !== agent.role || agent.asking);
   return (
     <>
       <div class="role-choices for-editors">

@@ -2,6 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { loadEarlier } from "../../plan/earlier";
 import type { Plan } from "../../plan/plan";
 import { closeDialog, layout } from "../../store/layout";
 import { clockTime } from "../../time";
@@ -11,6 +12,7 @@ import type { VersionCause, VersionRecord } from "../../wire";
 import { compare, latestChanges, sinceLastLook } from "./comparison";
 
 const PAGE = 30;
+const FURTHER_PAGE = 100;
 
 export const CAUSES: Record<VersionCause, string> = {
   start: "First draft",
@@ -104,6 +106,7 @@ function VersionRow({ plan, version }: { plan: Plan; version: VersionRecord }): 
 export function History({ plan }: { plan: Plan }): VNode {
   const most = useSignal(PAGE);
   const versions = newestFirst(plan);
+  const unloaded = plan.records.earlier.value.versions;
   return (
     <div class="cards">
       <div class="row wraps">
@@ -119,15 +122,16 @@ export function History({ plan }: { plan: Plan }): VNode {
           <VersionRow key={version.number} plan={plan} version={version} />
         ))}
       </ol>
-      {versions.length > most.value && (
+      {versions.length + unloaded > most.value && (
         <button
           type="button"
           class="flat"
           onClick={() => {
-            most.value += 10 * PAGE;
+            most.value += FURTHER_PAGE;
+            if (unloaded > 0 && versions.length < most.value) loadEarlier(plan);
           }}
         >
-          Show earlier versions
+          Show earlier
         </button>
       )}
       {versions.length === 1 && (

@@ -38,7 +38,7 @@ const FEW_COMMENTS = 2;
 
 function CommentRows({ plan }: { plan: Plan }): VNode {
   const { blockers, comments } = plan.records;
-  const open = blockers.value.flatMap(
+  const open = [...blockers.value.values()].flatMap(
     ({ kind, id }) => (kind === "comment" && comments.value.get(String(id))) || [],
   );
   const resolve = (chosen: CommentRecord[]) => (): void => {
@@ -68,12 +68,12 @@ function CommentRows({ plan }: { plan: Plan }): VNode {
 
 function Blockers({ plan }: { plan: Plan }): VNode {
   const { blockers, requests, runs } = plan.records;
-  const suggestions = blockers.value.filter(({ kind }) => kind === "suggestion").length;
+  const suggestions = [...blockers.value.values()].filter(({ kind }) => kind === "suggestion").length;
   const review = (): void => {
     closeDialog();
     requestAnimationFrame(() => stepToSuggestion(plan, 1));
   };
-  const rows = blockers.value.map((blocker) => {
+  const rows = [...blockers.value.values()].map((blocker) => {
     const request = blocker.kind === "request" && requests.value.get(blocker.number);
     const run = blocker.kind === "run" && runs.value.get(blocker.number);
     if (request) {
@@ -117,7 +117,7 @@ function Blockers({ plan }: { plan: Plan }): VNode {
 }
 
 export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string | undefined }): VNode {
-  const blocked = plan.records.blockers.value.length > 0;
+  const blocked = plan.records.blockers.value.size > 0;
   const approve = (note: string): void => {
     closeDialog();
     plan.lastLook.catchUp();

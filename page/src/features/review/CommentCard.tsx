@@ -5,11 +5,11 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../../editor/anchors";
 import { selectionBoxOpen } from "../../editor/popover";
+import { loadEarlierUntil } from "../../plan/earlier";
 import { reveal } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { layout } from "../../store/layout";
 import { may, mayAsk } from "../../store/permissions";
-import { isOpenComment } from "../../store/records";
 import { Age } from "../../ui/Age";
 import { Byline, MessageRow, StatePill } from "../../ui/Byline";
 import { Confirm } from "../../ui/Dialog";
@@ -49,7 +49,7 @@ function Quote({ plan, comment }: CardProps): VNode | null {
       {gone && " (no longer in the plan)"}
     </q>
   );
-  if (!isOpenComment(comment)) return quote;
+  if (!comment.open) return quote;
   return (
     <button type="button" class="excerpt" title="Show in the plan" onClick={() => showComment(plan, comment)}>
       {quote}
@@ -126,6 +126,13 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
       </Byline>
       <Quote plan={plan} comment={comment} />
       {writing === "edit" ? box("edit") : <Words text={text} />}
+      {comment.replies_from > 0 && (
+        <Small
+          run={() => loadEarlierUntil(plan, () => !plan.records.comments.value.get(String(id))?.replies_from)}
+        >
+          Show earlier replies
+        </Small>
+      )}
       {replies.map((reply, index) => (
         <MessageRow key={index} who={plan.who(reply.author)} text={reply.text} />
       ))}
@@ -169,7 +176,8 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
           }}
         >
           <p class="soft">
-            It goes for good{replies.length > 0 && ", with its replies"}. Resolving it keeps it instead.
+            It goes for good{comment.replies_from + replies.length > 0 && ", with its replies"}. Resolving it
+            keeps it instead.
           </p>
         </Confirm>
       )}

@@ -4,7 +4,6 @@ import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { closeDialog, openDialog } from "../../store/layout";
 import { commandLine } from "../../store/permissions";
-import { isOpenRequest } from "../../store/records";
 import { Dialog } from "../../ui/Dialog";
 import { CommandLine } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
@@ -78,12 +77,19 @@ export function NoteDialog({ plan }: { plan: Plan }): VNode {
 
 /** Shown for as long as something waits for an agent that will only come when it is told to. */
 export function Handoff({ plan }: { plan: Plan }): VNode | null {
-  if (![...plan.records.requests.value.values()].some(isOpenRequest)) return null;
+  const open = [...plan.records.requests.value.values()].filter(({ open }) => open);
+  if (open.length === 0) return null;
   return (
     <div class="handoff" role="status">
-      <p>
-        <b>Ready for your agent.</b> Unless it is already waiting for this review, hand it this command:
-      </p>
+      {open.some(({ state }) => state === "queued") ? (
+        <p>
+          <b>Ready for your agent.</b> Unless it is already waiting for you, hand it this command:
+        </p>
+      ) : (
+        <p>
+          <b>Your agent has read it.</b> If no answer comes, hand it this command again:
+        </p>
+      )}
       <CommandLine command={commandLine(plan, `revise ${plan.address.artifact}`)} />
     </div>
   );

@@ -4,9 +4,11 @@ import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { newLabel, takeBack } from "../../plan/requests";
 import { commandLine, may } from "../../store/permissions";
-import { isOpenRequest } from "../../store/records";
+import { lastRequest } from "../../store/threads";
 import { CommandLine } from "../../ui/Notices";
 import type { TaskBoard } from "../../wire";
+import { AgentNotice } from "../activity/Composer";
+import { ThreadCard } from "../activity/ThreadCard";
 import { Draft } from "./Draft";
 import { Progress } from "./Progress";
 import "./tasks.css";
@@ -43,44 +45,50 @@ function Delivery({ plan, board }: { plan: Plan; board: TaskBoard }): VNode | nu
 }
 
 function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNode | null {
-  const asked = [...plan.records.requests.value.values()].find(
-    (each) => each.kind === "breakdown" && isOpenRequest(each),
-  );
+  const thread = plan.threads.value.findLast((each) => lastRequest(each)?.kind === "breakdown");
+  const asked = thread && lastRequest(thread);
   const sending = plan.outgoing.value.some(({ kind }) => kind === "plan.tasks.request");
   const proposed = board?.stage === "proposed";
-  if (asked) {
+  if (asked?.open) {
     return (
-      <div class="row">
-        <span class="grow">Breaking the plan into tasks</span>
-        <span class="pill">{asked.state}</span>
-        <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, asked)}>
-          Take back
-        </button>
-      </div>
+      <>
+        <div class="row">
+          <span class="grow">Breaking the plan into tasks</span>
+          <span class="pill">{asked.state}</span>
+          <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, asked)}>
+            Take back
+          </button>
+        </div>
+        <AgentNotice plan={plan} />
+      </>
     );
   }
+  if (thread && asked?.awaits_answer) return <ThreadCard plan={plan} thread={thread} />;
   if (!plan.records.approved.value)
     return proposed ? <p class="soft">Approve the plan to accept these tasks.</p> : null;
   if (sending) return null;
   return (
-    <div class="row">
-      <button
-        type="button"
-        class={`for-askers ${board ? "" : "main grow"}`}
-        onClick={() => plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } })}
-      >
-        {board ? "Draft again" : "Break into tasks"}
-      </button>
-      {proposed && (
+    <>
+      {thread && asked?.reply?.outcome === "declined" && <ThreadCard plan={plan} thread={thread} />}
+      <div class="row">
         <button
           type="button"
-          class="for-askers main grow"
-          onClick={() => plan.send({ kind: "tasks.accept", payload: { draft: board.draft } })}
+          class={`for-askers ${board ? "" : "main grow"}`}
+          onClick={() => plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } })}
         >
-          Accept tasks
+          {board ? "Draft again" : "Break into tasks"}
         </button>
-      )}
-    </div>
+        {proposed && (
+          <button
+            type="button"
+            class="for-askers main grow"
+            onClick={() => plan.send({ kind: "tasks.accept", payload: { draft: board.draft } })}
+          >
+            Accept tasks
+          </button>
+        )}
+      </div>
+    </>
   );
 }
 

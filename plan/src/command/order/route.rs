@@ -56,7 +56,8 @@ pub fn asks_for_work(cx: Context<'_>, text: &str) -> bool {
 }
 
 /// Reads the order against the roster as it is now, and carries it out.
-pub fn route(tx: &mut Transaction<'_>, number: OrderNumber, may_plan: bool) {
+/// Work that names nobody counts as naming `implied`, if that is given.
+pub fn route(tx: &mut Transaction<'_>, number: OrderNumber, may_plan: bool, implied: Option<&ActorId>) {
     let Some(order) = tx.orders.get(number).cloned() else { return };
     let (instructions, left_out) = match instructions(tx.context(), &order) {
         Ok(read) => read,
@@ -69,7 +70,7 @@ pub fn route(tx: &mut Transaction<'_>, number: OrderNumber, may_plan: bool) {
         match (act, agents.as_deref()) {
             (Act::Cancel, agents) => cancel::cancel_last(tx, number, &order.from, agents),
             (Act::SetPaused(paused), agents) => set_paused(tx, number, agents, paused),
-            (Act::Work(words), None) => hand_out(tx, number, vec![NewPart::new(None, &words)], alone),
+            (Act::Work(words), None) => hand_out(tx, number, vec![NewPart::new(implied, &words)], alone),
             (Act::Work(words), Some(agents)) => {
                 let same = parse::wants_same_text(&words) || (to_everyone && !parse::is_review(&words));
                 if same || agents.len() == 1 {

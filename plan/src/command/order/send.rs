@@ -16,7 +16,7 @@ use crate::{
     wire::{NewOrder, Split},
 };
 
-pub fn send(cx: Context<'_>, NewOrder { id, text, section, question }: NewOrder) -> Checked {
+pub fn send(cx: Context<'_>, NewOrder { id, text, section, question, not_answer }: NewOrder) -> Checked {
     limits::check_message("the order", &text)?;
     limits::check_message("the section", section.as_deref().unwrap_or_default())?;
     if text.trim().is_empty() {
@@ -35,11 +35,13 @@ pub fn send(cx: Context<'_>, NewOrder { id, text, section, question }: NewOrder)
     if is_work {
         post::check_room(cx, cx.orders.pending().count())?;
     }
+    let asking = cx.roster.primary().filter(|primary| primary.question.is_some());
+    let implied = asking.filter(|_| not_answer == Some(true)).map(|primary| primary.actor.clone());
     then(move |tx| {
         let (number, from, messages) =
             (tx.orders.next_number(), tx.me().clone(), tx.threads.messages().len());
         tx.emit(OrderEvent::Placed { id, from, text, section, question, is_work, messages });
-        route::route(tx, number, true);
+        route::route(tx, number, true, implied.as_ref());
     })
 }
 
@@ -63,7 +65,7 @@ pub fn take_split(cx: Context<'_>, &Split { order, ref reply }: &Split) -> Check
         Ok(_) => {
             parts::end_planning(tx, order);
             say(tx, order, "The agents' roles changed while the planner worked, so its split was not used.");
-            route::route(tx, order, false);
+            route::route(tx, order, false, None);
         }
         Err(why) => fall_back(tx, order, &planning, &why),
     })
@@ -84,5 +86,5 @@ fn fall_back(tx: &mut Transaction<'_>, order: OrderNumber, planning: &Planning, 
     parts::end_planning(tx, order);
     planner::note_outcome(tx, &planning.host, false);
     say(tx, order, format!("The planner failed ({why}), so the built-in parser took over."));
-    route::route(tx, order, false);
+    route::route(tx, order, false, None);
 }

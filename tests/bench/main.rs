@@ -6,6 +6,7 @@ mod features;
 mod ghost;
 mod measure;
 mod memory;
+mod merge;
 mod options;
 mod plans;
 mod store;
@@ -18,6 +19,7 @@ use measure::{BASELINES, heading, row};
 const PARTS: &[(&str, fn())] = &[
     ("memory", memory::main),
     ("features", features::main),
+    ("merge", merge::main),
     ("store", store::main),
     ("tasks", tasks::main),
     ("ghost", ghost::main),

@@ -113,6 +113,12 @@ impl<'a> Document<'a> {
         Some(self[index].end).filter(|&next| next < self[self[index].parent].end)
     }
 
+    pub fn previous_sibling(&self, index: usize) -> Option<usize> {
+        let parent = self[index].parent;
+        let above = std::iter::successors(Some(index - 1), |&inner| Some(self[inner].parent));
+        above.take_while(|&outer| outer != parent).last()
+    }
+
     fn nest(&mut self) {
         let mut open = vec![ROOT];
         for index in 1..self.blocks.len() {

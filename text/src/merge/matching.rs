@@ -278,11 +278,17 @@ impl Matcher<'_> {
         }
     }
 
-    /// A block that seems edited may instead be the unmatched one that has its very words.
+    /// A block that seems edited may instead have moved, if its very words turn up elsewhere.
     fn doubt_copies(&mut self) {
-        let unmatched = self.unmatched();
-        let gone: HashSet<u64> = unmatched.old.iter().map(|&old| self.base[old].key).collect();
-        let added: HashSet<u64> = unmatched.new.iter().map(|&new| self.side[new].key).collect();
+        let lost_keys = |from: &Document, to: &Document, links: &[Option<usize>]| -> HashSet<u64> {
+            let blocks = from.blocks.iter().zip(links);
+            blocks
+                .filter(|(block, link)| link.is_none_or(|at| to[at].key != block.key))
+                .map(|it| it.0.key)
+                .collect()
+        };
+        let gone = lost_keys(self.base, self.side, &self.found.to_side);
+        let added = lost_keys(self.side, self.base, &self.found.to_base);
         for (old, new) in self.found.to_side.iter().enumerate() {
             let Some(new) = *new else { continue };
             let (before, after) = (self.base[old].key, self.side[new].key);

@@ -77,6 +77,9 @@ pub fn merge(base: &str, current: &str, proposed: &str) -> Merge {
 }
 
 fn compare(old: &str, new: &str) -> Merge {
+    if similarity::is_sweeping_rewrite(old, new) {
+        return Merge { changes: diff::replacements(old, new), ..Merge::default() };
+    }
     let (before, after) = (Document::parse(old), Document::parse(new));
     let matching = Matching::of(&before, &after);
     let pairs: Vec<Pair> = (1..after.blocks.len())
@@ -119,7 +122,7 @@ fn merge_split(base: &str, current: &str, proposed: &str) -> Option<Merge> {
     }
     let merged = words::merge(Kind::Paragraph, &base[old], before, after, &mut { hunks::BUDGET });
     let text = [&current[..ours.start], &merged.text, &current[ours.end..]].concat();
-    merged.contests.is_empty().then(|| compare(current, &text))
+    (merged.contests.is_empty() && is_split(&merged.text)).then(|| compare(current, &text))
 }
 
 fn one_conflict(base: &str, current: &str, proposed: &str) -> Merge {

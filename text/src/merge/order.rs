@@ -13,8 +13,8 @@ use super::{
     versions::{CURRENT, PROPOSED, SIDES, Versions},
 };
 
-/// Two runs with more pairs of new blocks than this are rivals without a look.
-const MOST_COMPARISONS: usize = 40_000;
+/// How many pairs of blocks that the two sides put in one place may be compared.
+const BUDGET: usize = 100_000;
 
 /// A place of a block. A contested place is in one side's text only.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ pub fn merge(versions: &Versions) -> Result<Order, Unmergeable> {
         placed
     });
     let mut merger = Merger { versions, order: Order { placed, ..Order::default() }, unmoved: [None, None] };
-    merger.reconcile(&mut ours, &mut theirs);
+    merger.reconcile(&mut ours, &mut theirs)?;
 
     let mut children: Vec<Vec<(usize, Slot)>> = vec![Vec::new(); versions.nodes.len()];
     for (id, block) in versions.base.blocks.iter().enumerate().skip(1) {
@@ -116,14 +116,15 @@ struct Merger<'a> {
 
 impl Merger<'_> {
     /// Settles what both sides did to one place or to one block.
-    fn reconcile(&self, ours: &mut [Run], theirs: &mut [Run]) {
-        let mut agreed = HashSet::new();
+    fn reconcile(&self, ours: &mut [Run], theirs: &mut [Run]) -> Result<(), Unmergeable> {
+        let (mut agreed, mut budget) = (HashSet::new(), BUDGET);
         let (mut left, mut right) = (0, 0);
         while let (Some(our), Some(their)) = (ours.get_mut(left), theirs.get_mut(right)) {
             if our.parent == their.parent
                 && our.between.0 < their.between.1
                 && their.between.0 < our.between.1
             {
+                budget = budget.checked_sub(our.slots.len() * their.slots.len()).ok_or(Unmergeable)?;
                 self.mark_rivals(our, their);
                 self.interleave(our, their, &mut agreed);
             }
@@ -144,6 +145,7 @@ impl Merger<'_> {
                 });
             }
         }
+        Ok(())
     }
 
     fn is_placed_by_both(&self, id: usize) -> bool {
@@ -163,10 +165,8 @@ impl Merger<'_> {
         let mut skipped = our.between.0.max(their.between.0) + 1..our.between.1.min(their.between.1);
         let replace_the_same = skipped
             .any(|id| versions.base[id].parent == our.parent && versions.nodes[id].sides == [None, None]);
-        let rivals = ours.len() * theirs.len() > MOST_COMPARISONS
-            || ours
-                .iter()
-                .any(|ours| theirs.iter().any(|theirs| replace_the_same || ours.is_rival_of(theirs)));
+        let rivals =
+            ours.iter().any(|ours| theirs.iter().any(|theirs| replace_the_same || ours.is_rival_of(theirs)));
         if rivals {
             for (side, run) in [(CURRENT, our), (PROPOSED, their)] {
                 run.slots.iter_mut().filter(|slot| is_new(slot)).for_each(|slot| slot.only = Some(side));
@@ -229,8 +229,7 @@ impl Merger<'_> {
         };
         let (first, last) = (run.slots[0].id, run.slots[run.slots.len() - 1].id);
         let list_moved = |end: usize| {
-            let siblings = || versions.base.children(run.parent);
-            let above = siblings().take_while(|&id| id < end).last().filter(|&id| stay_together(id, end));
+            let above = versions.base.previous_sibling(end).filter(|&id| stay_together(id, end));
             let below = versions.base.next_sibling(end).filter(|&id| stay_together(end, id));
             self.share_list(end, above) || self.share_list(end, below)
         };

@@ -11,6 +11,18 @@ const STEM: usize = 4;
 /// A longer block is told by its first bytes.
 pub const SAMPLE: usize = 16 << 10;
 
+/// Whether a large text has so little left of the old one that its blocks cannot be matched within the
+/// budget. A few excerpts tell that much sooner than an attempt.
+pub fn is_sweeping_rewrite(old: &str, new: &str) -> bool {
+    const LARGE: usize = 768 << 10;
+    const EXCERPTS: usize = 6;
+    const EXCERPT_BYTES: usize = 32;
+    let is_new = |part: &[u8]| {
+        memchr::memmem::find(old.as_bytes(), &part[part.len() / 2..][..EXCERPT_BYTES]).is_none()
+    };
+    new.len() > LARGE && new.as_bytes().chunks_exact(new.len() / EXCERPTS).all(is_new)
+}
+
 /// Sorted hashes.
 #[derive(Default)]
 pub struct Bag(Vec<u64>);

@@ -1,6 +1,6 @@
 //! The three texts, with one identity for each block across them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::{
     Unmergeable,
@@ -55,7 +55,7 @@ impl<'a> Versions<'a> {
     /// place, too.
     fn identify_new_blocks(&mut self, matchings: &[Matching; 2]) {
         let mut known: Option<HashSet<u64>> = None;
-        let mut added: HashMap<_, Vec<usize>> = HashMap::new();
+        let mut added: HashMap<_, VecDeque<usize>> = HashMap::new();
         for side in SIDES {
             let document = &self.sides[side];
             // For each parent, its last child so far that the base has.
@@ -70,7 +70,7 @@ impl<'a> Versions<'a> {
                 let repeats = block.kind == Kind::Rule || known.contains(&block.key);
                 let place = repeats.then_some(last_known[block.parent]);
                 let twins = added.entry((self.ids[side][block.parent], block.key, place)).or_default();
-                let twin = if side == PROPOSED && !twins.is_empty() { Some(twins.remove(0)) } else { None };
+                let twin = if side == PROPOSED { twins.pop_front() } else { None };
                 let id = twin.unwrap_or(self.nodes.len());
                 self.nodes.extend(twin.is_none().then(Node::default));
                 twins.extend((side == CURRENT).then_some(id));

@@ -177,6 +177,16 @@ fn a_tick_does_not_pass_to_an_item_that_may_be_another() {
 }
 
 #[test]
+fn a_tick_does_not_stay_behind_when_like_items_change_sections() {
+    let plan = |first: &str, second: &str| {
+        format!("## Now\n\n- [ ] Test the {first}\n\n## Later\n\n- [ ] Test the {second}\n")
+    };
+    let (base, proposed) = (plan("queue", "table"), plan("table", "queue"));
+    let [stands, _] = contested(&base, &base.replacen("[ ]", "[x]", 1), &proposed);
+    assert!(stands.contains("[x] Test the queue"), "{stands}");
+}
+
+#[test]
 fn moves_into_each_other_are_a_conflict() {
     let current = "- b\n  - a\n";
     assert_eq!(contested("- a\n- b\n", current, "- a\n  - b\n")[0], current);

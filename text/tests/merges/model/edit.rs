@@ -206,8 +206,8 @@ impl Edit {
             Self::Tick(_, done) => node.text.replace_range(1..2, if *done { "x" } else { " " }),
             Self::Insert(..) | Self::Delete(_) => node.gone = true,
             Self::Move(_, place) => {
-                let moved = node.clone();
-                node.gone = true;
+                let marker = Node { gone: true, ..Node::new(node.id, node.kind, "") };
+                let moved = std::mem::replace(node, marker);
                 place.put(plan, moved, anchor);
             }
             Self::Wrap(_, width) => node.width = *width,
@@ -224,7 +224,10 @@ impl Place {
         let Some(parent) = plan.find(self.parent) else { return };
         let position = |id: u64| {
             let places = parent.children.iter().enumerate().filter(|(_, child)| child.id == id);
-            places.min_by_key(|(_, child)| child.gone != (anchor == Anchor::Place)).map(|(at, _)| at)
+            // What a move leaves behind has no text.
+            places
+                .min_by_key(|(_, child)| child.text.is_empty() != (anchor == Anchor::Place))
+                .map(|(at, _)| at)
         };
         let at = match anchor {
             Anchor::Below => self.below.and_then(position).unwrap_or(parent.children.len()),

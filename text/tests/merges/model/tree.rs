@@ -117,12 +117,28 @@ impl Node {
         self.children.iter_mut().filter(|child| !child.gone).find_map(|child| child.find(id))
     }
 
+    /// Two lists of one kind with nothing between them are one list.
+    fn parts(&self) -> Vec<Self> {
+        let mut parts: Vec<Self> = Vec::new();
+        for child in self.live() {
+            let is_list = matches!(child.kind, Kind::Bullets | Kind::Numbers);
+            match parts.last_mut() {
+                Some(last) if is_list && last.kind == child.kind => {
+                    last.children.extend(child.live().cloned())
+                }
+                _ if is_list && child.live().next().is_none() => {}
+                _ => parts.push(child.clone()),
+            }
+        }
+        parts
+    }
+
     pub fn text(&self) -> String {
-        let children = self.live().map(Self::text).filter(|text| !text.is_empty());
+        let children = self.live().map(Self::text);
         match (self.kind, self.width) {
             (Kind::Section(level), _) => {
                 let heading = (level > 0).then(|| format!("{} {}\n", "#".repeat(level), self.text));
-                heading.into_iter().chain(children).collect::<Vec<_>>().join("\n")
+                heading.into_iter().chain(self.parts().iter().map(Self::text)).collect::<Vec<_>>().join("\n")
             }
             (Kind::Bullets, _) => children.map(|item| format!("- {item}")).collect(),
             (Kind::Numbers, _) => {

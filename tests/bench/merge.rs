@@ -1,6 +1,7 @@
 //! Pairs of concurrent edits whose right result is known, beside `git merge-file`; and the merge's speed.
 
 #[path = "../../text/tests/merges/model/mod.rs"]
+#[expect(dead_code, reason = "only the tests use its undo cases")]
 mod model;
 
 use std::{fs, path::Path, process::Command};

@@ -108,7 +108,6 @@ fn blocks(text: &str) -> Vec<Tag<'_>> {
 }
 
 /// Whether a text made of [`plan`]s has its markers at the start of lines and one blank line between blocks.
-#[allow(dead_code, reason = "the benchmark's plans are not all generated")]
 pub fn is_sound(text: &str) -> bool {
     let is_glued = |line: &str| {
         !line.starts_with("| -")

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     Unmergeable,
-    blocks::Kind,
+    blocks::{Document, Kind},
     sequence,
     similarity::Bag,
     versions::{CURRENT, PROPOSED, SIDES, Versions},
@@ -228,24 +228,39 @@ impl Merger<'_> {
             second.is_some() && first.and_then(|first| versions.sides[other].next_sibling(first)) == second
         };
         let (first, last) = (run.slots[0].id, run.slots[run.slots.len() - 1].id);
-        let list_moved = |end: usize| {
-            let above = versions.base.previous_sibling(end).filter(|&id| stay_together(id, end));
-            let below = versions.base.next_sibling(end).filter(|&id| stay_together(end, id));
-            self.share_list(end, above) || self.share_list(end, below)
-        };
         let stays_in_parent = |id: usize| {
-            versions.nodes[id].sides[other]
-                .is_some_and(|at| versions.ids[other][versions.sides[other][at].parent] == run.parent)
+            let parent = |at: usize| versions.ids[other][versions.sides[other][at].parent];
+            versions.nodes[id].sides[other].map(parent) == Some(run.parent)
+        };
+        let is_like = |id: usize, sibling: Option<usize>| {
+            sibling.is_some_and(|it| versions.kind(it) == versions.kind(id))
+        };
+        // With the rest of its list, or as the only block of its kind there.
+        let moved_whole = |end: usize| {
+            let (above, below) = (versions.base.previous_sibling(end), versions.base.next_sibling(end));
+            self.share_list(end, above.filter(|&id| stay_together(id, end)))
+                || self.share_list(end, below.filter(|&id| stay_together(end, id)))
+                || (stays_in_parent(end) && !is_like(end, above) && !is_like(end, below))
         };
         let enclosed = previous
             .zip(next)
             .is_some_and(|(previous, next)| stay_together(previous, next) || stays_in_parent(previous));
-        let appends = self.share_list(first, previous)
-            && !self.share_list(first, run.next)
-            && previous.is_some_and(list_moved);
-        let prepends = self.share_list(last, next)
-            && !self.share_list(last, run.previous)
-            && next.is_some_and(list_moved);
+        let appends =
+            is_like(first, previous) && !is_like(first, run.next) && previous.is_some_and(moved_whole);
+        let prepends = is_like(last, next) && !is_like(last, run.previous) && next.is_some_and(moved_whole);
+        // A lone item that went into another list may or may not take its new neighbour along.
+        let joined_list = |end: usize| {
+            let in_list = |document: &Document, at: usize| {
+                let around = [document.previous_sibling(at), document.next_sibling(at)];
+                around.into_iter().flatten().any(|it| document[it].kind == document[at].kind)
+            };
+            versions.kind(end).is_item()
+                && !in_list(&versions.base, end)
+                && versions.nodes[end].sides[other].is_some_and(|at| in_list(&versions.sides[other], at))
+        };
+        if (appends && previous.is_some_and(joined_list)) || (prepends && next.is_some_and(joined_list)) {
+            return Err(Unmergeable);
+        }
         let heading_gone = versions.nodes[run.parent].sides[other].is_none();
         if let Some(id) = previous.filter(|&id| enclosed || appends || self.changed_section(id, first, other))
         {

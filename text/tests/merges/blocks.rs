@@ -115,6 +115,16 @@ fn a_new_paragraph_stays_by_its_neighbour_when_a_heading_is_put_above_it() {
 }
 
 #[test]
+fn a_new_item_stays_with_its_list_when_the_list_changes_places() {
+    assert_merges(
+        "Note.\n\n- a\n\nEnd.\n",
+        "- a\n\nNote.\n\nEnd.\n",
+        "Note.\n\n- new\n- a\n\nEnd.\n",
+        "- new\n- a\n\nNote.\n\nEnd.\n",
+    );
+}
+
+#[test]
 fn words_typed_on_stay_in_their_paragraph_or_item() {
     assert_merges("Ship it.", "Ship it. Soon", "Ship it.\n\n## Risks\n", "Ship it. Soon\n\n## Risks\n");
     assert_merges("- log\n", "- log loudly\n", "- log\n- page me\n", "- log loudly\n- page me\n");

@@ -139,7 +139,7 @@ fn a_store_that_is_damaged_or_from_a_newer_version_is_an_error_not_an_empty_plan
     let world = World::default();
     world.start("text");
     for (damage, cause) in [
-        ("UPDATE log SET entry = '{' WHERE position = 1", "unreadable"),
+        ("UPDATE entries SET entry = '{' WHERE position = 1", "unreadable"),
         ("PRAGMA user_version = 99", "newer"),
     ] {
         world.run(&["serve", "--stop"]).json();

@@ -9,6 +9,7 @@ use tokio::sync::mpsc;
 use super::{
     database::{Database, Location},
     error::StoreError,
+    migrate::{self, OLD_FORMAT},
     sql::sql,
     sqlite::Sqlite,
 };
@@ -22,30 +23,21 @@ pub struct Inventory {
 }
 
 impl Location {
-    /// Safe while the store is in use. `file` must be empty.
+    /// Safe while the store is in use. `file` must be empty, and gets the store's format.
     pub async fn back_up(&self, file: &Path) -> Result<Inventory, Refusal> {
-        let copied = Self::Sqlite(file.into()).fill_from(self, false, Refusal::from).await?;
+        let target = Database::open(&Self::Sqlite(file.into())).await?;
+        let format = self.copy_to(&target, true, Refusal::from).await?;
+        let copied = inventory(&target).await?;
+        drop(target);
+        if format == OLD_FORMAT {
+            migrate::mark_as_old(file)?;
+        }
         Sqlite::seal(file)?;
         Ok(copied)
     }
 
     /// All or nothing. Without `replace`, a store that holds any plan or user is refused.
     pub async fn restore(&self, file: &Path, replace: bool) -> Result<Inventory, Refusal> {
-        let unreadable = |error| match error {
-            StoreError::Database(cause) => Code::InvalidInput
-                .because(format!("cannot read {} as a backup: {cause}", file.display()))
-                .hint("Give a file that `planseat backup` wrote."),
-            other => other.into(),
-        };
-        self.fill_from(&Self::Sqlite(file.into()), replace, unreadable).await
-    }
-
-    async fn fill_from(
-        &self,
-        source: &Self,
-        replace: bool,
-        unreadable: impl FnOnce(StoreError) -> Refusal,
-    ) -> Result<Inventory, Refusal> {
         let target = Database::open(self).await?;
         let held = inventory(&target).await?;
         if !replace && held != Inventory::default() {
@@ -53,11 +45,28 @@ impl Location {
                 .because(format!("the store already holds {} plans and {} users", held.plans, held.users))
                 .hint("Restore into an empty store, or pass --replace to lose what this one holds."));
         }
+        let unreadable = |error| match error {
+            StoreError::Database(cause) => Code::InvalidInput
+                .because(format!("cannot read {} as a backup: {cause}", file.display()))
+                .hint("Give a file that `planseat backup` wrote."),
+            other => other.into(),
+        };
+        Self::Sqlite(file.into()).copy_to(&target, false, unreadable).await?;
+        Ok(inventory(&target).await?)
+    }
+
+    /// Gives this store's format.
+    async fn copy_to(
+        &self,
+        target: &Database,
+        is_backup: bool,
+        unreadable: impl FnOnce(StoreError) -> Refusal,
+    ) -> Result<i64, Refusal> {
         let (sender, rows) = mpsc::channel(ROWS_IN_FLIGHT);
-        match tokio::join!(source.export(sender), target.import(rows)) {
-            (Ok(()), Ok(())) => Ok(inventory(&target).await?),
+        match tokio::join!(self.export(sender), target.import(rows, is_backup)) {
+            (Ok(format), Ok(())) => Ok(format),
             // One end only saw the other stop.
-            (Ok(()) | Err(StoreError::CopyInterrupted), Err(cause)) => Err(cause.into()),
+            (Ok(_) | Err(StoreError::CopyInterrupted), Err(cause)) => Err(cause.into()),
             (Err(cause), _) => Err(unreadable(cause)),
         }
     }

@@ -8,7 +8,7 @@ use super::{
     append::{Append, AppendResults},
     error::StoreError,
     postgres::{Postgres, PostgresUrl},
-    sql::{ExportedRow, Record, Statement},
+    sql::{Exported, Record, Statement},
     sqlite::{self, Sqlite},
 };
 
@@ -61,17 +61,18 @@ impl Database {
     }
 
     /// Empties every table, and fills it with what arrives, in one transaction.
-    pub async fn import(&self, rows: mpsc::Receiver<ExportedRow>) -> Result<(), StoreError> {
+    /// Rows of an older format are migrated, unless this is a SQLite file that `is_backup`.
+    pub async fn import(&self, rows: mpsc::Receiver<Exported>, is_backup: bool) -> Result<(), StoreError> {
         match self.clone() {
-            Self::Sqlite(sqlite) => run_blocking(move || sqlite.import(rows)).await,
+            Self::Sqlite(sqlite) => run_blocking(move || sqlite.import(rows, is_backup)).await,
             Self::Postgres(postgres) => postgres.import(rows).await,
         }
     }
 }
 
 impl Location {
-    /// Sends every row as of one moment. It changes nothing, and holds up no writer.
-    pub async fn export(&self, rows: mpsc::Sender<ExportedRow>) -> Result<(), StoreError> {
+    /// Sends every row as of one moment. It changes nothing, and holds up no writer. Gives their format.
+    pub async fn export(&self, rows: mpsc::Sender<Exported>) -> Result<i64, StoreError> {
         match self.clone() {
             Self::Sqlite(path) => run_blocking(move || sqlite::export(&path, &rows)).await,
             Self::Postgres(url) => Postgres::connect(&url)?.export(&rows).await,

@@ -94,8 +94,7 @@ impl Store {
 
     /// The entries that follow a position, as JSON.
     async fn log(&self, plan: PlanKey, after: u64, limit: u64) -> Result<Vec<String>, StoreError> {
-        let query =
-            "SELECT position, entry FROM log WHERE plan = $1 AND position > $2 ORDER BY position LIMIT $3";
+        let query = "SELECT position, entry FROM entries WHERE plan = $1 AND position > $2 ORDER BY position LIMIT $3";
         let mut expected = after;
         self.all(sql!(query, plan, after, limit), |row| {
             expected += 1;
@@ -124,7 +123,7 @@ impl Store {
 
     /// Where the logs of these plans end, in a shared store. A deleted plan is left out.
     pub async fn heads(&self, artifacts: &[Arc<str>]) -> Result<HashMap<String, u64>, StoreError> {
-        let query = "SELECT artifact, (SELECT max(position) FROM log WHERE plan = key) FROM plans
+        let query = "SELECT artifact, (SELECT max(position) FROM entries WHERE plan = key) FROM plans
                      WHERE artifact IN (SELECT json_array_elements_text($1::text::json))";
         let heads =
             self.all(sql!(query, serde_json::to_string(artifacts)?), |row| Ok((row.text()?, row.number()?)));
@@ -167,8 +166,8 @@ impl Store {
                 SELECT CAST(0 AS BIGINT), CAST(4294967296 AS BIGINT)
                 UNION ALL
                 SELECT coalesce((
-                    SELECT log.position FROM log
-                    WHERE plan = $1 AND log.position = search.position + step AND revision < $2
+                    SELECT entries.position FROM entries
+                    WHERE plan = $1 AND entries.position = search.position + step AND revision < $2
                 ), position), step / 2 FROM search WHERE step > 0
             )
             SELECT max(position) FROM search";
@@ -177,7 +176,7 @@ impl Store {
 
     pub async fn entry_at(&self, plan: PlanKey, position: u64) -> Result<Option<Entry>, StoreError> {
         self.one(
-            sql!("SELECT entry FROM log WHERE plan = $1 AND position = $2", plan, position),
+            sql!("SELECT entry FROM entries WHERE plan = $1 AND position = $2", plan, position),
             Record::json,
         )
         .await
@@ -195,7 +194,8 @@ impl Store {
         struct Told {
             result: Option<CallResult>,
         }
-        let query = "SELECT entry FROM log WHERE plan = $1 AND position >= $2 AND client = $3 AND seq = $4
+        let query =
+            "SELECT entry FROM entries WHERE plan = $1 AND position >= $2 AND client = $3 AND seq = $4
                      ORDER BY position DESC LIMIT 1";
         self.one(sql!(query, plan, position, &*client.0, seq), |row| {
             let json = row.text()?;

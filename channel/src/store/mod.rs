@@ -9,6 +9,7 @@ mod error;
 mod handle;
 mod images;
 mod log;
+mod migrate;
 mod plans;
 mod postgres;
 mod schema;

@@ -25,7 +25,8 @@ impl Store {
     ) -> Result<(), StoreError> {
         let (path, summary) = (source.as_deref().map(text::digest), serde_json::to_string(summary)?);
         let plan = "INSERT INTO plans SELECT value, $1, $2, $3, $4, 1 FROM counters WHERE name = 'plans'";
-        let entry = "INSERT INTO log SELECT value, 1, 0, NULL, NULL, $1 FROM counters WHERE name = 'plans'";
+        let entry =
+            "INSERT INTO entries SELECT value, 1, 0, NULL, NULL, $1 FROM counters WHERE name = 'plans'";
         self.write([
             sql!("UPDATE counters SET value = value + 1 WHERE name = 'plans'"),
             sql!(plan, artifact, owner, path, summary),

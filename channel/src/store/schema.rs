@@ -3,7 +3,9 @@
 use super::error::StoreError;
 
 /// Step `n` takes a store from format `n` to `n + 1`. Each database fills in the words in braces.
-const MIGRATIONS: [&str; 1] = ["
+const MIGRATIONS: [&str; 2] = [FIRST_TABLES, RENAME_LOG];
+
+const FIRST_TABLES: &str = "
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE counters (name TEXT PRIMARY KEY, value BIGINT NOT NULL);
     INSERT INTO counters VALUES ('plans', 0), ('revocations', 0);
@@ -70,14 +72,17 @@ const MIGRATIONS: [&str; 1] = ["
     CREATE INDEX shares_by_link ON shares (link);
     CREATE TABLE revocations (subject TEXT PRIMARY KEY, number BIGINT NOT NULL);
     CREATE INDEX revocations_by_number ON revocations (number);
-"];
+";
+
+/// Under a new name, a node of the version before can no longer append to it. `migrate` converts its rows.
+const RENAME_LOG: &str = "ALTER TABLE log RENAME TO entries;";
 
 pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
-/// Refuses any format but the current one.
+/// Refuses a format that cannot be copied.
 pub fn check_format(format: i64) -> Result<(), StoreError> {
     match format {
-        FORMAT => Ok(()),
+        1..=FORMAT => Ok(()),
         newer if newer > FORMAT => Err(StoreError::Newer(newer)),
         _ => Err(StoreError::NotAStore),
     }
@@ -105,7 +110,7 @@ pub const TABLES: [Table; 11] = [
     table!("counters", "$1, $2"),
     table!("accounts", "$1, $2, $3"),
     table!("plans", "$1, $2, $3, $4, $5, $6"),
-    table!("log", "$1, $2, $3, $4, $5, $6"),
+    table!("entries", "$1, $2, $3, $4, $5, $6"),
     table!("checkpoints", "$1, $2, $3"),
     table!("images", "$1, $2, $3"),
     table!("tokens", "$1, $2, $3, $4, $5, $6, $7"),

@@ -22,8 +22,14 @@ pub struct Statement {
     pub cells: Vec<Cell>,
 }
 
-/// A row for another store to import. None marks the end; without it, none is kept.
-pub type ExportedRow = Option<Statement>;
+/// What one store sends for another to import.
+pub enum Exported {
+    Row(Statement),
+    /// Without it, no row is kept.
+    End {
+        format: i64,
+    },
+}
 
 macro_rules! sql {
     ($sql:expr $(, $cell:expr)* $(,)?) => {

@@ -14,8 +14,9 @@ use tokio::sync::mpsc;
 use super::{
     append::{Append, AppendResults, Row},
     error::StoreError,
+    migrate::{self, OLD_FORMAT},
     schema::{Dialect, FORMAT, TABLES, check_format},
-    sql::{Cell, ExportedRow, Record, Statement, sql},
+    sql::{Cell, Exported, Record, Statement, sql},
 };
 
 const DIALECT: Dialect = Dialect { bytes: "BLOB", bytewise: "" };
@@ -70,7 +71,14 @@ impl Sqlite {
         if outdated {
             sqlite.transact(|connection| {
                 // Another process may have done it meanwhile.
-                connection.execute_batch(&DIALECT.migration(format(connection)?)?)?;
+                let found = format(connection)?;
+                if found == OLD_FORMAT {
+                    migrate::keep_copy(&lock(&sqlite.reader), path)?;
+                }
+                connection.execute_batch(&DIALECT.migration(found)?)?;
+                if found == OLD_FORMAT {
+                    migrate::convert_logs(connection)?;
+                }
                 Ok(connection.pragma_update(None, "user_version", FORMAT)?)
             })?;
         }
@@ -123,13 +131,18 @@ impl Sqlite {
             .and(appended)
     }
 
-    pub fn import(&self, mut rows: mpsc::Receiver<ExportedRow>) -> Result<(), StoreError> {
+    pub fn import(&self, mut rows: mpsc::Receiver<Exported>, is_backup: bool) -> Result<(), StoreError> {
         self.transact(|connection| {
             TABLES.iter().rev().try_for_each(|table| connection.execute_batch(table.clear))?;
-            while let Some(row) = rows.blocking_recv().ok_or(StoreError::CopyInterrupted)? {
-                run_all(connection, &[row])?;
+            loop {
+                match rows.blocking_recv().ok_or(StoreError::CopyInterrupted)? {
+                    Exported::Row(row) => run_all(connection, &[row])?,
+                    Exported::End { format: OLD_FORMAT } if !is_backup => {
+                        return migrate::convert_logs(connection);
+                    }
+                    Exported::End { .. } => return Ok(()),
+                };
             }
-            Ok(())
         })
     }
 
@@ -139,18 +152,20 @@ impl Sqlite {
     }
 }
 
-pub fn export(path: &Path, rows: &mpsc::Sender<ExportedRow>) -> Result<(), StoreError> {
+pub fn export(path: &Path, rows: &mpsc::Sender<Exported>) -> Result<i64, StoreError> {
     let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     let snapshot = connection.transaction()?;
-    check_format(format(&snapshot)?)?;
+    let format = format(&snapshot)?;
+    check_format(format)?;
     let send = |row| rows.blocking_send(row).map_err(|_| StoreError::CopyInterrupted);
     for table in &TABLES {
-        run(&snapshot, &sql!(table.select), |cells| send(Some(Statement { sql: table.insert, cells })))?;
+        let select = sql!(migrate::select_in(format, table.select));
+        run(&snapshot, &select, |cells| send(Exported::Row(Statement { sql: table.insert, cells })))?;
     }
-    send(None)
+    send(Exported::End { format }).map(|()| format)
 }
 
-fn run_all(connection: &Connection, statements: &[Statement]) -> Result<Vec<Record>, StoreError> {
+pub(super) fn run_all(connection: &Connection, statements: &[Statement]) -> Result<Vec<Record>, StoreError> {
     let mut records = Vec::new();
     for statement in statements {
         run(connection, statement, |cells| {
@@ -185,7 +200,7 @@ fn run(
 }
 
 fn insert(connection: &Connection, append: &Append) -> Result<(), StoreError> {
-    let mut statement = connection.prepare_cached("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)")?;
+    let mut statement = connection.prepare_cached("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)")?;
     for (position, row) in (append.position..).zip(&append.rows) {
         let (plan, revision) = (append.plan.0, row.revision.0 as i64);
         match statement.execute(params![plan, position as i64, revision, row.client(), row.seq(), row.json]) {

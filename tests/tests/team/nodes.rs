@@ -197,9 +197,9 @@ fn a_moved_client_a_revoked_share_and_a_deletion_reach_the_other_node() {
 fn the_poll_finds_an_entry_that_no_node_announced() {
     let Some(Pair { ada, one, two: _two, team }) = pair() else { return };
     let mut person = ada.join(&one, &ada.create(&one, "text"));
-    let entry = json!({ "at": 1, "revision": 0, "events": [{ "succeeded": "/p/next" }] });
+    let entry = json!({ "at": 1, "revision": 0, "events": [{ "origin": { "succeeded": "/p/next" } }] });
     let append = format!(
-        "INSERT INTO log SELECT plan, max(position) + 1, 0, NULL, NULL, '{entry}' FROM log GROUP BY plan"
+        "INSERT INTO entries SELECT plan, max(position) + 1, 0, NULL, NULL, '{entry}' FROM entries GROUP BY plan"
     );
     team.postgres.as_ref().unwrap().query(&append);
     person.wait_for(|message| message["records"]["plan"]["successor"] == "/p/next");

@@ -88,7 +88,8 @@ fn plans_are_found_by_path_and_prefix_and_deleted_whole(team: Team) {
     node.ask(&ada.token, &format!("DELETE /api/plans/{artifact}"), Value::Null).json();
     assert_eq!(last_word(&mut person), "NOT_FOUND");
     assert_eq!(refusal_of_join(&person.url, json!({})), "NOT_FOUND");
-    let left = ["plans", "log", "images"].map(|table| query(&team, &format!("SELECT count(*) FROM {table}")));
+    let left =
+        ["plans", "entries", "images"].map(|table| query(&team, &format!("SELECT count(*) FROM {table}")));
     assert_eq!(left, ["1", "1", "0"]);
 }
 

@@ -12,11 +12,11 @@ const APPEND: &str = "
     WITH offered (plan, position, revision, client, seq, entry, leads) AS (
         SELECT * FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::text[], $5::int8[], $6::text[], $7::bool[])
     ), won AS (
-        INSERT INTO log SELECT plan, position, revision, client, seq, entry FROM offered
-        WHERE leads AND (SELECT true FROM log WHERE plan = offered.plan AND position = offered.position - 1)
+        INSERT INTO entries SELECT plan, position, revision, client, seq, entry FROM offered
+        WHERE leads AND (SELECT true FROM entries WHERE plan = offered.plan AND position = offered.position - 1)
         ORDER BY plan ON CONFLICT DO NOTHING RETURNING plan
     ), rest AS (
-        INSERT INTO log SELECT plan, position, revision, client, seq, entry FROM offered
+        INSERT INTO entries SELECT plan, position, revision, client, seq, entry FROM offered
         WHERE NOT leads AND plan IN (SELECT plan FROM won)
     ), summaries AS (
         UPDATE plans SET summary = fresh.summary, summarized = fresh.position

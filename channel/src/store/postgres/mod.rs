@@ -6,4 +6,5 @@ mod notify;
 mod pool;
 mod url;
 
+pub(super) use self::pool::run;
 pub use self::{notify::Notifier, pool::Postgres, url::PostgresUrl};

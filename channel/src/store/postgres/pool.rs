@@ -13,8 +13,9 @@ use tokio_postgres::{
 use super::url::PostgresUrl;
 use crate::store::{
     error::StoreError,
+    migrate::{self, OLD_FORMAT},
     schema::{Dialect, FORMAT, TABLES, check_format},
-    sql::{Cell, ExportedRow, Record, Statement, sql},
+    sql::{Cell, Exported, Record, Statement, sql},
 };
 
 const DIALECT: Dialect = Dialect { bytes: "BYTEA", bytewise: "COLLATE \"C\"" };
@@ -58,7 +59,7 @@ async fn stream(client: &impl GenericClient, statement: &Statement) -> Result<Ro
     Ok(client.query_raw(&client.prepare_cached(statement.sql).await?, &statement.cells).await?)
 }
 
-async fn run(client: &impl GenericClient, statement: &Statement) -> Result<Vec<Record>, StoreError> {
+pub async fn run(client: &impl GenericClient, statement: &Statement) -> Result<Vec<Record>, StoreError> {
     let rows: Vec<_> = stream(client, statement).await?.try_collect().await?;
     rows.iter().map(|row| cells(row).map(Record::from)).collect()
 }
@@ -116,18 +117,19 @@ impl Postgres {
 
     pub async fn open(url: &PostgresUrl) -> Result<Self, StoreError> {
         let postgres = Self::connect(url)?;
-        let mut client = with_timeout(async { Ok(postgres.pool.get().await?) }).await?;
-        let transaction = client.transaction().await?;
-        transaction
-            .batch_execute(&format!("{NO_TIMEOUTS} SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
+        // On any failure the pool is dropped, which ends the transaction with its connection.
+        let client = with_timeout(async { Ok(postgres.pool.get().await?) }).await?;
+        client
+            .batch_execute(&format!("BEGIN; {NO_TIMEOUTS} SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
             .await?;
-        let migration = DIALECT.migration(format(&transaction).await?)?;
+        let found = format(&client).await?;
+        let migration = DIALECT.migration(found)?;
         if !migration.is_empty() {
             let mark = "CREATE TABLE IF NOT EXISTS planseat_format (number BIGINT NOT NULL);
                         DELETE FROM planseat_format; INSERT INTO planseat_format VALUES";
-            transaction.batch_execute(&format!("{migration} {mark} ({FORMAT})")).await?;
+            client.batch_execute(&format!("{migration} {mark} ({FORMAT})")).await?;
         }
-        transaction.commit().await?;
+        commit(client, found).await?;
         Ok(postgres)
     }
 
@@ -158,37 +160,51 @@ impl Postgres {
         .await
     }
 
-    pub async fn export(&self, rows: &mpsc::Sender<ExportedRow>) -> Result<(), StoreError> {
+    pub async fn export(&self, rows: &mpsc::Sender<Exported>) -> Result<i64, StoreError> {
         let mut client = self.pool.get().await?;
         let snapshot = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead);
         let snapshot = snapshot.read_only(true).start().await?;
         snapshot.batch_execute(&copy_settings()).await?;
-        check_format(format(&snapshot).await?)?;
+        let format = format(&snapshot).await?;
+        check_format(format)?;
         for table in &TABLES {
-            let mut found = std::pin::pin!(stream(&snapshot, &sql!(table.select)).await?);
+            let select = sql!(migrate::select_in(format, table.select));
+            let mut found = std::pin::pin!(stream(&snapshot, &select).await?);
             while let Some(row) = found.try_next().await? {
                 let row = Statement { sql: table.insert, cells: cells(&row)? };
-                rows.send(Some(row)).await.map_err(|_| StoreError::CopyInterrupted)?;
+                rows.send(Exported::Row(row)).await.map_err(|_| StoreError::CopyInterrupted)?;
             }
         }
-        rows.send(None).await.map_err(|_| StoreError::CopyInterrupted)
+        rows.send(Exported::End { format }).await.map_err(|_| StoreError::CopyInterrupted)?;
+        Ok(format)
     }
 
-    pub async fn import(&self, mut rows: mpsc::Receiver<ExportedRow>) -> Result<(), StoreError> {
-        let mut client = self.pool.get().await?;
-        let transaction = client.transaction().await?;
-        transaction.batch_execute(&copy_settings()).await?;
+    pub async fn import(&self, mut rows: mpsc::Receiver<Exported>) -> Result<(), StoreError> {
+        // It has a pool of its own, so that a failure ends the transaction with its connection.
+        let client = Self::connect(&self.url)?.pool.get().await?;
+        client.batch_execute(&format!("BEGIN; {}", copy_settings())).await?;
         for table in TABLES.iter().rev() {
-            transaction.batch_execute(table.clear).await?;
+            client.batch_execute(table.clear).await?;
         }
-        while let Some(row) = rows.recv().await.ok_or(StoreError::CopyInterrupted)? {
-            run(&transaction, &row).await?;
+        loop {
+            match rows.recv().await.ok_or(StoreError::CopyInterrupted)? {
+                Exported::Row(row) => run(&client, &row).await?,
+                Exported::End { format } => return commit(client, format).await,
+            };
         }
-        Ok(transaction.commit().await?)
     }
 }
 
-/// A copy also waits for its other end.
+/// Ends a transaction that has found or written rows of this format.
+async fn commit(client: Object, format: i64) -> Result<(), StoreError> {
+    if format == OLD_FORMAT {
+        client.batch_execute(&copy_settings()).await?;
+        return migrate::commit_converted(client).await;
+    }
+    Ok(client.batch_execute("COMMIT").await?)
+}
+
+/// A copy also waits for its other end, and a migration for this node.
 fn copy_settings() -> String {
     format!("{NO_TIMEOUTS} SET LOCAL idle_in_transaction_session_timeout = '10min'")
 }

@@ -28,8 +28,8 @@ pub trait Transaction {
 
 /// A plan that cannot be read keeps its old rows and its checkpoint, and fails when it is opened.
 pub fn convert_logs(transaction: &impl Transaction) -> Result<(), StoreError> {
-    let plans =
-        "SELECT key, artifact, coalesce((SELECT max(position) FROM entries WHERE plan = key), 0) FROM plans";
+    let plans = "SELECT key, artifact, coalesce((SELECT max(position) FROM entries WHERE plan = key), 0)
+                 FROM plans ORDER BY key";
     for mut row in transaction.run(sql!(plans))? {
         let (key, artifact, last) = (PlanKey(row.number()? as i64), row.text()?, row.number()?);
         transaction.run(sql!("SAVEPOINT one_plan"))?;

@@ -44,8 +44,12 @@ fn describe(plans: &Plans, artifact: &str, feedback: &Feedback, json: bool) -> S
         words.push("--stdin");
         plans.command(&words)
     };
-    let next =
-        if approved { plans.command(&["show", artifact]) } else { capture(feedback.parent.as_deref()) };
+    // By its name, since the plan may be reopened and edited before this is run.
+    let next = if approved {
+        plans.command(&["show", artifact, &feedback.version])
+    } else {
+        capture(feedback.parent.as_deref())
+    };
     // A merge is right only from the text that the agent really started with.
     let now = format!("r{}", feedback.revision);
     let (show_now, capture_now) = (plans.command(&["show", artifact, &now]), capture(Some(&now)));

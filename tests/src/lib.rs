@@ -3,9 +3,11 @@
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+pub mod growth;
 mod person;
 mod postgres;
 pub mod provider;
+mod rounds;
 mod team;
 mod world;
 
@@ -13,6 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use person::Person;
 pub use postgres::Postgres;
+pub use rounds::Hook;
 pub use team::{Member, Node, Response, Team, http};
 pub use world::{Process, Ran, Started, World, program, signal};
 

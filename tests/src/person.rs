@@ -1,6 +1,9 @@
 //! A person who speaks the channel's protocol directly, and keeps a copy of the text.
 
-use std::{collections::VecDeque, net::TcpStream};
+use std::{
+    collections::{HashSet, VecDeque},
+    net::TcpStream,
+};
 
 use planseat_plan::text::{Op, Range, Replacement};
 use ropey::Rope;
@@ -15,6 +18,7 @@ pub struct Person {
     pub client: String,
     pub welcome: Value,
     pub seq: u64,
+    pub received_bytes: usize,
     /// The channel's text and revision, as far as they have been read from the socket.
     text: Rope,
     pub revision: u64,
@@ -42,6 +46,7 @@ impl Person {
             client,
             welcome: Value::Null,
             seq: 0,
+            received_bytes: 0,
             text,
             revision: 0,
             in_flight,
@@ -96,7 +101,10 @@ impl Person {
     pub fn receive(&mut self) -> Option<Value> {
         let mut message: Value = loop {
             match self.socket.read() {
-                Ok(Message::Text(text)) => break serde_json::from_str(&text).unwrap(),
+                Ok(Message::Text(text)) => {
+                    self.received_bytes += text.len();
+                    break serde_json::from_str(&text).unwrap();
+                }
                 Ok(_) => {}
                 // A read with a time-out is not resumed after a signal, such as a child's exit.
                 Err(tungstenite::Error::Io(error)) if error.kind() == std::io::ErrorKind::Interrupted => {}
@@ -210,7 +218,23 @@ impl Person {
         self.text.len_chars()
     }
 
-    /// All the records that a page gets on joining now.
+    /// Every record of a kind, with the older ones that a page has to ask for.
+    pub fn all_records(&self, kind: &str) -> Vec<Value> {
+        let (mut page, mut all) = (Self::join(&self.url), Vec::new());
+        loop {
+            let records = page.wait_for_type("records")["records"].take();
+            all.extend(records[kind].as_array().unwrap().iter().cloned());
+            if records["earlier"].as_object().unwrap().values().all(|count| count == 0) {
+                // What is open comes with the join, and again with its page.
+                let mut seen = HashSet::new();
+                all.retain(|record| seen.insert(record.to_string()));
+                return all;
+            }
+            page.send(json!({ "type": "earlier", "before": records["earlier"] }));
+        }
+    }
+
+    /// The records that a page gets on joining now.
     pub fn records(&self) -> Value {
         Self::join(&self.url).wait_for_type("records")["records"].take()
     }
@@ -265,6 +289,14 @@ impl Person {
     #[track_caller]
     pub fn signal(&mut self, kind: &str, payload: Value) -> Value {
         acknowledged(self.try_signal(kind, payload))
+    }
+
+    /// A seat's call, for one that has joined with a seat's token. Gives its result.
+    #[track_caller]
+    pub fn call(&mut self, call: Value) -> Value {
+        self.seq += 1;
+        self.send(json!({ "type": "call", "seq": self.seq, "call": call }));
+        acknowledged(self.answer_to(self.seq))["result"].take()
     }
 
     /// Asks for a change to the first place where `quote` now stands.

@@ -60,13 +60,13 @@ fn typist(mut person: Person, name: &str, answered: &AtomicUsize, over: &AtomicB
 }
 
 /// How often each name is in the text, the comments and the requests.
-fn census(text: &str, records: &Value) -> HashMap<Promise, usize> {
-    let typed = text.split('<').filter_map(|rest| Some(("text", rest.split_once('>')?.0)));
+fn census(text: &str, person: &Person) -> HashMap<Promise, usize> {
+    let typed = text.split('<').filter_map(|rest| Some(("text", rest.split_once('>')?.0.to_owned())));
     let listed = ["comments", "requests"].into_iter().flat_map(|kind| {
-        records[kind].as_array().unwrap().iter().map(move |record| (kind, record["id"].as_str().unwrap()))
+        person.all_records(kind).into_iter().map(move |record| (kind, record["id"].as_str().unwrap().into()))
     });
     let mut census = HashMap::new();
-    typed.chain(listed).for_each(|(kind, name)| *census.entry((kind, name.into())).or_default() += 1);
+    typed.chain(listed).for_each(|promise| *census.entry(promise).or_default() += 1);
     census
 }
 
@@ -120,7 +120,7 @@ fn every_acknowledged_edit_comment_and_request_is_there_exactly_once() {
 
     let text = world.text();
     assert_eq!(person.text(), text);
-    let census = census(&text, &person.records());
+    let census = census(&text, &person);
     assert_eq!(census.iter().find(|(_, times)| **times > 1), None, "it is there twice");
     assert_eq!(promises.iter().find(|promise| !census.contains_key(promise)), None, "it is lost");
     println!("{} acknowledged in {rounds} rounds, and none lost", promises.len());

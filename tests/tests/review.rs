@@ -7,21 +7,17 @@ use std::{
     process::Stdio,
 };
 
-use planseat_tests::{Person, Process, Ran, Started, World, range_of};
-use serde_json::{Value, json};
+use planseat_tests::{Person, Ran, World, range_of};
+use serde_json::json;
 
 const PLAN: &str =
     "# Retry queue\n\n## Context\n\nDeliveries fail.\n\n## Approach\n\nUse Redis.\nRetry often.\n";
 
-fn capture(world: &World, text: &str) -> Started {
-    Started(Ran::of(&mut world.command(&["capture", "--stdin"]), text.as_bytes()).json())
-}
-
 #[test]
 fn a_round_goes_from_capture_through_revise_to_the_next_version() {
     let world = World::default();
-    let first = capture(&world, PLAN);
-    assert_eq!((first.field("version"), &capture(&world, PLAN).0), ("v1", &first.0));
+    let first = world.capture(PLAN);
+    assert_eq!((first.field("version"), &world.capture(PLAN).0), ("v1", &first.0));
     let id = &first.field("artifact")[..5];
     let mut person = first.person();
     person.signal("lock.add", json!({ "id": "L1", "range": range_of(PLAN, "fail") }));
@@ -49,10 +45,7 @@ fn a_round_goes_from_capture_through_revise_to_the_next_version() {
     assert_eq!(world.run(&["revise", id, "--json"]).json()["next"], next);
     let revised = PLAN.replace("Deliveries fail.", "[[planseat:keep L1]]").replace("Redis", "a table");
     for _ in 0..2 {
-        assert_eq!(
-            Ran::of(world.inside("sh").args(["-c", next]), revised.as_bytes()).json()["version"],
-            "v3"
-        );
+        assert_eq!(world.shell(next, &revised).json()["version"], "v3");
     }
     assert_eq!(world.run(&["show", id]).text(), PLAN.replace("Redis", "a table").replace("often", "hourly"));
     assert_eq!(world.run(&["show", id, "v1"]).text(), PLAN);
@@ -62,7 +55,7 @@ fn a_round_goes_from_capture_through_revise_to_the_next_version() {
     world
         .verb(&format!("comment --artifact {id}"), json!({ "reply_to": "c1", "text": "Now a table" }))
         .json();
-    let opened = Ran::of(world.inside("sh").args(["-c", first.field("open")]), b"");
+    let opened = world.shell(first.field("open"), "");
     assert_eq!(
         Person::join(opened.text().trim()).records()["comments"][0]["replies"][0]["text"],
         "Now a table"
@@ -73,7 +66,7 @@ fn a_round_goes_from_capture_through_revise_to_the_next_version() {
 fn plans_are_listed_named_by_prefix_and_deleted() {
     let world = World::default();
     let ids: Vec<String> =
-        (0..28).map(|number| capture(&world, &format!("# Plan {number}")).field("artifact").into()).collect();
+        (0..28).map(|number| world.capture(&format!("# Plan {number}")).field("artifact").into()).collect();
     let shared = ids.iter().find(|id| ids.iter().filter(|other| other[..1] == id[..1]).count() > 1).unwrap();
     assert!(
         world.run(&["show", &shared[..1]]).refused("INVALID_INPUT", 2)["message"]
@@ -93,37 +86,17 @@ fn plans_are_listed_named_by_prefix_and_deleted() {
     );
 }
 
-/// A waiting hook, and the URL that it printed.
-fn hook(world: &World, plan: &str) -> (Process, String) {
-    let input = json!({ "plan": plan, "planFilePath": world.write("harness-plan.md", plan) });
-    let event = json!({ "session_id": "s1", "cwd": world.folder, "hook_event_name": "PermissionRequest", "tool_name": "ExitPlanMode", "tool_input": input });
-    let mut hook = Process::of(world.command(&["hook", "claude-code"]).stdin(Stdio::piped()));
-    hook.child.stdin.take().unwrap().write_all(event.to_string().as_bytes()).unwrap();
-    let line = BufReader::new(hook.child.stderr.take().unwrap())
-        .lines()
-        .next()
-        .and_then(Result::ok)
-        .unwrap_or_default();
-    (hook, line.rsplit(' ').next().unwrap().into())
-}
-
-fn decision(hook: &Process) -> Value {
-    let mut output = hook.line()["hookSpecificOutput"].take();
-    assert_eq!(output["hookEventName"], "PermissionRequest");
-    assert_eq!(hook.try_line(), None, "a harness waits for the hook to end");
-    output["decision"].take()
-}
-
 #[test]
 fn the_hook_continues_one_plan_until_it_is_approved() {
     let world = World::default();
-    let ((first, url), (twin, same)) = (hook(&world, PLAN), hook(&world, PLAN));
-    assert_eq!(url, same);
+    let (first, twin) = (world.hook(PLAN, &[]), world.hook(PLAN, &[]));
+    let url = first.url.clone();
+    assert_eq!(url, twin.url);
     let mut person = Person::join(&url);
     person.replace("often", "hourly");
     person.ask("q", "Redis", "Without Redis?");
-    let denial = decision(&first);
-    assert_eq!((&denial["behavior"], &decision(&twin)), (&json!("deny"), &denial));
+    let denial = first.decision();
+    assert_eq!((&denial["behavior"], &twin.decision()), (&json!("deny"), &denial));
     assert!(
         ["Without Redis?", "Retry hourly.", "start --artifact"]
             .iter()
@@ -131,17 +104,17 @@ fn the_hook_continues_one_plan_until_it_is_approved() {
         "{denial}"
     );
 
-    let clash = decision(&hook(&world, &PLAN.replace("often", "daily")).0);
+    let clash = world.hook(&PLAN.replace("often", "daily"), &[]).decision();
     assert!(
         clash["behavior"] == "deny" && clash["message"].as_str().unwrap().contains("Retry hourly."),
         "{clash}"
     );
 
-    let (second, same) = hook(&world, &PLAN.replace("Redis", "a table"));
+    let second = world.hook(&PLAN.replace("Redis", "a table"), &[]);
     world.kill_channel();
     world.run(&["list"]).text();
-    assert_eq!(Person::join(&same).try_approve("Small commits")["type"], "ack");
-    let allowed = decision(&second);
+    assert_eq!(Person::join(&second.url).try_approve("Small commits")["type"], "ack");
+    let allowed = second.decision();
     let plan = allowed["updatedInput"]["plan"].as_str().unwrap();
     assert!(
         plan.starts_with(&PLAN.replace("Redis", "a table").replace("often", "hourly"))
@@ -151,8 +124,8 @@ fn the_hook_continues_one_plan_until_it_is_approved() {
         std::fs::read_to_string(allowed["updatedInput"]["planFilePath"].as_str().unwrap()).unwrap(),
         plan
     );
-    assert_eq!((&allowed["behavior"], &same), (&json!("allow"), &url));
-    assert_ne!(hook(&world, PLAN).1, url);
+    assert_eq!((&allowed["behavior"], &second.url), (&json!("allow"), &url));
+    assert_ne!(world.hook(PLAN, &[]).url, url);
 }
 
 #[test]
@@ -167,14 +140,14 @@ fn a_hook_whose_harness_is_gone_leaves_the_request_waiting() {
     Person::join(line.rsplit(' ').next().unwrap()).ask("q", "Redis", "Without Redis?");
     assert_eq!(orphan.wait().unwrap().code(), Some(1));
     assert_eq!(world.run(&["list", "--json"]).json()["plans"][0]["for_agent"], 1);
-    let denial = decision(&hook(&world, PLAN).0);
+    let denial = world.hook(PLAN, &[]).decision();
     assert!(denial["message"].as_str().unwrap().contains("Without Redis?"), "{denial}");
 }
 
 #[test]
 fn an_empty_capture_does_not_wipe_the_plan() {
     let world = World::default();
-    let artifact = capture(&world, PLAN).field("artifact").to_owned();
+    let artifact = world.capture(PLAN).field("artifact").to_owned();
     world.run(&["capture", "--artifact", &artifact, "--stdin"]).refused("INVALID_INPUT", 2);
     assert_eq!(world.run(&["show", &artifact]).text(), PLAN);
 }

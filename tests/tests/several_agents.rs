@@ -206,3 +206,25 @@ async fn an_order_whose_planner_dies_still_goes_out() {
     let request = ada.next();
     assert_eq!([&request["from"], &request["payload"]["id"]], [&person.welcome["actor"], &json!("o")]);
 }
+
+#[test]
+fn what_is_typed_in_the_composer_while_an_agent_asks_is_its_answer() {
+    let world = World::default();
+    let [otto, ada] = ["Otto", "Ada"].map(|name| Agent::start(&world, name, &[]));
+    let mut person = otto.started.person();
+    ada.becomes("helper", &mut person);
+    for (agent, id, order, answer) in
+        [(&otto, "a", "Pick a queue", "Either"), (&ada, "b", "@ada pick one", "NATS")]
+    {
+        person.signal("order.send", json!({ "id": id, "text": order }));
+        assert_eq!(agent.next()["payload"]["id"], id);
+        let question =
+            json!({ "request": id, "text": "Which?", "outcome": "needs-input", "choices": ["NATS"] });
+        agent.run(&["respond", "--input", &question.to_string()]).json();
+        let answer_id = format!("{id}-answer");
+        person.signal("order.send", json!({ "id": answer_id, "text": answer }));
+        let signal = agent.next();
+        assert_eq!([&signal["payload"]["text"], &signal["thread"][0]["answer"]], [answer, "Which?"]);
+        agent.respond(&answer_id).json();
+    }
+}

@@ -115,11 +115,9 @@ fn tasks_that_an_editor_accepted_are_not_written_by_the_owners_seat() {
     owner.wait_for(|message| message["seats"] == json!([]));
     let token = node.ask(&ada.token, "POST /api/seats", grant).json()["token"].take();
     let mut seat = Person::join(&node.page(&artifact, token.as_str().unwrap()));
-    seat.send(json!({ "type": "call", "seq": 1, "call": { "sit": { "command": "", "declared": {} } } }));
-    assert_eq!(seat.answer_to(1)["result"]["role"], "primary");
-    seat.send(json!({ "type": "call", "seq": 2, "call": { "tasks": "errands" } }));
-    let errands = seat.answer_to(2)["result"].take();
-    assert_eq!(json!([errands["home"], errands["write"], errands["answers"]]), json!([null, null, []]));
+    assert_eq!(seat.call(json!({ "sit": { "command": "", "declared": {} } }))["role"], "primary");
+    let pending = seat.call(json!({ "tasks": "pending" }));
+    assert_eq!(json!([pending["home"], pending["write"], pending["answers"]]), json!([null, null, []]));
     assert!(!ada.world.folder.join("TASKS.md").exists());
 }
 

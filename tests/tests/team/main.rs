@@ -23,6 +23,7 @@ macro_rules! on_both_stores {
 mod accounts;
 mod agents;
 mod balancer;
+mod delivery;
 mod nodes;
 mod operation;
 mod roles;

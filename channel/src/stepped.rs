@@ -9,9 +9,9 @@ use std::{
 
 use futures_util::FutureExt;
 use planseat_plan::{
-    Code, Plan, Refusal,
+    Code, Command, Plan, Refusal,
     event::Entry,
-    wire::{Draft, Inbound, SeatGrant, SeatRequest},
+    wire::{Access, Call, CallResult, Draft, Inbound, SeatGrant, SeatRequest},
 };
 use tokio::{
     sync::{mpsc, oneshot},
@@ -21,7 +21,7 @@ use tokio::{
 use crate::{
     channel::Channel,
     principal::Principal,
-    room::{self, Input, Outbox, OutboxReceiver},
+    room::{self, Input, Outbox, OutboxReceiver, PlanHandle},
     store::{PlanKey, StoreError},
 };
 
@@ -96,6 +96,14 @@ impl SteppedPlan {
             true
         });
         Ok(sent)
+    }
+
+    /// A call that comes with no socket: by an agent with no seat, or by the owner.
+    pub async fn call(&self, agent: Option<&str>, call: Box<Call>) -> Result<CallResult, Refusal> {
+        let actor = agent.map_or(Ok(self.owner.actor.clone()), |name| self.owner.agent(name, ""))?;
+        let handle = PlanHandle(self.task.0.clone());
+        handle.execute(actor.clone(), Access::Owner, Command::Arrive).await?;
+        handle.execute(actor, Access::Owner, Command::Call(call)).await
     }
 
     pub async fn inspect<T: Send + 'static>(

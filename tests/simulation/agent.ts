@@ -112,7 +112,11 @@ export class Agent {
       if (this.idle) return;
       const [signal, printed] = outcome.Ok.signal ?? outcome.Ok.role;
       // Only a request comes with its context.
-      if (signal.context) this.held.push(signal.payload.id);
+      if (signal.context) {
+        this.held.push(signal.payload.id);
+        for (const { id } of [signal.payload, ...(signal.payload.comments ?? [])])
+          this.setting.witness.shown.add(id);
+      }
       if (signal.redelivered) this.setting.witness.note("redelivery");
       return this.call({ printed });
     });

@@ -41,7 +41,11 @@ export class Network {
       up.splice(0, share(up.length)).map((frame) => [number, frame]),
     );
     this.sockets = this.sockets.filter(({ left, up }) => !left || up.length > 0);
-    if (deliver.length === 0) return;
+    if (deliver.length > 0) await this.exchange(deliver);
+  }
+
+  /** Hands the channel these frames, and takes all that it has sent since the last time. */
+  async exchange(deliver: unknown[]): Promise<void> {
     for (const [number, frame] of await this.cue<[number, Outbound | null][]>({ deliver })) {
       this.sockets.find((socket) => socket.number === number && !socket.left)?.down.push(frame);
     }

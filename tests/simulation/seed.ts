@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { Agent } from "./agent";
+import { linesOf } from "./records";
+import { SeatlessAgent } from "./seatless";
 import type { Setting } from "./setting";
 import { Tab } from "./tab";
 import type { Audit } from "./witness";
@@ -16,12 +18,14 @@ const all = (waiting: number): number => waiting;
 
 export class Seed {
   private readonly agents: [Agent, Agent];
+  private readonly seatless: SeatlessAgent;
   private readonly tabs: Tab[] = [];
   private token = "";
   private diskFull = false;
 
   constructor(private readonly setting: Setting) {
     this.agents = [new Agent(setting, "Otto"), new Agent(setting, "Ada")];
+    this.seatless = new SeatlessAgent(setting, DRAFT);
   }
 
   async run(): Promise<void> {
@@ -56,6 +60,7 @@ export class Seed {
     await setting.oneOf<unknown>([
       [64, () => tab.act(agents.map(({ actor }) => actor))],
       [36, () => agent.act()],
+      [24, () => this.seatless.act()],
       [40, () => network.deliver(share)],
       [50, () => this.hear(share)],
       [4, fault("tab reconnect", () => setting.any(tabs)?.reconnect())],
@@ -118,14 +123,22 @@ export class Seed {
     );
   }
 
+  /** The judge joins afresh. The other pages have folded in the changes since they joined. */
+  private async compareRecords(judge: Tab): Promise<void> {
+    judge.reconnect();
+    await this.quiet();
+    for (const { records, recovered } of this.tabs) {
+      if (!recovered) assert.deepEqual(linesOf(records), linesOf(judge.records));
+    }
+  }
+
   private async check(): Promise<void> {
     const { setting, tabs, agents } = this;
     const judge = this.open("Kim");
     await this.quiet();
     await this.workOff(judge);
-    judge.reconnect();
-    await this.quiet();
-    const records = { ...judge.records };
+    await this.compareRecords(judge);
+    const { records } = judge;
     const open = records.suggestions?.map(({ id, range }) => [id, range]);
     for (const { replica } of agents) assert.deepEqual(replica?.suggestions.sort(), open?.sort());
     // Accepting may move an agent's words, which the first approval has then not seen.
@@ -134,6 +147,7 @@ export class Seed {
       await this.quiet();
     }
     assert.equal(judge.records.plan?.state, "approved", `not approved: ${JSON.stringify(judge.refusal)}`);
+    await this.compareRecords(judge);
 
     const audit = await setting.cue<Audit>("end");
     for (const tab of tabs) assert(tab.client.joined && !tab.client.unsaved, "a page has unsaved work");
@@ -141,5 +155,6 @@ export class Seed {
     for (const replica of texts) assert.equal(replica?.text, audit.text, "a replica differs from the log");
     setting.witness.checkEdits(audit);
     setting.witness.checkRequests(audit, records);
+    setting.witness.checkDelivery(records);
   }
 }

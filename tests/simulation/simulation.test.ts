@@ -11,12 +11,16 @@ const SEEDS = Number(process.env.PLANSEAT_SEEDS ?? 40);
 /** Many seeds at once keep both processes busy. */
 const SLOTS = 100;
 const MOST_FAILURES = 5;
-/** Each once found a fault, and runs with the default ones. */
-const TELLING = process.env.PLANSEAT_SEEDS ? [] : [583, 54_784];
 const REACHED = [
   "typed and refused",
   "written and acknowledged",
   "request answered",
+  "request taken_back",
+  "request closed by a capture",
+  "answer with no seat",
+  "revise died before printing",
+  "revise died before confirming",
+  "restore",
   "redelivery",
   "full disk",
 ];
@@ -26,7 +30,7 @@ test("through every fault, replicas agree and nothing is lost or done twice", { 
   onTestFinished(() => stage.end());
   const tally = new Map<string, number>();
   const failures: string[] = [];
-  const seeds = [...Array.from({ length: SEEDS }, (_, index) => FIRST + index), ...TELLING].values();
+  const seeds = Array.from({ length: SEEDS }, (_, index) => FIRST + index).values();
   let done = 0;
   const work = async (slot: number) => {
     for (const seed of seeds) {

@@ -33,6 +33,7 @@ const DISK: &str = "CREATE TABLE disk (full);
 enum Cue {
     Begin(String),
     Deliver(Vec<(u64, Option<Inbound>)>),
+    Call { agent: Option<String>, call: Box<Call> },
     DiskFull(bool),
     Checkpoint,
     Kill,
@@ -122,6 +123,7 @@ impl Scene {
         let mut ids = Vec::new();
         for entry in self.plan.log().await? {
             let (mut inserted, mut replies, mut approved) = (String::new(), Vec::new(), None);
+            let removed: String = entry.edits().map(|edit| edit.removed.as_str()).collect();
             for event in &entry.events {
                 match event {
                     Event::Document(DocumentEvent::Edited(edit)) => {
@@ -144,7 +146,8 @@ impl Scene {
             }
             let (message, typed) = (&entry.sender, entry.own_edit().is_some());
             entries.push(json!({
-                "message": message, "typed": typed, "inserted": inserted, "replies": replies, "approved": approved,
+                "message": message, "typed": typed, "inserted": inserted, "removed": removed,
+                "replies": replies, "approved": approved,
             }));
         }
         Ok(json!({ "text": text, "entries": entries }))
@@ -187,6 +190,7 @@ impl Slot {
                     sent.map(|(socket, frame)| Ok((socket, frame.map(RawValue::from_string).transpose()?)));
                 return Ok(to_raw_value(&sent.collect::<Outcome<Vec<_>>>()?)?);
             }
+            (Cue::Call { agent, call }, Some(scene)) => json!(scene.plan.call(agent.as_deref(), call).await),
             (Cue::Checkpoint, Some(scene)) => json!(scene.plan.checkpoint().await?),
             (Cue::Kill, Some(scene)) => json!(scene.kill().await?),
             (Cue::StartSeat { agent, client }, Some(scene)) => {

@@ -9,9 +9,10 @@ import {
   type Work,
 } from "../../page/src/sync/client";
 import { append } from "../../page/src/text/op";
-import type { Blocker, Op, PersonSignal, Range, Records } from "../../page/src/wire";
+import type { Blocker, Op, Outbound, PersonSignal, Range, Records } from "../../page/src/wire";
 import { apply } from "../../page/testing/random";
 import type { Socket } from "./network";
+import { HeldRecords } from "./records";
 import type { Setting } from "./setting";
 import { markersIn } from "./witness";
 
@@ -19,11 +20,10 @@ const CREATING = ["ask.request", "agent.request", "order.send", "comment.add"];
 
 export class Tab {
   text = "";
-  /** The latest list that it heard of each kind, which is all of them after a join. */
-  records: Records = {};
   /** Why its latest refused signal was. */
   refusal: Refusal | null = null;
   readonly client: Client;
+  private readonly held = new HeldRecords();
   private socket: Socket | null = null;
   private stored = "";
 
@@ -49,11 +49,15 @@ export class Tab {
       },
       edit: (op, _from, records) => {
         if (!recovered) this.text = apply(this.text, op);
-        Object.assign(this.records, records);
+        if (records) this.held.merge(records, false);
       },
-      records: (records) => Object.assign(this.records, records),
+      records: (records, all) => this.held.merge(records, all),
     });
     this.reconnect();
+  }
+
+  get records(): Records {
+    return this.held.list();
   }
 
   reconnect(): void {
@@ -62,7 +66,12 @@ export class Tab {
     this.socket = socket;
     this.client.connect(
       {
-        send: (message) => socket.up.push({ ...structuredClone(message), name: this.name }),
+        send: (message) => {
+          if (message.type === "signal" && message.kind === "version.restore") {
+            this.setting.witness.restores.add(`${this.client.work.client} ${message.seq}`);
+          }
+          socket.up.push({ ...structuredClone(message), name: this.name });
+        },
         restart: () => this.reconnect(),
       },
       this.token,
@@ -80,13 +89,20 @@ export class Tab {
     const { socket, client } = this;
     for (const message of socket?.down.splice(0, share(socket.down.length)) ?? []) {
       if (socket?.left) break;
-      if (message) client.receive(message);
+      if (message) this.receive(message);
       else this.reconnect();
       const { base, outbox } = client.work;
       if (base && !this.recovered && editsOf(outbox).length === 0) {
         this.setting.witness.saw(base.revision, this.text);
       }
     }
+  }
+
+  private receive(message: Outbound): void {
+    const [sent] = this.client.work.outbox;
+    if (message.type === "op") this.held.follow(message.op);
+    if (message.type === "ack" && sent?.seq === message.seq && "op" in sent) this.held.follow(sent.op);
+    this.client.receive(message);
   }
 
   act(agents: string[]): void {
@@ -112,8 +128,21 @@ export class Tab {
       [2, () => this.signal({ kind: "agent.request", payload: { id, text } })],
       [1, () => this.signal({ kind: "order.send", payload: { id, text: "@all say why" } })],
       [1, () => this.signal({ kind: "comment.add", payload: { id, range, text } })],
-      [1, () => this.signal({ kind: "review.submit", payload: {} })],
-      [1, () => on(records.requests, ({ id }) => ({ kind: "request.cancel", payload: { id } }))],
+      [1, () => on(records.comments, ({ id }) => ({ kind: "comment.reply", payload: { id, text } }))],
+      [1, () => on(records.comments, ({ id }) => ({ kind: "comment.delete", payload: { id } }))],
+      [
+        3,
+        () => this.signal({ kind: "review.submit", payload: setting.below(2) === 0 ? { note: text } : {} }),
+      ],
+      [
+        1,
+        () =>
+          on(records.versions, ({ number }) => ({
+            kind: "version.restore",
+            payload: { version: `v${number}` },
+          })),
+      ],
+      [2, () => on(records.requests, ({ id }) => ({ kind: "request.cancel", payload: { id } }))],
       [
         4,
         () =>
@@ -132,6 +161,7 @@ export class Tab {
     const id = "id" in signal.payload ? signal.payload.id : undefined;
     // Unless it is handed back, it has been acknowledged by the time that the outbox is empty.
     if (id && CREATING.includes(signal.kind)) witness.sent.set(id, "acknowledged");
+    if (id && signal.kind === "comment.delete") witness.deleted.add(id);
     if (id && signal.kind === "request.cancel") witness.cancelled.add(id);
     this.client.signal(signal);
   }

@@ -1,7 +1,7 @@
 /** What the people and agents of one seed were told, held against what the log says at the end. */
 
 import assert from "node:assert/strict";
-import type { Label, Records } from "../../page/src/wire";
+import type { Label, MessageNumber, Records } from "../../page/src/wire";
 
 /** Everything that is typed or written carries one of these, and no two are alike. */
 const FIRST_MARKER = 0x20000;
@@ -17,6 +17,7 @@ export type Audit = {
     message: { client: string; seq: number } | null;
     typed: boolean;
     inserted: string;
+    removed: string;
     replies: Label[];
     approved: string | null;
   }[];
@@ -36,6 +37,14 @@ export class Witness {
   readonly answers: [Label, string][] = [];
   /** The requests that a person has asked to take back. */
   readonly cancelled = new Set<Label>();
+  /** The comments that a person has asked to delete. */
+  readonly deleted = new Set<Label>();
+  /** The requests and comments that were printed for any agent. */
+  readonly shown = new Set<Label>();
+  /** Feedback gives a review's comments and its number, but not its id. */
+  readonly shownReviews = new Set<MessageNumber>();
+  /** The messages that asked for a restore, each as its client and `seq`. */
+  readonly restores = new Set<string>();
   private readonly texts = new Map<number, string>();
   private markers = 0;
 
@@ -63,6 +72,11 @@ export class Witness {
   checkEdits({ text, entries }: Audit): void {
     const messages = entries.flatMap(({ message }) => (message ? [`${message.client} ${message.seq}`] : []));
     assert.equal(new Set(messages).size, messages.length, "a message took effect twice");
+    for (const { message, removed } of entries) {
+      if (!this.restores.has(`${message?.client} ${message?.seq}`)) continue;
+      this.endanger(removed);
+      this.note("restore");
+    }
     const [typed, standing] = [entries.filter(({ typed }) => typed), markersIn(text)];
     const typedMarkers = typed.flatMap(({ inserted }) => markersIn(inserted));
     for (const [marker, fate] of this.typed) {
@@ -94,7 +108,9 @@ export class Witness {
     const ordered = new Set(parts.map((state) => (state.kind === "sent" ? state.request : null)));
     const direct = requests.filter(({ number }) => !ordered.has(number));
     const ids = [...direct, ...orders, ...comments].map(({ id }) => id);
-    for (const [id, fate] of this.sent) assert(TIMES[fate].includes(count(ids, id)), `${id} was ${fate}`);
+    for (const [id, fate] of this.sent) {
+      assert(this.deleted.has(id) || TIMES[fate].includes(count(ids, id)), `${id} was ${fate}`);
+    }
     const replies = entries.flatMap(({ replies }) => replies);
     for (const { id, kind, state, reply } of requests) {
       const wanted = state === "stopped" || kind === "review" || this.cancelled.has(id);
@@ -107,6 +123,23 @@ export class Witness {
     }
     for (const [id, text] of this.answers) {
       assert.equal(requests.find((request) => request.id === id)?.reply?.text, text, `the answer to ${id}`);
+    }
+  }
+
+  /** The channel's own account of what was delivered plays no part in this. */
+  checkDelivery({ requests = [], comments = [] }: Records): void {
+    for (const { id, number, kind, state, reply } of requests) {
+      const wasShown = this.shown.has(id) || (kind === "review" && this.shownReviews.has(number));
+      assert(state !== "answered" || wasShown, `${id} was closed, but no agent was shown it`);
+      if (reply?.text.startsWith("Sent ")) this.note("request closed by a capture");
+    }
+    for (const comment of comments.filter(({ state }) => state === "sent")) {
+      const review = requests.find(({ number }) => number === comment.request);
+      assert.notEqual(review?.state, "taken_back", `comment ${comment.id} is sent, but its review is not`);
+      assert(
+        review?.state !== "answered" || this.shown.has(comment.id),
+        `no agent was shown comment ${comment.id}`,
+      );
     }
   }
 }

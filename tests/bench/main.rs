@@ -4,6 +4,7 @@
 
 mod features;
 mod ghost;
+mod growth;
 mod measure;
 mod memory;
 mod merge;
@@ -18,6 +19,7 @@ use measure::{BASELINES, heading, row};
 
 const PARTS: &[(&str, fn())] = &[
     ("memory", memory::main),
+    ("growth", growth::main),
     ("features", features::main),
     ("merge", merge::main),
     ("store", store::main),

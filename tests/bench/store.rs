@@ -1,6 +1,6 @@
 //! The review commands, with many plans and many versions in the store.
 
-use planseat_tests::{Ran, World};
+use planseat_tests::World;
 
 use crate::{
     measure::{heading, median, process_ms, row},
@@ -9,8 +9,7 @@ use crate::{
 
 /// A plan with no seat, and its URL.
 pub fn captured(world: &World, text: &str) -> String {
-    let captured = Ran::of(&mut world.command(&["capture", "--stdin"]), text.as_bytes()).json();
-    captured["url"].as_str().unwrap().into()
+    world.capture(text).field("url").into()
 }
 
 pub fn main() {

@@ -1,7 +1,5 @@
 //! Review rounds with no seat, and the plan hook.
 
-#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
 use std::{
     io::{BufRead, BufReader, Write},
     process::Stdio,

@@ -25,7 +25,7 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// While `disk` has a row, the log takes no more.
 const DISK: &str = "CREATE TABLE disk (full);
-    CREATE TRIGGER full_disk BEFORE INSERT ON log WHEN EXISTS (SELECT * FROM disk)
+    CREATE TRIGGER full_disk BEFORE INSERT ON entries WHEN EXISTS (SELECT * FROM disk)
     BEGIN SELECT RAISE(ABORT, 'the disk is full'); END";
 
 #[derive(Deserialize)]

@@ -38,7 +38,7 @@ pub struct Bytes {
 /// The size of the logs of all plans.
 pub fn stored_bytes(world: &World) -> usize {
     let store = rusqlite::Connection::open(world.home.join("plans.sqlite")).unwrap();
-    let query = "SELECT sum(length(CAST(entry AS BLOB))) FROM log";
+    let query = "SELECT sum(length(CAST(entry AS BLOB))) FROM entries";
     store.query_row(query, [], |row| row.get::<_, i64>(0)).unwrap() as usize
 }
 

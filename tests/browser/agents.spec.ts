@@ -1,10 +1,9 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { button, composer, giveTask, panel } from "./controls";
-import { type Agent, expect, test } from "./fixture";
+import { button, composer, giveTask, inspect, panel } from "./controls";
+import { type Agent, expect, sendSignals, test } from "./fixture";
 
 const PLAN = "# Retry queue\n\nUse Redis.\n\n## Risks\n\nNone known.\n\n## Rollout\n\nAll at once.\n";
 
@@ -19,15 +18,6 @@ async function addHelper(page: Page, first: Agent, name: string): Promise<Agent>
   await button(arrival(page, name), "Make helper").click();
   await expect(arrival(page, name)).toBeHidden();
   return helper;
-}
-
-/** Checks the panel in both themes, and leaves a picture of each among the test's results. */
-async function inspect(page: Page, name: string): Promise<void> {
-  for (const colorScheme of ["dark", "light"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await panel(page).screenshot({ path: test.info().outputPath(`${name}-${colorScheme}.png`) });
-    expect((await new AxeBuilder({ page }).include("aside").analyze()).violations).toEqual([]);
-  }
 }
 
 test("three seats: a promotion in mid-request, a late answer, a split review and a disconnect", async ({
@@ -115,6 +105,7 @@ test("the composer offers names, and the thread says what became of each order",
   expect(payload.text).toBe("pick a queue");
   await ada.verb("respond", { request: payload.id, text: "How many a day?", outcome: "needs-input" });
 
+  await button(page, "New order instead").click();
   await giveTask(page, "tell Ada to size it");
   await expect(order(page, 2)).toContainText("Held for up to 15 minutes: Ada is waiting for your answer.");
   await giveTask(page, "@bob fix the rollout");
@@ -123,6 +114,7 @@ test("the composer offers names, and the thread says what became of each order",
   await expect(composer(page)).toHaveValue("@bob fix the rollout");
   await giveTask(page, "@ada @otto fix the rollout");
   await expect(order(page, 4)).toContainText("Sent to Otto.");
+  await button(page, "New order instead").click();
   await giveTask(page, "never mind");
   await expect(order(page, 5)).toContainText("Cancelled for Otto.");
   await inspect(page, "orders");
@@ -140,6 +132,58 @@ test("the composer offers names, and the thread says what became of each order",
   await expect(agentCard(page, "Ada")).toContainText("paused");
   await button(agentCard(page, "Ada"), "Resume").click();
   await expect(agentCard(page, "Ada")).not.toContainText("paused");
+});
+
+test("words in the composer answer the agent that asks, unless they are sent as a new order", async ({
+  page,
+  openPlan,
+}) => {
+  const otto = await openPlan(PLAN, { name: "Otto" });
+  const ada = await addHelper(page, otto, "Ada");
+  async function asksBack(agent: Agent, received: string, question: string): Promise<void> {
+    const { payload } = await agent.next("agent.request");
+    expect(payload.text).toBe(received);
+    await agent.verb("respond", { request: payload.id, text: question, outcome: "needs-input" });
+    await expect(panel(page).getByRole("status")).toContainText(question);
+  }
+  await giveTask(page, "@ada pick a queue");
+  await asksBack(ada, "pick a queue", "How many a day?");
+  await composer(page).fill("A million");
+  await inspect(page, "answering");
+  await button(page, "Answer").click();
+  await asksBack(ada, "A million", "At what peak?");
+  await composer(page).fill("@ada fifty a second");
+  await page.keyboard.press("Enter");
+  const { payload } = await ada.next("agent.request");
+  expect(payload.text).toBe("fifty a second");
+  await ada.verb("respond", { request: payload.id, text: "Use a table." });
+  await expect(order(page, 1)).toContainText(/A million.*fifty a second.*Use a table/);
+
+  await giveTask(page, "List the risks");
+  await asksBack(otto, "List the risks", "For whom?");
+  await button(page, "New order instead").click();
+  await giveTask(page, "Shorten the rollout");
+  await expect(order(page, 3)).toContainText("Held for up to 15 minutes: Otto is waiting for your answer.");
+  await composer(page).fill("For the on-call");
+  await page.keyboard.press("Enter");
+  expect((await otto.next("agent.request")).payload.text).toBe("For the on-call");
+  expect((await otto.next("agent.request")).payload.text).toBe("Shorten the rollout");
+});
+
+test("an order that the channel takes as an answer is drawn as a turn of the question's thread", async ({
+  page,
+  openPlan,
+}) => {
+  const otto = await openPlan(PLAN, { name: "Otto" });
+  await addHelper(page, otto, "Ada");
+  await giveTask(page, "Pick a queue");
+  const request = (await otto.next("agent.request")).payload.id;
+  await otto.verb("respond", { request, text: "Which?", outcome: "needs-input" });
+  await sendSignals(page, [{ kind: "order.send", payload: { id: "o", text: "Kafka" } }]);
+  await expect(order(page, 2)).toContainText("Sent to Otto as your answer.");
+  await expect(order(page, 2)).not.toContainText("dropped");
+  await expect(order(page, 1)).toContainText(/Which\?.*Kafka/);
+  await inspect(page, "continued");
 });
 
 test("a slow planner is still thinking after three seconds, and its parts are shown", async ({

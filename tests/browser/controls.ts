@@ -2,7 +2,7 @@
 
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { expect, select } from "./fixture";
+import { expect, select, test } from "./fixture";
 
 export const button = (within: Page | Locator, name: string): Locator =>
   within.getByRole("button", { name, exact: true });
@@ -51,8 +51,23 @@ export async function openApproval(page: Page): Promise<Locator> {
   return page.getByRole("dialog");
 }
 
+export async function askForTasks(page: Page): Promise<void> {
+  await (await openApproval(page)).getByRole("button", { name: /^Approve/ }).click();
+  await button(page, "Next: tasks").click();
+  await button(page, "Break into tasks").click();
+}
+
 export async function runCommand(page: Page, words: string): Promise<void> {
   await page.keyboard.press("ControlOrMeta+k");
   await page.getByRole("combobox").fill(words);
   await page.keyboard.press("Enter");
+}
+
+/** Checks the panel in both themes, and leaves a picture of each among the test's results. */
+export async function inspect(page: Page, name: string): Promise<void> {
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await panel(page).screenshot({ path: test.info().outputPath(`${name}-${colorScheme}.png`) });
+    expect((await new AxeBuilder({ page }).include("aside").analyze()).violations).toEqual([]);
+  }
 }

@@ -160,3 +160,15 @@ test("a link without its token says what to do, and the whole link then opens th
   await visit(page, agent.url);
   await expect(editor(page)).toContainText("Write the plan here");
 });
+
+test("a pasted NUL becomes a replacement character before it is sent", async ({ page, openPlan }) => {
+  const agent = await openPlan("Text.");
+  await select(page, "Text.", "after");
+  await editor(page).evaluate((content) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", " a\0b");
+    content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  });
+  await agent.sees("Text. a\ufffdb");
+  await saved(page);
+});

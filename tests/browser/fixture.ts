@@ -8,6 +8,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import type { PersonSignal } from "../../page/src/wire";
 
 const BINARY = resolve(
   process.env.PLANSEAT_BIN ?? fileURLToPath(new URL("../../target/debug/planseat", import.meta.url)),
@@ -134,6 +135,38 @@ export async function select(page: Page, text: string, caret?: "before" | "after
     },
     { text, caret },
   );
+}
+
+export async function capture(
+  home: Home,
+  text: string,
+  ...flags: string[]
+): Promise<{ artifact: string; url: string }> {
+  await home.write("plan.md", text);
+  return JSON.parse(await home.planseat("capture", "--file", "plan.md", "--agent", "Claude", ...flags));
+}
+
+/** Sends signals as another tab of the same person would, for more history than is worth clicking for. */
+export async function sendSignals(page: Page, signals: PersonSignal[]): Promise<void> {
+  await page.evaluate(async (queue) => {
+    const artifact = location.pathname.split("/").at(-1);
+    const token = new URLSearchParams(location.hash.slice(1)).get("token");
+    const socket = new WebSocket(`ws://${location.host}/api/plans/${artifact}/channel`);
+    const send = (message: object): void => socket.send(JSON.stringify(message));
+    await new Promise<void>((resolve, reject) => {
+      let seq = 0;
+      socket.onopen = () => send({ type: "join", token, client: crypto.randomUUID() });
+      socket.onmessage = ({ data }) => {
+        const { type, revision, message } = JSON.parse(data);
+        if (type === "error") reject(new Error(message));
+        if (type !== "welcome" && type !== "ack") return;
+        const next = queue[seq++];
+        if (next) send({ type: "signal", seq, revision, ...next });
+        else resolve();
+      };
+    });
+    socket.close();
+  }, signals);
 }
 
 type Fixtures = {

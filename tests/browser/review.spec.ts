@@ -10,7 +10,7 @@ import {
   runCommand,
   typeAfter,
 } from "./controls";
-import { editor, expect, type Home, saved, select, test, visit } from "./fixture";
+import { capture, editor, expect, saved, select, test, visit } from "./fixture";
 
 const DRAFT = `# Retries
 
@@ -31,15 +31,6 @@ const changes = (page: Page): Locator => page.getByRole("region", { name: "Chang
 const outline = (page: Page): Locator => page.getByRole("navigation").getByRole("button");
 const card = (page: Page, text: string): Locator =>
   panel(page).getByRole("article").filter({ hasText: text });
-
-async function capture(
-  home: Home,
-  text: string,
-  ...flags: string[]
-): Promise<{ artifact: string; url: string }> {
-  await home.write("plan.md", text);
-  return JSON.parse(await home.planseat("capture", "--file", "plan.md", "--agent", "Claude", ...flags));
-}
 
 async function send(page: Page, label: string, note = ""): Promise<void> {
   await button(page, label).click();

@@ -1,4 +1,4 @@
-import { button, clipboard, giveTask, panel, typeAfter } from "./controls";
+import { askAbout, button, clipboard, giveTask, inspect, panel, typeAfter } from "./controls";
 import { editor, expect, saved, select, test } from "./fixture";
 
 test("proposed text can be edited, and Backspace steps over the markup", async ({ page, openPlan }) => {
@@ -117,4 +117,38 @@ test("a suggestion that another client broke shows as damaged, and can be discar
   await expect(editor(page).locator(".damaged").first()).toBeVisible();
   await button(panel(page), "Discard").click();
   await agent.sees("Use Redis now");
+});
+
+test("a rejected suggestion's card keeps what was proposed and why not", async ({ page, openPlan }) => {
+  const agent = await openPlan("Use Redis now.");
+  await askAbout(page, "Redis", "Something durable");
+  const request = (await agent.next("ask.request")).payload.id;
+  await agent.verb("respond", { request, text: "This keeps a log.", replace: "Kafka" });
+  await button(page, "Say why not").click();
+  await page.keyboard.type("Nobody here runs it\n");
+  await agent.sees("Use Redis now.");
+  const shown = /suggested.*Redis Kafka.*rejected.*Nobody here runs it/;
+  await expect(panel(page).getByRole("article")).toHaveText([shown]);
+  await page.reload();
+  await expect(panel(page).getByRole("article")).toHaveText([shown]);
+  await inspect(page, "rejected");
+});
+
+test("the page goes on after 2,000 copies of a suggestion's markup are pasted", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("Use Redis now.\n\nEnd.");
+  await agent.suggest("Redis", "Kafka");
+  const markup = /\{~~.*<<\}/.exec((await agent.read()).content)?.[0] ?? "";
+  expect(markup).toContain("Kafka");
+  await page.evaluate((text) => navigator.clipboard.writeText(text), `\n${markup}`.repeat(2_000));
+  await select(page, "End.", "after");
+  await page.keyboard.press("ControlOrMeta+v");
+  await page.keyboard.type(" typed on");
+  await saved(page);
+  expect((await agent.read()).content.split(markup)).toHaveLength(2_002);
+  await button(panel(page), "Discard").click();
+  await agent.sees(`Use Redis now.\n\nEnd.${"\nRedis".repeat(2_000)} typed on`);
+  await expect(editor(page)).toContainText("Redis typed on");
 });

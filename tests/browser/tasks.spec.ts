@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { button, openApproval, panel, typeAfter } from "./controls";
+import { askForTasks, button, inspect, panel, typeAfter } from "./controls";
 import { type Agent, expect, test } from "./fixture";
 
 const PLAN = `# Retry queue for webhooks
@@ -34,9 +34,7 @@ const task = (page: Page, words: string): Locator =>
 const list = (agent: Agent): Promise<string> => readFile(join(agent.home.folder, "TASKS.md"), "utf8");
 
 async function draftTasks(page: Page, agent: Agent): Promise<void> {
-  await (await openApproval(page)).getByRole("button", { name: /^Approve/ }).click();
-  await button(page, "Next: tasks").click();
-  await button(page, "Break into tasks").click();
+  await askForTasks(page);
   const { request, revision } = (await agent.next("plan.tasks.request")).payload;
   await agent.verb("signals", {
     kind: "plan.tasks.result",
@@ -94,6 +92,55 @@ test("from approval to a ticked task on the page", async ({ page, openPlan }) =>
   await expect(task(page, "has changed in the plan")).toHaveText([/column/, /Backfill/]);
   await button(page, "Still right").click();
   await expect(task(page, "has changed in the plan")).toHaveCount(0);
+});
+
+test("a question about the tasks is answered on the Tasks tab", async ({ page, openPlan }) => {
+  const agent = await openPlan(PLAN);
+  await askForTasks(page);
+  async function askBack(text: string, choices: string[]): Promise<unknown> {
+    const { payload } = await agent.next("plan.tasks.request");
+    await agent.verb("respond", { request: payload.request, text, outcome: "needs-input", choices });
+    return payload;
+  }
+  await askBack("How fine?", ["By section", "By file"]);
+  await expect(button(panel(page), "By file")).toBeVisible();
+  await inspect(page, "question");
+  await button(panel(page), "By section").click();
+  expect(JSON.stringify(await askBack("With tests?", []))).toContain("By section");
+  await page.getByRole("textbox", { name: "Your reply" }).fill("One for each");
+  await page.keyboard.press("Enter");
+  const { payload } = await agent.next("plan.tasks.request");
+  expect(JSON.stringify(payload)).toContain("One for each");
+  await agent.verb("respond", { request: payload.request, text: "Drafted.", tasks: TASKS });
+  await expect(button(page, "Accept tasks")).toBeVisible();
+});
+
+test("an agent's comment, a new agent and a task's question count alike in the list and the title", async ({
+  page,
+  context,
+  home,
+  openPlan,
+}) => {
+  const agent = await openPlan(PLAN);
+  const channel = JSON.parse(await readFile(join(home.folder, "home", "channel.json"), "utf8"));
+  const plans = await context.newPage();
+  await plans.goto(`${channel.url}/#token=${channel.token}`);
+  await page.bringToFront();
+  async function expectWaiting(count: number): Promise<void> {
+    await expect(page).toHaveTitle(`(${count}) Retry queue for webhooks · Planseat`);
+    await expect(plans.getByRole("listitem")).toContainText(`${count} for you`);
+  }
+  await agent.verb("comment", { text: "Which flag?" });
+  await expectWaiting(1);
+  await agent.join("Ada");
+  await expectWaiting(2);
+  await button(page, "Resolve").click();
+  await expectWaiting(1);
+  await draftTasks(page, agent);
+  await button(page, "Accept tasks").click();
+  await expect(panel(page)).toContainText("0 of 5 done");
+  await home.planseat("tasks", "add", "--under", "^t2", "? Fifty rows at a time, or more?");
+  await expectWaiting(2);
 });
 
 test("without a seat the page offers the command that writes the tasks", async ({ page, openPlan }) => {

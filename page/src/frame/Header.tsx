@@ -33,7 +33,7 @@ function Participants({ plan }: { plan: Plan }): VNode {
 
 function PanelSwitch({ plan }: { plan: Plan }): VNode {
   const open = layout.panelOpen.value;
-  const waiting = plan.records.waiting.value;
+  const waiting = plan.waiting.value;
   return (
     <button
       type="button"
@@ -50,7 +50,7 @@ function PanelSwitch({ plan }: { plan: Plan }): VNode {
 export function Header({ plan }: { plan: Plan }): VNode {
   const approved = plan.records.approved.value;
   useSignalEffect(() => {
-    document.title = tabTitle(plan.title.value, plan.records.waiting.value);
+    document.title = tabTitle(plan.title.value, plan.waiting.value);
   });
   const left = plan.records.blockers.value.size;
   return (

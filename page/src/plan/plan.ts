@@ -12,7 +12,7 @@ import { ghostWanted } from "../preferences";
 import { markdownView } from "../preview/setup";
 import { storedSignal } from "../storage";
 import { LastLook } from "../store/last-look";
-import { may, servesMe } from "../store/permissions";
+import { may, servesMe, waitingFor } from "../store/permissions";
 import { RecordStore, type Who } from "../store/records";
 import { threadsOf } from "../store/threads";
 import { UnsavedText } from "../store/unsaved-text";
@@ -42,6 +42,7 @@ export class Plan {
   );
   /** The text is not this person's to change: it is approved, or they are no editor. */
   readonly frozen = computed(() => this.records.approved.value || !may(this, "editor"));
+  readonly waiting = computed(() => waitingFor(this.access.value, this.records.waiting.value));
   /** Only the primary's seat is asked for ghost text. */
   readonly ghostModel = computed(() => {
     const seat = this.records.primarySeat.value;

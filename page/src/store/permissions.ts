@@ -9,9 +9,12 @@ type Person = { me: ActorId | null; access: ReadonlySignal<Access>; records: Rec
 
 const RANKS: Access[] = ["viewer", "commenter", "editor", "owner"];
 
-export function may({ access }: Person, needed: Access): boolean {
-  return RANKS.indexOf(access.value) >= RANKS.indexOf(needed);
-}
+const reaches = (access: Access, needed: Access): boolean => RANKS.indexOf(access) >= RANKS.indexOf(needed);
+
+export const may = ({ access }: Person, needed: Access): boolean => reaches(access.value, needed);
+
+/** The channel's count of what waits is shown only to those who can settle it. */
+export const waitingFor = (access: Access, count: number): number => (reaches(access, "editor") ? count : 0);
 
 export const mayShare = (person: Person): boolean =>
   person.records.access.value !== null && may(person, "owner");

@@ -5,6 +5,7 @@ import { useSignal, useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { lookUpAccount, signedIn } from "../../store/account";
+import { waitingFor } from "../../store/permissions";
 import { Age } from "../../ui/Age";
 import { Confirm } from "../../ui/Dialog";
 import { IconButton } from "../../ui/Icon";
@@ -18,9 +19,8 @@ import { deletePlan, followPlans, plans, status } from "./listing";
 const GROUPS = ["Waiting for you", "Drafts", "Approved"] as const;
 
 function groupOf({ for_person, state, access }: ListedPlan): (typeof GROUPS)[number] {
-  if (state === "approved") return "Approved";
-  if (access === "viewer" || access === "commenter") return "Drafts";
-  return for_person > 0 ? "Waiting for you" : "Drafts";
+  if (waitingFor(access, for_person) > 0) return "Waiting for you";
+  return state === "approved" ? "Approved" : "Drafts";
 }
 
 function origin({ repository, branch, path, access, owner }: ListedPlan): string {

@@ -30,6 +30,10 @@ export class Agent {
     private readonly name: string,
   ) {}
 
+  get owesAnswer(): boolean {
+    return this.held.length > 0;
+  }
+
   /** Also stands for `kill -9` on the seat before: what was under way has an unknown outcome. */
   async startSeat(): Promise<void> {
     this.client = this.setting.name("seat");

@@ -66,7 +66,7 @@ export class Seed {
       [4, fault("tab reconnect", () => setting.any(tabs)?.reconnect())],
       [3, fault("seat reconnect", () => agent.reconnect())],
       [1, fault("page crash", () => this.reload(tab))],
-      [1, fault("seat crash", () => agent.startSeat())],
+      [agent.owesAnswer ? 20 : 1, fault("seat crash", () => agent.startSeat())],
       [2, fault("channel crash", () => network.killChannel(share))],
       [2, fault("checkpoint", () => setting.cue("checkpoint"))],
       [1, fault("full disk", () => this.fillDisk(true))],

@@ -7,7 +7,7 @@ import { Stage } from "./stage";
 import { Witness } from "./witness";
 
 const FIRST = Number(process.env.PLANSEAT_FIRST_SEED ?? 1);
-const SEEDS = Number(process.env.PLANSEAT_SEEDS ?? 40);
+const SEEDS = Number(process.env.PLANSEAT_SEEDS ?? 100);
 /** Many seeds at once keep both processes busy. */
 const SLOTS = 100;
 const MOST_FAILURES = 5;

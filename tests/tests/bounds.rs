@@ -94,3 +94,20 @@ fn no_write_brings_a_nul_into_a_plan() {
     assert!(!world.run(&["export", "--pending", "keep"]).text().contains('\0'));
     assert_eq!(world.run(&["export"]).text(), PLAN);
 }
+
+#[test]
+fn a_signal_holds_fifty_rejections_keeps_the_reasons_and_counts_the_rest() {
+    let steps: Vec<String> = (10..70).map(|number| format!("step{number}")).collect();
+    let (world, mut person) = World::with_plan(&steps.join("\n\n"));
+    let edits: Vec<_> = steps.iter().map(|step| json!({ "quote": step, "text": "done" })).collect();
+    let ids = world.verb("suggest", json!({ "edits": edits })).json()["ids"].take();
+    person.signal("suggestion.reject", json!({ "id": ids[0], "reason": "Not yet" }));
+    person.signal("suggestion.reject", json!({ "ids": ids.as_array().unwrap()[1..] }));
+    person.approve();
+    let signal = world.next_signal();
+    assert_eq!(signal["rejections"].as_array().unwrap().len(), 50);
+    assert_eq!(
+        json!([signal["rejections"][0]["reason"], signal["rejections_left_out"]]),
+        json!(["Not yet", 10])
+    );
+}

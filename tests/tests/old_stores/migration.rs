@@ -128,8 +128,9 @@ fn a_plan_that_cannot_be_read_keeps_its_rows_and_stops_no_other() {
         let rows =
             |table| strings(&database(&world), &format!("SELECT hex(entry) FROM {table} WHERE plan = 2"));
         let before = rows("log");
-        world.run(&["show", SECOND_PLAN]).refused("STORE_FAILED", 1);
         assert!(world.run(&["show", PLAN]).text().contains("Use Postgres 17."));
+        assert!(fs::read_to_string(world.home.join("channel.log")).unwrap().contains(SECOND_PLAN));
+        world.run(&["show", SECOND_PLAN]).refused("STORE_FAILED", 1);
         assert!(rows("entries") == before, "{damage}");
     }
 }

@@ -17,7 +17,8 @@ pub struct Board {
 impl Board {
     /// A new draft differs from an edited one in that its entry goes on to give it a name.
     pub fn tasks(&mut self, draft: &old::TaskDraft, entry: &[old::Event], out: &mut Events) {
-        let is_named = |event: &old::Event| matches!(event, old::Event::Board(board) if board.record.draft != self.board.record.draft);
+        let name = &self.board.record.draft;
+        let is_named = |event: &_| matches!(event, old::Event::Board(board) if board.record.draft != *name);
         if let Some(before) = self.draft.replace(draft.clone())
             && !entry.iter().any(is_named)
         {

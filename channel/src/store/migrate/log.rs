@@ -35,7 +35,7 @@ pub fn convert_logs(transaction: &impl Transaction) -> Result<(), StoreError> {
         transaction.run(sql!("SAVEPOINT one_plan"))?;
         match convert_log(transaction, key, last) {
             Err(error @ StoreError::Corrupt(_)) => {
-                tracing::warn!(plan = artifact, %error, "a plan could not be migrated, and is left as it was");
+                tracing::warn!(artifact, %error, "a plan could not be migrated, and is left as it was");
                 transaction.run(sql!("ROLLBACK TO one_plan"))?;
             }
             other => other?,

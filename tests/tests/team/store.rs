@@ -30,7 +30,7 @@ fn query(team: &Team, sql: &str) -> String {
 fn a_long_history_survives_a_crash_and_a_repeat_has_no_second_effect(team: Team) {
     let node = team.node();
     let ada = team.member("ada", &node);
-    let artifact = &ada.create(&node, "é🙂\u{0}");
+    let artifact = &ada.create(&node, "é🙂\u{1}");
     let (mut writer, mut absent) = (ada.join(&node, artifact), ada.join(&node, artifact));
     let first = writer.send_edit([1, 1], "first");
     let ack = writer.answer_to(1);

@@ -1,6 +1,6 @@
 //! Where a plan came from, and the texts that have left it or come back to it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,8 @@ use crate::{
     values::Source,
 };
 
+const EARLIER_ROUNDS: usize = 8;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     source: Source,
@@ -16,6 +18,8 @@ pub struct Origin {
     copies: BTreeSet<String>,
     successor: Option<String>,
     round: Round,
+    /// The few rounds before it, newest first.
+    earlier: VecDeque<Round>,
 }
 
 impl Origin {
@@ -29,7 +33,10 @@ impl Origin {
             OriginEvent::Titled(title) => self.source.title = Some(title.clone()),
             OriginEvent::Exported(digest) => drop(self.copies.insert(digest.clone())),
             OriginEvent::Succeeded(page) => self.successor = Some(page.clone()),
-            OriginEvent::Captured(round) => self.round = Round::clone(round),
+            OriginEvent::Captured(round) => {
+                self.earlier.push_front(std::mem::replace(&mut self.round, Round::clone(round)));
+                self.earlier.truncate(EARLIER_ROUNDS);
+            }
         }
     }
 
@@ -51,5 +58,10 @@ impl Origin {
 
     pub fn round(&self) -> &Round {
         &self.round
+    }
+
+    /// Newest first.
+    pub fn recent_rounds(&self) -> impl Iterator<Item = &Round> {
+        [&self.round].into_iter().chain(&self.earlier)
     }
 }

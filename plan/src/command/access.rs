@@ -96,6 +96,8 @@ impl PersonSignal {
             | Self::StopRun(_)
             | Self::ReviewRun(_)
             | Self::UndoRun(_)
+            | Self::RedoRun(_)
+            | Self::ReopenSuggestion(_)
             | Self::Approve(_)
             | Self::Reopen {}
             | Self::Breakdown { .. }

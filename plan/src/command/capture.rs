@@ -30,7 +30,7 @@ pub fn export(cx: Context<'_>, export: &Export) -> Checked<Exported> {
     let text = match export.pending {
         Pending::Keep => document.marked().into_owned(),
         Pending::Reject => document.clean().text().into(),
-        Pending::Accept => document.settling(&document.marks(), true).applied_to(&document.marked()),
+        Pending::Accept => document.all_accepted().applied_to(&document.marked()),
     };
     // Digest it as it will be read back.
     let format = cx.origin.source().format;
@@ -56,7 +56,9 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
         false => capture.text.clone(),
     };
     let digest = text::digest(&text);
-    let is_latest = document.versions().latest().is_some_and(|latest| latest.hash == digest);
+    // With a parent that is no version, the agent has seen what the person did since, and means the text.
+    let is_latest = document.versions().latest().is_some_and(|latest| latest.hash == digest)
+        && (matches!(parent, None | Some(TextRef::Version(_))) || document.clean().digest() == digest);
     let is_repeat = digest == round.digest
         && parent.is_none_or(
             |parent| matches!(parent, TextRef::Version(it) if it.number as usize <= round.version + 1),
@@ -104,7 +106,7 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
 
 fn merge(cx: Context<'_>, text: &str, parent: Option<TextRef<'_>>) -> Result<Written, CommandError> {
     let base: Cow<str> =
-        parent.map_or_else(|| view::round_text(&cx), |parent| cx.document.text_of(parent))?;
+        parent.map_or_else(|| default_parent(cx, text), |parent| cx.document.text_of(parent))?;
     let landing = Landing::Reviewed { prefix: "capture", step: "Captured a new version" };
     cx.write(Action::Change(Proposal::Capture { base: &base, text }, landing), None).map_err(|error| match error {
         CommandError::Refused(conflict) if conflict.code == Code::Conflict => {
@@ -117,6 +119,21 @@ fn merge(cx: Context<'_>, text: &str, parent: Option<TextRef<'_>>) -> Result<Wri
         }
         other => other,
     })
+}
+
+/// The text that the caller sent last. If another agent has sent one since, the caller may have started from
+/// any recent one: it is taken to be the one that is most like its own.
+fn default_parent<'a>(cx: Context<'a>, text: &str) -> Result<Cow<'a, str>, CommandError> {
+    let last = cx.origin.round();
+    if last.by.as_ref().is_none_or(|by| by == cx.me()) {
+        return view::round_text(cx.plan, last);
+    }
+    let texts: Result<Vec<_>, _> =
+        cx.plan.origin.recent_rounds().map(|it| view::round_text(cx.plan, it)).collect();
+    let distance = |parent: &Cow<str>| -> usize {
+        diff::replacements(parent, text).iter().map(|change| change.range.len() + change.text.len()).sum()
+    };
+    Ok(texts?.into_iter().min_by_key(distance).unwrap_or_default())
 }
 
 /// A capture answers what `revise` or the hook has shown to the same person's agent, and nothing else.
@@ -132,6 +149,7 @@ fn begin_round(tx: &mut Transaction<'_>, text: &str, digest: String, is_new: boo
     let head = Some(document.clean().text()).filter(|head| is_new && *head != text);
     let round = Round {
         version: document.versions().all().len().saturating_sub(1),
+        by: Some(tx.me().clone()),
         digest,
         unmerge: head.map(|head| Op::replacing(head.chars().count(), &diff::replacements(head, text))),
         runs: document.runs().all().len(),

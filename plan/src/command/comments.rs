@@ -63,7 +63,7 @@ pub fn add_as_agent(cx: Context<'_>, input: &AgentComment) -> Checked<Label> {
         CommentForm::OnQuote(quote) => {
             let (section, occurrence) = (input.section.clone(), input.occurrence);
             let edit = QuotedEdit { quote: quote.into(), text: String::new(), section, occurrence };
-            open(cx, id.clone(), cx.document.find_quotes(&[edit])?.pop().map(|found| found.range), text)
+            open(cx, id.clone(), cx.document.find_quotes(&[edit])?.pop().map(|(_, found)| found.range), text)
         }
     }?;
     then(|tx| {

@@ -1,18 +1,18 @@
 //! What the two steps of a command work with.
 
-use std::ops::Deref;
+use std::{ops::Deref, sync::Arc};
 
 use super::input::Caller;
 use crate::{
     document::{Action, Write, Written},
     error::CommandError,
-    event::{AgentChange, DeliveryChange, Event, RosterEvent, ThreadEvent},
+    event::{AgentChange, DeliveryChange, DocumentEvent, Edit, Event, RosterEvent, ThreadEvent},
     ids::{ActorId, MessageNumber, Time},
     plan::Plan,
     refusal::{Code, Refusal},
     roster::Agent,
     threads::Request,
-    values::{ActorKind, Role, VersionCause},
+    values::{ActorKind, RequestKind, Role, VersionCause},
     wire::Envelope,
 };
 
@@ -129,7 +129,10 @@ impl<'a> Context<'a> {
     /// Checks a write by the caller, which [`Transaction::land`] then makes.
     pub fn write(self, action: Action<'_>, request: Option<MessageNumber>) -> Result<Written, CommandError> {
         self.approval.check_editable()?;
-        self.document.write(&Write { by: self.me(), now: self.caller.now, request, action })
+        let asked =
+            request.and_then(|number| self.plan.threads.request(number)).map(|request| request.prompt);
+        let section = asked.filter(|it| it.kind == RequestKind::Task).and_then(|it| it.section.as_deref());
+        self.document.write(&Write { by: self.me(), now: self.caller.now, request, section, action })
     }
 }
 
@@ -198,7 +201,19 @@ impl<'a> Transaction<'a> {
 
     /// Makes a checked write. Gives it back without its events.
     pub fn land(&mut self, mut written: Written) -> Written {
-        self.emit_all(std::mem::take(&mut written.events));
+        let mut last_edit: Option<Arc<Edit>> = None;
+        for event in std::mem::take(&mut written.events) {
+            if let DocumentEvent::Edited(edit) = &event {
+                last_edit.replace(edit.clone()).inspect(|last| self.follow_up(last));
+            }
+            self.emit(event);
+        }
+        last_edit.inspect(|last| self.follow_up(last));
         written
+    }
+
+    /// Call after an edit and the events that came with it.
+    pub fn follow_up(&mut self, edit: &Edit) {
+        self.emit_all(self.document.after_edit(&edit.op));
     }
 }

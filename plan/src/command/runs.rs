@@ -110,13 +110,40 @@ pub fn undo(cx: Context<'_>, choice: &RunChoice) -> Checked {
     let undone: Vec<_> =
         involved.iter().map(|run| (run.number, cx.roster.agent(&run.actor).is_some())).collect();
     then(|tx| {
+        tx.make_version(VersionCause::Replaced);
         tx.land(written);
         for (number, by_seat) in undone {
             stop_for_person(tx, number);
-            tx.emit(DocumentEvent::Run(number, RunChange::Undone));
             if by_seat {
                 post::notify(tx, Notification::RunUndone(number));
             }
+        }
+    })
+}
+
+pub fn redo(cx: Context<'_>, choice: &RunChoice) -> Checked {
+    cx.approval.check_editable()?;
+    let run = chosen(cx, choice)?;
+    if !run.undone {
+        return then(|_| {});
+    }
+    let (number, actor) = (run.number, run.actor.clone());
+    let written = cx.write(Action::Redo(number), None)?;
+    let undo = Notification::RunUndone(number);
+    let unheard = cx.threads.queue().find(|(message, _)| message.notification() == Some(&undo));
+    let unheard = unheard.map(|(message, _)| message.number);
+    then(move |tx| {
+        tx.make_version(VersionCause::Replaced);
+        tx.land(written);
+        match (unheard, tx.roster.agent(&actor).map(|agent| agent.seat.undone_run)) {
+            (Some(message), _) => post::withdraw(tx, message),
+            (None, Some(heard)) => {
+                if heard == Some(number) {
+                    tx.change_agent(&actor, AgentChange::UndoneRun(None));
+                }
+                post::notify(tx, Notification::RunRedone(number));
+            }
+            (None, None) => {}
         }
     })
 }

@@ -1,6 +1,6 @@
 //! The commands that change the text. Who may write is decided here, and all else by the document.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::context::{Checked, Context, Transaction, then};
 use crate::{
@@ -24,10 +24,11 @@ pub fn type_in(cx: Context<'_>, revision: Revision, op: &Op) -> Checked {
     };
     cx.approval.check_editable()?;
     let op = cx.document.transformed(revision, op)?;
-    let edit = cx.document.editing(cx.me().clone(), op, Cause::Typed(client, seq), cx.caller.now);
+    let edit = Arc::new(cx.document.editing(cx.me().clone(), op, Cause::Typed(client, seq), cx.caller.now));
     then(move |tx| {
         tx.emit(DocumentEvent::Edited(edit.clone()));
         tx.emit_all(tx.document.after_typing(&edit.op));
+        tx.follow_up(&edit);
     })
 }
 
@@ -70,21 +71,40 @@ pub fn apply(cx: Context<'_>, input: &Apply) -> Checked<Applied> {
     })
 }
 
-pub fn decide(cx: Context<'_>, Decision { id, ids, reason }: Decision, verdict: SuggestionState) -> Checked {
+/// `verdict` is pending to take a decision back.
+pub fn decide(cx: Context<'_>, decision: Decision, verdict: SuggestionState) -> Checked {
+    let Decision { id, ids, reason, force } = decision;
     let reason = reason.filter(|reason| !reason.trim().is_empty());
     limits::check_message("the reason", reason.as_deref().unwrap_or_default())?;
+    let force = force == Some(true) && verdict == SuggestionState::Accepted;
+    let suggestions = cx.document.suggestions();
+    let may_be_closed = |id: &Label| {
+        verdict == SuggestionState::Pending
+            || (force
+                && suggestions.get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated))
+    };
     match (&id, &ids) {
-        (Some(id), _) => drop(cx.document.mark(id)?),
+        (Some(id), _) if !may_be_closed(id) => drop(cx.document.mark(id)?),
         (None, None) => return Err(Code::InvalidInput.because("payload: missing field `id`").into()),
         // Of several, someone else may just have settled a few.
-        (None, Some(_)) => {}
+        _ => {}
     }
     let ids: BTreeSet<Label> = id.into_iter().chain(ids.into_iter().flatten()).collect();
-    if cx.document.suggestions().open_count() == 0 {
+    if suggestions.open_count() == 0 && !ids.iter().any(may_be_closed) {
         return then(|_| {});
     }
-    let written = cx.write(Action::Decide { ids: &ids, verdict, reason: reason.as_deref() }, None)?;
-    then(|tx| drop(tx.land(written)))
+    let action = match verdict {
+        SuggestionState::Accepted => Action::Accept { ids: &ids, force },
+        SuggestionState::Pending => Action::Reopen(&ids),
+        _ => Action::Reject { ids: &ids, reason: reason.as_deref() },
+    };
+    let written = cx.write(action, None)?;
+    then(move |tx| {
+        if force {
+            tx.make_version(VersionCause::Replaced);
+        }
+        tx.land(written);
+    })
 }
 
 /// Brings back an earlier text as a new change, which is a run that can be undone.
@@ -95,6 +115,9 @@ pub fn restore(cx: Context<'_>, name: &str) -> Checked {
     let written =
         cx.write(Action::Change(Proposal::Restore(&cx.document.text_of(wanted)?), landing), None)?;
     then(|tx| {
+        if !written.events.is_empty() {
+            tx.make_version(VersionCause::Replaced);
+        }
         tx.land(written);
         tx.make_version(VersionCause::Restore);
     })

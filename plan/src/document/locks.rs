@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use ropey::Rope;
+use ropey::{Rope, RopeSlice};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     ids::{ActorId, Label, Time},
     limits,
     refusal::{Code, Refusal},
-    text::{self, Range, Replacement},
+    text::{self, Mapping, Range, Replacement},
 };
 
+/// Text that is typed further than this after a lock is not at the end of its section.
+const FURTHEST_GROWTH: usize = 2_000;
 const MARKER: (&str, &str) = ("[[planseat:keep ", "]]");
 
 /// It covers the whole lines that its anchor touches.
@@ -45,19 +47,50 @@ pub fn whole_lines(text: &Rope, range: Range) -> Range {
     Range::new(text.line_to_char(text.char_to_line(range.from)), after - usize::from(ends_line))
 }
 
+/// The lines that a lock holds. Blank ones at its ends are shared with whatever is written next to it.
+pub fn locked_lines(text: &Rope, anchor: Range) -> Range {
+    let mut lines = whole_lines(text, anchor);
+    lines.to -= text.chars_at(lines.to).reversed().take(lines.len()).take_while(|c| *c == '\n').count();
+    lines.from += text.chars_at(lines.from).take(lines.len()).take_while(|c| *c == '\n').count();
+    lines
+}
+
+fn heading_level(line: RopeSlice<'_>) -> Option<usize> {
+    let level = line.chars().take_while(|c| *c == '#').count();
+    ((1..=6).contains(&level) && line.get_char(level).is_none_or(char::is_whitespace)).then_some(level)
+}
+
+/// A lock on a whole section takes in the lines that the person adds at the section's end.
+pub fn grown_section(text: &Rope, anchor: Range, typed: &Mapping<'_>) -> Option<Range> {
+    let next = typed.splices().partition_point(|splice| splice.new.to <= anchor.to);
+    let new = typed.splices().get(next).map(|splice| splice.new).filter(|new| !new.is_empty())?;
+    if anchor.is_empty() || new.from > anchor.to + FURTHEST_GROWTH {
+        return None;
+    }
+    let lines = locked_lines(text, anchor);
+    let level = heading_level(text.line(text.char_to_line(lines.from)))?;
+    let (mut start, mut end) = (text.line_to_char(text.char_to_line(lines.to) + 1), None);
+    for line in text.lines_at(text.char_to_line(lines.to) + 1) {
+        if heading_level(line).is_some_and(|next| next <= level) {
+            break;
+        }
+        // The first `#` of a subsection's heading reads as the end of the section.
+        for (position, character) in (start..).zip(line.chars()).filter(|(_, c)| !c.is_whitespace()) {
+            if character != '#' && !new.contains(Range::sized(position, 1)) {
+                return None;
+            }
+            end = Some(position + 1);
+        }
+        start += line.len_chars();
+    }
+    Some(Range::new(anchor.from, end?))
+}
+
 impl Lock {
     /// Refuses changes to its lines. They must be in order.
     pub(super) fn check(&self, plan: &Rope, anchor: Range, changes: &[Replacement]) -> Result<(), Refusal> {
         let breaks_line = |character: Option<char>| character.is_none_or(|character| character == '\n');
-        // Blank lines at its ends are shared with whatever is written next to it.
-        let mut lines = whole_lines(plan, anchor);
-        lines.to -= plan
-            .slice(lines.from..lines.to)
-            .chars_at(lines.len())
-            .reversed()
-            .take_while(|c| *c == '\n')
-            .count();
-        lines.from += plan.slice(lines.from..lines.to).chars().take_while(|c| *c == '\n').count();
+        let lines = locked_lines(plan, anchor);
         let alters = |Replacement { range, text }: &Replacement| {
             let before = || text.chars().next_back().or_else(|| plan.get_char(range.from.checked_sub(1)?));
             let after = || text.chars().next().or_else(|| plan.get_char(range.to));

@@ -44,6 +44,17 @@ pub fn check_plain(what: &str, text: &str) -> Result<(), Refusal> {
     }
 }
 
+/// Refuses a mark whose halves hold delimiters that would make it read as something else.
+pub fn check_reads_back(mark: &str, old: &str, new: &str) -> Result<(), Refusal> {
+    let half = |bytes: &Option<Bytes>| bytes.clone().map_or("", |bytes| &mark[bytes]);
+    match scan(mark).as_slice() {
+        [found] if found.whole == (0..mark.len()) && [half(&found.old), half(&found.new)] == [old, new] => {
+            Ok(())
+        }
+        _ => check_plain("the new text", new).and(check_plain("the covered text", old)),
+    }
+}
+
 /// A trailer, with the mark before it if that is whole.
 #[derive(Clone, Debug)]
 pub struct Found<'a> {
@@ -57,6 +68,10 @@ pub struct Found<'a> {
 impl Found<'_> {
     pub fn is_whole(&self) -> bool {
         self.old.is_some() || self.new.is_some()
+    }
+
+    pub fn old_in<'a>(&self, text: &'a str) -> &'a str {
+        self.old.clone().map_or("", |old| &text[old])
     }
 
     /// The whole and its halves, in code points.
@@ -87,12 +102,19 @@ pub fn scan(text: &str) -> Vec<Found<'_>> {
 
 /// The text with the marks that have these ids rejected.
 pub fn without_marks(text: &str, is_suggestion: impl Fn(&str) -> bool) -> String {
-    let (mut clean, mut done) = (String::new(), 0);
-    for mark in scan(text).into_iter().filter(|mark| is_suggestion(mark.id)) {
-        clean.extend([&text[done..mark.whole.start], mark.old.map_or("", |old| &text[old])]);
-        done = mark.whole.end;
+    replace_marks(text, |mark| is_suggestion(mark.id).then(|| mark.old_in(text)))
+}
+
+/// A mark stays where `replacement` gives nothing for it.
+pub fn replace_marks<'a>(text: &str, replacement: impl Fn(&Found<'_>) -> Option<&'a str>) -> String {
+    let (mut replaced, mut done) = (String::new(), 0);
+    for mark in scan(text) {
+        if let Some(replacement) = replacement(&mark) {
+            replaced.extend([&text[done..mark.whole.start], replacement]);
+            done = mark.whole.end;
+        }
     }
-    clean + &text[done..]
+    replaced + &text[done..]
 }
 
 fn read_trailer(text: &str, start: usize) -> Option<(&str, &str, usize)> {

@@ -1,7 +1,7 @@
 //! Who wrote each character, in which run, and where runs' deletions lie.
 //!
-//! The text is shadowed by a list of spans. What a run deletes stays in the list as a tombstone that
-//! points into the log, so any run can be undone without replaying what came after it.
+//! The text is shadowed by a list of spans. What a run deletes stays in the list as a tombstone,
+//! which shows where the run worked and whose text an undo puts back.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     event::{Cause, Edit},
-    ids::{ActorId, Revision, RunNumber},
-    text::{Mapping, Range},
+    ids::{ActorId, RunNumber},
+    text::{Mapping, Range, Splice},
 };
 
 /// Spans per chunk. An edit touches one chunk, however long the plan is.
@@ -23,43 +23,32 @@ struct Credit {
     run: Option<RunNumber>,
 }
 
-/// Text that a run deleted. It is at `offset` in what the edit of `revision` removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tombstone {
-    pub run: RunNumber,
-    pub revision: Revision,
-    pub offset: usize,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "CompactSpan", into = "CompactSpan")]
 struct Span {
     len: usize,
     credit: Credit,
-    tombstone: Option<Box<Tombstone>>,
+    /// Such a span is a tombstone, and has no width.
+    deleted_by: Option<RunNumber>,
 }
 
-type CompactSpan = (usize, Option<u32>, Option<RunNumber>, Option<Box<Tombstone>>);
+type CompactSpan = (usize, Option<u32>, Option<RunNumber>, Option<RunNumber>);
 
 impl From<CompactSpan> for Span {
-    fn from((len, author, run, tombstone): CompactSpan) -> Self {
-        Self { len, credit: Credit { author, run }, tombstone }
+    fn from((len, author, run, deleted_by): CompactSpan) -> Self {
+        Self { len, credit: Credit { author, run }, deleted_by }
     }
 }
 
 impl From<Span> for CompactSpan {
     fn from(span: Span) -> Self {
-        (span.len, span.credit.author, span.credit.run, span.tombstone)
+        (span.len, span.credit.author, span.credit.run, span.deleted_by)
     }
 }
 
 impl Span {
     fn width(&self) -> usize {
-        if self.tombstone.is_some() { 0 } else { self.len }
-    }
-
-    fn deleted_by(&self) -> Option<RunNumber> {
-        self.tombstone.as_ref().map(|tombstone| tombstone.run)
+        if self.deleted_by.is_some() { 0 } else { self.len }
     }
 }
 
@@ -93,17 +82,11 @@ impl Chunk {
 
     fn merge_neighbours(&mut self) {
         self.spans.dedup_by(|next, last| {
-            let alike = next.credit == last.credit && next.tombstone.is_none() && last.tombstone.is_none();
+            let alike = next.credit == last.credit && next.deleted_by == last.deleted_by;
             last.len += if alike { next.len } else { 0 };
             alike
         });
     }
-}
-
-/// One step of undoing: text to remove, or a tombstone's text to put back at a point.
-pub enum Reversal {
-    Remove(Range),
-    Restore { at: usize, len: usize, tombstone: Tombstone },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -157,7 +140,7 @@ impl Provenance {
 
     pub(super) fn follow(&mut self, edit: &Edit, mapping: &Mapping<'_>) {
         let (run, deleted_by_runs) = match &edit.cause {
-            Cause::Undid(runs) => return self.undo(runs),
+            Cause::Undid(runs) => return self.undo(runs, mapping),
             Cause::Typed(..) => (None, &[][..]),
             Cause::Wrote(run) => (*run, &[][..]),
             Cause::Settled(deleted) => (None, &deleted[..]),
@@ -167,23 +150,17 @@ impl Provenance {
             self.authors.push(edit.by.clone());
             self.authors.len() - 1
         });
-        let mut offset = 0;
         for splice in mapping.splices() {
             let at = splice.new.from;
             // Inserting first puts the new text right after what it replaces, not after older tombstones.
             self.insert(at + splice.old.len(), splice.new.len(), Credit { author: Some(author as u32), run });
-            let mut remove = |len: usize, run: Option<_>| {
-                let tombstone = run.map(|run| Tombstone { run, revision: edit.revision, offset });
-                self.remove(Range::sized(at, len), tombstone);
-                offset += len;
-            };
             let mut done = splice.old.from;
             while let Some((range, run)) = deleted_by_runs.next_if(|(range, _)| range.to <= splice.old.to) {
-                remove(range.from - done, None);
-                remove(range.len(), Some(*run));
+                self.remove(Range::sized(at, range.from - done), None);
+                self.remove(Range::sized(at, range.len()), Some(*run));
                 done = range.to;
             }
-            remove(splice.old.to - done, run);
+            self.remove(Range::sized(at, splice.old.to - done), run);
         }
     }
 
@@ -194,27 +171,22 @@ impl Provenance {
         }
         let (chunk, start) = self.seek(position);
         let index = chunk.cut(position - start);
-        chunk.spans.insert(index, Span { len, credit, tombstone: None });
+        chunk.spans.insert(index, Span { len, credit, deleted_by: None });
         chunk.width += len;
         self.rebalance();
     }
 
-    /// With a tombstone, the text can be restored later.
-    fn remove(&mut self, range: Range, mut tombstone: Option<Tombstone>) {
+    /// What a run removes leaves a tombstone.
+    fn remove(&mut self, range: Range, run: Option<RunNumber>) {
         let mut left = range.len();
         while left > 0 {
             let (chunk, start) = self.seek(range.from + 1);
             let offset = range.from - start;
             let taken = left.min(chunk.width - offset);
             let (first, end) = (chunk.cut(offset), chunk.cut(offset + taken));
-            for span in chunk.spans[first..end].iter_mut().filter(|span| span.tombstone.is_none()) {
-                match &mut tombstone {
-                    Some(tombstone) => {
-                        span.tombstone = Some(Box::new(*tombstone));
-                        tombstone.offset += span.len;
-                    }
-                    None => span.len = 0,
-                }
+            for span in chunk.spans[first..end].iter_mut().filter(|span| span.deleted_by.is_none()) {
+                span.deleted_by = run;
+                span.len = if run.is_some() { span.len } else { 0 };
             }
             chunk.spans.retain(|span| span.len > 0);
             chunk.width -= taken;
@@ -273,7 +245,7 @@ impl Provenance {
             return footprints;
         }
         for (range, span) in self.placed() {
-            let Some(run) = span.deleted_by().or(span.credit.run).filter(|run| runs.contains(run)) else {
+            let Some(run) = span.deleted_by.or(span.credit.run).filter(|run| runs.contains(run)) else {
                 continue;
             };
             let ranges = footprints.entry(run).or_default();
@@ -291,47 +263,47 @@ impl Provenance {
         let ours = |run: Option<RunNumber>| run.is_some_and(|run| runs.contains(&run));
         let spans: Vec<&Span> = self.placed().map(|(_, span)| span).collect();
         let mut found: BTreeSet<RunNumber> =
-            spans.iter().filter(|span| ours(span.credit.run)).filter_map(|span| span.deleted_by()).collect();
+            spans.iter().filter(|span| ours(span.credit.run)).filter_map(|span| span.deleted_by).collect();
         let later = |run: &RunNumber, than: Option<RunNumber>| Some(*run) > than;
         let stretches: Vec<&Span> = (spans
-            .chunk_by(|a, b| a.credit.run == b.credit.run && a.deleted_by() == b.deleted_by()))
+            .chunk_by(|a, b| a.credit.run == b.credit.run && a.deleted_by == b.deleted_by))
         .map(|alike| alike[0])
         .collect();
         for window in stretches.windows(3) {
             let &[before, middle, after] = window else { continue };
-            if ours(before.credit.run) && before.credit.run == after.credit.run && middle.tombstone.is_none()
+            if ours(before.credit.run) && before.credit.run == after.credit.run && middle.deleted_by.is_none()
             {
                 found.extend(middle.credit.run.filter(|run| later(run, before.credit.run)));
             }
-            if ours(middle.deleted_by()) && before.deleted_by() == after.deleted_by() {
-                found.extend(before.deleted_by().filter(|run| later(run, middle.deleted_by())));
+            if ours(middle.deleted_by) && before.deleted_by == after.deleted_by {
+                found.extend(before.deleted_by.filter(|run| later(run, middle.deleted_by)));
             }
         }
         &found - runs
     }
 
-    /// What undoing these runs does to the text, in order.
-    pub fn reversal(&self, runs: &BTreeSet<RunNumber>) -> Vec<Reversal> {
-        let step = |(range, span): (Range, &Span)| match (
-            &span.tombstone,
-            span.credit.run.is_some_and(|run| runs.contains(&run)),
-        ) {
-            (None, true) => Some(Reversal::Remove(range)),
-            (Some(tombstone), false) if runs.contains(&tombstone.run) => {
-                Some(Reversal::Restore { at: range.from, len: span.len, tombstone: **tombstone })
-            }
-            _ => None,
-        };
-        self.placed().filter_map(step).collect()
-    }
-
-    /// Follows the text through [`Self::reversal`]. Restored text is its first author's again.
-    fn undo(&mut self, runs: &[RunNumber]) {
+    /// What an undo puts back is its first author's again, and what it leaves is no longer the runs'.
+    fn undo(&mut self, runs: &[RunNumber], mapping: &Mapping<'_>) {
+        let ours = |run: Option<RunNumber>| run.is_some_and(|run| runs.contains(&run));
+        let deleted: Vec<(usize, usize, Credit)> = (self.placed())
+            .filter(|(_, span)| ours(span.deleted_by) && !ours(span.credit.run))
+            .map(|(range, span)| (range.from, span.len, span.credit))
+            .collect();
         let Flat(authors, mut spans) = std::mem::take(self).into();
-        spans.retain(|span| !span.credit.run.is_some_and(|run| runs.contains(&run)));
-        for span in &mut spans {
-            span.tombstone.take_if(|tombstone| runs.contains(&tombstone.run));
-        }
+        spans.retain(|span| !ours(span.deleted_by));
+        spans.iter_mut().filter(|span| ours(span.credit.run)).for_each(|span| span.credit.run = None);
         *self = Flat(authors, spans).into();
+        for Splice { old, new, .. } in mapping.splices() {
+            self.remove(Range::sized(new.from, old.len()), None);
+            // A merge may put a block back on the other side of a blank line.
+            let near = &deleted[deleted.partition_point(|(at, ..)| at + 2 < old.from)..];
+            let (mut done, mut last) = (new.from, Credit::default());
+            for &(_, len, credit) in near.iter().take_while(|(at, ..)| *at <= old.to + 2) {
+                let len = len.min(new.to - done);
+                self.insert(done, len, credit);
+                (done, last) = (done + len, credit);
+            }
+            self.insert(done, new.to - done, last);
+        }
     }
 }

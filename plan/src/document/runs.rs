@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    event::RunChange,
-    ids::{ActorId, Label, MessageNumber, RunNumber, Time},
+    event::{Cause, Edit, RunChange},
+    ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
     refusal::{Code, Refusal},
     values::{RunState, Step},
 };
@@ -25,7 +25,13 @@ pub struct Run {
     pub removed_sections: Vec<String>,
     pub reviewed: bool,
     pub undone: bool,
+    /// What its last undo or redo did: how many places it changed, and the text that it had to leave.
+    pub reverted: Option<(usize, Vec<String>)>,
     pub at: Time,
+    /// The first and last of each unbroken series of its edits since it was last undone.
+    pub(super) edits: Vec<[Revision; 2]>,
+    /// The edit that last undid it.
+    pub(super) undone_at: Option<Revision>,
 }
 
 impl Run {
@@ -80,7 +86,10 @@ impl Runs {
             removed_sections,
             reviewed,
             undone,
+            reverted: None,
             at,
+            edits: Vec::new(),
+            undone_at: None,
         });
         self.change(number, RunChange::State(state));
     }
@@ -98,6 +107,8 @@ impl Runs {
             }
             RunChange::Reviewed => run.reviewed = true,
             RunChange::Undone => (run.undone, run.reviewed) = (true, true),
+            RunChange::Reverted { changes, kept } => run.reverted = Some((changes, kept)),
+            RunChange::Redone => run.undone = false,
         }
         self.working.remove(&number);
         self.unreviewed.remove(&number);
@@ -105,6 +116,25 @@ impl Runs {
             self.working.insert(number);
         } else if run.awaits_review() {
             self.unreviewed.insert(number);
+        }
+    }
+
+    pub(super) fn note_edit(&mut self, Edit { revision, cause, .. }: &Edit) {
+        match cause {
+            Cause::Wrote(Some(number)) => {
+                let Some(run) = self.all.get_mut(number.index()) else { return };
+                match run.edits.last_mut() {
+                    Some([_, last]) if last.next() == *revision => *last = *revision,
+                    _ => run.edits.push([*revision; 2]),
+                }
+            }
+            Cause::Undid(numbers) => {
+                for number in numbers {
+                    let Some(run) = self.all.get_mut(number.index()) else { continue };
+                    (run.edits, run.undone_at) = (Vec::new(), Some(*revision));
+                }
+            }
+            Cause::Wrote(None) | Cause::Typed(..) | Cause::Settled(_) => {}
         }
     }
 

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     error::CommandError,
-    event::{AnchorKey, DocumentEvent, Edit},
+    event::{AnchorKey, Cause, DocumentEvent, Edit},
     ids::{ActorId, Label, MessageNumber, Revision, Stamp, Time},
     refusal::{Code, Refusal},
     text::{self, Mapping, Op, Range, coalesce},
@@ -35,6 +35,8 @@ pub struct Document {
     text: Rope,
     revision: Revision,
     stamp: Stamp,
+    /// The last edit was a client's own.
+    was_typed: bool,
     /// The most code points that the text has ever had.
     longest: usize,
     provenance: Provenance,
@@ -63,9 +65,10 @@ impl Document {
             DocumentEvent::Snapshot(_) => self.note_snapshot(position),
             DocumentEvent::Anchored(key, range) => self.anchors.set(key.clone(), *range),
             DocumentEvent::Suggested(new) => {
-                let anchor = self.suggestions.add(*new.clone(), at);
+                let anchor = self.suggestions.add(*new.clone(), &self.text, at);
                 self.place_suggestion(&new.id, Some(anchor));
             }
+            DocumentEvent::Outdated(id, is_outdated) => self.suggestions.set_outdated(id, *is_outdated),
             DocumentEvent::Damaged(id) => self.suggestions.set_state(id, SuggestionState::Damaged),
             DocumentEvent::Copied { id, pieces } => {
                 let anchor = self.anchors.get(&AnchorKey::Suggestion(id.clone()));
@@ -73,7 +76,7 @@ impl Document {
                 self.place_suggestion(id, anchor);
             }
             DocumentEvent::Settled(id, verdict) => {
-                self.suggestions.set_state(id, *verdict);
+                self.suggestions.settle(id, *verdict, self.revision, self.was_typed);
                 self.place_suggestion(id, None);
             }
             DocumentEvent::Rejected(rejection) => self.suggestions.add_rejection(*rejection.clone(), at),
@@ -96,15 +99,18 @@ impl Document {
     }
 
     fn edit(&mut self, edit: &Arc<Edit>) {
+        let mapping = Mapping::of(&edit.op);
+        let touched = self.anchors.follow(&self.text, &mapping);
         edit.op.apply(&mut self.text);
+        self.was_typed = matches!(edit.cause, Cause::Typed(..));
         (self.revision, self.stamp) = (edit.revision, edit.stamp);
         self.longest = self.longest.max(edit.op.target_len());
         self.clean = CleanCache::default();
-        let mapping = Mapping::of(&edit.op);
         self.provenance.follow(edit, &mapping);
-        for (key, before) in self.anchors.follow(&mapping) {
+        self.runs.note_edit(edit);
+        for (key, before) in touched {
             if let AnchorKey::Suggestion(id) = &key {
-                let anchor = self.suggestions.follow(id, before, &mapping);
+                let anchor = self.suggestions.follow(id, before, &mapping, self.was_typed);
                 self.place_suggestion(id, anchor);
             }
         }
@@ -150,6 +156,10 @@ impl Document {
         self.stamp
     }
 
+    pub(super) fn was_typed(&self) -> bool {
+        self.was_typed
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.text.len_chars()
     }
@@ -179,12 +189,16 @@ impl Document {
         &self.versions
     }
 
+    pub(super) fn anchors(&self) -> &Anchors {
+        &self.anchors
+    }
+
     pub(crate) fn anchor_of(&self, message: MessageNumber) -> Option<Range> {
         self.anchors.get(&AnchorKey::Message(message))
     }
 
     pub(crate) fn clean(&self) -> &Clean {
-        self.clean.get_or_make(|| Clean::new(&self.text, &self.settling(&self.marks(), false)))
+        self.clean.get_or_make(|| Clean::new(&self.text, &self.rejecting(&self.marks())))
     }
 
     /// The text with its suggestions' markup, in one piece.
@@ -228,18 +242,9 @@ impl Document {
         }
     }
 
-    /// The operation that settles these suggestions. A damaged one is always discarded.
-    pub(crate) fn settling(&self, marks: &[Mark<'_>], accept: bool) -> Op {
-        let mut deleted: Vec<Range> = Vec::new();
-        for Mark { suggestion, layout } in marks {
-            deleted.extend(layout.markup.iter().chain(&layout.copies));
-            if accept && !suggestion.is_damaged() {
-                deleted.extend(&layout.covered);
-            } else {
-                // Where the arrow between the halves is gone, what is typed there lies in both.
-                deleted.extend(layout.new.into_iter().flat_map(|new| new.without(layout.old)));
-            }
-        }
+    /// The operation that takes these suggestions out, and leaves their old text.
+    pub(crate) fn rejecting(&self, marks: &[Mark<'_>]) -> Op {
+        let mut deleted: Vec<Range> = marks.iter().flat_map(|mark| mark.layout.without_old()).collect();
         deleted.sort_unstable();
         Op::deleting(self.len(), coalesce(deleted))
     }

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     event::{NewSuggestion, Rejection},
-    ids::{ActorId, Label, MessageNumber, RunNumber, Time},
-    text::{Edges, Mapping, Range},
+    ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
+    text::{self, Edges, Mapping, Range},
     values::{SuggestionKind, SuggestionState},
 };
+
+/// More than this before a suggestion is no retyping of its old text.
+const LONGEST_LEAD: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
@@ -23,6 +27,15 @@ pub struct Suggestion {
     pub request: Option<MessageNumber>,
     pub run: Option<RunNumber>,
     pub at: Time,
+    /// It is open, and the person has rewritten its old text so that it no longer fits.
+    pub is_outdated: bool,
+    /// Its halves as they were proposed. They are dropped once nothing can ask for them.
+    pub(super) original: String,
+    pub(super) proposal: String,
+    /// The edit that closed it.
+    pub(super) settled_at: Option<Revision>,
+    /// That edit was the person's deleting it with the text around it, which an undo or a paste takes back.
+    pub(super) was_deleted: bool,
     /// Counted from the start of its anchor, so that an edit elsewhere only moves that.
     layout: Layout,
     /// How many pieces and code points its markup has while it is whole.
@@ -38,8 +51,8 @@ pub struct Layout {
     pub new: Option<Range>,
     /// The characters of its delimiters and trailer.
     pub markup: Vec<Range>,
-    /// The characters that it first covered. Only these go when it is accepted.
-    pub covered: Vec<Range>,
+    /// What has been typed right before it. Keys that were on their way when it was made land there.
+    pub lead: Range,
     /// The markup and the new halves of its copies, which go when it is discarded.
     pub copies: Vec<Range>,
 }
@@ -52,8 +65,8 @@ pub struct Mark<'a> {
 
 impl Layout {
     fn ranges(&mut self) -> impl Iterator<Item = &mut Range> {
-        let Self { range, old, new, markup, covered, copies } = self;
-        [range].into_iter().chain(old).chain(new).chain(markup).chain(covered).chain(copies)
+        let Self { range, old, new, markup, lead, copies } = self;
+        [range, lead].into_iter().chain(old).chain(new).chain(markup).chain(copies)
     }
 
     fn placed_at(mut self, start: usize) -> Self {
@@ -70,14 +83,24 @@ impl Layout {
         anchor
     }
 
-    fn follow(&mut self, mapping: &Mapping<'_>) {
+    fn follow(&mut self, mapping: &Mapping<'_>, is_typed: bool) {
         self.range = mapping.range(self.range, Edges::Closed);
+        let lead = mapping.range(self.lead, if is_typed { Edges::Open } else { Edges::Closed });
+        let stands = lead.to == self.range.from && (is_typed || lead.len() == self.lead.len());
+        self.lead = if stands && lead.len() <= LONGEST_LEAD { lead } else { Range::at(self.range.from) };
         for half in [&mut self.old, &mut self.new].into_iter().flatten() {
             *half = mapping.range(*half, Edges::Open);
         }
-        for pieces in [&mut self.markup, &mut self.covered, &mut self.copies] {
+        for pieces in [&mut self.markup, &mut self.copies] {
             *pieces = mapping.pieces(pieces);
         }
+    }
+
+    /// All that goes when it is rejected.
+    pub fn without_old(&self) -> impl Iterator<Item = Range> {
+        // Where the arrow between the halves is gone, what is typed there lies in both.
+        let new = self.new.into_iter().flat_map(|new| new.without(self.old));
+        self.markup.iter().chain(&self.copies).copied().chain(new)
     }
 
     fn markup_size(&self) -> (usize, usize) {
@@ -94,6 +117,13 @@ impl Suggestion {
         self.state == SuggestionState::Damaged
     }
 
+    /// What puts it at another place.
+    pub(super) fn placed(&self, range: Range, old: Option<Range>, new: Option<Range>) -> NewSuggestion {
+        let (id, author, actor) = (self.id.clone(), self.author.clone(), self.actor.clone());
+        let (proposed, request, run) = (self.proposed.clone(), self.request, self.run);
+        NewSuggestion { id, author, actor, range, old, new, proposed, request, run }
+    }
+
     pub(super) fn at(&self, anchor: Range) -> Mark<'_> {
         Mark { suggestion: self, layout: self.layout.clone().placed_at(anchor.from) }
     }
@@ -107,22 +137,49 @@ pub struct Suggestions {
     open: usize,
     /// The pending ones whose markup an edit has just broken.
     broken: BTreeSet<Label>,
-    rejections: Vec<(Rejection, Time)>,
+    rejections: Vec<Option<(Rejection, Time)>>,
 }
 
 impl Suggestions {
-    pub(super) fn add(&mut self, suggestion: NewSuggestion, at: Time) -> Range {
+    pub(super) fn add(&mut self, suggestion: NewSuggestion, text: &Rope, at: Time) -> Range {
         let NewSuggestion { id, author, actor, range, old, new, proposed, request, run } = suggestion;
-        let markup = range.without(old.into_iter().chain(new));
-        let covered = old.into_iter().filter(|old| !old.is_empty()).collect();
-        let mut layout = Layout { range, old, new, markup, covered, copies: Vec::new() };
+        let (markup, lead) = (range.without(old.into_iter().chain(new)), Range::at(range.from));
+        let mut layout = Layout { range, old, new, markup, lead, copies: Vec::new() };
         let (anchor, markup_size) = (layout.anchor(), layout.markup_size());
-        let (kind, state) = (SuggestionKind::of(old.is_some(), new.is_some()), SuggestionState::Pending);
+        let [original, proposal] = [old, new].map(|half| text::slice(text, half.unwrap_or_default()));
+        let mut suggestion = Suggestion {
+            id: id.clone(),
+            author,
+            actor,
+            kind: SuggestionKind::of(old.is_some(), new.is_some()),
+            state: SuggestionState::Pending,
+            proposed,
+            request,
+            run,
+            at,
+            is_outdated: false,
+            original,
+            proposal,
+            settled_at: None,
+            was_deleted: false,
+            layout,
+            markup_size,
+        };
+        if let Some(known) = self.by_id.remove(&*id.as_text()) {
+            self.open -= usize::from(known.is_open());
+            self.broken.remove(&id);
+            if !known.is_open() {
+                let rejection =
+                    self.rejections.iter_mut().rfind(|it| it.as_ref().is_some_and(|it| it.0.id == id));
+                rejection.map(Option::take);
+            }
+            (suggestion.at, suggestion.is_outdated) = (known.at, known.is_outdated);
+            if !known.original.is_empty() || !known.proposal.is_empty() {
+                (suggestion.original, suggestion.proposal) = (known.original, known.proposal);
+            }
+        }
         self.open += 1;
-        self.by_id.insert(
-            id.to_string(),
-            Suggestion { id, author, actor, kind, state, proposed, request, run, at, layout, markup_size },
-        );
+        self.by_id.insert(id.to_string(), suggestion);
         anchor
     }
 
@@ -137,16 +194,25 @@ impl Suggestions {
         let layout = &mut self.by_id.get_mut(&*id.as_text())?.layout;
         *layout = match anchor {
             Some(anchor) => std::mem::take(layout).placed_at(anchor.from),
-            None => Layout { range: Range::at(pieces.last()?.to), ..Layout::default() },
+            None => {
+                let range = Range::at(pieces.last()?.to);
+                Layout { range, lead: range, ..Layout::default() }
+            }
         };
         layout.copies.extend(pieces);
         Some(layout.anchor())
     }
 
-    pub(super) fn follow(&mut self, id: &Label, anchor: Range, mapping: &Mapping<'_>) -> Option<Range> {
+    pub(super) fn follow(
+        &mut self,
+        id: &Label,
+        anchor: Range,
+        mapping: &Mapping<'_>,
+        is_typed: bool,
+    ) -> Option<Range> {
         let suggestion = self.by_id.get_mut(&*id.as_text())?;
         let mut layout = std::mem::take(&mut suggestion.layout).placed_at(anchor.from);
-        layout.follow(mapping);
+        layout.follow(mapping, is_typed);
         if suggestion.state == SuggestionState::Pending && layout.markup_size() != suggestion.markup_size {
             self.broken.insert(id.clone());
         }
@@ -160,13 +226,25 @@ impl Suggestions {
         suggestion.state = state;
         self.open += usize::from(suggestion.is_open());
         self.broken.remove(id);
-        if !suggestion.is_open() {
-            suggestion.layout = Layout::default();
+    }
+
+    pub(super) fn settle(&mut self, id: &Label, state: SuggestionState, revision: Revision, is_typed: bool) {
+        self.set_state(id, state);
+        let Some(suggestion) = self.by_id.get_mut(&*id.as_text()) else { return };
+        (suggestion.layout, suggestion.is_outdated) = Default::default();
+        (suggestion.settled_at, suggestion.was_deleted) = (Some(revision), is_typed);
+        let may_be_undone = state == SuggestionState::Accepted && suggestion.run.is_some();
+        if !may_be_undone && !suggestion.was_deleted && state != SuggestionState::Outdated {
+            (suggestion.original, suggestion.proposal) = Default::default();
         }
     }
 
+    pub(super) fn set_outdated(&mut self, id: &Label, is_outdated: bool) {
+        self.by_id.get_mut(&*id.as_text()).into_iter().for_each(|it| it.is_outdated = is_outdated);
+    }
+
     pub(super) fn add_rejection(&mut self, rejection: Rejection, at: Time) {
-        self.rejections.push((rejection, at));
+        self.rejections.push(Some((rejection, at)));
     }
 
     /// Open or settled.
@@ -191,8 +269,20 @@ impl Suggestions {
         self.broken.iter()
     }
 
-    /// Oldest first.
-    pub fn rejections(&self) -> &[(Rejection, Time)] {
+    pub(super) fn accepted_of(&self, run: RunNumber) -> impl Iterator<Item = &Suggestion> {
+        self.by_id.values().filter(move |it| it.run == Some(run) && it.state == SuggestionState::Accepted)
+    }
+
+    /// Those that an undo of the run closed. A person's own Reject leaves a rejection on record.
+    pub(super) fn undone_of(&self, run: RunNumber) -> impl Iterator<Item = &Suggestion> {
+        let by_hand: BTreeSet<&Label> = self.rejections.iter().flatten().map(|(it, _)| &it.id).collect();
+        let rejected =
+            self.by_id.values().filter(|it| it.state == SuggestionState::Rejected && !it.was_deleted);
+        rejected.filter(move |it| it.run == Some(run) && !by_hand.contains(&it.id))
+    }
+
+    /// Oldest first. One that the person took back leaves a gap, so that the others keep their places.
+    pub fn rejections(&self) -> &[Option<(Rejection, Time)>] {
         &self.rejections
     }
 }

@@ -3,17 +3,16 @@
 use std::{
     collections::BTreeMap,
     hash::{DefaultHasher, Hash, Hasher},
-    sync::Arc,
 };
 
-use super::{markup, state::Document};
+use super::{locks::grown_section, markup, state::Document, suggestions::Suggestion};
 use crate::{
     error::CommandError,
-    event::{Cause, DocumentEvent, Edit, NewSuggestion},
+    event::{AnchorKey, Cause, DocumentEvent, Edit, NewSuggestion},
     ids::{ActorId, Label, Revision, Stamp, Time},
     limits,
     refusal::{Code, Refusal},
-    text::{self, CodePoints, Op, Range, markdown::Outline},
+    text::{self, CodePoints, Mapping, Op, Range, markdown::Outline},
     values::SuggestionState,
 };
 
@@ -88,7 +87,7 @@ impl Document {
     }
 
     /// An operation on the head, as the next revision.
-    pub(crate) fn editing(&self, by: ActorId, op: Op, cause: Cause, now: Time) -> Arc<Edit> {
+    pub(crate) fn editing(&self, by: ActorId, op: Op, cause: Cause, now: Time) -> Edit {
         let mut removed = String::new();
         for splice in op.splices().iter().filter(|splice| !splice.old.is_empty()) {
             removed.extend(self.text().slice(splice.old.from..splice.old.to).chunks());
@@ -96,7 +95,7 @@ impl Document {
         let mut hasher = DefaultHasher::new();
         (self.stamp().0, now.0, op.target_len()).hash(&mut hasher);
         let stamp = Stamp(hasher.finish() as u32);
-        Arc::new(Edit { revision: self.revision().next(), stamp, by, op, removed, cause })
+        Edit { revision: self.revision().next(), stamp, by, op, removed, moves: Vec::new(), cause }
     }
 
     /// What follows from a client's operation, which must be the last one applied.
@@ -110,7 +109,25 @@ impl Document {
         broken.chain(self.copies_in(op)).chain(snapshot).collect()
     }
 
-    /// A copy is complete when the last character of its trailer arrives.
+    /// What follows from any edit, which must be the last one applied, once the events that came with it are.
+    pub(crate) fn after_edit(&self, op: &Op) -> Vec<DocumentEvent> {
+        let mapping = Mapping::of(op);
+        let mut anchored = self.anchors().returned(self.text(), &mapping);
+        if self.was_typed() && self.lock_count() > 0 {
+            let grown = |(key, anchor): (&AnchorKey, Range)| match key {
+                AnchorKey::Lock(_) => Some((key.clone(), grown_section(self.text(), anchor, &mapping)?)),
+                _ => None,
+            };
+            anchored.splice(0..0, self.anchors().iter().filter_map(grown));
+        }
+        // The order of the anchors in memory is no part of the state.
+        anchored.sort_by(|a, b| a.0.cmp(&b.0));
+        let anchored = anchored.into_iter().map(|(key, range)| DocumentEvent::Anchored(key, range));
+        anchored.chain(self.newly_outdated(&mapping)).collect()
+    }
+
+    /// A copy is complete when the last character of its trailer arrives. The first copy of a deleted
+    /// suggestion is that suggestion again.
     fn copies_in(&self, op: &Op) -> Vec<DocumentEvent> {
         if self.suggestions().is_empty() {
             return Vec::new();
@@ -131,9 +148,18 @@ impl Document {
         let text = self.slice(Range::new(0, last.to));
         let mut positions = CodePoints::new(&text);
         let mut copies: BTreeMap<&str, Vec<Range>> = BTreeMap::new();
+        let mut returned = BTreeMap::new();
         for found in markup::scan(&text).into_iter().filter(is_known) {
-            let (range, old, _) = found.ranges(&mut positions);
+            let (range, old, new) = found.ranges(&mut positions);
             if !Range::new(range.to - 1, range.to).overlaps_any(&inserted) {
+                continue;
+            }
+            let deleted = self.suggestions().get(found.id).filter(|it| self.is_deleted(it));
+            if let Some(suggestion) = deleted.filter(|_| found.is_whole() && !range.overlaps_any(&anchored))
+                && !returned.contains_key(found.id)
+            {
+                returned
+                    .insert(found.id, DocumentEvent::Suggested(suggestion.placed(range, old, new).into()));
                 continue;
             }
             let pieces = copies.entry(found.id).or_default();
@@ -147,9 +173,15 @@ impl Document {
                 pieces.extend(range.without(old));
             }
         }
-        copies
-            .into_iter()
-            .map(|(id, pieces)| DocumentEvent::Copied { id: Label::Text(id.into()), pieces })
-            .collect()
+        let copied = |(id, pieces): (&str, _)| DocumentEvent::Copied { id: Label::Text(id.into()), pieces };
+        returned.into_values().chain(copies.into_iter().map(copied)).collect()
+    }
+
+    /// Whether the person has deleted all its markup, just now or before.
+    fn is_deleted(&self, suggestion: &Suggestion) -> bool {
+        match self.mark(&suggestion.id) {
+            Ok(mark) => !suggestion.is_damaged() && mark.layout.markup.is_empty(),
+            Err(_) => suggestion.was_deleted,
+        }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ids::{ActorId, ClientId, Label, MessageNumber, Revision, RunNumber, Stamp},
-    text::{Op, Range},
+    text::{Op, Range, merge::Move},
     values::{RunState, Step, SuggestionState, VersionCause},
 };
 
@@ -19,7 +19,10 @@ pub enum DocumentEvent {
     /// The whole text, so that old revisions need not be rebuilt from far away.
     Snapshot(String),
     Anchored(AnchorKey, Range),
+    /// With an id that is known, that suggestion has moved or is open again.
     Suggested(Box<NewSuggestion>),
+    /// Whether the person has rewritten its old text so that it no longer fits.
+    Outdated(Label, bool),
     /// An edit broke its markup.
     Damaged(Label),
     /// An edit copied its markup. `pieces` go when it is discarded.
@@ -53,7 +56,7 @@ pub enum DocumentEvent {
 }
 
 /// What an anchor holds the place of.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AnchorKey {
     Message(MessageNumber),
@@ -72,6 +75,9 @@ pub struct Edit {
     /// All that it deleted, end to end, which makes it reversible.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub removed: String,
+    /// What it deletes and inserts again unchanged, in the order of the text before it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Move>,
     pub cause: Cause,
 }
 
@@ -126,4 +132,11 @@ pub enum RunChange {
     },
     Reviewed,
     Undone,
+    /// What its undo or redo did: how many places it changed, and the text that it left because someone
+    /// had rewritten it.
+    Reverted {
+        changes: usize,
+        kept: Vec<String>,
+    },
+    Redone,
 }

@@ -105,6 +105,9 @@ pub enum OriginEvent {
 pub struct Round {
     /// An index into the plan's versions.
     pub version: usize,
+    /// None for the starting draft.
+    #[serde(default)]
+    pub by: Option<ActorId>,
     /// The digest of the text as it was sent.
     pub digest: String,
     /// From that version's text to the text as it was sent, if a merge made them differ.

@@ -145,6 +145,7 @@ pub enum Notification {
     RunStopped(RunNumber),
     RunReviewed(RunNumber),
     RunUndone(RunNumber),
+    RunRedone(RunNumber),
     Approved { revision: Revision, note: Option<String> },
     Reopened { revision: Revision },
     TasksWritten { file: Option<String>, count: usize },

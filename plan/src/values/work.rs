@@ -66,6 +66,8 @@ pub enum SuggestionState {
     Accepted,
     Rejected,
     Withdrawn,
+    /// It was closed because its old text had been rewritten. It can still be accepted with `force`.
+    Outdated,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
@@ -94,6 +96,8 @@ pub enum VersionCause {
     Submit,
     Approval,
     Restore,
+    /// The text that a restore or an undo was about to change.
+    Replaced,
 }
 
 /// One agent's share of an order.

@@ -204,11 +204,14 @@ impl<'a> Changed<'a> {
     fn note_document(&mut self, plan: &Plan, event: &'a DocumentEvent) {
         let suggestion = match event {
             DocumentEvent::Suggested(new) => &new.id,
-            DocumentEvent::Damaged(id) | DocumentEvent::Copied { id, .. } | DocumentEvent::Settled(id, _) => {
-                id
-            }
+            DocumentEvent::Damaged(id)
+            | DocumentEvent::Outdated(id, _)
+            | DocumentEvent::Copied { id, .. }
+            | DocumentEvent::Settled(id, _) => id,
             DocumentEvent::Edited(edit) => return self.authorship |= matches!(edit.cause, Cause::Undid(_)),
-            DocumentEvent::Locked { id, .. } | DocumentEvent::Unlocked(id) => {
+            DocumentEvent::Locked { id, .. }
+            | DocumentEvent::Anchored(AnchorKey::Lock(id), _)
+            | DocumentEvent::Unlocked(id) => {
                 return self.locks.extend([id]);
             }
             DocumentEvent::Run(number, _) => return self.selection.runs.extend([number]),

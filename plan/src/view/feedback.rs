@@ -40,7 +40,7 @@ pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feed
 
     let waiting: Vec<Request> = inbox::of_reader(plan, reader, present).collect();
     let requests = waiting.iter().filter(|request| request.prompt.review.is_none());
-    let rejections = document.suggestions().rejections().iter().skip(round.rejections);
+    let rejections = document.suggestions().rejections().iter().skip(round.rejections).flatten();
     let approval = plan.approval.get();
     Ok(Feedback {
         title: title(plan),
@@ -76,7 +76,7 @@ pub fn describe_edits(plan: &Plan) -> Result<String, CommandError> {
 
 /// The lines that differ from what the agent sent last, apart from what agents wrote there.
 fn rewrites(plan: &Plan) -> Result<Vec<Rewrite>, CommandError> {
-    let (base, clean) = (round_text(plan)?, plan.document.clean());
+    let (base, clean) = (round_text(plan, plan.origin.round())?, plan.document.clean());
     let (old, new, by_agents) = (Rope::from_str(&base), clean.rope(), written_by_agents(plan));
     let is_whole_lines = |text: &Rope, range: Range| {
         range.from == text.line_to_char(text.char_to_line(range.from))

@@ -24,7 +24,10 @@ pub fn recipient_of(plan: &Plan, request: MessageNumber) -> Option<&ActorId> {
 pub fn addressee<'a>(plan: &'a Plan, message: &Message, delivery: &Delivery) -> Option<&'a ActorId> {
     let named = match message.notification() {
         Some(
-            Notification::RunStopped(run) | Notification::RunReviewed(run) | Notification::RunUndone(run),
+            Notification::RunStopped(run)
+            | Notification::RunReviewed(run)
+            | Notification::RunUndone(run)
+            | Notification::RunRedone(run),
         ) => Some(&plan.document.runs().get(*run)?.actor),
         _ => delivery.to.as_ref(),
     };

@@ -14,8 +14,8 @@ use crate::{
     threads::{Comment, DeliveryState, Message, Request, Withdrawal},
     wire::{
         AgentRecord, Approval, Blocker, CommentRecord, CommentReply, LockRecord, Note, OrderRecord,
-        PlanRecord, Records, RejectionRecord, Reply, RequestRecord, RequestState, RunRecord, Stretch,
-        SuggestionRecord, TaskBoard, TaskDraft, VersionRecord,
+        PlanRecord, Records, RejectionRecord, Reply, RequestRecord, RequestState, Reverted, RunRecord,
+        Stretch, SuggestionRecord, TaskBoard, TaskDraft, VersionRecord,
     },
 };
 
@@ -114,6 +114,7 @@ pub fn suggestion(plan: &Plan, suggestion: &Suggestion) -> SuggestionRecord {
         kind,
         state,
         open: suggestion.is_open(),
+        outdated: suggestion.is_outdated,
         range: layout.range,
         old_range: layout.old,
         new_range: layout.new,
@@ -124,7 +125,7 @@ pub fn suggestion(plan: &Plan, suggestion: &Suggestion) -> SuggestionRecord {
 }
 
 fn rejection(plan: &Plan, index: usize) -> Option<RejectionRecord> {
-    let (rejection, at) = plan.document.suggestions().rejections().get(index)?.clone();
+    let (rejection, at) = plan.document.suggestions().rejections().get(index)?.clone()?;
     let Suggestion { actor, request, run, .. } = plan.document.suggestions().get(&rejection.id.as_text())?;
     let (id, actor, request, run) = (rejection.id.to_string(), actor.clone(), *request, *run);
     Some(RejectionRecord {
@@ -231,7 +232,9 @@ fn run(run: &Run, ranges: Vec<Range>) -> RunRecord {
         removed_sections,
         reviewed,
         undone,
+        reverted,
         at,
+        ..
     } = run.clone();
     RunRecord {
         number,
@@ -247,6 +250,7 @@ fn run(run: &Run, ranges: Vec<Range>) -> RunRecord {
         awaits_review: run.awaits_review(),
         reviewed,
         undone,
+        reverted: reverted.map(|(changes, kept)| Reverted { changes, kept }),
         at,
     }
 }

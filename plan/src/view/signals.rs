@@ -25,6 +25,7 @@ pub fn envelope(plan: &Plan, message: &Message, agent: &ActorId) -> Envelope {
         Some(Notification::RunStopped(run)) => ToAgent::StopRun { run: label(&run) },
         Some(Notification::RunReviewed(run)) => ToAgent::RunReviewed { run: label(&run) },
         Some(Notification::RunUndone(run)) => ToAgent::RunUndone { run: label(&run), undone: true },
+        Some(Notification::RunRedone(run)) => ToAgent::RunRedone { run: label(&run) },
         Some(Notification::Approved { revision, note }) => ToAgent::Approved { revision, note },
         Some(Notification::Reopened { revision }) => ToAgent::Reopened { revision },
         Some(Notification::TasksWritten { file, count }) => ToAgent::TasksWritten { file, count },
@@ -120,8 +121,12 @@ fn rejections(plan: &Plan, agent: &Agent) -> (Vec<Declined>, usize) {
         let author = suggestions.get(&declined.id.as_text()).and_then(|suggestion| suggestion.actor.as_ref());
         author.is_none_or(|author| *author == agent.actor || plan.roster.helper(author).is_none())
     };
-    let unseen =
-        suggestions.rejections().iter().skip(agent.rejections_seen).map(|(it, _)| remarks::declined(it));
+    let unseen = suggestions
+        .rejections()
+        .iter()
+        .skip(agent.rejections_seen)
+        .flatten()
+        .map(|(it, _)| remarks::declined(it));
     let mut unseen: Vec<(usize, Declined)> = unseen.filter(concerns).enumerate().collect();
     unseen.sort_by_key(|(_, declined)| declined.reason.is_some());
     let left_out = unseen.len().saturating_sub(MOST_REJECTIONS);

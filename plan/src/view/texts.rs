@@ -6,6 +6,7 @@ use super::changes::reworded;
 use crate::{
     document::{Mark, TextRef},
     error::CommandError,
+    event::Round,
     plan::Plan,
     text::{self, CodePoints, Range, diff::Hunk, markdown::Outline},
     wire::{Between, ChangedWords, Changes, Diff, ListedSuggestion, Read, ReadResult, Shown},
@@ -43,6 +44,7 @@ pub fn read(plan: &Plan, Read { section: name, since }: &Read) -> Result<ReadRes
         old: document.half(layout.old),
         new: document.half(layout.new),
         damaged: suggestion.is_damaged(),
+        outdated: suggestion.is_outdated,
     };
     Ok(ReadResult {
         content: diff.is_none().then_some(content),
@@ -69,9 +71,9 @@ pub fn show(plan: &Plan, name: Option<&str>) -> Result<Shown, CommandError> {
     })
 }
 
-/// The plan as its agent last sent it.
-pub fn round_text(plan: &Plan) -> Result<Cow<'_, str>, CommandError> {
-    let (document, round) = (&plan.document, plan.origin.round());
+/// The plan as an agent sent it.
+pub fn round_text<'a>(plan: &'a Plan, round: &Round) -> Result<Cow<'a, str>, CommandError> {
+    let document = &plan.document;
     let text = document
         .text_of(document.versions().all().get(round.version).map_or(TextRef::Current, TextRef::Version))?;
     Ok(round.unmerge.as_ref().map(|op| op.applied_to(&text).into()).unwrap_or(text))

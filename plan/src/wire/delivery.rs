@@ -36,6 +36,8 @@ pub enum ToAgent {
     RunReviewed { run: Option<Label> },
     #[serde(rename = "run.undo")]
     RunUndone { run: Option<Label>, undone: bool },
+    #[serde(rename = "run.redo")]
+    RunRedone { run: Option<Label> },
     #[serde(rename = "plan.approved")]
     Approved {
         revision: Revision,

@@ -16,7 +16,7 @@ use crate::{
     event::{Edit, Entry},
     ids::{ActorId, ClientId, Revision, Stamp, Time},
     refusal::Refusal,
-    text::{Op, Range},
+    text::{Op, Range, merge::Move},
 };
 
 /// From a client to the channel.
@@ -129,6 +129,9 @@ pub enum Outbound {
         stamp: Stamp,
         from: ActorId,
         op: Op,
+        /// What it deletes and inserts again unchanged, so that a caret can go along.
+        #[ts(optional)]
+        moves: Option<Vec<Move>>,
         #[ts(optional)]
         records: Option<Box<Records>>,
     },
@@ -204,6 +207,7 @@ impl Outbound {
             stamp,
             from: edit.by.clone(),
             op: edit.op.clone(),
+            moves: Some(edit.moves.clone()).filter(|moves| !moves.is_empty()),
             records: records.map(Box::new),
         }
     }

@@ -146,6 +146,8 @@ pub struct SuggestionRecord {
     pub actor: Option<ActorId>,
     pub kind: SuggestionKind,
     pub state: SuggestionState,
+    /// It is open, and the person has rewritten its old text: accepting it needs `force`.
+    pub outdated: bool,
     /// It is still to be accepted or rejected.
     pub open: bool,
     /// Mark and trailer. Whatever of it lies outside the two halves is markup. Empty once it is settled.
@@ -246,7 +248,17 @@ pub struct RunRecord {
     pub awaits_review: bool,
     pub reviewed: bool,
     pub undone: bool,
+    /// What its last undo or redo did.
+    pub reverted: Option<Reverted>,
     pub at: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Reverted {
+    /// How many places it changed.
+    pub changes: usize,
+    /// The text that it left because someone had rewritten it; empty where they had deleted it.
+    pub kept: Vec<String>,
 }
 
 /// Something to settle before the plan can be approved.

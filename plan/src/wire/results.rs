@@ -92,6 +92,8 @@ pub struct ListedSuggestion {
     pub new: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub damaged: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outdated: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -41,6 +41,9 @@ pub enum PersonSignal {
     Accept(Decision),
     #[serde(rename = "suggestion.reject")]
     Reject(Decision),
+    /// Takes back an accept or a reject.
+    #[serde(rename = "suggestion.reopen")]
+    ReopenSuggestion(Decision),
     #[serde(rename = "run.stop")]
     StopRun(RunChoice),
     #[serde(rename = "run.reviewed")]
@@ -48,6 +51,8 @@ pub enum PersonSignal {
     /// Refused with `CONFLICT` and `later: [{run, number}]` if later runs changed its text.
     #[serde(rename = "run.undo")]
     UndoRun(RunChoice),
+    #[serde(rename = "run.redo")]
+    RedoRun(RunChoice),
     #[serde(rename = "plan.approved")]
     Approve(Approve),
     #[serde(rename = "plan.reopened")]
@@ -146,6 +151,8 @@ pub struct Decision {
     pub id: Option<Label>,
     pub ids: Option<Vec<Label>>,
     pub reason: Option<String>,
+    /// With `suggestion.accept`: take an outdated proposal in place of the person's words.
+    pub force: Option<bool>,
 }
 
 #[skip_serializing_none]

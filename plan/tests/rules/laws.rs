@@ -141,33 +141,52 @@ proptest! {
     fn undo_keeps_what_others_wrote(base in prose(), steps in vec((vec((place(), prose()), 1..3), vec((0..1_000usize, select(OWN.to_vec())), 0..4)), 1..5), order in vec(0..5usize, 5)) {
         let mut table = Table::new(&base);
         let mut runs = Vec::new();
-        let mut typed = String::new();
         for (edits, keys) in steps {
             let text = table.text();
             let document = op_on(&text, &edits).applied_to(&text);
             runs.extend(table.call("apply", json!({ "revision": table.revision(), "text": document })).unwrap()["run"].as_str().map(String::from));
             for (at, key) in keys {
                 table.edit(pick(table.len(), (at, 0)), &key.to_string());
-                typed.push(key);
             }
         }
         // In any order; a conflict undoes the later runs too.
         for index in order {
             if !runs.is_empty() {
-                let run = runs.remove(index % runs.len());
+                let (run, before) = (runs.remove(index % runs.len()), own_characters(&table.text()));
                 if let Err(refusal) = table.signal("run.undo", json!({ "run": run })) {
                     prop_assert_eq!(refusal.code, Code::Conflict);
                     table.signal("run.undo", json!({ "run": run, "with_later": true })).unwrap();
                 }
+                let after = own_characters(&table.text());
+                for key in OWN {
+                    prop_assert!(before.matches(key).count() <= after.matches(key).count(), "{before} {after}");
+                }
             }
         }
-        let sorted = |text: &str| {
-            let mut characters: Vec<char> = text.chars().collect();
-            characters.sort_unstable();
-            characters
-        };
-        prop_assert_eq!(sorted(&own_characters(&table.text())), sorted(&typed));
-        prop_assert_eq!(table.text().replace(OWN, ""), base);
+    }
+
+    #[test]
+    fn moved_lines_take_their_suggestions_along_and_undo_brings_them_back(order in Just((0..8usize).collect::<Vec<_>>()).prop_shuffle(), suggested in vec((0..8usize, 0..5usize), 0..5), gap in select(vec!["\n", "\n\n"])) {
+        let items = ["Back up the data", "Tell 中文 support", "Drop an old table", "Run all migrations", "Watch error rates", "Ship behind 😎 flags", "Write release notes", "Close this ticket"];
+        let plan = |items: &[String], order: &[usize]| order.iter().map(|at| format!("- {}{gap}", items[*at])).collect::<String>();
+        let (in_order, mut accepted) = ((0..8).collect::<Vec<_>>(), items.map(String::from));
+        let mut table = Table::new(&plan(&accepted, &in_order));
+        let (base, shuffled) = (table.text(), plan(&accepted, &order));
+        for (at, kind) in suggested.into_iter().collect::<std::collections::BTreeMap<_, _>>() {
+            let (item, (first, rest)) = (items[at], items[at].split_once(' ').unwrap());
+            accepted[at] = [format!("{item} now"), format!("Now {item}"), format!("Skip {rest}"), first.into(), "Rest".into()][kind].clone();
+            table.suggest(item, &accepted[at]);
+        }
+        let marked = table.text();
+        let run = table.call("apply", json!({ "revision": 0, "text": shuffled, "rebase": true })).unwrap()["run"].take();
+        let mut export = |pending: &str| table.call_as(PERSON, json!({ "export": { "pending": pending } })).unwrap()["text"].take();
+        prop_assert_eq!([export("reject"), export("accept")], [shuffled, plan(&accepted, &order)]);
+        if !run.is_null() {
+            table.signal("run.undo", json!({ "run": run })).unwrap();
+        }
+        prop_assert_eq!(table.text(), marked);
+        table.settle_all("reject");
+        prop_assert_eq!(table.text(), base);
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 mod crew;
 mod laws;
+mod merges;
 mod monkey;
 mod orders;
 mod parsers;
@@ -15,4 +16,5 @@ mod roles;
 mod runs;
 mod suggestions;
 mod table;
+mod undo;
 mod writes;

@@ -5,13 +5,13 @@ use crate::table::{Outcome, PERSON, Table, refused};
 
 const PLAN: &str = "# Plan\n\n## Context\n\nDeliveries fail.\nSome are lost.\n\n## Approach\n\nUse Redis.\nRetry often.\n\n## Rollout\n\nBehind a flag.\n";
 
-fn capture(table: &mut Table, text: &str, parent: Option<&str>) -> Outcome {
+pub fn capture(table: &mut Table, text: &str, parent: Option<&str>) -> Outcome {
     table.execute("Seatless", &Command::Arrive).unwrap();
     let splice = text.contains("[[planseat");
     table.call_as("Seatless", json!({ "capture": { "text": text, "parent": parent, "splice": splice } }))
 }
 
-fn show(table: &mut Table, name: &str) -> Outcome {
+pub fn show(table: &mut Table, name: &str) -> Outcome {
     table.call_as(PERSON, json!({ "show": name })).map(|mut shown| shown["content"].take())
 }
 
@@ -22,11 +22,11 @@ fn feedback(table: &mut Table) -> Value {
     feedback
 }
 
-fn comment(table: &mut Table, id: &str, quote: &str) {
+pub fn comment(table: &mut Table, id: &str, quote: &str) {
     table.signal("comment.add", json!({ "id": id, "range": table.range_of(quote), "text": "Why?" })).unwrap();
 }
 
-fn lock(table: &mut Table, id: &str, part: &str) {
+pub fn lock(table: &mut Table, id: &str, part: &str) {
     table.signal("lock.add", json!({ "id": id, "range": table.range_of(part) })).unwrap();
 }
 
@@ -38,7 +38,7 @@ fn versions_come_at_each_notable_moment_but_never_for_the_same_text() {
     table.suggest("two", "2");
     table.type_after("one", " and");
     table.signal("review.submit", json!({})).unwrap();
-    capture(&mut table, "zero one two", None).unwrap();
+    capture(&mut table, "zero one two", Some("v2")).unwrap();
     table.settle_all("accept");
     table.signal("run.reviewed", json!({ "run": run })).unwrap();
     table.approve().unwrap();
@@ -95,15 +95,15 @@ fn no_revision_of_a_long_history_is_far_from_a_snapshot() {
 
 #[test]
 fn a_restore_is_a_new_change_that_can_be_undone() {
-    let mut table = Table::new("one two");
+    let mut table = Table::new("one and then two");
     table.replace("one", "uno");
     table.suggest("uno", "eins");
     table.suggest("two", "2");
     table.signal("version.restore", json!({ "version": "v1" })).unwrap();
     table.settle_all("accept");
-    assert_eq!(table.text(), "one 2");
+    assert_eq!(table.text(), "one and then 2");
     table.signal("run.undo", json!({ "run": table.records().runs.unwrap()[0].run })).unwrap();
-    assert_eq!((table.text(), table.next()), ("uno 2".into(), Value::Null));
+    assert_eq!((table.text(), table.next()), ("uno and then 2".into(), Value::Null));
 }
 
 #[test]

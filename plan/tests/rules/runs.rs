@@ -4,17 +4,6 @@ use serde_json::json;
 use crate::table::{AGENT, Table, refused};
 
 #[test]
-fn undo_restores_what_the_run_replaced_and_keeps_what_was_typed_inside() {
-    let mut table = Table::new("first second");
-    table.type_after("first", " A");
-    let run = table.apply("second", "third");
-    table.type_after("thi", "D");
-    table.signal("run.undo", json!({ "run": run })).unwrap();
-    assert_eq!(table.text(), "first A secondD");
-    assert!(table.records().runs.unwrap().iter().all(|run| run.undone && run.reviewed));
-}
-
-#[test]
 fn a_run_that_a_later_one_changed_is_undone_only_with_it() {
     let mut table = Table::new("Use Redis. Ship it.");
     let (first, aside, second) =

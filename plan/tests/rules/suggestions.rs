@@ -128,7 +128,7 @@ fn discarding_keeps_words_that_were_on_their_way_to_where_the_arrow_was() {
 }
 
 #[test]
-fn a_mark_that_is_cut_and_pasted_is_damaged_even_after_it_was_settled() {
+fn a_mark_that_is_cut_and_pasted_is_open_again_and_a_second_copy_damages_it() {
     let mut table = Table::new("Redis");
     table.suggest("Redis", "NATS");
     let mark = table.text();
@@ -137,9 +137,11 @@ fn a_mark_that_is_cut_and_pasted_is_damaged_even_after_it_was_settled() {
     for key in mark.chars() {
         table.edit(Range::at(table.len()), &key.to_string());
     }
+    assert_eq!(states(&table), [SuggestionState::Pending]);
+    table.edit(Range::at(0), &mark);
     assert_eq!(states(&table), [SuggestionState::Damaged]);
     table.settle_all("reject");
-    assert_eq!(table.text(), "Use Redis");
+    assert_eq!(table.text(), "RedisUse Redis");
 }
 
 #[test]

@@ -267,8 +267,8 @@ fn a_quoted_edit_may_add_a_like_line_before_a_lock() {
 #[test]
 fn words_and_lines_added_at_one_point_do_not_run_together() {
     for (base, at, typed, document, merged) in [
-        ("", 0, "hello", "# Plan\n", "# Plan\nhello"),
-        ("", 0, "hello", "Ship it", "hello\nShip it"),
+        ("", 0, "hello", "# Plan\n", "hello\n\n# Plan\n"),
+        ("", 0, "hello", "Ship it", "hello\n\nShip it"),
         ("one\nlong wait\n", 4, "very ", "one\n## Risks\nlong wait\n", "one\n## Risks\nvery long wait\n"),
         ("one", 3, "\nmine", "one more", "one more\nmine"),
     ] {

@@ -236,6 +236,11 @@ fn split(text: &str) -> Vec<Block> {
     blocks
 }
 
+/// Whether the first line of this text is blank or starts a block, and so continues no paragraph.
+pub fn ends_paragraph(text: &str) -> bool {
+    lines(text).next().is_none_or(|line| line.content.is_empty() || classify(line, None).0 != Kind::Paragraph)
+}
+
 /// The kind of block that a line would start, and the length of its marker.
 fn classify(line: Line, above: Option<Kind>) -> (Kind, usize) {
     let bytes = line.content.as_bytes();

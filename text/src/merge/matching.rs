@@ -266,6 +266,7 @@ impl Matcher<'_> {
     fn match_rewritten(&mut self) {
         while let Some((old, new)) = self.unfinished.pop().filter(|_| !self.found.over_budget) {
             let children = self.children(old, new);
+            self.gaps(&children).iter().for_each(|gap| self.match_continued(gap));
             self.gaps(&children).iter().for_each(|gap| self.match_similar(gap, REWRITTEN));
             for gap in self.gaps(&children).iter().filter(|gap| gap.old.len() == gap.new.len()) {
                 for (&old, &new) in gap.old.iter().zip(&gap.new) {
@@ -275,6 +276,19 @@ impl Matcher<'_> {
                 }
             }
             self.descend();
+        }
+    }
+
+    /// A short block that was written on for long is little like itself, but still begins as it did.
+    fn match_continued(&mut self, gap: &Candidates) {
+        let &[old] = gap.old.as_slice() else { return };
+        let (kind, body) = (self.base[old].kind, self.base.body(old));
+        let continues =
+            |new: &&usize| self.side[**new].kind == kind && self.side.body(**new).starts_with(body);
+        if let [&new] = gap.new.iter().filter(continues).collect::<Vec<_>>()[..]
+            && body.trim().contains(' ')
+        {
+            self.link(old, new, true);
         }
     }
 

@@ -135,7 +135,9 @@ impl<'a> Renderer<'a> {
         let (base, old) = (&versions.base, node.base.unwrap_or(ROOT));
         let bodies = [base.body(old), current.body(ours), proposed.body(theirs)];
         let boxes = [base.checkbox(old), current.checkbox(ours), proposed.checkbox(theirs)];
-        let is_contested = entry.unsure || (node.base.is_none() && boxes[1] != boxes[2]);
+        let agree = |budget| boxes[1] == boxes[2] && words::takes_in(current[ours].kind, bodies, budget);
+        let is_contested =
+            (entry.unsure && !agree(&mut self.budget)) || (node.base.is_none() && boxes[1] != boxes[2]);
         let mut pair = Pair::new(current[ours].bytes(), start..start);
         self.write_marker(entry.id, source.marker(index));
         let (merged, in_base, in_current) = if is_contested {

@@ -33,9 +33,21 @@ pub fn contest(base: &str, current: &str, proposed: &str) -> Merged {
     Merged { text: current.into(), contests: Vec::from_iter((current != proposed).then_some(contest)) }
 }
 
+/// Whether the proposal makes all the changes of the current text too, and so is surely a version of it.
+pub fn takes_in(kind: Kind, [base, current, proposed]: [&str; 3], budget: &mut usize) -> bool {
+    let sides = [current, proposed];
+    let block = Block { kind, base, sides, hunks: sides.map(|side| hunks::between(base, side, budget)) };
+    base != current
+        && (block.hunks[CURRENT].iter().all(|hunk| block.is_shared(CURRENT, hunk))
+            || block.adds_around(budget))
+}
+
 pub fn merge(kind: Kind, base: &str, current: &str, proposed: &str, budget: &mut usize) -> Merged {
     let sides = [current, proposed];
     let block = Block { kind, base, sides, hunks: sides.map(|side| hunks::between(base, side, budget)) };
+    if block.adds_around(budget) {
+        return Merged { text: proposed.into(), contests: Vec::new() };
+    }
     let Some(mut edits) = block.edits() else { return contest(base, current, proposed) };
     edits.sort_by_key(|edit| (edit.current.start, edit.current.end));
     let (mut merged, mut done) = (Merged { text: String::new(), contests: Vec::new() }, 0);
@@ -99,6 +111,18 @@ impl<'a> Block<'a> {
         other.is_some_and(|other| {
             other.old == hunk.old && self.inserted(1 - side, other) == self.inserted(side, hunk)
         })
+    }
+
+    /// Whether the current side only added words, and the proposal has them and only adds more.
+    fn adds_around(&self, budget: &mut usize) -> bool {
+        let [current, proposed] = self.sides;
+        let only_adds = |hunks: &[Hunk]| hunks.iter().all(|hunk| hunk.old.is_empty());
+        only_adds(&self.hunks[CURRENT])
+            && self.hunks[CURRENT]
+                .iter()
+                .take(100)
+                .all(|hunk| proposed.contains(self.inserted(CURRENT, hunk).trim()))
+            && only_adds(&hunks::between(current, proposed, budget))
     }
 
     /// None if the block is contested as a whole.

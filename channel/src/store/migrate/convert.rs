@@ -59,7 +59,7 @@ impl Converter {
                 old::Event::Exported(digest) => out.push(OriginEvent::Exported(digest.clone())),
                 old::Event::Succeeded(page) => out.push(OriginEvent::Succeeded(page.clone())),
                 old::Event::Round(begun) => round = Some(begun),
-                old::Event::Edited(edit) => self.document.edited(edit, out)?,
+                old::Event::Edited(edit) => self.document.edited(edit, &entry.events, out)?,
                 old::Event::Suggestion(it) => self.document.suggestion(it, &self.threads, out)?,
                 old::Event::Rejection(it) => out.push(DocumentEvent::Rejected(it.clone())),
                 old::Event::Locks(locks) => self.document.locks(locks, entry.at, out),
@@ -96,6 +96,7 @@ impl Converter {
         }
         OriginEvent::Captured(Box::new(Round {
             version: round.version,
+            by: None,
             digest: round.digest.clone(),
             unmerge: round.unmerge.clone(),
             runs: round.runs,

@@ -7,7 +7,7 @@ use std::{
 
 use planseat_plan::{
     Label, RunNumber, Time,
-    event::{DocumentEvent, Edit, NewSuggestion, RunChange},
+    event::{Cause, DocumentEvent, Edit, NewSuggestion, RunChange},
     text::{Mapping, Range},
     wire::SuggestionState,
 };
@@ -36,7 +36,12 @@ impl Document {
         out.push(DocumentEvent::Created(text.into()));
     }
 
-    pub fn edited(&mut self, edit: &Arc<Edit>, out: &mut Events) -> Result<(), StoreError> {
+    pub fn edited(
+        &mut self,
+        edit: &Arc<Edit>,
+        entry: &[old::Event],
+        out: &mut Events,
+    ) -> Result<(), StoreError> {
         if edit.op.base_len() != self.len {
             return Err(corrupt("an edit does not fit the text"));
         }
@@ -44,7 +49,14 @@ impl Document {
         for copies in self.copies.values_mut() {
             *copies = Mapping::of(&edit.op).pieces(copies);
         }
-        out.push(DocumentEvent::Edited(edit.clone()));
+        // An accept could go on to move the new words. Undoing their run must not move them back first.
+        let accepts = |event: &old::Event| matches!(event, old::Event::Suggestion(it) if it.state == SuggestionState::Accepted);
+        out.push(DocumentEvent::Edited(match edit.cause {
+            Cause::Wrote(Some(_)) if entry.iter().any(accepts) => {
+                Edit { cause: Cause::Wrote(None), ..Edit::clone(edit) }.into()
+            }
+            _ => edit.clone(),
+        }));
         Ok(())
     }
 

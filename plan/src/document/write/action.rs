@@ -6,7 +6,7 @@ use crate::{
     event::DocumentEvent,
     ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
     text::Range,
-    values::{QuotedEdit, SuggestionState},
+    values::QuotedEdit,
 };
 
 #[derive(Clone)]
@@ -15,6 +15,8 @@ pub struct Write<'a> {
     pub now: Time,
     /// The request that it is for.
     pub request: Option<MessageNumber>,
+    /// The section that the person asked it to keep to.
+    pub section: Option<&'a str>,
     pub action: Action<'a>,
 }
 
@@ -27,13 +29,19 @@ pub enum Action<'a> {
         text: Option<&'a str>,
         landing: Landing<'a>,
     },
-    /// Accepts or rejects those of these suggestions that are open.
-    Decide {
+    /// Those of these suggestions that are open. With `force`, also outdated ones, whatever they replace.
+    Accept {
         ids: &'a BTreeSet<Label>,
-        verdict: SuggestionState,
+        force: bool,
+    },
+    Reject {
+        ids: &'a BTreeSet<Label>,
         reason: Option<&'a str>,
     },
+    /// Takes back the decisions on these suggestions.
+    Reopen(&'a BTreeSet<Label>),
     Undo(&'a BTreeSet<RunNumber>),
+    Redo(RunNumber),
 }
 
 /// New text, and what it was written against. With `rebase`, that may be an earlier revision.
@@ -68,7 +76,7 @@ pub enum Proposal<'a> {
         base: &'a str,
         text: &'a str,
     },
-    /// The same, by a person: locks do not hold it, and suggestions in its way are rejected.
+    /// The same, by a person: locks do not hold it, and suggestions in its way are closed.
     Restore(&'a str),
 }
 
@@ -92,10 +100,4 @@ pub struct Written {
     pub is_own_run: bool,
     pub ranges: Vec<Range>,
     pub diff: String,
-}
-
-impl Written {
-    pub(super) fn of(events: Vec<DocumentEvent>) -> Self {
-        Self { events, ..Self::default() }
-    }
 }

@@ -1,113 +1,103 @@
 //! Works out what a proposal changes at the head.
 
-use super::{
-    action::{Landing, Proposal},
-    rebase::{self, readable},
-    validate,
-};
+use super::{action::Proposal, changes::Changes, placing::readable};
 use crate::{
-    document::{markup, state::Document, suggestions::Mark},
+    document::{locks::whole_lines, markup, state::Document},
     error::CommandError,
     ids::Revision,
     limits,
     refusal::{Code, Refusal},
-    text::{
-        self, Bytes, Range, Replacement,
-        diff::{self, Hunk},
-    },
+    text::{self, Op, Range, Replacement, diff, merge::merge},
+    values::QuotedEdit,
 };
 
+/// Quoted edits further apart than this are not compared for blocks that they move.
+const FURTHEST_MOVE: usize = 256 << 10;
+
 impl Document {
-    /// The replacements are in order and apart.
-    pub(super) fn resolve(
-        &self,
-        proposal: &Proposal<'_>,
-        landing: &Landing<'_>,
-    ) -> Result<Vec<Replacement>, CommandError> {
-        let suggests = matches!(landing, Landing::Suggest { .. });
+    /// `suggests` says that the changes will land as suggestions.
+    pub(super) fn resolve(&self, proposal: &Proposal<'_>, suggests: bool) -> Result<Changes, CommandError> {
         if let Proposal::Range { base, rebase: false, .. } | Proposal::Document { base, rebase: false, .. } =
             proposal
         {
             self.check_current(*base)?;
         }
+        let joined = |changes: Changes| match suggests {
+            true => readable(self.text(), changes.replacements).into(),
+            false => changes,
+        };
         let mut changes = match *proposal {
             Proposal::Range { base, range, text, .. } => {
-                self.at_range(base, Replacement::new(range, text))?
+                joined(self.at_range(base, Replacement::new(range, text), suggests)?)
             }
             Proposal::Document { base, text, .. } => {
                 limits::check_plan(text.len())?;
-                self.merge_marked(&String::from(self.text_at(base)?), base, text, suggests)?
+                joined(self.merge_marked(&String::from(self.text_at(base)?), text, suggests)?)
             }
-            Proposal::Candidate { base, text } => self.merge_candidate(base, text, suggests)?,
-            Proposal::Quotes(edits) => {
-                let mut changes = self.narrow(self.find_quotes(edits)?, suggests);
-                changes.iter_mut().for_each(|change| self.slide_to_line_start(change));
-                changes
+            Proposal::Candidate { base, text } => {
+                limits::check_plan(text.len())?;
+                joined(self.merge_candidate(base, text, suggests)?)
             }
+            Proposal::Quotes(edits) => self.at_quotes(edits, suggests)?,
             Proposal::Selection { range, digest, text } => {
-                self.narrow(vec![self.at_selection(Replacement::new(range, text), digest)?], suggests)
+                self.at_selection(Replacement::new(range, text), digest, suggests)?
             }
-            Proposal::Capture { base, text } => {
-                let changes = diff::replacements_in(base, text, &self.unpinned(base, text, false)?);
-                self.among_suggestions(rebase::merge(changes, base, self.clean().text())?)
-            }
-            Proposal::Restore(text) => self.among_suggestions(diff::replacements(self.clean().text(), text)),
+            Proposal::Capture { base, text } => self.merge_clean(base, text, false)?,
+            Proposal::Restore(text) => self.turning_into(text),
         };
-        changes
-            .retain(|change| self.text().slice(change.range.from..change.range.to) != change.text.as_str());
-        changes.sort_by_key(|change| change.range);
-        if let Some(pair) = changes.windows(2).find(|pair| pair[1].range.from < pair[0].range.to) {
-            let shared = text::excerpt(&self.slice(pair[0].range), 80);
-            let refusal = Code::InvalidInput.because(format!("two edits overlap at {shared:?}"));
-            return Err(refusal.hint("Join them into one edit.").into());
+        if changes.moves.is_empty() {
+            let stands = |change: &Replacement| {
+                self.text().slice(change.range.from..change.range.to) == change.text.as_str()
+            };
+            changes.replacements.retain(|change| !stands(change));
         }
+        self.check_apart(&changes.replacements)?;
         Ok(changes)
     }
 
-    /// The changes must be in order.
-    pub(super) fn marks_touched_by(&self, changes: &[Replacement]) -> Vec<Mark<'_>> {
-        let ranges: Vec<Range> = changes.iter().map(|change| change.range).collect();
-        let mut marks = self.marks_where(|anchor| anchor.overlaps_any(&ranges));
-        marks.retain(|mark| mark.layout.range.overlaps_any(&ranges));
-        marks
+    /// What makes the clean text this one.
+    pub(super) fn turning_into(&self, text: &str) -> Changes {
+        self.among_suggestions(&merge(self.clean().text(), self.clean().text(), text), true)
     }
 
-    pub(super) fn check_clear_of_suggestions(&self, changes: &[Replacement]) -> Result<(), Refusal> {
-        let Some(id) = self.marks_touched_by(changes).first().map(|mark| &mark.suggestion.id) else {
+    fn check_apart(&self, changes: &[Replacement]) -> Result<(), Refusal> {
+        let Some(pair) = changes.windows(2).find(|pair| pair[1].range.from < pair[0].range.to) else {
             return Ok(());
         };
-        Err(Code::OverlapsSuggestion
-            .because(format!("the write overlaps pending suggestion {id}"))
-            .with("id", id))
+        let shared = text::excerpt(&self.slice(pair[0].range), 80);
+        Err(Code::InvalidInput
+            .because(format!("two edits overlap at {shared:?}"))
+            .hint("Join them into one edit."))
     }
 
-    pub(super) fn conflict(&self, range: Range) -> Refusal {
-        rebase::conflict(self.text(), range).with("revision", self.revision())
-    }
-
-    /// Carries changes to the clean text over to the marked text.
-    fn among_suggestions(&self, mut changes: Vec<Replacement>) -> Vec<Replacement> {
-        changes.iter_mut().for_each(|change| change.range = self.clean().to_marked(change.range));
-        changes
-    }
-
-    fn at_range(&self, base: Revision, change: Replacement) -> Result<Vec<Replacement>, CommandError> {
+    fn at_range(&self, base: Revision, change: Replacement, suggests: bool) -> Result<Changes, CommandError> {
         limits::check_plan(change.text.len())?;
         let since = self.since(base)?;
-        change.range.check_within(since.base_len)?;
+        let located = since.locate(change.range)?;
         if change.range.is_empty() && change.text.is_empty() {
             return Err(Code::InvalidInput.because("the range and the text are both empty").into());
         }
-        let changes = rebase::carry(vec![change], &since.rewind(self.text()), &since.ops(), self.text())
-            .map_err(|conflict| conflict.with("revision", self.revision()))?;
-        self.check_clear_of_suggestions(&changes)?;
+        let direct = Changes::from(vec![Replacement::new(located, &change.text)]);
+        self.check_clear_of_suggestions(&direct)?;
+        // With a character more on each side, to see what was typed at its edges.
+        let (then, Range { from, to }) = (since.rewind(self.text()), change.range);
+        let around = Range::new(from.saturating_sub(1), since.base_len.min(to + 1));
+        let is_untouched = self.clean_slice(since.locate(around)?) == text::slice(&then, around)
+            || self.slice(since.locate(around)?) == text::slice(&then, around);
+        let changes = if is_untouched && located.len() == change.range.len() {
+            direct
+        } else {
+            let then = String::from(then);
+            self.merge_marked(&then, &Op::replacing(since.base_len, [&change]).applied_to(&then), suggests)?
+        };
         let fenced = |position: usize| {
             self.clean().outline().fences.iter().any(|fence| {
                 let range = self.clean().to_marked(fence.range);
                 range.overlaps(Range::at(position)) || (!fence.closed && position == range.to)
             })
         };
-        match changes.iter().find(|change| fenced(change.range.from) || fenced(change.range.to)) {
+        match changes.replacements.iter().find(|change| fenced(change.range.from) || fenced(change.range.to))
+        {
             Some(change) => Err(Code::InCodeFence
                 .because(format!("range {} is in a fenced code block", change.range))
                 .into()),
@@ -115,108 +105,83 @@ impl Document {
         }
     }
 
-    fn at_selection(&self, change: Replacement, digest: Option<&str>) -> Result<Replacement, Refusal> {
-        self.check_clear_of_suggestions(std::slice::from_ref(&change))?;
+    fn at_quotes(&self, edits: &[QuotedEdit], suggests: bool) -> Result<Changes, Refusal> {
+        let mut changes = Vec::new();
+        for (edit, (place, change)) in edits.iter().zip(self.find_quotes(edits)?) {
+            changes
+                .extend(self.after_paragraph(place, &edit.quote, &edit.text).unwrap_or_else(|| vec![change]));
+        }
+        changes.iter_mut().for_each(|change| self.slide_to_line_start(change));
+        changes.retain(|change| !change.range.is_empty() || !change.text.is_empty());
+        changes.sort_by_key(|change| change.range);
+        self.check_apart(&changes)?;
+        Ok(self.narrow(changes, suggests))
+    }
+
+    fn at_selection(
+        &self,
+        change: Replacement,
+        digest: Option<&str>,
+        suggests: bool,
+    ) -> Result<Changes, Refusal> {
+        self.check_clear_of_suggestions(&vec![change.clone()].into())?;
         if digest != Some(&text::digest(&self.slice(change.range))) {
             let hint = "Write against the text as it now stands, addressing it with `edits`.";
             return Err(self.conflict(change.range).hint(hint));
         }
-        Ok(change)
+        let placed = self.after_paragraph(change.range, &self.slice(change.range), &change.text);
+        let changes = placed.unwrap_or_else(|| vec![change]);
+        Ok(self.narrow(changes, suggests))
     }
 
-    /// New lines that begin like the next one go before it, not after its first characters.
-    fn slide_to_line_start(&self, change: &mut Replacement) {
-        let start = self.text().line_to_char(self.text().char_to_line(change.range.from));
-        let begun = self.slice(Range::new(start, change.range.from));
-        if let Some(lines) =
-            change.text.strip_suffix(&begun).filter(|lines| change.range.is_empty() && lines.ends_with('\n'))
-        {
-            *change = Replacement::new(Range::at(start), format!("{begun}{lines}"));
+    /// A direct write touches only the words that change, and moves the blocks that move. A suggestion
+    /// stays in one piece, unless that piece would cover a delimiter.
+    fn narrow(&self, changes: Vec<Replacement>, suggests: bool) -> Changes {
+        if !suggests && let Some(moving) = self.moving(&changes) {
+            return moving;
         }
-    }
-
-    /// A direct write touches only the words that change. A suggestion stays in one piece, unless
-    /// that piece would hold a delimiter.
-    fn narrow(&self, changes: Vec<Replacement>, suggests: bool) -> Vec<Replacement> {
         let narrow = |change: Replacement| {
             let old = self.slice(change.range);
-            if suggests && markup::delimiter_in(&old).or(markup::delimiter_in(&change.text)).is_none() {
+            if suggests && markup::delimiter_in(&old).is_none() {
                 return vec![change];
             }
             let mut words = diff::replacements(&old, &change.text);
             words.iter_mut().for_each(|word| word.range = word.range.offset_by(change.range.from));
             words
         };
-        changes.into_iter().flat_map(narrow).collect()
+        let mut changes: Vec<Replacement> = changes.into_iter().flat_map(narrow).collect();
+        changes.iter_mut().for_each(|change| self.slide_to_line_start(change));
+        changes.sort_by_key(|change| change.range);
+        if suggests { changes } else { self.past_line_ends(changes) }.into()
     }
 
-    fn merge_candidate(
-        &self,
-        revision: Revision,
-        text: &str,
-        suggests: bool,
-    ) -> Result<Vec<Replacement>, CommandError> {
-        limits::check_plan(text.len())?;
-        let base = String::from(self.text_at(revision)?);
-        validate::check_candidate(&base, text, |id| self.suggestions().knows(id))?;
-        Ok(self.merge_marked(&base, revision, text, suggests).map_err(|refusal| match refusal.code {
-            Code::Conflict => {
-                Refusal { details: refusal.details, ..Code::SourceMoved.because(refusal.message) }
-            }
-            _ => refusal,
-        })?)
-    }
-
-    /// `base` is the marked text at `revision`.
-    fn merge_marked(
-        &self,
-        base: &str,
-        revision: Revision,
-        text: &str,
-        suggests: bool,
-    ) -> Result<Vec<Replacement>, Refusal> {
-        let mut changes = diff::replacements_in(base, text, &self.unpinned(base, text, true)?);
-        if revision != self.revision() {
-            changes = rebase::merge(changes, base, &self.marked())
-                .map_err(|conflict| conflict.with("revision", self.revision()))?;
+    /// The changes as a comparison of blocks states them, if that finds any moved.
+    fn moving(&self, changes: &[Replacement]) -> Option<Changes> {
+        let span = Range::new(changes.first()?.range.from, changes.last()?.range.to);
+        let spans_lines = self.text().char_to_line(span.from) != self.text().char_to_line(span.to);
+        let replaces =
+            changes.iter().any(|it| !it.range.is_empty()) && changes.iter().any(|it| !it.text.is_empty());
+        let is_clear = || self.marks_in_the_way(&changes.to_vec().into()).is_empty();
+        if !spans_lines || !replaces || span.len() > FURTHEST_MOVE || !is_clear() {
+            return None;
         }
-        Ok(if suggests { readable(self.text(), changes) } else { changes })
-    }
-
-    /// Pairs up the stretches between suggestions and locks, so that no diff can cut through one
-    /// that the document has kept. `marked` says whether the texts hold suggestions.
-    fn unpinned(&self, base: &str, document: &str, marked: bool) -> Result<Vec<Hunk>, Refusal> {
-        let marks = markup::scan(base).into_iter().filter(|mark| marked && self.suggestions().knows(mark.id));
-        let mut pins: Vec<(Bytes, Option<&str>)> = marks.map(|mark| (mark.whole, Some(mark.id))).collect();
-        for (_, lines) in self.clean_locks() {
-            let locked = format!("\n{}\n", text::slice(self.clean().rope(), lines).trim_matches('\n'));
-            let only = |text: &str| text.find(&locked).filter(|start| text.rfind(&locked) == Some(*start));
-            pins.extend(only(document).and(only(base)).map(|start| (start + 1..start + locked.len(), None)));
-        }
-        pins.sort_by_key(|(bytes, _)| bytes.start);
-
-        let mut parts = Vec::new();
-        let (mut old, mut new) = (0, 0);
-        for (Bytes { start, end }, suggestion) in pins {
-            match (
-                memchr::memmem::find(&document.as_bytes()[new..], &base.as_bytes()[start..end]),
-                suggestion,
-            ) {
-                _ if start < old => {}
-                (Some(found), _) => {
-                    parts.push(Hunk { old: old..start, new: new..new + found });
-                    (old, new) = (end, new + found + end - start);
-                }
-                (None, Some(id)) => {
-                    return Err(Code::MarkupInText
-                        .because(format!("the document changes, moves or drops suggestion {id}"))
-                        .hint("Keep each pending suggestion exactly as `planseat read` prints it.")
-                        .with("id", id));
-                }
-                (None, None) => {}
-            }
-        }
-        parts.push(Hunk { old: old..base.len(), new: new..document.len() });
-        Ok(parts)
+        let clean = self.clean();
+        let mut window = whole_lines(clean.rope(), clean.to_clean(span));
+        window.to = clean.rope().len_chars().min(window.to + 1);
+        let in_window = |change: &Replacement| {
+            let range = clean.to_clean(change.range);
+            Replacement::new(Range::sized(range.from - window.from, range.len()), &change.text)
+        };
+        let old = text::slice(clean.rope(), window);
+        let new =
+            Op::replacing(window.len(), &changes.iter().map(in_window).collect::<Vec<_>>()).applied_to(&old);
+        let mut merge = merge(&old, &old, &new);
+        let moved = merge.moves.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]);
+        moved
+            .chain(merge.changes.iter_mut().map(|it| &mut it.range))
+            .for_each(|it| *it = it.offset_by(window.from));
+        let changes = (!merge.moves.is_empty()).then(|| self.among_suggestions(&merge, true));
+        changes
+            .filter(|changes| self.marks_in_the_way(changes).is_empty() && self.check_locks(changes).is_ok())
     }
 }

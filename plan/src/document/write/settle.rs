@@ -1,101 +1,179 @@
-//! Accepting and rejecting. Both delete, so nobody's concurrent edit is undone.
+//! Accepting and rejecting suggestions.
 
 use std::collections::BTreeSet;
 
-use super::action::Write;
+use super::{changes::Changes, staged::Staged};
 use crate::{
     document::{state::Document, suggestions::Mark},
+    error::CommandError,
     event::{Cause, DocumentEvent, Rejection},
     ids::Label,
     refusal::{Code, Refusal},
-    text::{self, Edges, Mapping, Op, Range, Replacement},
+    text::{self, Op, Range, Replacement, diff},
     values::SuggestionState,
 };
 
 /// How much of each half is kept to remind the agent of a rejected suggestion.
 const REMINDER_CHARS: usize = 400;
+const OUTDATED: &str = "The text that it changes had been rewritten.";
 
 impl Document {
-    pub(super) fn decide(
-        &self,
-        ids: &BTreeSet<Label>,
-        verdict: SuggestionState,
-        reason: Option<&str>,
-        write: &Write<'_>,
-    ) -> Result<Vec<DocumentEvent>, Refusal> {
-        let mut marks: Vec<Mark> = ids.iter().filter_map(|id| self.mark(id).ok()).collect();
-        marks.sort_by_key(|mark| mark.layout.range);
-        let mut events = Vec::new();
-        for Mark { suggestion, layout } in &marks {
-            let id = suggestion.id.clone();
-            match (verdict, suggestion.is_damaged()) {
-                (SuggestionState::Accepted, true) => {
-                    let message = format!("suggestion {id} is damaged, and cannot be accepted");
-                    return Err(Code::MarkupInText
-                        .because(message)
-                        .hint("Discard it with `suggestion.reject`."));
-                }
-                (SuggestionState::Rejected, false) => {
-                    let [old, new] =
-                        [layout.old, layout.new].map(|half| text::excerpt(&self.half(half), REMINDER_CHARS));
-                    events.push(DocumentEvent::Rejected(
-                        Rejection { id, old, new, reason: reason.map(Into::into) }.into(),
-                    ));
-                }
-                _ => {}
-            }
-        }
-        events.extend(self.settle(&marks, verdict, write));
-        Ok(events)
+    /// The text with all suggestions accepted, apart from the damaged and the outdated.
+    pub(crate) fn all_accepted(&self) -> Op {
+        let settle = |mark: &Mark<'_>| self.accepting(mark, false).unwrap_or_else(|| discarding(mark));
+        Op::replacing(self.len(), &in_order(self.marks().iter().flat_map(settle).collect()))
     }
 
-    /// The marks must be in order.
-    pub(super) fn settle(
-        &self,
-        marks: &[Mark<'_>],
-        verdict: SuggestionState,
-        write: &Write<'_>,
-    ) -> Vec<DocumentEvent> {
-        if marks.is_empty() {
-            return Vec::new();
+    /// None if it is damaged or outdated. Where the old text is as it was, this only deletes, so that
+    /// nothing is lost that someone is typing in either half.
+    fn accepting(&self, mark: &Mark<'_>, force: bool) -> Option<Vec<Replacement>> {
+        if mark.suggestion.is_damaged() {
+            return None;
         }
-        let accept = verdict == SuggestionState::Accepted;
-        let accepted = || marks.iter().filter(|_| accept);
-        let deleted_by_runs = (accepted()
-            .filter_map(|mark| Some((&mark.layout.covered, mark.suggestion.run?))))
-        .flat_map(|(covered, run)| covered.iter().map(move |range| (*range, run)))
-        .collect();
-        let edit = self.editing(
-            write.by.clone(),
-            self.settling(marks, accept),
-            Cause::Settled(deleted_by_runs),
-            write.now,
-        );
-        let mut events = vec![DocumentEvent::Edited(edit.clone())];
-        events.extend(marks.iter().map(|mark| DocumentEvent::Settled(mark.suggestion.id.clone(), verdict)));
+        let (layout, (_, lead), new) = (&mark.layout, self.rewritten(mark), self.half(mark.layout.new));
+        let merged = self.merged(mark).or_else(|| force.then(|| new.clone()))?;
+        let mut changes: Vec<Replacement> = layout
+            .markup
+            .iter()
+            .chain(&layout.old)
+            .chain([&lead])
+            .map(|it| Replacement::deletion(*it))
+            .collect();
+        let start = layout.new.map_or(layout.range.to, |new| new.from);
+        let words = diff::replacements(&new, &merged).into_iter();
+        changes.extend(words.map(|word| Replacement::new(word.range.offset_by(start), word.text)));
+        Some(changes)
+    }
 
-        // "Redis and Kafka" becomes "NATS and Kafka", not " and KafkaNATS". No length changes.
-        let (mapping, mut next) = (Mapping::of(&edit.op), None);
-        for Mark { suggestion, layout } in accepted() {
-            let (Some(covered), Some(old), Some(new)) = (layout.covered.last(), layout.old, layout.new)
-            else {
+    fn open_marks(&self, ids: &BTreeSet<Label>) -> Vec<Mark<'_>> {
+        let mut marks: Vec<Mark> = ids.iter().filter_map(|id| self.mark(id).ok()).collect();
+        marks.sort_by_key(|mark| mark.layout.range);
+        marks
+    }
+
+    fn rejection(&self, Mark { suggestion, layout }: &Mark<'_>, reason: Option<&str>) -> DocumentEvent {
+        let [old, new] =
+            [&suggestion.original, &self.half(layout.new)].map(|half| text::excerpt(half, REMINDER_CHARS));
+        DocumentEvent::Rejected(
+            Rejection { id: suggestion.id.clone(), old, new, reason: reason.map(Into::into) }.into(),
+        )
+    }
+}
+
+fn discarding(mark: &Mark<'_>) -> Vec<Replacement> {
+    mark.layout.without_old().map(Replacement::deletion).collect()
+}
+
+/// The pieces of damaged suggestions may overlap.
+fn in_order(mut changes: Vec<Replacement>) -> Vec<Replacement> {
+    changes.sort_by_key(|change| change.range);
+    let mut done = 0;
+    for Replacement { range, .. } in &mut changes {
+        *range = Range::new(range.from.max(done), range.to.max(done));
+        done = range.to;
+    }
+    changes
+}
+
+impl Staged<'_> {
+    pub(super) fn accept(&mut self, ids: &BTreeSet<Label>, force: bool) -> Result<(), CommandError> {
+        let is_outdated = |id: &&Label| {
+            self.suggestions().get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated)
+        };
+        if force {
+            self.reopen(&ids.iter().filter(is_outdated).cloned().collect())?;
+            self.advance();
+        }
+        self.take_in_leads(ids)?;
+        let (mut changes, mut events, mut deleted_by_runs) = (Vec::new(), Vec::new(), Vec::new());
+        for mark @ Mark { suggestion, layout } in &self.open_marks(ids) {
+            let id = suggestion.id.clone();
+            if suggestion.is_damaged() {
+                let refusal =
+                    Code::MarkupInText.because(format!("suggestion {id} is damaged, and cannot be accepted"));
+                return Err(refusal.hint("Discard it with `suggestion.reject`.").into());
+            }
+            if let Some(accepting) = self.accepting(mark, force) {
+                changes.extend(accepting);
+                deleted_by_runs.extend(layout.old.filter(|old| !old.is_empty()).zip(suggestion.run));
+                events.push(DocumentEvent::Settled(id, SuggestionState::Accepted));
+            } else {
+                changes.extend(discarding(mark));
+                events.extend([
+                    self.rejection(mark, Some(OUTDATED)),
+                    DocumentEvent::Settled(id, SuggestionState::Outdated),
+                ]);
+            }
+        }
+        if !events.is_empty() {
+            self.edit(self.write.by, &in_order(changes).into(), Cause::Settled(deleted_by_runs))?;
+            self.emit(events);
+        }
+        Ok(())
+    }
+
+    pub(super) fn reject(&mut self, ids: &BTreeSet<Label>, reason: Option<&str>) -> Result<(), Refusal> {
+        self.take_in_leads(ids)?;
+        self.note_rejections(ids, reason);
+        self.discard(ids, SuggestionState::Rejected)
+    }
+
+    /// Old text that was retyped before its mark goes inside it, where taking the decision back looks for it.
+    fn take_in_leads(&mut self, ids: &BTreeSet<Label>) -> Result<(), Refusal> {
+        let (mut changes, mut events) = (Vec::new(), Vec::new());
+        for mark @ Mark { suggestion, layout } in &self.open_marks(ids) {
+            let lead = self.rewritten(mark).1;
+            let Some(old) = layout.old.filter(|_| !lead.is_empty() && !suggestion.is_damaged()) else {
                 continue;
             };
-            let (continued, new) = (Range::new(covered.to, old.to), mapping.range(new, Edges::Open));
-            if continued.is_empty() || new.is_empty() {
-                continue;
-            }
-            let next = next.get_or_insert_with(|| self.with(&events, write));
-            let start = Range::at(mapping.range(continued, Edges::Closed).from);
-            let op = Op::replacing(
-                next.len(),
-                &[Replacement::new(start, next.slice(new)), Replacement::deletion(new)],
-            );
-            let by = suggestion.actor.clone().unwrap_or_else(|| write.by.clone());
-            let moved = DocumentEvent::Edited(next.editing(by, op, Cause::Wrote(suggestion.run), write.now));
-            next.apply(&moved, write.now, 0);
-            events.push(moved);
+            let opener = Range::new(layout.range.from, old.from);
+            changes.extend([
+                Replacement::new(Range::at(lead.from), self.slice(opener)),
+                Replacement::deletion(opener),
+            ]);
+            let [whole, old] =
+                [Range::new(lead.from, layout.range.to), Range::new(old.from - lead.len(), old.to)];
+            events.push(DocumentEvent::Suggested(suggestion.placed(whole, Some(old), layout.new).into()));
         }
-        events
+        if !events.is_empty() {
+            self.edit(self.write.by, &changes.into(), Cause::Wrote(None))?;
+            self.emit(events);
+            self.advance();
+        }
+        Ok(())
+    }
+
+    fn note_rejections(&mut self, ids: &BTreeSet<Label>, reason: Option<&str>) {
+        let whole = self.open_marks(ids).into_iter().filter(|mark| !mark.suggestion.is_damaged());
+        let rejections: Vec<DocumentEvent> = whole.map(|mark| self.rejection(&mark, reason)).collect();
+        self.emit(rejections);
+    }
+
+    /// Takes out those of these suggestions that are open, and leaves their old text.
+    pub(super) fn discard(&mut self, ids: &BTreeSet<Label>, state: SuggestionState) -> Result<(), Refusal> {
+        let marks = self.open_marks(ids);
+        let settled: Vec<_> =
+            marks.iter().map(|mark| DocumentEvent::Settled(mark.suggestion.id.clone(), state)).collect();
+        if !settled.is_empty() {
+            let changes = in_order(marks.iter().flat_map(discarding).collect());
+            self.edit(self.write.by, &changes.into(), Cause::Settled(Vec::new()))?;
+            self.emit(settled);
+        }
+        Ok(())
+    }
+
+    /// What makes the clean text this one for a person. The suggestions in its way are closed first.
+    pub(super) fn overriding(&mut self, text: &str) -> Result<Changes, Refusal> {
+        loop {
+            let changes = self.turning_into(text);
+            let ids: BTreeSet<Label> =
+                self.marks_in_the_way(&changes).iter().map(|mark| mark.suggestion.id.clone()).collect();
+            if ids.is_empty() {
+                return Ok(changes);
+            }
+            self.note_rejections(&ids, Some(OUTDATED));
+            self.discard(&ids, SuggestionState::Outdated)?;
+            self.advance();
+        }
     }
 }

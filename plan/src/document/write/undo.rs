@@ -1,17 +1,44 @@
-//! Undoing runs: their text goes, their deletions return, and everyone else's words stay.
+//! Undo and redo. Each merges the way from one earlier text to another into the head.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use ropey::Rope;
 
-use super::action::Write;
+use super::staged::Staged;
 use crate::{
-    document::{provenance::Reversal, state::Document},
+    document::{Run, markup, state::Document},
     error::CommandError,
-    event::{Cause, DocumentEvent},
-    ids::{Revision, RunNumber},
-    text::{self, Op, Range, Replacement},
+    event::{Cause, DocumentEvent, RunChange},
+    ids::{Label, Revision, RunNumber},
+    refusal::Code,
+    text::{self, Op, Range, merge::merge},
+    values::SuggestionState,
 };
+
+/// The bytes that one undo may merge, over all its steps.
+const BUDGET: usize = 64 << 20;
+const MOST_KEPT: usize = 20;
+const KEPT_CHARS: usize = 200;
+
+/// A change to take back, by the revisions of the texts around it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Step {
+    Between {
+        after: Revision,
+        before: Revision,
+    },
+    /// The run's suggestions that were accepted just after this revision.
+    Accepted(Revision),
+}
+
+impl Step {
+    fn revisions(self) -> [Revision; 2] {
+        match self {
+            Self::Between { after, before } => [after, before],
+            Self::Accepted(before) => [before.next(), before],
+        }
+    }
+}
 
 impl Document {
     /// The run, with every run that builds on its text, or on theirs.
@@ -20,7 +47,7 @@ impl Document {
         loop {
             let written: Vec<Range> = self.provenance().footprints(&runs).into_values().flatten().collect();
             let covers = |covered: &Range| written.iter().any(|range| range.shared_len(*covered) > 0);
-            let covering = marks.iter().filter(|mark| mark.layout.covered.iter().any(covers));
+            let covering = marks.iter().filter(|mark| mark.layout.old.iter().any(covers));
             let count = runs.len();
             runs.extend(self.provenance().dependants(&runs));
             runs.extend(covering.filter_map(|mark| mark.suggestion.run));
@@ -30,38 +57,118 @@ impl Document {
         }
     }
 
-    pub(super) fn undo(
-        &self,
-        runs: &BTreeSet<RunNumber>,
-        write: &Write<'_>,
-    ) -> Result<Vec<DocumentEvent>, CommandError> {
-        // Even when the text stays the same, the runs' tombstones must be cleared.
-        if self.provenance().footprints(runs).is_empty() {
-            return Ok(Vec::new());
+    /// Newest first.
+    fn steps_of(&self, run: &Run) -> Vec<Step> {
+        let before = |revision: Revision| Revision(revision.0 - 1);
+        let accepted = self.suggestions().accepted_of(run.number).filter_map(|it| it.settled_at);
+        let accepted = accepted.filter(|at| Some(*at) > run.undone_at).map(|at| Step::Accepted(before(at)));
+        let written =
+            run.edits.iter().map(|[first, last]| Step::Between { after: *last, before: before(*first) });
+        let mut steps: Vec<Step> = accepted.chain(written).collect();
+        steps.sort_by_key(|step| std::cmp::Reverse(step.revisions()));
+        steps.dedup();
+        steps
+    }
+
+    /// The clean text with these steps taken back, and what had to stay because it was rewritten since.
+    fn reverted(&self, run: &Run, steps: &[Step]) -> Result<(String, Vec<String>), CommandError> {
+        if steps.len() * self.text().len_bytes() > BUDGET {
+            let message = format!("run {} has too many steps to undo in a plan this large", run.label);
+            return Err(Code::Conflict.because(message).hint("Restore an earlier version.").into());
         }
-        let steps = self.provenance().reversal(runs);
-        let revisions: BTreeSet<Revision> = (steps.iter())
-            .filter_map(|step| {
-                if let Reversal::Restore { tombstone, .. } = step { Some(tombstone.revision) } else { None }
+        let texts = self.texts_at(steps.iter().flat_map(|step| step.revisions()).collect())?;
+        let is_known = |id: &str| self.suggestions().knows(id);
+        let clean = |revision| markup::without_marks(&String::from(&texts[&revision]), is_known);
+        let (mut text, mut kept) = (self.clean().text().to_owned(), Vec::new());
+        for step in steps {
+            let [after, before] = match *step {
+                Step::Between { after, before } => [clean(after), clean(before)],
+                Step::Accepted(before) => {
+                    self.around_acceptance(run, before.next(), &String::from(&texts[&before]))
+                }
+            };
+            let (merge, current) = (merge(&after, &text, &before), Rope::from_str(&text));
+            for conflict in &merge.conflicts {
+                kept.push(text::excerpt(text::slice(&current, conflict.current).trim(), KEPT_CHARS));
+            }
+            text = Op::replacing(current.len_chars(), &merge.changes).applied_to(&text);
+        }
+        let mut seen = BTreeSet::new();
+        kept.retain(|text| seen.len() < MOST_KEPT && seen.insert(text.clone()));
+        Ok((text, kept))
+    }
+
+    /// The clean texts with and without what the run proposed. What the person had typed in either half
+    /// is in neither, and so counts as written since.
+    fn around_acceptance(&self, run: &Run, accepted_at: Revision, marked: &str) -> [String; 2] {
+        let accepted =
+            self.suggestions().accepted_of(run.number).filter(|it| it.settled_at == Some(accepted_at));
+        let halves: HashMap<String, [&str; 2]> =
+            accepted.map(|it| (it.id.to_string(), [it.proposal.as_str(), it.original.as_str()])).collect();
+        [0, 1].map(|side| {
+            markup::replace_marks(marked, |mark| match halves.get(mark.id) {
+                Some(halves) => Some(halves[side]),
+                None => self.suggestions().knows(mark.id).then(|| mark.old_in(marked)),
             })
-            .collect();
-        let removed: BTreeMap<Revision, Rope> = self
-            .edits(revisions)?
-            .iter()
-            .map(|edit| (edit.revision, Rope::from_str(&edit.removed)))
-            .collect();
-        let replacements: Vec<Replacement> = (steps.into_iter())
-            .map(|step| match step {
-                Reversal::Remove(range) => Replacement::deletion(range),
-                Reversal::Restore { at, len, tombstone } => Replacement::new(
-                    Range::at(at),
-                    text::slice(&removed[&tombstone.revision], Range::sized(tombstone.offset, len)),
-                ),
-            })
-            .collect();
-        let op = Op::replacing(self.len(), &replacements);
-        self.check_size(&op)?;
-        let cause = Cause::Undid(runs.iter().copied().collect());
-        Ok(vec![DocumentEvent::Edited(self.editing(write.by.clone(), op, cause, write.now))])
+        })
+    }
+
+    /// In one pass over the log.
+    fn texts_at(&self, revisions: BTreeSet<Revision>) -> Result<BTreeMap<Revision, Rope>, CommandError> {
+        let (Some(&first), Some(last)) = (revisions.first(), revisions.last()) else {
+            return Ok(BTreeMap::new());
+        };
+        let (edits, mut text) = (self.edits((first.0 + 1..=last.0).map(Revision))?, self.text_at(first)?);
+        let mut texts = BTreeMap::from([(first, text.clone())]);
+        for edit in edits {
+            edit.op.apply(&mut text);
+            if revisions.contains(&edit.revision) {
+                texts.insert(edit.revision, text.clone());
+            }
+        }
+        Ok(texts)
+    }
+}
+
+impl Staged<'_> {
+    pub(super) fn undo(&mut self, runs: &BTreeSet<RunNumber>) -> Result<(), CommandError> {
+        for number in runs.iter().rev() {
+            self.advance();
+            let Some(run) = self.runs().get(*number).cloned() else { continue };
+            let marks = self.marks().into_iter().filter(|mark| mark.suggestion.run == Some(run.number));
+            let pending: BTreeSet<Label> = marks.map(|mark| mark.suggestion.id.clone()).collect();
+            let (text, kept) = self.reverted(&run, &self.steps_of(&run))?;
+            self.discard(&pending, SuggestionState::Rejected)?;
+            self.advance();
+            let changes = self.overriding(&text)?;
+            let reverted = RunChange::Reverted { changes: changes.replacements.len() + pending.len(), kept };
+            // The edit is made even if it changes nothing: it marks where a redo starts from.
+            self.edit(self.write.by, &changes, Cause::Undid(vec![run.number]))?;
+            self.emit([reverted, RunChange::Undone].map(|change| DocumentEvent::Run(run.number, change)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn redo(&mut self, number: RunNumber) -> Result<(), CommandError> {
+        let Some(run) = self.runs().get(number).cloned() else { return Ok(()) };
+        let undo = run.undone_at.map(|after| Step::Between { after, before: Revision(after.0 - 1) });
+        let (text, kept) = self.reverted(&run, undo.as_slice())?;
+        if text == self.clean().text() && !kept.is_empty() {
+            let message = format!("what run {} changed has been rewritten since it was undone", run.label);
+            return Err(Code::Conflict.because(message).with("kept", kept).into());
+        }
+        let changes = self.overriding(&text)?;
+        if !changes.replacements.is_empty() {
+            self.edit(&run.actor, &changes, Cause::Wrote(Some(number)))?;
+        }
+        let closed: BTreeSet<Label> = self.suggestions().undone_of(number).map(|it| it.id.clone()).collect();
+        let reopened = match self.reopen(&closed) {
+            Ok(()) => closed.len(),
+            Err(CommandError::Refused(_)) => 0,
+            Err(other) => return Err(other),
+        };
+        let reverted = RunChange::Reverted { changes: changes.replacements.len() + reopened, kept };
+        self.emit([reverted, RunChange::Redone].map(|change| DocumentEvent::Run(number, change)));
+        Ok(())
     }
 }

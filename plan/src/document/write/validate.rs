@@ -57,6 +57,25 @@ pub fn check_candidate(
         .with("problems", problems))
 }
 
+/// A rewritten plan holds each suggestion of its base once, as it was, and no other.
+pub fn check_marks_kept(base: &str, text: &str, is_suggestion: impl Fn(&str) -> bool) -> Result<(), Refusal> {
+    let [mut old, mut new] = [base, text].map(|text| -> Vec<(&str, &str)> {
+        let marks = markup::scan(text).into_iter().filter(|mark| is_suggestion(mark.id));
+        marks.map(|mark| (mark.id, &text[mark.whole])).collect()
+    });
+    old.sort_unstable();
+    new.sort_unstable();
+    let differs = (0..old.len().max(new.len())).find(|index| old.get(*index) != new.get(*index));
+    let Some((id, _)) = differs.and_then(|index| old.get(index).into_iter().chain(new.get(index)).min())
+    else {
+        return Ok(());
+    };
+    Err(Code::MarkupInText
+        .because(format!("the document changes, repeats or drops suggestion {id}"))
+        .hint("Keep each pending suggestion exactly as `planseat read` prints it.")
+        .with("id", id))
+}
+
 /// Whether `after` has more CriticMarkup outside code than `before`, or more copies of a real
 /// suggestion's trailer anywhere.
 pub fn adds_markup(before: &str, after: &str, is_suggestion: impl Fn(&str) -> bool) -> bool {

@@ -103,8 +103,8 @@ fn changed_words(edit: &QuotedEdit) -> diff::Hunk {
 }
 
 impl Document {
-    /// One replacement for each edit, trimmed to the words that change.
-    pub(crate) fn find_quotes(&self, edits: &[QuotedEdit]) -> Result<Vec<Replacement>, Refusal> {
+    /// For each edit, where its quote stands, and its replacement trimmed to the words that change.
+    pub(crate) fn find_quotes(&self, edits: &[QuotedEdit]) -> Result<Vec<(Range, Replacement)>, Refusal> {
         limits::check_list("edits", edits)?;
         if edits.is_empty() {
             return Err(Code::InvalidInput.because("`edits` is empty"));
@@ -115,7 +115,11 @@ impl Document {
         edits.iter().enumerate().map(find).collect()
     }
 
-    fn find_quote(&self, edit: &QuotedEdit, haystack: &Haystack<'_>) -> Result<Replacement, Refusal> {
+    fn find_quote(
+        &self,
+        edit: &QuotedEdit,
+        haystack: &Haystack<'_>,
+    ) -> Result<(Range, Replacement), Refusal> {
         limits::check_plan(edit.text.len())?;
         if edit.quote.is_empty() && self.len() > 0 {
             return Err(Code::InvalidInput
@@ -170,7 +174,7 @@ impl Document {
                 Code::QuoteNotFound.because(message).with("candidates", candidates())
             })?,
         };
-        Ok(Replacement::new(range(&found.changed), &edit.text[words.new]))
+        Ok((range(&found.whole), Replacement::new(range(&found.changed), &edit.text[words.new])))
     }
 
     fn is_markup(&self, range: Range) -> bool {
@@ -181,14 +185,15 @@ impl Document {
     fn not_found(&self, edit: &QuotedEdit, text: &str, scopes: &[Bytes]) -> Refusal {
         // The agent may be quoting text that has since been wrapped in a suggestion.
         for accept in [false, true].into_iter().filter(|_| self.suggestions().open_count() > 0) {
-            let settled = Clean::new(self.text(), &self.settling(&self.marks(), accept));
+            let settling = if accept { self.all_accepted() } else { self.rejecting(&self.marks()) };
+            let settled = Clean::new(self.text(), &settling);
             let mut positions = text::CodePoints::new(settled.text());
             let everywhere = [Bytes { start: 0, end: settled.text().len() }];
             let places: Vec<Replacement> =
                 (Haystack::new(settled.text().into()).find(&edit.quote, &(0..0), &everywhere).iter())
                     .map(|found| Replacement::deletion(settled.to_marked(positions.range(&found.whole))))
                     .collect();
-            if let Err(overlap) = self.check_clear_of_suggestions(&places) {
+            if let Err(overlap) = self.check_clear_of_suggestions(&places.into()) {
                 return overlap;
             }
         }

@@ -1,0 +1,114 @@
+//! Merges a whole text, written against an earlier one, into the head.
+
+use ropey::Rope;
+
+use super::{changes::Changes, validate};
+use crate::{
+    document::{markup, state::Document},
+    error::CommandError,
+    ids::Revision,
+    refusal::{Code, Refusal},
+    text::{
+        self, Bytes, Op, Range,
+        diff::{self, Hunk},
+        merge::{Merge, merge},
+    },
+};
+
+/// How much of the contested text a conflict shows.
+const SHOWN_CHARS: usize = 4_000;
+
+impl Document {
+    /// Both texts are clean. `suggests` says that the changes become suggestions, which move nothing.
+    pub(super) fn merge_clean(&self, base: &str, text: &str, suggests: bool) -> Result<Changes, Refusal> {
+        let head = self.clean().text();
+        let merge = merge(base, head, text);
+        if let Some(conflict) = merge.conflicts.first() {
+            let was: String = base.chars().skip(conflict.base.from).take(conflict.base.len()).collect();
+            let refusal = conflict_in(self.clean().rope(), conflict.current)
+                .with("range", self.clean().to_marked(conflict.current))
+                .with("revision", self.revision());
+            return Err(refusal.with("was", text::excerpt(&was, SHOWN_CHARS)));
+        }
+        let changes = self.among_suggestions(&merge, !suggests);
+        if merge.moves.is_empty() || self.check_locks(&changes).is_ok() {
+            return Ok(changes);
+        }
+        // Of two blocks that change places, either can be the one that stays.
+        let merged = Op::replacing(self.clean().rope().len_chars(), &merge.changes).applied_to(head);
+        let changes = diff::replacements_in(head, &merged, &self.unpinned(head, &merged, false));
+        Ok(self.among_suggestions(&Merge { changes, ..Merge::default() }, false))
+    }
+
+    /// Both texts hold the suggestions that were open when the base was read.
+    pub(super) fn merge_marked(&self, base: &str, text: &str, suggests: bool) -> Result<Changes, Refusal> {
+        let is_known = |id: &str| self.suggestions().knows(id);
+        validate::check_marks_kept(base, text, is_known)?;
+        let [old, new] = [base, text].map(|text| markup::without_marks(text, is_known));
+        let changes = self.merge_clean(&old, &new, suggests)?;
+        if self.marks_in_the_way(&changes).is_empty() || base != self.marked() {
+            return Ok(changes);
+        }
+        Ok(diff::replacements_in(base, text, &self.unpinned(base, text, true)).into())
+    }
+
+    pub(super) fn merge_candidate(
+        &self,
+        revision: Revision,
+        text: &str,
+        suggests: bool,
+    ) -> Result<Changes, CommandError> {
+        let base = String::from(self.text_at(revision)?);
+        validate::check_candidate(&base, text, |id| self.suggestions().knows(id))?;
+        Ok(self.merge_marked(&base, text, suggests).map_err(|refusal| match refusal.code {
+            Code::Conflict => {
+                Refusal { details: refusal.details, ..Code::SourceMoved.because(refusal.message) }
+            }
+            _ => refusal,
+        })?)
+    }
+
+    pub(super) fn conflict(&self, range: Range) -> Refusal {
+        conflict_in(self.text(), range).with("range", range).with("revision", self.revision())
+    }
+
+    /// Pairs up the stretches between suggestions and locks, so that no diff can cut through one
+    /// that the document has kept. `marked` says whether the texts hold suggestions.
+    fn unpinned(&self, base: &str, document: &str, marked: bool) -> Vec<Hunk> {
+        let marks = markup::scan(base).into_iter().filter(|mark| marked && self.suggestions().knows(mark.id));
+        let mut pins: Vec<Bytes> = marks.map(|mark| mark.whole).collect();
+        for (_, lines) in self.clean_locks() {
+            let locked = format!("\n{}\n", text::slice(self.clean().rope(), lines).trim_matches('\n'));
+            let only = |text: &str| text.find(&locked).filter(|start| text.rfind(&locked) == Some(*start));
+            pins.extend(only(document).and(only(base)).map(|start| start + 1..start + locked.len()));
+        }
+        pins.sort_by_key(|bytes| bytes.start);
+
+        let mut parts = Vec::new();
+        let (mut old, mut new) = (0, 0);
+        for Bytes { start, end } in pins {
+            if start >= old
+                && let Some(found) =
+                    memchr::memmem::find(&document.as_bytes()[new..], &base.as_bytes()[start..end])
+            {
+                parts.push(Hunk { old: old..start, new: new..new + found });
+                (old, new) = (end, new + found + end - start);
+            }
+        }
+        parts.push(Hunk { old: old..base.len(), new: new..document.len() });
+        parts
+    }
+}
+
+fn conflict_in(head: &Rope, range: Range) -> Refusal {
+    let (now, line) = (text::excerpt(&text::slice(head, range), SHOWN_CHARS), head.char_to_line(range.from));
+    let lines = Range::new(head.line_to_char(line), head.line_to_char(head.char_to_line(range.to) + 1));
+    let fate = match now.is_empty() {
+        true => "it has been deleted".into(),
+        false => format!("it now reads {:?}", text::excerpt(&now, 200)),
+    };
+    Code::Conflict
+        .because(format!("someone has changed the text being replaced, on line {}: {fate}", line + 1))
+        .with("text", now)
+        .with("around", text::excerpt(&text::slice(head, lines), SHOWN_CHARS))
+}

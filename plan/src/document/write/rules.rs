@@ -1,0 +1,51 @@
+//! What no agent may write.
+
+use super::{action::Write, changes::Changes};
+use crate::{
+    document::{locks::locked_lines, state::Document},
+    limits,
+    refusal::{Code, Refusal},
+    text::{self, Range},
+};
+
+impl Document {
+    pub(super) fn check_allowed(&self, changes: &Changes, write: &Write<'_>) -> Result<(), Refusal> {
+        changes.replacements.iter().try_for_each(|change| limits::check_no_nul(&change.text))?;
+        self.check_locks(changes)?;
+        self.check_clear_of_suggestions(changes)?;
+        write.section.map_or(Ok(()), |section| self.check_within(section, changes))
+    }
+
+    /// Locked lines may move, as long as they stay the same.
+    pub(super) fn check_locks(&self, changes: &Changes) -> Result<(), Refusal> {
+        let locks = self.locks().into_iter();
+        (locks.filter(|(_, anchor)| changes.moved(locked_lines(self.text(), *anchor)).is_none()))
+            .try_for_each(|(lock, anchor)| lock.check(self.text(), anchor, &changes.replacements))
+    }
+
+    pub(super) fn check_clear_of_suggestions(&self, changes: &Changes) -> Result<(), Refusal> {
+        let Some(id) = self.marks_in_the_way(changes).first().map(|mark| &mark.suggestion.id) else {
+            return Ok(());
+        };
+        Err(Code::OverlapsSuggestion
+            .because(format!("the write overlaps pending suggestion {id}"))
+            .with("id", id))
+    }
+
+    /// A section that is gone, or has another name now, limits nothing.
+    fn check_within(&self, name: &str, changes: &Changes) -> Result<(), Refusal> {
+        let clean = self.clean();
+        let Ok(sections) = clean.outline().sections_named(name) else { return Ok(()) };
+        let sections = text::coalesce(sections.iter().map(|heading| heading.section));
+        let is_inside = |range: Range| sections.iter().any(|section| section.contains(range));
+        let mut changed = changes.replacements.iter().map(|change| clean.to_clean(change.range));
+        let Some(outside) = changed.find(|range| !is_inside(*range)) else { return Ok(()) };
+        let line = clean.rope().char_to_line(outside.from) + 1;
+        Err(Code::Forbidden
+            .because(format!(
+                "the person asked to keep to the section {name:?}, and the write changes line {line}"
+            ))
+            .hint("Leave the rest as it is. If it must change too, say so in the answer.")
+            .with("section", name))
+    }
+}

@@ -152,7 +152,11 @@ export type Cursor = { anchor: number, head: number, };
 /**
  * Names one suggestion by `id`, or several by `ids`, which are settled in one operation.
  */
-export type Decision = { id?: Label, ids?: Array<Label>, reason?: string, };
+export type Decision = { id?: Label, ids?: Array<Label>, reason?: string,
+/**
+ * With `suggestion.accept`: take an outdated proposal in place of the person's words.
+ */
+force?: boolean, };
 
 /**
  * What an agent says about itself.
@@ -268,6 +272,19 @@ by_link: boolean, };
  */
 export type MessageNumber = number;
 
+/**
+ * Text that is deleted and inserted again elsewhere.
+ */
+export type Move = {
+/**
+ * In the text before.
+ */
+from: Range,
+/**
+ * In the text after.
+ */
+to: Range, };
+
 export type NewComment = { id: Label,
 /**
  * Left out, it is a note on the whole plan.
@@ -323,7 +340,11 @@ account: Array<string>, at: Time, };
 /**
  * From the channel to a client.
  */
-export type Outbound = { "type": "welcome", actor: ActorId, revision: Revision, stamp: Stamp, resumed: boolean, content?: string, last_seq: number, } | { "type": "op", revision: Revision, stamp: Stamp, from: ActorId, op: Op, records?: Records, } | { "type": "records", revision: Revision,
+export type Outbound = { "type": "welcome", actor: ActorId, revision: Revision, stamp: Stamp, resumed: boolean, content?: string, last_seq: number, } | { "type": "op", revision: Revision, stamp: Stamp, from: ActorId, op: Op,
+/**
+ * What it deletes and inserts again unchanged, so that a caret can go along.
+ */
+moves?: Array<Move>, records?: Records, } | { "type": "records", revision: Revision,
 /**
  * These replace all that the client holds.
  */
@@ -361,7 +382,7 @@ export type PartState = { "kind": "held", until: Time, } | { "kind": "sent", req
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -477,6 +498,16 @@ awaits_answer: boolean, at: Time, };
 
 export type RequestState = "queued" | "working" | "answered" | "stopped" | "taken_back";
 
+export type Reverted = {
+/**
+ * How many places it changed.
+ */
+changes: number,
+/**
+ * The text that it left because someone had rewritten it; empty where they had deleted it.
+ */
+kept: Array<string>, };
+
 /**
  * How many operations a plan's text has taken.
  */
@@ -520,7 +551,11 @@ ranges: Array<Range>, words_added: number, words_removed: number,
 /**
  * The headings of the sections that it removed.
  */
-removed_sections: Array<string>, awaits_review: boolean, reviewed: boolean, undone: boolean, at: Time, };
+removed_sections: Array<string>, awaits_review: boolean, reviewed: boolean, undone: boolean,
+/**
+ * What its last undo or redo did.
+ */
+reverted: Reverted | null, at: Time, };
 
 export type RunState = "working" | "done" | "stopped";
 
@@ -607,6 +642,10 @@ author: string,
  */
 actor: ActorId | null, kind: SuggestionKind, state: SuggestionState,
 /**
+ * It is open, and the person has rewritten its old text: accepting it needs `force`.
+ */
+outdated: boolean,
+/**
  * It is still to be accepted or rejected.
  */
 open: boolean,
@@ -623,7 +662,7 @@ old_range: Range | null,
  */
 new_range: Range | null, request: MessageNumber | null, run: RunNumber | null, at: Time, };
 
-export type SuggestionState = "pending" | "damaged" | "accepted" | "rejected" | "withdrawn";
+export type SuggestionState = "pending" | "damaged" | "accepted" | "rejected" | "withdrawn" | "outdated";
 
 export type Task = { id: Label, text: string, section?: string,
 /**
@@ -715,7 +754,7 @@ export type TaskStatus = "todo" | "doing" | "done" | "dropped" | "later" | "ques
  */
 export type Time = number;
 
-export type VersionCause = "start" | "capture" | "run" | "submit" | "approval" | "restore";
+export type VersionCause = "start" | "capture" | "run" | "submit" | "approval" | "restore" | "replaced";
 
 export type VersionRecord = { number: number,
 /**

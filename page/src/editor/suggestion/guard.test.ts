@@ -18,6 +18,7 @@ const RECORD: SuggestionRecord = {
   kind: "replace",
   state: "pending",
   open: true,
+  outdated: false,
   range: [6, 41],
   old_range: [9, 14],
   new_range: [16, 21],

@@ -21,6 +21,7 @@ export const CAUSES: Record<VersionCause, string> = {
   submit: "Reviewed",
   approval: "Approved",
   restore: "Restored",
+  replaced: "Before a restore or an undo",
 };
 
 export const newestFirst = ({ records }: Plan): VersionRecord[] =>

@@ -146,7 +146,7 @@ proptest! {
             let document = op_on(&text, &edits).applied_to(&text);
             runs.extend(table.call("apply", json!({ "revision": table.revision(), "text": document })).unwrap()["run"].as_str().map(String::from));
             for (at, key) in keys {
-                table.edit(pick(table.len(), (at, 0)), &key.to_string());
+                table.edit(pick(table.len(), (at, 0)), &format!(" {key} "));
             }
         }
         // In any order; a conflict undoes the later runs too.

@@ -11,8 +11,10 @@ mod matching;
 mod numbering;
 mod order;
 mod outline;
+mod partial;
 mod render;
 mod sequence;
+mod shortcuts;
 mod similarity;
 mod versions;
 mod words;
@@ -21,14 +23,11 @@ pub use blocks::ends_paragraph;
 use blocks::{Block, Document, Kind};
 use changes::Pair;
 use matching::Matching;
-use ropey::Rope;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use versions::Versions;
 
-use crate::{Bytes, CodePoints, Range, Replacement, diff, slice};
-
-const MOST_COMPARED_CONFLICTS: usize = 100;
+use crate::{Bytes, CodePoints, Range, Replacement, diff};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Merge {
@@ -76,17 +75,22 @@ pub fn merge(base: &str, current: &str, proposed: &str) -> Merge {
         Merge::default()
     } else if base == current {
         compare(current, proposed)
+    } else if let Some(merged) = shortcuts::in_untouched_sections(base, current, proposed) {
+        compare(current, &merged)
     } else {
         let merge =
             merge_blocks(base, current, proposed).unwrap_or_else(|_| one_conflict(base, current, proposed));
         if merge.conflicts.is_empty() {
             return merge;
         }
-        merge_split(base, current, proposed).unwrap_or_else(|| without_halves(merge, base, current))
+        merge_split(base, current, proposed).unwrap_or_else(|| partial::without_halves(merge, base, current))
     }
 }
 
 fn compare(old: &str, new: &str) -> Merge {
+    if let Some(lines) = shortcuts::reworded_lines(old, new) {
+        return Merge { changes: diff::replacements_in(old, new, &lines), ..Merge::default() };
+    }
     if similarity::is_sweeping_rewrite(old, new) {
         return Merge { changes: diff::replacements(old, new), ..Merge::default() };
     }
@@ -133,39 +137,6 @@ fn merge_split(base: &str, current: &str, proposed: &str) -> Option<Merge> {
     let merged = words::merge(Kind::Paragraph, &base[old], before, after, &mut { hunks::BUDGET });
     let text = [&current[..ours.start], &merged.text, &current[ours.end..]].concat();
     (merged.contests.is_empty() && is_split(&merged.text)).then(|| compare(current, &text))
-}
-
-/// Words that the proposal carries from one block to another, as when it joins two, would be doubled or lost
-/// if one end landed while the other is contested. So both are.
-fn without_halves(mut merge: Merge, base: &str, current: &str) -> Merge {
-    let (base_text, current_text) = (Rope::from_str(base), Rope::from_str(current));
-    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let contested: Vec<[String; 2]> = (merge.conflicts.iter().take(MOST_COMPARED_CONFLICTS))
-        .map(|conflict| [words(&slice(&base_text, conflict.base)), words(&conflict.proposed)])
-        .collect();
-    let is_half = |change: &Replacement| {
-        let [removed, added] = [words(&slice(&current_text, change.range)), words(&change.text)];
-        let carries = |words: &str, from: &str, to: &str| {
-            words.len() >= 8 && to.contains(words) && !from.contains(words)
-        };
-        (contested.iter()).any(|[was, wanted]| {
-            (carries(was, &removed, &added) && !wanted.contains(was))
-                || (carries(&removed, was, wanted) && !added.contains(&removed))
-        })
-    };
-    let (halves, whole): (Vec<_>, Vec<_>) = std::mem::take(&mut merge.changes).into_iter().partition(is_half);
-    if !halves.is_empty() {
-        let base = merge.conflicts[0].base;
-        merge.conflicts.extend(halves.into_iter().map(|it| Conflict {
-            base,
-            current: it.range,
-            proposed: it.text,
-        }));
-        merge.conflicts.sort_by_key(|conflict| conflict.current);
-        // The places that moved blocks go to are counted with all changes made.
-        merge.moves.clear();
-    }
-    Merge { changes: whole, ..merge }
 }
 
 fn one_conflict(base: &str, current: &str, proposed: &str) -> Merge {

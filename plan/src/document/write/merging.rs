@@ -31,7 +31,9 @@ impl Document {
             return Err(refusal.with("was", text::excerpt(&was, SHOWN_CHARS)));
         }
         let changes = self.among_suggestions(&merge, !suggests);
-        if merge.moves.is_empty() || self.check_locks(&changes).is_ok() {
+        if merge.moves.is_empty() {
+            return Ok(self.past_line_ends(changes.replacements).into());
+        } else if self.check_locks(&changes).is_ok() {
             return Ok(changes);
         }
         // Of two blocks that change places, either can be the one that stays.

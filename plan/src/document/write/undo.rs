@@ -87,11 +87,13 @@ impl Document {
                     self.around_acceptance(run, before.next(), &String::from(&texts[&before]))
                 }
             };
-            let (merge, current) = (merge(&after, &text, &before), Rope::from_str(&text));
-            for conflict in &merge.conflicts {
-                kept.push(text::excerpt(text::slice(&current, conflict.current).trim(), KEPT_CHARS));
+            let merge = merge(&after, &text, &before);
+            for Range { from, to } in merge.conflicts.iter().take(MOST_KEPT).map(|conflict| conflict.current)
+            {
+                let contested: String = text.chars().take(to).skip(from).take(2 * KEPT_CHARS).collect();
+                kept.push(text::excerpt(contested.trim(), KEPT_CHARS));
             }
-            text = Op::replacing(current.len_chars(), &merge.changes).applied_to(&text);
+            text = Op::replacing(text.chars().count(), &merge.changes).applied_to(&text);
         }
         let mut seen = BTreeSet::new();
         kept.retain(|text| seen.len() < MOST_KEPT && seen.insert(text.clone()));

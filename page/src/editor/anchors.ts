@@ -1,18 +1,28 @@
 /** Where the channel's records lie in the editor's text, kept in step with every edit. */
 
-import { type EditorState, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
+import { type EditorState, StateEffect, StateField, type Text, Transaction } from "@codemirror/state";
 import { type Change, wholeChanges } from "../text/changes";
 import { type Edges, mapRange, type RangeMap } from "../text/mapping";
 import { toUnits } from "../text/offsets";
-import type { MessageNumber, Range, Records, RunNumber } from "../wire";
-import { contains, type Span, type SuggestionMark, suggestionMarks } from "./marks";
+import type { MessageNumber, Range, Records, RunNumber, SuggestionRecord } from "../wire";
+import { contains, markupOf, overlaps, type Span, type SuggestionMark, suggestionMarks } from "./marks";
+import {
+  barred,
+  type Deleted,
+  markupAfter,
+  reinserted,
+  replacedBy,
+  type Suggestion,
+  shifted,
+} from "./suggestion/tracking";
 
-export type Suggestion = SuggestionMark & { readonly damaged: boolean };
+export type { Suggestion };
 export type Anchored<Key> = Span & { readonly key: Key };
 
 export type Anchors = {
   /** The open ones, in document order. */
   suggestions: readonly Suggestion[];
+  deleted: readonly Deleted[];
   requests: readonly Anchored<MessageNumber>[];
   /** A run has one entry for each stretch that it wrote. */
   runs: readonly Anchored<RunNumber>[];
@@ -26,7 +36,14 @@ export type RecordsUpdate = { records: Records; all: boolean; toLocal: RangeMap 
 
 export const recordsArrived = StateEffect.define<RecordsUpdate>();
 
-export const NO_ANCHORS: Anchors = { suggestions: [], requests: [], runs: [], comments: [], locks: [] };
+export const NO_ANCHORS: Anchors = {
+  suggestions: [],
+  deleted: [],
+  requests: [],
+  runs: [],
+  comments: [],
+  locks: [],
+};
 
 export const touches = (span: Span, from: number, to = from): boolean => span.from <= to && from <= span.to;
 
@@ -47,9 +64,38 @@ export function mapSuggestion<Mark extends SuggestionMark>(mark: Mark, changes: 
   };
 }
 
-function mapAnchors({ suggestions, requests, runs, comments, locks }: Anchors, changes: Change[]): Anchors {
+type Suggestions = Pick<Anchors, "suggestions" | "deleted">;
+
+const inOrder = (a: Span, b: Span): number => a.from - b.from;
+
+function mapSuggestions(held: Suggestions, changes: Change[], transaction: Transaction): Suggestions {
+  const isOwn = !transaction.annotation(Transaction.remote);
+  const suggestions: Suggestion[] = [];
+  let { deleted } = held;
+  for (const mark of held.suggestions) {
+    const markup = mark.damaged ? "whole" : markupAfter(mark, changes);
+    if (markup !== "gone") {
+      suggestions.push(mapSuggestion(markup === "broken" ? { ...mark, damaged: true } : mark, changes));
+    } else if (isOwn && changes.some((change) => contains(replacedBy(change), mark))) {
+      const text = transaction.startState.sliceDoc(mark.from, mark.to);
+      const others = deleted.filter((each) => each.text !== text);
+      deleted = [...others, { mark: shifted(mark, -mark.from), text, mayReturn: true }];
+    }
+  }
+  for (const { mark, mayReturn } of isOwn ? reinserted(deleted, changes, transaction.newDoc) : []) {
+    if (!mayReturn || suggestions.some((other) => other.id === mark.id || overlaps(other, mark))) continue;
+    suggestions.push({ ...mark, damaged: false, returned: true });
+    suggestions.sort(inOrder);
+    deleted = barred(deleted, [mark.id]);
+  }
+  return { suggestions, deleted };
+}
+
+function mapAnchors(held: Anchors, transaction: Transaction): Anchors {
+  const { requests, runs, comments, locks } = held;
+  const changes = changesOf(transaction);
   return {
-    suggestions: suggestions.map((suggestion) => mapSuggestion(suggestion, changes)),
+    ...mapSuggestions(held, changes, transaction),
     requests: requests.map((request) => mapSpan(request, changes)),
     runs: runs.map((run) => mapSpan(run, changes)),
     comments: comments.map((comment) => mapSpan(comment, changes)),
@@ -57,8 +103,43 @@ function mapAnchors({ suggestions, requests, runs, comments, locks }: Anchors, c
   };
 }
 
+type Locate = (range: Range, edges?: Edges) => Span;
+
+/** Null if the person has deleted its markup in an edit that the channel has not seen yet. */
+function locateSuggestion(record: SuggestionRecord, locate: Locate): Suggestion | null {
+  const damaged = record.state === "damaged";
+  const suggestion = {
+    id: record.id,
+    damaged,
+    ...locate(record.range),
+    old: record.old_range && locate(record.old_range, "open"),
+    new: record.new_range && locate(record.new_range, "open"),
+  };
+  return damaged || markupOf(suggestion).every(({ from, to }) => from < to) ? suggestion : null;
+}
+
+function placeSuggestions(held: Suggestions, records: SuggestionRecord[], locate: Locate): Suggestions {
+  const placed = records.flatMap((record) => (record.open && locateSuggestion(record, locate)) || []);
+  const [told, found] = [new Set(records.map(({ id }) => id)), placed.map(({ id }) => id)];
+  const kept = held.suggestions.filter(({ id, returned }) =>
+    returned ? !found.includes(id) : !told.has(id),
+  );
+  const decided = records.filter(({ open, state }) => !open && state !== "rejected").map(({ id }) => id);
+  return {
+    suggestions: [...kept, ...placed].sort(inOrder),
+    deleted: barred(held.deleted, [...found, ...decided]),
+  };
+}
+
+/** What the channel's records cannot replace, since it does not know it. */
+const onlyLocal = ({ suggestions, deleted }: Anchors): Anchors => ({
+  ...NO_ANCHORS,
+  suggestions: suggestions.filter(({ returned }) => returned),
+  deleted,
+});
+
 function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): Anchors {
-  const locate = (range: Range, edges: Edges = "closed"): Span => {
+  const locate: Locate = (range, edges = "closed") => {
     const [from, to] = toLocal(range, edges);
     return { from: toUnits(doc, from), to: toUnits(doc, to) };
   };
@@ -72,24 +153,9 @@ function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): A
     return [...old.filter(({ key }) => !keys.has(key)), ...placed];
   };
 
-  let { suggestions } = held;
-  if (records.suggestions) {
-    const ids = new Set(records.suggestions.map(({ id }) => id));
-    const placed = records.suggestions
-      .filter(({ open }) => open)
-      .map((record) => ({
-        id: record.id,
-        damaged: record.state === "damaged",
-        ...locate(record.range),
-        old: record.old_range && locate(record.old_range, "open"),
-        new: record.new_range && locate(record.new_range, "open"),
-      }));
-    suggestions = [...suggestions.filter(({ id }) => !ids.has(id)), ...placed].sort(
-      (a, b) => a.from - b.from,
-    );
-  }
   return {
-    suggestions,
+    ...held,
+    ...(records.suggestions && placeSuggestions(held, records.suggestions, locate)),
     requests: renew(
       held.requests,
       records.requests?.map((request) => [
@@ -121,10 +187,10 @@ function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): A
 export const anchors = StateField.define<Anchors>({
   create: () => NO_ANCHORS,
   update(value, transaction) {
-    let held = transaction.docChanged ? mapAnchors(value, changesOf(transaction)) : value;
+    let held = transaction.docChanged ? mapAnchors(value, transaction) : value;
     for (const effect of transaction.effects) {
       if (effect.is(recordsArrived))
-        held = place(effect.value.all ? NO_ANCHORS : held, effect.value, transaction.newDoc);
+        held = place(effect.value.all ? onlyLocal(held) : held, effect.value, transaction.newDoc);
     }
     return held;
   },

@@ -1,4 +1,4 @@
-import { type EditorState, Facet } from "@codemirror/state";
+import { type EditorState, Facet, type Text } from "@codemirror/state";
 
 /** UTF-16 offsets into the editor's document, end excluded. */
 export interface Span {
@@ -51,6 +51,13 @@ export function markupOf(mark: SuggestionMark): Span[] {
     from: halves[index - 1]?.to ?? mark.from,
     to,
   }));
+}
+
+/** Whether it replaces whole lines, and so is drawn with its old half above the new. */
+export function isStacked(doc: Text, { from, to, old, new: proposed }: SuggestionMark): boolean {
+  if (!old || !proposed || old.from === old.to || proposed.from === proposed.to) return false;
+  const hasBreak = doc.lineAt(old.to).from === old.to || doc.lineAt(proposed.from).to === proposed.from;
+  return !hasBreak && doc.lineAt(from).from === from && doc.lineAt(to).to === to;
 }
 
 export function overlaps(a: Span, b: Span): boolean {

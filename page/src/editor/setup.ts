@@ -17,6 +17,8 @@ import { finding } from "./find";
 import { outlineLines } from "./headings";
 import { highlights } from "./highlights";
 import { inputRules } from "./input";
+import { suggestionCaret } from "./suggestion/caret";
+import { suggestionClipboard } from "./suggestion/clipboard";
 import { suggestionDrawing } from "./suggestion/drawing";
 import { suggestionGuard } from "./suggestion/guard";
 import { suggestionUndoGuard } from "./suggestion/undo";
@@ -52,6 +54,9 @@ export function editorExtensions(frozen: boolean, features: Extension): Extensio
     authorship,
     outlineLines,
     suggestionDrawing(),
+    suggestionCaret,
+    // Filters run from the last to the first, and this one must see what the guard has left of an edit.
+    suggestionClipboard,
     suggestionGuard,
     suggestionUndoGuard,
     highlights,

@@ -8,8 +8,8 @@ import { writtenBy } from "../editor/authorship";
 import { holdWhileComposing } from "../editor/composition";
 import { cursorMoved } from "../editor/cursors";
 import { editDeclined } from "../editor/input";
+import { selectionAfter } from "../editor/selection";
 import { editorExtensions, freeze, setPreview } from "../editor/setup";
-import { deletedAcross } from "../editor/suggestion/guard";
 import { cleanText } from "../editor/suggestion/markup";
 import { keepScrollPosition } from "../editor/viewport";
 import { ghostWanted, sourceView } from "../preferences";
@@ -25,7 +25,6 @@ import { notify } from "../ui/Notices";
 import type { Completion, Outbound, Records } from "../wire";
 import type { Plan } from "./plan";
 import { explainRefusal } from "./refusals";
-import { decide } from "./requests";
 
 /** The outline, the cards and other people follow the editor in the pauses, off the keystroke path. */
 const SNAPSHOT_DELAY_MS = 90;
@@ -92,11 +91,12 @@ export class Binding {
         if (this.plan.snapshot.peek()) this.reload(content, rewound);
         else this.firstText = content;
       },
-      edit: (op, from, records) => {
+      edit: (op, from, records, moves) => {
         this.show([]);
         const changes = toChanges(op, this.plan.view.state.doc);
         this.plan.view.dispatch({
           changes,
+          selection: selectionAfter(this.plan.view.state, changes, moves),
           effects: [
             ...(records ? [arrival(records, false)] : []),
             ...keepScrollPosition(this.plan.view, changes),
@@ -145,14 +145,12 @@ export class Binding {
   }
 
   private edited(update: ViewUpdate): void {
+    // As one operation, so that the channel never sees markup that the same update takes out again.
+    if (update.docChanged && !update.transactions.some((each) => each.annotation(Transaction.remote)))
+      this.client.edit(toOp(update.changes, update.startState.doc, update.state.doc));
     for (const transaction of update.transactions) {
-      const { changes, startState, newDoc } = transaction;
-      if (transaction.docChanged && !transaction.annotation(Transaction.remote)) {
-        this.client.edit(toOp(changes, startState.doc, newDoc));
-      }
       for (const effect of transaction.effects) {
-        if (effect.is(deletedAcross)) decide(this.plan, "reject", effect.value);
-        else if (effect.is(editDeclined))
+        if (effect.is(editDeclined))
           notify(may(this.plan, "editor") ? effect.value : "Only editors may change this plan.");
       }
     }

@@ -8,6 +8,7 @@ import { MYSELF } from "../editor/authorship";
 import { GhostCompleter } from "../editor/ghost";
 import { headingsOf } from "../editor/headings";
 import { styleNonce } from "../editor/setup";
+import { withoutStrayMarkup } from "../editor/suggestion/guard";
 import { ghostWanted } from "../preferences";
 import { markdownView } from "../preview/setup";
 import { storedSignal } from "../storage";
@@ -25,7 +26,10 @@ export class Plan {
   readonly unsavedText: UnsavedText;
   readonly lastLook: LastLook;
   readonly address: PlanAddress;
-  readonly view = new EditorView({ extensions: styleNonce() });
+  readonly view = new EditorView({
+    extensions: styleNonce(),
+    dispatchTransactions: (transactions, view) => view.update(withoutStrayMarkup(transactions)),
+  });
   /** The state of the editor at the last pause in typing; null until the text has come. */
   readonly snapshot = signal<EditorState | null>(null);
   readonly backup: WorkBackup;

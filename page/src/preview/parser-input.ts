@@ -7,7 +7,14 @@
 
 import type { EditorState, Line, Text } from "@codemirror/state";
 import type { Input } from "@lezer/common";
-import { marksAt, markupOf, type Span, type SuggestionMark, suggestionMarks } from "../editor/marks";
+import {
+  isStacked,
+  marksAt,
+  markupOf,
+  type Span,
+  type SuggestionMark,
+  suggestionMarks,
+} from "../editor/marks";
 
 /** Inline parsing is quadratic at worst, so a line is plain text past this many characters. */
 const PARSED_LINE = 10_000;
@@ -37,13 +44,11 @@ interface StrippedLine extends Row {
  * that each keeps its own heading, list item or table row. Delimiters are kept from running together.
  */
 export function halfSeparator(doc: Text, mark: SuggestionMark): "" | "," | "\n" {
+  if (isStacked(doc, mark)) return "\n";
   const { old, new: proposed } = mark;
   if (!old || !proposed || old.from === old.to || proposed.from === proposed.to) return "";
   const last = doc.sliceString(old.to - 1, old.to);
   const first = doc.sliceString(proposed.from, proposed.from + 1);
-  if (last === "\n" || first === "\n") return "";
-  const wholeLines = doc.lineAt(mark.from).from === mark.from && doc.lineAt(mark.to).to === mark.to;
-  if (wholeLines) return "\n";
   return DELIMITER.test(last) && DELIMITER.test(first) ? "," : "";
 }
 

@@ -7,8 +7,20 @@
  */
 
 import { mapPosition, type RangeMap, rangeMap } from "../text/mapping";
-import { compose, transform } from "../text/op";
-import type { ActorId, Code, Inbound, Op, Outbound, PersonSignal, Records, Revision, Stamp } from "../wire";
+import { followMoves } from "../text/moves";
+import { compose, splices, transform } from "../text/op";
+import type {
+  ActorId,
+  Code,
+  Inbound,
+  Move,
+  Op,
+  Outbound,
+  PersonSignal,
+  Records,
+  Revision,
+  Stamp,
+} from "../wire";
 
 export type Refusal = { code: Code; message: string; hint: string };
 
@@ -31,8 +43,8 @@ export type ClientListener = {
   refused(signal: PersonSignal, refusal: Refusal): void;
   /** The local text must be replaced. `rewound`: the channel's history is not the one we followed. */
   reset?(content: string, rewound: boolean): void;
-  /** Someone else's edit, fitted to the local text. */
-  edit?(op: Op, from: ActorId, records: Records | undefined): void;
+  /** Someone else's edit and its moves, fitted to the local text. */
+  edit?(op: Op, from: ActorId, records: Records | undefined, moves: Move[]): void;
   records?(records: Records, all: boolean): void;
 };
 
@@ -93,9 +105,7 @@ export class Client {
   }
 
   edit(op: Op): void {
-    const last = this.work.outbox.at(-1);
-    if (last && "op" in last && last.seq === undefined) last.op = compose(last.op, op);
-    else this.work.outbox.push({ op });
+    this.queue(op);
     this.advance();
   }
 
@@ -132,6 +142,12 @@ export class Client {
         return;
     }
     this.advance();
+  }
+
+  private queue(op: Op): void {
+    const last = this.work.outbox.at(-1);
+    if (last && "op" in last && last.seq === undefined) last.op = compose(last.op, op);
+    else this.work.outbox.push({ op });
   }
 
   private advance(): void {
@@ -174,8 +190,9 @@ export class Client {
     return follows;
   }
 
-  private remoteEdit({ revision, stamp, from, op, records }: Message<"op">): void {
+  private remoteEdit({ revision, stamp, from, op, moves = [], records }: Message<"op">): void {
     if (!this.step(revision, stamp)) return;
+    const mine = moves.length > 0 ? editsOf(this.work.outbox) : [];
     let theirs = op;
     for (const item of this.work.outbox) {
       if ("op" in item) {
@@ -189,7 +206,14 @@ export class Client {
         item.signal.payload.revision ??= revision - 1;
       }
     }
-    this.listener.edit?.(theirs, from, records);
+    if (mine.length === 0) {
+      this.listener.edit?.(theirs, from, records, moves);
+      return;
+    }
+    // The channel transforms our edits as we just did, which leaves them where the moved text was.
+    const followed = followMoves(mine, op, moves);
+    if (splices(followed.followUp).length > 0) this.queue(followed.followUp);
+    this.listener.edit?.(compose(theirs, followed.followUp), from, records, followed.moves);
   }
 
   private acknowledge({ seq, revision, stamp }: Message<"ack">): void {

@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import type { PlanAddress } from "../address";
 import type { Code, Cursor, Outbound } from "../wire";
 import type { Client } from "./client";
+import { CommitBuffer } from "./commits";
 import { ReconnectingSocket } from "./socket";
 
 export type ConnectionStatus = "connecting" | "online" | "offline" | "denied";
@@ -17,6 +18,7 @@ export class Connection {
   readonly socket: ReconnectingSocket;
   private observe: ((message: Outbound) => void) | undefined;
   private held: Outbound[] | null = [];
+  private readonly commits = new CommitBuffer((message) => this.socket.isOpen && this.receive(message));
 
   /** It joins at once, and holds what comes until `start`. */
   constructor(
@@ -26,12 +28,13 @@ export class Connection {
     const { artifact, token } = address;
     this.socket = new ReconnectingSocket(`/api/plans/${artifact}/channel`, {
       opened: () => client.connect(this.socket, token),
-      received: (message) => this.receive(message),
+      received: (message) => this.commits.push(message),
       // An answer that is held back has come all the same.
       awaitsAnswer: () => !this.held?.length && client.awaitsAnswer,
       closed: () => {
         // The next join replays whatever was held.
         this.held &&= [];
+        this.commits.clear();
         this.status.value = "offline";
         client.disconnect();
       },

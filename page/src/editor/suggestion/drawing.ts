@@ -59,8 +59,7 @@ export function suggestionDrawing(): Extension {
     const current = currentSuggestion(state);
     const known = compared;
     compared = new Map();
-    // A record that lags behind someone's breaking edit may take a line break for markup.
-    const out = hide(shown).filter(({ from, to }) => state.doc.lineAt(from).to >= to);
+    const out = hide(shown);
     for (const suggestion of shown) {
       const { id, from, to } = suggestion;
       if (!suggestion.damaged) {

@@ -4,8 +4,8 @@ import { Random, seeds } from "../../../testing/random";
 import type { SuggestionRecord } from "../../wire";
 import { anchors, recordsArrived } from "../anchors";
 import { inputRules } from "../input";
-import { markupOf } from "../marks";
-import { deletedAcross, suggestionGuard } from "./guard";
+import { markupOf, type SuggestionMark, suggestionMarks } from "../marks";
+import { suggestionGuard } from "./guard";
 import { cleanText } from "./markup";
 import { changedWords } from "./words";
 
@@ -37,29 +37,35 @@ const state = EditorState.create({ doc: TEXT, extensions: [inputRules, anchors, 
 
 const at = (text: string): number => TEXT.indexOf(text);
 
-function edit(changes: TransactionSpec["changes"]): [string, string[]] {
-  const { newDoc, effects } = state.update({ changes });
-  return [newDoc.toString(), effects.flatMap((effect) => (effect.is(deletedAcross) ? effect.value : []))];
-}
+const edit = (changes: TransactionSpec["changes"]): string => state.update({ changes }).newDoc.toString();
 
-test("deleting across a suggestion spares its markup and asks for its rejection", () => {
-  expect(edit({ from: at("use"), to: at("now"), insert: "X" })).toEqual([
-    "😎 X{~~~>Kafka~~}{>>id:s_1 by:C<<}now",
-    ["s_1"],
-  ]);
+test("deleting across a suggestion takes all of it, and putting its text back brings it back", () => {
+  const deletion = state.update({ changes: { from: at("use"), to: at("~~}"), insert: "X" } });
+  expect(deletion.newDoc.toString()).toBe("😎 X now");
+  expect(deletion.state.field(anchors).suggestions).toEqual([]);
+  const back = deletion.state.update({ changes: deletion.changes.invert(state.doc) }).state;
+  expect(back.field(anchors).suggestions).toMatchObject(state.field(anchors).suggestions);
 });
 
-test("text typed over a whole suggestion lands outside it", () => {
-  expect(edit({ from: at("Redis"), to: at("~~}"), insert: "X" })[0]).toBe(
-    "😎 use X{~~~>Kafka~~}{>>id:s_1 by:C<<} now",
-  );
+test("text typed over a selection lands where the first character that one saw was", () => {
+  expect(edit({ from: at("Redis"), to: at("~~}"), insert: "X" })).toBe("😎 use X now");
+  expect(edit({ from: at("~>"), to: at("fka"), insert: "X" })).toBe(TEXT.replace("Ka", "X"));
+  expect(edit({ from: at("~~}"), to: at("now"), insert: "X" })).toBe(TEXT.replace(" now", "Xnow"));
 });
 
 test("a deletion that ends inside a suggestion takes only what one sees", () => {
-  expect(edit({ from: at("use"), to: at("dis") })).toEqual(["😎 {~~dis~>Kafka~~}{>>id:s_1 by:C<<} now", []]);
+  expect(edit({ from: at("use"), to: at("dis") })).toBe("😎 {~~dis~>Kafka~~}{>>id:s_1 by:C<<} now");
 });
 
-test("no run of edits changes a delimiter or leaves half a surrogate pair", () => {
+test("someone else's edit that comes without records leaves no mark with missing markup", () => {
+  const marksAfter = (from: number, to: number): readonly SuggestionMark[] =>
+    state.update({ changes: { from, to }, filter: false }).state.facet(suggestionMarks);
+  expect(marksAfter(at("{~~"), at(" now"))).toEqual([]);
+  expect(marksAfter(at("{~~"), at("Redis"))).toEqual([]);
+  expect(marksAfter(at("Redis"), at("~>"))).toHaveLength(1);
+});
+
+test("no run of edits leaves part of the markup or half a surrogate pair", () => {
   for (const seed of seeds(500)) {
     const random = new Random(seed);
     let edited = state;
@@ -72,7 +78,7 @@ test("no run of edits changes a delimiter or leaves half a surrogate pair", () =
     expect(
       markup.map(({ from, to }) => edited.sliceDoc(from, to)),
       `seed ${seed}`,
-    ).toEqual(MARKUP);
+    ).toEqual(edited.doc.toString().match(/[{}~<>]/) ? MARKUP : []);
     expect(edited.doc.toString(), `seed ${seed}`).not.toMatch(/\p{Surrogate}/u);
   }
 });

@@ -1,82 +1,81 @@
-/** Keeps the person's edits off the delimiters, and the delimiters off the clipboard. */
+/** Keeps the person's edits off the delimiters: a suggestion's markup is deleted whole or not at all. */
 
 import {
   type ChangeSpec,
   EditorState,
   type Extension,
-  Prec,
-  StateEffect,
   Transaction,
   type TransactionSpec,
 } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
-import { contains, halvesOf, type Span } from "../marks";
-import { cleanText, delimitersIn, marksIn, without } from "./markup";
+import { anchors, changesOf } from "../anchors";
+import { contains, halvesOf, markupOf, overlaps, type Span, type SuggestionMark } from "../marks";
+import { delimitersIn, marksIn, without } from "./markup";
+import { reinserted } from "./tracking";
 
-/** The ids of suggestions that an edit deleted across. Only the channel may remove their markup. */
-export const deletedAcross = StateEffect.define<string[]>();
+/** The suggestions of which a change takes all that one sees, and some of the markup. */
+function marksCrossed(state: EditorState, change: Span): SuggestionMark[] {
+  return marksIn(state, change).filter(
+    (mark) =>
+      halvesOf(mark).every((half) => contains(change, half)) &&
+      markupOf(mark).some((delimiter) => overlaps(delimiter, change)),
+  );
+}
+
+/** What a change may delete, in order. With `replaces`, it puts text in that place. */
+function deletable(state: EditorState, change: Span, replaces: boolean): Span[] {
+  const delimiters = delimitersIn(state, change);
+  const seen = without(change, delimiters);
+  const retypesProposal = ({ new: proposed }: SuggestionMark): boolean =>
+    replaces && proposed !== null && seen.every((piece) => contains(proposed, piece));
+  const crossed = marksCrossed(state, change).filter((mark) => !retypesProposal(mark));
+  const whole = {
+    from: Math.min(change.from, crossed[0]?.from ?? change.from),
+    to: Math.max(change.to, crossed.at(-1)?.to ?? change.to),
+  };
+  const spared = delimiters.filter((delimiter) => !crossed.some((mark) => contains(mark, delimiter)));
+  return without(whole, spared);
+}
 
 function spareDelimiters(transaction: Transaction): Transaction | TransactionSpec {
   const state = transaction.startState;
   const specs: ChangeSpec[] = [];
-  const rejected: string[] = [];
   let caret: { at: number; after: number } | undefined;
   transaction.changes.iterChanges((from, to, _fromB, _toB, insert) => {
-    const change = { from, to };
-    const delimiters = delimitersIn(state, change);
-    if (delimiters.length === 0) {
+    const [delimiter] = delimitersIn(state, { from, to });
+    if (!delimiter) {
       specs.push({ from, to, insert });
       return;
     }
-    const crossed = marksIn(state, change).filter((mark) =>
-      halvesOf(mark).every((half) => contains(change, half)),
-    );
-    rejected.push(...crossed.map(({ id }) => id));
-    // Proposed text is left for the rejection to remove, so that Ctrl+Z cannot bring it back as plan text.
-    const spared = [...delimiters, ...crossed.flatMap((mark) => mark.new ?? [])].sort(
-      (a, b) => a.from - b.from,
-    );
-    const at = Math.min(from, delimiters[0]?.from ?? from, crossed[0]?.from ?? from);
-    specs.push({ from: at, insert }, ...without(change, spared));
-    caret ??= { at, after: insert.length };
+    const [first = { from: delimiter.from }, ...rest] = deletable(state, { from, to }, insert.length > 0);
+    specs.push({ ...first, insert }, ...rest);
+    caret ??= { at: first.from, after: insert.length };
   });
   if (!caret) return transaction;
   const changes = state.changes(specs);
   return {
     changes,
     selection: { anchor: changes.mapPos(caret.at, -1) + caret.after },
-    effects: rejected.length > 0 ? deletedAcross.of(rejected) : [],
     userEvent: transaction.annotation(Transaction.userEvent),
     scrollIntoView: transaction.scrollIntoView,
   };
 }
 
-/** Before Backspace or Delete acts, steps over any delimiter so that it takes the character one sees. */
-function stepOverDelimiters(view: EditorView, direction: -1 | 1): void {
-  const { empty, head } = view.state.selection.main;
-  if (!empty) return;
-  const beside = (at: number): Span | undefined =>
-    delimitersIn(view.state, direction < 0 ? { from: at - 1, to: at } : { from: at, to: at + 1 })[0];
-  let anchor = head;
-  for (let next = beside(anchor); next; next = beside(anchor)) anchor = direction < 0 ? next.from : next.to;
-  if (anchor !== head) view.dispatch({ selection: { anchor } });
+/**
+ * Undo and redo pass by every filter, and may put back a deleted suggestion that has since been pasted
+ * elsewhere or decided. Adds the transaction that leaves only the old text of such a copy.
+ */
+export function withoutStrayMarkup(transactions: readonly Transaction[]): readonly Transaction[] {
+  const last = transactions.at(-1);
+  if (!last?.isUserEvent("undo") && !last?.isUserEvent("redo")) return transactions;
+  const { deleted, suggestions } = last.state.field(anchors);
+  const changes = reinserted(deleted, changesOf(last), last.newDoc)
+    .filter(({ mark }) => !suggestions.some(({ id, from }) => id === mark.id && from === mark.from))
+    .flatMap(({ mark }) => without(mark, mark.old ? [mark.old] : []));
+  if (changes.length === 0) return transactions;
+  const annotations = Transaction.addToHistory.of(false);
+  return [...transactions, last.state.update({ changes, annotations, filter: false })];
 }
 
-function copiedText(_raw: string, state: EditorState): string {
-  const { main } = state.selection;
-  return cleanText(state, main.empty ? state.doc.lineAt(main.head) : main);
-}
-
-export const suggestionGuard: Extension = [
-  EditorState.transactionFilter.of((transaction) =>
-    transaction.docChanged ? spareDelimiters(transaction) : transaction,
-  ),
-  Prec.highest(
-    EditorView.domEventHandlers({
-      keydown({ key }, view) {
-        if (key === "Backspace" || key === "Delete") stepOverDelimiters(view, key === "Delete" ? 1 : -1);
-      },
-    }),
-  ),
-  EditorView.clipboardOutputFilter.of(copiedText),
-];
+export const suggestionGuard: Extension = EditorState.transactionFilter.of((transaction) =>
+  transaction.docChanged ? spareDelimiters(transaction) : transaction,
+);

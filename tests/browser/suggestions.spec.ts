@@ -12,7 +12,7 @@ test("proposed text can be edited, and Backspace steps over the markup", async (
   await agent.sees("Use Kafka 3");
 });
 
-test("copy gives clean text, and cutting across a suggestion rejects it", async ({ page, openPlan }) => {
+test("copy gives clean text, and undo brings back a suggestion that was cut", async ({ page, openPlan }) => {
   const agent = await openPlan("Keep. Use Redis now. Keep.");
   await agent.suggest("Redis", "Kafka");
   await select(page, "Use RedisKafka now. ");
@@ -20,7 +20,8 @@ test("copy gives clean text, and cutting across a suggestion rejects it", async 
   expect(await clipboard(page)).toBe("Use Redis now. ");
   await agent.sees("Keep. Keep.");
   await page.keyboard.press("ControlOrMeta+z");
-  await agent.sees("Keep. Use Redis now. Keep.");
+  await button(panel(page), "Accept").click();
+  await agent.sees("Keep. Use Kafka now. Keep.");
 });
 
 test("undo brings back nothing of the half that a verdict removed", async ({ page, openPlan }) => {

@@ -34,3 +34,14 @@ test("random edits within lines end up in those lines, wherever they are moved",
     ).toEqual([one, one]);
   }
 });
+
+test.each([
+  ["the moved item and the break after it", [13, -7], "3. bb\n"],
+  ["the moved item and the break before it", [12, -7, 1], "3. bb\n"],
+  ["the item that is only renumbered", [7, -6, 7], "2. ccc\n"],
+])("nothing is left of %s, if I delete that", (_name, mine, rest) => {
+  const base = "1. aaa\n2. bb\n3. ccc\n";
+  const theirs = [7, "2. ccc\n3", -1, 5, -7];
+  const { followUp } = followMoves([mine], theirs, [{ from: [14, 19], to: [8, 13] }]);
+  expect(apply(apply(apply(base, mine), transform(mine, theirs)[1]), followUp)).toBe(`1. aaa\n${rest}`);
+});

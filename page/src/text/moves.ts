@@ -1,17 +1,16 @@
 /** Takes edits along when someone else's operation moves the text that they were made in. */
 
 import type { Move, Op, Range } from "../wire";
-import { rangeMap } from "./mapping";
+import { type RangeMap, rangeMap } from "./mapping";
 import { codePointLength, splitAfterCodePoints } from "./offsets";
 import { append, compose, type Splice, splices, transform } from "./op";
 
 type Replacement = Omit<Splice, "at">;
 
-/** `lead` is what the operation writes before the moved text on its line. */
-type Moved = Move & { text: string; lead: string };
+/** A move leaves out an item's `number`, which changes, and the line `breaks` after a block. These are their lengths. */
+type Moved = Move & { text: string; number: number; breaks: number };
 
-/** A moved item gets a new number, which is no part of the move. */
-const LIST_NUMBER = /^\s*\d+$/;
+const numberEnding = (text: string): number => /(?:^|\n)( *\d+)$/.exec(text)?.[1]?.length ?? 0;
 
 /** A place at the edge of moved text goes with it unless a line break lies between them. */
 export function goesWith([from, to]: Range, text: string, position: number): boolean {
@@ -25,8 +24,8 @@ function withText(moves: Move[], op: Op): Moved[] {
     const [from, to] = move.to;
     const { at = 0, text = "" } = inserts.findLast((insert) => insert.at <= from) ?? {};
     const [before, rest] = splitAfterCodePoints(text, from - at);
-    const lead = before.slice(before.lastIndexOf("\n") + 1);
-    return { ...move, text: splitAfterCodePoints(rest, to - from)[0], lead };
+    const [own, after] = splitAfterCodePoints(rest, to - from);
+    return { ...move, text: own, number: numberEnding(before), breaks: after.search(/[^\n]|$/) };
   });
 }
 
@@ -34,16 +33,52 @@ function withText(moves: Move[], op: Op): Moved[] {
 const lengthAfter = (op: Op): number =>
   op.reduce<number>((sum, it) => sum + (typeof it === "string" ? codePointLength(it) : Math.max(0, it)), 0);
 
-/** The replacements must be in order. */
 function replacing(length: number, replacements: Replacement[]): Op {
   const op: Op = [];
   let done = 0;
-  for (const { from, to, text } of replacements) {
-    for (const component of [from - done, text, from - to]) append(op, component);
-    done = to;
+  for (const { from, to, text } of replacements.toSorted((a, b) => a.from - b.from)) {
+    const start = Math.max(done, from);
+    append(op, start - done);
+    done = Math.max(start, to);
+    append(op, text);
+    append(op, start - done);
   }
   append(op, length - done);
   return op;
+}
+
+/** What removes the new numbers and line breaks that `theirs` gives to the blocks that I delete. */
+function leftovers(deletions: Splice[], theirs: Op, moved: Moved[]): Replacement[] {
+  const [found, toTheirs, inserts]: [Replacement[], RangeMap, Splice[]] = [
+    [],
+    rangeMap([theirs]),
+    splices(theirs),
+  ];
+  const remove = (from: number, length: number): void =>
+    void found.push({ from, to: from + length, text: "" });
+  for (const { from, to } of deletions) {
+    for (const insert of inserts.filter((it) => it.from < it.to && from < it.to && it.to < to)) {
+      const number = numberEnding(insert.text);
+      remove(insert.at + codePointLength(insert.text) - number, number);
+    }
+    for (const {
+      from: [start, end],
+      to: target,
+      number,
+      breaks,
+    } of moved) {
+      if (start < from || to < end) continue;
+      if (from < start) remove(target[0] - number, number);
+      remove(target[1], Math.min(breaks, to - end));
+      // I took the breaks before the block in place of those after it, and they may end another block now.
+      const before = start - number - from;
+      if (to > end || before <= 0 || before > breaks) continue;
+      const [first, last] = toTheirs([from, from + before], "closed");
+      remove(target[1], before);
+      found.push({ from: first, to: first, text: "\n".repeat(last - first) });
+    }
+  }
+  return found;
 }
 
 /**
@@ -70,10 +105,7 @@ export function followMoves(ops: Op[], theirs: Op, moves: Move[]): { followUp: O
     for (const edit of edits) {
       const text = edit.owner === move ? edit.text : "";
       if (!text && (edit.to <= start || end <= edit.from)) continue;
-      const number = edit.from < start && LIST_NUMBER.test(move.lead) ? move.lead.length : 0;
-      const first = Math.max(edit.from, start - number, (repeated.at(-1)?.to ?? 0) - offset);
-      repeated.push({ from: first + offset, to: Math.min(edit.to, end) + offset, text });
-      growth -= Math.max(0, start - first);
+      repeated.push({ from: Math.max(edit.from, start) + offset, to: Math.min(edit.to, end) + offset, text });
       if (!text) continue;
       const typedTo = edit.at + codePointLength(text);
       stranded.push({ from: edit.at, to: typedTo, text: "" });
@@ -82,7 +114,6 @@ export function followMoves(ops: Op[], theirs: Op, moves: Move[]): { followUp: O
     followed.push({ from: [from, to], to: [move.to[0] + growth, move.to[0] + growth + to - from] });
     growth += to - from - (end - start);
   }
-  stranded.sort((a, b) => a.from - b.from);
 
   // One by one, as the channel does it: the composed operation may break ties differently.
   let [mineAfter, theirsAfter] = [replacing(lengthAfter(theirs), []), theirs];
@@ -91,10 +122,12 @@ export function followMoves(ops: Op[], theirs: Op, moves: Move[]): { followUp: O
     [mineAfter, theirsAfter] = [compose(mineAfter, transformed[0]), transformed[1]];
   }
   const [removal] = transform(replacing(lengthAfter(mine), stranded), theirsAfter);
-  const [repeat, rest] = transform(replacing(lengthAfter(theirs), repeated), compose(mineAfter, removal));
+  const inTheirs = (replacements: Replacement[]): Op => replacing(lengthAfter(theirs), replacements);
+  const [tidying] = transform(inTheirs(leftovers(edits, theirs, moved)), compose(mineAfter, removal));
+  const [repeat, rest] = transform(inTheirs(repeated), [mineAfter, removal, tidying].reduce(compose));
   const toFinal = rangeMap([rest]);
   return {
-    followUp: compose(removal, repeat),
+    followUp: [removal, tidying, repeat].reduce(compose),
     moves: followed.map(({ from, to }) => ({ from, to: toFinal(to, "closed") })),
   };
 }

@@ -12,6 +12,7 @@ mod phrasings;
 mod planner;
 mod requests;
 mod review;
+mod rivals;
 mod roles;
 mod runs;
 mod suggestions;

@@ -1,12 +1,6 @@
 /** Puts the editor together. */
 
-import {
-  history,
-  historyKeymap,
-  indentWithTab,
-  simplifySelection,
-  standardKeymap,
-} from "@codemirror/commands";
+import { indentWithTab, simplifySelection, standardKeymap } from "@codemirror/commands";
 import { markdownKeymap } from "@codemirror/lang-markdown";
 import { Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
@@ -21,7 +15,7 @@ import { suggestionCaret } from "./suggestion/caret";
 import { suggestionClipboard } from "./suggestion/clipboard";
 import { suggestionDrawing } from "./suggestion/drawing";
 import { suggestionGuard } from "./suggestion/guard";
-import { suggestionUndoGuard } from "./suggestion/undo";
+import { undoHistory } from "./undo/history";
 
 const preview = new Compartment();
 const freezing = new Compartment();
@@ -58,17 +52,15 @@ export function editorExtensions(frozen: boolean, features: Extension): Extensio
     // Filters run from the last to the first, and this one must see what the guard has left of an edit.
     suggestionClipboard,
     suggestionGuard,
-    suggestionUndoGuard,
     highlights,
     cursors,
     features,
     finding(),
-    history(),
+    undoHistory,
     // Not the default keymap: its commands that copy or move lines would take markup along.
     keymap.of([
       ...markdownKeymap,
       ...standardKeymap,
-      ...historyKeymap,
       indentWithTab,
       { key: "Escape", run: simplifySelection },
     ]),

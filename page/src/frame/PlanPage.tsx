@@ -21,6 +21,7 @@ import { ShareDialog } from "../features/team/ShareDialog";
 import { AccessDenied } from "../features/team/SignIn";
 import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
+import { undoKeys } from "../plan/undo-keys";
 import { layout, openDialog } from "../store/layout";
 import { mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
@@ -130,6 +131,7 @@ export function openPlan(connection: Connection): VNode {
   new Binding(plan, [
     margin({ who: (actor) => plan.who(actor), unlock: (lines) => unlock(plan, lines) }),
     popovers(plan),
+    undoKeys(plan),
     Prec.high(keymap.of(commandKeymap(plan))),
   ]).start();
   return <PlanPage plan={plan} />;

@@ -10,8 +10,9 @@ import { currentSuggestion } from "../editor/suggestion/markup";
 import { layout } from "../store/layout";
 import { notify } from "../ui/Notices";
 import type { RunNumber } from "../wire";
+import type { Verdict } from "./actions";
 import type { Plan } from "./plan";
-import { beingDecided, decide, type Verdict } from "./requests";
+import { beingDecided, decide } from "./requests";
 
 export function reveal(
   { view }: Plan,

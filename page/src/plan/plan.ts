@@ -20,11 +20,13 @@ import { UnsavedText } from "../store/unsaved-text";
 import { WorkBackup } from "../sync/backup";
 import type { Connection } from "../sync/connection";
 import type { Access, ActorId, PersonSignal } from "../wire";
+import { Actions } from "./actions";
 
 export class Plan {
   readonly records = new RecordStore();
   readonly unsavedText: UnsavedText;
   readonly lastLook: LastLook;
+  readonly actions: Actions;
   readonly address: PlanAddress;
   readonly view = new EditorView({
     extensions: styleNonce(),
@@ -77,6 +79,7 @@ export class Plan {
     this.unsavedText = new UnsavedText(address.artifact);
     this.backup = new WorkBackup(address.artifact, client);
     this.lastLook = new LastLook(this);
+    this.actions = new Actions(this);
   }
 
   get me(): ActorId | null {

@@ -9,6 +9,7 @@ import type { Plan } from "./plan";
 
 export function explainRefusal(plan: Plan, signal: PersonSignal, refusal: Refusal): void {
   if (signal.kind === "complete.request" || signal.kind === "complete.cancel") return;
+  plan.actions.refused(signal);
   const { later } = refusal as { later?: { number: RunNumber }[] };
   if (signal.kind === "run.undo" && later) {
     layout.dialog.value = { name: "undo", choice: signal.payload, later: later.map(({ number }) => number) };
@@ -19,6 +20,12 @@ export function explainRefusal(plan: Plan, signal: PersonSignal, refusal: Refusa
       ? "The plan changed just before your approval arrived. Look again."
       : refusal.message;
     layout.dialog.value = { name: "approve", problem };
+  } else if (refusal.code === "CONFLICT" && signal.kind === "suggestion.reopen") {
+    notify("The decision cannot be undone, because its text has changed since.");
+  } else if (refusal.code === "CONFLICT" && signal.kind === "suggestion.accept") {
+    notify("The proposal has no place any more, because the text that it changes is gone or rewritten.");
+  } else if (refusal.code === "CONFLICT" && signal.kind === "run.redo" && "kept" in refusal) {
+    notify("There is nothing to redo, because that text has been rewritten since.");
   } else if (wordsOf(signal).length > 0) {
     plan.unsavedText.keep(wordsOf(signal), refusal);
   } else {

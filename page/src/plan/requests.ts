@@ -3,11 +3,11 @@
 import { randomId } from "../address";
 import type { Span } from "../editor/marks";
 import { cleanText, currentSuggestion } from "../editor/suggestion/markup";
+import type { Direction } from "../editor/undo/history";
 import { toCodePoints } from "../text/offsets";
-import type { NewOrder, OrderRecord, Range, RequestRecord, RunRecord } from "../wire";
+import type { Decision, NewOrder, OrderRecord, PersonSignal, Range, RequestRecord, RunRecord } from "../wire";
+import { reopening, type Verdict } from "./actions";
 import type { Plan } from "./plan";
-
-export type Verdict = "accept" | "reject";
 
 export const newLabel = (): string => `q_${randomId()}`;
 
@@ -41,17 +41,41 @@ export function beingDecided(plan: Plan): string[] {
   );
 }
 
-export function decide(plan: Plan, verdict: Verdict, suggestions: string[], reason?: string): void {
+function undecided(plan: Plan, suggestions: string[]): string[] {
   const decided = new Set(beingDecided(plan));
-  const ids = suggestions.filter((id) => !decided.has(id));
-  if (ids.length === 0) return;
-  plan.send({ kind: `suggestion.${verdict}`, payload: { ids, reason } });
-  // Whatever is typed next must not land in proposed text that is about to go.
-  const { view } = plan;
+  return suggestions.filter((id) => !decided.has(id));
+}
+
+/** Whatever is typed next must not land in proposed text that is about to go. */
+function leaveRejected({ view }: Plan, ids: string[]): void {
   const here = currentSuggestion(view.state);
-  if (verdict === "reject" && here && ids.includes(here.id) && view.state.selection.main.head > here.from) {
+  if (here && ids.includes(here.id) && view.state.selection.main.head > here.from) {
     view.dispatch({ selection: { anchor: here.to } });
   }
+}
+
+export function decide(plan: Plan, verdict: Verdict, suggestions: string[], how: Decision = {}): void {
+  const ids = undecided(plan, suggestions);
+  if (ids.length === 0) return;
+  // Broken markup cannot be put back.
+  const whole = ids.filter((id) => plan.records.suggestions.value.get(id)?.state !== "damaged");
+  const inverse = whole.length > 0 ? [reopening(whole)] : [];
+  void plan.actions.take([{ kind: `suggestion.${verdict}`, payload: { ...how, ids } }], () => ({
+    undo: inverse,
+  }));
+  if (verdict === "reject") leaveRejected(plan, ids);
+}
+
+/** Part of the edit that deleted across them, and so no step of its own to undo. */
+export function rejectDeleted(plan: Plan, suggestions: string[]): void {
+  const ids = undecided(plan, suggestions);
+  if (ids.length > 0) plan.send({ kind: "suggestion.reject", payload: { ids } });
+  leaveRejected(plan, ids);
+}
+
+export function undoDecision(plan: Plan, verdict: Verdict, decision: Decision): void {
+  const inverse: PersonSignal = { kind: `suggestion.${verdict}`, payload: decision };
+  void plan.actions.take([reopening((decision.ids ?? []).map(String))], () => ({ undo: [inverse] }));
 }
 
 /** A damaged suggestion cannot be accepted, so accepting all leaves it. */
@@ -61,8 +85,36 @@ export function decideAll(plan: Plan, verdict: Verdict): void {
   decide(plan, verdict, ids);
 }
 
-export function updateRun(plan: Plan, what: "stop" | "reviewed" | "undo", { run, number }: RunRecord): void {
+export function updateRun(plan: Plan, what: "stop" | "reviewed", { run, number }: RunRecord): void {
   plan.send({ kind: `run.${what}`, payload: { run, number } });
+}
+
+const reverting = (direction: Direction, { run, number }: RunRecord): PersonSignal => ({
+  kind: `run.${direction}`,
+  payload: { run, number },
+});
+
+/** `later` are the runs that build on it, which are undone with it. */
+export function undoRun(plan: Plan, run: RunRecord, later: RunRecord[] = []): void {
+  const payload = { run: run.run, number: run.number, with_later: later.length > 0 };
+  const earliestFirst = [run, ...later].sort((a, b) => a.number - b.number);
+  plan.actions.keepInView(later.map(({ number }) => number));
+  void plan.actions.take([{ kind: "run.undo", payload }], () => ({
+    undo: earliestFirst.map((each) => reverting("redo", each)),
+  }));
+}
+
+export function redoRun(plan: Plan, run: RunRecord): void {
+  void plan.actions.take([reverting("redo", run)], () => ({ undo: [reverting("undo", run)] }));
+}
+
+export function restore(plan: Plan, version: string): void {
+  const { runs } = plan.records;
+  const newest = Math.max(0, ...runs.value.keys());
+  void plan.actions.take([{ kind: "version.restore", payload: { version } }], () => {
+    const made = [...runs.value.values()].find(({ number, actor }) => number > newest && actor === plan.me);
+    return made ? { undo: [reverting("undo", made)], redo: [reverting("redo", made)] } : { undo: [] };
+  });
 }
 
 export function takeBack(plan: Plan, { id }: RequestRecord): void {

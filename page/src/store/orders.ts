@@ -1,6 +1,6 @@
 /** Orders, and their place among the cards. The channel decides whom an order reaches. */
 
-import type { MessageNumber, OrderRecord, Part, Time } from "../wire";
+import type { MessageNumber, OrderRecord, Part, RunNumber, Time } from "../wire";
 import { isThreadDone, type Thread } from "./threads";
 
 /**
@@ -19,6 +19,15 @@ export function isCardDone(card: Card): boolean {
   if (!("order" in card)) return isThreadDone(card);
   const open = ({ part, thread }: PartThread): boolean => (thread ? !isThreadDone(thread) : isHeld(part));
   return !card.order.planner && !card.parts.some(open);
+}
+
+/** The numbers of its runs and the ids of its rejected suggestions. */
+export function workOn(card: Card): (RunNumber | string)[] {
+  const turns = "order" in card ? card.parts.flatMap(({ thread }) => thread?.turns ?? []) : card.turns;
+  return turns.flatMap(({ runs, rejections }) => [
+    ...runs.map(({ number }) => number),
+    ...rejections.map(({ id }) => id),
+  ]);
 }
 
 /** Oldest first, with the threads that an order opened inside its card. */

@@ -43,6 +43,11 @@ const AGENT_COLOURS = [
 
 const NOTHING_EARLIER: Earlier = { messages: 0, runs: 0, orders: 0, versions: 0, rejections: 0 };
 
+/** The reason that the channel gives when it closes a suggestion as outdated. */
+const OUTDATED = "The text that it changes had been rewritten.";
+
+export const isOutdated = (rejection: RejectionRecord | undefined): boolean => rejection?.reason === OUTDATED;
+
 const blockerKey = (blocker: Blocker): string =>
   `${blocker.kind} ${"number" in blocker ? blocker.number : blocker.id}`;
 
@@ -124,6 +129,11 @@ export class RecordStore {
         ({ id }) => id,
         (suggestion) => (suggestion.open ? suggestion : null),
       );
+      // A suggestion that is open again, or accepted after all, is no longer rejected.
+      const withdrawn = records.suggestions?.filter(
+        ({ id, state }) => (state === "pending" || state === "accepted") && this.rejections.value.has(id),
+      );
+      if (withdrawn?.length) this.rejections.update((held) => withdrawn.map(({ id }) => held.delete(id)));
       update(this.rejections, records.rejections, ({ id }) => id);
       update(this.requests, records.requests, ({ number }) => number);
       update(this.orders, records.orders, ({ number }) => number);

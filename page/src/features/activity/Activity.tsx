@@ -6,7 +6,7 @@ import { loadEarlier } from "../../plan/earlier";
 import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll } from "../../plan/requests";
-import { cardsOf, isCardDone } from "../../store/orders";
+import { cardsOf, isCardDone, workOn } from "../../store/orders";
 import { may, mayAsk } from "../../store/permissions";
 import { MessageRow, StatePill } from "../../ui/Byline";
 import { IconButton } from "../../ui/Icon";
@@ -16,6 +16,7 @@ import { NewAgents } from "../agents/Roles";
 import { CommentCard, CommentDraftCard } from "../review/CommentCard";
 import { stepToComment } from "../review/comments";
 import { Composer } from "./Composer";
+import { LastDecision } from "./LastDecision";
 import { OrderCard } from "./OrderCard";
 import { ThreadCard } from "./ThreadCard";
 
@@ -107,8 +108,10 @@ function Cards({ plan }: { plan: Plan }): VNode {
       ...plan.records.comments.value.values(),
     ].sort((a, b) => a.at - b.at),
   ).value;
+  // A card stays to say what came of an undo, or to offer an outdated proposal.
+  const recent = plan.actions.recent.value;
   const isOver = (card: (typeof threads)[number]): boolean =>
-    "replies" in card ? !card.open : isCardDone(card);
+    "replies" in card ? !card.open : isCardDone(card) && !workOn(card).some((key) => recent.has(key));
   const shown = threads.filter(
     (thread, index) => showAll.value || index >= threads.length - RECENT || !isOver(thread),
   );
@@ -192,6 +195,7 @@ export function Activity({ plan }: { plan: Plan }): VNode {
       <CommentBar plan={plan} />
       <NewAgents plan={plan} />
       <Cards plan={plan} />
+      <LastDecision plan={plan} />
       <LatestAnswer plan={plan} />
       <Composer plan={plan} />
     </>

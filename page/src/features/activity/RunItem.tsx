@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { showRun } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
-import { updateRun } from "../../plan/requests";
+import { redoRun, undoRun, updateRun } from "../../plan/requests";
 import { Icon } from "../../ui/Icon";
-import { pluralize, Words } from "../../ui/words";
+import { pluralize, truncate, Words } from "../../ui/words";
 import type { RunRecord } from "../../wire";
 
 export function runState(run: RunRecord): string {
@@ -20,6 +20,33 @@ function WordCounts({ run: { words_added, words_removed } }: { run: RunRecord })
       )}{" "}
       {words_added > 0 && <span class="added">+{pluralize(words_added, "word")}</span>}
     </span>
+  );
+}
+
+const KEPT_UNITS = 140;
+
+/** What the run's last undo or redo did, and what it left alone. */
+function Reverted({ run: { reverted, undone } }: { run: RunRecord }): VNode | null {
+  if (!reverted) return null;
+  const { changes, kept } = reverted;
+  const rewritten = kept.filter((text) => text !== "");
+  return (
+    <>
+      <p class="soft">
+        {undone ? "Undid" : "Redid"} {changes > 0 ? pluralize(changes, "change") : "nothing"}.
+      </p>
+      {kept.length > 0 && (
+        <div class="caution kept">
+          {rewritten.length > 0 && <p>Kept, because someone had rewritten it:</p>}
+          {rewritten.map((text) => (
+            <q key={text} dir="auto">
+              <Words text={truncate(text, KEPT_UNITS)} />
+            </q>
+          ))}
+          {rewritten.length < kept.length && <p>Text that someone had deleted stays deleted.</p>}
+        </div>
+      )}
+    </>
   );
 }
 
@@ -45,6 +72,14 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
           {run.removed_sections.map((heading) => `“${heading}”`).join(", ")}
         </p>
       )}
+      <Reverted run={run} />
+      {run.undone && !plan.records.approved.value && (
+        <div class="row for-editors">
+          <button type="button" onClick={() => redoRun(plan, run)}>
+            Redo
+          </button>
+        </div>
+      )}
       {!run.undone && (
         <div class="row wraps">
           {working && (
@@ -61,7 +96,7 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
             <button
               type="button"
               class={`for-editors ${toReview ? "" : "flat flush"}`}
-              onClick={() => updateRun(plan, "undo", run)}
+              onClick={() => undoRun(plan, run)}
             >
               Undo
             </button>

@@ -7,7 +7,8 @@ import type { Span } from "../../editor/marks";
 import { cleanText, currentSuggestion } from "../../editor/suggestion/markup";
 import { showSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
-import { beingDecided, decide } from "../../plan/requests";
+import { beingDecided, decide, undoDecision } from "../../plan/requests";
+import { isOutdated } from "../../store/records";
 import { StatePill } from "../../ui/Byline";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
@@ -51,19 +52,46 @@ function Wording({ old, proposed }: { old: string; proposed: string }): VNode {
   );
 }
 
-export function RejectionItem({ rejection }: { rejection: RejectionRecord }): VNode {
+function UseProposal({ plan, id }: { plan: Plan; id: string }): VNode {
+  return (
+    <button type="button" onClick={() => decide(plan, "accept", [id], { force: true })}>
+      Use the proposal
+    </button>
+  );
+}
+
+export function RejectionItem({ plan, rejection }: { plan: Plan; rejection: RejectionRecord }): VNode {
+  const { id, reason } = rejection;
+  const outdated = isOutdated(rejection);
   return (
     <div class="suggestion rejection">
       <div class="row top">
         <span class="excerpt grow" dir="auto">
           <Wording old={oneLine(rejection.old)} proposed={oneLine(rejection.new)} />
         </span>
-        <StatePill state="rejected" />
+        <StatePill state={outdated ? "outdated" : "rejected"} />
       </div>
-      {rejection.reason && (
+      {outdated && <p class="soft">Left out, because the text that it changes had been rewritten.</p>}
+      {reason && !outdated && (
         <p>
-          <span class="soft">Why not:</span> <Words text={rejection.reason} />
+          <span class="soft">Why not:</span> <Words text={reason} />
         </p>
+      )}
+      {!plan.frozen.value && (
+        <div class="row">
+          {outdated ? (
+            <UseProposal plan={plan} id={id} />
+          ) : (
+            <button
+              type="button"
+              class="flat flush"
+              aria-label="Undo the rejection"
+              onClick={() => undoDecision(plan, "reject", { ids: [id], reason: reason ?? undefined })}
+            >
+              Undo
+            </button>
+          )}
+        </div>
       )}
     </div>
   );
@@ -98,6 +126,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
   }, [here]);
 
   const damaged = suggestion.state === "damaged";
+  const outdated = suggestion.outdated && !damaged;
   const explain = (open: boolean) => (): void => {
     explaining.value = open;
   };
@@ -120,13 +149,21 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
           </>
         )}
       </button>
-      {explaining.value ? (
+      {outdated && <p class="caution">Outdated: the text that it changes has been rewritten since.</p>}
+      {outdated ? (
+        <div class="row wraps for-editors">
+          <button type="button" class="main" onClick={() => decide(plan, "reject", [id])}>
+            Keep mine
+          </button>
+          <UseProposal plan={plan} id={id} />
+        </div>
+      ) : explaining.value ? (
         <PromptBox
           label="Why you reject it"
           placeholder="Why? The agent reads this with your next request."
           draft={plan.draft(`reason:${id}`)}
           action="Reject"
-          onSend={(reason) => decide(plan, "reject", [id], reason)}
+          onSend={(reason) => decide(plan, "reject", [id], { reason })}
           onCancel={explain(false)}
           takesFocus
         >

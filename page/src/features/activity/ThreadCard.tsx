@@ -110,7 +110,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
         <SuggestionItem key={each.id} plan={plan} suggestion={each} />
       ))}
       {rejections.map((each) => (
-        <RejectionItem key={each.id} rejection={each} />
+        <RejectionItem key={each.id} plan={plan} rejection={each} />
       ))}
       {asks && said}
     </>

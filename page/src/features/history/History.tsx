@@ -4,6 +4,7 @@ import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { loadEarlier } from "../../plan/earlier";
 import type { Plan } from "../../plan/plan";
+import { restore } from "../../plan/requests";
 import { closeDialog, layout } from "../../store/layout";
 import { clockTime } from "../../time";
 import { Confirm } from "../../ui/Dialog";
@@ -21,7 +22,7 @@ export const CAUSES: Record<VersionCause, string> = {
   submit: "Reviewed",
   approval: "Approved",
   restore: "Restored",
-  replaced: "Before a restore or an undo",
+  replaced: "Before an undo or restore",
 };
 
 export const newestFirst = ({ records }: Plan): VersionRecord[] =>
@@ -48,8 +49,8 @@ export function RestoreButton({
 }
 
 export function RestoreDialog({ plan, version }: { plan: Plan; version: string }): VNode {
-  const restore = (): void => {
-    plan.send({ kind: "version.restore", payload: { version } });
+  const confirm = (): void => {
+    restore(plan, version);
     layout.comparison.value = null;
   };
   return (
@@ -57,12 +58,12 @@ export function RestoreDialog({ plan, version }: { plan: Plan; version: string }
       title={`Restore ${version}?`}
       keep="Cancel"
       action="Restore"
-      onConfirm={restore}
+      onConfirm={confirm}
       onClose={closeDialog}
     >
       <p class="soft">
-        Its text comes back as a new change, which you can undo on the Activity tab. Every version is kept.
-        Suggestions in the way are rejected.
+        Its text comes back as a new change, which you can undo. The present text is kept as a version too.
+        Suggestions in the way are closed as outdated.
       </p>
     </Confirm>
   );
@@ -78,7 +79,7 @@ function VersionRow({ plan, version }: { plan: Plan; version: VersionRecord }): 
       <div class="row">
         <b title={hash.slice(0, 12)}>{name}</b>
         <span class="grow clip">
-          {CAUSES[cause]} {by && <span class="soft">by {plan.who(by).name}</span>}
+          {CAUSES[cause]} {by && cause !== "replaced" && <span class="soft">by {plan.who(by).name}</span>}
         </span>
         <time class="soft age" dateTime={new Date(at).toISOString()}>
           {clockTime(at)}

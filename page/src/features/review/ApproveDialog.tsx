@@ -3,7 +3,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
-import { decideAll, takeBack, updateRun } from "../../plan/requests";
+import { decideAll, takeBack, undoRun, updateRun } from "../../plan/requests";
 import { closeDialog } from "../../store/layout";
 import { Dialog } from "../../ui/Dialog";
 import { PromptBox } from "../../ui/PromptBox";
@@ -91,7 +91,7 @@ function Blockers({ plan }: { plan: Plan }): VNode {
     const working = run.state === "working";
     const actions: RowProps["actions"] = working
       ? { Stop: () => updateRun(plan, "stop", run) }
-      : { Reviewed: () => updateRun(plan, "reviewed", run), Undo: () => updateRun(plan, "undo", run) };
+      : { Reviewed: () => updateRun(plan, "reviewed", run), Undo: () => undoRun(plan, run) };
     return (
       <Row key={`run-${run.number}`} what={working ? "Still working:" : "Not reviewed:"} actions={actions}>
         {runTitle(plan, run)}

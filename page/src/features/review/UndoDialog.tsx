@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
+import { undoRun } from "../../plan/requests";
 import { closeDialog } from "../../store/layout";
 import { Confirm } from "../../ui/Dialog";
 import type { RunChoice, RunNumber } from "../../wire";
@@ -16,11 +17,12 @@ export function UndoDialog({
   later: RunNumber[];
 }): VNode {
   const runs = later.flatMap((number) => plan.records.runs.value.get(number) ?? []);
+  const chosen = plan.records.runs.value.get(choice.number ?? 0);
   return (
     <Confirm
       keep="Keep them"
       action={later.length === 1 ? "Undo both" : `Undo all ${later.length + 1}`}
-      onConfirm={() => plan.send({ kind: "run.undo", payload: { ...choice, with_later: true } })}
+      onConfirm={() => chosen && undoRun(plan, chosen, runs)}
       title="Later work builds on this run"
       onClose={closeDialog}
     >

@@ -1,5 +1,5 @@
 import { askAbout, button, clipboard, giveTask, inspect, panel, typeAfter } from "./controls";
-import { editor, expect, saved, select, test } from "./fixture";
+import { editor, expect, saved, select, sendSignals, test } from "./fixture";
 
 test("proposed text can be edited, and Backspace steps over the markup", async ({ page, openPlan }) => {
   const agent = await openPlan("Use Redis now");
@@ -24,30 +24,25 @@ test("copy gives clean text, and undo brings back a suggestion that was cut", as
   await agent.sees("Keep. Use Kafka now. Keep.");
 });
 
-test("undo brings back nothing of the half that a verdict removed", async ({ page, openPlan }) => {
-  const agent = await openPlan("Use Redis now. Retry hourly.");
-  await agent.verb("suggest", {
-    edits: [
-      { quote: "Redis", text: "Kafka" },
-      { quote: "hourly", text: "daily" },
-    ],
-  });
+test("undo brings back nothing of the half that someone else's verdict removed", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("Use Redis now.");
+  await agent.suggest("Redis", "Kafka");
   await typeAfter(page, "Use", " only");
   await select(page, "Kafka", "after");
   for (const _ of "fka") await page.keyboard.press("Backspace");
   await page.keyboard.press("ControlOrMeta+z");
-  await expect(editor(page).locator("ins").first()).toHaveText("Kafka");
+  await expect(editor(page).locator("ins")).toHaveText("Kafka");
   await select(page, "fka now");
   await page.keyboard.press("Backspace");
-  await select(page, "hour", "after");
-  for (const _ of "our") await page.keyboard.press("Backspace");
-  await button(panel(page), "Reject").first().click();
-  await button(panel(page), "Accept").last().click();
-  await agent.sees("Use only Redis. Retry daily.");
-  await expect(editor(page).locator("ins")).toHaveCount(0);
-  await editor(page).focus();
-  for (const _ of [1, 2, 3]) await page.keyboard.press("ControlOrMeta+z");
-  await agent.sees("Use Redis now. Retry daily.");
+  await saved(page);
+  const ids = (await agent.read()).suggestions.map(({ id }) => id);
+  await sendSignals(page, [{ kind: "suggestion.reject", payload: { ids } }]);
+  await expect(editor(page)).toHaveText("Use only Redis.");
+  for (const _ of [1, 2]) await page.keyboard.press("ControlOrMeta+z");
+  await agent.sees("Use Redis now.");
 });
 
 test("suggestions are reviewed by keyboard, in folded sections too, or all at once", async ({

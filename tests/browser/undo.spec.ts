@@ -3,7 +3,7 @@ import { button, commentOn, composer, inspect, panel, typeAfter } from "./contro
 import { editor, expect, saved, select, test } from "./fixture";
 
 const undo = (page: Page): Promise<void> => page.keyboard.press("ControlOrMeta+z");
-const redo = (page: Page): Promise<void> => page.keyboard.press("ControlOrMeta+Shift+z");
+const redo = (page: Page): Promise<void> => page.keyboard.press("ControlOrMeta+Shift+Z");
 const notice = (page: Page): Locator => page.locator(".notice");
 
 async function retype(page: Page, old: string, text: string): Promise<void> {
@@ -43,19 +43,19 @@ test("an undone run's card stays, says what it kept, and offers Redo", async ({ 
 });
 
 test("an outdated suggestion offers both wordings", async ({ page, openPlan }) => {
-  const agent = await openPlan("Wait 30 seconds.");
+  const agent = await openPlan("Wait 30 seconds.\n\nUse Redis.");
   await agent.suggest("30", "60");
+  await agent.suggest("Redis", "Kafka");
   await retype(page, "30", "45");
   await expect(panel(page)).toContainText("Outdated: the text that it changes has been rewritten");
   await inspect(page, "outdated");
   await button(panel(page), "Keep mine").click();
-  await agent.sees("Wait 45 seconds.");
-  await undo(page);
+  await retype(page, "Redis", "NATS");
+  const { content } = await agent.read();
   await button(panel(page), "Use the proposal").click();
-  await agent.sees("Wait 60 seconds.");
+  await agent.sees("Wait 45 seconds.\n\nUse Kafka.");
   await undo(page);
-  await button(panel(page), "Keep mine").click();
-  await agent.sees("Wait 45 seconds.");
+  await agent.sees(content);
 });
 
 test("Accept all tells of an outdated suggestion, and its card still offers it", async ({
@@ -124,10 +124,10 @@ test("Ctrl+Z takes decisions back in their order among the typing", async ({ pag
   await expect(panel(page)).not.toContainText("rejected");
   // Faster than the channel answers.
   await editor(page).evaluate((content) => {
-    const key = { key: "z", keyCode: 90, shiftKey: true, bubbles: true, cancelable: true };
+    const key = { key: "Z", keyCode: 90, shiftKey: true, bubbles: true, cancelable: true };
     const modifier = /Mac/.test(navigator.platform) ? { metaKey: true } : { ctrlKey: true };
     for (const _ of [1, 2, 3, 4])
-      content.dispatchEvent(new KeyboardEvent("keydown", { ...key, ...modifier, key: "Z" }));
+      content.dispatchEvent(new KeyboardEvent("keydown", { ...key, ...modifier }));
   });
   await agent.sees("Use Redis now.\n\nRetry daily.\n\nEnd!.");
 });
@@ -202,13 +202,28 @@ test("Ctrl+Z leaves a word that the agent brought back, and goes on to earlier e
   await agent.sees("One worker runs. End.");
 });
 
+test("Ctrl+Z finds an edit in a step that the agent has moved", async ({ page, openPlan }) => {
+  const agent = await openPlan(
+    "1. Back up the data\n2. Drop the old table\n3. Run the migration\n4. Tell the team\n",
+  );
+  await typeAfter(page, "Drop", " only");
+  await saved(page);
+  const steps = "2. Run the migration\n3. Tell the team\n4. Drop only the old table";
+  await agent.apply("2. Drop only the old table\n3. Run the migration\n4. Tell the team", steps);
+  await expect(editor(page)).toContainText(/team.*Drop only/);
+  await undo(page);
+  await agent.sees(`1. Back up the data\n${steps.replace(" only", "")}\n`);
+});
+
+const padlock = (page: Page): Locator => page.getByTitle("Locked as L1. Click to unlock");
+
 const LOCKED = "# Plan\n\nIntro.\n\n## Rollout\n\n1. Ship to staff.\n2. Ship to all.\n\n## End\n\nDone.\n";
 const WITHOUT = "# Plan\n\nIntro.\n\n## End\n\nDone.\n";
 
 async function lockRollout(page: Page): Promise<void> {
   await select(page, "staff", "after");
   await page.keyboard.press("ControlOrMeta+Alt+k");
-  await expect(page.getByTitle("Locked as L1")).toBeVisible();
+  await expect(padlock(page)).toBeVisible();
 }
 
 for (const way of ["a restore", "a run's Undo", "Delete"] as const) {
@@ -217,14 +232,13 @@ for (const way of ["a restore", "a run's Undo", "Delete"] as const) {
     await agent.apply("## End", "## Rollout\n\n1. Ship to staff.\n2. Ship to all.\n\n## End");
     await lockRollout(page);
     await commentOn(page, "staff", "Which?");
-    const marks = [page.getByTitle("Locked as L1"), editor(page).locator(".commented")];
+    const marks = [padlock(page), editor(page).locator(".commented")];
     for (const mark of marks) await expect(mark).toBeVisible();
     if (way === "a restore") await restore(page, "v1");
     else if (way === "a run's Undo") await button(panel(page), "Undo").click();
     else {
       await select(page, "Intro.", "after");
-      for (const _ of "\n\n## Rollout\n\n1. Ship to staff.\n2. Ship to all.".split("\n").slice(1))
-        await page.keyboard.press("Shift+ArrowDown");
+      for (const _ of [1, 2, 3, 4, 5]) await page.keyboard.press("Shift+ArrowDown");
       await page.keyboard.press("Shift+End");
       await page.keyboard.press("Delete");
     }

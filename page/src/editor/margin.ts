@@ -102,10 +102,6 @@ export type MarginHost = { who(actor: ActorId): Who; unlock(lines: Span): void }
 
 export function margin({ who, unlock }: MarginHost): Extension {
   function strip({ state }: EditorView, block: BlockInfo): Marker | null {
-    const inRun = state
-      .field(anchors)
-      .runs.some(({ from, to }) => touches(block, from, Math.max(from, to - 1)));
-    if (inRun) return new Marker("strip unreviewed", "Changed by a run that you have not reviewed");
     const [lock] = locksAt(state, block);
     if (lock && touches(block, lock.from))
       return new Marker(
@@ -113,6 +109,10 @@ export function margin({ who, unlock }: MarginHost): Extension {
         `Locked as ${lock.key}${state.readOnly ? "" : ". Click to unlock."}`,
       );
     if (lock) return new Marker("strip locked", `Locked as ${lock.key}: no agent can change this`);
+    const inRun = state
+      .field(anchors)
+      .runs.some(({ from, to }) => touches(block, from, Math.max(from, to - 1)));
+    if (inRun) return new Marker("strip unreviewed", "Changed by a run that you have not reviewed");
     const actor = mainAuthor(state, { from: block.from, to: Math.max(block.to, block.from + 1) });
     if (actor === undefined) return null;
     const { name, colour } = who(actor);

@@ -41,36 +41,20 @@ export function beingDecided(plan: Plan): string[] {
   );
 }
 
-function undecided(plan: Plan, suggestions: string[]): string[] {
-  const decided = new Set(beingDecided(plan));
-  return suggestions.filter((id) => !decided.has(id));
-}
-
-/** Whatever is typed next must not land in proposed text that is about to go. */
-function leaveRejected({ view }: Plan, ids: string[]): void {
-  const here = currentSuggestion(view.state);
-  if (here && ids.includes(here.id) && view.state.selection.main.head > here.from) {
-    view.dispatch({ selection: { anchor: here.to } });
-  }
-}
-
 export function decide(plan: Plan, verdict: Verdict, suggestions: string[], how: Decision = {}): void {
-  const ids = undecided(plan, suggestions);
+  const decided = new Set(beingDecided(plan));
+  const ids = suggestions.filter((id) => !decided.has(id));
   if (ids.length === 0) return;
   // Broken markup cannot be put back.
   const whole = ids.filter((id) => plan.records.suggestions.value.get(id)?.state !== "damaged");
-  const inverse = whole.length > 0 ? [reopening(whole)] : [];
-  void plan.actions.take([{ kind: `suggestion.${verdict}`, payload: { ...how, ids } }], () => ({
-    undo: inverse,
-  }));
-  if (verdict === "reject") leaveRejected(plan, ids);
-}
-
-/** Part of the edit that deleted across them, and so no step of its own to undo. */
-export function rejectDeleted(plan: Plan, suggestions: string[]): void {
-  const ids = undecided(plan, suggestions);
-  if (ids.length > 0) plan.send({ kind: "suggestion.reject", payload: { ids } });
-  leaveRejected(plan, ids);
+  const undo = whole.length > 0 ? [reopening(whole)] : [];
+  void plan.actions.take([{ kind: `suggestion.${verdict}`, payload: { ...how, ids } }], () => ({ undo }));
+  // Whatever is typed next must not land in proposed text that is about to go.
+  const { view } = plan;
+  const here = currentSuggestion(view.state);
+  if (verdict === "reject" && here && ids.includes(here.id) && view.state.selection.main.head > here.from) {
+    view.dispatch({ selection: { anchor: here.to } });
+  }
 }
 
 export function undoDecision(plan: Plan, verdict: Verdict, decision: Decision): void {

@@ -4,6 +4,8 @@ import { ChangeSet, type Text } from "@codemirror/state";
 import type { Span } from "../marks";
 
 type Replacement = Span & { insert: string };
+/** `at` is where its text starts afterwards. */
+type Change = Replacement & { at: number };
 
 /** `changes` undo an edit of which `doc` was the result, and `since` leads from there to the present. */
 export type Undoing = { doc: Text; changes: ChangeSet; since: ChangeSet };
@@ -17,12 +19,13 @@ export type Rebased = {
   contested: boolean;
 };
 
-function replacementsOf(changes: ChangeSet): Replacement[] {
-  const replacements: Replacement[] = [];
-  changes.iterChanges((from, to, _fromB, _toB, text) => {
-    replacements.push({ from, to, insert: text.toString() });
-  });
-  return replacements;
+/** A moved item may have another number. */
+const LIST_NUMBER = /^\s*\d+[.)]\s+/;
+
+function changesIn(set: ChangeSet): Change[] {
+  const changes: Change[] = [];
+  set.iterChanges((from, to, at, _end, text) => changes.push({ from, to, at, insert: text.toString() }));
+  return changes;
 }
 
 const linesOf = (text: string): string[] => text.split("\n").flatMap((line) => line.trim() || []);
@@ -42,22 +45,42 @@ function contests(doc: Text, mine: Replacement, theirs: Replacement): boolean {
   return fillsTheGap && !`${between}${theirs.insert}`.includes("\n");
 }
 
+/** The same replacement in the present text, if they took its lines away and put them in at one other place. */
+function followMove(doc: Text, mine: Replacement, theirs: Change[]): Replacement | null {
+  if (!theirs.some(({ from, to }) => from < to && from <= mine.from && mine.to <= to)) return null;
+  const first = doc.lineAt(mine.from);
+  const start = Math.min(mine.from, first.from + (LIST_NUMBER.exec(first.text)?.[0].length ?? 0));
+  const lines = doc.sliceString(start, doc.lineAt(mine.to).to);
+  if (!lines.trim()) return null;
+  const [place, ...others] = theirs.filter(({ insert }) => insert.includes(lines));
+  if (!place || others.length > 0) return null;
+  const index = place.insert.indexOf(lines);
+  if (index !== place.insert.lastIndexOf(lines)) return null;
+  const shift = place.at + index - start;
+  return { from: mine.from + shift, to: mine.to + shift, insert: mine.insert };
+}
+
 export function rebase({ doc, changes, since }: Undoing): Rebased {
-  const setOf = (parts: Replacement[]): ChangeSet => ChangeSet.of(parts, doc.length, "\n");
+  const setOf = (parts: Replacement[], length = doc.length): ChangeSet => ChangeSet.of(parts, length, "\n");
   // What was taken away and put back, as by a decision and its undoing, is no change.
-  const theirs = replacementsOf(since).filter(({ from, to, insert }) => insert !== doc.sliceString(from, to));
-  const mine = replacementsOf(changes);
-  const contested = new Set(
-    mine.filter((part) => part.insert !== "" && theirs.some((other) => contests(doc, part, other))),
-  );
-  const [made, left] = [setOf(mine.filter((part) => !contested.has(part))), setOf([...contested])];
+  const theirs = changesIn(since).filter(({ from, to, insert }) => insert !== doc.sliceString(from, to));
+  const [inPlace, left, moved]: [Replacement[], Replacement[], Replacement[]] = [[], [], []];
+  for (const part of changesIn(changes)) {
+    const followed = followMove(doc, part, theirs);
+    if (followed) moved.push(followed);
+    const stays = followed || (part.insert !== "" && theirs.some((other) => contests(doc, part, other)));
+    (stays ? left : inPlace).push(part);
+  }
   // Words at the end of a line stay on it when a line was added there.
-  const ends = new Set(mine.map(({ to }) => to));
+  const ends = new Set(inPlace.map(({ to }) => to));
   const mineFirst = theirs.some(({ from, insert }) => ends.has(from) && insert.startsWith("\n"));
-  const others = setOf(theirs);
+  const [made, others] = [setOf(inPlace), setOf(theirs)];
+  const here = made.map(others, mineFirst);
+  const elsewhere = setOf(moved, since.newLength).map(here);
+  const unmade = setOf(left).map(made).invert(made.apply(doc));
   return {
-    changes: made.map(others, mineFirst),
-    since: left.map(made).invert(made.apply(doc)).compose(others.map(made, !mineFirst)),
-    contested: contested.size > 0,
+    changes: here.compose(elsewhere),
+    since: unmade.compose(others.map(made, !mineFirst)).compose(elsewhere),
+    contested: left.length > moved.length,
   };
 }

@@ -164,8 +164,7 @@ export async function sendSignals(page: Page, signals: PersonSignal[]): Promise<
         if (next) send({ type: "signal", seq, revision, ...next });
         else resolve();
       };
-    });
-    socket.close();
+    }).finally(() => socket.close());
   }, signals);
 }
 

@@ -172,6 +172,25 @@ networkTest(
   },
 );
 
+networkTest(
+  "a suggestion that is withdrawn while it is being cut and pasted leaves no markup",
+  async ({ page, startPlan, network }) => {
+    const agent = await startPlan("Use Redis now. End.");
+    await agent.suggest("Redis", "Kafka");
+    await visit(page, await network.to(agent));
+    const markup = await watchForMarkup(page);
+    const release = network.holdSent();
+    await select(page, "Use RedisKafka now.");
+    for (const key of ["ControlOrMeta+x", "End", "ControlOrMeta+v"]) await page.keyboard.press(key);
+    await expect(editor(page)).toHaveText("End.Use RedisKafka now.");
+    await agent.verb("suggest", { withdraw: (await agent.read()).suggestions[0]?.id });
+    await expect(editor(page)).toHaveText("End.Use Redis now.");
+    release();
+    await agent.sees(" End.Use Redis now.");
+    expect(await markup()).toBeNull();
+  },
+);
+
 test("commits of several operations are drawn, with no markup in between", async ({ page, openPlan }) => {
   const agent = await openPlan("Use Redis now.\n\nRetry hourly.\n");
   const markup = await watchForMarkup(page);

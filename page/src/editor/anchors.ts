@@ -1,6 +1,6 @@
 /** Where the channel's records lie in the editor's text, kept in step with every edit. */
 
-import { type EditorState, StateEffect, StateField, type Text, Transaction } from "@codemirror/state";
+import { type EditorState, StateEffect, StateField, Transaction } from "@codemirror/state";
 import { type Change, wholeChanges } from "../text/changes";
 import { type Edges, mapRange, type RangeMap } from "../text/mapping";
 import { toUnits } from "../text/offsets";
@@ -47,6 +47,10 @@ export const NO_ANCHORS: Anchors = {
 
 export const touches = (span: Span, from: number, to = from): boolean => span.from <= to && from <= span.to;
 
+/** It makes someone else's edit, which changes nothing here if the person had done the same. */
+export const isRemote = (transaction: Transaction): boolean =>
+  transaction.annotation(Transaction.remote) === true;
+
 /** What a transaction changed, cut as its operation is, so that anchors move here as they do in the channel. */
 export const changesOf = ({ changes, startState, newDoc }: Transaction): Change[] =>
   wholeChanges(changes, startState.doc, newDoc);
@@ -66,10 +70,12 @@ export function mapSuggestion<Mark extends SuggestionMark>(mark: Mark, changes: 
 
 type Suggestions = Pick<Anchors, "suggestions" | "deleted">;
 
+const idsOf = (all: { id: string }[]): Set<string> => new Set(all.map(({ id }) => id));
+
 const inOrder = (a: Span, b: Span): number => a.from - b.from;
 
 function mapSuggestions(held: Suggestions, changes: Change[], transaction: Transaction): Suggestions {
-  const isOwn = !transaction.annotation(Transaction.remote);
+  const isOwn = !isRemote(transaction);
   const suggestions: Suggestion[] = [];
   let { deleted } = held;
   for (const mark of held.suggestions) {
@@ -86,7 +92,7 @@ function mapSuggestions(held: Suggestions, changes: Change[], transaction: Trans
     if (!mayReturn || suggestions.some((other) => other.id === mark.id || overlaps(other, mark))) continue;
     suggestions.push({ ...mark, damaged: false, returned: true });
     suggestions.sort(inOrder);
-    deleted = barred(deleted, [mark.id]);
+    deleted = barred(deleted, idsOf([mark]));
   }
   return { suggestions, deleted };
 }
@@ -118,17 +124,21 @@ function locateSuggestion(record: SuggestionRecord, locate: Locate): Suggestion 
   return damaged || markupOf(suggestion).every(({ from, to }) => from < to) ? suggestion : null;
 }
 
-function placeSuggestions(held: Suggestions, records: SuggestionRecord[], locate: Locate): Suggestions {
+/**
+ * Records that come `withEdit` are of a decision or a write. Those that come alone may only say that the
+ * person has deleted a suggestion, which they can still put back, or already have.
+ */
+function placeSuggestions(
+  held: Suggestions,
+  records: SuggestionRecord[],
+  locate: Locate,
+  withEdit: boolean,
+): Suggestions {
   const placed = records.flatMap((record) => (record.open && locateSuggestion(record, locate)) || []);
-  const [told, found] = [new Set(records.map(({ id }) => id)), placed.map(({ id }) => id)];
-  const kept = held.suggestions.filter(({ id, returned }) =>
-    returned ? !found.includes(id) : !told.has(id),
-  );
-  const decided = records.filter(({ open, state }) => !open && state !== "rejected").map(({ id }) => id);
-  return {
-    suggestions: [...kept, ...placed].sort(inOrder),
-    deleted: barred(held.deleted, [...found, ...decided]),
-  };
+  const decided = records.filter(({ open }) => withEdit && !open);
+  const [told, taken] = [idsOf(records), idsOf([...placed, ...decided])];
+  const kept = held.suggestions.filter(({ id, returned }) => !(returned ? taken : told).has(id));
+  return { suggestions: [...kept, ...placed].sort(inOrder), deleted: barred(held.deleted, taken) };
 }
 
 /** What the channel's records cannot replace, since it does not know it. */
@@ -138,7 +148,8 @@ const onlyLocal = ({ suggestions, deleted }: Anchors): Anchors => ({
   deleted,
 });
 
-function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): Anchors {
+function place(held: Anchors, { records, toLocal }: RecordsUpdate, transaction: Transaction): Anchors {
+  const doc = transaction.newDoc;
   const locate: Locate = (range, edges = "closed") => {
     const [from, to] = toLocal(range, edges);
     return { from: toUnits(doc, from), to: toUnits(doc, to) };
@@ -155,7 +166,7 @@ function place(held: Anchors, { records, toLocal }: RecordsUpdate, doc: Text): A
 
   return {
     ...held,
-    ...(records.suggestions && placeSuggestions(held, records.suggestions, locate)),
+    ...(records.suggestions && placeSuggestions(held, records.suggestions, locate, isRemote(transaction))),
     requests: renew(
       held.requests,
       records.requests?.map((request) => [
@@ -190,7 +201,7 @@ export const anchors = StateField.define<Anchors>({
     let held = transaction.docChanged ? mapAnchors(value, transaction) : value;
     for (const effect of transaction.effects) {
       if (effect.is(recordsArrived))
-        held = place(effect.value.all ? onlyLocal(held) : held, effect.value, transaction.newDoc);
+        held = place(effect.value.all ? onlyLocal(held) : held, effect.value, transaction);
     }
     return held;
   },

@@ -3,7 +3,7 @@
 import { EditorState, type Extension, type StateEffect, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
-import { recordsArrived } from "../editor/anchors";
+import { isRemote, recordsArrived } from "../editor/anchors";
 import { writtenBy } from "../editor/authorship";
 import { holdWhileComposing } from "../editor/composition";
 import { cursorMoved } from "../editor/cursors";
@@ -146,8 +146,11 @@ export class Binding {
 
   private edited(update: ViewUpdate): void {
     // As one operation, so that the channel never sees markup that the same update takes out again.
-    if (update.docChanged && !update.transactions.some((each) => each.annotation(Transaction.remote)))
-      this.client.edit(toOp(update.changes, update.startState.doc, update.state.doc));
+    const [first, ...rest] = update.transactions.filter((each) => each.docChanged && !isRemote(each));
+    if (first) {
+      const changes = rest.reduce((all, each) => all.compose(each.changes), first.changes);
+      this.client.edit(toOp(changes, first.startState.doc, update.state.doc));
+    }
     for (const transaction of update.transactions) {
       for (const effect of transaction.effects) {
         if (effect.is(editDeclined))

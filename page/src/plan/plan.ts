@@ -8,7 +8,7 @@ import { MYSELF } from "../editor/authorship";
 import { GhostCompleter } from "../editor/ghost";
 import { headingsOf } from "../editor/headings";
 import { styleNonce } from "../editor/setup";
-import { withoutStrayMarkup } from "../editor/suggestion/guard";
+import { withoutStrayMarkup } from "../editor/suggestion/stray";
 import { ghostWanted } from "../preferences";
 import { markdownView } from "../preview/setup";
 import { storedSignal } from "../storage";

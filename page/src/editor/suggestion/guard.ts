@@ -7,10 +7,8 @@ import {
   Transaction,
   type TransactionSpec,
 } from "@codemirror/state";
-import { anchors, changesOf } from "../anchors";
 import { contains, halvesOf, markupOf, overlaps, type Span, type SuggestionMark } from "../marks";
 import { delimitersIn, marksIn, without } from "./markup";
-import { reinserted } from "./tracking";
 
 /** The suggestions of which a change takes all that one sees, and some of the markup. */
 function marksCrossed(state: EditorState, change: Span): SuggestionMark[] {
@@ -58,22 +56,6 @@ function spareDelimiters(transaction: Transaction): Transaction | TransactionSpe
     userEvent: transaction.annotation(Transaction.userEvent),
     scrollIntoView: transaction.scrollIntoView,
   };
-}
-
-/**
- * Undo and redo pass by every filter, and may put back a deleted suggestion that has since been pasted
- * elsewhere or decided. Adds the transaction that leaves only the old text of such a copy.
- */
-export function withoutStrayMarkup(transactions: readonly Transaction[]): readonly Transaction[] {
-  const last = transactions.at(-1);
-  if (!last?.isUserEvent("undo") && !last?.isUserEvent("redo")) return transactions;
-  const { deleted, suggestions } = last.state.field(anchors);
-  const changes = reinserted(deleted, changesOf(last), last.newDoc)
-    .filter(({ mark }) => !suggestions.some(({ id, from }) => id === mark.id && from === mark.from))
-    .flatMap(({ mark }) => without(mark, mark.old ? [mark.old] : []));
-  if (changes.length === 0) return transactions;
-  const annotations = Transaction.addToHistory.of(false);
-  return [...transactions, last.state.update({ changes, annotations, filter: false })];
 }
 
 export const suggestionGuard: Extension = EditorState.transactionFilter.of((transaction) =>

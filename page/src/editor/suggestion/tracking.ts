@@ -47,7 +47,6 @@ export function reinserted(deleted: readonly Deleted[], changes: Change[], doc: 
 }
 
 /** The channel takes a suggestion back only once for each time that it was deleted. */
-export function barred(deleted: readonly Deleted[], ids: string[]): readonly Deleted[] {
-  if (ids.length === 0) return deleted;
-  return deleted.map((each) => (ids.includes(each.mark.id) ? { ...each, mayReturn: false } : each));
+export function barred(deleted: readonly Deleted[], ids: ReadonlySet<string>): readonly Deleted[] {
+  return deleted.map((each) => (ids.has(each.mark.id) ? { ...each, mayReturn: false } : each));
 }

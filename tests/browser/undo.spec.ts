@@ -36,6 +36,7 @@ test("an undone run's card stays, says what it kept, and offers Redo", async ({ 
     /Undid 1 change.*Kept, because someone had rewritten it:.*45.*stays deleted/,
   );
   await expect(notice(page)).toContainText("Kept 2 passages");
+  await expect(card.getByText("Undid 1 change")).toBeInViewport();
   await inspect(page, "undone");
   await button(card, "Redo").click();
   await agent.sees(`Wait 45 seconds.\n\nUse Kafka.\n\n${rest.toUpperCase()}`);

@@ -85,6 +85,7 @@ export function undoRun(plan: Plan, run: RunRecord, later: RunRecord[] = []): vo
   plan.actions.keepInView(later.map(({ number }) => number));
   void plan.actions.take([{ kind: "run.undo", payload }], () => ({
     undo: earliestFirst.map((each) => reverting("redo", each)),
+    redo: earliestFirst.map((each) => reverting("undo", each)).reverse(),
   }));
 }
 

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { showRun } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { redoRun, undoRun, updateRun } from "../../plan/requests";
@@ -53,8 +54,16 @@ function Reverted({ run: { reverted, undone } }: { run: RunRecord }): VNode | nu
 export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
   const working = run.state === "working";
   const toReview = run.awaits_review;
+  // What the person's undo or redo did comes into view, although the list follows its newest card.
+  const item = useRef<HTMLDivElement>(null);
+  const wasUndone = useRef(run.undone);
+  useEffect(() => {
+    if (run.undone !== wasUndone.current && plan.actions.recent.peek().has(run.number))
+      item.current?.closest(".turn")?.scrollIntoView({ block: "nearest" });
+    wasUndone.current = run.undone;
+  }, [run.undone]);
   return (
-    <div class="run">
+    <div ref={item} class="run">
       {(run.reviewed ? run.steps.length === 1 : run.steps.length > 0) && (
         <ul class="steps">
           {run.steps.map(({ text, done }, index) => (

@@ -15,25 +15,18 @@ test("page and agent agree on emoji at every step", async ({ page, openPlan }) =
   }
 });
 
-for (const [way, steps] of [
-  ["Ctrl+Z", ["one alpha two cherry", "one two cherry"]],
-  ["the run's Undo", ["one alpha two Dbanana"]],
-] as const) {
-  test(`${way} takes back only its own author's text`, async ({ page, openPlan }) => {
-    const agent = await openPlan("one two banana");
-    await typeAfter(page, "one", " alpha");
-    await saved(page);
-    await agent.apply("banana", "cherry");
-    await typeAfter(page, "che", "D");
-    await agent.sees("one alpha two cheDrry");
-    for (const step of steps) {
-      if (way === "Ctrl+Z") await page.keyboard.press("ControlOrMeta+z");
-      else await button(panel(page), "Undo").click();
-      // Which side of the restored word the typed letter ends on is the channel's choice.
-      await expect.poll(async () => (await agent.read()).content.replace("bananaD", "Dbanana")).toBe(step);
-    }
-  });
-}
+test("Ctrl+Z takes back only the person's own text", async ({ page, openPlan }) => {
+  const agent = await openPlan("one two banana");
+  await typeAfter(page, "one", " alpha");
+  await saved(page);
+  await agent.apply("banana", "cherry");
+  await typeAfter(page, "che", "D");
+  await agent.sees("one alpha two cheDrry");
+  for (const step of ["one alpha two cherry", "one two cherry"]) {
+    await page.keyboard.press("ControlOrMeta+z");
+    await agent.sees(step);
+  }
+});
 
 test("a duplicated tab is a client of its own, and shows the other's caret", async ({ page, openPlan }) => {
   const agent = await openPlan("left right");

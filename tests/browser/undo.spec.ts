@@ -264,3 +264,20 @@ test("a step that is added at the end of a locked section is shown locked", asyn
   await expect(button(page, "Unlock")).toBeVisible();
   await expect(page.getByRole("navigation").getByRole("button").first()).toHaveText("Rolloutlocked");
 });
+
+test("a line that is cut and pasted keeps its comment and its lock", async ({ page, openPlan }) => {
+  const agent = await openPlan("Ship to staff.\n\nWatch it.\n\nEnd.\n");
+  await commentOn(page, "staff", "Which?");
+  await select(page, "Ship");
+  await button(page, "Lock").click();
+  await expect(padlock(page)).toBeVisible();
+  await select(page, "Ship to staff.");
+  await page.keyboard.press("ControlOrMeta+x");
+  await saved(page);
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.press("ControlOrMeta+v");
+  await agent.sees("\n\nWatch it.\n\nEnd.\nShip to staff.");
+  await expect(editor(page).locator(".commented")).toHaveText("staff");
+  await expect(padlock(page)).toBeVisible();
+  await expect(agent.apply("Ship", "Send")).rejects.toThrow(/LOCKED.*L1/);
+});

@@ -13,7 +13,8 @@ const MOMENTARY = [
   { group: "Ghost text", title: "Dismiss", key: "Escape" },
   { group: "Agent", title: "Send as a question", key: "Mod-Enter" },
   { group: "Review", title: "Send the comment at once", key: "Mod-Enter" },
-  { group: "Plan", title: "Undo your own edit", key: "Mod-z" },
+  { group: "Plan", title: "Undo your own edit or decision", key: "Mod-z" },
+  { group: "Plan", title: "Redo it", key: "Mod-Shift-z" },
   { group: "Plan", title: "Leave the text", key: "Escape-then-Tab" },
 ];
 

@@ -139,7 +139,7 @@ for (let seed = first; seed < first + Number(process.env.SEEDS ?? 2); seed++) {
       expect(await markup(), `step ${step}`).toBeNull();
     }
     await saved(page);
-    await expect(button(panel(page), "Discard")).toHaveCount(0);
+    await expect(panel(page)).not.toContainText(/broke this suggestion|id:s_/);
     await expect(async () => {
       await button(page, "Copy the plan").click();
       expect(await clipboard(page)).toBe(await agent.run("export"));

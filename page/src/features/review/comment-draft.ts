@@ -3,13 +3,15 @@
 import type { EditorState } from "@codemirror/state";
 import type { Signal } from "@preact/signals";
 import type { Span } from "../../editor/marks";
+import { cleanText } from "../../editor/suggestion/markup";
 import type { Plan } from "../../plan/plan";
 import { storedSignal } from "../../storage";
 
 /** Enough to find a passage again, however long it is. */
 const KEPT_UNITS = 400;
 
-export type Subject = { from: number; length: number; start: string };
+/** `start` is to be shown, and `marked` is the same passage with the markup of its suggestions. */
+export type Subject = { from: number; length: number; start: string; marked?: string };
 
 export function commentDraft(plan: Plan): { words: Signal<string>; subject: Signal<Subject | null> } {
   return {
@@ -19,13 +21,22 @@ export function commentDraft(plan: Plan): { words: Signal<string>; subject: Sign
 }
 
 export function subjectOf(state: EditorState, { from, to }: Span): Subject {
-  return { from, length: to - from, start: state.sliceDoc(from, Math.min(to, from + KEPT_UNITS)) };
+  const kept = { from, to: Math.min(to, from + KEPT_UNITS) };
+  return {
+    from,
+    length: to - from,
+    start: cleanText(state, kept),
+    marked: state.sliceDoc(kept.from, kept.to),
+  };
 }
 
 /** Where the passage stands now: the occurrence nearest to where it was. */
-export function findSubject({ doc }: EditorState, { from, length, start }: Subject): Span | null {
+export function findSubject(
+  { doc }: EditorState,
+  { from, length, start, marked = start }: Subject,
+): Span | null {
   const text = doc.toString();
-  const [nearest] = [text.lastIndexOf(start, from), text.indexOf(start, from)]
+  const [nearest] = [text.lastIndexOf(marked, from), text.indexOf(marked, from)]
     .filter((index) => index >= 0)
     .sort((a, b) => Math.abs(a - from) - Math.abs(b - from));
   return nearest === undefined ? null : { from: nearest, to: Math.min(doc.length, nearest + length) };

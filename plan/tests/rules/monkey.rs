@@ -22,6 +22,8 @@ struct Monkey {
     random: StdRng,
     /// The text at each revision, built only from the operations that clients were sent.
     texts: Vec<String>,
+    /// Ids that were open at some time.
+    suggestions: Vec<Value>,
 }
 
 impl Monkey {
@@ -47,8 +49,13 @@ impl Monkey {
     }
 
     fn rewritten(&mut self, text: &str) -> String {
-        (0..self.random.random_range(1..4))
-            .fold(text.into(), |text: String, _| self.op(&text).applied_to(&text))
+        let mut lines: Vec<&str> = text.split('\n').collect();
+        if self.random.random_bool(0.3) {
+            let moved = lines.remove(self.random.random_range(0..lines.len()));
+            lines.insert(self.random.random_range(0..=lines.len()), moved);
+        }
+        (0..self.random.random_range(0..4))
+            .fold(lines.join("\n"), |text: String, _| self.op(&text).applied_to(&text))
     }
 
     fn any(&mut self, records: &Value, kind: &str, field: &str) -> Value {
@@ -72,8 +79,10 @@ impl Monkey {
         let (typed, stale_range, either) = (self.op(&seen), self.range(&seen), self.random.random_bool(0.5));
         let version = format!("v{}", self.random.random_range(1..4));
         let locked = self.locked_lines();
+        self.suggestions.push(suggestion.clone());
+        let earlier = self.suggestions.choose(&mut self.random).cloned();
         let table = &mut self.table;
-        let choice = self.random.random_range(0..26);
+        let choice = self.random.random_range(0..30);
         let _ = match choice {
             0 => table.call(
                 "suggest",
@@ -118,13 +127,21 @@ impl Monkey {
             22 => table.signal("comment.add", json!({ "id": id, "range": range, "text": "Why?" })),
             23 => table.signal("review.submit", json!({})),
             24 => table.signal("version.restore", json!({ "version": version })),
+            25 => table.signal("run.redo", json!({ "run": run })),
+            26 => table.signal("suggestion.reopen", json!({ "id": earlier })),
+            27 => table.signal("suggestion.accept", json!({ "id": earlier, "force": true })),
+            28 => table.call(
+                "apply",
+                json!({ "edits": [{ "quote": quote, "text": format!("{quote}\n\n{word}") }] }),
+            ),
             _ => table.call_as(PERSON, json!({ "changes": { "from": format!("r{revision}") } })),
         };
-        if choice <= 7 {
+        if choice <= 7 || choice == 28 {
             let accepted = self.table.call("export", json!({ "pending": "reject" })).unwrap()["text"].take();
             assert!(
                 locked.iter().all(|lines| accepted.as_str().unwrap().contains(lines)),
-                "an agent changed {locked:?}"
+                "an agent changed {locked:?} in {now:?}, giving {:?}",
+                self.table.text()
             );
         }
     }
@@ -184,6 +201,7 @@ fn whatever_everyone_does_the_plan_stays_whole() {
             table: Table::new(DRAFT),
             random: StdRng::seed_from_u64(seed.0),
             texts: vec![DRAFT.into()],
+            suggestions: Vec::new(),
         };
         monkey.table.execute("Seatless", &planseat_plan::Command::Arrive).unwrap();
         for id in 0..STEPS {

@@ -15,10 +15,13 @@ impl Document {
     /// may have gone on typing. `text` is to replace `quote`, which stands at `place`. None if it adds no
     /// block, or if the paragraph ends there.
     pub(super) fn after_paragraph(&self, place: Range, quote: &str, text: &str) -> Option<Vec<Replacement>> {
-        let (plan, line) = (self.text(), self.text().char_to_line(place.to));
         let ends_line = quote.ends_with('\n');
         let (words, block) = match ends_line {
-            true => (quote, text.strip_prefix(quote).filter(|_| plan.line_to_char(line) != place.to)?),
+            true => (
+                quote,
+                text.strip_prefix(quote)
+                    .filter(|_| self.text().get_char(place.to.wrapping_sub(1)) != Some('\n'))?,
+            ),
             false => text.split_at(text.match_indices('\n').nth(quote.matches('\n').count())?.0),
         };
         // Where the quote's last words are in the new lines, the agent splits the paragraph on purpose.
@@ -32,36 +35,41 @@ impl Document {
         {
             return None;
         }
-        let in_code = self.clean().outline().in_code(self.clean().to_clean(place).to);
+        let (clean, plan) = (self.clean(), self.clean().rope());
+        let quoted = clean.to_clean(place).to;
+        let (line, in_code) = (plan.char_to_line(quoted), || clean.outline().in_code(quoted));
         let further =
-            plan.lines_at(line + 1).take_while(|line| !in_code && !ends_paragraph(&String::from(*line)));
+            plan.lines_at(line + 1).take_while(|line| !ends_paragraph(&String::from(*line)) && !in_code());
         let next = plan.line_to_char(line + further.count() + 1);
-        let has_break = next > place.to && plan.char(next - 1) == '\n';
+        let has_break = next > quoted && plan.char(next - 1) == '\n';
         let (end, block) = match (ends_line, has_break) {
             (true, false) => (next, format!("\n{block}")),
             (true, true) => (next, block.into()),
             (false, _) => (next - usize::from(has_break), block.into()),
         };
-        // The paragraph may end inside a suggestion.
-        let around = self.marks_where(|anchor| anchor.overlaps(Range::at(end)));
-        let end = around.first().map_or(end, |mark| end.min(mark.layout.range.from));
+        let end = clean.to_marked(Range::at(Some(end).filter(|end| *end > quoted)?)).to;
         let old = self.slice(place);
         let changed = Some(diff::trim(&old, words)).filter(|_| words != quote).map(|changed| {
             let range = CodePoints::new(&old).range(&changed.old);
             Replacement::new(range.offset_by(place.from), &words[changed.new])
         });
-        (end > place.to)
-            .then(|| changed.into_iter().chain([Replacement::new(Range::at(end), block)]).collect())
+        Some(changed.into_iter().chain([Replacement::new(Range::at(end), block)]).collect())
     }
 
     /// New lines that begin like the next one go before it, not after its first characters.
-    pub(super) fn slide_to_line_start(&self, change: &mut Replacement) {
-        let start = self.text().line_to_char(self.text().char_to_line(change.range.from));
-        let begun = self.slice(Range::new(start, change.range.from));
-        if let Some(lines) =
-            change.text.strip_suffix(&begun).filter(|lines| change.range.is_empty() && lines.ends_with('\n'))
-        {
-            *change = Replacement::new(Range::at(start), format!("{begun}{lines}"));
+    /// The changes must be in order.
+    pub(super) fn slide_to_line_starts(&self, changes: &mut [Replacement]) {
+        let mut done = None;
+        for change in changes {
+            let start = self.text().line_to_char(self.text().char_to_line(change.range.from));
+            let is_first_on_line = done.replace(change.range.to).is_none_or(|done| done <= start);
+            if !is_first_on_line || !change.range.is_empty() || !change.text.contains('\n') {
+                continue;
+            }
+            let begun = self.slice(Range::new(start, change.range.from));
+            if let Some(lines) = change.text.strip_suffix(&begun).filter(|lines| lines.ends_with('\n')) {
+                *change = Replacement::new(Range::at(start), format!("{begun}{lines}"));
+            }
         }
     }
 

@@ -111,7 +111,6 @@ impl Document {
             changes
                 .extend(self.after_paragraph(place, &edit.quote, &edit.text).unwrap_or_else(|| vec![change]));
         }
-        changes.iter_mut().for_each(|change| self.slide_to_line_start(change));
         changes.retain(|change| !change.range.is_empty() || !change.text.is_empty());
         changes.sort_by_key(|change| change.range);
         self.check_apart(&changes)?;
@@ -150,8 +149,7 @@ impl Document {
             words
         };
         let mut changes: Vec<Replacement> = changes.into_iter().flat_map(narrow).collect();
-        changes.iter_mut().for_each(|change| self.slide_to_line_start(change));
-        changes.sort_by_key(|change| change.range);
+        self.slide_to_line_starts(&mut changes);
         if suggests { changes } else { self.past_line_ends(changes) }.into()
     }
 

@@ -18,9 +18,26 @@ impl Document {
 
     /// Locked lines may move, as long as they stay the same.
     pub(super) fn check_locks(&self, changes: &Changes) -> Result<(), Refusal> {
-        let locks = self.locks().into_iter();
-        (locks.filter(|(_, anchor)| changes.moved(locked_lines(self.text(), *anchor)).is_none()))
-            .try_for_each(|(lock, anchor)| lock.check(self.text(), anchor, &changes.replacements))
+        let marks = if self.lock_count() > 0 { self.marks() } else { Vec::new() };
+        // A line break in proposed text does not end the line that is locked.
+        let proposal_around = |position: usize| {
+            let mark = marks.get(marks.partition_point(|mark| mark.layout.range.to <= position))?;
+            mark.layout.new.filter(|new| new.contains(Range::at(position))).map(|_| mark.layout.range)
+        };
+        for (lock, anchor) in self.locks() {
+            let mut lines = locked_lines(self.text(), anchor);
+            while let Some(mark) = proposal_around(lines.from).or_else(|| proposal_around(lines.to))
+                && !lines.contains(mark)
+                && !lines.is_empty()
+            {
+                lines =
+                    locked_lines(self.text(), Range::new(lines.from.min(mark.from), lines.to.max(mark.to)));
+            }
+            if changes.moved(lines).is_none() {
+                lock.check(self.text(), lines, &changes.replacements)?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn check_clear_of_suggestions(&self, changes: &Changes) -> Result<(), Refusal> {

@@ -2,7 +2,7 @@
 
 use planseat_plan::{
     Code, Command, Refusal, input, text,
-    wire::{Call, CallResult, Capture, CaptureRequest, Captured, PlanState},
+    wire::{Call, CallResult, Capture, CaptureRequest, Captured, Opened, PlanState},
 };
 
 use crate::{
@@ -27,8 +27,10 @@ impl Channel {
         };
         let Some(prefix) = artifact else {
             let digest = text::digest(&draft.text);
-            let (artifact, resumed, _) = self
-                .resume_or_create(person, draft, move |plan| !continues || plan.state() == PlanState::Draft)
+            let Opened { artifact, resumed, .. } = self
+                .resume_or_create(person, draft, &[], move |plan| {
+                    !continues || plan.state() == PlanState::Draft
+                })
                 .await?;
             let version = self
                 .rooms
@@ -56,7 +58,9 @@ impl Channel {
     }
 
     async fn unapproved_from(&self, person: &Principal, identity: String) -> Result<Option<String>, Refusal> {
-        let Some(latest) = self.store.latest_at(&identity, person.account()).await? else { return Ok(None) };
+        let Some(latest) = self.store.plans_at(&identity, person.account(), 1).await?.pop() else {
+            return Ok(None);
+        };
         let state = self.rooms.handle(&latest).inspect(|plan| plan.state()).await?;
         Ok((state == PlanState::Draft).then_some(latest))
     }

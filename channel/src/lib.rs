@@ -6,6 +6,7 @@ mod captures;
 mod channel;
 mod clock;
 mod cluster;
+mod finding;
 mod http;
 mod metrics;
 mod principal;

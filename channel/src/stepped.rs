@@ -58,7 +58,8 @@ impl SteppedPlan {
 
     pub async fn grant_seat(&self, agent: String) -> Result<SeatGrant, Refusal> {
         let (artifact, handle, allow) = (Some(self.artifact.to_string()), String::new(), Vec::new());
-        let request = SeatRequest { artifact, draft: None, new: false, handle, agent, allow };
+        let request =
+            SeatRequest { artifact, draft: None, new: false, known: Vec::new(), handle, agent, allow };
         self.channel.grant_seat(&self.owner, request).await
     }
 

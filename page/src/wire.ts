@@ -185,6 +185,64 @@ export type Envelope = { kind: string,
  */
 to: string, from: ActorId, revision: Revision, payload: unknown, };
 
+/**
+ * The channel never opens the path.
+ */
+export type FileLink = { path: string,
+/**
+ * The path within its working tree.
+ */
+name: string,
+/**
+ * The branch that the plan belongs to.
+ */
+branch: string | null,
+/**
+ * The shell command that syncs it again.
+ */
+command: string, };
+
+export type FileRecord = {
+/**
+ * Only this person's seats sync it. On one person's channel, anyone's do.
+ */
+owner: ActorId,
+/**
+ * `file.recreate` was sent, and no seat has written the file yet.
+ */
+recreate: boolean, path: string,
+/**
+ * The path within its working tree.
+ */
+name: string,
+/**
+ * The branch that the plan belongs to.
+ */
+branch: string | null,
+/**
+ * The shell command that syncs it again.
+ */
+command: string, };
+
+export type FileState = "synced" | "amended" | "paused" | "missing" | "empty" | "unreadable" | "unwritable";
+
+/**
+ * How a seat's last attempt to sync ended.
+ */
+export type FileStatus = { state: FileState,
+/**
+ * The last revision that the file is known to have had.
+ */
+revision: Revision | null,
+/**
+ * The branch that is checked out.
+ */
+branch: string | null,
+/**
+ * Unless it is `synced`: why not, and the way on, in whole sentences.
+ */
+problem: string | null, };
+
 export type GhostStatus = {
 /**
  * The model's alias, such as `@fast`.
@@ -238,7 +296,11 @@ page: string, access: Access,
 /**
  * The owner's name, on a team server.
  */
-owner: string | null, title: string, path: string | null, repository: string | null, branch: string | null, state: PlanState,
+owner: string | null, title: string, path: string | null, repository: string | null, branch: string | null,
+/**
+ * The file that it is synced with.
+ */
+file: FileLink | null, state: PlanState,
 /**
  * The number of the latest version.
  */
@@ -382,7 +444,7 @@ export type PartState = { "kind": "held", until: Time, } | { "kind": "sent", req
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -405,7 +467,11 @@ file_name: string | null,
 /**
  * The page of the newer plan that was started from the same file, as a path with its token.
  */
-successor: string | null, };
+successor: string | null,
+/**
+ * Likewise, the plan that was synced with the file before this one.
+ */
+predecessor: string | null, file: FileRecord | null, };
 
 export type PlanState = "draft" | "approved";
 
@@ -553,6 +619,10 @@ ranges: Array<Range>, words_added: number, words_removed: number,
  */
 removed_sections: Array<string>, awaits_review: boolean, reviewed: boolean, undone: boolean,
 /**
+ * It was made by saving the plan's file.
+ */
+in_file: boolean,
+/**
  * What its last undo or redo did.
  */
 reverted: Reverted | null, at: Time, };
@@ -560,7 +630,7 @@ reverted: Reverted | null, at: Time, };
 export type RunState = "working" | "done" | "stopped";
 
 /**
- * A seat that is connected now.
+ * A seat that is connected now. One that only syncs the file has no agent's record.
  */
 export type Seat = { actor: ActorId,
 /**
@@ -574,7 +644,11 @@ listening: boolean,
 /**
  * None when the seat has no model, and ghost text is off.
  */
-ghost: GhostStatus | null, };
+ghost: GhostStatus | null,
+/**
+ * None when the seat does not sync a file.
+ */
+file: FileStatus | null, };
 
 /**
  * Whom an agent works for. Its requests run with its owner's shell, so a share does not extend to it.

@@ -27,6 +27,7 @@ impl Approval {
             ApprovalEvent::Approved { by, revision, note } => {
                 self.0 = Some(Approved { by, at, revision, note, report: None })
             }
+            ApprovalEvent::Amended(revision) => self.0.iter_mut().for_each(|it| it.revision = revision),
             ApprovalEvent::Reported(report) => {
                 if let Some(approved) = &mut self.0 {
                     approved.report = Some(report);

@@ -68,7 +68,8 @@ pub fn sections(text: &str, outline: &Outline) -> Sections {
     let mut digests = Sections::new();
     for heading in outline.headings.iter().take(limits::LIST_ITEMS) {
         let [from, to] = [heading.section.from, heading.section.to].map(|at| rope.char_to_byte(at));
-        let own = text::digest(text[from..to].trim_end());
+        // A tick is progress, and no change to what is planned.
+        let own = text::digest(&text[from..to].trim_end().replace("[x]", "[ ]"));
         // Sections that share a heading count as one.
         for key in BTreeSet::from([&heading.title, &heading.source].map(|name| heading_key(name))) {
             let digest = digests.entry(key).or_default();

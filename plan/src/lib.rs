@@ -9,6 +9,7 @@ mod command;
 mod document;
 mod error;
 pub mod event;
+mod file;
 mod ids;
 pub mod image;
 pub mod input;
@@ -31,6 +32,7 @@ pub use document::{
     stale,
 };
 pub use error::CommandError;
+pub use file::Likeness;
 pub use ids::{ActorId, ClientId, Label, MessageNumber, OrderNumber, Revision, RunNumber, Time};
 pub use plan::Plan;
 pub use planseat_tasks as tasks;

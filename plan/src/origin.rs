@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     event::{OriginEvent, Round},
+    ids::Revision,
     values::Source,
 };
 
@@ -14,9 +15,11 @@ const EARLIER_ROUNDS: usize = 8;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     source: Source,
-    /// The digests of the starting draft and of every export.
+    /// The digests of the starting draft, and of every capture and export.
     copies: BTreeSet<String>,
+    last_export: Option<Revision>,
     successor: Option<String>,
+    predecessor: Option<String>,
     round: Round,
     /// The few rounds before it, newest first.
     earlier: VecDeque<Round>,
@@ -33,7 +36,10 @@ impl Origin {
             OriginEvent::Titled(title) => self.source.title = Some(title.clone()),
             OriginEvent::Exported(digest) => drop(self.copies.insert(digest.clone())),
             OriginEvent::Succeeded(page) => self.successor = Some(page.clone()),
+            OriginEvent::ExportedAt(revision) => self.last_export = Some(*revision),
+            OriginEvent::Preceded(page) => (self.predecessor, self.successor) = (Some(page.clone()), None),
             OriginEvent::Captured(round) => {
+                self.copies.insert(round.digest.clone());
                 self.earlier.push_front(std::mem::replace(&mut self.round, Round::clone(round)));
                 self.earlier.truncate(EARLIER_ROUNDS);
             }
@@ -44,16 +50,20 @@ impl Origin {
         &self.source
     }
 
-    pub fn file_name(&self) -> Option<&str> {
-        self.source.path.as_deref()?.rsplit(['/', '\\']).next()
-    }
-
     pub fn has_copy(&self, digest: &str) -> bool {
         self.copies.contains(digest)
     }
 
     pub fn successor(&self) -> Option<&str> {
         self.successor.as_deref()
+    }
+
+    pub fn predecessor(&self) -> Option<&str> {
+        self.predecessor.as_deref()
+    }
+
+    pub fn last_export(&self) -> Option<Revision> {
+        self.last_export
     }
 
     pub fn round(&self) -> &Round {

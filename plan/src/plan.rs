@@ -9,13 +9,14 @@ use crate::{
     board::Board,
     document::{Document, History},
     event::{Entry, Event, Sender},
+    file::{self, SyncedFile},
     ids::{ActorId, ClientId, Revision, Time},
     orders::Orders,
     origin::Origin,
     roster::Roster,
     text::Range,
     threads::{Request, Threads},
-    values::{Actor, PlanState, Role},
+    values::{Actor, FileLink, PlanState, Role},
 };
 
 /// The parts never call each other. A rule that spans them is a function in `command`.
@@ -30,6 +31,7 @@ pub struct Plan {
     pub(crate) orders: Orders,
     pub(crate) approval: Approval,
     pub(crate) board: Board,
+    pub(crate) file: SyncedFile,
     /// How many entries have been folded in.
     position: u64,
     updated_at: Time,
@@ -64,6 +66,7 @@ impl Plan {
             Event::Order(event) => self.orders.apply(event, at),
             Event::Approval(event) => self.approval.apply(event, at),
             Event::Board(event) => self.board.apply(event),
+            Event::File(event) => self.file.apply(event),
         }
     }
 
@@ -123,7 +126,14 @@ impl Plan {
 
     /// Whether a file with this digest holds nothing but what the plan started from or gave out.
     pub fn is_copy(&self, digest: &str) -> bool {
-        self.origin.has_copy(digest) || self.document.clean().digest() == digest
+        self.origin.has_copy(digest)
+            || self.document.clean().digest() == digest
+            || self.file.has_agreed_on(&file::short(digest))
+    }
+
+    /// The file that it is synced with.
+    pub fn file_link(&self) -> Option<&FileLink> {
+        self.file.link()
     }
 
     /// Where a request's selection is now.

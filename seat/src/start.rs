@@ -8,7 +8,7 @@ use std::{
 use planseat_plan::{
     Code, Refusal, input, limits,
     text::Format,
-    wire::{Call, Declared, Draft, SeatGrant, SeatRequest, Seated, Sit, Source},
+    wire::{Call, Declared, Draft, Opened, SeatGrant, SeatRequest, Seated, Sit, Source},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -125,6 +125,7 @@ impl Seat {
             artifact,
             draft,
             new: start.new,
+            known: Vec::new(),
             handle: handle.map(|handle| handle.path.to_string_lossy().into()).unwrap_or_default(),
             agent: agent.clone(),
             allow: start.allow.clone(),
@@ -132,22 +133,24 @@ impl Seat {
         let first = request(start.artifact, draft, held.as_ref());
         let mut grant: SeatGrant = channel.post("/api/seats", &first).await?;
         let skipped_images = match first.draft {
-            Some(draft) => upload_images(&channel, &grant.artifact, &draft).await,
+            Some(draft) => upload_images(&channel, &grant.opened.artifact, &draft).await,
             None => Vec::new(),
         };
         let handle = match held {
             Some(handle) => handle,
             // The handle is named after the plan, and the actor after the handle.
             None => {
-                let handle = HeldHandle::claim(Path::new(&format!("{}.{SUFFIX}", grant.artifact))).await?;
-                let again: SeatGrant =
-                    channel.post("/api/seats", &request(Some(grant.artifact), None, Some(&handle))).await?;
-                grant = SeatGrant { resumed: grant.resumed, previous: grant.previous, ..again };
+                let handle =
+                    HeldHandle::claim(Path::new(&format!("{}.{SUFFIX}", grant.opened.artifact))).await?;
+                let again: SeatGrant = channel
+                    .post("/api/seats", &request(Some(grant.opened.artifact.clone()), None, Some(&handle)))
+                    .await?;
+                grant = SeatGrant { opened: grant.opened, ..again };
                 handle
             }
         };
 
-        let SeatGrant { artifact, page, actor, token, resumed, previous } = grant;
+        let SeatGrant { page, actor, token, opened: Opened { artifact, resumed, previous, .. } } = grant;
         let commands = Commands::new(home.program(), &handle.path);
         let state = Arc::new(SeatState::new(events, commands.report()));
         let link = Link::open(

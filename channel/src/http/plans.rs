@@ -10,7 +10,10 @@ use axum::{
 };
 use planseat_plan::{
     Command, input,
-    wire::{Attendance, Call, CallResult, Export, Exported, ListedPlan, PlanList, SeatGrant, SeatRequest},
+    wire::{
+        Attendance, Call, CallResult, Export, Exported, FileRequest, ListedPlan, Opened, PlanList, SeatGrant,
+        SeatRequest,
+    },
 };
 use serde::Deserialize;
 
@@ -31,6 +34,14 @@ pub async fn seat(
     Body(request): Body<SeatRequest>,
 ) -> Result<Json<SeatGrant>, ApiError> {
     Ok(Json(channel.grant_seat(&person, request).await?))
+}
+
+pub async fn open_file(
+    person: Person,
+    State(channel): ChannelState,
+    Body(request): Body<FileRequest>,
+) -> Result<Json<Opened>, ApiError> {
+    Ok(Json(channel.open_file(&person, request).await?))
 }
 
 #[derive(Deserialize)]

@@ -34,6 +34,8 @@ pub fn router(channel: Arc<Channel>) -> Router {
         // At a plan that exists, these two take an editor.
         .add(Person, "/api/captures", post(review::capture))
         .add(Person, "/api/seats", post(plans::seat))
+        // At a plan that exists, this takes its owner.
+        .add(Person, "/api/files", post(plans::open_file))
         .add(Person, "/api/status", get(plans::status))
         .add(Person, "/api/plans", get(plans::list))
         .add(PersonAt(Viewer), "/api/plans/{artifact}", get(plans::find))

@@ -9,7 +9,7 @@ use planseat_plan::{
 use super::session::{Session, Sessions};
 use crate::cluster::SessionInfo;
 
-const STATUS_CHARS: usize = 300;
+const STATUS_CHARS: usize = 600;
 
 impl Session {
     /// With the cursor brought up to the head. One that is too old or off the end is left out.
@@ -40,11 +40,11 @@ impl Sessions {
                 self.announce(&Broadcast { audience: Audience::OtherPeople, message }, Some(id));
             }
             (Inbound::Status(mut status), ActorKind::Agent) => {
-                for words in status
-                    .ghost
-                    .iter_mut()
-                    .flat_map(|ghost| ghost.trouble.iter_mut().chain([&mut ghost.model]))
-                {
+                let of_ghost =
+                    status.ghost.iter_mut().flat_map(|it| it.trouble.iter_mut().chain([&mut it.model]));
+                let of_file =
+                    status.file.iter_mut().flat_map(|it| it.problem.iter_mut().chain(&mut it.branch));
+                for words in of_ghost.chain(of_file) {
                     *words = text::excerpt(words, STATUS_CHARS);
                 }
                 if session.status.listening != status.listening {

@@ -41,11 +41,16 @@ impl Store {
         self.write([sql!("DELETE FROM plans WHERE key = $1", plan)]).await.map(|_| self.notify_list_changed())
     }
 
-    /// The newest plan that this account, or with None anyone, started from this path.
-    pub async fn latest_at(&self, path: &str, owner: Option<&ActorId>) -> Result<Option<String>, StoreError> {
+    /// The newest plans that this account, or with None anyone, started from this path.
+    pub async fn plans_at(
+        &self,
+        path: &str,
+        owner: Option<&ActorId>,
+        most: usize,
+    ) -> Result<Vec<String>, StoreError> {
         let query = "SELECT artifact FROM plans WHERE path_digest = $1 AND (owner = $2 OR $2 IS NULL)
-                     ORDER BY key DESC LIMIT 1";
-        self.one(sql!(query, text::digest(path), owner), Record::text).await
+                     ORDER BY key DESC LIMIT $3";
+        self.all(sql!(query, text::digest(path), owner, most as u64), Record::text).await
     }
 
     /// Every plan whose id starts with `prefix`, for the one person of a local channel.

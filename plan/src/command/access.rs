@@ -38,7 +38,12 @@ impl Command {
             Self::Op { .. } => Access::Editor,
             Self::Signal(addressed) => addressed.signal.needs(),
             Self::Call(call) => call.needs(),
-            Self::Succeed(_) | Self::Revoke(_) | Self::Tick => Access::Owner,
+            Self::Succeed(_)
+            | Self::LinkFile(..)
+            | Self::UnlinkFile(_)
+            | Self::Follow(_)
+            | Self::Revoke(_)
+            | Self::Tick => Access::Owner,
         }
     }
 }
@@ -63,6 +68,7 @@ impl Call {
             | Self::Note(_)
             | Self::Push(_)
             | Self::Tasks(_)
+            | Self::File(_)
             | Self::Drafted(_)
             | Self::Split(_)
             | Self::Capture(_)
@@ -89,6 +95,8 @@ impl PersonSignal {
             | Self::Lock { .. }
             | Self::Unlock { .. }
             | Self::Restore { .. }
+            | Self::FollowBranch { .. }
+            | Self::RecreateFile {}
             | Self::Task(_)
             | Self::TakeBack { .. }
             | Self::Accept(_)

@@ -162,7 +162,9 @@ fn check_breakdown(
         return Err(Code::NotFound.because(format!("request {} did not ask for tasks", request.prompt.id)));
     }
     board::check_tasks(tasks)?;
-    cx.document.check_current(revision)
+    // Since then there have only been ticks, and amendments that still wait.
+    let approved = cx.approval.get().map_or(cx.revision(), |approved| approved.revision);
+    if (approved..cx.revision()).contains(&revision) { Ok(()) } else { cx.document.check_current(revision) }
 }
 
 /// An agent that names a request has seen it, although perhaps only in its seat's own output.

@@ -10,6 +10,7 @@ use crate::{
     document::{Action, Landing, Proposal, TextRef, Written, splice_locks},
     error::CommandError,
     event::{Answer, OriginEvent, Round},
+    file::distance,
     ids::MessageNumber,
     limits,
     refusal::Code,
@@ -24,6 +25,7 @@ pub fn export(cx: Context<'_>, export: &Export) -> Checked<Exported> {
     if export.overwrites.as_ref().is_some_and(|digest| !cx.is_copy(digest)) {
         return Err(Code::FileExists
             .because("the file holds something other than this plan's draft or an earlier export")
+            .hint("To merge its changes and keep it in step from then on, run `planseat FILE`. Or choose another path.")
             .into());
     }
     let document = &cx.document;
@@ -36,9 +38,10 @@ pub fn export(cx: Context<'_>, export: &Export) -> Checked<Exported> {
     let format = cx.origin.source().format;
     let digest = text::decode("the export", &format.encode(text.clone()))
         .map_or_else(|_| text::digest(&text), |(read, _)| text::digest(&read));
-    let exported = (!cx.origin.has_copy(&digest)).then_some(OriginEvent::Exported(digest));
+    let events = [OriginEvent::Exported(digest.clone()), OriginEvent::ExportedAt(cx.revision())];
+    let exported = (!cx.origin.has_copy(&digest)).then_some(events);
     then(move |tx| {
-        tx.emit_all(exported);
+        tx.emit_all(exported.into_iter().flatten());
         Exported { text, format, revision: tx.revision() }
     })
 }
@@ -130,10 +133,7 @@ fn default_parent<'a>(cx: Context<'a>, text: &str) -> Result<Cow<'a, str>, Comma
     }
     let texts: Result<Vec<_>, _> =
         cx.plan.origin.recent_rounds().map(|it| view::round_text(cx.plan, it)).collect();
-    let distance = |parent: &Cow<str>| -> usize {
-        diff::replacements(parent, text).iter().map(|change| change.range.len() + change.text.len()).sum()
-    };
-    Ok(texts?.into_iter().min_by_key(distance).unwrap_or_default())
+    Ok(texts?.into_iter().min_by_key(|parent| distance(parent, text)).unwrap_or_default())
 }
 
 /// A capture answers what `revise` or the hook has shown to the same person's agent, and nothing else.

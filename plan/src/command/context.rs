@@ -129,10 +129,20 @@ impl<'a> Context<'a> {
     /// Checks a write by the caller, which [`Transaction::land`] then makes.
     pub fn write(self, action: Action<'_>, request: Option<MessageNumber>) -> Result<Written, CommandError> {
         self.approval.check_editable()?;
+        self.write_as(self.me(), action, request)
+    }
+
+    /// The same for anyone, and also on an approved plan.
+    pub fn write_as(
+        self,
+        by: &ActorId,
+        action: Action<'_>,
+        request: Option<MessageNumber>,
+    ) -> Result<Written, CommandError> {
         let asked =
             request.and_then(|number| self.plan.threads.request(number)).map(|request| request.prompt);
         let section = asked.filter(|it| it.kind == RequestKind::Task).and_then(|it| it.section.as_deref());
-        self.document.write(&Write { by: self.me(), now: self.caller.now, request, section, action })
+        self.document.write(&Write { by, now: self.caller.now, request, section, action })
     }
 }
 

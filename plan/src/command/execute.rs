@@ -3,21 +3,21 @@
 use super::{
     answers, approval, capture, comments, completion,
     context::{Checked, Context, Transaction, emit, then},
-    deliver,
+    deliver, file,
     input::{Caller, Command},
     locks, order, requests, runs, seats, tasks, writes,
 };
 use crate::{
     document::Document,
     error::CommandError,
-    event::{Entry, Event, OriginEvent, RosterEvent, Sender},
+    event::{Entry, Event, FileEvent, OriginEvent, RosterEvent, Sender},
     ids::{Revision, Time},
     plan::Plan,
     refusal::{Code, Refusal},
     text,
     values::{ActorKind, SuggestionState, VersionCause},
     view,
-    wire::{Addressed, AgentSignal, Call, CallResult, Draft, Envelope, PersonSignal},
+    wire::{Addressed, AgentSignal, Call, CallResult, Draft, Envelope, FileCall, PersonSignal},
 };
 
 #[derive(Debug)]
@@ -54,6 +54,12 @@ impl Plan {
             Command::Op { revision, op } => map(writes::type_in(cx, *revision, op), |()| None),
             Command::Signal(signal) => map(person_signal(cx, signal), |()| None),
             Command::Succeed(page) => map(emit([OriginEvent::Succeeded(page.clone())]), |()| None),
+            Command::LinkFile(link, text) => map(file::link(cx, link, text.as_deref()), |()| None),
+            Command::UnlinkFile(page) => map(
+                emit([Event::from(FileEvent::Unlinked), OriginEvent::Succeeded(page.clone()).into()]),
+                |()| None,
+            ),
+            Command::Follow(page) => map(emit([OriginEvent::Preceded(page.clone())]), |()| None),
             Command::Revoke(person) => map(requests::revoke(person.clone()), |()| None),
             Command::Tick => map(then(order::tick), |()| None),
         }?;
@@ -112,6 +118,10 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
         Call::Comment(comment) => map(comments::add_as_agent(cx, comment), CallResult::named),
         Call::Report(report) => ok(approval::report(cx, report)),
         Call::Tasks(call) => tasks::call(cx, call),
+        Call::File(FileCall::Save(save)) => map(file::save(cx, save), CallResult::Taken),
+        Call::File(FileCall::Write { over }) => map(file::write(cx, over.as_deref()), CallResult::ToWrite),
+        Call::File(FileCall::Wrote { digest, done }) => ok(file::wrote(cx, digest, *done)),
+        Call::File(FileCall::Branch(branch)) => ok(file::choose(cx, FileEvent::Branch(branch.clone()))),
         Call::Split(split) => ok(order::take_split(cx, split)),
         Call::Signal(Addressed { signal, revision, to }) => ok(match signal {
             AgentSignal::Reply(reply) => answers::reply(cx, reply, to.clone()),
@@ -146,6 +156,8 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
         PersonSignal::Reject(decision) => writes::decide(cx, decision, SuggestionState::Rejected),
         PersonSignal::ReopenSuggestion(decision) => writes::decide(cx, decision, SuggestionState::Pending),
         PersonSignal::Restore { version } => writes::restore(cx, &version),
+        PersonSignal::FollowBranch { branch } => file::choose(cx, FileEvent::Branch(branch)),
+        PersonSignal::RecreateFile {} => file::choose(cx, FileEvent::Recreate),
         PersonSignal::StopRun(choice) => runs::stop(cx, &choice),
         PersonSignal::ReviewRun(choice) => runs::review(cx, &choice),
         PersonSignal::UndoRun(choice) => runs::undo(cx, &choice),

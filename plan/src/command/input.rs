@@ -6,7 +6,7 @@ use crate::{
     ids::{ActorId, ClientId, Revision, Time},
     refusal::Refusal,
     text::Op,
-    values::{Actor, ActorKind},
+    values::{Actor, ActorKind, FileLink},
     wire::{Addressed, Call, PersonSignal, Signal},
 };
 
@@ -22,6 +22,12 @@ pub enum Command {
     Call(Box<Call>),
     /// Links to the page of a newer plan from the same file.
     Succeed(String),
+    /// Syncs the plan with the caller's file, which holds this text if it can be read.
+    LinkFile(Box<FileLink>, Option<String>),
+    /// Gives the file up to the plan with this page.
+    UnlinkFile(String),
+    /// Links to the page of the plan that had the file before.
+    Follow(String),
     /// This person may no longer edit the plan, so what they and their agents have asked is withdrawn.
     Revoke(ActorId),
     /// The time that [`Plan::next_due`](crate::Plan::next_due) named has come.
@@ -47,6 +53,7 @@ impl Command {
         match self {
             Self::Op { op, .. } => op.inserted_bytes(),
             Self::Call(call) => call.bytes(),
+            Self::LinkFile(_, text) => text.as_ref().map_or(0, String::len),
             _ => 0,
         }
     }

@@ -13,6 +13,7 @@ mod completion;
 mod context;
 mod deliver;
 mod execute;
+mod file;
 mod input;
 mod locks;
 mod order;

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::context::{Checked, Context, Transaction, then};
 use crate::{
     document::{Action, Landing, Proposal, Written, markup},
-    event::{Cause, DocumentEvent, ThreadEvent},
+    event::{ApprovalEvent, Cause, DocumentEvent, ThreadEvent},
     ids::{Label, MessageNumber, Revision},
     limits,
     refusal::{Code, Refusal},
@@ -98,12 +98,20 @@ pub fn decide(cx: Context<'_>, decision: Decision, verdict: SuggestionState) -> 
         SuggestionState::Pending => Action::Reopen(&ids),
         _ => Action::Reject { ids: &ids, reason: reason.as_deref() },
     };
-    let written = cx.write(action, None)?;
+    // A plan is approved with no suggestion open, so those that it has now are amendments.
+    let amends = cx.approval.get().is_some()
+        && ids.iter().all(|id| cx.document.mark(id).is_ok() || !may_be_closed(id));
+    let written = if amends { cx.write_as(cx.me(), action, None) } else { cx.write(action, None) }?;
     then(move |tx| {
         if force {
             tx.make_version(VersionCause::Replaced);
         }
+        let is_changed = !written.events.is_empty();
         tx.land(written);
+        if amends && is_changed && verdict == SuggestionState::Accepted {
+            tx.make_version(VersionCause::Approval);
+            tx.emit(ApprovalEvent::Amended(tx.revision()));
+        }
     })
 }
 
@@ -123,13 +131,19 @@ pub fn restore(cx: Context<'_>, name: &str) -> Checked {
     })
 }
 
-/// Makes an agent's write, and notes it as work on the request.
+/// Makes an agent's write. One that is a whole run makes a version.
 pub fn land(tx: &mut Transaction<'_>, written: Written, request: Option<MessageNumber>) -> Written {
-    let changed = !written.events.is_empty();
-    let written = tx.land(written);
+    let written = land_for(tx, written, request);
     if written.is_own_run {
         tx.make_version(VersionCause::Run);
     }
+    written
+}
+
+/// Makes a write, and notes it as work on the request.
+pub fn land_for(tx: &mut Transaction<'_>, written: Written, request: Option<MessageNumber>) -> Written {
+    let changed = !written.events.is_empty();
+    let written = tx.land(written);
     if let Some(request) = request.filter(|_| changed) {
         tx.emit(ThreadEvent::Landed {
             request,
@@ -212,7 +226,15 @@ pub fn landing(mode: Mode, author: &str) -> Landing<'_> {
 }
 
 pub fn default_author(cx: Context<'_>) -> String {
-    cx.caller.actor.name.replace(['{', '}', '~'], " ")
+    author_named(&cx.caller.actor.name)
+}
+
+/// A label that can stand in a trailer.
+pub fn author_named(name: &str) -> String {
+    name.replace(|it: char| it.is_control() || "{}~".contains(it), " ")
+        .chars()
+        .take(limits::NAME_CHARS)
+        .collect()
 }
 
 fn checked_author(author: &str) -> Result<String, Refusal> {

@@ -22,4 +22,4 @@ pub use runs::Run;
 pub use state::Document;
 pub use suggestions::{Mark, Suggestion};
 pub use versions::{TextRef, Version};
-pub use write::{Action, Landing, Proposal, Write, Written};
+pub use write::{Action, Landing, Proposal, SavedRun, Saving, Write, Written};

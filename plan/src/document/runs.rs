@@ -25,6 +25,8 @@ pub struct Run {
     pub removed_sections: Vec<String>,
     pub reviewed: bool,
     pub undone: bool,
+    /// It wrote by saving the plan's file.
+    pub in_file: bool,
     /// What its last undo or redo did: how many places it changed, and the text that it had to leave.
     pub reverted: Option<(usize, Vec<String>)>,
     pub at: Time,
@@ -86,6 +88,7 @@ impl Runs {
             removed_sections,
             reviewed,
             undone,
+            in_file: false,
             reverted: None,
             at,
             edits: Vec::new(),
@@ -105,6 +108,7 @@ impl Runs {
                 run.removed_sections.extend(removed_sections);
                 run.reviewed = false;
             }
+            RunChange::InFile => run.in_file = true,
             RunChange::Reviewed => run.reviewed = true,
             RunChange::Undone => (run.undone, run.reviewed) = (true, true),
             RunChange::Reverted { changes, kept } => run.reverted = Some((changes, kept)),

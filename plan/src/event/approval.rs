@@ -13,7 +13,13 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ApprovalEvent {
-    Approved { by: ActorId, revision: Revision, note: Option<String> },
+    Approved {
+        by: ActorId,
+        revision: Revision,
+        note: Option<String>,
+    },
+    /// An amendment was accepted, and this revision is the approved one now.
+    Amended(Revision),
     Reported(Report),
     Reopened,
 }

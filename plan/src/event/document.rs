@@ -130,6 +130,8 @@ pub enum RunChange {
         words_removed: usize,
         removed_sections: Vec<String>,
     },
+    /// It wrote by saving the plan's file.
+    InFile,
     Reviewed,
     Undone,
     /// What its undo or redo did: how many places it changed, and the text that it left because someone

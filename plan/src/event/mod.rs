@@ -5,6 +5,7 @@
 
 mod approval;
 mod document;
+mod file;
 mod roster;
 mod threads;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use approval::{ApprovalEvent, BoardEvent, Sections};
 pub use document::{AnchorKey, Cause, DocumentEvent, Edit, NewSuggestion, Rejection, RunChange};
+pub use file::FileEvent;
 pub use roster::{AgentChange, OrderChange, OrderEvent, Planning, RosterEvent};
 use serde::{Deserialize, Serialize};
 pub use threads::{
@@ -81,7 +83,8 @@ events!(
     Roster(RosterEvent),
     Order(OrderEvent),
     Approval(ApprovalEvent),
-    Board(BoardEvent)
+    Board(BoardEvent),
+    File(FileEvent)
 );
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,8 +98,12 @@ pub enum OriginEvent {
     Titled(String),
     /// The digest of an export.
     Exported(String),
+    /// The revision of the last export.
+    ExportedAt(Revision),
     /// The page of a newer plan that was started from the same file.
     Succeeded(String),
+    /// The page of the plan that had the file before, and has lost it to this one.
+    Preceded(String),
     Captured(Box<Round>),
 }
 

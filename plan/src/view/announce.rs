@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     event::{
-        AnchorKey, BoardEvent, Cause, Content, DocumentEvent, Entry, Event, OrderChange, OrderEvent,
-        OriginEvent, RosterEvent, ThreadEvent,
+        AnchorKey, BoardEvent, Cause, Content, DocumentEvent, Entry, Event, FileEvent, OrderChange,
+        OrderEvent, OriginEvent, RosterEvent, ThreadEvent,
     },
     ids::{ActorId, Label, MessageNumber, OrderNumber, RunNumber},
     orders::Order,
@@ -188,9 +188,12 @@ impl<'a> Changed<'a> {
                     changed.actors.extend([actor])
                 }
                 Event::Order(OrderEvent::Changed(number, _)) => changed.selection.orders.extend([number]),
-                Event::Approval(_) | Event::Origin(OriginEvent::Titled(_) | OriginEvent::Succeeded(_)) => {
-                    changed.plan = true
-                }
+                Event::File(FileEvent::Writing { .. } | FileEvent::NotWritten) => {}
+                Event::Approval(_)
+                | Event::File(_)
+                | Event::Origin(
+                    OriginEvent::Titled(_) | OriginEvent::Succeeded(_) | OriginEvent::Preceded(_),
+                ) => changed.plan = true,
                 Event::Board(event) => {
                     changed.board = true;
                     changed.plan |= matches!(event, BoardEvent::Drafted { .. } | BoardEvent::TaskEdited(_));

@@ -13,9 +13,9 @@ use crate::{
     text::Range,
     threads::{Comment, DeliveryState, Message, Request, Withdrawal},
     wire::{
-        AgentRecord, Approval, Blocker, CommentRecord, CommentReply, LockRecord, Note, OrderRecord,
-        PlanRecord, Records, RejectionRecord, Reply, RequestRecord, RequestState, Reverted, RunRecord,
-        Stretch, SuggestionRecord, TaskBoard, TaskDraft, VersionRecord,
+        AgentRecord, Approval, Blocker, CommentRecord, CommentReply, FileRecord, LockRecord, Note,
+        OrderRecord, PlanRecord, Records, RejectionRecord, Reply, RequestRecord, RequestState, Reverted,
+        RunRecord, Stretch, SuggestionRecord, TaskBoard, TaskDraft, VersionRecord,
     },
 };
 
@@ -81,8 +81,14 @@ pub fn plan_record(plan: &Plan) -> PlanRecord {
             tasks: draft.tasks.clone(),
         }),
         title: plan.origin.source().title.clone(),
-        file_name: plan.origin.file_name().map(Into::into),
+        file_name: super::summary::file_name(plan).map(Into::into),
         successor: plan.origin.successor().map(Into::into),
+        predecessor: plan.origin.predecessor().map(Into::into),
+        file: plan.file.link().zip(plan.file.owner()).map(|(link, owner)| FileRecord {
+            link: link.clone(),
+            owner: owner.clone(),
+            recreate: plan.file.wants_recreating(),
+        }),
     }
 }
 
@@ -250,6 +256,7 @@ fn run(run: &Run, ranges: Vec<Range>) -> RunRecord {
         awaits_review: run.awaits_review(),
         reviewed,
         undone,
+        in_file: run.in_file,
         reverted: reverted.map(|(changes, kept)| Reverted { changes, kept }),
         at,
     }

@@ -14,12 +14,13 @@ const TITLE_CHARS: usize = 200;
 impl Plan {
     /// `present` are the agents whose seats are connected.
     pub fn summary(&self, present: &[ActorId]) -> Summary {
-        let source = self.origin.source();
+        let (source, file) = (self.origin.source(), self.file.link());
         Summary {
             title: title(self),
-            path: source.path.clone(),
+            path: file.map(|file| file.path.clone()).or_else(|| source.path.clone()),
             repository: source.repository.clone(),
-            branch: source.branch.clone(),
+            branch: file.map_or(&source.branch, |file| &file.branch).clone(),
+            file: file.cloned(),
             state: self.state(),
             version: self.document.versions().all().len(),
             for_person: self.waiting_for_person(present),
@@ -34,7 +35,7 @@ impl Plan {
         let arrivals = agents.iter().filter(|agent| agent.asking && present.contains(&agent.actor));
         let questions = arrivals.count() + threads.questions().len() + self.board.open_questions();
         if self.approval.get().is_some() {
-            return questions;
+            return questions + document.suggestions().open_count();
         }
         // An agent with no seat has sent a text, and no person has answered yet.
         let awaits_review = agents.is_empty() && threads.open_request_count() == 0;
@@ -46,11 +47,16 @@ impl Plan {
     }
 }
 
+pub fn file_name(plan: &Plan) -> Option<&str> {
+    let path = plan.file.link().map(|link| &link.path).or(plan.origin.source().path.as_ref())?;
+    path.rsplit(['/', '\\']).next()
+}
+
 pub fn title(plan: &Plan) -> String {
     let heading = || {
         let start = plan.document.clean_slice(Range::new(0, plan.document.len().min(TITLE_WITHIN_CHARS)));
         Outline::of(&start).headings.into_iter().map(|heading| heading.title).find(|title| !title.is_empty())
     };
     let title = plan.origin.source().title.clone().or_else(heading);
-    text::excerpt(title.as_deref().or(plan.origin.file_name()).unwrap_or("Untitled plan"), TITLE_CHARS)
+    text::excerpt(title.as_deref().or(file_name(plan)).unwrap_or("Untitled plan"), TITLE_CHARS)
 }

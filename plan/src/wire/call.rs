@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     delivery::Receipt,
     envelope::Addressed,
+    file::FileCall,
     order::Split,
     review::{AgentComment, Between, Capture},
     signal::AgentSignal,
@@ -36,6 +37,7 @@ pub enum Call {
     Push(Push),
     Report(Report),
     Tasks(TaskCall),
+    File(FileCall),
     Comment(AgentComment),
     Capture(Capture),
     /// The text at a REF, or the current one.
@@ -49,11 +51,11 @@ pub enum Call {
 }
 
 impl Call {
-    /// False for what a seat does by itself: looking for signals, streaming ghost text, splitting orders.
+    /// False for what a seat does by itself: looking for signals, streaming ghost text, splitting orders, syncing.
     pub fn is_by_agent(&self) -> bool {
         match self {
             Self::Signal(signal) => !matches!(signal.signal, AgentSignal::Completion(_)),
-            other => !matches!(other, Self::Next | Self::Split(_) | Self::Tasks(_)),
+            other => !matches!(other, Self::Next | Self::Split(_) | Self::Tasks(_) | Self::File(_)),
         }
     }
 
@@ -66,6 +68,7 @@ impl Call {
                 ([it.replace.as_ref(), candidate.as_ref().map(|it| &it.document)], &it.edits)
             }
             Self::Capture(it) => return it.text.len(),
+            Self::File(FileCall::Save(it)) => return it.text.len(),
             _ => return 0,
         };
         texts

@@ -8,7 +8,7 @@ use super::team::Access;
 use crate::{
     ids::{ActorId, Time},
     refusal::Refusal,
-    values::{PlanState, Role, Source},
+    values::{FileLink, PlanState, Role, Source},
 };
 
 /// The text that a plan starts from.
@@ -25,6 +25,9 @@ pub struct SeatRequest {
     pub draft: Option<Draft>,
     /// Begin a new plan even if the draft's path has one.
     pub new: bool,
+    /// Other plans that the draft's file has been given to.
+    #[serde(default)]
+    pub known: Vec<String>,
     pub handle: String,
     pub agent: String,
     /// On a team server: the users, besides its owner, whose requests it takes.
@@ -34,14 +37,37 @@ pub struct SeatRequest {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SeatGrant {
-    pub artifact: String,
     /// The page's path, with the person's token.
     pub page: String,
     pub actor: ActorId,
     pub token: String,
+    #[serde(flatten)]
+    pub opened: Opened,
+}
+
+/// `POST /api/files`: finds or makes a file's plan, and syncs the two from now on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileRequest {
+    pub link: FileLink,
+    /// None if the file is gone or cannot be read. Then only a plan that is synced with it is found.
+    pub draft: Option<Draft>,
+    /// This plan, in place of the one that would be found.
+    pub artifact: Option<String>,
+    pub new: bool,
+    /// Other plans that the file has been given to.
+    pub known: Vec<String>,
+    /// Synced plans whose files are gone, and may have been moved here.
+    pub missing: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Opened {
+    pub artifact: String,
     pub resumed: bool,
     /// The plan that this one follows at the same path.
     pub previous: Option<String>,
+    /// How many requests wait for an agent.
+    pub waiting: usize,
 }
 
 /// The body of every refused request, and what a failed command prints.
@@ -76,6 +102,8 @@ pub struct Summary {
     pub path: Option<String>,
     pub repository: Option<String>,
     pub branch: Option<String>,
+    /// The file that it is synced with.
+    pub file: Option<FileLink>,
     pub state: PlanState,
     /// The number of the latest version.
     pub version: usize,

@@ -7,6 +7,7 @@ use ts_rs::TS;
 use super::{
     call::Call,
     envelope::{Envelope, Signal},
+    file::FileStatus,
     order::SplitRequest,
     records::{Earlier, Records},
     results::CallResult,
@@ -89,6 +90,8 @@ pub struct SeatStatus {
     pub listening: bool,
     /// None when the seat has no model, and ghost text is off.
     pub ghost: Option<GhostStatus>,
+    /// None when the seat does not sync a file.
+    pub file: Option<FileStatus>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -99,7 +102,7 @@ pub struct GhostStatus {
     pub trouble: Option<String>,
 }
 
-/// A seat that is connected now.
+/// A seat that is connected now. One that only syncs the file has no agent's record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Seat {
     pub actor: ActorId,

@@ -3,6 +3,7 @@
 mod call;
 mod delivery;
 mod envelope;
+mod file;
 mod forms;
 mod http;
 mod message;
@@ -17,6 +18,7 @@ mod team;
 pub use call::*;
 pub use delivery::*;
 pub use envelope::*;
+pub use file::*;
 pub use forms::*;
 pub use http::*;
 pub use message::*;

@@ -5,6 +5,7 @@ use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
 use super::{
+    file::FileRecord,
     order::OrderRecord,
     review::{CommentRecord, LockRecord, VersionRecord},
     tasks::TaskBoard,
@@ -54,7 +55,7 @@ pub struct Records {
 impl Records {
     /// A seat needs only what its replica holds. An observer must not see the rest.
     pub(crate) fn for_agents(&self) -> Option<Self> {
-        let plan = self.plan.clone().map(|plan| PlanRecord { successor: None, ..plan });
+        let plan = self.plan.clone().map(|plan| PlanRecord { successor: None, predecessor: None, ..plan });
         let records = Self { plan, suggestions: self.suggestions.clone(), ..Self::default() };
         (records != Self::default()).then_some(records)
     }
@@ -96,6 +97,9 @@ pub struct PlanRecord {
     pub file_name: Option<String>,
     /// The page of the newer plan that was started from the same file, as a path with its token.
     pub successor: Option<String>,
+    /// Likewise, the plan that was synced with the file before this one.
+    pub predecessor: Option<String>,
+    pub file: Option<FileRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -248,6 +252,8 @@ pub struct RunRecord {
     pub awaits_review: bool,
     pub reviewed: bool,
     pub undone: bool,
+    /// It was made by saving the plan's file.
+    pub in_file: bool,
     /// What its last undo or redo did.
     pub reverted: Option<Reverted>,
     pub at: Time,

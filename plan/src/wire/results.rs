@@ -6,6 +6,7 @@ use serde_with::skip_serializing_none;
 
 use super::{
     delivery::Waiting,
+    file::{Taken, ToWrite},
     review::{Changes, Feedback},
     tasks::PendingWrites,
 };
@@ -37,6 +38,8 @@ pub enum CallResult {
     Pushed(Pushed),
     Feedback(Box<Feedback>),
     PendingWrites(PendingWrites),
+    Taken(Taken),
+    ToWrite(ToWrite),
     /// The name of the version that a capture made.
     Version(String),
     /// Any of these, read from a socket or the store.

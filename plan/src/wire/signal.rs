@@ -94,6 +94,12 @@ pub enum PersonSignal {
     /// `version` is a REF, such as `v2`.
     #[serde(rename = "version.restore")]
     Restore { version: String },
+    /// Goes on syncing on the branch that is checked out, which is null if there is none.
+    #[serde(rename = "file.follow")]
+    FollowBranch { branch: Option<String> },
+    /// Writes the file again when it is empty or gone.
+    #[serde(rename = "file.recreate")]
+    RecreateFile {},
     #[serde(rename = "complete.request")]
     Complete(CompletionRequest),
     #[serde(rename = "complete.cancel")]

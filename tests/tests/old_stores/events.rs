@@ -48,6 +48,7 @@ fn every_stored_variant_keeps_its_json() {
         assert_pinned::<event::OrderChange>,
         assert_pinned::<event::ApprovalEvent>,
         assert_pinned::<event::BoardEvent>,
+        assert_pinned::<event::FileEvent>,
         assert_pinned::<wire::PartState>,
         assert_pinned::<wire::ActorKind>,
         assert_pinned::<wire::Role>,

@@ -29,6 +29,7 @@ pub enum Action<'a> {
         text: Option<&'a str>,
         landing: Landing<'a>,
     },
+    Save(Saving<'a>),
     /// Those of these suggestions that are open. With `force`, also outdated ones, whatever they replace.
     Accept {
         ids: &'a BTreeSet<Label>,
@@ -88,6 +89,30 @@ pub enum Landing<'a> {
     Apply,
     /// Directly, in a run of its own with this one step, which can be undone but waits for no review.
     Reviewed { prefix: &'static str, step: &'a str },
+    /// Directly, as the file has it.
+    Saved(SavedRun),
+}
+
+/// The run of a save, unless its writer has one open.
+#[derive(Clone, Copy)]
+pub enum SavedRun {
+    Own,
+    Continued(RunNumber),
+}
+
+/// The whole plan, as it was saved in its file.
+#[derive(Clone, Copy)]
+pub struct Saving<'a> {
+    /// The text that the editor had loaded.
+    pub base: &'a str,
+    /// The file's last text, if that is a later one.
+    pub newer: Option<&'a str>,
+    pub text: &'a str,
+    /// The label of the suggestions that it leaves.
+    pub author: &'a str,
+    pub run: SavedRun,
+    /// The plan is approved.
+    pub amends: bool,
 }
 
 #[derive(Default)]
@@ -100,4 +125,6 @@ pub struct Written {
     pub is_own_run: bool,
     pub ranges: Vec<Range>,
     pub diff: String,
+    /// Some of a save did not land.
+    pub is_contested: bool,
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
-    action::{Action, Landing, Proposal, Written},
+    action::{Action, Landing, Proposal, SavedRun, Written},
     changes::Changes,
     staged::Staged,
     validate,
@@ -28,6 +28,10 @@ impl Staged<'_> {
             Landing::Suggest { author, id } => return self.suggest(&changes.replacements, author, id),
             Landing::Apply => (open, "apply"),
             Landing::Reviewed { prefix, .. } => (None, prefix),
+            Landing::Saved(SavedRun::Own) => (open, "file"),
+            Landing::Saved(SavedRun::Continued(run)) => {
+                (open.or_else(|| Some((run, self.runs().get(run)?.label.clone()))), "file")
+            }
         };
         let (open, label) = open.unzip();
         let mut written = Written { run: label, ..Written::default() };
@@ -38,8 +42,8 @@ impl Staged<'_> {
         self.check_size(&op)?;
         let before = self.marked();
         let after = op.applied_to(&before);
-        let restores = matches!(write.action, Action::Change(Proposal::Restore(_), _));
-        if !restores && validate::adds_markup(&before, &after, |id| self.suggestions().knows(id)) {
+        let is_verbatim = matches!(write.action, Action::Change(Proposal::Restore(_), _) | Action::Save(_));
+        if !is_verbatim && validate::adds_markup(&before, &after, |id| self.suggestions().knows(id)) {
             return Err(Code::MarkupInText
                 .because("the text adds suggestion markup")
                 .hint("Make suggestions with `suggest`."));
@@ -61,6 +65,9 @@ impl Staged<'_> {
         let effect = self.effect(&changes.replacements, || after);
         self.edit(write.by, changes, Cause::Wrote(Some(run)))?;
         self.emit([DocumentEvent::Run(run, effect)]);
+        if matches!(landing, Landing::Saved(_)) && self.runs().get(run).is_none_or(|run| !run.in_file) {
+            self.emit([DocumentEvent::Run(run, RunChange::InFile)]);
+        }
         if let Landing::Reviewed { step, .. } = *landing {
             let steps = RunChange::Steps(vec![Step { text: step.into(), done: true }]);
             self.emit([steps, RunChange::Reviewed].map(|change| DocumentEvent::Run(run, change)));

@@ -12,13 +12,14 @@ mod quote;
 mod reopen;
 mod resolve;
 mod rules;
+mod save;
 mod settle;
 mod staged;
 mod suggest;
 mod undo;
 mod validate;
 
-pub use action::{Action, Landing, Proposal, Write, Written};
+pub use action::{Action, Landing, Proposal, SavedRun, Saving, Write, Written};
 use staged::Staged;
 
 use super::state::Document;
@@ -39,6 +40,7 @@ impl Document {
                 written = staged.land(&changes, landing)?;
             }
             Action::Revise { id, text, landing } => written = staged.revise(id, *text, landing)?,
+            Action::Save(saving) => written = staged.save(saving)?,
             Action::Accept { ids, force } => staged.accept(ids, *force)?,
             Action::Reject { ids, reason } => staged.reject(ids, *reason)?,
             Action::Reopen(ids) => staged.reopen(ids)?,

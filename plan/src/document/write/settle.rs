@@ -171,9 +171,14 @@ impl Staged<'_> {
             if ids.is_empty() {
                 return Ok(changes);
             }
-            self.note_rejections(&ids, Some(OUTDATED));
-            self.discard(&ids, SuggestionState::Outdated)?;
-            self.advance();
+            self.close_as_outdated(&ids)?;
         }
+    }
+
+    pub(super) fn close_as_outdated(&mut self, ids: &BTreeSet<Label>) -> Result<(), Refusal> {
+        self.note_rejections(ids, Some(OUTDATED));
+        self.discard(ids, SuggestionState::Outdated)?;
+        self.advance();
+        Ok(())
     }
 }

@@ -57,6 +57,23 @@ pub fn check_candidate(
         .with("problems", problems))
 }
 
+/// Git puts its markers into code blocks too, so only those that the base has are let through.
+pub fn check_no_conflict_markers(base: &str, text: &str) -> Result<(), Refusal> {
+    let conflicts = |text: &str| -> Vec<usize> {
+        let starts = memchr::memmem::find_iter(text.as_bytes(), "<<<<<<< ");
+        let starts = starts.filter(|start| *start == 0 || text.as_bytes()[start - 1] == b'\n');
+        let last_end = text.rfind("\n>>>>>>> ").unwrap_or_default();
+        starts.filter(|start| *start < last_end).collect()
+    };
+    match conflicts(text) {
+        found if found.len() > conflicts(base).len() => {
+            let message = format!("it holds conflict markers, from line {}", line_at(text, found[0]));
+            Err(Code::ValidationError.because(message).hint("Resolve the conflict in the file."))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A rewritten plan holds each suggestion of its base once, as it was, and no other.
 pub fn check_marks_kept(base: &str, text: &str, is_suggestion: impl Fn(&str) -> bool) -> Result<(), Refusal> {
     let [mut old, mut new] = [base, text].map(|text| -> Vec<(&str, &str)> {

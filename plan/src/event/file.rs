@@ -1,0 +1,35 @@
+//! The file that a plan is synced with, and the texts that it has held.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ids::ActorId, text::Op, values::FileLink};
+
+/// Each operation starts from the text that the file is known to hold. Each digest is of the text after it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileEvent {
+    /// `owner` is the person whose file it is.
+    Linked {
+        link: Box<FileLink>,
+        owner: ActorId,
+    },
+    /// Another plan has the file now.
+    Unlinked,
+    Branch(Option<String>),
+    /// `is_contested` says that not all of this text was taken as it stood.
+    Saved {
+        op: Op,
+        digest: String,
+        by: ActorId,
+        is_contested: bool,
+    },
+    /// A seat is about to write this.
+    Writing {
+        op: Op,
+        digest: String,
+    },
+    Written,
+    NotWritten,
+    /// The person wants the file written again, although it is empty or gone.
+    Recreate,
+}

@@ -1,0 +1,73 @@
+//! How alike two whole texts are.
+
+use std::collections::HashSet;
+
+use crate::text::{Replacement, diff, markdown::Outline};
+
+/// A longer text is told by its start.
+const SAMPLE: usize = 256 << 10;
+/// With fewer words, a text is a stub that anything may grow out of.
+const STUB_WORDS: usize = 5;
+const STUB_BYTES: usize = 64;
+/// Under a title that says nothing, it takes this many to tell two plans apart.
+const TELLING_WORDS: usize = 40;
+const GENERIC: [&str; 8] = ["plan", "implementation", "design", "draft", "notes", "spec", "tasks", "todo"];
+
+/// About how many characters must be deleted and typed to turn one text into the other.
+pub fn distance(old: &str, new: &str) -> usize {
+    size(&diff::replacements(old, new))
+}
+
+pub(super) fn size(changes: &[Replacement]) -> usize {
+    changes.iter().map(|change| change.range.len() + change.text.chars().count()).sum()
+}
+
+/// Whether two texts are one plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    /// They have different titles, and next to no phrase in common.
+    Other,
+    /// They are too short to tell.
+    Unsure,
+    Same,
+}
+
+pub fn likeness(old: &str, new: &str) -> Likeness {
+    let changed = diff::trim(old, new);
+    if old.len() > 2 * changed.old.len() + STUB_BYTES {
+        return Likeness::Same;
+    }
+    let [old, new] = [old, new].map(Words::of);
+    let is_untitled = old.title.is_empty() && new.title.is_empty();
+    let phrases = [&old, &new].map(|words| words.body.windows(3).collect::<HashSet<_>>());
+    let shared = phrases[0].intersection(&phrases[1]).count();
+    if (old.title == new.title && !is_untitled) || 5 * shared > phrases[0].len().min(phrases[1].len()) {
+        Likeness::Same
+    } else if old.body.len().min(new.body.len()) < if is_untitled { TELLING_WORDS } else { STUB_WORDS } {
+        Likeness::Unsure
+    } else {
+        Likeness::Other
+    }
+}
+
+struct Words {
+    /// Those of the first heading that say what the plan is about.
+    title: Vec<String>,
+    /// Without the headings, which plans from one template share.
+    body: Vec<String>,
+}
+
+impl Words {
+    fn of(text: &str) -> Self {
+        let text = &text[..text.floor_char_boundary(SAMPLE)];
+        let words = |text: &str| -> Vec<String> {
+            diff::words(text)
+                .filter(|word| word.starts_with(char::is_alphanumeric))
+                .map(str::to_lowercase)
+                .collect()
+        };
+        let mut title = Outline::of(text).headings.first().map(|it| words(&it.title)).unwrap_or_default();
+        title.retain(|word| !GENERIC.contains(&word.as_str()));
+        Self { title, body: text.lines().filter(|line| !line.starts_with('#')).flat_map(words).collect() }
+    }
+}

@@ -1,0 +1,126 @@
+//! What a synced plan knows of its file: where it is, the text that it holds, and the texts before that.
+
+mod buffer;
+mod likeness;
+
+use std::collections::{BTreeSet, VecDeque};
+
+pub use likeness::{Likeness, distance, likeness};
+use ropey::Rope;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    event::FileEvent,
+    ids::ActorId,
+    text::{self, Op, Replacement},
+    values::FileLink,
+};
+
+/// How far back an old buffer is recognised.
+const MOST_STEPS: usize = 2_000;
+const MOST_STEP_BYTES: usize = 2 << 20;
+/// One digest is kept for each text that the file has held.
+const DIGEST_CHARS: usize = 16;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SyncedFile {
+    /// With its owner.
+    link: Option<(FileLink, ActorId)>,
+    #[serde(with = "text::rope_as_string")]
+    text: Rope,
+    digest: String,
+    /// Newest first.
+    steps: VecDeque<Step>,
+    step_bytes: usize,
+    /// The digests of the texts that the file and the plan have agreed on.
+    agreed: BTreeSet<String>,
+    /// The write that a seat has begun, with the digest of its text.
+    writing: Option<(Op, String)>,
+    recreate: bool,
+}
+
+/// One change of the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Step {
+    /// Leads to the text before it.
+    back: Op,
+    /// Who saved it. None if a seat wrote it.
+    by: Option<ActorId>,
+}
+
+/// Shortens a [`text::digest`] to what is kept of it here.
+pub fn short(digest: &str) -> String {
+    digest.chars().take(DIGEST_CHARS).collect()
+}
+
+impl SyncedFile {
+    pub fn apply(&mut self, event: &FileEvent) {
+        match event {
+            FileEvent::Linked { link, owner } => self.link = Some((FileLink::clone(link), owner.clone())),
+            FileEvent::Unlinked => self.link = None,
+            FileEvent::Branch(branch) => {
+                self.link.iter_mut().for_each(|(link, _)| link.branch.clone_from(branch))
+            }
+            FileEvent::Saved { op, digest, by, is_contested } => {
+                self.advance(op, digest, Some(by.clone()), !is_contested)
+            }
+            FileEvent::Writing { op, digest } => self.writing = Some((op.clone(), digest.clone())),
+            FileEvent::Written => {
+                if let Some((op, digest)) = self.writing.take() {
+                    self.advance(&op, &digest, None, true);
+                }
+            }
+            FileEvent::NotWritten => self.writing = None,
+            FileEvent::Recreate => self.recreate = true,
+        }
+    }
+
+    fn advance(&mut self, op: &Op, digest: &str, by: Option<ActorId>, is_agreed: bool) {
+        if self.has_text() {
+            let restore =
+                |splice: &text::Splice| Replacement::new(splice.new, text::slice(&self.text, splice.old));
+            let back = Op::replacing(op.target_len(), &op.splices().iter().map(restore).collect::<Vec<_>>());
+            self.step_bytes += back.inserted_bytes();
+            self.steps.push_front(Step { back, by });
+        }
+        while self.steps.len() > MOST_STEPS || (self.steps.len() > 1 && self.step_bytes > MOST_STEP_BYTES) {
+            self.step_bytes -= self.steps.pop_back().map_or(0, |step| step.back.inserted_bytes());
+        }
+        op.apply(&mut self.text);
+        (self.digest, self.recreate) = (digest.into(), false);
+        self.agreed.extend(is_agreed.then(|| digest.into()));
+    }
+
+    pub fn link(&self) -> Option<&FileLink> {
+        self.link.as_ref().map(|(link, _)| link)
+    }
+
+    pub fn owner(&self) -> Option<&ActorId> {
+        self.link.as_ref().map(|(_, owner)| owner)
+    }
+
+    /// False until the plan is first synced.
+    pub fn has_text(&self) -> bool {
+        !self.digest.is_empty()
+    }
+
+    pub fn text(&self) -> String {
+        String::from(&self.text)
+    }
+
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    pub fn has_agreed_on(&self, digest: &str) -> bool {
+        self.agreed.contains(digest)
+    }
+
+    pub fn writing(&self) -> Option<(&Op, &str)> {
+        self.writing.as_ref().map(|(op, digest)| (op, digest.as_str()))
+    }
+
+    pub fn wants_recreating(&self) -> bool {
+        self.recreate
+    }
+}

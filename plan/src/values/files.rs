@@ -1,0 +1,16 @@
+//! The file of a synced plan.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The channel never opens the path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct FileLink {
+    pub path: String,
+    /// The path within its working tree.
+    pub name: String,
+    /// The branch that the plan belongs to.
+    pub branch: Option<String>,
+    /// The shell command that syncs it again.
+    pub command: String,
+}

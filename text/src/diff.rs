@@ -219,7 +219,7 @@ pub fn is_unspaced(character: char) -> bool {
 }
 
 /// Whether two neighbouring characters belong to one word or one emoji.
-fn joined(first: char, second: char) -> bool {
+pub(crate) fn joined(first: char, second: char) -> bool {
     const JOINER: char = '\u{200d}';
     let spaced = |c: char| (c.is_alphanumeric() || c == '_') && !is_unspaced(c);
     let modifier = matches!(second, '\u{300}'..='\u{36f}' | JOINER | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}');

@@ -90,6 +90,12 @@ impl Range {
         left
     }
 
+    /// With so much more on each side. It may then reach past the end of its text.
+    #[must_use]
+    pub const fn widened(self, by: usize) -> Self {
+        Self::new(self.from.saturating_sub(by), self.to + by)
+    }
+
     #[must_use]
     pub const fn offset_by(self, offset: usize) -> Self {
         Self::new(self.from + offset, self.to + offset)

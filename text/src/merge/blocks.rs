@@ -184,14 +184,14 @@ fn label_number(kind: Kind, body: &str) -> Option<Bytes> {
 
 /// Without its line break.
 #[derive(Clone, Copy)]
-struct Line<'a> {
+pub struct Line<'a> {
     start: usize,
     end: usize,
-    indent: usize,
-    content: &'a str,
+    pub indent: usize,
+    pub content: &'a str,
 }
 
-fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     diff::lines(text).scan(0, |next, whole| {
         let start = std::mem::replace(next, *next + whole.len());
         let line = whole.strip_suffix('\n').unwrap_or(whole);
@@ -224,9 +224,8 @@ fn split(text: &str) -> Vec<Block> {
             continue;
         }
         let rest = &line.content[marker..];
-        let boxed = kind.is_item() && ["[ ] ", "[x] ", "[X] "].iter().any(|it| rest.starts_with(it));
         let marker = line.start..line.end - rest.len();
-        let body = marker.end + if boxed { "[ ] ".len() } else { 0 }..line.end;
+        let body = marker.end + checkbox_len(kind, rest)..line.end;
         let kind = if heads_table { Kind::Table } else { kind };
         let mut block = Block { kind, indent: line.indent, marker, body, ..Block::default() };
         take_further_lines(text, &mut block, &mut lines);
@@ -236,13 +235,19 @@ fn split(text: &str) -> Vec<Block> {
     blocks
 }
 
+/// `rest` is what follows the block's marker.
+pub fn checkbox_len(kind: Kind, rest: &str) -> usize {
+    let boxes = ["[ ] ", "[x] ", "[X] "];
+    boxes.into_iter().find(|it| kind.is_item() && rest.starts_with(it)).map_or(0, str::len)
+}
+
 /// Whether the first line of this text is blank or starts a block, and so continues no paragraph.
 pub fn ends_paragraph(text: &str) -> bool {
     lines(text).next().is_none_or(|line| line.content.is_empty() || classify(line, None).0 != Kind::Paragraph)
 }
 
 /// The kind of block that a line would start, and the length of its marker.
-fn classify(line: Line, above: Option<Kind>) -> (Kind, usize) {
+pub fn classify(line: Line, above: Option<Kind>) -> (Kind, usize) {
     let bytes = line.content.as_bytes();
     let run = |belongs: fn(&u8) -> bool| bytes.iter().take_while(|byte| belongs(byte)).count();
     let marked = |kind, len: usize| match bytes.get(len) {

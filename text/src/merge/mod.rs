@@ -5,10 +5,13 @@
 //! The result is written out (`render`) and stated as changes to the current text (`changes`).
 
 mod blocks;
+mod carried;
 mod changes;
 mod hunks;
 mod matching;
+mod neighbours;
 mod numbering;
+mod opening;
 mod order;
 mod outline;
 mod partial;
@@ -21,8 +24,11 @@ mod words;
 
 pub use blocks::ends_paragraph;
 use blocks::{Block, Document, Kind};
+pub use carried::carried;
 use changes::Pair;
 use matching::Matching;
+pub use neighbours::{Neighbours, is_repeat};
+pub use opening::Opening;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use versions::Versions;

@@ -16,6 +16,9 @@ use crate::{
 const WIDEST_GAP: usize = 24;
 /// Shorter texts can be the same by chance.
 const TELLING_BYTES: usize = 12;
+/// Beside a word that the other side exchanged, one of these would deny what its writer never read. The `t`
+/// ends `don't`.
+const DENIALS: [&str; 8] = ["never", "not", "no", "cannot", "without", "except", "avoid", "t"];
 
 pub struct Merged {
     pub text: String,
@@ -292,7 +295,11 @@ impl<'a> Block<'a> {
         // Words put next to a word, which the other side exchanged for another.
         let exchanges = |phrase: &Phrase, word: &str, added: &str| {
             let is_one_word = |text: &str| diff::words(text).count() == 1;
-            is_one_word(&self.base[phrase.base.clone()]) && !word.is_empty() && !added.contains(word)
+            let denies = diff::words(added).any(|it| DENIALS.iter().any(|no| no.eq_ignore_ascii_case(it)));
+            is_one_word(&self.base[phrase.base.clone()])
+                && !word.is_empty()
+                && !added.contains(word)
+                && !denies
         };
         let beside = (first.base.is_empty() && before.ends_with(' ') && exchanges(second, after, before))
             || (second.base.is_empty()

@@ -48,6 +48,8 @@ fn rival_wordings_never_stand_side_by_side() {
         ["- log errors", "- logfile errors", "- count errors"],
         ["Wait seconds.", "Wait 45 seconds.", "Wait 60 seconds."],
         ["Use a Redis stream.", "Use a NATS stream.", "Use a Redis list."],
+        ["- Drop the old table", "- Never Drop the old table", "- Keep the old table"],
+        ["We use the queue.", "We don't use the queue.", "We drain the queue."],
         ["Check every minute.", "Check.", "Check every other minute."],
         [
             "Ship on Friday after the review is done.",

@@ -522,7 +522,11 @@ export type RejectionRecord = { id: string,
 /**
  * Who had suggested it.
  */
-actor: ActorId | null, old: string, new: string, reason: string | null, request: MessageNumber | null, run: RunNumber | null, at: Time, };
+actor: ActorId | null, old: string, new: string, reason: string | null,
+/**
+ * It was closed because its text had been rewritten, and `force` still accepts it.
+ */
+outdated: boolean, request: MessageNumber | null, run: RunNumber | null, at: Time, };
 
 export type Reply = { by: ActorId, text: string, outcome: Outcome,
 /**
@@ -716,9 +720,13 @@ author: string,
  */
 actor: ActorId | null, kind: SuggestionKind, state: SuggestionState,
 /**
- * It is open, and the person has rewritten its old text: accepting it needs `force`.
+ * It is open, and the person has rewritten its old text or what is beside it: accepting it needs `force`.
  */
 outdated: boolean,
+/**
+ * It is a part of a move. A decision on one part is a decision on all.
+ */
+linked: boolean,
 /**
  * It is still to be accepted or rejected.
  */

@@ -43,10 +43,7 @@ const AGENT_COLOURS = [
 
 const NOTHING_EARLIER: Earlier = { messages: 0, runs: 0, orders: 0, versions: 0, rejections: 0 };
 
-/** The reason that the channel gives when it closes a suggestion as outdated. */
-const OUTDATED = "The text that it changes had been rewritten.";
-
-export const isOutdated = (rejection: RejectionRecord | undefined): boolean => rejection?.reason === OUTDATED;
+export const isOutdated = (rejection: RejectionRecord | undefined): boolean => rejection?.outdated ?? false;
 
 const blockerKey = (blocker: Blocker): string =>
   `${blocker.kind} ${"number" in blocker ? blocker.number : blocker.id}`;

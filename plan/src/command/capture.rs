@@ -120,6 +120,9 @@ fn merge(cx: Context<'_>, text: &str, parent: Option<TextRef<'_>>) -> Result<Wri
             );
             conflict.with("parent", now).hint(hint).into()
         }
+        CommandError::Refused(overlap) if overlap.code == Code::OverlapsSuggestion => overlap
+            .hint("Keep that text as `planseat show` prints it, until the person has settled the suggestion.")
+            .into(),
         other => other,
     })
 }

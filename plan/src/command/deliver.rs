@@ -10,7 +10,7 @@ use crate::{
     roster::Agent,
     threads::DeliveryState,
     threads::Holder,
-    values::Role,
+    values::{Role, Seen},
     view::{self, inbox},
     wire::{Printed, Receipt, Waiting},
 };
@@ -110,8 +110,8 @@ fn close_notification(tx: &mut Transaction<'_>, number: MessageNumber, notificat
     }
 }
 
-/// The caller's seat takes a request, having seen its selection with this digest.
-pub fn claim(tx: &mut Transaction<'_>, number: MessageNumber, selection: Option<String>) {
+/// The caller's seat takes a request, having seen its selection as this.
+pub fn claim(tx: &mut Transaction<'_>, number: MessageNumber, selection: Option<Seen>) {
     tx.change_delivery(number, DeliveryChange::Claimed { agent: tx.me().clone(), selection });
     tx.change_agent(tx.me(), AgentChange::Claim(Some(number)));
     tx.change_agent(tx.me(), AgentChange::StoppedRun(None));

@@ -66,7 +66,7 @@ pub fn check(cx: Context<'_>, mut request: NewRequest) -> Result<CheckedRequest,
     }
     if let Some(range) = request.range.or_else(|| cx.selection(earlier?)) {
         let selected = cx.document.slice(range);
-        prompt.selection = Some(text::digest(&selected));
+        prompt.selection = Some(cx.document.seen(range));
         prompt.quote.get_or_insert_with(|| text::excerpt(&selected, limits::QUOTE_CHARS));
     }
     Ok(CheckedRequest { request, thread: earlier.map(|earlier| earlier.message.thread) })

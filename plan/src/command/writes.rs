@@ -195,7 +195,14 @@ pub fn answerable<'a>(cx: Context<'a>, id: &Label) -> Result<Request<'a>, Refusa
         }
         None => return Ok(request),
     };
-    Err(Code::RequestGone.because(format!("request {id} {why}")))
+    let refusal = Code::RequestGone.because(format!("request {id} {why}"));
+    Err(match cx.roster.agent(cx.me()) {
+        Some(_) => refusal,
+        None => refusal.hint(
+            "A capture answers all that `revise` has printed, so respond before you capture. Run `planseat \
+             revise` for what is still open.",
+        ),
+    })
 }
 
 pub fn proposal<'a>(cx: Context<'a>, change: Change<'a>) -> Result<Proposal<'a>, Refusal> {
@@ -213,7 +220,7 @@ pub fn proposal<'a>(cx: Context<'a>, change: Change<'a>) -> Result<Proposal<'a>,
                     .because(format!("request {id} has no selection"))
                     .hint("Address the text with `edits`.")
             })?;
-            Proposal::Selection { range, digest: request.delivery.selection.as_deref(), text }
+            Proposal::Selection { range, seen: request.delivery.selection.as_ref(), text }
         }
     })
 }

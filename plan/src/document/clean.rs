@@ -69,6 +69,12 @@ impl Clean {
         Range::new(self.to_marked.position(clean.from), self.to_marked.position(clean.to))
     }
 
+    /// The first and the last line of a range, counting from 1.
+    pub fn lines(&self, clean: Range) -> [usize; 2] {
+        let last = clean.to.saturating_sub(1).max(clean.from);
+        [clean.from, last].map(|position| self.rope().char_to_line(position) + 1)
+    }
+
     /// The heading above a position of the marked text.
     pub fn section_at(&self, marked: usize) -> Option<String> {
         self.outline().section_at(self.to_clean.position(marked)).map(|heading| heading.title.clone())

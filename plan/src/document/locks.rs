@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use ropey::{Rope, RopeSlice};
 use serde::{Deserialize, Serialize};
 
+use super::numbers;
 use crate::{
     ids::{ActorId, Label, Time},
     limits,
@@ -87,7 +88,7 @@ pub fn grown_section(text: &Rope, anchor: Range, typed: &Mapping<'_>) -> Option<
 }
 
 impl Lock {
-    /// Refuses changes to its lines. They must be in order.
+    /// Refuses changes to its lines, other than to their list numbers. They must be in order.
     pub(super) fn check(&self, plan: &Rope, anchor: Range, changes: &[Replacement]) -> Result<(), Refusal> {
         let breaks_line = |character: Option<char>| character.is_none_or(|character| character == '\n');
         let lines = locked_lines(plan, anchor);
@@ -99,7 +100,8 @@ impl Lock {
                 || (range.from == lines.to && !breaks_line(after()))
         };
         let near = &changes[changes.partition_point(|change| change.range.to < lines.from)..];
-        if !near.iter().take_while(|change| change.range.from <= lines.to).any(alters) {
+        let mut near = near.iter().take_while(|change| change.range.from <= lines.to);
+        if !near.any(|change| alters(change) && !numbers::renumbers(plan, change)) {
             return Ok(());
         }
         let named = name_lines([lines.from, lines.to].map(|position| plan.char_to_line(position) + 1));
@@ -115,7 +117,9 @@ pub fn splice_locks(document: &str, locks: &[(&Lock, Range)], clean: &Rope) -> R
     let names = || locks.iter().map(|(lock, _)| &lock.id).collect::<Vec<_>>();
     let mut used = BTreeSet::new();
     let mut spliced = String::with_capacity(document.len());
+    let mut below = document;
     for (index, line) in document.split_inclusive('\n').enumerate() {
+        below = &below[line.len()..];
         let Some(name) = kept_by(line) else {
             spliced.push_str(line);
             continue;
@@ -132,7 +136,7 @@ pub fn splice_locks(document: &str, locks: &[(&Lock, Range)], clean: &Rope) -> R
         if !used.insert(name) {
             return Err(Code::Locked.because(at_fault("is repeated")).hint("Keep one marker for each lock."));
         }
-        spliced.push_str(&text::slice(clean, *lines));
+        spliced.push_str(&numbers::in_sequence(&spliced, &text::slice(clean, *lines), below));
         spliced.extend(line.ends_with('\n').then_some('\n'));
         limits::check_plan(spliced.len())?;
     }

@@ -2,13 +2,17 @@
 
 mod anchors;
 mod clean;
+mod damage;
 mod history;
 mod locks;
 mod lost;
 pub mod markup;
+mod numbers;
 mod outdated;
 mod provenance;
 mod runs;
+mod setting;
+mod shown;
 mod state;
 mod suggestions;
 mod typing;

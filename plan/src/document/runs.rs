@@ -34,6 +34,8 @@ pub struct Run {
     pub(super) edits: Vec<[Revision; 2]>,
     /// The edit that last undid it.
     pub(super) undone_at: Option<Revision>,
+    /// The suggestions that were in the way of that undo.
+    pub(super) displaced: Vec<Label>,
 }
 
 impl Run {
@@ -93,6 +95,7 @@ impl Runs {
             at,
             edits: Vec::new(),
             undone_at: None,
+            displaced: Vec::new(),
         });
         self.change(number, RunChange::State(state));
     }
@@ -112,7 +115,8 @@ impl Runs {
             RunChange::Reviewed => run.reviewed = true,
             RunChange::Undone => (run.undone, run.reviewed) = (true, true),
             RunChange::Reverted { changes, kept } => run.reverted = Some((changes, kept)),
-            RunChange::Redone => run.undone = false,
+            RunChange::Displaced(ids) => run.displaced = ids,
+            RunChange::Redone => (run.undone, run.displaced) = (false, Vec::new()),
         }
         self.working.remove(&number);
         self.unreviewed.remove(&number);

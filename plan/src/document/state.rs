@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     anchors::Anchors,
     clean::{Clean, CleanCache},
+    damage::Damages,
     history::{History, MOST_EDITS_BEHIND, Since, stale},
     locks::{Lock, whole_lines},
     markup,
@@ -42,6 +43,7 @@ pub struct Document {
     provenance: Provenance,
     anchors: Anchors,
     suggestions: Suggestions,
+    damages: Damages,
     locks: BTreeMap<String, Lock>,
     runs: Runs,
     versions: Versions,
@@ -68,14 +70,27 @@ impl Document {
                 let anchor = self.suggestions.add(*new.clone(), &self.text, at);
                 self.place_suggestion(&new.id, Some(anchor));
             }
+            DocumentEvent::Situated(id, setting) => {
+                let key = AnchorKey::Suggestion(id.clone());
+                let situate = |anchor| self.suggestions.situate(id, setting.as_deref().cloned(), anchor);
+                if let Some(anchor) = self.anchors.get(&key).and_then(situate) {
+                    self.anchors.set(key, anchor);
+                }
+            }
+            DocumentEvent::Linked(ids) => self.suggestions.link(ids),
             DocumentEvent::Outdated(id, is_outdated) => self.suggestions.set_outdated(id, *is_outdated),
-            DocumentEvent::Damaged(id) => self.suggestions.set_state(id, SuggestionState::Damaged),
+            DocumentEvent::Damaged(id) => {
+                self.suggestions.set_state(id, SuggestionState::Damaged);
+                self.note_damage(id);
+            }
             DocumentEvent::Copied { id, pieces } => {
                 let anchor = self.anchors.get(&AnchorKey::Suggestion(id.clone()));
                 let anchor = self.suggestions.add_copies(id, pieces.clone(), anchor);
                 self.place_suggestion(id, anchor);
+                self.note_damage(id);
             }
             DocumentEvent::Settled(id, verdict) => {
+                self.damages.end(id, self.revision);
                 self.suggestions.settle(id, *verdict, self.revision, self.was_typed);
                 self.place_suggestion(id, None);
             }
@@ -124,6 +139,11 @@ impl Document {
             Some(anchor) => self.anchors.set(AnchorKey::Suggestion(id.clone()), anchor),
             None => self.anchors.remove(&AnchorKey::Suggestion(id.clone())),
         }
+    }
+
+    fn note_damage(&mut self, id: &Label) {
+        let pieces = self.mark(id).map(|mark| mark.layout.without_old().collect()).unwrap_or_default();
+        self.damages.begin(id, pieces, self.revision);
     }
 
     fn note_snapshot(&mut self, position: u64) {
@@ -189,6 +209,10 @@ impl Document {
         &self.versions
     }
 
+    pub(super) fn damages(&self) -> &Damages {
+        &self.damages
+    }
+
     pub(super) fn anchors(&self) -> &Anchors {
         &self.anchors
     }
@@ -211,9 +235,7 @@ impl Document {
 
     /// A stretch of the text as it would be with its suggestions rejected, at a cost that does not grow with the plan.
     pub(crate) fn clean_slice(&self, range: Range) -> String {
-        let marks = self.marks_where(|anchor| anchor.overlaps(range));
-        let hidden = marks.iter().flat_map(|mark| mark.layout.range.without(mark.layout.old));
-        range.without(hidden).into_iter().map(|shown| self.slice(shown)).collect()
+        self.shown(&[range]).slice(range)
     }
 
     /// The open suggestions, in the order of the text.
@@ -342,8 +364,8 @@ impl Document {
             }
             // The anchors of that time are gone, so its marks are told by their trailers.
             TextRef::Revision(revision) if revision != self.revision => {
-                markup::without_marks(&String::from(self.text_at(revision)?), |id| self.suggestions.knows(id))
-                    .into()
+                let text = self.undamaged(revision, &self.text_at(revision)?)?;
+                markup::without_marks(&text, |id| self.suggestions.knows(id)).into()
             }
             TextRef::Revision(_) | TextRef::Current => self.clean().text().into(),
         })

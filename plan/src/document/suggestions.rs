@@ -6,7 +6,7 @@ use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    event::{NewSuggestion, Rejection},
+    event::{NewSuggestion, Rejection, Setting},
     ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
     text::{self, Edges, Mapping, Range},
     values::{SuggestionKind, SuggestionState},
@@ -27,11 +27,17 @@ pub struct Suggestion {
     pub request: Option<MessageNumber>,
     pub run: Option<RunNumber>,
     pub at: Time,
-    /// It is open, and the person has rewritten its old text so that it no longer fits.
+    /// It is open, and the person has rewritten its old text, or what is beside it, so that it no longer fits.
     pub is_outdated: bool,
     /// Its halves as they were proposed. They are dropped once nothing can ask for them.
     pub(super) original: String,
     pub(super) proposal: String,
+    /// The person has typed in it or at its edge, so its mark may no longer show those halves.
+    was_touched: bool,
+    /// None until the edit that made it has been followed up.
+    pub(super) setting: Option<Setting>,
+    /// The move that it is a part of.
+    link: Option<usize>,
     /// The edit that closed it.
     pub(super) settled_at: Option<Revision>,
     /// That edit was the person's deleting it with the text around it, which an undo or a paste takes back.
@@ -55,6 +61,8 @@ pub struct Layout {
     pub lead: Range,
     /// The markup and the new halves of its copies, which go when it is discarded.
     pub copies: Vec<Range>,
+    /// The words of the item that it adds a block under.
+    pub parent: Option<Range>,
 }
 
 /// An open suggestion, at its place in the text.
@@ -65,8 +73,8 @@ pub struct Mark<'a> {
 
 impl Layout {
     fn ranges(&mut self) -> impl Iterator<Item = &mut Range> {
-        let Self { range, old, new, markup, lead, copies } = self;
-        [range, lead].into_iter().chain(old).chain(new).chain(markup).chain(copies)
+        let Self { range, old, new, markup, lead, copies, parent } = self;
+        [range, lead].into_iter().chain(old).chain(new).chain(markup).chain(copies).chain(parent)
     }
 
     fn placed_at(mut self, start: usize) -> Self {
@@ -91,6 +99,7 @@ impl Layout {
         for half in [&mut self.old, &mut self.new].into_iter().flatten() {
             *half = mapping.range(*half, Edges::Open);
         }
+        self.parent = self.parent.map(|parent| mapping.range(parent, Edges::Closed));
         for pieces in [&mut self.markup, &mut self.copies] {
             *pieces = mapping.pieces(pieces);
         }
@@ -117,6 +126,10 @@ impl Suggestion {
         self.state == SuggestionState::Damaged
     }
 
+    pub fn is_linked(&self) -> bool {
+        self.link.is_some()
+    }
+
     /// What puts it at another place.
     pub(super) fn placed(&self, range: Range, old: Option<Range>, new: Option<Range>) -> NewSuggestion {
         let (id, author, actor) = (self.id.clone(), self.author.clone(), self.actor.clone());
@@ -138,13 +151,15 @@ pub struct Suggestions {
     /// The pending ones whose markup an edit has just broken.
     broken: BTreeSet<Label>,
     rejections: Vec<Option<(Rejection, Time)>>,
+    /// The parts of each suggested move.
+    links: Vec<Vec<Label>>,
 }
 
 impl Suggestions {
     pub(super) fn add(&mut self, suggestion: NewSuggestion, text: &Rope, at: Time) -> Range {
         let NewSuggestion { id, author, actor, range, old, new, proposed, request, run } = suggestion;
         let (markup, lead) = (range.without(old.into_iter().chain(new)), Range::at(range.from));
-        let mut layout = Layout { range, old, new, markup, lead, copies: Vec::new() };
+        let mut layout = Layout { range, old, new, markup, lead, ..Layout::default() };
         let (anchor, markup_size) = (layout.anchor(), layout.markup_size());
         let [original, proposal] = [old, new].map(|half| text::slice(text, half.unwrap_or_default()));
         let mut suggestion = Suggestion {
@@ -160,6 +175,9 @@ impl Suggestions {
             is_outdated: false,
             original,
             proposal,
+            was_touched: false,
+            setting: None,
+            link: None,
             settled_at: None,
             was_deleted: false,
             layout,
@@ -174,6 +192,8 @@ impl Suggestions {
                 rejection.map(Option::take);
             }
             (suggestion.at, suggestion.is_outdated) = (known.at, known.is_outdated);
+            (suggestion.was_touched, suggestion.setting, suggestion.link) =
+                (known.was_touched, known.setting, known.link);
             if !known.original.is_empty() || !known.proposal.is_empty() {
                 (suggestion.original, suggestion.proposal) = (known.original, known.proposal);
             }
@@ -203,6 +223,22 @@ impl Suggestions {
         Some(layout.anchor())
     }
 
+    pub(super) fn situate(&mut self, id: &Label, setting: Option<Setting>, anchor: Range) -> Option<Range> {
+        let suggestion = self.by_id.get_mut(&*id.as_text())?;
+        let parent = setting.as_ref().and_then(|setting| Some(setting.parent.as_ref()?.0));
+        suggestion.layout =
+            Layout { parent, ..std::mem::take(&mut suggestion.layout).placed_at(anchor.from) };
+        suggestion.setting = setting;
+        Some(suggestion.layout.anchor())
+    }
+
+    pub(super) fn link(&mut self, ids: &[Label]) {
+        for id in ids {
+            self.by_id.get_mut(&*id.as_text()).into_iter().for_each(|it| it.link = Some(self.links.len()));
+        }
+        self.links.push(ids.to_vec());
+    }
+
     pub(super) fn follow(
         &mut self,
         id: &Label,
@@ -213,6 +249,7 @@ impl Suggestions {
         let suggestion = self.by_id.get_mut(&*id.as_text())?;
         let mut layout = std::mem::take(&mut suggestion.layout).placed_at(anchor.from);
         layout.follow(mapping, is_typed);
+        suggestion.was_touched |= is_typed;
         if suggestion.state == SuggestionState::Pending && layout.markup_size() != suggestion.markup_size {
             self.broken.insert(id.clone());
         }
@@ -234,7 +271,7 @@ impl Suggestions {
         (suggestion.layout, suggestion.is_outdated) = Default::default();
         (suggestion.settled_at, suggestion.was_deleted) = (Some(revision), is_typed);
         let may_be_undone = state == SuggestionState::Accepted && suggestion.run.is_some();
-        if !may_be_undone && !suggestion.was_deleted && state != SuggestionState::Outdated {
+        if !may_be_undone && !suggestion.was_touched && state != SuggestionState::Outdated {
             (suggestion.original, suggestion.proposal) = Default::default();
         }
     }
@@ -250,6 +287,17 @@ impl Suggestions {
     /// Open or settled.
     pub fn get(&self, id: &str) -> Option<&Suggestion> {
         self.by_id.get(id)
+    }
+
+    /// All parts of each move that any of these is a part of.
+    pub(super) fn moves_of<'a>(&self, ids: impl IntoIterator<Item = &'a Label>) -> Vec<&[Label]> {
+        let links: BTreeSet<usize> = ids.into_iter().filter_map(|id| self.get(&id.as_text())?.link).collect();
+        links.into_iter().filter_map(|link| Some(self.links.get(link)?.as_slice())).collect()
+    }
+
+    /// These, and those that are decided with them.
+    pub(super) fn with_linked(&self, ids: &BTreeSet<Label>) -> BTreeSet<Label> {
+        self.moves_of(ids).into_iter().flatten().chain(ids).cloned().collect()
     }
 
     /// Whether this id is, or ever was, a suggestion's.

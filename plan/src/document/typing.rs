@@ -46,6 +46,11 @@ impl Document {
             events.extend([DocumentEvent::Suggested(suggestion.into())].into_iter().chain(copied));
         }
         events.insert(0, DocumentEvent::Created(text));
+        if events.len() > 1 {
+            let mut draft = Self::default();
+            events.iter().for_each(|event| draft.apply(event, Time::default(), 0));
+            events.extend(draft.reassessing(Range::new(0, draft.len())));
+        }
         Ok(events)
     }
 
@@ -106,7 +111,11 @@ impl Document {
         });
         let due = self.versions().is_snapshot_due_with_typing(self.revision(), self.text().len_bytes());
         let snapshot = due.then(|| DocumentEvent::Snapshot(String::from(self.text())));
-        broken.chain(self.copies_in(op)).chain(snapshot).collect()
+        // What is left of a move may be far from this edit.
+        let parts = self.suggestions().moves_of(self.suggestions().broken()).into_iter().flatten();
+        let stranded =
+            parts.filter(|id| self.mark(id).is_ok()).map(|id| DocumentEvent::Outdated(id.clone(), true));
+        stranded.chain(broken).chain(self.copies_in(op)).chain(snapshot).collect()
     }
 
     /// What follows from any edit, which must be the last one applied, once the events that came with it are.
@@ -123,7 +132,9 @@ impl Document {
         // The order of the anchors in memory is no part of the state.
         anchored.sort_by(|a, b| a.0.cmp(&b.0));
         let anchored = anchored.into_iter().map(|(key, range)| DocumentEvent::Anchored(key, range));
-        anchored.chain(self.newly_outdated(&mapping)).collect()
+        let edited = mapping.splices().first().zip(mapping.splices().last());
+        let edited = edited.map(|(first, last)| Range::new(first.new.from, last.new.to));
+        anchored.chain(edited.into_iter().flat_map(|range| self.reassessing(range))).collect()
     }
 
     /// A copy is complete when the last character of its trailer arrives. The first copy of a deleted

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ids::{ActorId, ClientId, Label, MessageNumber, Revision, RunNumber, Stamp},
-    text::{Op, Range, merge::Move},
+    text::{
+        Op, Range,
+        merge::{Move, Neighbours},
+    },
     values::{RunState, Step, SuggestionState, VersionCause},
 };
 
@@ -21,6 +24,10 @@ pub enum DocumentEvent {
     Anchored(AnchorKey, Range),
     /// With an id that is known, that suggestion has moved or is open again.
     Suggested(Box<NewSuggestion>),
+    /// What stands around a suggestion, to tell later whether it still fits. None has it read again.
+    Situated(Label, Option<Box<Setting>>),
+    /// These suggestions are parts of one move, and are decided together.
+    Linked(Vec<Label>),
     /// Whether the person has rewritten its old text so that it no longer fits.
     Outdated(Label, bool),
     /// An edit broke its markup.
@@ -110,6 +117,21 @@ pub struct NewSuggestion {
     pub run: Option<RunNumber>,
 }
 
+/// The text outside a suggestion that gives it its meaning.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setting {
+    pub neighbours: Neighbours,
+    /// What it inserts stood beside it already, so the repetition is meant.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repeats: bool,
+    /// The words of the item that it adds a block under, and their digest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<(Range, String)>,
+    /// For a part of a move: the digest of what else is on its lines, which would stay behind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest: Option<String>,
+}
+
 /// A rejected suggestion's halves, kept for its author to learn from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rejection {
@@ -117,6 +139,11 @@ pub struct Rejection {
     pub old: String,
     pub new: String,
     pub reason: Option<String>,
+    /// Where it was in the clean text of that time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<[usize; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,5 +167,7 @@ pub enum RunChange {
         changes: usize,
         kept: Vec<String>,
     },
+    /// Its undo closed these suggestions of others as outdated.
+    Displaced(Vec<Label>),
     Redone,
 }

@@ -12,7 +12,7 @@ mod threads;
 use std::sync::Arc;
 
 pub use approval::{ApprovalEvent, BoardEvent, Sections};
-pub use document::{AnchorKey, Cause, DocumentEvent, Edit, NewSuggestion, Rejection, RunChange};
+pub use document::{AnchorKey, Cause, DocumentEvent, Edit, NewSuggestion, Rejection, RunChange, Setting};
 pub use file::FileEvent;
 pub use roster::{AgentChange, OrderChange, OrderEvent, Planning, RosterEvent};
 use serde::{Deserialize, Serialize};

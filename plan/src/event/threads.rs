@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 use crate::{
     ids::{ActorId, Label, MessageNumber, OrderNumber, Revision, RunNumber},
     text::Range,
-    values::{CommentState, Outcome, RequestKind},
+    values::{CommentState, Outcome, RequestKind, Seen},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,9 +73,9 @@ pub struct Prompt {
     pub anchor: Option<MessageNumber>,
     /// The empty range that a question came with, which selects nothing.
     pub placeholder: Option<Range>,
-    /// The selected text when it was asked, and the digest of all of it.
+    /// The selected text when it was asked, and what tells whether it has changed.
     pub quote: Option<String>,
-    pub selection: Option<String>,
+    pub selection: Option<Seen>,
     pub section: Option<String>,
     /// The id by which its sender named the thread.
     pub continues: Option<Label>,
@@ -156,7 +156,7 @@ pub enum Notification {
 #[serde(rename_all = "snake_case")]
 pub enum DeliveryChange {
     /// A seat has printed it, with the selection of this digest.
-    Claimed { agent: ActorId, selection: Option<String> },
+    Claimed { agent: ActorId, selection: Option<Seen> },
     /// It was printed for this reader, who has no seat.
     Read(ActorId),
     /// Its agent did something about it.

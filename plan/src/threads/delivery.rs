@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     event::DeliveryChange,
     ids::{ActorId, Time},
+    values::Seen,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,12 +45,12 @@ pub struct Delivery {
     shown: BTreeMap<ActorId, u32>,
     /// The path of an earlier holder's unfinished copy.
     pub previous_draft: Option<String>,
-    /// The digest of its selection as the agent last saw it.
-    pub selection: Option<String>,
+    /// Its selection as the agent last saw it.
+    pub selection: Option<Seen>,
 }
 
 impl Delivery {
-    pub(super) fn new(to: Option<ActorId>, selection: Option<String>) -> Self {
+    pub(super) fn new(to: Option<ActorId>, selection: Option<Seen>) -> Self {
         let (agent, shown, previous_draft) = Default::default();
         Self { state: DeliveryState::Waiting, to, agent, generation: 1, shown, previous_draft, selection }
     }

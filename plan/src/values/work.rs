@@ -6,7 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::ids::{ActorId, MessageNumber, Time};
+use crate::{
+    ids::{ActorId, MessageNumber, Time},
+    text::merge::Neighbours,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -169,4 +172,16 @@ impl Part {
     pub(crate) fn is_held(&self) -> bool {
         matches!(self.state, PartState::Held { .. })
     }
+}
+
+/// A request's selection as an agent saw it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Seen {
+    InPlace {
+        digest: String,
+        neighbours: Neighbours,
+    },
+    /// Version 0.1.0 kept only this.
+    Digest(String),
 }

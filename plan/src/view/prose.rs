@@ -61,7 +61,13 @@ fn side(mark: &str, text: &str) -> String {
 impl Declined {
     pub fn describe(&self) -> String {
         let reason = self.reason.as_ref().map(|reason| said("Reason", reason)).unwrap_or_default();
-        format!("- [{}]\n{}{}{reason}", self.id, side("kept:", &self.old), side("proposed:", &self.new))
+        let place = self.place.lines.map(|_| format!(" {}", self.place.describe())).unwrap_or_default();
+        format!(
+            "- [{}]{place}\n{}{}{reason}",
+            self.id,
+            side("kept:", &self.old),
+            side("proposed:", &self.new)
+        )
     }
 }
 

@@ -12,6 +12,7 @@ use crate::{
     text,
     text::Range,
     threads::{Comment, DeliveryState, Message, Request, Withdrawal},
+    values::SuggestionState,
     wire::{
         AgentRecord, Approval, Blocker, CommentRecord, CommentReply, FileRecord, LockRecord, Note,
         OrderRecord, PlanRecord, Records, RejectionRecord, Reply, RequestRecord, RequestState, Reverted,
@@ -121,6 +122,7 @@ pub fn suggestion(plan: &Plan, suggestion: &Suggestion) -> SuggestionRecord {
         state,
         open: suggestion.is_open(),
         outdated: suggestion.is_outdated,
+        linked: suggestion.is_linked(),
         range: layout.range,
         old_range: layout.old,
         new_range: layout.new,
@@ -132,7 +134,8 @@ pub fn suggestion(plan: &Plan, suggestion: &Suggestion) -> SuggestionRecord {
 
 fn rejection(plan: &Plan, index: usize) -> Option<RejectionRecord> {
     let (rejection, at) = plan.document.suggestions().rejections().get(index)?.clone()?;
-    let Suggestion { actor, request, run, .. } = plan.document.suggestions().get(&rejection.id.as_text())?;
+    let Suggestion { actor, request, run, state, .. } =
+        plan.document.suggestions().get(&rejection.id.as_text())?;
     let (id, actor, request, run) = (rejection.id.to_string(), actor.clone(), *request, *run);
     Some(RejectionRecord {
         id,
@@ -140,6 +143,7 @@ fn rejection(plan: &Plan, index: usize) -> Option<RejectionRecord> {
         old: rejection.old,
         new: rejection.new,
         reason: rejection.reason,
+        outdated: *state == SuggestionState::Outdated,
         request,
         run,
         at,

@@ -50,10 +50,9 @@ pub fn earlier_turns(plan: &Plan, request: Request<'_>) -> (Vec<Turn>, usize) {
 
 /// For a range of the clean text.
 pub fn place(clean: &Clean, range: Range) -> Place {
-    let last = range.to.saturating_sub(1).max(range.from);
     Place {
         section: clean.outline().section_at(range.from).map(|heading| heading.title.clone()),
-        lines: Some([range.from, last].map(|position| clean.rope().char_to_line(position) + 1)),
+        lines: Some(clean.lines(range)),
     }
 }
 
@@ -123,8 +122,8 @@ pub fn of_request(plan: &Plan, request: Request<'_>) -> Remark {
 }
 
 pub fn declined(rejection: &Rejection) -> Declined {
-    let Rejection { id, old, new, reason } = rejection.clone();
-    Declined { id, old, new, reason }
+    let Rejection { id, old, new, reason, section, lines } = rejection.clone();
+    Declined { id, place: Place { section, lines }, old, new, reason }
 }
 
 pub fn locks(plan: &Plan) -> Vec<Locked> {

@@ -6,7 +6,7 @@ use crate::{
     ids::{ActorId, RunNumber},
     plan::Plan,
     roster::Agent,
-    text::{self, Range},
+    text::Range,
     threads::{Delivery, Message, Request},
     values::{CommentState, RequestKind},
     wire::{
@@ -108,7 +108,7 @@ pub fn delivery(
     }
     let receipt = Receipt::Signal {
         printed: Printed { message: message.number, generation: delivery.generation },
-        selection: signal.context.as_ref().and_then(|context| context.quote.as_deref()).map(text::digest),
+        selection: request.and_then(|it| plan.selection(it)).map(|range| plan.document.seen(range)),
         rejections: tells_rejections.then(|| plan.document.suggestions().rejections().len()),
     };
     (signal, receipt)

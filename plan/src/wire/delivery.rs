@@ -11,7 +11,7 @@ use super::{
 use crate::{
     ids::{Label, Revision},
     text::Range,
-    values::Role,
+    values::{Role, Seen},
 };
 
 /// The signals that an agent is sent.
@@ -165,8 +165,8 @@ pub struct RequestContext {
 pub enum Receipt {
     Signal {
         printed: Printed,
-        /// The digest of the request's selection as printed.
-        selection: Option<String>,
+        /// The request's selection as printed.
+        selection: Option<Seen>,
         /// How many of the plan's rejections there were, if it told of them.
         rejections: Option<usize>,
     },

@@ -150,8 +150,10 @@ pub struct SuggestionRecord {
     pub actor: Option<ActorId>,
     pub kind: SuggestionKind,
     pub state: SuggestionState,
-    /// It is open, and the person has rewritten its old text: accepting it needs `force`.
+    /// It is open, and the person has rewritten its old text or what is beside it: accepting it needs `force`.
     pub outdated: bool,
+    /// It is a part of a move. A decision on one part is a decision on all.
+    pub linked: bool,
     /// It is still to be accepted or rejected.
     pub open: bool,
     /// Mark and trailer. Whatever of it lies outside the two halves is markup. Empty once it is settled.
@@ -174,6 +176,8 @@ pub struct RejectionRecord {
     pub old: String,
     pub new: String,
     pub reason: Option<String>,
+    /// It was closed because its text had been rewritten, and `force` still accepts it.
+    pub outdated: bool,
     pub request: Option<MessageNumber>,
     pub run: Option<RunNumber>,
     pub at: Time,

@@ -240,6 +240,9 @@ pub struct Said {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Declined {
     pub id: Label,
+    /// Where it was when it was rejected.
+    #[serde(flatten)]
+    pub place: Place,
     pub old: String,
     pub new: String,
     pub reason: Option<String>,

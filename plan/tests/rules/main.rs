@@ -2,11 +2,14 @@
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod captures;
 mod crew;
 mod laws;
 mod merges;
 mod monkey;
+mod numbers;
 mod orders;
+mod outdated;
 mod parsers;
 mod phrasings;
 mod planner;

@@ -168,6 +168,38 @@ fn a_new_block_goes_after_what_the_person_went_on_typing() {
 }
 
 #[test]
+fn a_new_block_takes_over_nothing_that_the_person_just_added() {
+    const BASE: &str = "## Steps\n\n- Ship\n\n## End\n";
+    for (mine, added, merged) in [
+        ("\n  - Mine", "\n- Watch", "\n  - Mine\n- Watch"),
+        ("\n\n  Mine\nwrapped\n- Next", "\n- Watch", "\n\n  Mine\nwrapped\n- Watch\n- Next"),
+        ("\n  - Mine", "\n  - Watch", "\n  - Watch\n  - Mine"),
+        ("\n\nMine.", "\n\n## Risks\n\nNone.", "\n\nMine.\n\n## Risks\n\nNone."),
+        ("\n\n### Mine", "\n\n## Risks\n\nNone.", "\n\n### Mine\n\n## Risks\n\nNone."),
+        ("\n\nMine.", "\n- Watch\n\n## Risks\n\nNone.", "\n- Watch\n\nMine.\n\n## Risks\n\nNone."),
+        ("\n\nMine.", "\n\n## Notes", "\n\n## Notes\n\nMine."),
+    ] {
+        for form in ["apply", "suggest", "line", "selection"] {
+            let mut table = Table::new(BASE);
+            table.ask("q", "- Ship");
+            table.next();
+            table.type_after("Ship", mine);
+            let text = format!("- Ship{added}");
+            match form {
+                "line" => table.write("apply", "- Ship\n", &format!("{text}\n")),
+                "selection" => {
+                    table.call("respond", json!([{ "request": "q", "text": "Done", "replace": text }, null]))
+                }
+                verb => table.write(verb, "- Ship", &text),
+            }
+            .unwrap();
+            table.settle_all("accept");
+            assert_eq!(table.text(), BASE.replace("Ship", &format!("Ship{merged}")), "{form}");
+        }
+    }
+}
+
+#[test]
 fn a_new_block_at_a_stale_position_does_not_split_the_line() {
     let mut table = Table::new("Ship it.\n\n## End\n");
     table.type_after("Ship it.", " Mine");

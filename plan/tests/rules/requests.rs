@@ -138,7 +138,7 @@ fn a_rejections_reason_comes_with_the_next_request_and_only_then() {
     table.assign("q2");
     assert_eq!(
         table.next()["rejections"],
-        json!([{ "id": id, "old": "Redis", "new": "NATS", "reason": "We do not run NATS" }])
+        json!([{ "id": id, "section": null, "lines": [1, 1], "old": "Redis", "new": "NATS", "reason": "We do not run NATS" }])
     );
     assert_eq!(table.next().get("rejections"), None);
 }

@@ -36,7 +36,7 @@ fn versions_come_at_each_notable_moment_but_never_for_the_same_text() {
     table.signal("review.submit", json!({})).unwrap();
     let run = table.apply("one", "one two");
     table.suggest("two", "2");
-    table.type_after("one", " and");
+    table.edit(Range::at(table.len()), " more");
     table.signal("review.submit", json!({})).unwrap();
     capture(&mut table, "zero one two", Some("v2")).unwrap();
     table.settle_all("accept");
@@ -54,10 +54,10 @@ fn versions_come_at_each_notable_moment_but_never_for_the_same_text() {
     for (name, text) in [
         ("v1", "one"),
         ("2", "one two"),
-        (&versions[2].hash[..8], "one and two"),
-        ("prev", "zero one and two"),
-        ("~1", "zero one and two"),
-        ("latest", "zero one and 2"),
+        (&versions[2].hash[..8], "one two more"),
+        ("prev", "zero one two more"),
+        ("~1", "zero one two more"),
+        ("latest", "zero one 2 more"),
         ("r2", "one two"),
     ] {
         assert_eq!(show(&mut table, name).unwrap(), text, "{name}");

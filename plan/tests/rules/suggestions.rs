@@ -117,6 +117,22 @@ fn a_broken_mark_blocks_approval_until_it_is_discarded() {
 }
 
 #[test]
+fn broken_markup_does_not_come_back_from_an_earlier_text() {
+    let mut table = Table::new("Use Redis.\n\nThen wait for the first of them to fail.\n");
+    table.suggest("Redis", "NATS");
+    table.replace("by:", "");
+    table.edit(Range::at(0), "First: ");
+    let (revision, text) = (table.revision(), table.text());
+    let (first, second) = text.split_once("\n\n").unwrap();
+    let mut apply = |text| table.call("apply", json!({ "revision": revision, "text": text, "rebase": true }));
+    refused(apply(format!("{second}\n```\n{first}\n```\n").replace("NATS", "Kafka")), Code::MarkupInText);
+    apply(text.replace("fail", "stall")).unwrap();
+    table.settle_all("reject");
+    table.signal("version.restore", json!({ "version": format!("r{revision}") })).unwrap();
+    assert_eq!(table.text(), format!("First: Use Redis.\n\n{second}"));
+}
+
+#[test]
 fn discarding_keeps_words_that_were_on_their_way_to_where_the_arrow_was() {
     let mut table = Table::new("Use Redis.");
     let typed = table.op(Range::at(9), " 7");

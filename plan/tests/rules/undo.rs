@@ -26,7 +26,7 @@ fn restore(table: &mut Table, version: &str) -> Value {
     json!(table.records().runs.unwrap().last().unwrap().run)
 }
 
-fn decide(table: &mut Table, verb: &str, id: &Value) {
+pub fn decide(table: &mut Table, verb: &str, id: &Value) {
     table.signal(&format!("suggestion.{verb}"), json!({ "id": id })).unwrap();
 }
 

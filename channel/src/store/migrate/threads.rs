@@ -9,7 +9,7 @@ use planseat_plan::{
         Review, ThreadEvent,
     },
     text::Range,
-    wire::{CommentState, PartState, RequestKind},
+    wire::{CommentState, PartState, RequestKind, Seen},
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -129,7 +129,7 @@ impl Threads {
             anchor: record.range.map(|_| MessageNumber::after(self.count)),
             placeholder: field(payload, "range").filter(|_| is_ask && record.range.is_none()),
             quote: quote.or_else(|| record.quote.clone()),
-            selection: request.selection.clone(),
+            selection: request.selection.clone().map(Seen::Digest),
             section: record.section.clone(),
             continues: field(payload, "thread").filter(|_| thread.is_some()),
             confirm: field(payload, "confirm"),
@@ -247,8 +247,9 @@ fn delivery_changes(before: &old::Request, request: &old::Request) -> impl Itera
         || request.shown != before.shown
         || request.selection != before.selection;
     let state = match request.record.state {
-        RequestState::Working if is_printed => (request.record.agent.clone())
-            .map(|agent| DeliveryChange::Claimed { agent, selection: request.selection.clone() }),
+        RequestState::Working if is_printed => (request.record.agent.clone()).map(|agent| {
+            DeliveryChange::Claimed { agent, selection: request.selection.clone().map(Seen::Digest) }
+        }),
         RequestState::Working if request.claim != before.claim => Some(DeliveryChange::Active),
         RequestState::Queued if request.generation > before.generation => Some(DeliveryChange::HandedOn),
         RequestState::Queued if is_new_state => Some(DeliveryChange::Released),

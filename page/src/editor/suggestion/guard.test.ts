@@ -19,6 +19,7 @@ const RECORD: SuggestionRecord = {
   state: "pending",
   open: true,
   outdated: false,
+  linked: false,
   range: [6, 41],
   old_range: [9, 14],
   new_range: [16, 21],

@@ -150,6 +150,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
         )}
       </button>
       {outdated && <p class="caution">Outdated: the text that it changes has been rewritten since.</p>}
+      {suggestion.linked && !damaged && <p class="soft">Part of a move. Its parts are decided together.</p>}
       {outdated ? (
         <div class="row wraps for-editors">
           <button type="button" class="main" onClick={() => decide(plan, "reject", [id])}>

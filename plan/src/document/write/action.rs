@@ -6,7 +6,7 @@ use crate::{
     event::DocumentEvent,
     ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
     text::Range,
-    values::QuotedEdit,
+    values::{QuotedEdit, Seen},
 };
 
 #[derive(Clone)]
@@ -66,10 +66,10 @@ pub enum Proposal<'a> {
         text: &'a str,
     },
     Quotes(&'a [QuotedEdit]),
-    /// For a range whose text must still have this digest.
+    /// For a range whose text must still be as it was seen.
     Selection {
         range: Range,
-        digest: Option<&'a str>,
+        seen: Option<&'a Seen>,
         text: &'a str,
     },
     /// The whole plan without suggestions, merged from a base without them.

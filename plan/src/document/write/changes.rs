@@ -1,11 +1,11 @@
 //! Changes to the marked text, and what a merge of clean texts comes to there.
 
-use std::collections::HashSet;
+use std::{cell::LazyCell, collections::HashSet};
 
 use ropey::Rope;
 
 use crate::{
-    document::{state::Document, suggestions::Mark},
+    document::{numbers::Numbered, state::Document, suggestions::Mark},
     event::{AnchorKey, DocumentEvent},
     text::{
         self, Edges, Mapping, Op, Range, Replacement, diff,
@@ -28,6 +28,11 @@ impl From<Vec<Replacement>> for Changes {
 }
 
 impl Changes {
+    /// From the first to the last.
+    pub fn span(&self) -> Option<Range> {
+        Some(Range::new(self.replacements.first()?.range.from, self.replacements.last()?.range.to))
+    }
+
     /// Where a range goes, if they move all of it in one piece.
     pub fn moved(&self, range: Range) -> Option<Range> {
         moved(&self.moves, range)
@@ -135,12 +140,29 @@ impl Document {
         marks
     }
 
+    /// The marked text after an operation.
+    pub(super) fn changed(&self, op: &Op) -> Rope {
+        let mut text = self.text().clone();
+        op.apply(&mut text);
+        text
+    }
+
     /// The events that put anchors where the operation moves their text.
     pub(super) fn moved_anchors(&self, op: &Op, moves: &[Move]) -> Vec<DocumentEvent> {
-        if moves.is_empty() {
-            return Vec::new();
-        }
         let mapping = Mapping::of(op);
+        let after = LazyCell::new(|| self.changed(op));
+        // An anchor that begins with its item's number goes where the words go, and takes the new number.
+        let renumbered = |anchor: Range| {
+            let near = mapping.splices().partition_point(|splice| splice.old.to < anchor.from);
+            mapping.splices().get(near).filter(|splice| splice.old.from < anchor.to)?;
+            let item = Numbered::at(self.text(), anchor.from)?;
+            let words = Some(Range::new(item.digits.to + 2, anchor.to))
+                .filter(|words| anchor.from < item.digits.to && words.from < words.to)?;
+            let words = moved_anchor(words, moves, &mapping).unwrap_or(mapping.range(words, Edges::Closed));
+            let now = Numbered::at(&after, words.from).filter(|it| it.digits.to + 2 == words.from)?;
+            let start = if anchor.from == item.line { now.line } else { now.digits.from };
+            Some(Range::new(start, words.to)).filter(|_| !words.is_empty())
+        };
         let follow = |(key, anchor): (&AnchorKey, Range)| match key {
             AnchorKey::Suggestion(id) => {
                 let Mark { suggestion, layout } = self.mark(id).ok()?;
@@ -149,9 +171,13 @@ impl Document {
                     suggestion.placed(moved(moves, layout.range)?, old, new).into(),
                 ))
             }
-            _ => Some(DocumentEvent::Anchored(key.clone(), moved_anchor(anchor, moves, &mapping)?)),
+            _ => (renumbered(anchor).or_else(|| moved_anchor(anchor, moves, &mapping)))
+                .filter(|range| !moves.is_empty() || *range != mapping.range(anchor, Edges::Closed))
+                .map(|range| DocumentEvent::Anchored(key.clone(), range)),
         };
-        let mut anchors: Vec<_> = self.anchors().iter().collect();
+        let may_follow =
+            |(key, _): &(&AnchorKey, Range)| !moves.is_empty() || !matches!(key, AnchorKey::Suggestion(_));
+        let mut anchors: Vec<_> = self.anchors().iter().filter(may_follow).collect();
         anchors.sort_unstable();
         anchors.into_iter().filter_map(follow).collect()
     }

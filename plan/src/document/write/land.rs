@@ -25,7 +25,9 @@ impl Staged<'_> {
         let write = self.write;
         let open = self.runs().open_of(write.by).map(|run| (run.number, run.label.clone()));
         let (open, prefix) = match *landing {
-            Landing::Suggest { author, id } => return self.suggest(&changes.replacements, author, id),
+            Landing::Suggest { author, id } => {
+                return self.suggest(&self.apart_from_locks(&changes.replacements), author, id);
+            }
             Landing::Apply => (open, "apply"),
             Landing::Reviewed { prefix, .. } => (None, prefix),
             Landing::Saved(SavedRun::Own) => (open, "file"),
@@ -64,6 +66,7 @@ impl Staged<'_> {
         }
         let effect = self.effect(&changes.replacements, || after);
         self.edit(write.by, changes, Cause::Wrote(Some(run)))?;
+        self.emit(changes.span().map(|span| self.beside_own_write(span, write.by)).unwrap_or_default());
         self.emit([DocumentEvent::Run(run, effect)]);
         if matches!(landing, Landing::Saved(_)) && self.runs().get(run).is_none_or(|run| !run.in_file) {
             self.emit([DocumentEvent::Run(run, RunChange::InFile)]);

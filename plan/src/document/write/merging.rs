@@ -4,7 +4,7 @@ use ropey::Rope;
 
 use super::{changes::Changes, validate};
 use crate::{
-    document::{markup, state::Document},
+    document::{markup, numbers, state::Document},
     error::CommandError,
     ids::Revision,
     refusal::{Code, Refusal},
@@ -42,11 +42,17 @@ impl Document {
         Ok(self.among_suggestions(&Merge { changes, ..Merge::default() }, false))
     }
 
-    /// Both texts hold the suggestions that were open when the base was read.
-    pub(super) fn merge_marked(&self, base: &str, text: &str, suggests: bool) -> Result<Changes, Refusal> {
+    /// Both texts hold the suggestions that were open at the revision, whose text `base` is.
+    pub(super) fn merge_marked(
+        &self,
+        revision: Revision,
+        [base, text]: [&str; 2],
+        suggests: bool,
+    ) -> Result<Changes, CommandError> {
         let is_known = |id: &str| self.suggestions().knows(id);
         validate::check_marks_kept(base, text, is_known)?;
-        let [old, new] = [base, text].map(|text| markup::without_marks(text, is_known));
+        let whole = validate::without_damage(base, text, &self.damaged_at(revision)?)?;
+        let [old, new] = whole.map(|text| markup::without_marks(&text, is_known));
         let changes = self.merge_clean(&old, &new, suggests)?;
         if self.marks_in_the_way(&changes).is_empty() || base != self.marked() {
             return Ok(changes);
@@ -62,12 +68,12 @@ impl Document {
     ) -> Result<Changes, CommandError> {
         let base = String::from(self.text_at(revision)?);
         validate::check_candidate(&base, text, |id| self.suggestions().knows(id))?;
-        Ok(self.merge_marked(&base, text, suggests).map_err(|refusal| match refusal.code {
-            Code::Conflict => {
-                Refusal { details: refusal.details, ..Code::SourceMoved.because(refusal.message) }
+        self.merge_marked(revision, [&base, text], suggests).map_err(|error| match error {
+            CommandError::Refused(refusal) if refusal.code == Code::Conflict => {
+                Refusal { details: refusal.details, ..Code::SourceMoved.because(refusal.message) }.into()
             }
-            _ => refusal,
-        })?)
+            other => other,
+        })
     }
 
     pub(super) fn conflict(&self, range: Range) -> Refusal {
@@ -81,8 +87,11 @@ impl Document {
         let mut pins: Vec<Bytes> = marks.map(|mark| mark.whole).collect();
         for (_, lines) in self.clean_locks() {
             let locked = format!("\n{}\n", text::slice(self.clean().rope(), lines).trim_matches('\n'));
-            let only = |text: &str| text.find(&locked).filter(|start| text.rfind(&locked) == Some(*start));
-            pins.extend(only(document).and(only(base)).map(|start| start + 1..start + locked.len()));
+            for piece in numbers::between_numbers(&locked).filter(|piece| !piece.trim().is_empty()) {
+                let only = |text: &str| text.find(piece).filter(|start| text.rfind(piece) == Some(*start));
+                let pin = |start| start + usize::from(piece.starts_with('\n'))..start + piece.len();
+                pins.extend(only(document).and(only(base)).map(pin));
+            }
         }
         pins.sort_by_key(|bytes| bytes.start);
 

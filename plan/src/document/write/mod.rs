@@ -6,6 +6,7 @@
 mod action;
 mod changes;
 mod land;
+mod linking;
 mod merging;
 mod placing;
 mod quote;
@@ -16,6 +17,7 @@ mod save;
 mod settle;
 mod staged;
 mod suggest;
+mod supersede;
 mod undo;
 mod validate;
 
@@ -32,6 +34,11 @@ impl Document {
         match &write.action {
             Action::Change(Proposal::Restore(text), landing) => {
                 let changes = staged.overriding(text)?;
+                written = staged.land(&changes, landing)?;
+            }
+            Action::Change(Proposal::Capture { base, text }, landing) => {
+                let changes = staged.superseding(base, text)?;
+                staged.check_allowed(&changes, write)?;
                 written = staged.land(&changes, landing)?;
             }
             Action::Change(proposal, landing) => {

@@ -3,57 +3,45 @@
 use ropey::Rope;
 
 use crate::{
-    document::{markup, state::Document},
-    text::{self, CodePoints, Range, Replacement, diff, merge::ends_paragraph},
+    document::{clean::Clean, locks::whole_lines, markup, state::Document},
+    text::{
+        self, CodePoints, Range, Replacement, diff,
+        markdown::Outline,
+        merge::{Opening, ends_paragraph},
+    },
 };
 
 /// Suggestions further apart than this are never joined.
 const WIDEST_GAP: usize = 24;
 
 impl Document {
-    /// A new block after the words that an agent quoted goes after their whole paragraph, which the person
-    /// may have gone on typing. `text` is to replace `quote`, which stands at `place`. None if it adds no
-    /// block, or if the paragraph ends there.
+    /// A new block after the words that an agent quoted takes over nothing that follows them, which the person
+    /// may have just added. `text` is to replace `quote`, which stands at `place`. None if it adds no block, or
+    /// if the block belongs right there.
     pub(super) fn after_paragraph(&self, place: Range, quote: &str, text: &str) -> Option<Vec<Replacement>> {
-        let ends_line = quote.ends_with('\n');
-        let (words, block) = match ends_line {
-            true => (
-                quote,
-                text.strip_prefix(quote)
-                    .filter(|_| self.text().get_char(place.to.wrapping_sub(1)) != Some('\n'))?,
-            ),
-            false => text.split_at(text.match_indices('\n').nth(quote.matches('\n').count())?.0),
-        };
+        // The line breaks that both end with are no part of the change.
+        let (whole, quote) = (quote, quote.trim_end_matches('\n'));
+        let text = text.strip_suffix(&whole[quote.len()..])?;
+        let old = self.slice(place);
+        let old = if whole.ends_with('\n') { old.trim_end() } else { &old };
+        let (words, block) = text.split_at(text.match_indices('\n').nth(quote.matches('\n').count())?.0);
         // Where the quote's last words are in the new lines, the agent splits the paragraph on purpose.
-        let last_word = quote.split_whitespace().next_back().unwrap_or_default();
-        let splits =
-            !words.trim_end().ends_with(last_word) && !last_word.is_empty() && block.ends_with(last_word);
+        let last_word = quote.split_whitespace().next_back()?;
+        let splits = !words.trim_end().ends_with(last_word) && block.ends_with(last_word);
         let last_line = block.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default();
-        if splits
-            || !last_line.contains(char::is_alphanumeric)
-            || !ends_paragraph(&block[usize::from(!ends_line)..])
-        {
+        if splits || !last_line.contains(char::is_alphanumeric) || !ends_paragraph(&block[1..]) {
             return None;
         }
-        let (clean, plan) = (self.clean(), self.clean().rope());
-        let quoted = clean.to_clean(place).to;
-        let (line, in_code) = (plan.char_to_line(quoted), || clean.outline().in_code(quoted));
-        let further =
-            plan.lines_at(line + 1).take_while(|line| !ends_paragraph(&String::from(*line)) && !in_code());
-        let next = plan.line_to_char(line + further.count() + 1);
-        let has_break = next > quoted && plan.char(next - 1) == '\n';
-        let (end, block) = match (ends_line, has_break) {
-            (true, false) => (next, format!("\n{block}")),
-            (true, true) => (next, block.into()),
-            (false, _) => (next - usize::from(has_break), block.into()),
-        };
-        let end = clean.to_marked(Range::at(Some(end).filter(|end| *end > quoted)?)).to;
-        let old = self.slice(place);
-        let changed = Some(diff::trim(&old, words)).filter(|_| words != quote).map(|changed| {
-            let range = CodePoints::new(&old).range(&changed.old);
+        let clean = self.clean();
+        let quoted = clean.to_clean(Range::sized(place.from, old.chars().count())).to;
+        let parts =
+            Some(placed(clean, quoted, block)).filter(|parts| parts.iter().any(|it| it.0 > quoted))?;
+        let changed = Some(diff::trim(old, words)).filter(|_| words != quote).map(|changed| {
+            let range = CodePoints::new(old).range(&changed.old);
             Replacement::new(range.offset_by(place.from), &words[changed.new])
         });
-        Some(changed.into_iter().chain([Replacement::new(Range::at(end), block)]).collect())
+        let insertion = |(at, text): (usize, &str)| Replacement::new(clean.to_marked(Range::at(at)), text);
+        Some(changed.into_iter().chain(parts.into_iter().map(insertion)).collect())
     }
 
     /// New lines that begin like the next one go before it, not after its first characters.
@@ -92,6 +80,45 @@ impl Document {
         }
         placed
     }
+}
+
+/// Where new lines go that were written for this position. They begin with a line break. Those before their
+/// first heading follow the paragraph and what is indented under it, and the others follow the section.
+fn placed<'a>(clean: &Clean, quoted: usize, block: &'a str) -> Vec<(usize, &'a str)> {
+    let plan = clean.rope();
+    if clean.outline().in_code(quoted) {
+        return vec![(whole_lines(plan, Range::at(quoted)).to, block)];
+    }
+    let (headings, len) = (Outline::of(block).headings, block.trim_end().chars().count());
+    let first = headings.first().and_then(|heading| block.char_indices().nth(heading.line.from));
+    let (lines, sections) = block.split_at(first.map_or(block.len(), |(at, _)| block[..at].trim_end().len()));
+    let indent = lines.lines().find_map(Opening::of).map_or(0, |opening| opening.indent);
+    let end = end_of_children(plan, quoted, indent);
+    // A heading with nothing under it is meant for the text that follows.
+    let has_body = headings.last().is_some_and(|last| last.line.to < len);
+    let Some(level) = headings.iter().map(|heading| heading.level).min().filter(|_| has_body) else {
+        return vec![(end, block)];
+    };
+    let next = clean.outline().headings.iter().find(|it| it.line.from >= end && it.level <= level);
+    let next = next.map_or(plan.len_chars(), |heading| heading.line.from);
+    let blank = plan.chars_at(next).reversed().take_while(|c| c.is_whitespace()).count();
+    match whole_lines(plan, Range::at(end.max(next - blank))).to {
+        last if last == end || lines.is_empty() => vec![(last, block)],
+        last => vec![(end, lines), (last, sections)],
+    }
+}
+
+/// The end of the paragraph at a position, or of the last block after it that is indented more than this.
+fn end_of_children(plan: &Rope, position: usize, indent: usize) -> usize {
+    let mut last = plan.char_to_line(position);
+    for (number, line) in (last + 1..).zip(plan.lines_at(last + 1).map(String::from)) {
+        let Some(opening) = Opening::of(&line) else { continue };
+        if opening.indent <= indent && (number > last + 1 || ends_paragraph(&line)) {
+            break;
+        }
+        last = number;
+    }
+    whole_lines(plan, Range::at(plan.line_to_char(last))).to
 }
 
 /// Joins changes on one line that only a few unchanged words separate, so that a reworded

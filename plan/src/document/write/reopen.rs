@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::staged::Staged;
+use super::{changes::Changes, staged::Staged};
 use crate::{
-    document::markup,
+    document::{Suggestion, markup},
     error::CommandError,
     event::{Cause, DocumentEvent},
     ids::{Label, Revision},
@@ -23,7 +23,7 @@ struct Return {
 
 impl Staged<'_> {
     pub(super) fn reopen(&mut self, ids: &BTreeSet<Label>) -> Result<(), CommandError> {
-        let mut by_decision: BTreeMap<Revision, BTreeSet<&Label>> = BTreeMap::new();
+        let mut by_decision: BTreeMap<Revision, BTreeSet<Label>> = BTreeMap::new();
         for id in ids {
             let missing = || Code::NotFound.because(format!("suggestion {id} does not exist"));
             let suggestion = self.suggestions().get(&id.as_text()).ok_or_else(missing)?;
@@ -33,11 +33,14 @@ impl Staged<'_> {
                     .into());
             }
             if let Some(revision) = suggestion.settled_at.filter(|_| !suggestion.is_open()) {
-                by_decision.entry(revision).or_default().insert(id);
+                by_decision.entry(revision).or_default().insert(id.clone());
             }
         }
         for (revision, ids) in by_decision.into_iter().rev() {
             self.advance();
+            let mut ids = self.suggestions().with_linked(&ids);
+            let settled_then = |it: &Suggestion| it.settled_at == Some(revision) && !it.is_open();
+            ids.retain(|id| self.suggestions().get(&id.as_text()).is_some_and(settled_then));
             let returns = self.returns(revision, &ids)?;
             self.put_back(returns)?;
         }
@@ -45,7 +48,7 @@ impl Staged<'_> {
     }
 
     /// The marks of these suggestions, which the edit of this revision settled.
-    fn returns(&self, revision: Revision, ids: &BTreeSet<&Label>) -> Result<Vec<Return>, CommandError> {
+    fn returns(&self, revision: Revision, ids: &BTreeSet<Label>) -> Result<Vec<Return>, CommandError> {
         let since = self.since(Revision(revision.0 - 1))?;
         let (ops, then) = (since.ops(), String::from(since.rewind(self.text())));
         let decided = ropey::Rope::from(ops[0].applied_to(&then));
@@ -84,7 +87,7 @@ impl Staged<'_> {
         let overlapping =
             returns.windows(2).find(|pair| pair[1].place.from < pair[0].place.to || pair[0].id == pair[1].id);
         let found: BTreeSet<&Label> = returns.iter().map(|it| &it.id).collect();
-        match overlapping.map(|pair| &pair[1].id).or_else(|| ids.difference(&found).next().copied()) {
+        match overlapping.map(|pair| &pair[1].id).or_else(|| ids.iter().find(|id| !found.contains(id))) {
             Some(id) => Err(rewritten(id).into()),
             None => Ok(returns),
         }
@@ -111,8 +114,11 @@ impl Staged<'_> {
             (added, removed, by) =
                 (added + whole.len(), removed + place.len(), by.or(suggestion.actor.clone()));
         }
+        let changes = Changes::from(changes);
+        events
+            .extend(changes.span().into_iter().flat_map(|span| self.beside_decision(span, &BTreeSet::new())));
         // The proposed words are the agent's again, not those of the person who reopens them.
-        self.edit(by.as_ref().unwrap_or(self.write.by), &changes.into(), Cause::Wrote(None))?;
+        self.edit(by.as_ref().unwrap_or(self.write.by), &changes, Cause::Wrote(None))?;
         self.emit(events);
         Ok(())
     }

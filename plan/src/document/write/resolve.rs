@@ -7,8 +7,11 @@ use crate::{
     ids::Revision,
     limits,
     refusal::{Code, Refusal},
-    text::{self, Op, Range, Replacement, diff, merge::merge},
-    values::QuotedEdit,
+    text::{
+        self, Op, Range, Replacement, diff,
+        merge::{Neighbours, merge},
+    },
+    values::{QuotedEdit, Seen},
 };
 
 /// Quoted edits further apart than this are not compared for blocks that they move.
@@ -32,15 +35,15 @@ impl Document {
             }
             Proposal::Document { base, text, .. } => {
                 limits::check_plan(text.len())?;
-                joined(self.merge_marked(&String::from(self.text_at(base)?), text, suggests)?)
+                joined(self.merge_marked(base, [&String::from(self.text_at(base)?), text], suggests)?)
             }
             Proposal::Candidate { base, text } => {
                 limits::check_plan(text.len())?;
                 joined(self.merge_candidate(base, text, suggests)?)
             }
             Proposal::Quotes(edits) => self.at_quotes(edits, suggests)?,
-            Proposal::Selection { range, digest, text } => {
-                self.at_selection(Replacement::new(range, text), digest, suggests)?
+            Proposal::Selection { range, seen, text } => {
+                self.at_selection(Replacement::new(range, text), seen, suggests)?
             }
             Proposal::Capture { base, text } => self.merge_clean(base, text, false)?,
             Proposal::Restore(text) => self.turning_into(text),
@@ -84,11 +87,25 @@ impl Document {
         let around = Range::new(from.saturating_sub(1), since.base_len.min(to + 1));
         let is_untouched = self.clean_slice(since.locate(around)?) == text::slice(&then, around)
             || self.slice(since.locate(around)?) == text::slice(&then, around);
-        let changes = if is_untouched && located.len() == change.range.len() {
+        let still_suits = || {
+            let [was, now] = [(&then, change.range), (self.text(), located)].map(|(text, range)| {
+                let far = range.widened(Neighbours::REACH);
+                let sides = [
+                    Range::new(far.from, range.from),
+                    range,
+                    Range::new(range.to, far.to.min(text.len_chars())),
+                ];
+                let [before, own, after] = sides.map(|it| text::slice(text, it));
+                Neighbours::of(&before, &own, &after)
+            });
+            was.suit(&now, &self.slice(located), &change.text)
+        };
+        let changes = if is_untouched && still_suits() && located.len() == change.range.len() {
             direct
         } else {
             let then = String::from(then);
-            self.merge_marked(&then, &Op::replacing(since.base_len, [&change]).applied_to(&then), suggests)?
+            let text = Op::replacing(since.base_len, [&change]).applied_to(&then);
+            self.merge_marked(base, [&then, &text], suggests)?
         };
         let fenced = |position: usize| {
             self.clean().outline().fences.iter().any(|fence| {
@@ -120,16 +137,27 @@ impl Document {
     fn at_selection(
         &self,
         change: Replacement,
-        digest: Option<&str>,
+        seen: Option<&Seen>,
         suggests: bool,
     ) -> Result<Changes, Refusal> {
         self.check_clear_of_suggestions(&vec![change.clone()].into())?;
-        if digest != Some(&text::digest(&self.slice(change.range))) {
-            let hint = "Write against the text as it now stands, addressing it with `edits`.";
-            return Err(self.conflict(change.range).hint(hint));
+        let (place, old) = (change.range, self.slice(change.range));
+        let hint = "Write against the text as it now stands, addressing it with `edits`.";
+        let (digest, neighbours) = match seen {
+            Some(Seen::InPlace { digest, neighbours }) => (Some(digest), Some(neighbours)),
+            Some(Seen::Digest(digest)) => (Some(digest), None),
+            None => (None, None),
+        };
+        if digest != Some(&text::digest(&old)) {
+            return Err(self.conflict(place).hint(hint));
         }
-        let placed = self.after_paragraph(change.range, &self.slice(change.range), &change.text);
-        let changes = placed.unwrap_or_else(|| vec![change]);
+        let is_beside_edit =
+            neighbours.is_some_and(|it| !it.suit(&self.neighbours(place), &old, &change.text));
+        let changes = self.after_paragraph(place, &old, &change.text).unwrap_or_else(|| vec![change]);
+        // New blocks that go further down do not mind what is beside the selection.
+        if is_beside_edit && changes.first().is_some_and(|first| place.contains(first.range)) {
+            return Err(self.conflict(whole_lines(self.text(), place)).hint(hint));
+        }
         Ok(self.narrow(changes, suggests))
     }
 

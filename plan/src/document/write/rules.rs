@@ -1,11 +1,17 @@
 //! What no agent may write.
 
+use std::cell::LazyCell;
+
 use super::{action::Write, changes::Changes};
 use crate::{
-    document::{locks::locked_lines, state::Document},
+    document::{
+        locks::locked_lines,
+        numbers::{Numbered, between_numbers, split_at_number},
+        state::Document,
+    },
     limits,
     refusal::{Code, Refusal},
-    text::{self, Range},
+    text::{self, Op, Range, Replacement},
 };
 
 impl Document {
@@ -16,9 +22,22 @@ impl Document {
         write.section.map_or(Ok(()), |section| self.check_within(section, changes))
     }
 
-    /// Locked lines may move, as long as they stay the same.
+    /// Locked lines may move and be renumbered, as long as their words stay the same.
     pub(super) fn check_locks(&self, changes: &Changes) -> Result<(), Refusal> {
-        let marks = if self.lock_count() > 0 { self.marks() } else { Vec::new() };
+        if self.lock_count() == 0 {
+            return Ok(());
+        }
+        let (marks, replacements) = (self.marks(), self.apart_from_locks(&changes.replacements));
+        let after = LazyCell::new(|| self.changed(&Op::replacing(self.len(), &changes.replacements)));
+        let moves_renumbered = |lines: Range| {
+            let first = Numbered::at(self.text(), lines.from).filter(|item| item.digits.to < lines.to);
+            first.and_then(|item| changes.moved(Range::sized(item.digits.to, 1))).is_some_and(|moved| {
+                let unnumbered = |text: &str| between_numbers(text).collect::<String>();
+                let locked = unnumbered(&self.slice(lines));
+                let there = after.lines_at(after.char_to_line(moved.from)).take(locked.split('\n').count());
+                unnumbered(&there.map(String::from).collect::<String>()).trim_end_matches('\n') == locked
+            })
+        };
         // A line break in proposed text does not end the line that is locked.
         let proposal_around = |position: usize| {
             let mark = marks.get(marks.partition_point(|mark| mark.layout.range.to <= position))?;
@@ -33,11 +52,31 @@ impl Document {
                 lines =
                     locked_lines(self.text(), Range::new(lines.from.min(mark.from), lines.to.max(mark.to)));
             }
-            if changes.moved(lines).is_none() {
-                lock.check(self.text(), lines, &changes.replacements)?;
+            if changes.moved(lines).is_none() && !moves_renumbered(lines) {
+                lock.check(self.text(), lines, &replacements)?;
             }
         }
         Ok(())
+    }
+
+    /// The same changes, with the new number of a locked item apart from what happens above it.
+    pub(super) fn apart_from_locks(&self, changes: &[Replacement]) -> Vec<Replacement> {
+        let mut locked: Vec<Range> =
+            self.locks().iter().map(|(_, it)| locked_lines(self.text(), *it)).collect();
+        locked.sort_unstable();
+        let (locked, mut stated) = (text::coalesce(locked), Vec::<Replacement>::new());
+        for (index, change) in changes.iter().enumerate() {
+            let is_free = |parts: &Vec<Replacement>| {
+                let follows = |a: &Replacement, b: &Replacement| a.range.to <= b.range.from;
+                stated.last().zip(parts.first()).is_none_or(|(a, b)| follows(a, b))
+                    && parts.last().zip(changes.get(index + 1)).is_none_or(|(a, b)| follows(a, b))
+            };
+            let parts = (change.range.overlaps_any(&locked).then(|| split_at_number(self.text(), change)))
+                .flatten()
+                .filter(is_free);
+            stated.extend(parts.unwrap_or_else(|| vec![change.clone()]));
+        }
+        stated
     }
 
     pub(super) fn check_clear_of_suggestions(&self, changes: &Changes) -> Result<(), Refusal> {

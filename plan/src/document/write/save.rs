@@ -120,7 +120,8 @@ impl Staged<'_> {
         }
         let changes = readable(self.clean().rope(), self.changes_into(&wanted));
         let marks = self.marks().into_iter().filter(|mark| !changes.iter().any(|it| self.proposes(mark, it)));
-        self.discard(&marks.map(|mark| mark.suggestion.id.clone()).collect(), SuggestionState::Withdrawn)?;
+        let stale = marks.map(|mark| mark.suggestion.id.clone()).collect();
+        self.discard(&self.suggestions().with_linked(&stale), SuggestionState::Withdrawn)?;
         self.advance();
         let is_contested = !changes.is_empty();
         Ok(Written { suggestions: self.propose(changes, saving.author)?, is_contested, ..Written::default() })

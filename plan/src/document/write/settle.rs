@@ -1,10 +1,10 @@
 //! Accepting and rejecting suggestions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{changes::Changes, staged::Staged};
 use crate::{
-    document::{state::Document, suggestions::Mark},
+    document::{outdated::Fit, state::Document, suggestions::Mark},
     error::CommandError,
     event::{Cause, DocumentEvent, Rejection},
     ids::Label,
@@ -20,18 +20,29 @@ const OUTDATED: &str = "The text that it changes had been rewritten.";
 impl Document {
     /// The text with all suggestions accepted, apart from the damaged and the outdated.
     pub(crate) fn all_accepted(&self) -> Op {
-        let settle = |mark: &Mark<'_>| self.accepting(mark, false).unwrap_or_else(|| discarding(mark));
-        Op::replacing(self.len(), &in_order(self.marks().iter().flat_map(settle).collect()))
+        let marks = self.marks();
+        let fits = self.fits(&marks);
+        let settle = |mark: &Mark<'_>| self.accepting(mark, &fits, false).unwrap_or_else(|| discarding(mark));
+        Op::replacing(self.len(), &in_order(marks.iter().flat_map(settle).collect()))
     }
 
     /// None if it is damaged or outdated. Where the old text is as it was, this only deletes, so that
     /// nothing is lost that someone is typing in either half.
-    fn accepting(&self, mark: &Mark<'_>, force: bool) -> Option<Vec<Replacement>> {
+    fn accepting(
+        &self,
+        mark: &Mark<'_>,
+        fits: &BTreeMap<Label, Fit>,
+        force: bool,
+    ) -> Option<Vec<Replacement>> {
         if mark.suggestion.is_damaged() {
             return None;
         }
         let (layout, (_, lead), new) = (&mark.layout, self.rewritten(mark), self.half(mark.layout.new));
-        let merged = self.merged(mark).or_else(|| force.then(|| new.clone()))?;
+        let merged = match fits.get(&mark.suggestion.id)? {
+            Fit::Gives(merged) => merged,
+            Fit::IsThere => "",
+            Fit::Outdated => force.then_some(&new)?,
+        };
         let mut changes: Vec<Replacement> = layout
             .markup
             .iter()
@@ -40,7 +51,7 @@ impl Document {
             .map(|it| Replacement::deletion(*it))
             .collect();
         let start = layout.new.map_or(layout.range.to, |new| new.from);
-        let words = diff::replacements(&new, &merged).into_iter();
+        let words = diff::replacements(&new, merged).into_iter();
         changes.extend(words.map(|word| Replacement::new(word.range.offset_by(start), word.text)));
         Some(changes)
     }
@@ -54,9 +65,10 @@ impl Document {
     fn rejection(&self, Mark { suggestion, layout }: &Mark<'_>, reason: Option<&str>) -> DocumentEvent {
         let [old, new] =
             [&suggestion.original, &self.half(layout.new)].map(|half| text::excerpt(half, REMINDER_CHARS));
-        DocumentEvent::Rejected(
-            Rejection { id: suggestion.id.clone(), old, new, reason: reason.map(Into::into) }.into(),
-        )
+        let (id, reason, clean) = (suggestion.id.clone(), reason.map(Into::into), self.clean());
+        let section = clean.section_at(layout.range.from);
+        let lines = Some(clean.lines(clean.to_clean(layout.range)));
+        DocumentEvent::Rejected(Rejection { id, old, new, reason, section, lines }.into())
     }
 }
 
@@ -77,6 +89,7 @@ fn in_order(mut changes: Vec<Replacement>) -> Vec<Replacement> {
 
 impl Staged<'_> {
     pub(super) fn accept(&mut self, ids: &BTreeSet<Label>, force: bool) -> Result<(), CommandError> {
+        let ids = &self.suggestions().with_linked(ids);
         let is_outdated = |id: &&Label| {
             self.suggestions().get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated)
         };
@@ -86,14 +99,16 @@ impl Staged<'_> {
         }
         self.take_in_leads(ids)?;
         let (mut changes, mut events, mut deleted_by_runs) = (Vec::new(), Vec::new(), Vec::new());
-        for mark @ Mark { suggestion, layout } in &self.open_marks(ids) {
+        let marks = self.open_marks(ids);
+        let fits = self.fits(&marks);
+        for mark @ Mark { suggestion, layout } in &marks {
             let id = suggestion.id.clone();
             if suggestion.is_damaged() {
                 let refusal =
                     Code::MarkupInText.because(format!("suggestion {id} is damaged, and cannot be accepted"));
                 return Err(refusal.hint("Discard it with `suggestion.reject`.").into());
             }
-            if let Some(accepting) = self.accepting(mark, force) {
+            if let Some(accepting) = self.accepting(mark, &fits, force) {
                 changes.extend(accepting);
                 deleted_by_runs.extend(layout.old.filter(|old| !old.is_empty()).zip(suggestion.run));
                 events.push(DocumentEvent::Settled(id, SuggestionState::Accepted));
@@ -105,14 +120,17 @@ impl Staged<'_> {
                 ]);
             }
         }
-        if !events.is_empty() {
-            self.edit(self.write.by, &in_order(changes).into(), Cause::Settled(deleted_by_runs))?;
+        let changes = Changes::from(in_order(changes));
+        if let Some(span) = changes.span() {
+            events.extend(self.beside_decision(span, ids));
+            self.edit(self.write.by, &changes, Cause::Settled(deleted_by_runs))?;
             self.emit(events);
         }
         Ok(())
     }
 
     pub(super) fn reject(&mut self, ids: &BTreeSet<Label>, reason: Option<&str>) -> Result<(), Refusal> {
+        let ids = &self.suggestions().with_linked(ids);
         self.take_in_leads(ids)?;
         self.note_rejections(ids, reason);
         self.discard(ids, SuggestionState::Rejected)
@@ -176,6 +194,7 @@ impl Staged<'_> {
     }
 
     pub(super) fn close_as_outdated(&mut self, ids: &BTreeSet<Label>) -> Result<(), Refusal> {
+        let ids = &self.suggestions().with_linked(ids);
         self.note_rejections(ids, Some(OUTDATED));
         self.discard(ids, SuggestionState::Outdated)?;
         self.advance();

@@ -32,9 +32,9 @@ impl Staged<'_> {
         self.check_delimiters_in_code(changes)?;
         let run = self.runs().open_of(write.by).map(|run| run.number);
         let (mut inserts, mut events, mut added) = (Vec::new(), Vec::new(), 0);
-        for (index, Replacement { range, text }) in
-            changes.iter().flat_map(|it| self.markable(it)).enumerate()
-        {
+        let marked: Vec<Replacement> = changes.iter().flat_map(|it| self.markable(it)).collect();
+        let moves = self.parts_of_moves(&marked);
+        for (index, Replacement { range, text }) in marked.into_iter().enumerate() {
             let id = id.cloned().filter(|_| index == 0).unwrap_or_else(|| self.fresh_suggestion_id(index));
             let kind = SuggestionKind::of(!range.is_empty(), !text.is_empty());
             let (open, close) = markup::brackets(kind);
@@ -63,6 +63,9 @@ impl Staged<'_> {
             events.push(DocumentEvent::Suggested(suggestion.into()));
             written.suggestions.push(id);
         }
+        let ids =
+            |parts: Vec<usize>| parts.into_iter().map(|index| written.suggestions[index].clone()).collect();
+        events.extend(moves.into_iter().map(|parts| DocumentEvent::Linked(ids(parts))));
         let accepted = || Op::replacing(self.len(), changes).applied_to(&self.marked());
         events.extend(run.map(|run| DocumentEvent::Run(run, self.effect(changes, accepted))));
         self.edit(write.by, &inserts.into(), Cause::Wrote(run))?;
@@ -138,7 +141,7 @@ impl Staged<'_> {
         if suggestion.actor.as_ref() != Some(self.write.by) {
             return Err(Code::Forbidden.because(format!("suggestion {id} is someone else's")));
         }
-        if suggestion.is_damaged() || text::digest(&self.half(layout.new)) != suggestion.proposed {
+        if !self.is_as_proposed(&mark) {
             let conflict = self.conflict(layout.new.unwrap_or(layout.range));
             return Err(conflict.hint("The person is editing this suggestion; leave it to them."));
         }
@@ -148,9 +151,14 @@ impl Staged<'_> {
                 conflict.hint("Withdraw this suggestion, and write against the text as it now stands.")
             );
         }
+        if text.is_some() && suggestion.is_linked() {
+            return Err(Code::InvalidInput
+                .because(format!("suggestion {id} is a part of a move"))
+                .hint("Withdraw it, which withdraws the whole move, and suggest anew."));
+        }
         let old = self.half(layout.old);
         let range = Range::sized(layout.range.from, old.chars().count());
-        self.discard(&[id.clone()].into(), SuggestionState::Withdrawn)?;
+        self.discard(&self.suggestions().with_linked(&[id.clone()].into()), SuggestionState::Withdrawn)?;
         let Some(text) = text.filter(|text| *text != old) else { return Ok(Written::default()) };
         self.advance();
         let changes = Changes::from(vec![Replacement::new(range, text)]);

@@ -78,14 +78,13 @@ impl Document {
         }
         let texts = self.texts_at(steps.iter().flat_map(|step| step.revisions()).collect())?;
         let is_known = |id: &str| self.suggestions().knows(id);
-        let clean = |revision| markup::without_marks(&String::from(&texts[&revision]), is_known);
+        let marked = |revision| self.undamaged(revision, &texts[&revision]);
+        let clean = |revision| marked(revision).map(|text| markup::without_marks(&text, is_known));
         let (mut text, mut kept) = (self.clean().text().to_owned(), Vec::new());
         for step in steps {
             let [after, before] = match *step {
-                Step::Between { after, before } => [clean(after), clean(before)],
-                Step::Accepted(before) => {
-                    self.around_acceptance(run, before.next(), &String::from(&texts[&before]))
-                }
+                Step::Between { after, before } => [clean(after)?, clean(before)?],
+                Step::Accepted(before) => self.around_acceptance(run, before.next(), &marked(before)?),
             };
             let merge = merge(&after, &text, &before);
             for Range { from, to } in merge.conflicts.iter().take(MOST_KEPT).map(|conflict| conflict.current)
@@ -142,11 +141,16 @@ impl Staged<'_> {
             let (text, kept) = self.reverted(&run, &self.steps_of(&run))?;
             self.discard(&pending, SuggestionState::Rejected)?;
             self.advance();
+            let mut displaced: Vec<Label> =
+                self.marks().iter().map(|mark| mark.suggestion.id.clone()).collect();
             let changes = self.overriding(&text)?;
+            displaced.retain(|id| self.mark(id).is_err());
+            let displaced = (!displaced.is_empty()).then_some(RunChange::Displaced(displaced));
             let reverted = RunChange::Reverted { changes: changes.replacements.len() + pending.len(), kept };
             // The edit is made even if it changes nothing: it marks where a redo starts from.
             self.edit(self.write.by, &changes, Cause::Undid(vec![run.number]))?;
-            self.emit([reverted, RunChange::Undone].map(|change| DocumentEvent::Run(run.number, change)));
+            let told = displaced.into_iter().chain([reverted, RunChange::Undone]);
+            self.emit(told.map(|change| DocumentEvent::Run(run.number, change)));
         }
         Ok(())
     }
@@ -164,11 +168,18 @@ impl Staged<'_> {
             self.edit(&run.actor, &changes, Cause::Wrote(Some(number)))?;
         }
         let closed: BTreeSet<Label> = self.suggestions().undone_of(number).map(|it| it.id.clone()).collect();
-        let reopened = match self.reopen(&closed) {
-            Ok(()) => closed.len(),
-            Err(CommandError::Refused(_)) => 0,
-            Err(other) => return Err(other),
+        let is_outdated = |id: &Label| {
+            self.suggestions().get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated)
         };
+        let displaced: BTreeSet<Label> = run.displaced.into_iter().filter(is_outdated).collect();
+        let mut reopened = 0;
+        for ids in [displaced, closed] {
+            match self.reopen(&ids) {
+                Ok(()) => reopened += ids.len(),
+                Err(CommandError::Refused(_)) => {}
+                Err(other) => return Err(other),
+            }
+        }
         let reverted = RunChange::Reverted { changes: changes.replacements.len() + reopened, kept };
         self.emit([reverted, RunChange::Redone].map(|change| DocumentEvent::Run(number, change)));
         Ok(())

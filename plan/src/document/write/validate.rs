@@ -1,13 +1,13 @@
 //! What a rewritten plan must not newly break.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use serde::Serialize;
 
 use crate::{
     document::markup,
     refusal::{Code, Refusal},
-    text::{CodePoints, markdown::Outline},
+    text::{CodePoints, Mapping, Op, Range, diff, markdown::Outline},
 };
 
 #[derive(Serialize)]
@@ -91,6 +91,27 @@ pub fn check_marks_kept(base: &str, text: &str, is_suggestion: impl Fn(&str) -> 
         .because(format!("the document changes, repeats or drops suggestion {id}"))
         .hint("Keep each pending suggestion exactly as `planseat read` prints it.")
         .with("id", id))
+}
+
+/// A rewritten plan leaves the broken markup of its base as it was. Gives both texts without it.
+pub fn without_damage<'a>(
+    base: &'a str,
+    text: &'a str,
+    damaged: &[Range],
+) -> Result<[Cow<'a, str>; 2], Refusal> {
+    if damaged.is_empty() {
+        return Ok([base, text].map(Cow::from));
+    }
+    let changes = diff::replacements(base, text);
+    if changes.iter().any(|change| change.range.overlaps_any(damaged)) {
+        return Err(Code::MarkupInText
+            .because("the document changes or moves the markup of a damaged suggestion")
+            .hint("Keep it exactly as `planseat read` prints it, until the person has discarded it."));
+    }
+    let op = Op::replacing(base.chars().count(), &changes);
+    let old = Op::deleting(op.base_len(), damaged.iter().copied()).applied_to(base);
+    let new = Op::deleting(op.target_len(), Mapping::of(&op).pieces(damaged)).applied_to(text);
+    Ok([old, new].map(Cow::from))
 }
 
 /// Whether `after` has more CriticMarkup outside code than `before`, or more copies of a real

@@ -210,7 +210,7 @@ fn the_reason_for_a_rejection_reaches_the_page_and_comes_with_the_approval() {
     assert_eq!(approval["kind"], "plan.approved");
     assert_eq!(
         approval["rejections"],
-        json!([{ "id": id, "old": "Redis", "new": "NATS", "reason": "We run no NATS" }])
+        json!([{ "id": id, "section": "Retry queue", "lines": [3, 3], "old": "Redis", "new": "NATS", "reason": "We run no NATS" }])
     );
 }
 

@@ -46,7 +46,13 @@ impl Channel {
                 .because("the text is empty, and would delete the whole plan")
                 .hint("Pass the whole new text, with --file or on standard input."));
         }
-        let call = Call::Capture(Capture { text: draft.text, title: draft.source.title, parent, splice });
+        let call = Call::Capture(Capture {
+            text: draft.text,
+            title: draft.source.title,
+            path: draft.source.path,
+            parent,
+            splice,
+        });
         let version =
             input::lenient(self.call_without_seat(&authorization, &agent, call).await?.into_json())?;
         Ok(Captured {

@@ -28,14 +28,14 @@ impl ServerArg {
 
 #[derive(Args)]
 pub struct SeatArg {
-    /// The seat's handle; by default the only live one in this folder [env: PLANSEAT_HANDLE]
+    /// The seat's handle, or the plan's file; by default the only live seat in this folder or working tree [env: PLANSEAT_HANDLE]
     #[arg(long, value_name = "PATH")]
     pub handle: Option<PathBuf>,
 }
 
 impl SeatArg {
     pub fn find(&self) -> Result<SeatClient, Refusal> {
-        SeatClient::find(self.handle.as_deref())
+        SeatClient::find(&Home::find()?, self.handle.as_deref())
     }
 }
 

@@ -1,10 +1,14 @@
 //! The command line.
 
-use clap::{Parser, Subcommand, error::ErrorKind};
+use std::ffi::OsString;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 use planseat_plan::{Code, Refusal};
+use planseat_seat::channel::names_file;
 
 use crate::{
-    completions, export, hook, mcp, models, review, serve, setup, start, status, tasks, team, verbs,
+    completions, export, help, hook, mcp, models, open, review, serve, setup, start, status, tasks, team,
+    verbs,
 };
 
 /// Edit a markdown plan live with a coding agent.
@@ -14,7 +18,10 @@ use crate::{
     version,
     after_help = "\
 Example:
-  planseat start --file plan.md --detach
+  planseat plan.md
+
+Example, for an agent:
+  planseat start --file plan.md --sync
   planseat signals
   planseat respond --input '{\"request\":\"q1\",\"text\":\"Done.\",\"replace\":\"Retry with backoff\"}' --next"
 )]
@@ -25,6 +32,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    Open(open::OpenArgs),
     Start(start::StartArgs),
     #[command(flatten)]
     Verb(verbs::VerbArgs),
@@ -43,6 +51,23 @@ pub enum Command {
     Team(team::TeamArgs),
 }
 
+/// None if there are no arguments. A file's name in place of a command stands for `open`.
+pub fn parse(mut arguments: Vec<OsString>) -> Result<Option<Command>, clap::Error> {
+    if arguments.len() < 2 {
+        return Ok(None);
+    }
+    let program = Cli::command();
+    let first = arguments[1..].iter().map(|word| word.to_string_lossy()).find(|word| !word.starts_with('-'));
+    if first
+        .is_some_and(|word| word != "help" && program.find_subcommand(&*word).is_none() && names_file(&word))
+    {
+        arguments.insert(1, "open".into());
+    }
+    let is_general = arguments[1] == "help" || arguments[1].as_encoded_bytes().starts_with(b"-");
+    let program = if is_general { help::grouped(program) } else { program };
+    Ok(Some(Cli::from_arg_matches(&program.try_get_matches_from(arguments)?)?.command))
+}
+
 /// Prints help or the version; anything else is bad usage.
 pub fn explain(error: &clap::Error) -> Result<(), Refusal> {
     match error.kind() {
@@ -56,8 +81,9 @@ pub fn explain(error: &clap::Error) -> Result<(), Refusal> {
         _ => {
             let text = error.to_string();
             let (cause, advice) = text.split_once("\n\n").unwrap_or((&text, "Add --help for the usage."));
+            let advice = advice.replace("\n\nUsage:", ". Usage:").replace("\n\n", ". ");
             let line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-            Err(Code::InvalidInput.because(line(cause.trim_start_matches("error: "))).hint(line(advice)))
+            Err(Code::InvalidInput.because(line(cause.trim_start_matches("error: "))).hint(line(&advice)))
         }
     }
 }

@@ -1,20 +1,24 @@
 //! `planseat export`
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use clap::{Args, builder::TypedValueParser};
 use planseat_plan::{
-    Refusal, text,
+    Code, Refusal, text,
     wire::{Call, Export, Exported, Pending},
 };
-use planseat_seat::{Home, Verb, channel::ChannelClient, file};
+use planseat_seat::{Home, Verb, file, registry::FileEntry, sync};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     args::{SeatArg, ServerArg},
     output,
+    review::Plans,
 };
 
 /// Print the plan's text, with the draft's own encoding and line endings
@@ -30,7 +34,7 @@ pub struct ExportArgs {
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ExportOptions {
-    /// Export this plan, with no seat
+    /// Export this plan, named by its id or file, with no seat
     #[arg(long, value_name = "ID")]
     artifact: Option<String>,
     #[command(flatten)]
@@ -53,42 +57,63 @@ fn pending_parser() -> impl TypedValueParser<Value = Pending> {
 }
 
 impl ExportOptions {
-    /// From the channel if it names an artifact, or else from the seat.
-    pub async fn fetch<F>(&self, from_seat: impl FnOnce(Verb) -> F) -> Result<Exported, Refusal>
+    /// From the channel if it names an artifact, or else from the seat. `overwrites` is for the channel to judge.
+    pub async fn fetch<F>(
+        &self,
+        overwrites: Option<String>,
+        from_seat: impl FnOnce(Verb) -> F,
+    ) -> Result<Exported, Refusal>
     where
         F: Future<Output = Result<Exported, Refusal>>,
     {
-        let call = request(self.pending, self.out.as_deref(), self.force);
-        let Some(artifact) = &self.artifact else { return from_seat(Verb::Call(call)).await };
-        let path = ChannelClient::plan_path(artifact, "/call")?;
-        self.server.reach(&Home::find()?).await?.post(&path, &call).await
+        let call = Call::Export(Export { pending: self.pending, overwrites });
+        let Some(name) = &self.artifact else { return from_seat(Verb::Call(call)).await };
+        let plans = Plans::reach(&self.server).await?;
+        plans.call(&plans.in_step(name).await?, call).await
+    }
+
+    pub async fn save<F>(&self, path: &Path, from_seat: impl FnOnce(Verb) -> F) -> Result<Value, Refusal>
+    where
+        F: Future<Output = Result<Exported, Refusal>>,
+    {
+        let (home, real) = (Home::find()?, file::real_path(path));
+        let synced = FileEntry::of(&home, &real).filter(|entry| entry.is_synced);
+        if let Some(entry) = &synced {
+            if self.pending != Pending::Reject {
+                let message = format!("{} is synced with its plan, and holds no suggestions", path.display());
+                return Err(Code::FileExists.because(message).hint("Choose another path."));
+            }
+            sync::resume(&home, &self.server.reach(&home).await?, &real, &entry.artifact).await;
+        }
+        let held = if file::is_stream(path) { None } else { file::read_if_any(path)? };
+        // A file that is not even text is certainly not a copy of the plan.
+        let digest = |bytes: &Vec<u8>| {
+            text::decode("", bytes).map(|(held, _)| text::digest(&held)).unwrap_or_default()
+        };
+        let overwrites = held.as_ref().filter(|bytes| !bytes.is_empty()).map(digest);
+        let Exported { text, format, revision } =
+            self.fetch(overwrites.clone().filter(|_| !self.force), from_seat).await?;
+        let mut result = json!({ "ok": true, "out": path.to_string_lossy(), "revision": revision });
+        if synced.is_some() && overwrites == Some(text::digest(&text)) {
+            result["synced"] = json!(true);
+        } else if file::is_stream(path) {
+            fs::write(path, format.encode(text)).map_err(|error| file::failed("write", path, &error))?;
+        } else {
+            file::replace(path, held.as_deref(), &format.encode(text))?;
+        }
+        Ok(result)
     }
 }
 
 pub async fn run(ExportArgs { seat, mut options }: ExportArgs) -> Result<(), Refusal> {
     // Here `-` is standard output.
     options.out.take_if(|path| path.as_os_str() == file::STDIN);
-    let exported = options.fetch(|verb| async move { seat.find()?.perform(&verb).await }).await?;
+    let from_seat = |verb| async move { seat.find()?.perform(&verb).await };
     match &options.out {
-        Some(path) => output::line(&save(exported, path)?),
-        None => output::bytes(&exported.format.encode(exported.text)),
+        Some(path) => output::line(&options.save(path, from_seat).await?),
+        None => {
+            let exported = options.fetch(None, from_seat).await?;
+            output::bytes(&exported.format.encode(exported.text))
+        }
     }
-}
-
-/// Tells the channel what the export would overwrite, for it to judge.
-pub fn request(pending: Pending, out: Option<&Path>, force: bool) -> Call {
-    let occupied =
-        out.filter(|path| !force && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0));
-    // A file that is not even text is certainly not a copy of the plan.
-    let overwrites =
-        occupied.map(|path| file::read_text(path).map(|(held, _)| text::digest(&held)).unwrap_or_default());
-    Call::Export(Export { pending, overwrites })
-}
-
-pub fn save(
-    Exported { text, format, revision }: Exported,
-    path: &Path,
-) -> Result<serde_json::Value, Refusal> {
-    file::replace(path, &format.encode(text))?;
-    Ok(json!({ "ok": true, "out": path.to_string_lossy(), "revision": revision }))
 }

@@ -1,13 +1,22 @@
 //! `planseat hook claude-code`: leaving plan mode opens the plan here, and waits for the person.
 
-use std::{io::Write, path::PathBuf, time::Duration};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::Args;
 use planseat_plan::{
     Code, Refusal, has_keep_marker, input, text,
     wire::{Call, CaptureRequest, Captured, Declined, Feedback, PlanList, PlanState, Shown},
 };
-use planseat_seat::{browser, draft_of, file};
+use planseat_seat::{
+    SeatClient, Start, Started, browser, draft_of,
+    file::{self, Original},
+    registry::{FileEntry, SeatEntry},
+    sync,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -74,12 +83,15 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
         (None, None) => return Err(Code::InvalidInput.because("the hook's event holds no plan")),
     };
     let _ = cwd.map(std::env::set_current_dir);
-    let mut draft = draft_of(sent.clone())?;
-    draft.source.key = Some(format!("claude-code:{session_id}"));
-
     let plans = Plans::reach(server).await?;
+    let synced = open_plan_file(&plans, server, path.as_deref(), &sent).await?;
+    let mut draft = draft_of(sent.clone())?;
+    match synced.as_ref().and_then(|started| started.file.as_ref()) {
+        Some(file) => draft.source.path = Some(file.path.clone()),
+        None => draft.source.key = Some(format!("claude-code:{session_id}")),
+    }
     let request = CaptureRequest {
-        artifact: None,
+        artifact: synced.as_ref().map(|started| started.artifact.clone()),
         draft,
         parent: None,
         splice: has_keep_marker(&sent),
@@ -98,14 +110,17 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     };
     let url = format!("{}{page}", plans.channel.url);
     let _ = writeln!(std::io::stderr(), "Review the plan at {url}");
-    if created && browser::is_wanted() {
+    if (created || synced.as_ref().is_some_and(|started| !started.arrival.resumed)) && browser::is_wanted() {
         browser::open(&plans.home, &artifact, &url);
     }
 
     let (plans, feedback) = verdict(&artifact, server).await?;
+    SeatClient::sync_plan(&plans.home, &artifact).await;
     if feedback.state == PlanState::Draft {
         // In this order, since the harness may be gone.
-        tell(&json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback) }))?;
+        tell(
+            &json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback, synced.as_ref()) }),
+        )?;
         Unconfirmed { plans, artifact, printed: feedback.printed }.confirm().await;
         return Ok(());
     }
@@ -116,6 +131,7 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     // By its name, since the plan may have been reopened and edited by now.
     let Shown { content: mut approved, .. } =
         plans.call(&artifact, Call::Show(Some(feedback.version))).await?;
+    let plain = approved.clone();
     // An approval can carry words to the agent only inside the plan.
     approved.extend(feedback.approval_note.map(|note| format!("\n\n## Note from the approver\n\n{note}\n")));
     let reasons: String =
@@ -123,14 +139,45 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     approved
         .extend((!reasons.is_empty()).then(|| format!("\n\n## Suggestions that were rejected\n\n{reasons}")));
     // The agent may read its plan file again. One that it has changed since is left alone.
-    if let Some((path, Ok((held, format)))) = path.as_ref().map(|path| (path, file::read_text(path)))
-        && held == sent
-        && held != approved
+    if let Some((path, Ok(held))) = path.as_ref().map(|path| (path, Original::read(path)))
+        && [&sent, &plain].contains(&&held.text)
+        && held.text != approved
     {
-        let _ = file::replace(path, &format.encode(approved.clone()));
+        // What is added for the agent is no amendment to the plan.
+        for (seat, _) in SeatEntry::live_at(&plans.home, &artifact).iter().filter(|(seat, _)| seat.for_person)
+        {
+            SeatClient::stop(&seat.handle).await;
+        }
+        let _ = held.replace(path, approved.clone());
     }
     tool_input["plan"] = json!(approved);
     tell(&json!({ "behavior": "allow", "updatedInput": tool_input }))
+}
+
+/// Syncs the harness's plan file, if that is where the plan is. A plan that was approved is followed by a new one.
+async fn open_plan_file(
+    plans: &Plans,
+    server: &ServerArg,
+    path: Option<&Path>,
+    sent: &str,
+) -> Result<Option<Started>, Refusal> {
+    let is_synced =
+        |path: &Path| FileEntry::of(&plans.home, &file::real_path(path)).is_some_and(|it| it.is_synced);
+    let holds_plan = |path: &&Path| {
+        sync::is_markdown(path) && Original::read(path).is_ok_and(|held| held.text == sent || is_synced(path))
+    };
+    let Some(path) = path.filter(holds_plan) else { return Ok(None) };
+    let start = Start {
+        file: Some(path.into()),
+        server: server.server.clone(),
+        for_person: true,
+        ..Start::default()
+    };
+    let started = sync::open(&plans.home, &start).await?;
+    Ok(Some(match plans.find(&started.artifact).await?.summary.state {
+        PlanState::Draft => started,
+        PlanState::Approved => sync::open(&plans.home, &Start { new: true, ..start }).await?,
+    }))
 }
 
 /// Waits until the plan is approved, or a request waits for the agent.
@@ -166,7 +213,13 @@ async fn verdict(artifact: &str, server: &ServerArg) -> Result<(Plans, Feedback)
     }
 }
 
-fn denial(plans: &Plans, artifact: &str, feedback: &Feedback) -> String {
+fn denial(plans: &Plans, artifact: &str, feedback: &Feedback, synced: Option<&Started>) -> String {
+    let how_to_revise = match synced.and_then(|started| started.file.as_ref()) {
+        Some(file) => {
+            format!("{} has the person's edits, so read it again before you change it.\n", file.path)
+        }
+        None => keep_markers(feedback),
+    };
     format!(
         "{}## Next\n\n{}The plan is not approved yet. Revise it to answer every point, and leave plan mode again: your next \
          plan continues this one, merged with the person's edits.\n{}\
@@ -174,7 +227,7 @@ fn denial(plans: &Plans, artifact: &str, feedback: &Feedback) -> String {
          To work on it live with the person instead, join it, and then run `signals`: {}\n",
         feedback.report(artifact),
         how_to_answer(plans, artifact, feedback),
-        keep_markers(feedback),
+        how_to_revise,
         plans.command(&["show", artifact]),
         plans.command(&["revise", artifact]),
         plans.command(&["start", "--artifact", artifact, "--agent", AGENT, "--detach", "--no-open"]),

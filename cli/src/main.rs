@@ -4,9 +4,11 @@ mod args;
 mod command;
 mod completions;
 mod export;
+mod help;
 mod hook;
 mod mcp;
 mod models;
+mod open;
 mod output;
 mod review;
 mod serve;
@@ -19,13 +21,14 @@ mod verbs;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use command::{Cli, Command};
 use planseat_plan::{Code, Refusal};
 
 fn main() -> ExitCode {
-    let outcome = match Cli::try_parse() {
-        Ok(cli) => run(cli.command),
+    let outcome = match command::parse(std::env::args_os().collect()) {
+        Ok(Some(command)) => run(command),
+        Ok(None) => output::prose(help::SHORT),
         Err(usage) => command::explain(&usage),
     };
     outcome.map_or_else(|refusal| output::fail(&refusal), |()| ExitCode::SUCCESS)
@@ -51,6 +54,7 @@ fn run(command: Command) -> Result<(), Refusal> {
     })?;
     let outcome = runtime.block_on(async {
         match command {
+            Command::Open(open) => open::run(open).await,
             Command::Start(start) => start::run(start).await,
             Command::Verb(verb) => verbs::run(verb).await,
             Command::Export(export) => export::run(export).await,

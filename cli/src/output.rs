@@ -43,9 +43,30 @@ pub fn report(json: bool, facts: &impl Serialize, text: &str) -> Result<(), Refu
     if json { line(facts) } else { prose(text) }
 }
 
+/// Words for a person, beside what a program may read on standard output.
+pub fn remark(text: &str) {
+    if !text.is_empty() {
+        let _ = writeln!(io::stderr(), "{}", harmless(text));
+    }
+}
+
+/// Sentences on a terminal, and otherwise JSON.
 pub fn fail(refusal: &Refusal) -> ExitCode {
-    let _ = writeln!(io::stderr(), "{}", serde_json::json!(Failure { error: refusal.clone() }));
+    if io::stderr().is_terminal() && !std::env::args_os().any(|argument| argument == "--json") {
+        remark(&sentences(refusal));
+    } else {
+        let _ = writeln!(io::stderr(), "{}", serde_json::json!(Failure { error: refusal.clone() }));
+    }
     refusal.code.exit_status().into()
+}
+
+fn sentences(Refusal { message, hint, details, .. }: &Refusal) -> String {
+    let end = if message.ends_with(['.', '?', '\n']) { "" } else { "." };
+    let facts = details.iter().map(|(name, value)| match value.as_str() {
+        Some(text) => format!("\n  {name}: {text}"),
+        None => format!("\n  {name}: {value}"),
+    });
+    format!("Error: {message}{end}{}\n{hint}", facts.collect::<String>())
 }
 
 /// Piped, the text exactly. A terminal gets no control characters, which a plan could use to drive it.

@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::Stdio, time::Duration};
 
 use clap::Args;
 use planseat_plan::{Code, Refusal};
-use planseat_seat::{Home, Seat, Start, browser, channel, file, platform};
+use planseat_seat::{Home, Seat, SeatClient, Start, Started, Verb, browser, channel, file, platform, sync};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
@@ -14,18 +14,23 @@ use crate::{args::ServerArg, output};
 const UNREAD_LINES: usize = 1_024;
 /// How long the last answers and lines get to leave.
 const FLUSH_DELAY: Duration = Duration::from_millis(20);
+/// How long the last changes get to reach a synced plan's file.
+const LAST_SYNC: Duration = Duration::from_secs(1);
 
 /// Open a plan, seat an agent at it, and print the page's URL
 #[derive(Args)]
-#[command(after_help = "Example:\n  planseat start --file plan.md --agent Claude --detach")]
+#[command(after_help = "Example:\n  planseat start --file plan.md --sync --agent Claude")]
 pub struct StartArgs {
-    /// The markdown file to start from, or - for standard input. It is read once and never written
+    /// The plan's markdown file, or - for standard input. Without --sync it is read once
     #[arg(long, value_name = "PATH", required_unless_present = "artifact")]
     file: Option<PathBuf>,
-    /// Where to put the seat's handle [default: plan.collab.json beside plan.md]
+    /// Keep the file and the plan in step, both ways. Implies --detach, and can be repeated
+    #[arg(long, requires = "file")]
+    sync: bool,
+    /// Where to put the seat's handle [default without --sync: plan.collab.json beside plan.md]
     #[arg(long, value_name = "PATH")]
     handle: Option<PathBuf>,
-    /// Join this existing plan
+    /// Join this existing plan, named by its id or its file
     #[arg(long, value_name = "ID")]
     artifact: Option<String>,
     /// The agent's name, as the person sees it
@@ -54,13 +59,16 @@ pub struct StartArgs {
     /// This process is the one that --detach leaves running
     #[arg(long, hide = true)]
     background: bool,
+    /// This seat is the one that `planseat FILE` leaves running
+    #[arg(long, hide = true)]
+    for_person: bool,
 }
 
 pub async fn run(args: StartArgs) -> Result<(), Refusal> {
     let home = Home::find()?;
     if args.background {
         platform::detach();
-    } else if args.detach {
+    } else if args.detach && !args.sync {
         let mut seat = tokio::process::Command::new(home.program());
         let reads_stdin = args.file.as_deref().is_some_and(file::is_stream);
         seat.args(std::env::args_os().skip(1)).stdin(if reads_stdin {
@@ -81,33 +89,52 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         new,
         server: ServerArg { server },
         allow,
+        sync,
+        for_person,
         ..
     } = args;
+    let start = Start { file, sync, handle, artifact, agent, model, planner, new, server, allow, for_person };
+    if sync {
+        let started = open_synced(&home, &start, args.no_open).await?;
+        return output::line(&started);
+    }
     let (events, lines) = mpsc::channel(UNREAD_LINES);
-    let seat = Seat::start(
-        &home,
-        Start { file, handle, artifact, agent, model, planner, new, server, allow },
-        events,
-    )
-    .await?;
+    let seat = Seat::start(&home, start, events).await?;
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
-    let printed = print_in_background(serde_json::json!(seat.started), lines);
+    let started = seat.started();
+    let printed = print_in_background(serde_json::json!(started), lines);
     let open_browser = async {
         if printed.await.is_ok() && !args.no_open && browser::is_wanted() {
-            browser::open(&home, &seat.started.artifact, &seat.started.url);
+            browser::open(&home, &started.artifact, &started.url);
         }
         std::future::pending().await
     };
     let outcome = tokio::select! {
         outcome = seat.ended() => outcome,
-        () = interrupted => Ok(()),
+        () = interrupted => {
+            let _ = tokio::time::timeout(LAST_SYNC, seat.flush()).await;
+            Ok(())
+        }
         () = seat.forgotten(), if args.detach => Ok(()),
         never = open_browser => never,
     };
     seat.leave();
     tokio::time::sleep(FLUSH_DELAY).await;
     outcome
+}
+
+/// An agent may repeat this at every turn, so it opens no second page.
+pub async fn open_synced(home: &Home, start: &Start, no_open: bool) -> Result<Started, Refusal> {
+    let started = sync::open(home, start).await?;
+    let is_page_open = async |handle| {
+        let status: Value = SeatClient::at(handle).ok()?.perform(&Verb::Status).await.ok()?;
+        status["page_open"].as_bool()
+    };
+    if !no_open && browser::is_wanted() && is_page_open(&started.handle).await != Some(true) {
+        browser::open(home, &started.artifact, &started.url);
+    }
+    Ok(started)
 }
 
 /// A thread of its own, so that a full or closed stdout never stalls the seat. Tells when the first

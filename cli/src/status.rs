@@ -1,6 +1,7 @@
 //! `planseat status`: the channel, its seats, and what waits for whom.
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -11,8 +12,10 @@ use planseat_plan::{
     wire::{Attendance, Attendee, PlanState, Summary},
 };
 use planseat_seat::{
-    Handle, Home, SeatClient, Verb,
+    FileReport, Handle, Home, SeatClient, Verb,
     channel::{Announcement, Server},
+    file,
+    registry::SeatEntry,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -55,9 +58,11 @@ struct Channel {
 #[derive(Serialize)]
 struct Seat {
     artifact: String,
-    /// Known for seats in this folder or this process.
+    /// Known for seats in this folder or this process, and for those that sync a file.
     handle: Option<PathBuf>,
-    /// None while the seat is cut off from the channel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<FileReport>,
+    /// None while the seat is cut off from the channel, or only syncs a file.
     #[serde(flatten)]
     attendee: Option<Attendee>,
 }
@@ -85,6 +90,7 @@ impl Status {
                 .map(|own| Ok::<_, Refusal>((own.client()?, Some(own.pid))))
                 .transpose()?,
         };
+        let synced: Vec<_> = SeatEntry::live(home).into_iter().filter(|(seat, _)| seat.is_synced).collect();
         if let Some((channel, pid)) = channel {
             let silent = |_| {
                 Code::NoChannel
@@ -93,14 +99,17 @@ impl Status {
             };
             let plans: Vec<Attendance> =
                 timeout(CHANNEL_WITHIN, channel.get("/api/status")).await.map_err(silent)??;
-            plans.into_iter().for_each(|plan| status.add_plan(plan));
+            for plan in plans {
+                let is_synced = synced.iter().any(|(_, handle)| handle.artifact == plan.artifact);
+                status.add_plan(plan, is_synced);
+            }
             status.channel = Some(Channel { url: channel.url, pid });
         }
-        for path in
-            handles.into_iter().chain(Handle::all_in(Path::new(".")).into_iter().map(|(path, _)| path))
-        {
+        let here = Handle::all_in(&file::real_path(Path::new("."))).into_iter().map(|(path, _)| path);
+        let synced = synced.into_iter().map(|(seat, _)| seat.handle);
+        for path in handles.into_iter().chain(here).chain(synced).collect::<BTreeSet<_>>() {
             // A seat may end at any moment, and that is no failure of this command.
-            if let Ok(seat) = SeatClient::find(Some(&path))
+            if let Ok(seat) = SeatClient::at(&path)
                 && let Ok(Ok(own_account)) = timeout(SEAT_WITHIN, seat.perform::<Value>(&Verb::Status)).await
             {
                 status.add_handle(&seat.handle().artifact, &own_account);
@@ -109,25 +118,31 @@ impl Status {
         Ok(status)
     }
 
-    fn add_plan(&mut self, Attendance { artifact, summary, page_open, seats }: Attendance) {
-        if seats.is_empty() && !page_open && summary.for_person + summary.for_agent == 0 {
+    fn add_plan(&mut self, Attendance { artifact, summary, page_open, seats }: Attendance, is_synced: bool) {
+        if seats.is_empty() && !is_synced && !page_open && summary.for_person + summary.for_agent == 0 {
             self.other_plans += 1;
             return;
         }
-        let seat = |attendee| Seat { artifact: artifact.clone(), handle: None, attendee: Some(attendee) };
+        let seat = |attendee| Seat {
+            artifact: artifact.clone(),
+            handle: None,
+            file: None,
+            attendee: Some(attendee),
+        };
         self.seats.extend(seats.into_iter().map(seat));
         self.plans.push(Plan { artifact, page_open, summary });
     }
 
     fn add_handle(&mut self, artifact: &str, own_account: &Value) {
         let handle = own_account["handle"].as_str().map(PathBuf::from);
+        let file = serde_json::from_value(own_account["file"].clone()).ok();
         let is_it = |seat: &&mut Seat| match &seat.attendee {
             Some(attendee) => seat.artifact == artifact && json!(attendee.actor) == own_account["actor"],
             None => seat.handle == handle,
         };
         match self.seats.iter_mut().find(is_it) {
-            Some(seat) => seat.handle = handle,
-            None => self.seats.push(Seat { artifact: artifact.into(), handle, attendee: None }),
+            Some(seat) => (seat.handle, seat.file) = (handle, file),
+            None => self.seats.push(Seat { artifact: artifact.into(), handle, file, attendee: None }),
         }
     }
 
@@ -141,7 +156,19 @@ impl Status {
             let state = if summary.state == PlanState::Approved { "approved" } else { "draft" };
             let page = if *page_open { "page open" } else { "no page open" };
             lines.push(format!("\n{artifact}  {} ({state}, {page})", summary.title));
-            lines.extend(summary.path.iter().map(|path| format!("  From {path}")));
+            let file = self
+                .seats
+                .iter()
+                .filter(|seat| seat.artifact == *artifact)
+                .find_map(|seat| seat.file.as_ref());
+            lines.extend(match (file, &summary.file) {
+                (Some(FileReport { problem: Some(problem), .. }), _) => Some(format!("  {problem}")),
+                (Some(FileReport { path, .. }), _) => Some(format!("  In step with {path}")),
+                (None, Some(link)) => {
+                    Some(format!("  No seat here syncs its file. To go on: {}", link.command))
+                }
+                (None, None) => summary.path.as_ref().map(|path| format!("  From {path}")),
+            });
             let seats: Vec<String> =
                 self.seats.iter().filter(|seat| seat.artifact == *artifact).filter_map(Seat::line).collect();
             lines.extend(if seats.is_empty() { vec!["  No agent is seated".into()] } else { seats });
@@ -152,7 +179,11 @@ impl Status {
                 lines.push(format!("  Waiting for an agent: {}", count(summary.for_agent, "request")));
             }
         }
-        for handle in self.seats.iter().filter(|seat| seat.attendee.is_none()).flat_map(|seat| &seat.handle) {
+        let is_astray = |seat: &&Seat| {
+            seat.attendee.is_none()
+                && (seat.file.is_none() || self.plans.iter().all(|plan| plan.artifact != seat.artifact))
+        };
+        for handle in self.seats.iter().filter(is_astray).flat_map(|seat| &seat.handle) {
             lines.push(format!("\nThe seat at {} is running, but is not on this channel.", handle.display()));
         }
         if self.other_plans > 0 {

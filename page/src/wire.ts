@@ -210,7 +210,11 @@ owner: ActorId,
 /**
  * `file.recreate` was sent, and no seat has written the file yet.
  */
-recreate: boolean, path: string,
+recreate: boolean,
+/**
+ * The start of the digest of the text that the file is known to hold.
+ */
+digest: string, path: string,
 /**
  * The path within its working tree.
  */

@@ -70,9 +70,11 @@ impl Code {
             Self::DuplicateId => "Choose a fresh id.",
             Self::FileExists => "Choose another path, or pass --force to overwrite it.",
             Self::Forbidden => "Leave this to someone who may do it.",
-            Self::HandleInUse => "Use that seat, end it with `planseat stop`, or pass another --handle.",
+            Self::HandleInUse => {
+                "Use that seat: verbs find it from any folder of its working tree. To start it again, run `planseat stop` first. A second agent joins with --artifact and its own --handle."
+            }
             Self::HandleInvalid => {
-                "Start a seat with `planseat start --file PLAN --detach`, or name one with --handle."
+                "Start a seat with `planseat start --file PLAN --sync`, or name one with --handle."
             }
             Self::HookFailed => "Answer the harness's own prompt.",
             Self::InCodeFence => "Address the text by quote instead: {\"edits\":[{\"quote\",\"text\"}]}.",

@@ -10,7 +10,7 @@ use std::{
 
 use planseat_plan::{Code, Refusal, Revision, wire::Candidate};
 
-use crate::{file, git, platform, state::lock};
+use crate::{file, platform, state::lock};
 
 pub struct Candidates {
     /// What every copy's path starts with.
@@ -27,7 +27,7 @@ impl Candidates {
     pub fn write(&self, text: &str, revision: Revision) -> Result<PathBuf, Refusal> {
         self.sweep();
         let path = PathBuf::from(format!("{}r{revision}-{:.6}.md", self.stem, crate::random_token()));
-        git::exclude(Path::new(&self.stem), "*.md");
+        planseat_repo::exclude(Path::new(&self.stem), "*.md");
         let written = platform::open_private(&path).and_then(|mut file| file.write_all(text.as_bytes()));
         match written {
             Ok(()) => Ok(path),

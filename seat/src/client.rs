@@ -1,17 +1,64 @@
 //! How a verb reaches a seat.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use planseat_plan::{Code, Refusal};
+use planseat_repo::Repository;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::{
-    Handle, Seat, Verb,
+    Handle, Home, Seat, Started, Verb,
     channel::{RequestError, exchange, loopback_client},
-    port,
+    file, port,
+    registry::{FileEntry, SeatEntry},
+    sync,
 };
 
 const VARIABLE: &str = "PLANSEAT_HANDLE";
+const ANSWER_WITHIN: Duration = Duration::from_secs(8);
+
+/// The handles of the live seats at a file's plan.
+fn at_file(home: &Home, path: &Path) -> Result<Vec<PathBuf>, Refusal> {
+    let seats =
+        FileEntry::of(home, &file::real_path(path)).map(|entry| SeatEntry::live_at(home, &entry.artifact));
+    let handles: Vec<PathBuf> = seats.into_iter().flatten().map(|(entry, _)| entry.handle).collect();
+    if handles.is_empty() {
+        let command = crate::shell_line(["planseat", "start", "--file", &path.to_string_lossy(), "--sync"]);
+        let refusal = Code::HandleInvalid.because(format!("no seat is running for {}", path.display()));
+        return Err(refusal.hint(format!("Start one with `{command}`. The plan and its requests are kept.")));
+    }
+    Ok(handles)
+}
+
+/// The handles of the live seats in this folder, or if there are none, in its working tree.
+fn nearby(home: &Home) -> Vec<PathBuf> {
+    let (here, entries) = (file::real_path(Path::new(".")), SeatEntry::live(home));
+    let handles_where = |wanted: &dyn Fn(&SeatEntry) -> bool| -> Vec<PathBuf> {
+        entries
+            .iter()
+            .map(|(entry, _)| entry)
+            .filter(|entry| wanted(entry))
+            .map(|it| it.handle.clone())
+            .collect()
+    };
+    let mut found: Vec<PathBuf> = Handle::all_in(&here).into_iter().map(|(path, _)| path).collect();
+    // A synced plan's handle is kept elsewhere, so its file stands for it.
+    found.extend(handles_where(&|entry| {
+        entry.handle.starts_with(file::real_path(home.folder()))
+            && entry.file.as_deref().and_then(Path::parent) == Some(&here)
+            && !found.contains(&entry.handle)
+    }));
+    if !found.is_empty() {
+        return found;
+    }
+    let root = Repository::around(&here).map(|repository| repository.root);
+    let is_here = |tree: &PathBuf| root.as_ref().map_or_else(|| here.starts_with(tree), |root| tree == root);
+    handles_where(&|entry| entry.trees.iter().any(is_here))
+}
 
 pub struct SeatClient {
     http: reqwest::Client,
@@ -20,26 +67,75 @@ pub struct SeatClient {
 }
 
 impl SeatClient {
-    /// The seat with this handle, or else that in `PLANSEAT_HANDLE`, or else the only live one in this folder.
-    pub fn find(handle: Option<&Path>) -> Result<Self, Refusal> {
+    /// The seat with this handle or plan file, or else that in `PLANSEAT_HANDLE`, or else the only live one in this
+    /// folder, or else in this working tree.
+    pub fn find(home: &Home, handle: Option<&Path>) -> Result<Self, Refusal> {
         let variable = std::env::var_os(VARIABLE).filter(|path| !path.is_empty());
-        let (path, handle) = match handle.or(variable.as_ref().map(Path::new)) {
-            Some(path) => (path.into(), Handle::read(path)?),
-            None => match <[_; 1]>::try_from(Handle::all_in(Path::new("."))) {
-                Ok([only]) => only,
-                Err(none) if none.is_empty() => {
-                    return Err(Code::HandleInvalid.because("no seat has a live handle in this folder"));
-                }
-                Err(several) => {
-                    let paths: Vec<_> = several.iter().map(|(path, _)| path.to_string_lossy()).collect();
-                    let message = format!("several seats have live handles here: {}", paths.join(", "));
-                    return Err(Code::HandleInvalid
-                        .because(message)
-                        .hint("Name one with --handle or PLANSEAT_HANDLE."));
-                }
+        let (found, place) = match handle.or(variable.as_ref().map(Path::new)) {
+            Some(path)
+                if !sync::is_markdown(path) && FileEntry::of(home, &file::real_path(path)).is_none() =>
+            {
+                return Self::at(path);
+            }
+            Some(path) => match Self::at(path) {
+                Ok(seat) => return Ok(seat),
+                Err(_) => (at_file(home, path)?, format!("at {}", path.display())),
             },
+            None => (nearby(home), "in this folder or its working tree".into()),
         };
-        Ok(Self { http: loopback_client()?, handle, path })
+        match found.as_slice() {
+            [only] => Self::at(only),
+            [] => Err(Code::HandleInvalid.because(format!("no seat has a live handle {place}"))),
+            several => {
+                let entries = SeatEntry::live(home);
+                let describe = |path: &PathBuf| match entries.iter().find(|(entry, _)| entry.handle == *path)
+                {
+                    Some((SeatEntry { agent, file: Some(file), .. }, _)) => {
+                        format!("{} ({agent}, at {})", path.display(), file.display())
+                    }
+                    _ => path.display().to_string(),
+                };
+                let listed: Vec<String> = several.iter().map(describe).collect();
+                Err(Code::HandleInvalid
+                    .because(format!("several seats have live handles {place}: {}", listed.join(", ")))
+                    .hint(
+                        "Name one with --handle or PLANSEAT_HANDLE. Each takes a handle, or the plan's file.",
+                    ))
+            }
+        }
+    }
+
+    pub fn at(handle: &Path) -> Result<Self, Refusal> {
+        Ok(Self { handle: Handle::read(handle)?, http: loopback_client()?, path: handle.into() })
+    }
+
+    /// Brings a seat's plan and its file in step. A seat that is suspended is not waited for.
+    pub async fn sync(handle: &Path) -> Result<Started, Refusal> {
+        Self::at(handle)?.perform_in_time(&Verb::Sync).await
+    }
+
+    /// The same for any seat at a plan. False if none did; then the next one will.
+    pub async fn sync_plan(home: &Home, artifact: &str) -> bool {
+        let mut live = SeatEntry::live(home).into_iter();
+        match live.find(|(entry, handle)| entry.is_synced && handle.artifact.starts_with(artifact)) {
+            Some((entry, _)) => Self::sync(&entry.handle).await.is_ok(),
+            None => false,
+        }
+    }
+
+    /// Ends a seat, if it is there to be ended.
+    pub async fn stop(handle: &Path) {
+        if let Ok(seat) = Self::at(handle) {
+            let _ = seat.perform_in_time::<Value>(&Verb::Stop).await;
+        }
+    }
+
+    async fn perform_in_time<T: DeserializeOwned>(&self, verb: &Verb) -> Result<T, Refusal> {
+        tokio::time::timeout(ANSWER_WITHIN, self.perform(verb)).await.unwrap_or_else(|_| {
+            Err(Code::HandleInUse
+                .because(format!("the seat at {} does not answer", self.path.display()))
+                .hint(format!("Resume or end process {}.", self.handle.pid)))
+        })
     }
 
     pub fn handle(&self) -> &Handle {

@@ -57,27 +57,79 @@ fn name(path: &Path) -> String {
     if path == Path::new(STDIN) { "standard input".into() } else { path.display().to_string() }
 }
 
-/// Readers see the old content or the new, never a part. The file keeps its permissions, and a
-/// symbolic link stays one.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Refusal> {
-    let write = || {
-        if fs::symlink_metadata(path).is_err() {
-            // Made as any new file is, since a temporary one would be for its owner alone.
-            let folder = path.parent().unwrap_or(path);
-            let mut fresh = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-            fresh.write_all(bytes)?;
-            return fresh.persist(path).map(drop).map_err(|failed| failed.error);
+/// A file's bytes, or None if there is no file.
+pub fn read_if_any(path: &Path) -> Result<Option<Vec<u8>>, Refusal> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        // Reading a pipe would never end.
+        Ok(found) if !found.is_file() => {
+            Err(Code::InvalidInput.because(format!("{} is not a file", path.display())))
         }
-        let existing = fs::metadata(path).ok();
-        let Some(existing) = existing.filter(fs::Metadata::is_file) else { return fs::write(path, bytes) };
-        let target = fs::canonicalize(path)?;
-        let mut fresh = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-        fresh.write_all(bytes)?;
-        fresh.as_file().set_permissions(existing.permissions())?;
-        fresh.as_file().sync_data()?;
-        fresh.persist(target).map(drop).map_err(|failed| failed.error)
-    };
-    write().map_err(|error| failed("write", path, &error))
+        _ => read_bytes(path).map(Some),
+    }
+}
+
+/// Writes a file that held `expected` when it was read. False if it has been saved since, which is then kept.
+pub fn write_if(path: &Path, expected: Option<&[u8]>, bytes: &[u8]) -> Result<bool, Refusal> {
+    planseat_repo::write::write_if(path, expected, bytes).map_err(|error| failed("write", path, &error))
+}
+
+/// The same, for a caller that does not start again.
+pub fn replace(path: &Path, expected: Option<&[u8]>, bytes: &[u8]) -> Result<(), Refusal> {
+    write_if(path, expected, bytes)?.then_some(()).ok_or_else(|| {
+        Code::Conflict
+            .because(format!("another program has just saved {}, so it was left as it is", path.display()))
+            .hint("Run the command again.")
+    })
+}
+
+/// The text of a file that is about to be changed. A missing file is an empty one.
+#[derive(Debug, Default)]
+pub struct Original {
+    pub text: String,
+    format: Format,
+    bytes: Option<Vec<u8>>,
+}
+
+impl Original {
+    pub fn read(path: &Path) -> Result<Self, Refusal> {
+        Self::decoded(path, &name(path), text::decode)
+    }
+
+    /// With its own line endings. `name` is for the error.
+    pub fn read_verbatim(path: &Path, name: &str) -> Result<Self, Refusal> {
+        Self::decoded(path, name, text::decode_verbatim)
+    }
+
+    fn decoded(
+        path: &Path,
+        name: &str,
+        decode: fn(&str, &[u8]) -> Result<(String, Format), text::NotText>,
+    ) -> Result<Self, Refusal> {
+        let bytes = read_if_any(path)?;
+        let (text, format) = bytes.as_ref().map(|bytes| decode(name, bytes)).transpose()?.unwrap_or_default();
+        Ok(Self { text, format, bytes })
+    }
+
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.bytes.as_deref()
+    }
+
+    /// A text, spelled as this one was.
+    pub fn encode(&self, text: String) -> Vec<u8> {
+        self.format.encode(text)
+    }
+
+    /// Refused if the file has been saved since it was read.
+    pub fn replace(&self, path: &Path, text: String) -> Result<(), Refusal> {
+        replace(path, self.bytes(), &self.encode(text))
+    }
+}
+
+/// Work on files may wait for another writer, which must not stall a seat.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
+    (tokio::task::spawn_blocking(work).await)
+        .map_err(|error| Code::IoError.because(format!("work on a file broke off: {error}")))
 }
 
 /// Opens a file, making it and its folder if need be, for the owner alone.
@@ -101,6 +153,15 @@ pub fn resolve(path: &Path) -> Result<PathBuf, Refusal> {
     resolve().map_err(|error| Refusal { code: Code::InvalidInput, ..failed("use", path, &error) })
 }
 
+/// The same, with a link in its last part followed too. Its folder may be gone.
+pub fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || {
+        let absolute = std::path::absolute(path).ok()?;
+        Some(real_path(absolute.parent()?).join(absolute.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+}
+
 /// Takes the lock that shows a process to be alive. False if another process holds it.
 pub async fn hold(file: &File) -> io::Result<bool> {
     // Someone who is only looking holds it for an instant.
@@ -117,7 +178,8 @@ pub async fn hold(file: &File) -> io::Result<bool> {
 
 /// Rewrites a small file in place, so that its lock stays.
 pub fn rewrite(mut file: &File, content: &str) -> io::Result<()> {
-    file.set_len(0)?;
+    // A reader never finds it empty.
     io::Seek::rewind(&mut file)?;
-    file.write_all(content.as_bytes())
+    file.write_all(content.as_bytes())?;
+    file.set_len(content.len() as u64)
 }

@@ -9,7 +9,7 @@ use std::{
 use planseat_plan::{Code, Refusal};
 use serde::{Deserialize, Serialize};
 
-use crate::{file, git, platform};
+use crate::{file, platform};
 
 pub const SUFFIX: &str = "collab.json";
 /// Anything longer is not a handle.
@@ -50,6 +50,11 @@ impl Handle {
             (Err(_), true) => Err(invalid("the seat is still starting")),
             (Err(_), false) => Err(invalid("it is not a seat's handle")),
         }
+    }
+
+    /// Whether a seat is alive there, although it may still be starting.
+    pub fn is_held(path: &Path) -> bool {
+        path.is_file() && File::open(path).is_ok_and(|file| platform::is_held(&file))
     }
 
     /// The live handles in a folder. Opening every file is slow, so `*.json` is tried first.
@@ -99,7 +104,7 @@ impl HeldHandle {
                 return Err(foreign());
             }
             platform::make_private(&path).and_then(|()| file.set_len(0)).map_err(failed)?;
-            git::exclude(&path, "");
+            planseat_repo::exclude(&path, "");
             return Ok(Self { file, path });
         }
     }
@@ -109,9 +114,13 @@ impl HeldHandle {
         file::rewrite(&self.file, &json).map_err(|error| file::failed("write the handle", &self.path, &error))
     }
 
+    pub fn is_in_place(&self) -> bool {
+        platform::is_at(&self.file, &self.path)
+    }
+
     /// Deletes the file, unless something else has taken its place.
     pub fn release(&self) {
-        if platform::is_at(&self.file, &self.path) {
+        if self.is_in_place() {
             let _ = fs::remove_file(&self.path);
         }
     }

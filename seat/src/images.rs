@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use planseat_plan::{Code, Refusal, image, wire::Draft};
+use planseat_repo::Repository;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
-use crate::{channel::ChannelClient, file, git::Repository};
+use crate::{channel::ChannelClient, file};
 
 /// An image that the text names, but the page will not show.
 #[derive(Clone, Debug, Serialize, Deserialize)]

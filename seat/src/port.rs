@@ -22,7 +22,7 @@ pub const ROUTE: &str = "/verb";
 
 pub struct Port {
     listener: TcpListener,
-    number: u16,
+    pub number: u16,
 }
 
 pub async fn listen() -> Result<Port, Refusal> {
@@ -34,8 +34,8 @@ pub async fn listen() -> Result<Port, Refusal> {
     })
 }
 
-/// Serves until the seat ends, and gives the port's number.
-pub fn serve(port: Port, token: String, seat: Arc<Seat>) -> u16 {
+/// Serves until the seat ends.
+pub fn serve(port: Port, token: String, seat: Arc<Seat>) {
     let router = Router::new()
         .route(ROUTE, post(perform))
         .layer(DefaultBodyLimit::max(limits::TRANSPORT_BYTES))
@@ -47,7 +47,6 @@ pub fn serve(port: Port, token: String, seat: Arc<Seat>) -> u16 {
             .with_graceful_shutdown(async move { drop(seat.ended().await) })
             .into_future(),
     );
-    port.number
 }
 
 async fn guard(State(expected): State<Arc<str>>, request: Request, next: Next) -> Response {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use planseat_plan::{
     Revision,
     text::{Edges, Mapping, Op},
-    wire::{PlanState, Records, Stamp, SuggestionRecord, SuggestionState},
+    wire::{FileRecord, PlanState, Records, Stamp, SuggestionRecord, SuggestionState},
 };
 use ropey::Rope;
 
@@ -16,6 +16,8 @@ pub struct Replica {
     /// None until the first join.
     pub stamp: Option<Stamp>,
     pub state: PlanState,
+    /// The file that the plan is synced with.
+    pub file: Option<FileRecord>,
     /// The open ones, by id.
     pub suggestions: BTreeMap<String, SuggestionRecord>,
 }
@@ -40,7 +42,7 @@ impl Replica {
     }
 
     pub fn take(&mut self, records: Records) {
-        records.plan.into_iter().for_each(|plan| self.state = plan.state);
+        records.plan.into_iter().for_each(|plan| (self.state, self.file) = (plan.state, plan.file));
         for suggestion in records.suggestions.into_iter().flatten() {
             match suggestion.state {
                 SuggestionState::Pending | SuggestionState::Damaged => {

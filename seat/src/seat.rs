@@ -1,27 +1,30 @@
 //! A running seat, and the verbs that it performs.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use planseat_plan::{
-    ActorId, Code, Refusal, Revision, input, stale,
-    wire::{Call, Completion, Read, Respond, Role},
+    ActorId, Code, Refusal, Revision,
+    wire::{Call, FileState, Role},
 };
+use planseat_repo::working_tree;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use serde_with::skip_serializing_none;
 use tokio::sync::watch;
 
 use crate::{
-    Ack, Complete, SkippedImage, Verb, candidate::Candidates, handle::HeldHandle, link::Link,
-    state::SeatState, wait::Waiter,
+    Handle, SkippedImage, Verb,
+    handle::HeldHandle,
+    joined::{Joined, Settings},
+    port::{self, Port},
+    registry::SeatEntry,
+    sync::{self, Flusher},
 };
 
 /// A detached seat ends after this long with no verb and no page.
 const IDLE_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename = "started")]
 pub struct Started {
@@ -30,62 +33,177 @@ pub struct Started {
     pub actor: ActorId,
     pub handle: PathBuf,
     pub revision: Revision,
-    pub role: Role,
+    /// None while the seat only syncs the file.
+    pub role: Option<Role>,
+    #[serde(flatten)]
+    pub arrival: Arrival,
+    /// How many requests wait, if it was started with `--sync`.
+    pub waiting: Option<usize>,
+    pub file: Option<FileReport>,
+}
+
+/// How a seat came by its plan.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Arrival {
     pub resumed: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub previous: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped_images: Vec<SkippedImage>,
 }
 
+/// How a synced plan's file stands.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileReport {
+    pub path: String,
+    pub state: FileState,
+    pub problem: Option<String>,
+}
+
 pub struct Seat {
-    pub started: Started,
-    pub(crate) link: Link,
-    pub(crate) state: Arc<SeatState>,
-    pub(crate) handle: HeldHandle,
-    pub(crate) candidates: Candidates,
-    pub(crate) waiter: Waiter,
+    joined: watch::Sender<Arc<Joined>>,
+    arrival: Arrival,
+    handle: HeldHandle,
+    /// With no plan's id in it yet.
+    address: Handle,
+    flusher: Flusher,
     /// Each verb subscribes to this while it runs.
-    pub(crate) busy: watch::Sender<()>,
+    busy: watch::Sender<()>,
 }
 
 impl Seat {
+    /// Takes verbs from now on, and syncs the plan's file if it has one.
+    pub(crate) async fn serve(
+        joined: Joined,
+        handle: HeldHandle,
+        port: Port,
+        arrival: Arrival,
+    ) -> Result<Arc<Self>, Refusal> {
+        let (token, pid) = (crate::random_token(), std::process::id());
+        let address = Handle { port: port.number, token: token.clone(), artifact: String::new(), pid };
+        let (flusher, flushes) = sync::flusher();
+        let joined = watch::Sender::new(Arc::new(joined));
+        let seat = Arc::new(Self { joined, arrival, handle, address, flusher, busy: Default::default() });
+        port::serve(port, token, seat.clone());
+        tokio::spawn(sync::keep_in_step(seat.clone(), flushes));
+        seat.publish().inspect_err(|_| seat.leave())?;
+        let _ = seat.flush().await;
+        Ok(seat)
+    }
+
+    /// Lets verbs find the seat.
+    pub(crate) fn publish(&self) -> Result<(), Refusal> {
+        let joined = self.joined();
+        let (Settings { home, start, handle, .. }, synced) = (&*joined.settings, joined.file());
+        let file = synced.as_ref().map(|it| it.path.clone()).or_else(|| start.file_on_disk());
+        let mut trees: Vec<PathBuf> =
+            file.iter().filter_map(|path| path.parent()).map(working_tree).collect();
+        let is_synced = synced.is_some();
+        trees.extend(synced.map(|it| it.tree).or_else(|| Some(working_tree(&std::env::current_dir().ok()?))));
+        let (handle, agent, flags) = (handle.clone(), start.agent().into(), start.flags());
+        SeatEntry { handle, file, is_synced, trees, agent, for_person: start.for_person, flags }.add(home)?;
+        self.handle.publish(&Handle { artifact: joined.artifact.clone(), ..self.address.clone() })
+    }
+
+    pub(crate) fn joined(&self) -> Arc<Joined> {
+        self.joined.borrow().clone()
+    }
+
+    /// Leaves its plan for another.
+    pub(crate) fn switch_to(&self, joined: Joined) -> Result<(), Refusal> {
+        self.joined.send_replace(joined.into()).leave();
+        self.publish()
+    }
+
+    pub fn started(&self) -> Started {
+        let joined = self.joined();
+        let revision = joined.state.replica().revision;
+        Started {
+            url: joined.url.clone(),
+            artifact: joined.artifact.clone(),
+            actor: joined.actor.clone(),
+            handle: self.handle.path.clone(),
+            revision,
+            role: joined.role(),
+            arrival: self.arrival.clone(),
+            waiting: None,
+            file: joined.file_report(),
+        }
+    }
+
+    /// Takes in any save of the plan's file, and writes any change of the plan to it.
+    pub async fn flush(&self) -> Result<(), Refusal> {
+        let state = self.joined().state.clone();
+        let is_synced = state.replica().file.is_some() || state.status.borrow().file.is_some();
+        if is_synced { self.flusher.flush().await } else { Ok(()) }
+    }
+
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
         let _running = self.busy.subscribe();
         self.busy.send_replace(());
-        let outcome = self.carry_out(verb).await;
+        let outcome = match verb {
+            Verb::Status => return Ok(self.joined().status()),
+            Verb::Printed(_) | Verb::Complete(_) => self.joined().carry_out(verb).await,
+            Verb::Sync => {
+                self.joined().link.call(Call::CatchUp).await?;
+                return self.flush().await.map(|()| json!(self.started()));
+            }
+            Verb::Stop => return Ok(self.stop().await),
+            Verb::Wait { .. } => self.wait(verb).await,
+            _ => {
+                self.flush().await?;
+                let outcome = self.joined().carry_out(verb).await;
+                let _ = self.flush().await;
+                outcome.map(|result| self.with_file_problem(result))
+            }
+        };
         // The agent now knows, so its later writes are no longer taken to be for that request.
         if outcome.as_ref().is_err_and(|refusal| refusal.code == Code::RequestGone) {
-            let _ = self.link.call(Call::Next).await;
+            let _ = self.joined().link.call(Call::Next).await;
         }
         outcome
     }
 
-    async fn carry_out(&self, verb: Verb) -> Result<Value, Refusal> {
-        let ok = json!({ "ok": true });
-        match verb {
-            Verb::Call(call) => self.link.call(call).await,
-            Verb::Wait { timeout_ms } => tokio::select! {
+    /// It goes on at the next plan, and outlasts a channel that is away.
+    async fn wait(&self, verb: Verb) -> Result<Value, Refusal> {
+        let _ = self.flush().await;
+        loop {
+            let joined = self.joined();
+            let waited = tokio::select! {
                 biased;
-                _ = self.ended() => Err(Self::exited()),
-                waited = self.waiter.wait(timeout_ms.map(Duration::from_millis)) => Ok(json!(waited?)),
-            },
-            Verb::Printed(Ack::Channel(receipt)) => self.link.call(Call::Printed(receipt)).await,
-            Verb::Printed(Ack::Completion(number)) => {
-                self.state.completions().printed(number);
-                Ok(ok)
-            }
-            Verb::Complete(complete) => self.complete(complete).await,
-            Verb::Draft => self.draft().await,
-            Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
-            Verb::Status => Ok(self.status()),
-            Verb::Stop => {
-                self.leave();
-                // The next seat must not find this one still in the primary's place.
-                self.link.close().await;
-                Ok(ok)
+                _ = joined.ended() => None,
+                waited = joined.carry_out(verb.clone()) => Some(waited),
+            };
+            match waited {
+                Some(waited) => {
+                    let _ = self.flush().await;
+                    return waited.map(|mut waited| {
+                        waited["line"] = self.with_file_problem(waited["line"].take());
+                        waited
+                    });
+                }
+                None if Arc::ptr_eq(&joined, &self.joined()) => return Err(Self::exited()),
+                None => {}
             }
         }
+    }
+
+    /// An agent must not take the file for the plan when the two are apart.
+    fn with_file_problem(&self, mut result: Value) -> Value {
+        let report = self.joined().file_report().filter(|report| report.problem.is_some());
+        if let (Some(report), Some(fields)) = (report, result.as_object_mut()) {
+            fields.insert("file".into(), json!(report));
+        }
+        result
+    }
+
+    async fn stop(&self) -> Value {
+        let _ = self.flush().await;
+        self.leave();
+        // The next seat must not find this one still in the primary's place.
+        self.joined().link.close().await;
+        json!({ "ok": true })
     }
 
     /// What a verb gets from a seat that has ended.
@@ -95,20 +213,25 @@ impl Seat {
 
     /// Ends when the seat is stopped, or can no longer reach its plan.
     pub async fn ended(&self) -> Result<(), Refusal> {
-        let mut ending = self.state.ending.subscribe();
-        ending.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone()).unwrap_or(Ok(()))
+        loop {
+            let joined = self.joined();
+            let outcome = joined.ended().await;
+            if Arc::ptr_eq(&joined, &self.joined()) {
+                return outcome;
+            }
+        }
     }
 
     /// Ends after a day with no verb and no page.
     pub async fn forgotten(&self) {
-        let mut pages = self.state.page_open.subscribe();
+        let mut plans = self.joined.subscribe();
         loop {
-            let _ = pages.wait_for(|open| !open).await;
-            self.busy.closed().await;
-            let mut verbs = self.busy.subscribe();
+            let mut pages = plans.borrow_and_update().state.page_open.subscribe();
+            let (is_open, mut verbs) = (*pages.borrow_and_update(), self.busy.subscribe());
             tokio::select! {
-                () = tokio::time::sleep(IDLE_LIMIT) => return,
+                () = tokio::time::sleep(IDLE_LIMIT), if !is_open => return,
                 _ = pages.changed() => {}
+                _ = plans.changed() => {}
                 _ = verbs.changed() => {}
             }
         }
@@ -116,66 +239,11 @@ impl Seat {
 
     /// Deletes the seat's files. Verbs no longer find it.
     pub fn leave(&self) {
-        self.state.end(Ok(()));
-        self.candidates.sweep();
+        let joined = self.joined();
+        joined.leave();
+        if self.handle.is_in_place() {
+            SeatEntry::remove(&joined.settings.home, &self.handle.path);
+        }
         self.handle.release();
-        drop(self.link.close());
-    }
-
-    fn status(&self) -> Value {
-        let replica = self.state.replica();
-        json!({
-            "handle": self.started.handle, "artifact": self.started.artifact, "actor": self.started.actor,
-            "revision": replica.revision, "state": replica.state,
-            "listening": self.state.status.borrow().listening, "page_open": *self.state.page_open.borrow(),
-        })
-    }
-
-    async fn complete(&self, complete: Complete) -> Result<Value, Refusal> {
-        let Complete { to, request, revision, position, text, alternatives } = complete;
-        let completion = Completion { request, position, text, alternatives, partial: false };
-        let from = to.as_deref().filter(|to| *to != "all").map(|to| to.strip_prefix("actor:").unwrap_or(to));
-        let open = self
-            .state
-            .completions()
-            .find(&completion.request, from)
-            .cloned()
-            .ok_or_else(|| completion.gone())?;
-        if revision != open.revision {
-            return Err(stale(revision, open.revision));
-        }
-        if position != open.position {
-            let message = format!("the request is for position {}, not {position}", open.position);
-            return Err(Code::BadRange.because(message).hint("Pass the request's position back unchanged."));
-        }
-        let sent = self.link.call(open.answer(completion)).await?;
-        self.state.completions().finish(&open);
-        Ok(sent)
-    }
-
-    async fn draft(&self) -> Result<Value, Refusal> {
-        #[derive(Deserialize)]
-        struct Current {
-            content: String,
-            revision: Revision,
-        }
-        let Current { content, revision } =
-            input::lenient(self.link.call(Call::Read(Read::default())).await?)?;
-        let candidate = self.candidates.write(&content, revision)?;
-        // The copy is good whether or not the channel hears of it.
-        let _ = self.link.call(Call::Drafted(candidate.to_string_lossy().into())).await;
-        Ok(json!({ "candidate": candidate, "revision": revision }))
-    }
-
-    async fn respond(&self, respond: Respond, folder: &Path) -> Result<Value, Refusal> {
-        let (candidate, path) = respond
-            .candidate
-            .as_ref()
-            .map(|path| self.candidates.read(&folder.join(path)))
-            .transpose()?
-            .unzip();
-        let result = self.link.call(Call::Respond(respond, candidate)).await?;
-        path.into_iter().for_each(|path| self.candidates.spend(path));
-        Ok(result)
     }
 }

@@ -1,4 +1,4 @@
-//! Starting a seat: its handle, its plan, its link and its port.
+//! Starting a seat: its handle, its plan and its port.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,9 +6,8 @@ use std::{
 };
 
 use planseat_plan::{
-    Code, Refusal, input, limits,
-    text::Format,
-    wire::{Call, Declared, Draft, Opened, SeatGrant, SeatRequest, Seated, Sit, Source},
+    Code, Refusal,
+    wire::{Opened, SeatGrant, SeatRequest},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,20 +15,18 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 
 use crate::{
-    Handle, Home, Seat, Started,
-    candidate::Candidates,
+    Home, Seat,
     channel::ChannelClient,
+    draft::read_draft,
     file,
-    ghost::Writer,
-    git::Repository,
     handle::{HeldHandle, SUFFIX},
     images::upload_images,
-    link::{Address, Link},
+    joined::{Joined, Settings},
     model::Model,
-    next::Commands,
-    planner, port,
-    state::SeatState,
-    wait::Waiter,
+    port,
+    registry::FileEntry,
+    seat::Arrival,
+    sync,
 };
 
 pub const DEFAULT_AGENT: &str = "Agent";
@@ -37,11 +34,14 @@ pub const DEFAULT_AGENT: &str = "Agent";
 /// Give `file` or `artifact`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Start {
-    /// The markdown file to start from. It is read once, and never written.
+    /// The plan's markdown file.
     pub file: Option<PathBuf>,
+    /// Keep the file and the plan in step, both ways. Without it the file is read once.
+    #[serde(default)]
+    pub sync: bool,
     /// Join this existing plan.
     pub artifact: Option<String>,
-    /// Where to put the seat's handle; by default beside the file.
+    /// Where to put the seat's handle.
     pub handle: Option<PathBuf>,
     /// Your name, as the person will see it.
     pub agent: Option<String>,
@@ -57,151 +57,98 @@ pub struct Start {
     /// On a team server: other users whose requests you will take. Only if your user asks for it.
     #[serde(default)]
     pub allow: Vec<String>,
+    /// The seat only syncs the file until a verb needs an agent, and gives way to an agent's seat.
+    #[serde(skip)]
+    pub for_person: bool,
 }
 
-/// Reads a draft, with where it is from.
-pub fn read_draft(path: &Path) -> Result<Draft, Refusal> {
-    let (text, format) = file::read_text(path)?;
-    draft_at(text, format, path.canonicalize().ok().filter(|_| !file::is_stream(path)))
-}
+impl Start {
+    pub(crate) fn agent(&self) -> &str {
+        self.agent.as_deref().unwrap_or(DEFAULT_AGENT)
+    }
 
-/// A draft that has no file, made in this folder.
-pub fn draft_of(text: String) -> Result<Draft, Refusal> {
-    draft_at(text, Format::default(), None)
-}
+    /// For ghost text, and for splitting orders.
+    pub(crate) fn models(&self, home: &Home) -> Result<(Option<Model>, Option<Model>), Refusal> {
+        let named =
+            |alias: &Option<String>| alias.as_deref().map(|alias| Model::named(home, alias)).transpose();
+        Ok((named(&self.model)?, named(&self.planner)?))
+    }
 
-fn draft_at(text: String, format: Format, path: Option<PathBuf>) -> Result<Draft, Refusal> {
-    limits::check_plan(text.len())?;
-    let repository =
-        path.clone().or_else(|| std::env::current_dir().ok()).as_deref().and_then(Repository::around);
-    let source = Source {
-        path: path.map(|path| path.to_string_lossy().into()),
-        format,
-        repository: repository.as_ref().and_then(Repository::name),
-        branch: repository.as_ref().and_then(Repository::branch),
-        ..Source::default()
-    };
-    Ok(Draft { text, source })
-}
+    /// The command line's words for its models, and for whom it serves.
+    pub(crate) fn flags(&self) -> Vec<String> {
+        let allowed = self.allow.iter().map(|user| ("--allow", user));
+        let models = [("--model", &self.model), ("--planner", &self.planner)];
+        let models = models.into_iter().filter_map(|(flag, alias)| Some((flag, alias.as_ref()?)));
+        models.chain(allowed).flat_map(|(flag, value)| [flag.into(), value.clone()]).collect()
+    }
 
-fn declared() -> Declared {
-    let variable = |name: &str| std::env::var(format!("PLANSEAT_AGENT_{name}")).ok();
-    Declared {
-        model: variable("MODEL"),
-        effort: variable("EFFORT"),
-        client: variable("CLIENT"),
-        session: variable("SESSION"),
-        session_url: variable("SESSION_URL"),
+    /// Its real path.
+    pub(crate) fn file_on_disk(&self) -> Option<PathBuf> {
+        self.file.as_deref().filter(|path| !file::is_stream(path))?.canonicalize().ok()
+    }
+
+    /// Refuses what cannot work, before any plan is made.
+    pub(crate) fn check(&self, home: &Home) -> Result<(), Refusal> {
+        self.models(home)?;
+        let problem = match (&self.artifact, &self.file) {
+            (Some(_), _) if self.new => "--new cannot be used with --artifact",
+            (None, None) => "give --file or --artifact",
+            _ if !self.allow.is_empty()
+                && crate::channel::Server::chosen(self.server.as_deref())?.is_none() =>
+            {
+                "--allow needs --server"
+            }
+            _ => return Ok(()),
+        };
+        Err(Code::InvalidInput.because(problem))
+    }
+
+    pub(crate) fn request(&self, artifact: Option<String>, handle: &Path) -> SeatRequest {
+        let (handle, agent, allow) =
+            (handle.to_string_lossy().into(), self.agent().into(), self.allow.clone());
+        SeatRequest { artifact, draft: None, new: self.new, known: Vec::new(), handle, agent, allow }
     }
 }
 
 impl Seat {
     /// `events` gets the lines that follow `started` on the seat's stdout.
     pub async fn start(home: &Home, start: Start, events: mpsc::Sender<Value>) -> Result<Arc<Self>, Refusal> {
-        let named =
-            |alias: &Option<String>| alias.as_deref().map(|alias| Model::named(home, alias)).transpose();
-        let (model, planner) = (named(&start.model)?, named(&start.planner)?);
-        let draft = match (&start.artifact, &start.file) {
-            (Some(_), _) if start.new => {
-                return Err(Code::InvalidInput.because("--new cannot be used with --artifact"));
-            }
-            (Some(_), _) => None,
-            (None, Some(path)) => Some(read_draft(path)?),
-            (None, None) => return Err(Code::InvalidInput.because("give --file or --artifact")),
-        };
+        start.check(home)?;
+        let draft = start.file.as_deref().filter(|_| start.artifact.is_none()).map(read_draft).transpose()?;
         let on_disk = start.file.as_deref().filter(|path| !file::is_stream(path));
-        let held = match start.handle.or(on_disk.map(|path| path.with_extension(SUFFIX))) {
+        let held = match start.handle.clone().or(on_disk.map(|path| path.with_extension(SUFFIX))) {
             Some(path) => Some(HeldHandle::claim(&path).await?),
             None => None,
         };
         let listener = port::listen().await?;
         let channel = ChannelClient::reach(home, start.server.as_deref()).await?;
-        let server = channel.is_team.then(|| channel.url.clone());
-        if server.is_none() && !start.allow.is_empty() {
-            return Err(Code::InvalidInput.because("--allow needs --server"));
-        }
-        let agent = start.agent.unwrap_or_else(|| DEFAULT_AGENT.into());
-        let request = |artifact, draft, handle: Option<&HeldHandle>| SeatRequest {
-            artifact,
-            draft,
-            new: start.new,
-            known: Vec::new(),
-            handle: handle.map(|handle| handle.path.to_string_lossy().into()).unwrap_or_default(),
-            agent: agent.clone(),
-            allow: start.allow.clone(),
+        let named = match &start.artifact {
+            Some(name) => Some(channel.plan_id(home, name).await?),
+            None => None,
         };
-        let first = request(start.artifact, draft, held.as_ref());
+        let path = start.file_on_disk().filter(|_| draft.is_some());
+        let known =
+            path.iter().filter_map(|path| FileEntry::of(home, path)).map(|entry| entry.artifact).collect();
+        let handle_path = held.as_ref().map_or(Path::new(""), |held| &held.path);
+        let first = SeatRequest { draft, known, ..start.request(named, handle_path) };
         let mut grant: SeatGrant = channel.post("/api/seats", &first).await?;
+        let Opened { artifact, resumed, previous, .. } = grant.opened.clone();
         let skipped_images = match first.draft {
-            Some(draft) => upload_images(&channel, &grant.opened.artifact, &draft).await,
+            Some(draft) => upload_images(&channel, &artifact, &draft).await,
             None => Vec::new(),
         };
+        path.into_iter().for_each(|path| sync::remember(home, &channel, path, &artifact));
         let handle = match held {
             Some(handle) => handle,
             // The handle is named after the plan, and the actor after the handle.
             None => {
-                let handle =
-                    HeldHandle::claim(Path::new(&format!("{}.{SUFFIX}", grant.opened.artifact))).await?;
-                let again: SeatGrant = channel
-                    .post("/api/seats", &request(Some(grant.opened.artifact.clone()), None, Some(&handle)))
-                    .await?;
-                grant = SeatGrant { opened: grant.opened, ..again };
+                let handle = HeldHandle::claim(Path::new(&format!("{artifact}.{SUFFIX}"))).await?;
+                grant = channel.post("/api/seats", &start.request(Some(artifact), &handle.path)).await?;
                 handle
             }
         };
-
-        let SeatGrant { page, actor, token, opened: Opened { artifact, resumed, previous, .. } } = grant;
-        let commands = Commands::new(home.program(), &handle.path);
-        let state = Arc::new(SeatState::new(events, commands.report()));
-        let link = Link::open(
-            Address {
-                home: home.clone(),
-                team: channel.is_team.then(|| channel.clone()),
-                artifact: artifact.clone(),
-                token,
-            },
-            state.clone(),
-        );
-        let [alias, planner_alias] = [&model, &planner].map(|model| Some(model.as_ref()?.name().to_string()));
-        let mut flags = vec!["--agent", &agent, "--detach"];
-        flags.extend(alias.iter().flat_map(|alias| ["--model", alias]));
-        flags.extend(planner_alias.iter().flat_map(|alias| ["--planner", alias]));
-        flags.extend(server.iter().flat_map(|server| ["--server", server]));
-        flags.extend(start.allow.iter().flat_map(|user| ["--allow", user]));
-        let command = commands.line(&["start", "--artifact", &artifact], &flags);
-        planner.into_iter().for_each(|model| planner::start(model, &state, link.clone()));
-        let sit = Sit { command, declared: declared(), planner: planner_alias };
-        let Seated { role, revision } = input::lenient(link.call(Call::Sit(sit)).await?)?;
-        model.into_iter().for_each(|model| Writer::start(model, state.clone(), link.clone()));
-
-        crate::tasks::start_sync(link.clone(), state.clone(), on_disk, &handle.path);
-        let seat = Arc::new(Self {
-            candidates: Candidates::new(&handle.path, &artifact),
-            started: Started {
-                url: channel.url + &page,
-                artifact,
-                actor,
-                handle: handle.path.clone(),
-                revision,
-                role,
-                resumed,
-                previous,
-                skipped_images,
-            },
-            waiter: Waiter::new(link.clone(), state.clone(), commands),
-            link,
-            state,
-            handle,
-            busy: Default::default(),
-        });
-        let token = crate::random_token();
-        let port = port::serve(listener, token.clone(), seat.clone());
-        let published = seat.handle.publish(&Handle {
-            port,
-            token,
-            artifact: seat.started.artifact.clone(),
-            pid: std::process::id(),
-        });
-        published.inspect_err(|_| seat.leave()).map(|()| seat)
+        let settings = Settings { home: home.clone(), start, handle: handle.path.clone(), events };
+        let joined = Joined::open(settings.into(), &channel, grant).await?;
+        Self::serve(joined, handle, listener, Arrival { resumed, previous, skipped_images }).await
     }
 }

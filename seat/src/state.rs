@@ -22,6 +22,8 @@ pub struct SeatState {
     pub signals_changed: watch::Sender<()>,
     /// Changes whenever there may be something to do in the task list.
     pub tasks_changed: watch::Sender<()>,
+    /// Changes whenever there may be something to write to the plan's file.
+    pub plan_changed: watch::Sender<()>,
     pub page_open: watch::Sender<bool>,
     /// What the page should show of this seat.
     pub status: watch::Sender<SeatStatus>,
@@ -49,6 +51,7 @@ impl SeatState {
             completions,
             signals_changed,
             tasks_changed,
+            plan_changed: watch::Sender::default(),
             page_open,
             status,
             splits,
@@ -75,10 +78,18 @@ impl SeatState {
         if matches!(message, Outbound::Welcome { .. } | Outbound::Wake) {
             self.tasks_changed.send_replace(());
         }
+        let is_synced = || self.replica().file.is_some();
+        match &message {
+            Outbound::Records { records, .. } if records.plan.is_some() => self.plan_changed.send_replace(()),
+            Outbound::Op { .. } if is_synced() => self.plan_changed.send_replace(()),
+            _ => {}
+        }
         match message {
             Outbound::Welcome { revision, stamp, content, .. } => {
                 if let Some(content) = content {
+                    let file = self.replica().file.take();
                     *self.replica() = Replica {
+                        file,
                         text: Rope::from(content),
                         revision,
                         stamp: Some(stamp),

@@ -25,6 +25,8 @@ pub enum Verb {
     Draft,
     /// With the caller's folder, where a relative candidate path starts.
     Respond(Respond, PathBuf),
+    /// Brings the plan and its file in step, and gives the seat's `started` line as it would be now.
+    Sync,
     Status,
     Stop,
 }

@@ -33,10 +33,10 @@ async fn skip(duration: Duration) {
 async fn a_signal_reaches_a_waiter_after_35_minutes() {
     let world = World::default();
     let (seat, _channel) = seat(&world).await;
-    let client = SeatClient::find(Some(&seat.started.handle)).unwrap();
+    let client = SeatClient::at(&seat.started().handle).unwrap();
     let waiter =
         tokio::spawn(async move { client.perform::<Waited>(&Verb::Wait { timeout_ms: None }).await });
-    let mut person = Person::join(&seat.started.url);
+    let mut person = Person::join(&seat.started().url);
     let mut person = spawn_blocking(|| (person.wait_for_listening(true), person).1).await.unwrap();
     skip(Duration::from_secs(35 * 60)).await;
     person.assign("q", "Still there?");

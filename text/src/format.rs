@@ -4,6 +4,8 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
+use crate::Op;
+
 const BOM: char = '\u{feff}';
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -52,6 +54,30 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Format), NotText> {
     let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).count();
     let crlf = 2 * memmem::find_iter(text.as_bytes(), "\r\n").count() > line_ends;
     Ok((normalize(text), Format { crlf, ..format }))
+}
+
+/// A file's bytes after an operation on the text that [`decode`] gives. Each line that stays keeps its own ending.
+pub fn edited(bytes: &[u8], op: &Op) -> Result<Vec<u8>, NotText> {
+    let ((verbatim, encoding), (text, format)) = (decode_verbatim("", bytes)?, decode("", bytes)?);
+    if text.len() == verbatim.len() {
+        return Ok(format.encode(op.applied_to(&text)));
+    }
+    let mut rest = verbatim.strip_prefix(BOM).unwrap_or(&verbatim);
+    let mut result = verbatim[..verbatim.len() - rest.len()].to_owned();
+    let mut take = |count: usize| {
+        let mut starts = rest.char_indices().filter(|(at, it)| *it != '\n' || !rest[..*at].ends_with('\r'));
+        let taken;
+        (taken, rest) = rest.split_at(starts.nth(count).map_or(rest.len(), |(at, _)| at));
+        taken
+    };
+    let mut done = 0;
+    for splice in op.splices() {
+        result.push_str(take(splice.old.from - done));
+        result.push_str(&splice.text.replace('\n', if format.crlf { "\r\n" } else { "\n" }));
+        take(splice.old.len());
+        done = splice.old.to;
+    }
+    Ok(encoding.encode(result + rest))
 }
 
 /// Drops a BOM and turns CRLF into LF.

@@ -9,7 +9,7 @@ mod op;
 mod range;
 mod unified;
 
-pub use format::{Format, NotText, decode, decode_verbatim, normalize};
+pub use format::{Format, NotText, decode, decode_verbatim, edited, normalize};
 pub use mapping::{Edges, Mapping, carry};
 pub use op::{Op, Replacement, Splice};
 pub use range::{BadRange, Range, coalesce};

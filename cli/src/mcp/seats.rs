@@ -13,6 +13,8 @@ use tokio::sync::mpsc;
 pub struct Seats {
     pub home: Home,
     hosted: Mutex<Vec<Arc<Seat>>>,
+    /// The handle of the synced plan's seat that `start` gave last. That seat outlives this process.
+    synced: Mutex<Option<PathBuf>>,
 }
 
 /// Where a verb is performed.
@@ -44,12 +46,18 @@ impl PartialEq for SeatRef {
 
 impl Seats {
     pub fn new(home: Home) -> Self {
-        Self { home, hosted: Mutex::default() }
+        Self { home, hosted: Mutex::default(), synced: Mutex::default() }
+    }
+
+    /// Tools that name no seat mean this one from now on, for as long as it lives.
+    pub fn prefer(&self, handle: Option<PathBuf>) {
+        *self.synced.lock().unwrap_or_else(PoisonError::into_inner) = handle;
     }
 
     pub async fn host(self: &Arc<Self>, start: Start) -> Result<Arc<Seat>, Refusal> {
         // Nobody reads a hosted seat's events: signals reach the agent through waits.
         let seat = Seat::start(&self.home, start, mpsc::channel(1).0).await?;
+        self.prefer(None);
         self.hosted().push(seat.clone());
         let (seats, watched) = (self.clone(), seat.clone());
         tokio::spawn(async move {
@@ -69,20 +77,26 @@ impl Seats {
     }
 
     pub fn handles(&self) -> Vec<PathBuf> {
-        self.hosted().iter().map(|seat| seat.started.handle.clone()).collect()
+        self.hosted().iter().map(|seat| seat.started().handle).collect()
     }
 
-    /// Without a handle: the one hosted seat, or if there is none, the seat that a command would find.
+    /// Without a handle: the preferred seat, or the one hosted seat, or the seat that a command would find.
     pub fn find(&self, handle: Option<&Path>) -> Result<SeatRef, Refusal> {
+        let preferred = self.synced.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Some(seat) =
+            preferred.filter(|_| handle.is_none()).and_then(|handle| SeatClient::at(&handle).ok())
+        {
+            return Ok(SeatRef::External(seat.into()));
+        }
         let hosted = self.hosted().clone();
-        let external = || match SeatClient::find(handle) {
+        let external = || match SeatClient::find(&self.home, handle) {
             Ok(seat) => Ok(SeatRef::External(seat.into())),
             Err(refusal) => Err(refusal.hint("Call `start`, or give a live seat's `handle`.")),
         };
         match (handle, hosted.as_slice()) {
             (Some(path), _) => {
                 let resolved = file::resolve(path).ok();
-                let named = hosted.iter().find(|seat| Some(&seat.started.handle) == resolved.as_ref());
+                let named = hosted.iter().find(|seat| Some(seat.started().handle) == resolved);
                 named.map_or_else(external, |seat| Ok(SeatRef::Hosted(Arc::downgrade(seat))))
             }
             (None, []) => external(),

@@ -10,7 +10,7 @@ use planseat_plan::{
     Code, Refusal,
     tasks::{Add, Edit},
 };
-use planseat_seat::tasks::{ListFile, off_thread};
+use planseat_seat::{file::off_thread, tasks::ListFile};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};

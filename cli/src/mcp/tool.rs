@@ -33,7 +33,7 @@ pub struct NoInput {}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct SeatFlag {
-    /// The `handle` that `start` gave; needed only with several seats.
+    /// The plan's file, or the `handle` that `start` gave; needed only with several seats.
     pub handle: Option<PathBuf>,
 }
 

@@ -14,7 +14,7 @@ pub fn all() -> Vec<Tool> {
         Tool::with_flags(
             "start",
             "Open a markdown plan in the person's browser and take a seat at it. Tell them the `url`, then call \
-             `signals`. From here on the plan lives in Planseat, and editing the file changes nothing.",
+             `signals`. Set `sync`, so that the file and the page stay in step and you can edit the file.",
             verbs::start,
         ),
         Tool::with_flags(

@@ -26,21 +26,27 @@ pub struct StartFlags {
     /// Do not open a browser.
     #[serde(default)]
     no_open: bool,
-    /// Makes no difference: the call returns at once, and the seat ends with this server.
+    /// Makes no difference: the call returns at once, and without `sync` the seat ends with this server.
     #[serde(default, rename = "detach")]
     _detach: bool,
 }
 
 pub async fn start(flags: StartFlags, start: Start, context: ToolContext) -> Result<Value, Refusal> {
     check_on_disk("file", start.file.as_deref())?;
+    if start.sync {
+        let started = crate::start::open_synced(&context.seats.home, &start, flags.no_open).await?;
+        context.seats.prefer(Some(started.handle.clone()));
+        return Ok(json!(started));
+    }
     let seat = context.seats.host(start).await?;
+    let started = seat.started();
     if context.request.ct.is_cancelled() {
         // The agent will never hear of this seat, and would find its handle in use.
         context.seats.leave(&seat);
     } else if !flags.no_open && browser::is_wanted() {
-        browser::open(&context.seats.home, &seat.started.artifact, &seat.started.url);
+        browser::open(&context.seats.home, &started.artifact, &started.url);
     }
-    Ok(json!(seat.started))
+    Ok(json!(started))
 }
 
 /// Seconds to wait; at most, and by default, 45.
@@ -172,10 +178,9 @@ pub async fn export(seat: SeatFlag, options: ExportOptions, context: ToolContext
     check_on_disk("out", options.out.as_deref())?;
     let from_seat =
         |verb| async { input::lenient(context.seats.find(seat.handle.as_deref())?.perform(verb).await?) };
-    let exported = options.fetch(from_seat).await?;
     Ok(match &options.out {
-        Some(path) => crate::export::save(exported, path)?.into(),
-        None => exported.text.into(),
+        Some(path) => options.save(path, from_seat).await?.into(),
+        None => options.fetch(None, from_seat).await?.text.into(),
     })
 }
 

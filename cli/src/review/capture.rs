@@ -7,7 +7,9 @@ use planseat_plan::{
     Code, Refusal, clean_name, text,
     wire::{CaptureRequest, Captured, Draft},
 };
-use planseat_seat::{DEFAULT_AGENT, SkippedImage, file, read_draft, upload_images};
+use planseat_seat::{
+    DEFAULT_AGENT, SeatClient, SkippedImage, file, read_draft, registry::FileEntry, sync, upload_images,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -35,7 +37,7 @@ pub struct CaptureOptions {
     /// What to call the plan, in place of its first heading
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Make the next version of this plan; without it, a new plan begins
+    /// Make the next version of this plan, named by its id or file; without it, a new plan begins
     #[arg(long, value_name = "ID")]
     artifact: Option<String>,
     /// The version that the text is based on; by default, the text that you sent last
@@ -78,6 +80,17 @@ impl CaptureOptions {
         }
         let agent = agent.unwrap_or_else(|| DEFAULT_AGENT.into());
         let plans = Plans::reach(&server).await?;
+        let path = draft.source.path.as_deref().map(Path::new);
+        let synced = path.and_then(|path| FileEntry::of(&plans.home, path)).filter(|entry| entry.is_synced);
+        let artifact = match (artifact, synced) {
+            (name, Some(FileEntry { path, artifact, .. }))
+                if sync::resume(&plans.home, &plans.channel, &path, &artifact).await =>
+            {
+                Some(plans.in_step(name.as_deref().unwrap_or(&path.to_string_lossy())).await?)
+            }
+            (Some(name), _) => Some(plans.in_step(&name).await?),
+            (None, _) => None,
+        };
         let (captured, skipped) = plans
             .capture(&CaptureRequest { artifact, draft, parent, splice, continues: false, agent })
             .await?;
@@ -97,6 +110,9 @@ impl Plans {
     pub async fn capture(&self, request: &CaptureRequest) -> Result<(Captured, Vec<SkippedImage>), Refusal> {
         let captured: Captured = self.channel.post("/api/captures", request).await?;
         let skipped = upload_images(&self.channel, &captured.artifact, &request.draft).await;
+        let path = request.draft.source.path.iter();
+        path.for_each(|path| sync::remember(&self.home, &self.channel, path.into(), &captured.artifact));
+        SeatClient::sync_plan(&self.home, &captured.artifact).await;
         Ok((captured, skipped))
     }
 }

@@ -23,7 +23,7 @@ pub async fn list(server: ServerArg, json: bool) -> Result<String, Refusal> {
         return Ok(format!("{}\n", json!({ "plans": plans.iter().map(row).collect::<Vec<Value>>() })));
     }
     if plans.is_empty() {
-        return Ok("No plans yet. Begin one with `planseat start --file plan.md`.\n".into());
+        return Ok("No plans yet. Begin one with `planseat plan.md`.\n".into());
     }
     Ok(plans.iter().map(line).collect())
 }
@@ -35,7 +35,9 @@ fn line(ListedPlan { artifact, summary, .. }: &ListedPlan) -> String {
         PlanState::Draft if summary.for_agent > 0 => "waits for agent",
         PlanState::Draft => "draft",
     };
-    let place: Vec<&str> = summary.repository.iter().chain(&summary.branch).map(String::as_str).collect();
+    let file = summary.file.iter().map(|file| &file.name);
+    let place: Vec<&str> =
+        file.chain(&summary.repository).chain(&summary.branch).map(String::as_str).collect();
     let place = if place.is_empty() { String::new() } else { format!("  ({})", place.join(", ")) };
     let title = summary.title.replace('\n', " ");
     format!(

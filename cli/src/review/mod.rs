@@ -13,7 +13,7 @@ use planseat_plan::{
     Code, Refusal,
     wire::{Between, Call, ListedPlan},
 };
-use planseat_seat::{browser, channel::ChannelClient};
+use planseat_seat::channel::ChannelClient;
 use serde_json::{Value, json};
 
 pub use self::{
@@ -60,20 +60,6 @@ pub enum ReviewArgs {
         #[arg(value_name = "REF")]
         to: Option<String>,
     },
-    /// Open a plan in the browser or, with no ID, the list of all your plans
-    #[command(after_help = "Example:\n  planseat open")]
-    Open {
-        #[arg(value_name = "ID")]
-        artifact: Option<String>,
-        #[command(flatten)]
-        server: ServerArg,
-        /// Only print the URL
-        #[arg(long)]
-        no_open: bool,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
     /// Delete a plan with all its history, for good
     #[command(after_help = "Example:\n  planseat delete ID")]
     Delete(PlanArgs),
@@ -88,7 +74,8 @@ use refs;
 
 /// One field of a result as text, or with `json` all of it.
 async fn text_of(plan: &PlanArgs, call: Call, field: &str) -> Result<String, Refusal> {
-    let mut result: Value = Plans::reach(&plan.server).await?.call(&plan.artifact, call).await?;
+    let plans = Plans::reach(&plan.server).await?;
+    let mut result: Value = plans.call(&plans.in_step(&plan.artifact).await?, call).await?;
     Ok(match result[field].take() {
         Value::String(text) if !plan.json => text,
         whole => {
@@ -121,33 +108,9 @@ pub async fn run(args: ReviewArgs) -> Result<(), Refusal> {
             let diff = diff(&plan, Between { from, to }).await?;
             return if plan.json { output::prose(&diff) } else { output::diff(&diff) };
         }
-        ReviewArgs::Open { artifact, server, no_open, json } => {
-            return open(artifact, &server, no_open, json).await;
-        }
         ReviewArgs::Delete(plan) => delete(&plan).await?,
     };
     output::prose(&text)
-}
-
-async fn open(
-    artifact: Option<String>,
-    server: &ServerArg,
-    no_open: bool,
-    json: bool,
-) -> Result<(), Refusal> {
-    let plans = Plans::reach(server).await?;
-    let (name, page) = match artifact {
-        Some(prefix) => plans.find(&prefix).await.map(|plan| (plan.artifact, plan.page))?,
-        // A link that signs the browser in once, and never the token itself.
-        None if plans.channel.is_team => ("list".into(), plans.channel.post("/api/me/link", &()).await?),
-        None => ("list".into(), format!("/#token={}", plans.channel.token)),
-    };
-    let url = format!("{}{page}", plans.channel.url);
-    output::report(json, &json!({ "url": url }), &format!("{url}\n"))?;
-    if !no_open && browser::is_wanted() {
-        browser::open(&plans.home, &name, &url);
-    }
-    Ok(())
 }
 
 async fn delete(plan: &PlanArgs) -> Result<String, Refusal> {

@@ -5,7 +5,7 @@ use planseat_plan::{
     Refusal,
     wire::{Call, ListedPlan},
 };
-use planseat_seat::{Home, channel::ChannelClient};
+use planseat_seat::{Home, SeatClient, channel::ChannelClient};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -13,7 +13,7 @@ use crate::args::ServerArg;
 
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct PlanArgs {
-    /// The plan's id, or the start of it
+    /// The plan's file, its id, or the start of that
     #[arg(value_name = "ID")]
     pub artifact: String,
     #[command(flatten)]
@@ -41,8 +41,18 @@ impl Plans {
         self.channel.post(&ChannelClient::plan_path(artifact, "/call")?, &call).await
     }
 
-    pub async fn find(&self, prefix: &str) -> Result<ListedPlan, Refusal> {
-        self.channel.get(&ChannelClient::plan_path(prefix, "")?).await
+    /// The id, or its start, of the plan that an argument names, once a seat has synced that with its file.
+    pub async fn in_step(&self, name: &str) -> Result<String, Refusal> {
+        let artifact = self.channel.plan_id(&self.home, name).await?;
+        // The file may turn out to hold a new plan.
+        if SeatClient::sync_plan(&self.home, &artifact).await {
+            return self.channel.plan_id(&self.home, name).await;
+        }
+        Ok(artifact)
+    }
+
+    pub async fn find(&self, name: &str) -> Result<ListedPlan, Refusal> {
+        self.channel.get(&ChannelClient::plan_path(&self.in_step(name).await?, "")?).await
     }
 
     /// A shell line that runs this program.

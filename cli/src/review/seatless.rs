@@ -2,7 +2,7 @@
 
 use clap::Args;
 use planseat_plan::{Refusal, wire::Call};
-use planseat_seat::{DEFAULT_AGENT, channel::ChannelClient};
+use planseat_seat::{DEFAULT_AGENT, SeatClient, channel::ChannelClient};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -12,7 +12,7 @@ use crate::args::ServerArg;
 
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Target {
-    /// The plan's id, to do this with no seat
+    /// The plan's id or file, to do this with no seat
     #[arg(long, value_name = "ID")]
     artifact: Option<String>,
     /// With no seat, the agent's name as the person sees it
@@ -29,8 +29,12 @@ impl Target {
     }
 
     pub async fn call(self, call: Call) -> Result<Value, Refusal> {
-        let path = ChannelClient::plan_path(&self.artifact.unwrap_or_default(), "/agent-call")?;
+        let plans = Plans::reach(&self.server).await?;
+        let artifact = plans.in_step(&self.artifact.unwrap_or_default()).await?;
         let agent = self.agent.as_deref().unwrap_or(DEFAULT_AGENT);
-        Plans::reach(&self.server).await?.channel.post(&path, &(agent, call)).await
+        let result =
+            plans.channel.post(&ChannelClient::plan_path(&artifact, "/agent-call")?, &(agent, call)).await;
+        SeatClient::sync_plan(&plans.home, &artifact).await;
+        result
     }
 }

@@ -5,11 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use planseat_plan::{
-    Code, Refusal,
-    text::{Format, unified},
-};
-use planseat_seat::file;
+use planseat_plan::{Code, Refusal, text::unified};
+use planseat_seat::file::{self, Original};
 
 const DIFF_BYTES: usize = 16 << 10;
 
@@ -41,8 +38,7 @@ impl Target {
 /// An empty text stands for no file.
 pub struct Change {
     target: Target,
-    format: Format,
-    before: String,
+    before: Original,
     after: String,
 }
 
@@ -50,14 +46,13 @@ impl Change {
     /// `edit` sees the text with LF line endings and no BOM; the file gets its own back.
     pub fn of(target: Target, edit: impl FnOnce(&str) -> Result<String, EditError>) -> Result<Self, Refusal> {
         let path = &target.path;
-        let exists = path.try_exists().map_err(|error| file::failed("read", path, &error))?;
-        let (before, format) = if exists { file::read_text(path)? } else { Default::default() };
-        let after = edit(&before).map_err(|cause| {
+        let before = Original::read(path)?;
+        let after = edit(&before.text).map_err(|cause| {
             Code::InvalidInput
                 .because(format!("cannot edit {}: {}", path.display(), cause.to_string().trim_end()))
                 .hint("Mend that file, and run setup again. No file was changed.")
         })?;
-        Ok(Self { target, format, before, after })
+        Ok(Self { target, before, after })
     }
 
     pub fn name(&self) -> String {
@@ -65,11 +60,11 @@ impl Change {
     }
 
     pub fn before(&self) -> &str {
-        &self.before
+        &self.before.text
     }
 
     pub fn is_needed(&self) -> bool {
-        self.before != self.after
+        self.before.text != self.after
     }
 
     pub fn write(&self) -> Result<(), Refusal> {
@@ -77,12 +72,12 @@ impl Change {
         if !self.after.is_empty() {
             let folder = path.parent().unwrap_or(root);
             fs::create_dir_all(folder).map_err(|error| file::failed("make", folder, &error))?;
-            return file::replace(path, &self.format.encode(self.after.clone()));
+            return self.before.replace(path, self.after.clone());
         }
         if path.is_symlink() {
             // Deleting the link would leave the entry in the file that it leads to.
             let blank = if path.extension().is_some_and(|kind| kind == "json") { "{}\n" } else { "" };
-            return file::replace(path, &self.format.encode(blank.into()));
+            return self.before.replace(path, blank.into());
         }
         fs::remove_file(path).map_err(|error| file::failed("delete", path, &error))?;
         let _ = path.ancestors().skip(1).take_while(|folder| folder != root).try_for_each(fs::remove_dir);
@@ -92,13 +87,13 @@ impl Change {
     /// Only the lines that changed: those around them often hold other servers' keys.
     pub fn describe(&self) -> String {
         let name = self.name();
-        let verb = match (self.before.is_empty(), self.after.is_empty()) {
+        let verb = match (self.before.text.is_empty(), self.after.is_empty()) {
             (true, _) => "Wrote",
             (_, true) => "Removed",
             _ => "Changed",
         };
         let whole_skill = verb != "Changed" && name.ends_with(".md");
-        let diff = unified([&name, &name], &self.before, &self.after, DIFF_BYTES);
+        let diff = unified([&name, &name], &self.before.text, &self.after, DIFF_BYTES);
         let changed = diff.lines().skip(2).filter(|line| !whole_skill && !line.starts_with([' ', '@']));
         changed.fold(format!("{verb} {name}\n"), |told, line| told + "  " + line + "\n")
     }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use planseat_plan::{Code, Refusal, text};
-use planseat_seat::file;
+use planseat_plan::{Code, Refusal};
+use planseat_seat::file::Original;
 use serde_json::json;
 
 use crate::output;
@@ -15,19 +15,15 @@ const END: &str = "<!-- planseat:end -->";
 pub fn run(write: Option<&Path>) -> Result<(), Refusal> {
     let Some(path) = write else { return output::bytes(format!("{}\n", block("\n")).as_bytes()) };
     let name = path.display().to_string();
-    let (before, format) = if path.exists() {
-        text::decode_verbatim(&name, &file::read_bytes(path)?)?
-    } else {
-        Default::default()
-    };
-    let after = with_block(&before).ok_or_else(|| {
+    let before = Original::read_verbatim(path, &name)?;
+    let after = with_block(&before.text).ok_or_else(|| {
         Code::InvalidInput
             .because(format!("the lines {BEGIN} and {END} do not pair up in {name}"))
             .hint("Delete what is left of that block, and run this again.")
     })?;
-    let changed = after != before;
+    let changed = after != before.text;
     if changed {
-        file::replace(path, &format.encode(after))?;
+        before.replace(path, after)?;
     }
     output::line(&json!({ "ok": true, "file": name, "changed": changed }))
 }

@@ -147,7 +147,9 @@ pub async fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Ref
     let strict = matches!(command, TasksCommand::Check { strict: true });
     let request = match command {
         TasksCommand::Import { artifact, server } => {
-            let channel = server.reach(&Home::find()?).await?;
+            let home = Home::find()?;
+            let channel = server.reach(&home).await?;
+            let artifact = channel.plan_id(&home, &artifact).await?;
             return show(&Answer::Change(import(&channel, &artifact, list.as_deref()).await?), json);
         }
         TasksCommand::List => Request::List,

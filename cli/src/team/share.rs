@@ -14,7 +14,7 @@ use crate::{args::ServerArg, output::report};
 #[derive(Args)]
 #[command(after_help = "Example:\n  planseat share k7x2 --user grace --as commenter")]
 pub struct ShareArgs {
-    /// The plan's id, or the start of it
+    /// The plan's file, its id, or the start of that
     id: String,
     /// With this user
     #[arg(long, value_name = "NAME", group = "whom")]
@@ -42,8 +42,10 @@ fn role() -> impl TypedValueParser<Value = Access> {
 
 pub async fn run(home: &Home, args: ShareArgs) -> Result<(), Refusal> {
     let channel = args.server.team(home)?.client(home)?;
-    let (path, access) =
-        (ChannelClient::plan_path(&args.id, "/sharing")?, (!args.remove).then_some(args.access));
+    let (path, access) = (
+        ChannelClient::plan_path(&channel.plan_id(home, &args.id).await?, "/sharing")?,
+        (!args.remove).then_some(args.access),
+    );
     let mut sharing: Sharing = match args.user {
         Some(name) => channel.post(&path, &Share::User { name, access }).await?,
         None if args.link => channel.post(&path, &Share::Link { access }).await?,

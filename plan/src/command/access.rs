@@ -51,7 +51,8 @@ impl Command {
 impl Call {
     fn needs(&self) -> Access {
         match self {
-            Self::Read(_)
+            Self::CatchUp
+            | Self::Read(_)
             | Self::Export(_)
             | Self::Show(_)
             | Self::Diff(_)

@@ -10,7 +10,7 @@ use crate::{
     document::{Action, Landing, Proposal, TextRef, Written, splice_locks},
     error::CommandError,
     event::{Answer, OriginEvent, Round},
-    file::distance,
+    file::{self, distance},
     ids::MessageNumber,
     limits,
     refusal::Code,
@@ -66,10 +66,16 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
         && parent.is_none_or(
             |parent| matches!(parent, TextRef::Version(it) if it.number as usize <= round.version + 1),
         );
-    if !is_latest {
+    // A synced file's text is in the plan already, as a save.
+    let is_saved = cx.file.link().is_some_and(|link| Some(&link.path) == capture.path.as_ref())
+        && cx.file.has_held(&file::short(&text::digest(&capture.text)));
+    if !is_latest && !is_saved {
         cx.approval.check_editable()?;
     }
-    let written = (!is_latest && !is_repeat).then(|| merge(cx, &text, parent)).transpose()?;
+    let written = match is_saved {
+        true => (digest != round.digest && cx.approval.get().is_none()).then(Written::default),
+        false => (!is_latest && !is_repeat).then(|| merge(cx, &text, parent)).transpose()?,
+    };
     let titled = capture.title.clone().filter(|title| cx.origin.source().title.as_ref() != Some(title));
     let answered: Vec<MessageNumber> = cx
         .threads
@@ -77,7 +83,8 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
         .filter(|request| is_answered_by_capture(cx, *request))
         .map(|request| request.number)
         .collect();
-    let (repeated, is_known) = ((is_repeat && !is_latest).then_some(round.version), round.digest == digest);
+    let repeated = (is_repeat && !is_latest).then_some(round.version);
+    let is_known = round.digest == digest && (round.by.is_some() || !is_saved);
     then(move |tx| {
         tx.emit_all(titled.map(OriginEvent::Titled));
         let is_new = written.map(|written| tx.land(written)).is_some();

@@ -55,10 +55,7 @@ impl Plan {
             Command::Signal(signal) => map(person_signal(cx, signal), |()| None),
             Command::Succeed(page) => map(emit([OriginEvent::Succeeded(page.clone())]), |()| None),
             Command::LinkFile(link, text) => map(file::link(cx, link, text.as_deref()), |()| None),
-            Command::UnlinkFile(page) => map(
-                emit([Event::from(FileEvent::Unlinked), OriginEvent::Succeeded(page.clone()).into()]),
-                |()| None,
-            ),
+            Command::UnlinkFile(page) => map(file::unlink(cx, page), |()| None),
             Command::Follow(page) => map(emit([OriginEvent::Preceded(page.clone())]), |()| None),
             Command::Revoke(person) => map(requests::revoke(person.clone()), |()| None),
             Command::Tick => map(then(order::tick), |()| None),
@@ -96,6 +93,7 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
     match call {
         Call::Sit(sit) => map(seats::sit(cx, sit), CallResult::Seated),
         Call::Drafted(path) => ok(seats::note_draft(cx, path)),
+        Call::CatchUp => read(CallResult::ok()),
         Call::Next => map(deliver::next(cx), CallResult::Waiting),
         Call::Printed(receipt) => ok(deliver::printed(cx, receipt)),
         Call::Feedback => {

@@ -7,9 +7,9 @@ use super::{
     writes,
 };
 use crate::{
-    document::{Action, SavedRun, Saving, TextRef, markup},
+    document::{Action, SavedRun, Saving, TextRef, has_keep_marker, markup, splice_locks},
     error::CommandError,
-    event::{DocumentEvent, FileEvent, RunChange},
+    event::{DocumentEvent, FileEvent, OriginEvent, RunChange},
     file::{Likeness, SyncedFile, distance, likeness, short},
     ids::{ActorId, MessageNumber},
     limits,
@@ -56,6 +56,19 @@ pub fn link(cx: Context<'_>, link: &FileLink, text: Option<&str>) -> Checked {
         events.push(FileEvent::Saved { op, digest, by: cx.me().clone(), is_contested: false });
     }
     emit(events)
+}
+
+pub fn unlink(cx: Context<'_>, successor: &str) -> Checked {
+    // What the file proposed to an approved plan is the next plan's affair.
+    let amendments = cx.approval.get().map(|_| cx.document.marks()).unwrap_or_default();
+    let ids = amendments.iter().map(|mark| mark.suggestion.id.clone()).collect();
+    let written = cx.write_as(cx.me(), Action::Reject { ids: &ids, reason: None }, None)?;
+    let succeeded = OriginEvent::Succeeded(successor.into());
+    then(|tx| {
+        tx.land(written);
+        tx.emit(FileEvent::Unlinked);
+        tx.emit(succeeded);
+    })
 }
 
 /// What a file that was not synced has in common with the plan: of the texts that came from a file or went to one,
@@ -172,10 +185,13 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     let author =
         writes::author_named(if agent.is_some() { cx.roster.name(by) } else { name.unwrap_or_default() });
     let amends = cx.approval.get().is_some();
+    let spliced = (has_keep_marker(&save.text))
+        .then(|| splice_locks(&save.text, &cx.document.clean_locks(), cx.document.clean().rope()).ok())
+        .flatten();
     let saving = Saving {
         base: loaded.as_ref().unwrap_or(&latest),
         newer: loaded.is_some().then_some(&latest),
-        text: &save.text,
+        text: spliced.as_ref().unwrap_or(&save.text),
         author: &author,
         run: saved_run(cx, agent),
         amends,

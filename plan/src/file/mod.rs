@@ -3,7 +3,7 @@
 mod buffer;
 mod likeness;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 pub use likeness::{Likeness, distance, likeness};
 use ropey::Rope;
@@ -32,8 +32,8 @@ pub struct SyncedFile {
     /// Newest first.
     steps: VecDeque<Step>,
     step_bytes: usize,
-    /// The digests of the texts that the file and the plan have agreed on.
-    agreed: BTreeSet<String>,
+    /// The digest of each text that it has held, and whether the plan ever agreed with that.
+    held: BTreeMap<String, bool>,
     /// The write that a seat has begun, with the digest of its text.
     writing: Option<(Op, String)>,
     recreate: bool,
@@ -88,7 +88,7 @@ impl SyncedFile {
         }
         op.apply(&mut self.text);
         (self.digest, self.recreate) = (digest.into(), false);
-        self.agreed.extend(is_agreed.then(|| digest.into()));
+        *self.held.entry(digest.into()).or_default() |= is_agreed;
     }
 
     pub fn link(&self) -> Option<&FileLink> {
@@ -113,7 +113,11 @@ impl SyncedFile {
     }
 
     pub fn has_agreed_on(&self, digest: &str) -> bool {
-        self.agreed.contains(digest)
+        self.held.get(digest) == Some(&true)
+    }
+
+    pub fn has_held(&self, digest: &str) -> bool {
+        self.held.contains_key(digest)
     }
 
     pub fn writing(&self) -> Option<(&Op, &str)> {

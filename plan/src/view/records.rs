@@ -88,6 +88,7 @@ pub fn plan_record(plan: &Plan) -> PlanRecord {
         file: plan.file.link().zip(plan.file.owner()).map(|(link, owner)| FileRecord {
             link: link.clone(),
             owner: owner.clone(),
+            digest: plan.file.digest().into(),
             recreate: plan.file.wants_recreating(),
         }),
     }

@@ -38,7 +38,8 @@ impl Plan {
             return questions + document.suggestions().open_count();
         }
         // An agent with no seat has sent a text, and no person has answered yet.
-        let awaits_review = agents.is_empty() && threads.open_request_count() == 0;
+        let is_sent = self.file.link().is_none() || self.origin.round().by.is_some();
+        let awaits_review = is_sent && agents.is_empty() && threads.open_request_count() == 0;
         questions
             + document.suggestions().open_count()
             + document.runs().unreviewed().len()

@@ -23,6 +23,8 @@ use crate::{
 pub enum Call {
     /// A seat's first call.
     Sit(Sit),
+    /// Does nothing. Its answer follows all that the seat has yet to hear.
+    CatchUp,
     /// Looks at what waits for the agent, without taking it.
     Next,
     /// Takes it, now that the agent has it.
@@ -55,7 +57,9 @@ impl Call {
     pub fn is_by_agent(&self) -> bool {
         match self {
             Self::Signal(signal) => !matches!(signal.signal, AgentSignal::Completion(_)),
-            other => !matches!(other, Self::Next | Self::Split(_) | Self::Tasks(_) | Self::File(_)),
+            other => {
+                !matches!(other, Self::CatchUp | Self::Next | Self::Split(_) | Self::Tasks(_) | Self::File(_))
+            }
         }
     }
 
@@ -83,7 +87,8 @@ impl Call {
     pub fn is_query(&self) -> bool {
         matches!(
             self,
-            Self::Next
+            Self::CatchUp
+                | Self::Next
                 | Self::Tasks(TaskCall::Pending)
                 | Self::Read(_)
                 | Self::Export(_)

@@ -59,6 +59,8 @@ pub struct FileRecord {
     pub owner: ActorId,
     /// `file.recreate` was sent, and no seat has written the file yet.
     pub recreate: bool,
+    /// The start of the digest of the text that the file is known to hold.
+    pub digest: String,
 }
 
 /// How a seat's last attempt to sync ended.

@@ -121,6 +121,8 @@ pub struct ChangedWords {
 pub struct Capture {
     pub text: String,
     pub title: Option<String>,
+    /// The file that the text was read from.
+    pub path: Option<String>,
     pub parent: Option<String>,
     pub splice: bool,
 }

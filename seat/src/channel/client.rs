@@ -83,6 +83,11 @@ impl ChannelClient {
         self.send(self.request(Method::DELETE, path)).await
     }
 
+    /// None for the user's own channel.
+    pub fn server(&self) -> Option<String> {
+        self.is_team.then(|| self.url.clone())
+    }
+
     /// The path of a route under a plan, for an id or prefix that a user typed.
     pub fn plan_path(artifact: &str, route: &str) -> Result<String, Refusal> {
         if !planseat_plan::Label::is_valid(artifact) {

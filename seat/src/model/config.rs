@@ -3,20 +3,22 @@
 
 use std::path::{Path, PathBuf};
 
-use planseat_plan::{Code, Refusal, text::Format};
+use planseat_plan::{Code, Refusal};
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::{Alias, AliasName, ConfigError, Model, config_error::invalid};
-use crate::{Home, file};
+use crate::{
+    Home,
+    file::{self, Original},
+};
 
 const SECTION: &str = "models";
 
 #[derive(Debug)]
 pub struct Config {
     path: PathBuf,
-    source: String,
-    format: Format,
+    original: Original,
     /// Left unparsed, so that one faulty alias does not stop the others.
     models: toml::Table,
 }
@@ -38,15 +40,15 @@ impl Model {
 impl Config {
     /// A missing file has no aliases.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        let is_missing = path.try_exists().is_ok_and(|exists| !exists);
-        let (source, format) = if is_missing { Default::default() } else { file::read_text(path)? };
+        let original = Original::read(path)?;
+        let source = &original.text;
         // The parser's own rendering quotes the line, on which someone may have pasted a key.
-        let Sections { models } = toml::from_str(&source).map_err(|error| {
+        let Sections { models } = toml::from_str(source).map_err(|error| {
             let read = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
             let problem = format!("line {}: {}", read.split('\n').count(), error.message());
             ConfigError::Malformed { path: path.into(), problem }
         })?;
-        Ok(Self { path: path.into(), source, format, models })
+        Ok(Self { path: path.into(), original, models })
     }
 
     pub fn path(&self) -> &Path {
@@ -74,7 +76,7 @@ impl Config {
         }
         let fields = toml::to_string(alias).map_err(|error| invalid(name, error))?;
         let fields = self.document(&fields)?.into_table().into_inline_table().into_table();
-        let mut document = self.document(&self.source)?;
+        let mut document = self.document(&self.original.text)?;
         let mut section = Table::new();
         section.set_implicit(true);
         document
@@ -109,10 +111,14 @@ impl Config {
     }
 
     fn save(&self, source: String) -> Result<(), Refusal> {
-        if !self.path.exists() {
+        if self.original.bytes().is_none() {
             file::create_private(&self.path)?;
         }
-        file::replace(&self.path, &self.format.encode(source))
+        file::replace(
+            &self.path,
+            Some(self.original.bytes().unwrap_or_default()),
+            &self.original.encode(source),
+        )
     }
 
     fn malformed(&self, problem: &str) -> ConfigError {

@@ -9,35 +9,15 @@ use std::{
 use planseat_plan::{
     Code, Refusal,
     tasks::{FileSource, LoadError, Rewrite},
-    text::{self, Format},
 };
 
-use crate::file;
-
-/// A file as it was read.
-struct Original {
-    path: PathBuf,
-    /// None if it did not exist.
-    bytes: Option<Vec<u8>>,
-    format: Format,
-}
+use crate::file::{self, Original};
 
 pub struct Folder<'a> {
     root: &'a Path,
-    originals: HashMap<String, Original>,
+    originals: HashMap<String, (PathBuf, Original)>,
     /// Every path whose change could change the list, whether or not it exists.
     pub consulted: Vec<PathBuf>,
-}
-
-fn bytes_of(path: &Path) -> Result<Option<Vec<u8>>, Refusal> {
-    match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        // Reading a pipe would never end.
-        Ok(found) if !found.is_file() => {
-            Err(Code::InvalidInput.because(format!("{} is not a file", path.display())))
-        }
-        _ => file::read_bytes(path).map(Some),
-    }
 }
 
 impl<'a> Folder<'a> {
@@ -54,36 +34,44 @@ impl<'a> Folder<'a> {
     /// None if there is no such file.
     pub fn open(&mut self, path: PathBuf) -> Result<Option<String>, Refusal> {
         self.consulted.push(path.clone());
-        let (name, bytes) = (self.name(&path), bytes_of(&path)?);
-        let (text, format) =
-            bytes.as_ref().map(|bytes| text::decode_verbatim(&name, bytes)).transpose()?.unzip();
-        self.originals.insert(name, Original { path, bytes, format: format.unwrap_or_default() });
+        let name = self.name(&path);
+        let original = Original::read_verbatim(&path, &name)?;
+        let text = original.bytes().map(|_| original.text.clone());
+        self.originals.insert(name, (path, original));
         Ok(text)
     }
 
-    /// The caller holds the root's lock. False, with nothing written, if a file has changed since
+    /// The caller holds the root's lock. False, with nothing changed, if a file has changed since
     /// it was read.
     pub fn save(&self, rewrites: Vec<Rewrite>) -> Result<bool, Refusal> {
-        let files: Vec<(&Original, String)> =
+        let files: Vec<(&(PathBuf, Original), String)> =
             rewrites.into_iter().filter_map(|new| Some((self.originals.get(&new.file)?, new.text))).collect();
         // Outside a repository, a grafted file is also a list with a root of its own. Everyone locks
         // in the order of paths, so nobody waits in a ring.
-        let mut folders: Vec<&Path> =
-            files.iter().filter_map(|(original, _)| original.path.parent()).collect();
+        let mut folders: Vec<&Path> = files.iter().filter_map(|((path, _), _)| path.parent()).collect();
         folders.retain(|folder| *folder != self.root);
         folders.sort();
         folders.dedup();
         let _locks = folders.into_iter().map(lock).collect::<Result<Vec<_>, _>>()?;
-        for (Original { path, bytes, .. }, _) in &files {
-            if bytes_of(path)? != *bytes {
+        for ((path, original), _) in &files {
+            if file::read_if_any(path)?.as_deref() != original.bytes() {
                 return Ok(false);
             }
             if fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) {
                 return Err(Code::IoError.because(format!("{} is read-only", path.display())));
             }
         }
-        for (original, text) in files {
-            file::replace(&original.path, &original.format.encode(text))?;
+        let mut written: Vec<(&Path, &Original, Vec<u8>)> = Vec::new();
+        for ((path, original), text) in files {
+            let bytes = original.encode(text);
+            if !file::write_if(path, original.bytes(), &bytes)? {
+                // The change starts again, from the files as they were.
+                for (path, original, bytes) in written {
+                    file::replace(path, Some(&bytes), original.bytes().unwrap_or_default())?;
+                }
+                return Ok(false);
+            }
+            written.push((path, original, bytes));
         }
         Ok(true)
     }

@@ -9,9 +9,10 @@ use planseat_plan::{
     Code, Refusal,
     tasks::{self, Change, Date, Edit, TaskList},
 };
+use planseat_repo::{working_tree, write::wait_for_writers};
 
 use super::folder::{self, Folder};
-use crate::{file, git::Repository};
+use crate::file;
 
 const DEFAULT_NAME: &str = "TASKS.md";
 /// An editor takes no lock, so a write starts over when the file changes under it.
@@ -36,10 +37,10 @@ impl ListFile {
         if !given.is_dir() {
             let path = file::resolve(given)?;
             let path = fs::canonicalize(&path).unwrap_or(path);
-            return Ok(Self { root: root_around(path.parent().unwrap_or(&path)), path });
+            return Ok(Self { root: working_tree(path.parent().unwrap_or(&path)), path });
         }
         let here = fs::canonicalize(given).map_err(|error| file::failed("use", given, &error))?;
-        let root = root_around(&here);
+        let root = working_tree(&here);
         let mut above = here.ancestors().take_while(|folder| folder.starts_with(&root));
         let folder = above.find(|folder| folder.join(DEFAULT_NAME).exists()).unwrap_or(&root);
         Ok(Self::default_in(folder))
@@ -47,12 +48,12 @@ impl ListFile {
 
     /// The list for a plan whose draft is in this folder.
     pub fn for_draft_in(folder: &Path) -> Self {
-        Self::default_in(&root_around(folder))
+        Self::default_in(&working_tree(folder))
     }
 
     /// A cloned repository chooses where its links lead, so only one that stays inside is followed.
     fn default_in(folder: &Path) -> Self {
-        let (root, path) = (root_around(folder), folder.join(DEFAULT_NAME));
+        let (root, path) = (working_tree(folder), folder.join(DEFAULT_NAME));
         Self {
             path: fs::canonicalize(&path).ok().filter(|real| real.starts_with(&root)).unwrap_or(path),
             root,
@@ -97,6 +98,9 @@ impl ListFile {
     ) -> Result<Change, Refusal> {
         let _lock = folder::lock(&self.root)?;
         for _ in 0..ATTEMPTS {
+            // An editor that truncates the file may be halfway through it.
+            let _ =
+                self.path.is_file().then(|| fs::File::open(&self.path).map(|file| wait_for_writers(&file)));
             let mut folder = self.folder();
             let mut change = decide(self.load(&mut folder, may_be_new)?)?;
             if folder.save(std::mem::take(&mut change.rewrites))? {
@@ -107,14 +111,4 @@ impl ListFile {
             .because(format!("another program keeps changing {}", self.path.display()))
             .hint("Try again when it has finished."))
     }
-}
-
-fn root_around(folder: &Path) -> PathBuf {
-    Repository::around(folder).map_or_else(|| folder.into(), |repository| repository.root)
-}
-
-/// Work on a list may wait for another writer's lock, which must not stall a seat.
-pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
-    (tokio::task::spawn_blocking(work).await)
-        .map_err(|error| Code::IoError.because(format!("work on the task list broke off: {error}")))
 }

@@ -3,9 +3,8 @@
 mod folder;
 mod list_file;
 mod sync;
-mod watch;
 mod writes;
 
-pub use list_file::{ListFile, off_thread, today};
+pub use list_file::{ListFile, today};
 pub(crate) use sync::start_sync;
 pub use writes::import;

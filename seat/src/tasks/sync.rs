@@ -10,26 +10,18 @@ use planseat_plan::{
     Refusal, input,
     wire::{Call, PendingWrites, TaskCall},
 };
+use planseat_repo::Watch;
 use tokio::time::sleep;
 
-use super::{ListFile, list_file::off_thread, watch::Watch, writes::Round};
-use crate::{git::Repository, link::Link, state::SeatState};
+use super::{ListFile, writes::Round};
+use crate::{file::off_thread, link::Link, state::SeatState};
 
 /// Lets a save that takes several steps finish before the file is read.
 const DEBOUNCE: Duration = Duration::from_millis(50);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 
-/// Follows the list of the draft's repository until the seat ends. Without a draft, the handle says
-/// where the work is, or else this process's folder does.
-pub fn start_sync(link: Link, state: Arc<SeatState>, draft: Option<&Path>, handle: &Path) {
-    let draft = draft.and_then(|path| path.canonicalize().ok());
-    let folder_of = |path: &Path| path.parent().unwrap_or(path).to_owned();
-    let here = std::env::current_dir().ok().filter(|here| Repository::around(here).is_some());
-    let folder = match (draft, here) {
-        (Some(draft), _) => folder_of(&draft),
-        (None, Some(here)) if Repository::around(handle).is_none() => here,
-        (None, _) => folder_of(handle),
-    };
+/// Follows the list of this folder's repository until the seat ends.
+pub fn start_sync(link: Link, state: Arc<SeatState>, folder: PathBuf) {
     let mut ending = state.ending.subscribe();
     tokio::spawn(async move {
         tokio::select! {
@@ -41,10 +33,11 @@ pub fn start_sync(link: Link, state: Arc<SeatState>, draft: Option<&Path>, handl
 
 async fn follow(link: &Link, state: &SeatState, folder: &Path) {
     let mut pending = state.tasks_changed.subscribe();
-    let mut paths = Vec::new();
+    let mut paths: Vec<PathBuf> = Vec::new();
     loop {
         // Set up before reading, so that a change during the round shows afterwards.
-        let watch = Watch::new(ListFile::for_draft_in(folder).root(), &paths);
+        let list = ListFile::for_draft_in(folder);
+        let watch = Watch::new(paths.iter().map(|path| (list.root(), path.as_path())));
         loop {
             let outcome = round(link, folder).await;
             let must_retry = watch.is_err() || !matches!(outcome, Ok((_, true)));

@@ -1,13 +1,19 @@
-//! The git repository around a file. Its configuration is never read, and no program is run.
+//! The git repository around a file. Looking changes nothing, and runs no program that its configuration names.
 
 use std::{
     fs::{self, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Duration,
 };
 
 use gix_discover::path::{from_gitdir_file, from_plain_file};
 
+/// A lock that is older was left by a crash, or is held while someone writes a commit message.
+const LONGEST_CHECKOUT: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
 pub struct Repository {
     pub root: PathBuf,
 }
@@ -20,7 +26,7 @@ impl Repository {
     }
 
     /// This work tree's own git folder. In a linked work tree or a submodule, `.git` only names it.
-    fn git_dir(&self) -> Option<PathBuf> {
+    pub fn git_dir(&self) -> Option<PathBuf> {
         let dot_git = self.root.join(".git");
         if dot_git.is_dir() { Some(dot_git) } else { from_gitdir_file(&dot_git).ok() }
     }
@@ -32,6 +38,49 @@ impl Repository {
     pub fn branch(&self) -> Option<String> {
         let head = gix_ref::file::Store::at(self.git_dir()?, Default::default()).find_loose("HEAD").ok()?;
         Some(head.target.try_name()?.shorten().to_string())
+    }
+
+    /// Whether git may be in the middle of changing the working tree.
+    pub fn is_busy(&self) -> bool {
+        let locked =
+            self.git_dir().and_then(|folder| folder.join("index.lock").metadata().ok()?.modified().ok());
+        locked.is_some_and(|at| at.elapsed().is_ok_and(|age| age < LONGEST_CHECKOUT))
+    }
+
+    /// What the index holds for a file, if git may have written the file last.
+    pub fn checked_out(&self, path: &Path) -> Option<Vec<u8>> {
+        let modified = |path: &Path| path.metadata().ok()?.modified().ok();
+        (modified(&self.git_dir()?.join("index"))? >= modified(path)?).then_some(())?;
+        self.git(&["cat-file", "blob", &format!(":0:{}", self.name_of(path)?)])
+    }
+
+    /// Whether a file is committed differently on a branch than here. False if the branch is gone.
+    pub fn differs_on(&self, branch: &str, path: &Path) -> bool {
+        let id = |name: String| self.git(&["rev-parse", "--verify", "--quiet", &name]);
+        let (branch, name) = (format!("refs/heads/{branch}"), self.name_of(path).unwrap_or_default());
+        let has_git = || self.git(&["rev-parse", "--git-dir"]).is_some();
+        match id(branch.clone()) {
+            Some(_) => id(format!("{branch}:{name}")) != id(format!("HEAD:{name}")),
+            None => !has_git(),
+        }
+    }
+
+    /// The path from the root, as git spells it.
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        let parts = path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
+        Some(parts.collect::<Vec<_>>().join("/"))
+    }
+
+    /// None if it fails, or if git is not installed.
+    fn git(&self, arguments: &[&str]) -> Option<Vec<u8>> {
+        let mut git = Command::new("git");
+        git.current_dir(&self.root).stdin(Stdio::null()).stderr(Stdio::null());
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        // A partial clone would fetch what it lacks, with whatever program its remote names.
+        git.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");
+        let output =
+            git.args(["-c", "core.fsmonitor=", "--no-optional-locks"]).args(arguments).output().ok()?;
+        output.status.success().then_some(output.stdout)
     }
 
     /// Keeps a path out of git for this clone alone. `wildcard` follows the path as it is.
@@ -65,6 +114,11 @@ impl Repository {
     }
 }
 
+/// The root of the repository around a folder, or without one the folder itself.
+pub fn working_tree(folder: &Path) -> PathBuf {
+    Repository::around(folder).map_or_else(|| folder.into(), |repository| repository.root)
+}
+
 /// Best effort: a repository that cannot be written to cannot be committed to either.
 pub fn exclude(path: &Path, wildcard: &str) {
     let _ = Repository::around(path).map(|repository| repository.add_exclude(path, wildcard));
@@ -72,8 +126,6 @@ pub fn exclude(path: &Path, wildcard: &str) {
 
 #[cfg(test)]
 mod tests {
-    use std::process::Command;
-
     use super::*;
 
     fn git(folder: &Path, line: &str) -> String {

@@ -1,0 +1,85 @@
+//! `planseat open`, and `planseat FILE`.
+
+use clap::Args;
+use planseat_plan::Refusal;
+use planseat_seat::{Home, Start, Started, browser, channel::names_file, sync};
+use serde_json::json;
+
+use crate::{args::ServerArg, output, review::Plans};
+
+/// Open a file's plan and keep the two in step. With no argument, open the list of your plans
+#[derive(Args)]
+#[command(
+    after_help = "The word `open` can be left out before a file.\n\nExample:\n  planseat docs/plans/retry.md"
+)]
+pub struct OpenArgs {
+    /// A markdown file, or a plan's id
+    #[arg(value_name = "FILE|ID")]
+    plan: Option<String>,
+    /// Begin a new plan even if this file already has one
+    #[arg(long, requires = "plan")]
+    new: bool,
+    #[command(flatten)]
+    server: ServerArg,
+    /// Only print the URL
+    #[arg(long)]
+    no_open: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(OpenArgs { plan, new, server, no_open, json }: OpenArgs) -> Result<(), Refusal> {
+    let (home, mut start) = (Home::find()?, Start { for_person: true, new, ..Start::default() });
+    start.server.clone_from(&server.server);
+    let (name, url) = match plan {
+        Some(file) if names_file(&file) => {
+            let started = sync::open(&home, &Start { file: Some(file.into()), ..start }).await?;
+            output::report(json, &started, &format!("{}\n", started.url))?;
+            if !json {
+                output::remark(&describe(&started));
+            }
+            (started.artifact, started.url)
+        }
+        plan => {
+            let plans = Plans::reach(&server).await?;
+            let (name, page) = match plan {
+                Some(prefix) => {
+                    let plan = plans.find(&prefix).await?;
+                    if let Some(file) = plan.summary.file {
+                        sync::resume(&home, &plans.channel, file.path.as_ref(), &plan.artifact).await;
+                    }
+                    (plan.artifact, plan.page)
+                }
+                // A link that signs the browser in once, and never the token itself.
+                None if plans.channel.is_team => {
+                    ("list".into(), plans.channel.post("/api/me/link", &()).await?)
+                }
+                None => ("list".into(), format!("/#token={}", plans.channel.token)),
+            };
+            let url = format!("{}{page}", plans.channel.url);
+            output::report(json, &json!({ "url": url }), &format!("{url}\n"))?;
+            (name, url)
+        }
+    };
+    if !no_open && browser::is_wanted() {
+        browser::open(&home, &name, &url);
+    }
+    Ok(())
+}
+
+/// What a person should know besides the URL.
+fn describe(Started { arrival, file, .. }: &Started) -> String {
+    let mut lines = Vec::new();
+    if let Some(previous) = arrival.previous.as_ref().filter(|_| !arrival.resumed) {
+        lines.push(format!("This is a new plan. The file's last one is kept: planseat open {previous}"));
+    }
+    lines.extend(file.iter().map(|file| match &file.problem {
+        Some(problem) => problem.clone(),
+        None => format!("The page and {} now stay in step. `planseat stop` ends that.", file.path),
+    }));
+    lines.extend(
+        arrival.skipped_images.iter().map(|image| format!("{} is not shown: {}", image.path, image.reason)),
+    );
+    lines.join("\n")
+}

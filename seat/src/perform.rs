@@ -1,0 +1,99 @@
+//! The verbs that a seat performs at its plan.
+
+use std::{path::Path, time::Duration};
+
+use planseat_plan::{
+    Code, Refusal, Revision, input, stale,
+    wire::{Call, Completion, Read, Respond},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{Ack, Complete, FileReport, Verb, joined::Joined};
+
+impl Joined {
+    pub async fn carry_out(&self, verb: Verb) -> Result<Value, Refusal> {
+        if !matches!(verb, Verb::Call(Call::Read(_) | Call::Export(_))) {
+            self.sit().await?;
+        }
+        match verb {
+            Verb::Call(call) => self.link.call(call).await,
+            Verb::Wait { timeout_ms } => {
+                Ok(json!(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?))
+            }
+            Verb::Printed(Ack::Channel(receipt)) => self.link.call(Call::Printed(receipt)).await,
+            Verb::Printed(Ack::Completion(number)) => {
+                self.state.completions().printed(number);
+                Ok(json!({ "ok": true }))
+            }
+            Verb::Complete(complete) => self.complete(complete).await,
+            Verb::Draft => self.draft().await,
+            Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
+            // These concern the seat, which has dealt with them.
+            Verb::Sync | Verb::Status | Verb::Stop => Ok(self.status()),
+        }
+    }
+
+    pub fn status(&self) -> Value {
+        let (file, replica) = (self.file_report(), self.state.replica());
+        json!({
+            "handle": self.settings.handle, "artifact": self.artifact, "actor": self.actor,
+            "revision": replica.revision, "state": replica.state, "role": self.role(), "file": file,
+            "listening": self.state.status.borrow().listening, "page_open": *self.state.page_open.borrow(),
+        })
+    }
+
+    pub fn file_report(&self) -> Option<FileReport> {
+        let status = self.state.status.borrow().file.clone()?;
+        let path = self.state.replica().file.as_ref()?.link.path.clone();
+        Some(FileReport { path, state: status.state, problem: status.problem })
+    }
+
+    async fn complete(&self, complete: Complete) -> Result<Value, Refusal> {
+        let Complete { to, request, revision, position, text, alternatives } = complete;
+        let completion = Completion { request, position, text, alternatives, partial: false };
+        let from = to.as_deref().filter(|to| *to != "all").map(|to| to.strip_prefix("actor:").unwrap_or(to));
+        let open = self
+            .state
+            .completions()
+            .find(&completion.request, from)
+            .cloned()
+            .ok_or_else(|| completion.gone())?;
+        if revision != open.revision {
+            return Err(stale(revision, open.revision));
+        }
+        if position != open.position {
+            let message = format!("the request is for position {}, not {position}", open.position);
+            return Err(Code::BadRange.because(message).hint("Pass the request's position back unchanged."));
+        }
+        let sent = self.link.call(open.answer(completion)).await?;
+        self.state.completions().finish(&open);
+        Ok(sent)
+    }
+
+    async fn draft(&self) -> Result<Value, Refusal> {
+        #[derive(Deserialize)]
+        struct Current {
+            content: String,
+            revision: Revision,
+        }
+        let Current { content, revision } =
+            input::lenient(self.link.call(Call::Read(Read::default())).await?)?;
+        let candidate = self.candidates.write(&content, revision)?;
+        // The copy is good whether or not the channel hears of it.
+        let _ = self.link.call(Call::Drafted(candidate.to_string_lossy().into())).await;
+        Ok(json!({ "candidate": candidate, "revision": revision }))
+    }
+
+    async fn respond(&self, respond: Respond, folder: &Path) -> Result<Value, Refusal> {
+        let (candidate, path) = respond
+            .candidate
+            .as_ref()
+            .map(|path| self.candidates.read(&folder.join(path)))
+            .transpose()?
+            .unzip();
+        let result = self.link.call(Call::Respond(respond, candidate)).await?;
+        path.into_iter().for_each(|path| self.candidates.spend(path));
+        Ok(result)
+    }
+}

@@ -1,0 +1,211 @@
+//! Opening a synced plan: finds the file's plan, and sees to it that a seat is running there.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
+};
+
+use planseat_plan::{
+    Code, Refusal, input,
+    wire::{FileLink, FileRequest, Opened},
+};
+use planseat_repo::{Repository, working_tree};
+use tokio::{process::Command, time::sleep};
+
+use super::allowed;
+use crate::{
+    Arrival, Handle, Home, SeatClient, Start, Started,
+    channel::{self, ChannelClient},
+    file, program_name, read_draft,
+    registry::{FileEntry, SeatEntry},
+    shell_line, upload_images,
+};
+
+/// How often, and how far apart, to look again for a seat that another command is starting.
+const ATTEMPTS: usize = 200;
+const PAUSE: Duration = Duration::from_millis(25);
+
+/// Starts or resumes the synced plan of `start.file`, and leaves a seat running.
+pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
+    start.check(home)?;
+    let given = start.file.as_deref().filter(|path| !file::is_stream(path));
+    let given = given.ok_or_else(|| {
+        Code::InvalidInput.because("only a file on disk can be synced; name it with --file")
+    })?;
+    let (path, here) = (file::real_path(given), working_tree(&file::real_path(Path::new("."))));
+    let known = FileEntry::of(home, &path).filter(|entry| entry.is_synced);
+    if !start.for_person {
+        allowed::check_for_agent(&path, &here)?;
+    }
+    if known.is_none() {
+        if !path.exists() {
+            let refusal = Code::InvalidInput.because(format!("there is no file {}", given.display()));
+            return Err(refusal.hint("Check the name. For a new plan, make the file first; it may be empty."));
+        }
+        read_draft(given)?;
+    }
+    let tree = match (known, Repository::around(&path)) {
+        (Some(known), _) if start.for_person && allowed::is_harness_plan(&path) => known.tree,
+        _ if allowed::is_harness_plan(&path) => here,
+        (_, Some(repository)) => repository.root,
+        (_, None) if path.starts_with(&here) => here,
+        (_, None) => path.parent().unwrap_or(&path).into(),
+    };
+    let channel = ChannelClient::reach(home, start.server.as_deref()).await?;
+    let artifact = match &start.artifact {
+        Some(name) => Some(channel.plan_id(home, name).await?),
+        None => None,
+    };
+    let (opened, arrival) = link(home, &channel, &path, &tree, artifact, start.new).await?;
+
+    // Seats at the plan that had the file before come over to this one.
+    let live = SeatEntry::live(home).into_iter();
+    for (seat, _) in
+        live.filter(|(seat, handle)| seat.is_synced && Some(&handle.artifact) == opened.previous.as_ref())
+    {
+        let _ = SeatClient::sync(&seat.handle).await;
+    }
+    let started = seat_at(home, start, &channel, &path, &opened.artifact).await?;
+    Ok(Started { arrival, waiting: Some(opened.waiting), ..started })
+}
+
+/// Sees to it that a plan is in step with its file, if this user has synced the two. False if it may not be.
+pub async fn resume(home: &Home, channel: &ChannelClient, path: &Path, artifact: &str) -> bool {
+    let is_synced = |entry: FileEntry| {
+        entry.is_synced && entry.artifact.starts_with(artifact) && entry.server == channel.server()
+    };
+    let Some(entry) = FileEntry::of(home, path).filter(|entry| is_synced(entry.clone())) else {
+        return false;
+    };
+    seat_at(home, &Start { for_person: true, ..Start::default() }, channel, path, &entry.artifact)
+        .await
+        .is_ok()
+}
+
+/// Has the channel find or make the file's plan, and notes that the two are synced.
+pub(super) async fn link(
+    home: &Home,
+    channel: &ChannelClient,
+    path: &Path,
+    tree: &Path,
+    artifact: Option<String>,
+    new: bool,
+) -> Result<(Opened, Arrival), Refusal> {
+    let spelled = path.to_str().ok_or_else(|| {
+        Code::InvalidInput
+            .because(format!("the path {} is not valid Unicode", path.display()))
+            .hint("Rename it.")
+    })?;
+    let (server, repository, program) =
+        (channel.server(), Repository::around(path), program_name(home.program()));
+    let name = Repository { root: tree.into() }.name_of(path);
+    let words = [&program, spelled].into_iter().chain(server.iter().flat_map(|url| ["--server", url]));
+    let link = FileLink {
+        path: spelled.into(),
+        name: name.unwrap_or_else(|| spelled.into()),
+        branch: repository.as_ref().and_then(Repository::branch),
+        command: shell_line(words),
+    };
+    let is_moved_here = |entry: &FileEntry| {
+        let is_near =
+            || repository.is_none() && (tree.starts_with(&entry.tree) || entry.tree.starts_with(tree));
+        entry.is_synced && entry.server == server && (entry.tree == tree || is_near()) && !entry.path.exists()
+    };
+    let missing: Vec<FileEntry> = FileEntry::all(home).filter(is_moved_here).collect();
+    let draft = read_draft(path);
+    let request = FileRequest {
+        link,
+        draft: draft.clone().ok(),
+        artifact,
+        new,
+        known: FileEntry::of(home, path).into_iter().map(|entry| entry.artifact).collect(),
+        missing: missing.iter().map(|entry| entry.artifact.clone()).collect(),
+    };
+    let opened: Opened = match (channel.post("/api/files", &request).await, &draft) {
+        (Err(Refusal { code: Code::NotFound, .. }), Err(unreadable)) => return Err(unreadable.clone()),
+        (opened, _) => opened?,
+    };
+    let artifact = opened.artifact.clone();
+    missing
+        .iter()
+        .filter(|old| old.artifact == artifact && old.path != path)
+        .for_each(|old| old.forget(home));
+    let skipped_images = match &draft {
+        Ok(draft) => upload_images(channel, &artifact, draft).await,
+        Err(_) => Vec::new(),
+    };
+    FileEntry { path: path.into(), tree: tree.into(), server, artifact, is_synced: true }.record(home)?;
+    let arrival = Arrival { resumed: opened.resumed, previous: opened.previous.clone(), skipped_images };
+    Ok((opened, arrival))
+}
+
+/// Notes the plan that a file's text has gone to, so that the file can name it. `path` must be a real one.
+pub fn remember(home: &Home, channel: &ChannelClient, path: PathBuf, artifact: &str) {
+    let tree = working_tree(path.parent().unwrap_or(&path));
+    let _ = FileEntry { path, tree, server: channel.server(), artifact: artifact.into(), is_synced: false }
+        .record(home);
+}
+
+/// The caller's seat at a plan, which is started unless it is running.
+async fn seat_at(
+    home: &Home,
+    start: &Start,
+    channel: &ChannelClient,
+    path: &Path,
+    artifact: &str,
+) -> Result<Started, Refusal> {
+    let named = start.handle.as_deref().map(file::resolve).transpose()?;
+    let is_callers = |seat: &SeatEntry| match (&named, &start.agent) {
+        (Some(handle), _) => seat.handle == *handle,
+        _ if start.for_person => true,
+        (None, agent) => !seat.for_person && agent.as_ref().is_none_or(|agent| *agent == seat.agent),
+    };
+    let mut outcome = Err(crate::Seat::exited());
+    for _ in 0..ATTEMPTS {
+        let live: Vec<SeatEntry> =
+            SeatEntry::live_at(home, artifact).into_iter().map(|(seat, _)| seat).collect();
+        let running = live.iter().find(|seat| is_callers(seat));
+        let will_do = |seat: &&SeatEntry| {
+            start.for_person
+                || (!seat.for_person && (start.flags().is_empty() || start.flags() == seat.flags))
+        };
+        let handle = match running.map(|seat| &seat.handle).or(named.as_ref()) {
+            Some(handle) => handle.clone(),
+            None => SeatEntry::default_handle(home, path, start.agent(), artifact)?,
+        };
+        outcome = if running.filter(will_do).is_some() {
+            SeatClient::sync(&handle).await
+        } else {
+            if live.iter().any(|seat| seat.handle == handle && (seat.for_person || running.is_some())) {
+                SeatClient::stop(&handle).await;
+            }
+            spawn(home, start, channel, artifact, &handle).await
+        };
+        let is_elsewhere = || Handle::read(&handle).is_ok_and(|live| live.artifact != artifact);
+        match &outcome {
+            // It ended just now, or another command's start won.
+            Err(Refusal { code: Code::HandleInvalid, .. }) => {}
+            Err(Refusal { code: Code::HandleInUse, .. }) if running.is_none() && !is_elsewhere() => {}
+            _ => break,
+        }
+        sleep(PAUSE).await;
+    }
+    outcome
+}
+
+async fn spawn(
+    home: &Home,
+    start: &Start,
+    channel: &ChannelClient,
+    artifact: &str,
+    handle: &Path,
+) -> Result<Started, Refusal> {
+    let mut seat = Command::new(home.program());
+    seat.args(["start", "--detach", "--no-open", "--artifact", artifact, "--handle"]).arg(handle);
+    seat.arg(format!("--agent={}", start.agent())).args(start.flags()).stdin(Stdio::null());
+    seat.args(start.for_person.then_some("--for-person"));
+    seat.args(channel.server().iter().flat_map(|server| ["--server", server]));
+    let line = serde_json::from_str(&channel::background(seat).await?);
+    input::lenient(line.map_err(|error| Code::NoChannel.because(format!("the seat did not start: {error}")))?)
+}

@@ -1,0 +1,162 @@
+//! When a seat syncs: after a save, after a pause in typing, and around each verb.
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use planseat_plan::{
+    Refusal,
+    wire::{FileRecord, SeatGrant},
+};
+use planseat_repo::{Repository, Watch};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{Instant, sleep, sleep_until},
+};
+
+use super::{
+    open,
+    round::{End, SyncedFile, is_transient},
+};
+use crate::{Seat, channel::ChannelClient, joined::Joined, registry::FileEntry};
+
+/// Lets the steps of one save be seen as one.
+const AFTER_SAVE: Duration = Duration::from_millis(5);
+const TYPING_PAUSE: Duration = Duration::from_millis(150);
+/// The file is written at least this often while someone types without a pause.
+const LONGEST_TYPING: Duration = Duration::from_secs(2);
+/// A verb goes ahead if the file does not come to rest.
+const LONGEST_FLUSH: Duration = Duration::from_secs(6);
+const RETRY_AFTER: Duration = Duration::from_secs(1);
+
+type Reply = oneshot::Sender<Result<(), Refusal>>;
+
+/// Asks for a round, which goes on although the verb that asked may be dropped.
+pub struct Flusher(mpsc::UnboundedSender<Reply>);
+
+pub fn flusher() -> (Flusher, mpsc::UnboundedReceiver<Reply>) {
+    let (sender, receiver) = mpsc::unbounded_channel();
+    (Flusher(sender), receiver)
+}
+
+impl Flusher {
+    /// Fails only if the channel cannot be reached or cannot store. What is wrong with the file is in the status.
+    pub async fn flush(&self) -> Result<(), Refusal> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.0.send(reply);
+        answer.await.unwrap_or(Ok(()))
+    }
+}
+
+/// The file that is being synced.
+struct Current {
+    artifact: String,
+    file: SyncedFile,
+    /// Without one, the file is looked at every so often.
+    watch: Option<Watch>,
+}
+
+impl Current {
+    fn new(joined: &Joined, entry: FileEntry) -> Result<Self, Refusal> {
+        let file = SyncedFile::new(joined, entry)?;
+        let (FileEntry { path, tree, .. }, git) =
+            (&file.entry, file.repository.as_ref().and_then(Repository::git_dir));
+        let root = if path.starts_with(tree) { tree } else { path.parent().unwrap_or(path) };
+        let head = git.as_ref().map(|git| git.join("HEAD"));
+        let watch =
+            Watch::new([(root, path.as_path())].into_iter().chain(git.as_deref().zip(head.as_deref()))).ok();
+        Ok(Self { artifact: joined.artifact.clone(), file, watch })
+    }
+
+    fn is_for(&self, joined: &Joined, record: &FileRecord) -> bool {
+        self.artifact == joined.artifact && self.file.entry.path == Path::new(&record.link.path)
+    }
+}
+
+/// Runs until the seat ends. Nothing wakes it but a change or a verb, unless something has failed.
+pub async fn keep_in_step(seat: Arc<Seat>, mut flushes: mpsc::UnboundedReceiver<Reply>) {
+    let (mut current, mut waiting): (Option<Current>, Vec<(Instant, Reply)>) = (None, Vec::new());
+    loop {
+        let joined = seat.joined();
+        let mut plan_changed = joined.state.plan_changed.subscribe();
+        waiting.extend(std::iter::from_fn(|| flushes.try_recv().ok()).map(|reply| (Instant::now(), reply)));
+        let end = round(&seat, &joined, &mut current).await;
+        let status = current.as_ref().map(|current| current.file.status.clone());
+        joined
+            .state
+            .status
+            .send_if_modified(|shown| std::mem::replace(&mut shown.file, status.clone()) != status);
+
+        let is_settling = matches!(end, Ok(End::Settling(_) | End::Replaced));
+        for (_, reply) in waiting.extract_if(.., |(since, _)| !is_settling || since.elapsed() > LONGEST_FLUSH)
+        {
+            let _ = reply.send(end.as_ref().map(drop).map_err(Refusal::clone));
+        }
+        let is_unwatched = current.as_ref().is_some_and(|current| current.watch.is_none());
+        let again = match end {
+            Ok(End::Replaced) => continue,
+            Ok(End::Settling(left)) => Some(left),
+            Ok(End::Done) if !is_unwatched => None,
+            Ok(End::Done | End::Retry) | Err(_) => Some(RETRY_AFTER),
+        };
+        let mut latest = again.map(|after| Instant::now() + after);
+        let mut due = latest;
+        loop {
+            let watch = current.as_ref().and_then(|current| current.watch.as_ref());
+            tokio::select! {
+                _ = joined.ended() => return,
+                Some(reply) = flushes.recv() => break waiting.push((Instant::now(), reply)),
+                Some(()) = async { watch?.changed().await; Some(()) } => {
+                    sleep(AFTER_SAVE).await;
+                    let watch = current.as_mut().map(|current| &mut current.watch);
+                    break watch.into_iter().for_each(|watch| drop(watch.take_if(|watch| watch.renew().is_err())));
+                }
+                Ok(()) = plan_changed.changed() => {
+                    let limit = *latest.get_or_insert(Instant::now() + LONGEST_TYPING);
+                    due = Some(limit.min(Instant::now() + TYPING_PAUSE));
+                }
+                () = sleep_until(due.unwrap_or_else(Instant::now)), if due.is_some() => break,
+            }
+        }
+    }
+}
+
+/// After `Replaced`, the seat is at the file's new plan.
+async fn round(seat: &Seat, joined: &Joined, current: &mut Option<Current>) -> Result<End, Refusal> {
+    let record = joined.state.replica().file.clone();
+    let Some(record) = record else {
+        let Some(Current { file, .. }) = current.take_if(|current| current.artifact == joined.artifact)
+        else {
+            return Ok(End::Done);
+        };
+        // Another command has given the file to a new plan.
+        return follow_file(seat, joined, &file.entry).await;
+    };
+    if current.as_ref().is_none_or(|current| !current.is_for(joined, &record)) {
+        *current = joined.file().map(|entry| Current::new(joined, entry)).transpose()?;
+        current.as_ref().map_or(Ok(()), |_| seat.publish())?;
+    }
+    let Some(Current { file, .. }) = current else { return Ok(End::Done) };
+    let end = match file.round(joined, &record).await {
+        Ok(End::Replaced) => follow_file(seat, joined, &file.entry).await,
+        end => end,
+    };
+    match end {
+        Err(refusal) if is_transient(&refusal) => Err(refusal),
+        Err(refusal) => {
+            file.report_unread(&record.link.name, &refusal);
+            Ok(End::Retry)
+        }
+        end => end,
+    }
+}
+
+async fn follow_file(seat: &Seat, joined: &Joined, entry: &FileEntry) -> Result<End, Refusal> {
+    let settings = &joined.settings;
+    let channel = ChannelClient::reach(&settings.home, joined.server.as_deref()).await?;
+    let (opened, _) = open::link(&settings.home, &channel, &entry.path, &entry.tree, None, false).await?;
+    if opened.artifact == joined.artifact {
+        return Ok(End::Retry);
+    }
+    let request = settings.start.request(Some(opened.artifact), &settings.handle);
+    let grant: SeatGrant = channel.post("/api/seats", &request).await?;
+    seat.switch_to(Joined::open(settings.clone(), &channel, grant).await?).map(|()| End::Replaced)
+}

@@ -270,6 +270,21 @@ fn a_task_that_keeps_to_a_section_writes_nowhere_else() {
 }
 
 #[test]
+fn a_conflict_shows_what_the_person_did() {
+    let fence = |lines: &str| format!("```yaml\n{lines}```\n");
+    let mut table = Table::new(&fence("zone: west\nname: queue\nport: 80\n"));
+    table.replace("zone: west\nname: queue\nport: 80\n", "name: queue\nport: 80\nzone: west\n");
+    let sorted = refused(rewrite(&mut table, &fence("zone: east\nname: queue\nport: 80\n")), Code::Conflict);
+    assert!(sorted.message.ends_with("it has been moved"), "{sorted}");
+
+    // The agent deletes the section, and the person's edit splits its contested text.
+    let mut table = Table::new("## Notes\n\nFirst of all.\n\nThen some more.\n\n## End\n");
+    table.replace("more", "others");
+    let details = refused(rewrite(&mut table, "## End\n"), Code::Conflict).details;
+    assert_eq!([&details["was"], &details["text"]], ["Then some more.", "Then some others."]);
+}
+
+#[test]
 fn code_may_hold_delimiters() {
     let base = "Pin it.\n\n```hcl\nversion = \"4.0\"\nother = \"~> 1.0\"\n```\n";
     for (quote, text) in [

@@ -52,6 +52,8 @@ pub struct Block {
     pub key: u64,
     /// A hash of its key and those of its descendants.
     pub tree_key: u64,
+    /// A hash of its descendants alone.
+    pub inner_key: u64,
 }
 
 impl Block {
@@ -141,12 +143,12 @@ impl<'a> Document<'a> {
         for index in (0..self.blocks.len()).rev() {
             let key = key(self[index].kind, self.body(index));
             let block = &mut self.blocks[index];
-            (block.key, block.tree_key) = (key, mix(block.tree_key, key));
+            (block.key, block.tree_key) = (key, mix(block.inner_key, key));
             block.end = block.end.max(index + 1);
             let Block { parent, end, tree_key, .. } = *block;
             if index != ROOT {
                 let parent = &mut self.blocks[parent];
-                (parent.end, parent.tree_key) = (parent.end.max(end), mix(parent.tree_key, tree_key));
+                (parent.end, parent.inner_key) = (parent.end.max(end), mix(parent.inner_key, tree_key));
             }
         }
     }

@@ -23,6 +23,9 @@ const BAND: usize = 24;
 /// A match is unsure if an unmatched block comes this close to it.
 const MARGIN: f32 = 0.15;
 
+/// Less text than this under a heading may be boilerplate, which does not tell one section from another.
+const TELLING_BYTES: usize = 40;
+
 /// The likeness from which two blocks match, and from which that is sure.
 #[derive(Clone, Copy)]
 struct Thresholds {
@@ -76,6 +79,7 @@ impl Matching {
             matcher.link(1, 1, true);
         }
         matcher.descend();
+        matcher.match_renamed();
         matcher.match_moved();
         matcher.match_rewritten();
         matcher.doubt_copies();
@@ -234,6 +238,26 @@ impl Matcher<'_> {
         let free =
             |links: &[Option<usize>]| (0..links.len()).filter(|&index| links[index].is_none()).collect();
         Candidates { old: free(&self.found.to_side), new: free(&self.found.to_base) }
+    }
+
+    /// A section that has moved and has a new heading is known by its text, if no other has that text.
+    fn match_renamed(&mut self) {
+        let headings = |document: &Document| -> Vec<usize> {
+            (1..document.blocks.len()).filter(|&index| document[index].is_heading()).collect()
+        };
+        let all = Candidates { old: headings(self.base), new: headings(self.side) };
+        let titles = |document: &Document, headings: &[usize]| -> HashSet<u64> {
+            headings.iter().map(|&index| document[index].key).collect()
+        };
+        let (old_titles, new_titles) = (titles(self.base, &all.old), titles(self.side, &all.new));
+        for (old, new) in self.unique(&all, |block| block.inner_key) {
+            let (before, after) = (&self.base[old], &self.side[new]);
+            let is_renamed = !new_titles.contains(&before.key) && !old_titles.contains(&after.key);
+            if is_renamed && self.base[before.end - 1].body.end - before.body.end >= TELLING_BYTES {
+                self.link(old, new, true);
+            }
+        }
+        self.descend();
     }
 
     /// A repeated text that went here and came there need not have moved. Nor need one that went with

@@ -7,6 +7,7 @@
 mod blocks;
 mod carried;
 mod changes;
+mod columns;
 mod hunks;
 mod matching;
 mod neighbours;

@@ -42,14 +42,13 @@ impl Neighbours {
         let adds_sentence = removed.is_empty()
             && self.before.is_empty()
             && (added.ends_with('\n') || (added.starts_with(' ') && ends_sentence(added)));
-        let typed_on = !removed.is_empty()
-            && !added.is_empty()
-            && !has_word(&self.after)
-            && now.after.starts_with(' ')
-            && now.after.starts_with(&self.after);
+        let replaces = !removed.is_empty() && !added.is_empty();
+        let typed_on =
+            !has_word(&self.after) && now.after.starts_with(' ') && now.after.starts_with(&self.after);
+        let moves_end = replaces && (typed_on || now.after.is_empty());
         let left = has_word(head) || all(|it| it.starts_with('\n')) || adds_sentence;
-        let right = has_word(tail) || ends_sentence(tail) || all(ends_sentence) || adds_block || typed_on;
-        (left || self.before == now.before) && (right || self.after == now.after)
+        let right = has_word(tail) || ends_sentence(tail) || all(ends_sentence) || adds_block || moves_end;
+        (left || are_alike(&self.before, &now.before)) && (right || are_alike(&self.after, &now.after))
     }
 }
 
@@ -66,6 +65,11 @@ pub fn is_repeat(before: &str, inserted: &str, after: &str) -> bool {
     has_word(words)
         && (before.strip_suffix(words).is_some_and(stands_before)
             || after.strip_prefix(words).is_some_and(stands_after))
+}
+
+/// A word beyond a comma is in another clause.
+fn are_alike(was: &str, now: &str) -> bool {
+    [was, now].iter().all(|side| side.starts_with(" ,")) || was.replace(',', "") == now.replace(',', "")
 }
 
 /// Whether one word runs from the first text into the second.
@@ -124,7 +128,7 @@ fn tokens(text: &str, start: usize, end: usize) -> Vec<Option<&str>> {
 }
 
 fn nearest<'a>(tokens: impl Iterator<Item = Option<&'a str>>, is_joined: bool) -> String {
-    let is_form = |token: &&str| token.chars().all(|c| c.is_whitespace() || "*_`,\"".contains(c));
+    let is_form = |token: &&str| token.chars().all(|c| c.is_whitespace() || "*_`\"".contains(c));
     let mut found = String::new();
     for token in tokens.map_while(|token| token).filter(|token| !is_form(token)) {
         found.push_str(token);

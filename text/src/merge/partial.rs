@@ -36,9 +36,13 @@ pub fn without_halves(mut merge: Merge, base: &str, current: &str) -> Merge {
                 || (gains(&removed, was, wanted) && !added.contains(&removed))
         })
     };
-    let (halves, changes): (Vec<_>, Vec<_>) =
+    let (mut halves, mut changes): (Vec<_>, Vec<_>) =
         std::mem::take(&mut merge.changes).into_iter().partition(is_half);
     if !halves.is_empty() {
+        // One of them may be an end of a move, whose other end must not land alone.
+        if !std::mem::take(&mut merge.moves).is_empty() {
+            halves.append(&mut changes);
+        }
         let base = merge.conflicts[0].base;
         merge.conflicts.extend(halves.into_iter().map(|it| Conflict {
             base,
@@ -46,8 +50,6 @@ pub fn without_halves(mut merge: Merge, base: &str, current: &str) -> Merge {
             proposed: it.text,
         }));
         merge.conflicts.sort_by_key(|conflict| conflict.current);
-        // The places that moved blocks go to are counted with all changes made.
-        merge.moves.clear();
     }
     Merge { changes, ..merge }
 }

@@ -6,7 +6,7 @@ use super::{
     Contest, Unmergeable,
     blocks::{Document, Kind, ROOT},
     changes::Pair,
-    hunks, numbering,
+    columns, hunks, numbering,
     outline::Entry,
     versions::{CURRENT, Node, PROPOSED, SIDES, Versions, pick},
     words::{self, Merged},
@@ -148,8 +148,10 @@ impl<'a> Renderer<'a> {
         } else {
             self.out.text.push_str(pick(boxes[0], boxes[1], boxes[2]));
             let [a, b, c] = bodies;
-            if a == b || a == c || b == c || node.base.is_none() {
-                self.out.text.push_str(pick(a, b, c));
+            let is_plain = a == b || a == c || b == c || node.base.is_none();
+            let whole = if is_plain { Some(pick(a, b, c).into()) } else { self.by_columns(entry, bodies) };
+            if let Some(text) = whole {
+                self.out.text.push_str(&text);
                 pair.new.end = self.out.text.len();
                 return self.out.pairs.push(pair);
             }
@@ -160,6 +162,14 @@ impl<'a> Renderer<'a> {
             )
         };
         self.write_merged(merged, pair, in_base, in_current);
+    }
+
+    fn by_columns(&self, entry: &Entry, rows: [&str; 3]) -> Option<String> {
+        let (versions, table) = (self.versions, self.versions.nodes[entry.parent]);
+        let texts = [&versions.base, &versions.sides[CURRENT], &versions.sides[PROPOSED]];
+        let heads = [table.base?, table.sides[CURRENT]?, table.sides[PROPOSED]?];
+        (0..3).all(|text| texts[text][heads[text]].kind == Kind::Table).then_some(())?;
+        columns::merge_row([0, 1, 2].map(|text| texts[text].body(heads[text])), rows)
     }
 
     /// Each contested phrase becomes a pair of its own, so that no change can reach into it.

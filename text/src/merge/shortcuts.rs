@@ -46,10 +46,10 @@ pub fn in_untouched_sections(base: &str, current: &str, proposed: &str) -> Optio
     let hunks = reworded_lines(base, proposed).unwrap_or_else(|| {
         diff::compare(base, proposed, &diff::differing_lines(base, proposed), diff::lines)
     });
+    let count = |text: &str, part: &str| memmem::find_iter(text.as_bytes(), part).count();
     let mut sections: Vec<Hunk> = Vec::new();
     for hunk in Some(hunks).filter(|hunks| hunks.len() <= MOST_PLACES)? {
         // The current side may have added the same block somewhere else.
-        let count = |text: &str, line: &str| memmem::find_iter(text.as_bytes(), line).count();
         let mut added = proposed[hunk.new.clone()].lines().filter(|line| !line.trim().is_empty()).take(4);
         if added.any(|line| count(current, line) > count(base, line)) {
             return None;
@@ -66,6 +66,12 @@ pub fn in_untouched_sections(base: &str, current: &str, proposed: &str) -> Optio
     }
     let (mut merged, mut done) = (String::with_capacity(current.len()), 0);
     for Hunk { old, new } in sections {
+        // Where a side has copied a section, the same lines need not be the same section.
+        let is_copied = |side: &str, part: &str| !part.is_empty() && count(side, part) > count(base, part);
+        let (own, next) = base[old.clone()].split_at(base[old.clone()].rfind("\n#").unwrap_or(0));
+        if is_copied(current, own) || (!own.is_empty() && is_copied(proposed, next)) {
+            return None;
+        }
         let finder = memmem::Finder::new(&base[old.clone()]);
         let only = |text: &str| {
             let found = finder.find(text.as_bytes())?;

@@ -1,6 +1,6 @@
 //! How alike two texts or two blocks are, from 0 to 1.
 
-use super::blocks::{Document, mix};
+use super::blocks::{Document, Kind, mix};
 use crate::diff;
 
 /// Above this, two new texts are wordings of one thing.
@@ -59,7 +59,7 @@ impl Bag {
     }
 }
 
-/// A block's words, and the keys of the blocks under it.
+/// A block's words, and the keys of the blocks under it or the words of its rows.
 pub struct Profile {
     words: Bag,
     descendants: Bag,
@@ -67,8 +67,13 @@ pub struct Profile {
 
 impl Profile {
     pub fn of(document: &Document, index: usize) -> Self {
-        let descendants = document.blocks[index + 1..document[index].end].iter().map(|block| block.key);
-        Self { words: Bag::of_words(document.body(index)), descendants: Bag::new(descendants.collect()) }
+        let block = &document[index];
+        let descendants = match block.kind {
+            // A new column changes the key of every row.
+            Kind::Table => Bag::of_words(&document.text[block.body.end..document[block.end - 1].body.end]),
+            _ => Bag::new(document.blocks[index + 1..block.end].iter().map(|block| block.key).collect()),
+        };
+        Self { words: Bag::of_words(document.body(index)), descendants }
     }
 
     pub fn size(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Edits follow their blocks.
 
-use crate::{assert_merges, contested, merged};
+use crate::{assert_merges, checked, contested, merged};
 
 const A: &str = "## Queue\n\nStore rows in Redis.\n\n";
 const B: &str = "## Alerts\n\nPage when it is long.\n\n";
@@ -51,12 +51,63 @@ fn an_edit_to_boilerplate_does_not_pass_to_a_section_that_replaces_its_own() {
 }
 
 #[test]
+fn a_tick_does_not_pass_to_a_copy_of_its_section() {
+    let phase = |name: &str, tick: &str| {
+        format!("## {name}\n\nOne host.\n\n### Checks\n\n- [{tick}] Run the tests\n\n")
+    };
+    assert_merges(
+        &[&phase("Staging", " "), C].concat(),
+        &[&phase("Staging", " "), &phase("Canary", " "), C].concat(),
+        &[&phase("Staging", "x"), C].concat(),
+        &[&phase("Staging", "x"), &phase("Canary", " "), C].concat(),
+    );
+}
+
+#[test]
+fn a_block_does_not_leave_its_place_if_its_new_one_is_contested() {
+    let [base, current, proposed] = [
+        "配置。\none |-||-|größe|- |\n\n配置。---two ",
+        "mine |-||-|\n\n- |\n\n配置。---two ",
+        "配置。\n|-||-|theirs größe|- |配置。---two ",
+    ];
+    assert_eq!(checked(base, current, proposed).0, current);
+}
+
+#[test]
 fn words_stay_in_their_row_when_a_table_is_sorted_and_padded() {
     assert_merges(
         "| Name | Use |\n|-|-|\n| redis | queue |\n| nats | queue |\n",
         "| Name | Use |\n|-|-|\n| redis | queue and cache |\n| nats | queue |\n",
         "| Name  | Use   |\n| ----- | ----- |\n| nats  | queue |\n| redis | queue |\n",
         "| Name  | Use   |\n| ----- | ----- |\n| nats  | queue |\n| redis | queue and cache |\n",
+    );
+}
+
+#[test]
+fn words_stay_in_their_cell_when_columns_are_added_or_swapped() {
+    let base = "| Name | Use |\n|---|---|\n| redis | job queue |\n| nats | event bus |\n";
+    let edit = |text: &str| text.replace("job queue", "job cache");
+    for columns in [
+        "| Use | Name |\n|---|---|\n| job queue | redis |\n| event bus | nats |\n",
+        "| Name | Cost | Use |\n|---|---|---|\n| redis | low | job queue |\n| nats | high | event bus |\n",
+        "| Name | Use | Cost |\n|---|---|---|\n| redis | job queue | low |\n| nats | event bus | high |\n",
+    ] {
+        assert_merges(base, &edit(base), columns, &edit(columns));
+        assert!(contested(base, &edit(base), &columns.replace("queue", "list"))[0].contains("job cache"));
+    }
+    assert!(contested(base, &edit(base), "| Name |\n|---|\n| redis |\n| nats |\n")[0].contains("job cache"));
+}
+
+#[test]
+fn an_edit_follows_a_section_that_is_moved_and_renamed() {
+    let section = |title: &str, word: &str| {
+        format!("## {title}\n\nKeep the rows in {word} for a week, then drop them.\n\n")
+    };
+    assert_merges(
+        &[&section("Queue", "Redis"), B, C].concat(),
+        &[&section("Queue", "NATS"), B, C].concat(),
+        &[B, C, &section("Storage", "Redis")].concat(),
+        &[B, C, &section("Storage", "NATS")].concat(),
     );
 }
 

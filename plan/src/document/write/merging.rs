@@ -4,14 +4,14 @@ use ropey::Rope;
 
 use super::{changes::Changes, validate};
 use crate::{
-    document::{markup, numbers, state::Document},
+    document::{locks::whole_lines, markup, numbers, state::Document},
     error::CommandError,
     ids::Revision,
     refusal::{Code, Refusal},
     text::{
         self, Bytes, Op, Range,
         diff::{self, Hunk},
-        merge::{Merge, merge},
+        merge::{Conflict, Merge, merge},
     },
 };
 
@@ -24,11 +24,7 @@ impl Document {
         let head = self.clean().text();
         let merge = merge(base, head, text);
         if let Some(conflict) = merge.conflicts.first() {
-            let was: String = base.chars().skip(conflict.base.from).take(conflict.base.len()).collect();
-            let refusal = conflict_in(self.clean().rope(), conflict.current)
-                .with("range", self.clean().to_marked(conflict.current))
-                .with("revision", self.revision());
-            return Err(refusal.with("was", text::excerpt(&was, SHOWN_CHARS)));
+            return Err(self.contested(base, conflict));
         }
         let changes = self.among_suggestions(&merge, !suggests);
         if merge.moves.is_empty() {
@@ -40,6 +36,32 @@ impl Document {
         let merged = Op::replacing(self.clean().rope().len_chars(), &merge.changes).applied_to(head);
         let changes = diff::replacements_in(head, &merged, &self.unpinned(head, &merged, false));
         Ok(self.among_suggestions(&Merge { changes, ..Merge::default() }, false))
+    }
+
+    /// Shows what the person changed: the contested text, or else their nearest edit, which made it unsure.
+    fn contested(&self, base: &str, conflict: &Conflict) -> Refusal {
+        let (clean, old) = (self.clean(), Rope::from_str(base));
+        let (mut was, mut now) = (conflict.base, conflict.current);
+        let stands = text::slice(clean.rope(), now);
+        if (was.is_empty() || !stands.trim().is_empty()) && text::slice(&old, was).contains(stands.trim()) {
+            let edits = Op::replacing(old.len_chars(), &diff::replacements(base, clean.text()));
+            let splices = edits.splices();
+            let distance = |old: Range| old.from.saturating_sub(was.to) + was.from.saturating_sub(old.to);
+            // A deletion from the contested text shows by itself.
+            if let Some(edit) = splices.iter().min_by_key(|edit| distance(edit.old))
+                && (was.len() == now.len() || !now.contains(edit.new))
+            {
+                (was, now) = (whole_lines(&old, edit.old), whole_lines(clean.rope(), edit.new));
+            }
+        }
+        let was = text::slice(&old, was);
+        let line = text::slice(&old, whole_lines(&old, Range::at(conflict.base.from)));
+        let count = |text: &str| text.lines().filter(|it| *it == line).count();
+        let has_moved = !line.trim().is_empty() && count(clean.text()) >= count(base);
+        conflict_in(clean.rope(), now, has_moved)
+            .with("range", clean.to_marked(now))
+            .with("revision", self.revision())
+            .with("was", text::excerpt(&was, SHOWN_CHARS))
     }
 
     /// Both texts hold the suggestions that were open at the revision, whose text `base` is.
@@ -77,7 +99,7 @@ impl Document {
     }
 
     pub(super) fn conflict(&self, range: Range) -> Refusal {
-        conflict_in(self.text(), range).with("range", range).with("revision", self.revision())
+        conflict_in(self.text(), range, false).with("range", range).with("revision", self.revision())
     }
 
     /// Pairs up the stretches between suggestions and locks, so that no diff can cut through one
@@ -111,10 +133,11 @@ impl Document {
     }
 }
 
-fn conflict_in(head: &Rope, range: Range) -> Refusal {
+fn conflict_in(head: &Rope, range: Range, has_moved: bool) -> Refusal {
     let (now, line) = (text::excerpt(&text::slice(head, range), SHOWN_CHARS), head.char_to_line(range.from));
     let lines = Range::new(head.line_to_char(line), head.line_to_char(head.char_to_line(range.to) + 1));
     let fate = match now.is_empty() {
+        true if has_moved => "it has been moved".into(),
         true => "it has been deleted".into(),
         false => format!("it now reads {:?}", text::excerpt(&now, 200)),
     };

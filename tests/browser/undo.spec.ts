@@ -59,6 +59,21 @@ test("an outdated suggestion offers both wordings", async ({ page, openPlan }) =
   await agent.sees(content);
 });
 
+test("the parts of a suggested move are decided together", async ({ page, openPlan }) => {
+  const agent = await openPlan("- Drop the table\n- Back up the data\n");
+  await agent.verb("suggest", {
+    edits: [
+      { quote: "- Drop the table\n", text: "" },
+      { quote: "data\n", text: "data\n- Drop the table\n" },
+    ],
+  });
+  await expect(panel(page)).toContainText("Part of a move");
+  await button(panel(page), "Accept").first().click();
+  await agent.sees("- Back up the data\n- Drop the table\n");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(button(panel(page), "Accept")).toHaveCount(2);
+});
+
 test("Accept all tells of an outdated suggestion, and its card still offers it", async ({
   page,
   openPlan,

@@ -16,6 +16,8 @@ const CONTEXT_CHARS: usize = 2_000;
 const NEAR_CHARS: usize = 400;
 /// A longer suggestion is only merged when it is accepted, not after each key.
 const LONGEST_WATCHED: usize = 32 << 10;
+/// Likewise a move with more parts.
+const MOST_WATCHED_PARTS: usize = 64;
 
 /// What accepting a suggestion would do.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,8 +99,12 @@ impl Document {
         if near.is_empty() {
             return Vec::new();
         }
-        let (watched, long): (Vec<_>, Vec<_>) =
-            near.into_iter().partition(|mark| mark.layout.range.len() <= LONGEST_WATCHED);
+        let is_watched = |Mark { suggestion, layout }: &Mark<'_>| {
+            let moves = self.suggestions().moves_of([&suggestion.id]);
+            layout.range.len() <= LONGEST_WATCHED
+                && moves.iter().all(|parts| parts.len() <= MOST_WATCHED_PARTS)
+        };
+        let (watched, long): (Vec<_>, Vec<_>) = near.into_iter().partition(is_watched);
         let fits = self.fits(&watched);
         // A parent that was moved, or deleted and put back, has lost its range.
         let lacks_setting = |Mark { suggestion, layout }: &&Mark<'_>| {

@@ -11,7 +11,7 @@ use futures_util::FutureExt;
 use planseat_plan::{
     Code, Command, Plan, Refusal,
     event::Entry,
-    wire::{Access, Call, CallResult, Draft, Inbound, SeatGrant, SeatRequest},
+    wire::{Access, Call, CallResult, Draft, FileLink, Inbound, SeatGrant, SeatRequest},
 };
 use tokio::{
     sync::{mpsc, oneshot},
@@ -54,6 +54,21 @@ impl SteppedPlan {
 
     pub fn page(&self) -> String {
         self.channel.page(&self.artifact)
+    }
+
+    /// Syncs it with a file that holds its text.
+    pub async fn link_file(&self) -> Result<(), Refusal> {
+        let link = FileLink {
+            path: "/plan.md".into(),
+            name: "plan.md".into(),
+            branch: None,
+            command: String::new(),
+        };
+        let command = Command::LinkFile(link.into(), None);
+        PlanHandle(self.task.0.clone())
+            .execute(self.owner.actor.clone(), Access::Owner, command)
+            .await
+            .map(drop)
     }
 
     pub async fn grant_seat(&self, agent: String) -> Result<SeatGrant, Refusal> {

@@ -17,10 +17,10 @@ use crate::{
     name = "planseat",
     version,
     after_help = "\
-Example:
+To open a plan yourself:
   planseat plan.md
 
-Example, for an agent:
+Example:
   planseat start --file plan.md --sync
   planseat signals
   planseat respond --input '{\"request\":\"q1\",\"text\":\"Done.\",\"replace\":\"Retry with backoff\"}' --next"

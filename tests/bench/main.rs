@@ -11,6 +11,7 @@ mod merge;
 mod options;
 mod plans;
 mod store;
+mod sync;
 mod tasks;
 mod team;
 mod typist;
@@ -22,6 +23,7 @@ const PARTS: &[(&str, fn())] = &[
     ("growth", growth::main),
     ("features", features::main),
     ("merge", merge::main),
+    ("sync", sync::main),
     ("store", store::main),
     ("tasks", tasks::main),
     ("ghost", ghost::main),

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { Agent } from "./agent";
+import { SyncedFile } from "./file";
 import { linesOf } from "./records";
 import { SeatlessAgent } from "./seatless";
 import type { Setting } from "./setting";
@@ -19,6 +20,7 @@ const all = (waiting: number): number => waiting;
 export class Seed {
   private readonly agents: [Agent, Agent];
   private readonly seatless: SeatlessAgent;
+  private readonly file: SyncedFile;
   private readonly tabs: Tab[] = [];
   private token = "";
   private diskFull = false;
@@ -26,6 +28,7 @@ export class Seed {
   constructor(private readonly setting: Setting) {
     this.agents = [new Agent(setting, "Otto"), new Agent(setting, "Ada")];
     this.seatless = new SeatlessAgent(setting, DRAFT);
+    this.file = new SyncedFile(setting, DRAFT);
   }
 
   async run(): Promise<void> {
@@ -61,6 +64,7 @@ export class Seed {
       [64, () => tab.act(agents.map(({ actor }) => actor))],
       [36, () => agent.act()],
       [24, () => this.seatless.act()],
+      [24, () => this.file.act()],
       [40, () => network.deliver(share)],
       [50, () => this.hear(share)],
       [4, fault("tab reconnect", () => setting.any(tabs)?.reconnect())],
@@ -135,6 +139,7 @@ export class Seed {
   private async check(): Promise<void> {
     const { setting, tabs, agents } = this;
     const judge = this.open("Kim");
+    await this.file.check();
     await this.quiet();
     await this.workOff(judge);
     await this.compareRecords(judge);
@@ -148,6 +153,8 @@ export class Seed {
     }
     assert.equal(judge.records.plan?.state, "approved", `not approved: ${JSON.stringify(judge.refusal)}`);
     await this.compareRecords(judge);
+    await this.file.check();
+    await this.quiet();
 
     const audit = await setting.cue<Audit>("end");
     for (const tab of tabs) assert(tab.client.joined && !tab.client.unsaved, "a page has unsaved work");

@@ -21,6 +21,9 @@ const REACHED = [
   "revise died before printing",
   "revise died before confirming",
   "restore",
+  "save",
+  "save from an old buffer",
+  "seat died in a write",
   "redelivery",
   "full disk",
 ];

@@ -175,6 +175,7 @@ impl Slot {
             (Cue::Begin(draft), _) => {
                 let text = Draft { text: draft.clone(), source: Source::default() };
                 let plan = SteppedPlan::create(self.channel.clone(), text).await?;
+                plan.link_file().await?;
                 json!(self.scene.insert(Scene { plan, draft, seats: HashMap::new() }).plan.page())
             }
             (Cue::DiskFull(full), _) => {

@@ -8,7 +8,7 @@ use std::{
     sync::mpsc,
 };
 
-use planseat_seat::{Handle, Home, channel::Announcement};
+use planseat_seat::{Handle, Home, channel::Announcement, registry::SeatEntry};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -187,7 +187,9 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         // A seat that is between connections would miss the channel's stop, and start another.
-        for (path, _) in Handle::all_in(&self.folder) {
+        let listed =
+            SeatEntry::live(&Home::at(&self.home, program())).into_iter().map(|(seat, _)| seat.handle);
+        for path in Handle::all_in(&self.folder).into_iter().map(|(path, _)| path).chain(listed) {
             self.run(&["stop", "--handle", &path.to_string_lossy()]);
         }
         self.run(&["serve", "--stop"]);

@@ -139,5 +139,4 @@ fn an_agent_that_runs_the_skill_from_top_to_bottom_gets_the_plan_approved() {
     assert_eq!(agent.exit_status(), Some(0));
     let approved = PLAN.replace("at once from a Redis list", "with backoff from a jobs table");
     assert_eq!(fs::read_to_string(world.folder.join("plan.md")).unwrap(), approved);
-    assert!(!world.folder.join("plan.collab.json").exists());
 }

@@ -4,6 +4,7 @@
 
 mod captures;
 mod crew;
+mod files;
 mod laws;
 mod merges;
 mod monkey;

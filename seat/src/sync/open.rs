@@ -132,8 +132,9 @@ pub(super) async fn link(
         .filter(|old| old.artifact == artifact && old.path != path)
         .for_each(|old| old.forget(home));
     let skipped_images = match &draft {
-        Ok(draft) => upload_images(channel, &artifact, draft).await,
-        Err(_) => Vec::new(),
+        // What a teammate has typed is in the file by now, and must not choose what is uploaded.
+        Ok(draft) if !(channel.is_team && opened.resumed) => upload_images(channel, &artifact, draft).await,
+        _ => Vec::new(),
     };
     FileEntry { path: path.into(), tree: tree.into(), server, artifact, is_synced: true }.record(home)?;
     let arrival = Arrival { resumed: opened.resumed, previous: opened.previous.clone(), skipped_images };

@@ -24,6 +24,7 @@ mod accounts;
 mod agents;
 mod balancer;
 mod delivery;
+mod files;
 mod nodes;
 mod operation;
 mod roles;

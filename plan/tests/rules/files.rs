@@ -1,0 +1,267 @@
+//! What a save of a synced plan's file means.
+
+use planseat_plan::{
+    Code, Command, text,
+    wire::{FileLink, ToWrite},
+};
+use serde_json::{Value, json};
+
+use crate::{
+    review::lock,
+    table::{Outcome, PERSON, Table, refused},
+};
+
+const PLAN: &str = "# Retry queue\n\n## Approach\n\nKeep failed deliveries in Redis, and retry every 30 seconds.\n\n\
+    ## Steps\n\n- [ ] Write the worker\n- [ ] Add the alert\n\n## Rollout\n\nShip it behind a flag.\n";
+
+/// A plan with its file, and a seat that syncs when it is told to.
+struct Synced {
+    table: Table,
+    file: String,
+}
+
+impl Synced {
+    fn new() -> Self {
+        let mut table = Table::new(PLAN);
+        let link = FileLink {
+            path: "/plan.md".into(),
+            name: "plan.md".into(),
+            branch: None,
+            command: String::new(),
+        };
+        table.execute(PERSON, &Command::LinkFile(link.into(), Some(PLAN.into()))).unwrap();
+        Self { table, file: PLAN.into() }
+    }
+
+    fn call(&mut self, call: Value) -> Outcome {
+        self.table.call("file", call)
+    }
+
+    /// Asks what to write, and gives the text that the file would then hold.
+    fn begin_write(&mut self) -> String {
+        let asked = self.call(json!({ "write": { "over": text::digest(&self.file) } })).unwrap();
+        let ToWrite { op, .. } = serde_json::from_value(asked).unwrap();
+        op.map_or(self.file.clone(), |op| op.applied_to(&self.file))
+    }
+
+    fn write(&mut self) {
+        self.file = self.begin_write();
+        self.call(json!({ "wrote": { "digest": text::digest(&self.file), "done": true } })).unwrap();
+    }
+
+    #[track_caller]
+    fn save(&mut self, text: &str) {
+        assert_eq!(self.call(json!({ "save": { "text": text } })).unwrap(), "merged");
+        self.file = text.into();
+        self.write();
+    }
+
+    fn edit_file(&mut self, old: &str, new: &str) {
+        self.save(&self.file.replace(old, new));
+    }
+
+    fn type_after(&mut self, anchor: &str, text: &str) {
+        self.table.type_after(anchor, text);
+        self.write();
+    }
+
+    /// The old and new text of each open suggestion.
+    fn suggested(&mut self) -> Vec<[String; 2]> {
+        let read = self.table.call("read", json!({})).unwrap();
+        let halves = |it: &Value| ["old", "new"].map(|half| it[half].as_str().unwrap().trim().to_owned());
+        read["suggestions"].as_array().unwrap().iter().map(halves).collect()
+    }
+}
+
+#[test]
+fn a_save_by_nobody_at_work_is_the_persons_edit_and_can_be_undone() {
+    let mut plan = Synced::new();
+    plan.edit_file("Redis", "Postgres");
+    assert_eq!(plan.table.text(), PLAN.replace("Redis", "Postgres"));
+    let run = plan.table.records().runs.unwrap().remove(0);
+    assert_eq!((run.actor.0.as_str(), run.in_file, run.awaits_review), (PERSON, true, false));
+    plan.table.signal("run.undo", json!({ "run": run.run })).unwrap();
+    plan.write();
+    assert_eq!(plan.file, PLAN);
+}
+
+#[test]
+fn all_that_is_saved_while_an_agent_holds_a_request_is_that_requests_run() {
+    let mut plan = Synced::new();
+    plan.table.assign("q");
+    plan.table.next();
+    plan.edit_file("Redis", "Postgres");
+    plan.edit_file("a flag", "two flags");
+    let answer = plan.table.call("respond", json!([{ "request": "q", "text": "Fixed" }, null])).unwrap();
+    assert_eq!(answer["outcome"], "changed");
+    let records = plan.table.records();
+    let [run] = &records.runs.unwrap()[..] else { panic!("not one run") };
+    assert_eq!((run.request, run.awaits_review), (Some(records.requests.unwrap()[0].number), true));
+    plan.table.signal("run.undo", json!({ "run": run.run })).unwrap();
+    assert_eq!(plan.table.text(), PLAN);
+}
+
+#[test]
+fn what_a_save_contests_becomes_a_suggestion_and_the_rest_lands() {
+    let contests: [fn(&mut Table); 3] = [
+        |table| table.replace("30", "45"),
+        |table| lock(table, "L1", "Keep failed"),
+        |table| drop(table.suggest("30", "90")),
+    ];
+    for contest in contests {
+        let mut plan = Synced::new();
+        contest(&mut plan.table);
+        let saved = PLAN.replace("30", "60").replace("a flag", "two flags");
+        // An editor that has not reloaded saves the same again.
+        for _ in 0..2 {
+            plan.save(&saved);
+            assert!(plan.file.contains("two flags") && !plan.file.contains("60"), "{}", plan.file);
+            assert_eq!(plan.suggested().len(), 1);
+        }
+        plan.table.settle_all("accept");
+        assert_eq!(plan.table.text(), saved);
+    }
+}
+
+#[test]
+fn an_old_buffer_lands_its_own_changes_and_only_suggests_taking_back_the_rest() {
+    for pauses in [1, 3, 60] {
+        let mut plan = Synced::new();
+        plan.type_after("Add the alert", "\n- [ ] Tell support");
+        let buffer = plan.file.clone();
+        (0..pauses).for_each(|_| plan.type_after("seconds.", " Never more."));
+        let typed = plan.file.clone();
+        // In the very paragraph that was typed in.
+        plan.save(&buffer.replace("Redis", "Postgres"));
+        assert_eq!(plan.file, typed.replace("Redis", "Postgres"));
+        assert_eq!(plan.suggested(), [[" Never more.".repeat(pauses).trim(), ""]]);
+
+        plan.save(&buffer.replace("Redis", "Postgres").replace("a flag", "two flags"));
+        assert_eq!(plan.file, typed.replace("Redis", "Postgres").replace("a flag", "two flags"));
+        assert_eq!(plan.suggested().len(), 1);
+    }
+}
+
+#[test]
+fn an_old_buffer_does_not_take_back_a_tick_a_move_a_deletion_or_a_line_added_at_the_same_place() {
+    let edits: [fn(&mut Table); 4] = [
+        |table| table.replace("[ ] Write", "[x] Write"),
+        |table| {
+            table.replace("Write the worker\n- [ ] Add the alert", "Add the alert\n- [ ] Write the worker")
+        },
+        |table| table.replace("- [ ] Add the alert\n", ""),
+        |table| table.type_after("a flag.\n", "\nPage the person on call.\n"),
+    ];
+    for edit in edits {
+        let mut plan = Synced::new();
+        edit(&mut plan.table);
+        plan.write();
+        let typed = plan.file.clone();
+        plan.save(&format!("{PLAN}\nRemove it after a week.\n"));
+        assert_eq!(plan.file.replace("\nRemove it after a week.\n", ""), typed);
+        assert!(plan.file.contains("after a week") && !plan.suggested().is_empty());
+    }
+}
+
+#[test]
+fn an_editor_that_has_the_latest_text_may_change_or_delete_what_was_typed() {
+    let mut plan = Synced::new();
+    plan.type_after("a flag.\n", "\n## Later\n\nMove the queue to its own service, with a dashboard.\n");
+    plan.edit_file("a dashboard", "an alert");
+    plan.type_after("Write the", " retry");
+    let section = "\n## Later\n\nMove the queue to its own service, with an alert.\n";
+    plan.save(&plan.file.replace(section, "").replace("30", "60"));
+    plan.table.replace("Redis", "NATS");
+    plan.write();
+    plan.edit_file("NATS", "Kafka");
+    let wanted = PLAN.replace("Write the", "Write the retry").replace("30", "60").replace("Redis", "Kafka");
+    assert_eq!(plan.table.text(), wanted);
+
+    // Taking back one's own save is meant too.
+    plan.edit_file("Ship it", "Maybe ship it");
+    plan.save(&wanted.replace("the alert", "an alarm"));
+    assert_eq!(plan.table.text(), wanted.replace("the alert", "an alarm"));
+}
+
+#[test]
+fn an_earlier_text_of_the_file_is_meant() {
+    let mut plan = Synced::new();
+    for _ in 0..2 {
+        plan.type_after("seconds.", " Never more.");
+        plan.save(PLAN);
+        assert_eq!(plan.table.text(), PLAN);
+    }
+    let run = plan.table.records().runs.unwrap().pop().unwrap().run;
+    plan.table.signal("run.undo", json!({ "run": run })).unwrap();
+    assert!(plan.table.text().contains("Never more."));
+}
+
+#[test]
+fn a_write_that_was_cut_short_is_told_from_a_save() {
+    for (was_written, is_edited) in [(false, false), (true, false), (false, true), (true, true)] {
+        let mut plan = Synced::new();
+        plan.table.type_after("seconds.", " Never more.");
+        let new = plan.begin_write();
+        plan.table.replace("Never more.", "At most ten times.");
+        let edited = |text: &str| if is_edited { text.replace("a flag", "two flags") } else { text.into() };
+        plan.save(&edited(if was_written { &new } else { PLAN }));
+        assert_eq!(plan.table.text(), edited(&PLAN.replace("seconds.", "seconds. At most ten times.")));
+    }
+}
+
+#[test]
+fn a_save_that_a_write_displaced_is_merged_once() {
+    let mut plan = Synced::new();
+    plan.table.type_after("seconds.", " Never more.");
+    plan.file = plan.begin_write();
+    for _ in 0..2 {
+        plan.call(json!({ "save": { "text": PLAN.replace("a flag", "two flags"), "is_displaced": true } }))
+            .unwrap();
+    }
+    plan.edit_file("the alert", "an alarm");
+    let wanted = PLAN.replace("seconds.", "seconds. Never more.").replace("a flag", "two flags");
+    assert_eq!(plan.table.text(), wanted.replace("the alert", "an alarm"));
+    assert_eq!(plan.file, plan.table.text());
+}
+
+#[test]
+fn conflict_markers_and_another_plan_are_not_taken_in() {
+    let mut plan = Synced::new();
+    let marked =
+        PLAN.replace("Ship it behind a flag.", "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> side\n```");
+    refused(plan.call(json!({ "save": { "text": marked } })), Code::ValidationError);
+    let other =
+        "# Dark mode\n\n## Approach\n\nUse custom properties for every colour, and follow the system.\n";
+    assert_eq!(plan.call(json!({ "save": { "text": other } })).unwrap(), "unrelated");
+    assert_eq!(plan.table.text(), PLAN);
+
+    // The same title, or an agent that was asked, makes it a rewrite.
+    plan.save(&other.replace("Dark mode", "Retry queue"));
+    plan.table.assign("q");
+    plan.table.next();
+    plan.save("# Search\n\nIndex the titles first, then the bodies, then the comments.\n");
+}
+
+#[test]
+fn on_an_approved_plan_ticks_land_and_the_rest_waits_for_the_person() {
+    let mut plan = Synced::new();
+    plan.table.approve().unwrap();
+    let ticked = PLAN.replace("[ ] Write", "[x] Write");
+    plan.save(&ticked);
+    assert_eq!(plan.table.text(), ticked);
+
+    let amended = ticked.replace("[ ] Add the alert", "[x] Add the alarm").replace("a flag", "two flags");
+    plan.save(&amended);
+    assert_eq!((&plan.file, plan.suggested().len()), (&amended, 2));
+    plan.edit_file("two flags", "a flag");
+    assert_eq!(plan.suggested(), [["alert", "alarm"]]);
+    plan.table.settle_all("reject");
+    plan.write();
+    assert_eq!(plan.file, PLAN.replace("[ ]", "[x]"));
+
+    plan.edit_file("30", "60");
+    plan.table.settle_all("accept");
+    let approval = plan.table.records().plan.unwrap().approval.unwrap();
+    assert_eq!((approval.revision, plan.table.text()), (plan.table.revision(), plan.file.clone()));
+    refused(plan.table.write("apply", "60", "90"), Code::PlanApproved);
+}

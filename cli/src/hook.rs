@@ -12,7 +12,7 @@ use planseat_plan::{
     wire::{Call, CaptureRequest, Captured, Declined, Feedback, PlanList, PlanState, Shown},
 };
 use planseat_seat::{
-    SeatClient, Start, Started, browser, draft_of,
+    SeatClient, Start, browser, draft_of,
     file::{self, Original},
     registry::{FileEntry, SeatEntry},
     sync,
@@ -84,33 +84,20 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     };
     let _ = cwd.map(std::env::set_current_dir);
     let plans = Plans::reach(server).await?;
-    let synced = open_plan_file(&plans, server, path.as_deref(), &sent).await?;
-    let mut draft = draft_of(sent.clone())?;
-    match synced.as_ref().and_then(|started| started.file.as_ref()) {
-        Some(file) => draft.source.path = Some(file.path.clone()),
-        None => draft.source.key = Some(format!("claude-code:{session_id}")),
-    }
-    let request = CaptureRequest {
-        artifact: synced.as_ref().map(|started| started.artifact.clone()),
-        draft,
-        parent: None,
-        splice: has_keep_marker(&sent),
-        continues: true,
-        agent: AGENT.into(),
-    };
-    let Captured { artifact, page, created, .. } = match plans.capture(&request).await {
-        Ok((captured, _)) => captured,
-        Err(refusal)
-            if [Code::Conflict, Code::Locked, Code::OverlapsSuggestion, Code::NotFound]
-                .contains(&refusal.code) =>
-        {
-            return tell(&unmerged(&refusal));
-        }
-        Err(refusal) => return Err(refusal),
-    };
+    let file = path.as_deref().filter(|path| sync::is_markdown(path));
+    let (Captured { artifact, page, created, .. }, synced) =
+        match send(&plans, &sent, &session_id, file).await {
+            Err(refusal)
+                if [Code::Conflict, Code::Locked, Code::OverlapsSuggestion, Code::NotFound]
+                    .contains(&refusal.code) =>
+            {
+                return tell(&unmerged(&refusal));
+            }
+            sent => sent?,
+        };
     let url = format!("{}{page}", plans.channel.url);
     let _ = writeln!(std::io::stderr(), "Review the plan at {url}");
-    if (created || synced.as_ref().is_some_and(|started| !started.arrival.resumed)) && browser::is_wanted() {
+    if created && browser::is_wanted() {
         browser::open(&plans.home, &artifact, &url);
     }
 
@@ -119,7 +106,7 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     if feedback.state == PlanState::Draft {
         // In this order, since the harness may be gone.
         tell(
-            &json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback, synced.as_ref()) }),
+            &json!({ "behavior": "deny", "message": denial(&plans, &artifact, &feedback, synced.as_deref()) }),
         )?;
         Unconfirmed { plans, artifact, printed: feedback.printed }.confirm().await;
         return Ok(());
@@ -154,30 +141,50 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     tell(&json!({ "behavior": "allow", "updatedInput": tool_input }))
 }
 
-/// Syncs the harness's plan file, if that is where the plan is. A plan that was approved is followed by a new one.
-async fn open_plan_file(
+/// Sends the conversation's plan for review. Also gives the harness's plan file, if the plan is synced with that.
+async fn send(
     plans: &Plans,
-    server: &ServerArg,
-    path: Option<&Path>,
-    sent: &str,
-) -> Result<Option<Started>, Refusal> {
-    let is_synced =
-        |path: &Path| FileEntry::of(&plans.home, &file::real_path(path)).is_some_and(|it| it.is_synced);
-    let holds_plan = |path: &&Path| {
-        sync::is_markdown(path) && Original::read(path).is_ok_and(|held| held.text == sent || is_synced(path))
+    text: &str,
+    session: &str,
+    file: Option<&Path>,
+) -> Result<(Captured, Option<PathBuf>), Refusal> {
+    let request = |artifact: Option<String>, file: Option<&Path>| {
+        let mut draft = draft_of(text.into())?;
+        draft.source.path = file.map(|path| path.to_string_lossy().into());
+        draft.source.key = Some(format!("claude-code:{session}"));
+        let splice = has_keep_marker(text);
+        Ok::<_, Refusal>(CaptureRequest {
+            artifact,
+            draft,
+            parent: None,
+            splice,
+            continues: true,
+            agent: AGENT.into(),
+        })
     };
-    let Some(path) = path.filter(holds_plan) else { return Ok(None) };
-    let start = Start {
-        file: Some(path.into()),
-        server: server.server.clone(),
-        for_person: true,
-        ..Start::default()
-    };
-    let started = sync::open(&plans.home, &start).await?;
-    Ok(Some(match plans.find(&started.artifact).await?.summary.state {
-        PlanState::Draft => started,
-        PlanState::Approved => sync::open(&plans.home, &Start { new: true, ..start }).await?,
-    }))
+    let file = file.map(file::real_path);
+    let start =
+        Start { file: file.clone(), server: plans.channel.server(), for_person: true, ..Start::default() };
+    if file.as_deref().and_then(|path| FileEntry::of(&plans.home, path)).is_some_and(|entry| entry.is_synced)
+    {
+        let plan = plans.find(&sync::open(&plans.home, &start).await?.artifact).await?;
+        if plan.summary.state == PlanState::Draft {
+            let (captured, _) = plans.capture(&request(Some(plan.artifact), file.as_deref())?).await?;
+            // The seat may have begun this plan by itself, when the file was replaced.
+            return Ok((Captured { created: captured.version == "v1", ..captured }, file));
+        }
+    }
+    let (captured, _) = plans.capture(&request(None, None)?).await?;
+    let start = Start { artifact: Some(captured.artifact.clone()), ..start };
+    let holds_text =
+        file.as_deref().is_some_and(|path| Original::read(path).is_ok_and(|held| held.text == text));
+    // The review can go on without the file.
+    if !holds_text || sync::open(&plans.home, &start).await.is_err() {
+        return Ok((captured, None));
+    }
+    // Now it is known whose saves are coming.
+    plans.capture(&request(start.artifact, file.as_deref())?).await?;
+    Ok((captured, file))
 }
 
 /// Waits until the plan is approved, or a request waits for the agent.
@@ -213,10 +220,10 @@ async fn verdict(artifact: &str, server: &ServerArg) -> Result<(Plans, Feedback)
     }
 }
 
-fn denial(plans: &Plans, artifact: &str, feedback: &Feedback, synced: Option<&Started>) -> String {
-    let how_to_revise = match synced.and_then(|started| started.file.as_ref()) {
+fn denial(plans: &Plans, artifact: &str, feedback: &Feedback, synced: Option<&Path>) -> String {
+    let how_to_revise = match synced {
         Some(file) => {
-            format!("{} has the person's edits, so read it again before you change it.\n", file.path)
+            format!("{} has the person's edits, so read it again before you change it.\n", file.display())
         }
         None => keep_markers(feedback),
     };

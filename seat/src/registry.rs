@@ -63,7 +63,7 @@ fn load_all<T: DeserializeOwned>(home: &Home, folder: &str) -> impl Iterator<Ite
 
 fn make_folder(home: &Home, folder: &str) -> Result<PathBuf, Refusal> {
     let folder = home.folder().join(folder);
-    (fs::create_dir_all(&folder).and_then(|()| platform::make_private(home.folder())))
+    (fs::create_dir_all(&folder).and_then(|()| platform::make_private(&folder)))
         .map_err(|error| file::failed("make", &folder, &error))?;
     Ok(folder)
 }

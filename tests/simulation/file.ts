@@ -51,7 +51,11 @@ export class SyncedFile {
     const { setting } = this;
     if (this.unsynced.length === 0 && setting.below(4) > 0) this.buffer = this.disk;
     if (this.buffer !== this.disk) setting.witness.note("save from an old buffer");
-    const at = setting.any([...this.buffer.matchAll(/[a-z]+/gi)])?.index ?? 0;
+    // In the very place that was typed in, an old buffer's word cannot be told from a correction.
+    const isUntouched = ({ index }: RegExpExecArray): boolean =>
+      this.disk.includes(this.buffer.slice(Math.max(0, index - 8), index + 8));
+    const at = setting.any([...this.buffer.matchAll(/[a-z]+/gi)].filter(isUntouched))?.index;
+    if (at === undefined) return;
     const marker = setting.witness.marker();
     this.buffer = this.buffer.slice(0, at) + marker + this.buffer.slice(at);
     this.disk = this.buffer;

@@ -111,7 +111,8 @@ fn the_hook_continues_one_plan_until_it_is_approved() {
     let second = world.hook(&PLAN.replace("Redis", "a table"), &[]);
     world.kill_channel();
     world.run(&["list"]).text();
-    assert_eq!(Person::join(&second.url).try_approve("Small commits")["type"], "ack");
+    let approval = Person::join(&second.url).try_approve("Small commits");
+    assert_eq!(approval["type"], "ack", "{approval}");
     let allowed = second.decision();
     let plan = allowed["updatedInput"]["plan"].as_str().unwrap();
     assert!(

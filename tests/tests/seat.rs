@@ -35,7 +35,7 @@ fn a_seats_files_are_private_and_out_of_git_and_its_port_wants_the_token() {
     world.run(&["draft", "--handle", path.to_str().unwrap()]).json();
     assert_eq!(git(&["ls-files", "--others", "--exclude-standard"]), "my [plans]/plan.md\n");
     assert_eq!((mode(&path), mode(&world.home)), (0o600, 0o700));
-    assert!(fs::read_dir(&world.home).unwrap().all(|file| mode(file.unwrap().path()) == 0o600));
+    assert_eq!(Ran::of(world.inside("find").arg(&world.home).args(["-perm", "/077"]), b"").text(), "");
     for request in
         ["GET / HTTP/1.0", "POST /verb HTTP/1.0", "POST /verb HTTP/1.0\r\nAuthorization: Bearer wrong"]
     {

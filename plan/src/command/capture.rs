@@ -9,7 +9,7 @@ use super::{
 use crate::{
     document::{Action, Landing, Proposal, TextRef, Written, splice_locks},
     error::CommandError,
-    event::{Answer, OriginEvent, Round},
+    event::{Answer, DocumentEvent, OriginEvent, Round, RunChange},
     file::{self, distance},
     ids::MessageNumber,
     limits,
@@ -67,13 +67,15 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
             |parent| matches!(parent, TextRef::Version(it) if it.number as usize <= round.version + 1),
         );
     // A synced file's text is in the plan already, as a save.
+    let saved = file::short(&text::digest(&capture.text));
     let is_saved = cx.file.link().is_some_and(|link| Some(&link.path) == capture.path.as_ref())
-        && cx.file.has_held(&file::short(&text::digest(&capture.text)));
+        && cx.file.has_held(&saved);
     if !is_latest && !is_saved {
         cx.approval.check_editable()?;
     }
     let written = match is_saved {
-        true => (digest != round.digest && cx.approval.get().is_none()).then(Written::default),
+        true if cx.approval.get().is_some() => None,
+        true => Some(settle_saves(cx, &saved)?).filter(|it| digest != round.digest || !it.events.is_empty()),
         false => (!is_latest && !is_repeat).then(|| merge(cx, &text, parent)).transpose()?,
     };
     let titled = capture.title.clone().filter(|title| cx.origin.source().title.as_ref() != Some(title));
@@ -84,6 +86,7 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
         .map(|request| request.number)
         .collect();
     let repeated = (is_repeat && !is_latest).then_some(round.version);
+    // The first capture of a file that was already open sends it for review.
     let is_known = round.digest == digest && (round.by.is_some() || !is_saved);
     then(move |tx| {
         tx.emit_all(titled.map(OriginEvent::Titled));
@@ -100,6 +103,15 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
             true => (format!("Sent {name}"), Outcome::Changed),
             false => ("Sent the plan again, unchanged".into(), Outcome::Answered),
         };
+        // Like a capture's own run, those of the saves that it sends wait for no review.
+        let runs = tx.document.runs().unreviewed().iter().filter_map(|run| tx.document.runs().get(*run));
+        let sent: Vec<_> = runs
+            .filter(|run| {
+                run.in_file && (run.actor == *tx.me() || run.request.is_some_and(|it| answered.contains(&it)))
+            })
+            .map(|run| run.number)
+            .collect();
+        tx.emit_all(sent.into_iter().map(|run| DocumentEvent::Run(run, RunChange::Reviewed)));
         for request in answered {
             answers::answer(
                 tx,
@@ -112,6 +124,20 @@ pub fn capture(cx: Context<'_>, capture: &Capture) -> Checked<String> {
         }
         name
     })
+}
+
+/// Unlike a save, a capture can be sent again. So what the save of its text contested is refused, and the
+/// suggestions that the agent's saves have left are withdrawn.
+fn settle_saves(cx: Context<'_>, digest: &str) -> Result<Written, CommandError> {
+    let mut own = cx.file.left_by(digest, None).flat_map(|left| &left.own);
+    if let Some(conflict) = own.find_map(|id| cx.document.conflict_behind(id)) {
+        return Err(conflict
+            .hint("The file has the person's wording again. Read it, and work from that.")
+            .into());
+    }
+    let left =
+        cx.file.left_by(digest, Some(cx.me())).flat_map(|left| left.own.iter().chain(&left.taken_back));
+    cx.write(Action::Withdraw(&left.cloned().collect()), None)
 }
 
 fn merge(cx: Context<'_>, text: &str, parent: Option<TextRef<'_>>) -> Result<Written, CommandError> {

@@ -53,7 +53,7 @@ pub fn link(cx: Context<'_>, link: &FileLink, text: Option<&str>) -> Checked {
     if !cx.file.has_text() {
         let base = first_base(cx, text)?;
         let (op, digest) = (change("", &base), short(&text::digest(&base)));
-        events.push(FileEvent::Saved { op, digest, by: cx.me().clone(), is_contested: false });
+        events.push(FileEvent::Saved { op, digest, by: cx.me().clone(), contested: None });
     }
     emit(events)
 }
@@ -62,7 +62,7 @@ pub fn unlink(cx: Context<'_>, successor: &str) -> Checked {
     // What the file proposed to an approved plan is the next plan's affair.
     let amendments = cx.approval.get().map(|_| cx.document.marks()).unwrap_or_default();
     let ids = amendments.iter().map(|mark| mark.suggestion.id.clone()).collect();
-    let written = cx.write_as(cx.me(), Action::Reject { ids: &ids, reason: None }, None)?;
+    let written = cx.write_as(cx.me(), Action::Withdraw(&ids), None)?;
     let succeeded = OriginEvent::Succeeded(successor.into());
     then(|tx| {
         tx.land(written);
@@ -130,7 +130,11 @@ fn agent_at_work<'a>(
         request.delivery.claim().map(|(holder, _)| (holder, Some(request.number)))
     });
     let reading = plan.threads.open_requests().filter_map(|request| match &request.delivery.state {
-        DeliveryState::Delivered(Holder::Reader(reader)) => Some((reader, Some(request.number))),
+        // Feedback is read in the user's name, for the agent that sent the plan.
+        DeliveryState::Delivered(Holder::Reader(reader)) if is_owners(reader) => Some((
+            plan.origin.round().by.as_ref().filter(|it| is_owners(it)).unwrap_or(reader),
+            Some(request.number),
+        )),
         _ => None,
     });
     let seated = running.chain(claiming).filter(|(agent, _)| present.contains(agent));
@@ -198,8 +202,8 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     };
     let written = cx.write_as(by, Action::Save(saving), request)?;
 
-    let (by, is_contested) = (by.clone(), written.is_contested);
-    events.push(FileEvent::Saved { op: change(&latest, &save.text), digest, by: by.clone(), is_contested });
+    let (by, contested) = (by.clone(), written.contested.clone());
+    events.push(FileEvent::Saved { op: change(&latest, &save.text), digest, by: by.clone(), contested });
     if let Some(text) = written_over {
         let writing =
             FileEvent::Writing { op: change(&save.text, &text), digest: short(&text::digest(&text)) };

@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ids::ActorId, text::Op, values::FileLink};
+use crate::{
+    ids::{ActorId, Label},
+    text::Op,
+    values::FileLink,
+};
 
 /// Each operation starts from the text that the file is known to hold. Each digest is of the text after it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,12 +20,12 @@ pub enum FileEvent {
     /// Another plan has the file now.
     Unlinked,
     Branch(Option<String>),
-    /// `is_contested` says that not all of this text was taken as it stood.
     Saved {
         op: Op,
         digest: String,
         by: ActorId,
-        is_contested: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        contested: Option<Contested>,
     },
     /// A seat is about to write this.
     Writing {
@@ -32,4 +36,13 @@ pub enum FileEvent {
     NotWritten,
     /// The person wants the file written again, although it is empty or gone.
     Recreate,
+}
+
+/// The suggestions that stand for what did not land of a save.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Contested {
+    /// Its own changes.
+    pub own: Vec<Label>,
+    /// What it would take back of newer text.
+    pub taken_back: Vec<Label>,
 }

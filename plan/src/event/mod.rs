@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use approval::{ApprovalEvent, BoardEvent, Sections};
 pub use document::{AnchorKey, Cause, DocumentEvent, Edit, NewSuggestion, Rejection, RunChange, Setting};
-pub use file::FileEvent;
+pub use file::{Contested, FileEvent};
 pub use roster::{AgentChange, OrderChange, OrderEvent, Planning, RosterEvent};
 use serde::{Deserialize, Serialize};
 pub use threads::{

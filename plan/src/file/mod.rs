@@ -10,7 +10,7 @@ use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    event::FileEvent,
+    event::{Contested, FileEvent},
     ids::ActorId,
     text::{self, Op, Replacement},
     values::FileLink,
@@ -19,6 +19,7 @@ use crate::{
 /// How far back an old buffer is recognised.
 const MOST_STEPS: usize = 2_000;
 const MOST_STEP_BYTES: usize = 2 << 20;
+const MOST_CONTESTED: usize = 32;
 /// One digest is kept for each text that the file has held.
 const DIGEST_CHARS: usize = 16;
 
@@ -37,6 +38,8 @@ pub struct SyncedFile {
     /// The write that a seat has begun, with the digest of its text.
     writing: Option<(Op, String)>,
     recreate: bool,
+    /// The last saves that left suggestions, each after its digest and who made it.
+    contested: VecDeque<(String, ActorId, Contested)>,
 }
 
 /// One change of the file.
@@ -61,8 +64,10 @@ impl SyncedFile {
             FileEvent::Branch(branch) => {
                 self.link.iter_mut().for_each(|(link, _)| link.branch.clone_from(branch))
             }
-            FileEvent::Saved { op, digest, by, is_contested } => {
-                self.advance(op, digest, Some(by.clone()), !is_contested)
+            FileEvent::Saved { op, digest, by, contested } => {
+                self.advance(op, digest, Some(by.clone()), contested.is_none());
+                self.contested.extend(contested.clone().map(|left| (digest.clone(), by.clone(), left)));
+                self.contested.drain(..self.contested.len().saturating_sub(MOST_CONTESTED));
             }
             FileEvent::Writing { op, digest } => self.writing = Some((op.clone(), digest.clone())),
             FileEvent::Written => {
@@ -118,6 +123,12 @@ impl SyncedFile {
 
     pub fn has_held(&self, digest: &str) -> bool {
         self.held.contains_key(digest)
+    }
+
+    /// What was left by the saves of a text, and by anyone's that is named.
+    pub fn left_by(&self, digest: &str, saver: Option<&ActorId>) -> impl Iterator<Item = &Contested> {
+        let saves = self.contested.iter().filter(move |(saved, by, _)| saved == digest || Some(by) == saver);
+        saves.map(|(.., left)| left)
     }
 
     pub fn writing(&self) -> Option<(&Op, &str)> {

@@ -79,7 +79,7 @@ fn a_save_by_nobody_at_work_is_the_persons_edit_and_can_be_undone() {
     plan.edit_file("Redis", "Postgres");
     assert_eq!(plan.table.text(), PLAN.replace("Redis", "Postgres"));
     let run = plan.table.records().runs.unwrap().remove(0);
-    assert_eq!((run.actor.0.as_str(), run.in_file, run.awaits_review), (PERSON, true, false));
+    assert_eq!((&*run.actor.0, run.in_file, run.awaits_review), (PERSON, true, false));
     plan.table.signal("run.undo", json!({ "run": run.run })).unwrap();
     plan.write();
     assert_eq!(plan.file, PLAN);
@@ -252,7 +252,7 @@ fn on_an_approved_plan_ticks_land_and_the_rest_waits_for_the_person() {
 
     let amended = ticked.replace("[ ] Add the alert", "[x] Add the alarm").replace("a flag", "two flags");
     plan.save(&amended);
-    assert_eq!((&plan.file, plan.suggested().len()), (&amended, 2));
+    assert_eq!((plan.suggested().len(), &plan.file), (2, &amended));
     plan.edit_file("two flags", "a flag");
     assert_eq!(plan.suggested(), [["alert", "alarm"]]);
     plan.table.settle_all("reject");

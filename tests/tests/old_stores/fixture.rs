@@ -98,7 +98,12 @@ fn write_store(folder: &Path) {
     let (artifact, mut person) = (started.field("artifact"), kim(started.field("url")));
     first_round(&world, &mut person);
     second_round(&world, &mut person, artifact);
-    sit(&world, &["--new", "--handle", "../next.json"]);
+    let next = sit(&world, &["--new", "--sync", "--handle", "../next.json"]);
+    world.shell("echo Saved. >> plan.md", "").text();
+    world
+        .verb("apply --handle ../next.json", json!({ "edits": [{ "quote": "Saved", "text": "Written" }] }))
+        .json();
+    assert!(next.person().text().ends_with("Written.\n"));
     for handle in ["plan.collab.json", "../ada.json", "../next.json"] {
         world.run(&["stop", "--handle", handle]).json();
     }

@@ -61,6 +61,7 @@ fn variants<T: DeserializeOwned>(unknown: Value) -> BTreeSet<String> {
 /// The request, its body, the least role that may, and whether the plan's seat may.
 fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
     let draft = json!({ "text": "New", "source": {} });
+    let link = json!({ "path": "/plan.md", "name": "plan.md", "command": "" });
     let capture =
         json!({ "artifact": artifact, "draft": draft, "splice": false, "continues": false, "agent": "A" });
     let none = || Value::Null;
@@ -83,6 +84,12 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
             false,
         ),
         ("POST /api/seats", seat(artifact), "editor", false),
+        (
+            "POST /api/files",
+            json!({ "link": link, "artifact": artifact, "new": false, "known": [], "missing": [] }),
+            "owner",
+            false,
+        ),
         ("POST /api/captures", capture, "editor", false),
         ("PUT /api/plans/{artifact}/image?path=a.svg", none(), "editor", false),
         ("GET /api/plans/{artifact}/image?path=a.svg", none(), "viewer", true),
@@ -196,6 +203,8 @@ fn every_role_against_every_call() {
             json!({ "signal": { "kind": "run.status", "payload": { "run": "r", "state": "done" } } }),
             "an agent",
         ),
+        (json!({ "catch_up": null }), "viewer"),
+        (json!({ "file": { "branch": null } }), "editor"),
         (json!({ "tasks": "pending" }), "editor"),
         (json!({ "printed": { "feedback": [] } }), "editor"),
         (json!({ "sit": { "command": "", "declared": {} } }), "an agent"),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    event::DocumentEvent,
+    event::{Contested, DocumentEvent},
     ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
     text::Range,
     values::{QuotedEdit, Seen},
@@ -39,6 +39,8 @@ pub enum Action<'a> {
         ids: &'a BTreeSet<Label>,
         reason: Option<&'a str>,
     },
+    /// Takes out those of these suggestions that are open, which nobody has decided on.
+    Withdraw(&'a BTreeSet<Label>),
     /// Takes back the decisions on these suggestions.
     Reopen(&'a BTreeSet<Label>),
     Undo(&'a BTreeSet<RunNumber>),
@@ -125,6 +127,6 @@ pub struct Written {
     pub is_own_run: bool,
     pub ranges: Vec<Range>,
     pub diff: String,
-    /// Some of a save did not land.
-    pub is_contested: bool,
+    /// Set if some of a save did not land.
+    pub contested: Option<Contested>,
 }

@@ -133,7 +133,7 @@ impl Document {
     }
 }
 
-fn conflict_in(head: &Rope, range: Range, has_moved: bool) -> Refusal {
+pub(super) fn conflict_in(head: &Rope, range: Range, has_moved: bool) -> Refusal {
     let (now, line) = (text::excerpt(&text::slice(head, range), SHOWN_CHARS), head.char_to_line(range.from));
     let lines = Range::new(head.line_to_char(line), head.line_to_char(head.char_to_line(range.to) + 1));
     let fate = match now.is_empty() {

@@ -25,7 +25,7 @@ pub use action::{Action, Landing, Proposal, SavedRun, Saving, Write, Written};
 use staged::Staged;
 
 use super::state::Document;
-use crate::error::CommandError;
+use crate::{error::CommandError, values::SuggestionState};
 
 impl Document {
     pub(crate) fn write(&self, write: &Write<'_>) -> Result<Written, CommandError> {
@@ -50,6 +50,7 @@ impl Document {
             Action::Save(saving) => written = staged.save(saving)?,
             Action::Accept { ids, force } => staged.accept(ids, *force)?,
             Action::Reject { ids, reason } => staged.reject(ids, *reason)?,
+            Action::Withdraw(ids) => staged.discard(ids, SuggestionState::Withdrawn)?,
             Action::Reopen(ids) => staged.reopen(ids)?,
             Action::Undo(runs) => staged.undo(runs)?,
             Action::Redo(run) => staged.redo(*run)?,

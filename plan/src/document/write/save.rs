@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use super::{
     action::{Landing, Saving, Written},
     changes::Changes,
+    merging::conflict_in,
     placing::readable,
     staged::Staged,
     validate,
 };
 use crate::{
     document::{markup, state::Document, suggestions::Mark},
-    event::Cause,
+    event::{Cause, Contested},
     ids::Label,
     refusal::Refusal,
     text::{
@@ -43,19 +44,25 @@ impl Staged<'_> {
         if contested.is_empty() && saving.newer.is_none() {
             return Ok(written);
         }
-        written.is_contested = true;
         self.advance();
-        let taken: Vec<Range> = contested.iter().map(|change| change.range).collect();
+        let own = self.propose(contested, saving.author, &mut written)?;
+        self.advance();
         let mut takes_back = saving.newer.map_or_else(Vec::new, |newer| {
-            readable(self.clean().rope(), merge(newer, self.clean().text(), saving.base).changes)
+            let both = Op::replacing(newer.chars().count(), &merge(saving.base, newer, saving.text).changes);
+            readable(
+                self.clean().rope(),
+                merge(&both.applied_to(newer), self.clean().text(), saving.text).changes,
+            )
         });
         // None of these words are new, so they give way to whatever else is proposed there.
-        let marks: Vec<Range> = self.marks().iter().map(|mark| self.covered_by(mark)).collect();
-        takes_back.retain(|change| !change.range.overlaps_any(&taken) && !change.range.overlaps_any(&marks));
-        contested.extend(takes_back);
-        contested.sort_by_key(|change| change.range);
-        written.suggestions = self.propose(contested, saving.author)?;
-        Ok(written)
+        let marks = self.marks();
+        takes_back.retain(|change| {
+            marks
+                .iter()
+                .all(|mark| !self.covered_by(mark).overlaps(change.range) || self.proposes(mark, change))
+        });
+        let taken_back = self.propose(takes_back, saving.author, &mut written)?;
+        Ok(Written { contested: Some(Contested { own, taken_back }), ..written })
     }
 
     fn placed(&self, merged: &Merge) -> Changes {
@@ -123,17 +130,27 @@ impl Staged<'_> {
         let stale = marks.map(|mark| mark.suggestion.id.clone()).collect();
         self.discard(&self.suggestions().with_linked(&stale), SuggestionState::Withdrawn)?;
         self.advance();
-        let is_contested = !changes.is_empty();
-        Ok(Written { suggestions: self.propose(changes, saving.author)?, is_contested, ..Written::default() })
+        let mut written = Written::default();
+        let own = self.propose(changes, saving.author, &mut written)?;
+        Ok(Written {
+            contested: (!own.is_empty()).then_some(Contested { own, taken_back: Vec::new() }),
+            ..written
+        })
     }
 
-    /// Suggests changes to the clean text, unless they are suggested already. Other suggestions in their way are
-    /// closed as outdated.
-    fn propose(&mut self, mut changes: Vec<Replacement>, author: &str) -> Result<Vec<Label>, Refusal> {
-        let marks = self.marks();
+    /// Gives the suggestions that make these changes to the clean text, adding those that are not there yet. Other
+    /// suggestions in their way are closed as outdated.
+    fn propose(
+        &mut self,
+        mut changes: Vec<Replacement>,
+        author: &str,
+        written: &mut Written,
+    ) -> Result<Vec<Label>, Refusal> {
+        let (marks, mut ids) = (self.marks(), Vec::new());
         changes.retain(|change| {
-            text::slice(self.clean().rope(), change.range) != change.text
-                && !marks.iter().any(|mark| self.proposes(mark, change))
+            let same = marks.iter().find(|mark| self.proposes(mark, change));
+            ids.extend(same.map(|mark| mark.suggestion.id.clone()));
+            same.is_none() && text::slice(self.clean().rope(), change.range) != change.text
         });
         let changes = Merge { changes, ..Merge::default() };
         loop {
@@ -141,7 +158,9 @@ impl Staged<'_> {
             let rivals: BTreeSet<Label> =
                 self.marks_in_the_way(&placed).iter().map(|mark| mark.suggestion.id.clone()).collect();
             if rivals.is_empty() {
-                return Ok(self.suggest(&placed.replacements, author, None)?.suggestions);
+                let new = self.suggest(&placed.replacements, author, None)?.suggestions;
+                written.suggestions.extend(new.clone());
+                return Ok([ids, new].concat());
             }
             self.close_as_outdated(&rivals)?;
         }
@@ -149,6 +168,11 @@ impl Staged<'_> {
 }
 
 impl Document {
+    /// What a caller that can try again is told in place of a suggestion that its save left. None if that is settled.
+    pub(crate) fn conflict_behind(&self, id: &Label) -> Option<Refusal> {
+        Some(conflict_in(self.clean().rope(), self.covered_by(&self.mark(id).ok()?)))
+    }
+
     fn changes_into(&self, text: &str) -> Vec<Replacement> {
         merge(self.clean().text(), self.clean().text(), text).changes
     }

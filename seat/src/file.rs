@@ -104,7 +104,7 @@ impl Original {
     fn decoded(
         path: &Path,
         name: &str,
-        decode: fn(&str, &[u8]) -> Result<(String, Format), text::NotText>,
+        decode: impl Fn(&str, &[u8]) -> Result<(String, Format), text::NotText>,
     ) -> Result<Self, Refusal> {
         let bytes = read_if_any(path)?;
         let (text, format) = bytes.as_ref().map(|bytes| decode(name, bytes)).transpose()?.unwrap_or_default();

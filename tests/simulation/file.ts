@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import type { Setting } from "./setting";
 import type { Result } from "./stage";
+import { markersIn } from "./witness";
 
 type ToWrite = { op: (number | string)[] | null };
 
@@ -34,7 +35,8 @@ export class SyncedFile {
 
   async act(): Promise<void> {
     await this.setting.oneOf<unknown>([
-      [2, () => this.save()],
+      // With most of its few words changed at once, the file would hold another plan.
+      [this.unsynced.length < 2 ? 2 : 0, () => this.save()],
       [3, () => this.sync(this.setting.below(5) === 0)],
     ]);
   }
@@ -42,20 +44,19 @@ export class SyncedFile {
   /** Once nothing else changes, the file holds the plan's clean text. */
   async check(): Promise<void> {
     await this.sync(false);
-    const exported = await this.call<{ text: string }>({ export: { pending: "reject" } });
-    assert.equal("Ok" in exported && exported.Ok.text, this.disk, "the file differs from the plan");
+    assert.equal(await this.cleanText(), this.disk, "the file differs from the plan");
     assert.deepEqual(this.unsynced, [], "a save was never taken in");
   }
 
   private save(): void {
     const { setting } = this;
     if (this.unsynced.length === 0 && setting.below(4) > 0) this.buffer = this.disk;
-    if (this.buffer !== this.disk) setting.witness.note("save from an old buffer");
     // In the very place that was typed in, an old buffer's word cannot be told from a correction.
     const isUntouched = ({ index }: RegExpExecArray): boolean =>
       this.disk.includes(this.buffer.slice(Math.max(0, index - 8), index + 8));
     const at = setting.any([...this.buffer.matchAll(/[a-z]+/gi)].filter(isUntouched))?.index;
     if (at === undefined) return;
+    if (this.buffer !== this.disk) setting.witness.note("save from an old buffer");
     const marker = setting.witness.marker();
     this.buffer = this.buffer.slice(0, at) + marker + this.buffer.slice(at);
     this.disk = this.buffer;
@@ -64,9 +65,22 @@ export class SyncedFile {
 
   private async sync(dies: boolean): Promise<void> {
     const { witness } = this.setting;
+    const before = await this.cleanText();
     const taken = await this.call<string>({ file: { save: { text: this.disk } } });
     if ("Err" in taken) return;
     assert.equal(taken.Ok, "merged");
+    const after = await this.cleanText();
+    const lost = markersIn(before ?? "").filter((marker) => after?.includes(marker) === false);
+    assert.deepEqual(
+      lost,
+      [],
+      `the save ${JSON.stringify(this.disk)} took text from ${JSON.stringify(before)}`,
+    );
+    // A person may accept what it contests or takes back.
+    const read = await this.call<{ suggestions: { old: string }[] }>({ read: {} });
+    if (this.unsynced.length > 0 && "Ok" in read) {
+      for (const { old } of read.Ok.suggestions) witness.endanger(old);
+    }
     for (const marker of this.unsynced.splice(0)) {
       witness.written.set(marker, "acknowledged");
       witness.note("save");
@@ -76,6 +90,11 @@ export class SyncedFile {
     if (!dies || this.setting.below(2) === 0) this.disk = applied(asked.Ok.op, this.disk);
     if (dies) return witness.note("seat died in a write");
     await this.call({ file: { wrote: { digest: digest(this.disk), done: true } } });
+  }
+
+  private async cleanText(): Promise<string | undefined> {
+    const shown = await this.call<{ content: string }>({ show: null });
+    return "Ok" in shown ? shown.Ok.content : undefined;
   }
 
   private async call<Value>(call: unknown): Promise<Result<Value, unknown>> {

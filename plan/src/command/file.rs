@@ -25,9 +25,14 @@ use crate::{
 impl Plan {
     /// Whether a text is this plan, however it has been edited, rather than another.
     pub fn is_continued_by(&self, text: &str, present: &[ActorId]) -> bool {
+        let owner = self.file.owner();
+        let is_old_buffer = |owner| {
+            self.file.loaded_text(text, owner).is_some_and(|old| likeness(&old, text) > Likeness::Other)
+        };
         // An agent that was asked for something may rewrite all of it.
-        self.file.owner().is_some_and(|owner| agent_at_work(self, owner, present).is_some())
+        owner.is_some_and(|owner| agent_at_work(self, owner, present).is_some())
             || self.likeness(text) > Likeness::Other
+            || owner.is_some_and(is_old_buffer)
     }
 
     /// How like the plan, or the last text of its file, a text is.

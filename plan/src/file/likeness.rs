@@ -27,7 +27,7 @@ pub(super) fn size(changes: &[Replacement]) -> usize {
 pub enum Likeness {
     /// They have different titles, and next to no phrase in common.
     Other,
-    /// They are too short to tell.
+    /// They are too short to tell, or have half their words in common.
     Unsure,
     Same,
 }
@@ -41,9 +41,14 @@ pub fn likeness(old: &str, new: &str) -> Likeness {
     let is_untitled = old.title.is_empty() && new.title.is_empty();
     let phrases = [&old, &new].map(|words| words.body.windows(3).collect::<HashSet<_>>());
     let shared = phrases[0].intersection(&phrases[1]).count();
+    let fewest = if is_untitled { TELLING_WORDS } else { STUB_WORDS };
+    let has_same_words = || {
+        let [old, new] = [&old, &new].map(|words| words.body.iter().collect::<HashSet<_>>());
+        4 * old.intersection(&new).count() > old.len() + new.len()
+    };
     if (old.title == new.title && !is_untitled) || 5 * shared > phrases[0].len().min(phrases[1].len()) {
         Likeness::Same
-    } else if old.body.len().min(new.body.len()) < if is_untitled { TELLING_WORDS } else { STUB_WORDS } {
+    } else if old.body.len().min(new.body.len()) < fewest || has_same_words() {
         Likeness::Unsure
     } else {
         Likeness::Other

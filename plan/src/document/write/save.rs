@@ -170,7 +170,7 @@ impl Staged<'_> {
 impl Document {
     /// What a caller that can try again is told in place of a suggestion that its save left. None if that is settled.
     pub(crate) fn conflict_behind(&self, id: &Label) -> Option<Refusal> {
-        Some(conflict_in(self.clean().rope(), self.covered_by(&self.mark(id).ok()?)))
+        Some(conflict_in(self.clean().rope(), self.covered_by(&self.mark(id).ok()?), false))
     }
 
     fn changes_into(&self, text: &str) -> Vec<Replacement> {

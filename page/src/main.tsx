@@ -8,6 +8,7 @@ import "./styles/agents.css";
 import "./styles/dialogs.css";
 import "./features/review/review.css";
 import "./features/history/history.css";
+import "./features/file/file.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
 import { fromFragment, type PlanAddress, planAddress, randomId, signIn } from "./address";

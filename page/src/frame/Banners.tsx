@@ -1,13 +1,14 @@
 /** What the person must know before reading on. */
 
-import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import type { VNode } from "preact";
+import { Amendments, FileTrouble } from "../features/file/FileBanners";
 import { copyPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { showPanel } from "../store/layout";
 import { mayAsk } from "../store/permissions";
 import { type Piece, placeIn } from "../sync/unsent";
 import { clockTime } from "../time";
+import { Action, AfterAWhile, Banner } from "../ui/Banner";
 import { copy } from "../ui/Notices";
 import { HowToRestart } from "../ui/Screen";
 import { truncate, Words } from "../ui/words";
@@ -16,38 +17,6 @@ import { truncate, Words } from "../ui/words";
 const BANNER_DELAY_MS = 2_500;
 
 const joined = (pieces: Piece[]): string => pieces.map(({ text }) => text).join("\n");
-
-type BannerProps = {
-  tone: "good" | "bad" | "plain";
-  actions?: ComponentChildren;
-  children: ComponentChildren;
-};
-
-function Banner({ tone, actions, children }: BannerProps): VNode {
-  return (
-    <div class={`banner ${tone}`} role={tone === "bad" ? "alert" : "status"}>
-      <div class="grow">{children}</div>
-      <div class="row">{actions}</div>
-    </div>
-  );
-}
-
-function AfterAWhile({ children }: { children: VNode }): VNode | null {
-  const [due, setDue] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setDue(true), BANNER_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, []);
-  return due ? children : null;
-}
-
-function Action({ run, children }: { run(): unknown; children: ComponentChildren }): VNode {
-  return (
-    <button type="button" onClick={run}>
-      {children}
-    </button>
-  );
-}
 
 /** Typed text goes back into the plan, and words for the agent into the box they can be sent from. */
 function restorePieces(plan: Plan, pieces: Piece[]): void {
@@ -138,7 +107,7 @@ function ConnectionProblem({ plan }: { plan: Plan }): VNode | null {
   }
   if (connection.status.value === "offline") {
     return (
-      <AfterAWhile key="offline">
+      <AfterAWhile key="offline" milliseconds={BANNER_DELAY_MS}>
         <Banner tone="plain" actions={<Action run={() => connection.socket.open()}>Try now</Action>}>
           <b>You are offline.</b>{" "}
           {plan.frozen.value ? "The page catches up" : "Keep writing: your edits are sent"} when the channel
@@ -149,7 +118,7 @@ function ConnectionProblem({ plan }: { plan: Plan }): VNode | null {
   }
   if (recovering.length === 0) return null;
   return (
-    <AfterAWhile key="recovering">
+    <AfterAWhile key="recovering" milliseconds={BANNER_DELAY_MS}>
       <Banner tone="plain" actions={<Action run={() => copy(joined(recovering))}>Copy</Action>}>
         <b>Still sending what you wrote before this page loaded.</b>
         <pre dir="auto">{truncate(joined(recovering), 600)}</pre>
@@ -159,12 +128,14 @@ function ConnectionProblem({ plan }: { plan: Plan }): VNode | null {
 }
 
 function PlanStateBanners({ plan }: { plan: Plan }): VNode {
-  const { approval, successor, tasks } = plan.records.plan.value ?? {};
+  const { approval, successor, file, tasks } = plan.records.plan.value ?? {};
   return (
     <>
       {successor?.startsWith("/p/") && (
         <Banner tone="plain" actions={<a href={successor}>Open the newer plan</a>}>
-          A newer plan was started from the same file.
+          {file
+            ? "A newer plan was started from the same file."
+            : `${plan.file.shortName.value} has a newer plan now. What you change here does not reach the file.`}
         </Banner>
       )}
       {approval && plan.records.approved.value && (
@@ -194,8 +165,10 @@ export function Banners({ plan }: { plan: Plan }): VNode {
   return (
     <div class="banners">
       <PlanStateBanners plan={plan} />
+      <Amendments plan={plan} />
       <div class="alerts">
         <ConnectionProblem plan={plan} />
+        <FileTrouble plan={plan} />
         <Rewound plan={plan} />
         <UnsentText plan={plan} />
       </div>

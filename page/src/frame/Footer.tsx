@@ -1,25 +1,28 @@
-import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import { toggleGhost, toggleSource } from "../features/commands/commands";
+import { fileSaveState, type SaveState } from "../features/file/FileLabel";
 import type { Plan } from "../plan/plan";
 import { ghostWanted, sourceView } from "../preferences";
 import { agentStatuses } from "../store/agents";
 import { openDialog, showPanel } from "../store/layout";
 
-function saveState({ connection, backup, unsavedText }: Plan): string {
+function saveState(plan: Plan): SaveState {
+  const { connection, backup, unsavedText, file } = plan;
   const waiting = backup.saving.value || unsavedText.recovering.value.length > 0;
   const kept = backup.hasRoom.value ? "your edits are kept in this browser" : "keep this tab open";
-  if (connection.status.value === "denied") return "Not connected";
-  if (connection.storeError.value && waiting) return `Not saved · ${kept}`;
-  if (connection.status.value !== "online") return waiting ? `Offline · ${kept}` : "Offline · reconnecting";
-  return waiting ? "Saving…" : "Saved";
+  const bad = (words: string): SaveState => ({ words, tone: "bad" });
+  if (connection.status.value === "denied") return bad("Not connected");
+  if (connection.storeError.value && waiting) return bad(`Not saved · ${kept}`);
+  if (connection.status.value !== "online")
+    return bad(waiting ? `Offline · ${kept}` : "Offline · reconnecting");
+  if (waiting && !file.problem.value) return { words: "Saving…", tone: "pending" };
+  return file.record.value ? fileSaveState(plan) : { words: "Saved", tone: "good" };
 }
 
-function SaveState({ plan }: { plan: Plan }): VNode {
-  const words = useComputed(() => saveState(plan)).value;
-  const tone = { Saved: "good", "Saving…": "pending" }[words] ?? "bad";
+function SaveLabel({ plan }: { plan: Plan }): VNode {
+  const { words, tone } = saveState(plan);
   return (
-    <span class={`save-state ${tone}`} data-testid="save-state">
+    <span class={`save-state clip ${tone}`} data-testid="save-state">
       {words}
     </span>
   );
@@ -29,9 +32,10 @@ function AgentState({ plan }: { plan: Plan }): VNode | null {
   if (plan.connection.status.value !== "online" || !plan.seatsKnown.value) return null;
   const [first] = agentStatuses(plan.records);
   const client = first?.agent.declared.client;
+  const alone = plan.file.record.value ? "No agent has joined" : "Reviewing in rounds";
   return (
     <button type="button" class="clip" onClick={() => showPanel("Agents")}>
-      {first ? `${first.who.name} ${first.words}${client ? ` · ${client}` : ""}` : "Reviewing in rounds"}
+      {first ? `${first.who.name} ${first.words}${client ? ` · ${client}` : ""}` : alone}
     </button>
   );
 }
@@ -62,7 +66,7 @@ function GhostState({ plan }: { plan: Plan }): VNode {
 export function Footer({ plan }: { plan: Plan }): VNode {
   return (
     <footer class="bar">
-      <SaveState plan={plan} />
+      <SaveLabel plan={plan} />
       <AgentState plan={plan} />
       <GhostState plan={plan} />
       <span class="grow" />

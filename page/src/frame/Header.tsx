@@ -1,5 +1,6 @@
 import { useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
+import { FileLabel } from "../features/file/FileLabel";
 import { ChangesButton } from "../features/history/History";
 import { SendButton } from "../features/review/Sending";
 import { copyPlan, downloadPlan } from "../plan/export";
@@ -58,12 +59,15 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <a class="crumb" href="/">
         Plans
       </a>
-      <h1 class="clip" dir="auto">
-        {plan.title}
-      </h1>
-      <span class={`pill state${approved ? " approved" : ""}`}>
-        v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
-      </span>
+      <div class="row naming">
+        <h1 class="clip" dir="auto">
+          {plan.title}
+        </h1>
+        <span class={`pill state${approved ? " approved" : ""}`}>
+          v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
+        </span>
+        <FileLabel plan={plan} />
+      </div>
       {!may(plan, "editor") && plan.connection.status.value !== "denied" && (
         <span class="pill">{may(plan, "commenter") ? "comment only" : "view only"}</span>
       )}

@@ -6,6 +6,7 @@ import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { margin } from "../editor/margin";
+import { fileSaves } from "../editor/saves";
 import { commandKeymap } from "../features/commands/commands";
 import { KeySheet } from "../features/commands/KeySheet";
 import { Palette } from "../features/commands/Palette";
@@ -130,6 +131,7 @@ export function openPlan(connection: Connection): VNode {
   const plan = new Plan(connection);
   new Binding(plan, [
     margin({ who: (actor) => plan.who(actor), unlock: (lines) => unlock(plan, lines) }),
+    fileSaves((run, places) => plan.noteSave(run, places)),
     popovers(plan),
     undoKeys(plan),
     Prec.high(keymap.of(commandKeymap(plan))),

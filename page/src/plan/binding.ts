@@ -197,6 +197,7 @@ export class Binding {
   private observe(message: Outbound): void {
     const { view, records } = this.plan;
     this.plan.lastLook.observe(message);
+    this.plan.file.observe(message);
     if (message.type === "welcome") {
       records.peers.update((peers) => peers.clear());
       if (this.plan.snapshot.peek()) view.dispatch({ effects: cursorMoved.of(null) });

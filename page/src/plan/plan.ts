@@ -7,19 +7,22 @@ import { authorized, type PlanAddress } from "../address";
 import { MYSELF } from "../editor/authorship";
 import { GhostCompleter } from "../editor/ghost";
 import { headingsOf } from "../editor/headings";
+import type { Rewording } from "../editor/saves";
 import { styleNonce } from "../editor/setup";
 import { withoutStrayMarkup } from "../editor/suggestion/stray";
 import { ghostWanted } from "../preferences";
 import { markdownView } from "../preview/setup";
 import { storedSignal } from "../storage";
+import { FileSync } from "../store/file";
 import { LastLook } from "../store/last-look";
 import { may, servesMe, waitingFor } from "../store/permissions";
 import { RecordStore, type Who } from "../store/records";
+import { Table } from "../store/table";
 import { threadsOf } from "../store/threads";
 import { UnsavedText } from "../store/unsaved-text";
 import { WorkBackup } from "../sync/backup";
 import type { Connection } from "../sync/connection";
-import type { Access, ActorId, PersonSignal } from "../wire";
+import type { Access, ActorId, PersonSignal, RunNumber } from "../wire";
 import { Actions } from "./actions";
 
 export class Plan {
@@ -41,6 +44,9 @@ export class Plan {
   readonly seatsKnown = signal(false);
   /** The comment that was last gone to. */
   readonly chosenComment = signal<string | null>(null);
+  readonly file: FileSync;
+  /** What each save of the file changed, for those that this page saw arrive. */
+  readonly savedWords = new Table<RunNumber, Rewording[]>();
   readonly threads = computed(() => threadsOf(this.records));
   /** One person's channel names none, and allows everything. Whoever is denied can still read what they have. */
   readonly access: ReadonlySignal<Access> = computed(() =>
@@ -79,6 +85,10 @@ export class Plan {
     this.unsavedText = new UnsavedText(address.artifact);
     this.backup = new WorkBackup(address.artifact, client);
     this.lastLook = new LastLook(this);
+    this.file = new FileSync(
+      this.records,
+      computed(() => this.seatsKnown.value && connection.status.value === "online"),
+    );
     this.actions = new Actions(this);
   }
 
@@ -93,6 +103,11 @@ export class Plan {
   /** Positions are code points in the editor's text as it is now. */
   send(signal: PersonSignal): void {
     this.connection.client.signal(signal);
+  }
+
+  /** A redo is announced as its save was, and must not replace what that changed. */
+  noteSave(run: RunNumber, places: Rewording[]): void {
+    if (!this.savedWords.value.has(run)) this.savedWords.update((known) => known.set(run, places));
   }
 
   /** The text of an input box, which outlives the page. */

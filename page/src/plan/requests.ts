@@ -89,8 +89,12 @@ export function undoRun(plan: Plan, run: RunRecord, later: RunRecord[] = []): vo
   }));
 }
 
-export function redoRun(plan: Plan, run: RunRecord): void {
-  void plan.actions.take([reverting("redo", run)], () => ({ undo: [reverting("undo", run)] }));
+/** Undoes or redoes several runs as one step. `runs` are oldest first. */
+export function revertRuns(plan: Plan, direction: Direction, runs: RunRecord[]): void {
+  const redo = runs.map((run) => reverting("redo", run));
+  const undo = runs.map((run) => reverting("undo", run)).reverse();
+  const [signals, inverse] = direction === "undo" ? [undo, redo] : [redo, undo];
+  void plan.actions.take(signals, () => ({ undo: inverse }));
 }
 
 export function restore(plan: Plan, version: string): void {

@@ -44,11 +44,14 @@ export class LastLook {
       this.head = message.revision;
       void this.arrive();
     } else if (message.type === "op" || message.type === "ack") {
-      if (message.type === "op" && message.from !== this.plan.me) {
+      // A save of the file is in the person's name, whoever made it.
+      const saved =
+        message.type === "op" && message.records?.runs?.some((run) => run.in_file && !run.reverted);
+      if (message.type === "op" && (saved || message.from !== this.plan.me)) {
         this.follow();
         // A new suggestion leaves the wording as it is.
         const proposes = message.records?.suggestions?.every(({ state }) => state === "pending");
-        if (!proposes) this.news.value = message.revision;
+        if (saved || !proposes) this.news.value = message.revision;
       }
       this.head = Math.max(this.head, message.revision);
       if (!this.behind.peek() && !this.checking)

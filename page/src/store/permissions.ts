@@ -39,6 +39,21 @@ export function otherOwner(person: Person, agent: ActorId): string | null {
   return service && service.owner !== person.me ? service.owner_name : null;
 }
 
+/** Only its owner may choose for a synced file, or be offered a command that names it. */
+export function ownsFile({ me, records }: Person): boolean {
+  const file = records.plan.value?.file;
+  return Boolean(file) && (records.access.value === null || file?.owner === me);
+}
+
+const shellWord = (word: string): string =>
+  /^[\p{L}\p{N}_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** The shell line with which an agent joins a plan that is synced with this person's file. */
+export function joinByFile(person: Person): string | null {
+  const name = ownsFile(person) && person.records.plan.value?.file?.name;
+  return name ? commandLine(person, `start --file ${shellWord(name)} --sync --agent NAME`) : null;
+}
+
 /** A shell line that reaches this page's channel. */
 export function commandLine({ records }: Person, words: string): string {
   return `planseat ${words}${records.access.value ? ` --server ${location.origin}` : ""}`;

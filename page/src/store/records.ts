@@ -152,6 +152,10 @@ export class RecordStore {
     this.peers.update((peers) => (gone ? peers.delete(session) : peers.set(session, actor)));
   }
 
+  isPerson(actor: ActorId | null): boolean {
+    return actor !== null && this.actors.value.get(actor)?.kind === "person";
+  }
+
   who(actor: ActorId | null): Who {
     const known = actor === null ? undefined : this.actors.value.get(actor);
     if (known?.kind === "agent") {

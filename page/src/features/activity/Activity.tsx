@@ -7,10 +7,12 @@ import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll } from "../../plan/requests";
 import { cardsOf, isCardDone, workOn } from "../../store/orders";
-import { may, mayAsk } from "../../store/permissions";
+import { joinByFile, may, mayAsk } from "../../store/permissions";
+import { foldSaves } from "../../store/saves";
 import { MessageRow, StatePill } from "../../ui/Byline";
 import { IconButton } from "../../ui/Icon";
 import { KeyHint } from "../../ui/KeyHint";
+import { CommandLine } from "../../ui/Notices";
 import { pluralize } from "../../ui/words";
 import { NewAgents } from "../agents/Roles";
 import { CommentCard, CommentDraftCard } from "../review/CommentCard";
@@ -18,6 +20,7 @@ import { stepToComment } from "../review/comments";
 import { Composer } from "./Composer";
 import { LastDecision } from "./LastDecision";
 import { OrderCard } from "./OrderCard";
+import { SavesCard } from "./SavesCard";
 import { ThreadCard } from "./ThreadCard";
 
 /** So many of the latest cards stay in view although they are done. */
@@ -28,7 +31,9 @@ function ReviewBar({ plan }: { plan: Plan }): VNode | null {
   if (count < 2) return null;
   return (
     <div class="row review-bar">
-      <span class="grow clip soft">{pluralize(count, "suggestion")}</span>
+      <span class="grow clip soft">
+        {pluralize(count, plan.records.approved.value ? "amendment" : "suggestion")}
+      </span>
       <IconButton name="up" label="Previous suggestion" onClick={() => stepToSuggestion(plan, -1)} />
       <IconButton name="down" label="Next suggestion" onClick={() => stepToSuggestion(plan, 1)} />
       <button type="button" class="for-editors small" onClick={() => decideAll(plan, "accept")}>
@@ -69,6 +74,18 @@ function Welcome({ plan }: { plan: Plan }): VNode {
       </div>
     );
   }
+  const joining = joinByFile(plan);
+  if (plan.records.seatless.value && joining) {
+    return (
+      <div class="welcome">
+        <h2>This page edits {plan.file.shortName}</h2>
+        <p>What you type here is saved to the file, and what anyone saves to the file shows here.</p>
+        <p>No agent has joined. To work with yours, have it run this in the repository:</p>
+        <CommandLine command={joining} />
+        <p>When the plan is right, approve it.</p>
+      </div>
+    );
+  }
   if (plan.records.seatless.value) {
     return (
       <div class="welcome">
@@ -97,21 +114,38 @@ function Welcome({ plan }: { plan: Plan }): VNode {
   );
 }
 
+function Predecessor({ plan }: { plan: Plan }): VNode | null {
+  const page = plan.records.plan.value?.predecessor;
+  if (!page?.startsWith("/p/")) return null;
+  return (
+    <p class="card done soft">
+      <span>
+        {plan.file.shortName} held another plan before this one. <a href={page}>Open the earlier plan</a>
+      </span>
+    </p>
+  );
+}
+
 function Cards({ plan }: { plan: Plan }): VNode {
   const list = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   const shutOut = plan.connection.status.value === "denied";
   const showAll = useSignal(false);
   const threads = useComputed(() =>
-    [
-      ...cardsOf(plan.threads.value, plan.records.orders.value.values()),
-      ...plan.records.comments.value.values(),
-    ].sort((a, b) => a.at - b.at),
+    foldSaves(
+      [
+        ...cardsOf(plan.threads.value, plan.records.orders.value.values()),
+        ...plan.records.comments.value.values(),
+      ].sort((a, b) => a.at - b.at),
+      plan.records,
+    ),
   ).value;
   // A card stays to say what came of an undo, or to offer an outdated proposal.
   const recent = plan.actions.recent.value;
-  const isOver = (card: (typeof threads)[number]): boolean =>
-    "replies" in card ? !card.open : isCardDone(card) && !workOn(card).some((key) => recent.has(key));
+  const isOver = (card: (typeof threads)[number]): boolean => {
+    if ("saves" in card) return !card.saves.some(({ number }) => recent.has(number));
+    return "replies" in card ? !card.open : isCardDone(card) && !workOn(card).some((key) => recent.has(key));
+  };
   const shown = threads.filter(
     (thread, index) => showAll.value || index >= threads.length - RECENT || !isOver(thread),
   );
@@ -150,9 +184,12 @@ function Cards({ plan }: { plan: Plan }): VNode {
           Show earlier
         </button>
       )}
+      <Predecessor plan={plan} />
       {shown.map((thread) =>
         "replies" in thread ? (
           <CommentCard key={`comment-${thread.id}`} plan={plan} comment={thread} />
+        ) : "saves" in thread ? (
+          <SavesCard key={thread.key} plan={plan} card={thread} />
         ) : "order" in thread ? (
           <OrderCard key={thread.key} plan={plan} card={thread} />
         ) : (

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { showRun } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
-import { redoRun, undoRun, updateRun } from "../../plan/requests";
+import { revertRuns, undoRun, updateRun } from "../../plan/requests";
 import { Icon } from "../../ui/Icon";
 import { pluralize, truncate, Words } from "../../ui/words";
 import type { RunRecord } from "../../wire";
@@ -13,7 +13,10 @@ export function runState(run: RunRecord): string {
   return run.state === "done" ? "to review" : run.state;
 }
 
-function WordCounts({ run: { words_added, words_removed } }: { run: RunRecord }): VNode {
+export function WordCounts({
+  words_added,
+  words_removed,
+}: Pick<RunRecord, "words_added" | "words_removed">): VNode {
   return (
     <span class="word-counts">
       {words_removed > 0 && (
@@ -24,10 +27,20 @@ function WordCounts({ run: { words_added, words_removed } }: { run: RunRecord })
   );
 }
 
+export function RemovedSections({ headings }: { headings: string[] }): VNode | null {
+  if (headings.length === 0) return null;
+  return (
+    <p class="caution">
+      Removed the {headings.length > 1 ? "sections" : "section"}{" "}
+      {headings.map((heading) => `“${heading}”`).join(", ")}
+    </p>
+  );
+}
+
 const KEPT_UNITS = 140;
 
 /** What the run's last undo or redo did, and what it left alone. */
-function Reverted({ run: { reverted, undone } }: { run: RunRecord }): VNode | null {
+export function Reverted({ reverted, undone }: Pick<RunRecord, "reverted" | "undone">): VNode | null {
   if (!reverted) return null;
   const { changes, kept } = reverted;
   const rewritten = kept.filter((text) => text !== "");
@@ -75,16 +88,11 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
           ))}
         </ul>
       )}
-      {run.removed_sections.length > 0 && !run.undone && (
-        <p class="caution">
-          Removed the {run.removed_sections.length > 1 ? "sections" : "section"}{" "}
-          {run.removed_sections.map((heading) => `“${heading}”`).join(", ")}
-        </p>
-      )}
-      <Reverted run={run} />
+      {!run.undone && <RemovedSections headings={run.removed_sections} />}
+      <Reverted {...run} />
       {run.undone && !plan.records.approved.value && (
         <div class="row for-editors">
-          <button type="button" onClick={() => redoRun(plan, run)}>
+          <button type="button" onClick={() => revertRuns(plan, "redo", [run])}>
             Redo
           </button>
         </div>
@@ -120,7 +128,7 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
               Show
             </button>
           )}
-          <WordCounts run={run} />
+          <WordCounts {...run} />
         </div>
       )}
     </div>

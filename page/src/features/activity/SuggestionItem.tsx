@@ -31,10 +31,10 @@ function context(state: EditorState | null, mark: Span | undefined, side: -1 | 1
   return to < line.to ? `${text.replace(/\s\S*$/, "")}…` : text;
 }
 
-const oneLine = (text: string): string =>
+export const oneLine = (text: string): string =>
   truncate(text.trim() ? text.replace(/\s+/g, " ") : text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
 
-function Wording({ old, proposed }: { old: string; proposed: string }): VNode {
+export function Wording({ old, proposed }: { old: string; proposed: string }): VNode {
   return (
     <>
       {old && (
@@ -182,7 +182,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
           <button type="button" onClick={() => decide(plan, "reject", [id])}>
             {damaged ? "Discard" : "Reject"}
           </button>
-          {!damaged && (
+          {!damaged && !plan.records.isPerson(suggestion.actor) && (
             <button type="button" class="flat" onClick={explain(true)}>
               Say why not
             </button>

@@ -63,14 +63,18 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   );
 }
 
-function actionLabel({ request, runs, suggestions, rejections }: Turn): string {
+function actionLabel(plan: Plan, { request, runs, suggestions, rejections }: Turn): string {
+  const file = plan.file.shortName.value;
   const outcome = request?.reply?.outcome;
   if (outcome === "needs-input") return "has a question";
   if (outcome === "warning") return "warns";
   if (outcome === "declined") return "declined";
-  if (suggestions.length > 0) return "suggests";
+  // A person suggests only by saving the file, and so does anyone on an approved plan.
+  const from = plan.records.isPerson((suggestions[0] ?? rejections[0])?.actor ?? null) ? ` from ${file}` : "";
+  if (suggestions.length > 0) return plan.records.approved.value ? `amended ${file}` : `suggests${from}`;
+  if (runs.some((run) => run.in_file)) return `edited ${file}`;
   if (runs.some((run) => run.words_added + run.words_removed > 0)) return "edited";
-  if (rejections.length > 0) return "suggested";
+  if (rejections.length > 0) return `suggested${from}`;
   return outcome === "changed" ? "made a change" : (outcome ?? "");
 }
 
@@ -93,7 +97,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
   );
   return (
     <>
-      <Byline who={who} did={actionLabel(turn)}>
+      <Byline who={who} did={actionLabel(plan, turn)}>
         {children}
         {run ? <StatePill state={runState(run)} /> : <Age at={at} />}
       </Byline>
@@ -106,6 +110,9 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
       {runs.map((each) => (
         <RunItem key={each.number} plan={plan} run={each} />
       ))}
+      {first && plan.records.isPerson(first.actor) && !plan.records.approved.value && (
+        <p class="soft">This part of a save was held back, and the file has the plan’s text again.</p>
+      )}
       {suggestions.map((each) => (
         <SuggestionItem key={each.id} plan={plan} suggestion={each} />
       ))}

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { sendOrder } from "../../plan/requests";
 import { type AgentStatus, agentStatuses, isHere, isNewAgent, shortStatus } from "../../store/agents";
-import { commandLine, otherOwner, servesMe } from "../../store/permissions";
+import { commandLine, joinByFile, otherOwner, servesMe } from "../../store/permissions";
 import { Byline } from "../../ui/Byline";
 import { IconButton } from "../../ui/Icon";
 import { CommandLine, copy } from "../../ui/Notices";
@@ -125,12 +125,15 @@ export function Agents({ plan }: { plan: Plan }): VNode {
         <AgentCard key={status.agent.actor} plan={plan} status={status} />
       ))}
       <div class="invitation for-editors">
-        <p>Another agent joins with its own name:</p>
+        <p>{statuses.length > 0 ? "Another" : "An"} agent joins with its own name:</p>
         <CommandLine
-          command={commandLine(
-            plan,
-            `start --artifact ${plan.address.artifact} --agent NAME --handle NAME.collab.json --detach`,
-          )}
+          command={
+            joinByFile(plan) ??
+            commandLine(
+              plan,
+              `start --artifact ${plan.address.artifact} --agent NAME --handle NAME.collab.json --detach`,
+            )
+          }
         />
       </div>
     </div>

@@ -18,6 +18,7 @@ import { layout, openDialog, showPanel } from "../../store/layout";
 import { may, mayAsk, mayShare } from "../../store/permissions";
 import { KEYS } from "../../ui/keys";
 import { notify } from "../../ui/Notices";
+import { showFileProblem } from "../file/FileLabel";
 import { REVIEW_COMMANDS } from "../review/commands";
 import { openAskBox } from "../review/popovers";
 
@@ -161,7 +162,8 @@ export function commandKeymap(plan: Plan): KeyBinding[] {
     }),
   );
   const save = (): boolean => {
-    notify("Edits are saved as you type");
+    if (plan.file.problem.value) showFileProblem(plan);
+    else notify("Edits are saved as you type");
     return true;
   };
   return [...bound, { key: "Mod-s", scope: "editor page", run: save }];

@@ -8,7 +8,7 @@ import { lookUpAccount, signedIn } from "../../store/account";
 import { waitingFor } from "../../store/permissions";
 import { Age } from "../../ui/Age";
 import { Confirm } from "../../ui/Dialog";
-import { IconButton } from "../../ui/Icon";
+import { Icon, IconButton } from "../../ui/Icon";
 import { CommandLine } from "../../ui/Notices";
 import { HowToRestart, Loading, NoChannel, Screen } from "../../ui/Screen";
 import { matchesAll, tabTitle } from "../../ui/words";
@@ -23,10 +23,10 @@ function groupOf({ for_person, state, access }: ListedPlan): (typeof GROUPS)[num
   return state === "approved" ? "Approved" : "Drafts";
 }
 
-function origin({ repository, branch, path, access, owner }: ListedPlan): string {
+function origin({ repository, branch, path, file, access, owner }: ListedPlan): string {
   const lastPart = (whole: string | null): string | undefined => whole?.split(/[/\\]/).findLast(Boolean);
   const from = access !== "owner" && owner && `From ${owner}`;
-  return [from, lastPart(repository), branch, lastPart(path)].filter(Boolean).join(" · ");
+  return [from, lastPart(repository), branch, !file && lastPart(path)].filter(Boolean).join(" · ");
 }
 
 function Row({ plan, onDelete }: { plan: ListedPlan; onDelete(): void }): VNode {
@@ -36,7 +36,11 @@ function Row({ plan, onDelete }: { plan: ListedPlan; onDelete(): void }): VNode 
         <b class="clip" dir="auto">
           {plan.title}
         </b>
-        <span class="soft clip">{origin(plan)}</span>
+        <span class="row soft origin">
+          {plan.file && <Icon name="file" />}
+          {plan.file && <span class="clip file">{plan.file.name}</span>}
+          <span class="clip">{origin(plan)}</span>
+        </span>
       </a>
       {plan.access !== "owner" && <span class="pill">{plan.access}</span>}
       {plan.for_agent > 0 && <span class="pill for-agent">{plan.for_agent} with the agent</span>}
@@ -63,7 +67,8 @@ function ConfirmDeletion({ plan, onClose }: { plan: ListedPlan; onClose(): void 
       onClose={onClose}
     >
       <p class="words">
-        <b>{plan.title}</b> and its history go for good. The file it was started from stays as it is.
+        <b>{plan.title}</b> and its history go for good. {plan.file?.name ?? "The file it was started from"}{" "}
+        stays as it is.
       </p>
     </Confirm>
   );
@@ -88,7 +93,7 @@ function Listing({ all }: { all: ListedPlan[] }): VNode {
         <input
           type="search"
           aria-label="Search the plans"
-          placeholder="Search titles and branches"
+          placeholder="Search titles, files and branches"
           value={query.value}
           onInput={({ currentTarget }) => {
             query.value = currentTarget.value;
@@ -143,9 +148,7 @@ export function ListPage(): VNode {
   return (
     <Screen title="No plans yet">
       <p>Ask your agent to write a plan and open it here, or start one yourself from any markdown file:</p>
-      <CommandLine
-        command={`planseat start --file plan.md${signedIn.value ? ` --server ${location.origin}` : ""}`}
-      />
+      <CommandLine command={`planseat plan.md${signedIn.value ? ` --server ${location.origin}` : ""}`} />
       <AccountBar />
     </Screen>
   );

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { closeDialog, openDialog } from "../../store/layout";
-import { commandLine } from "../../store/permissions";
+import { commandLine, joinByFile } from "../../store/permissions";
 import { Dialog } from "../../ui/Dialog";
 import { CommandLine } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
@@ -79,9 +79,10 @@ export function NoteDialog({ plan }: { plan: Plan }): VNode {
 export function Handoff({ plan }: { plan: Plan }): VNode | null {
   const open = [...plan.records.requests.value.values()].filter(({ open }) => open);
   if (open.length === 0) return null;
+  const queued = open.some(({ state }) => state === "queued");
   return (
     <div class="handoff" role="status">
-      {open.some(({ state }) => state === "queued") ? (
+      {queued ? (
         <p>
           <b>Ready for your agent.</b> Unless it is already waiting for you, hand it this command:
         </p>
@@ -90,7 +91,9 @@ export function Handoff({ plan }: { plan: Plan }): VNode | null {
           <b>Your agent has read it.</b> If no answer comes, hand it this command again:
         </p>
       )}
-      <CommandLine command={commandLine(plan, `revise ${plan.address.artifact}`)} />
+      <CommandLine
+        command={(queued && joinByFile(plan)) || commandLine(plan, `revise ${plan.address.artifact}`)}
+      />
     </div>
   );
 }

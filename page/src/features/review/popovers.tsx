@@ -115,16 +115,17 @@ export function popovers(plan: Plan): Extension {
   function choose(state: EditorState): Tooltip | null {
     // A commenter's text is read-only too, but there is still something to offer.
     const edits = may(plan, "editor");
-    if (edits ? state.readOnly : plan.records.approved.peek() || !may(plan, "commenter")) return null;
-    const span = state.field(asking);
+    const isOpen = edits ? !state.readOnly : !plan.records.approved.peek() && may(plan, "commenter");
+    const span = isOpen && state.field(asking);
     if (span)
       return { pos: Math.max(span.from, span.to - 1), create: span.purpose === "ask" ? askBox : commentBox };
     const { main } = state.selection;
     const suggestion = currentSuggestion(state);
     const atEdge = main.empty && (main.head === suggestion?.from || main.head === suggestion?.to);
+    // On an approved plan too, where it is an amendment.
     if (edits && suggestion && !suggestion.damaged && !atEdge)
       return { pos: main.head, above: true, create: verdicts };
-    if (main.empty) return null;
+    if (main.empty || !isOpen) return null;
     const create = selectionIsLocked(state) ? onLocked : meansSection(state) ? onHeading : onLines;
     return { pos: main.head, above: main.head < main.anchor, create };
   }

@@ -1,0 +1,115 @@
+/** Why the plan and its file differ, and the way on. */
+
+import type { ComponentChildren, VNode } from "preact";
+import { stepToSuggestion } from "../../plan/navigation";
+import type { Plan } from "../../plan/plan";
+import { decideAll } from "../../plan/requests";
+import type { FileProblem } from "../../store/file";
+import { may, ownsFile } from "../../store/permissions";
+import { Action, AfterAWhile, Banner } from "../../ui/Banner";
+import { CommandLine } from "../../ui/Notices";
+import { pluralize, Words } from "../../ui/words";
+import type { FileRecord } from "../../wire";
+
+/** A seat that gives way to another, or a file that is saved in steps, is back sooner than this. */
+const SETTLE_MS = 1_200;
+
+type Trouble = Exclude<FileProblem, "amended">;
+type TroubleProps = { plan: Plan; file: FileRecord; trouble: Trouble };
+
+const HEADLINES: Record<Trouble, (name: string) => string> = {
+  behind: (name) => `${name} is behind this page.`,
+  stopped: (name) => `Nothing is syncing ${name}.`,
+  paused: () => "Syncing is paused.",
+  missing: () => "Syncing has stopped.",
+  empty: () => "Syncing has stopped.",
+  unreadable: () => "Syncing has stopped.",
+  unwritable: () => "Edits are not reaching the file.",
+};
+
+function Explanation({ plan, file, trouble }: TroubleProps): ComponentChildren {
+  const owner = ownsFile(plan) ? null : plan.who(file.owner).name;
+  if (trouble === "behind") return "Your edits are kept, and it gets them when its seat answers again.";
+  if (trouble !== "stopped") {
+    return (
+      <>
+        <Words text={plan.file.status.value?.problem ?? ""} />
+        {owner && ` The file is on ${owner}’s machine.`}
+      </>
+    );
+  }
+  const merging = "Edits here and in the file are kept, and merged when";
+  if (owner) return `${merging} ${owner} opens the file with Planseat again.`;
+  return (
+    <>
+      {merging} you run:
+      <CommandLine command={file.command} />
+    </>
+  );
+}
+
+function WayOn({ plan, file, trouble }: TroubleProps): VNode | null {
+  if (!ownsFile(plan) || !may(plan, "editor")) return null;
+  if (trouble === "paused") {
+    const branch = plan.file.status.value?.branch ?? null;
+    return (
+      <Action run={() => plan.send({ kind: "file.follow", payload: { branch } })}>
+        Follow to {branch ?? "this checkout"}
+      </Action>
+    );
+  }
+  if (trouble !== "missing" && trouble !== "empty") return null;
+  return (
+    <Action run={() => plan.send({ kind: "file.recreate", payload: {} })}>
+      {file.recreate ? "Try again" : "Write it again"}
+    </Action>
+  );
+}
+
+export function FileTrouble({ plan }: { plan: Plan }): VNode | null {
+  const { record, problem, dismissed, shortName } = plan.file;
+  const [file, trouble] = [record.value, problem.value];
+  if (!file || !trouble || trouble === "amended") return null;
+  const hide = (): void => {
+    dismissed.value = trouble;
+  };
+  const actions = (
+    <>
+      <WayOn plan={plan} file={file} trouble={trouble} />
+      <Action run={hide}>Hide</Action>
+    </>
+  );
+  return (
+    <AfterAWhile milliseconds={SETTLE_MS}>
+      {dismissed.value === trouble ? null : (
+        <Banner tone="bad" actions={actions}>
+          <b>{HEADLINES[trouble](shortName.value)}</b>{" "}
+          <Explanation plan={plan} file={file} trouble={trouble} />
+        </Banner>
+      )}
+    </AfterAWhile>
+  );
+}
+
+/** A plan is approved with no suggestion open, so those that it has are amendments. */
+export function Amendments({ plan }: { plan: Plan }): VNode | null {
+  const count = plan.records.approved.value ? plan.records.suggestions.value.size : 0;
+  if (count === 0) return null;
+  const decides = may(plan, "editor");
+  const all = count > 1 ? " all" : "";
+  const actions = (
+    <>
+      <Action run={() => stepToSuggestion(plan, 1)}>Show</Action>
+      {decides && <Action run={() => decideAll(plan, "accept")}>Accept{all}</Action>}
+      {decides && <Action run={() => decideAll(plan, "reject")}>Reject{all}</Action>}
+    </>
+  );
+  return (
+    <Banner tone="waiting" actions={actions}>
+      <b>
+        {pluralize(count, "amendment")} in {plan.file.shortName.value}.
+      </b>{" "}
+      Accepting makes a new approved version. Rejecting puts the approved text back in the file.
+    </Banner>
+  );
+}

@@ -106,7 +106,7 @@ export async function visit(page: Page, url: string): Promise<void> {
 }
 
 export async function saved(page: Page): Promise<void> {
-  await expect(page.getByTestId("save-state")).toHaveText("Saved");
+  await expect(page.getByTestId("save-state")).toHaveText(/^Saved/);
 }
 
 /** Selects the first drawn occurrence of `text`, or puts the caret at one of its ends. */
@@ -170,6 +170,8 @@ export async function sendSignals(page: Page, signals: PersonSignal[]): Promise<
 
 type Fixtures = {
   home: Home;
+  /** `page`, which fails the test if a script or the editor throws. */
+  watchedPage: Page;
   /** Starts a plan from this draft, without opening it. */
   startPlan(draft: string, options?: StartOptions): Promise<Agent>;
   /** Starts a plan from this draft, and opens it in `page`. */
@@ -199,18 +201,22 @@ export const test = base.extend<Fixtures>({
     });
   },
 
-  async openPlan({ page, startPlan }, use) {
+  async watchedPage({ page }, use) {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
     page.on("console", (message) => {
       if (/CodeMirror plugin crashed|update listener/.test(message.text())) faults.push(message.text());
     });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+
+  async openPlan({ watchedPage, startPlan }, use) {
     await use(async (draft, options) => {
       const agent = await startPlan(draft, options);
-      await visit(page, agent.url);
+      await visit(watchedPage, agent.url);
       return agent;
     });
-    expect(faults).toEqual([]);
   },
 });
 

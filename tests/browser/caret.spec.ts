@@ -51,6 +51,26 @@ test("a new last word and a block after it leave the caret after that word", asy
   await agent.sees("One stop!X\n\n## New");
 });
 
+test("the screen goes along when the section with the caret is moved", async ({ page, openPlan }) => {
+  const notes = (name: string): string =>
+    `## ${name}\n\n${Array.from({ length: 40 }, (_, index) => `${name} note ${index}.\n\n`).join("")}`;
+  const mine = "## Mine\n\nWriting here.\n\n";
+  const agent = await openPlan(mine + notes("First") + notes("Second") + notes("Third"));
+  await select(page, "Writing here.", "after");
+  const line = editor(page).getByText("Writing here.");
+  const before = await line.boundingBox();
+  const { revision } = await agent.read();
+  await agent.verb("apply", { revision, text: notes("First") + notes("Second") + mine + notes("Third") });
+  await expect(editor(page).getByText("Third note 0.")).toBeInViewport();
+  await expect.poll(async () => (await line.boundingBox())?.y).toBeCloseTo(before?.y ?? 0, -1);
+});
+
+test("the outline marks the section that a run added, and not the one before", async ({ page, openPlan }) => {
+  const agent = await openPlan("## Steps\n\nShip it.");
+  await agent.apply("Ship it.", "Ship it.\n\n## Risks\n\nNone.");
+  await expect(page.getByRole("navigation").getByRole("button")).toHaveText(["Steps", /^Risks.*to review/]);
+});
+
 // Either step may be the one that the agent's operation moves.
 for (const step of [DROP, MIGRATE]) {
   const swapped = (edited: string): string => steps(BACK_UP, MIGRATE, DROP).replace(step, edited);

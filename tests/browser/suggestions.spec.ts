@@ -2,11 +2,11 @@ import { askAbout, button, clipboard, giveTask, inspect, panel, typeAfter } from
 import { editor, expect, saved, select, sendSignals, test } from "./fixture";
 
 test("proposed text can be edited, and Backspace steps over the markup", async ({ page, openPlan }) => {
-  const agent = await openPlan("Use Redis now");
+  const agent = await openPlan("Use Redis!!");
   await agent.suggest("Redis", "Kafka");
   await typeAfter(page, "Kafka", " 3.9");
   await page.keyboard.press("End");
-  for (const _ of " now.9") await page.keyboard.press("Backspace");
+  for (const _ of "!!.9") await page.keyboard.press("Backspace");
   await expect(editor(page).locator("ins")).toHaveText("Kafka 3");
   await page.keyboard.press("ControlOrMeta+Enter");
   await agent.sees("Use Kafka 3");
@@ -79,7 +79,7 @@ test("the reason for a rejection reaches the agent with its next request", async
 });
 
 test("find and replace passes over suggestion markup", async ({ page, openPlan }) => {
-  const agent = await openPlan("An id, Redis, and an id.");
+  const agent = await openPlan("An id for Redis, and an id.");
   await agent.suggest("Redis", "Kafka");
   await expect(editor(page).locator("ins")).toBeVisible();
   await page.keyboard.press("ControlOrMeta+f");
@@ -89,7 +89,7 @@ test("find and replace passes over suggestion markup", async ({ page, openPlan }
   await button(page, "Replace all").click();
   await saved(page);
   await button(panel(page), "Accept").click();
-  await agent.sees("An $key, Kafka, and an $key.");
+  await agent.sees("An $key for Kafka, and an $key.");
 });
 
 test("a suggestion that another client broke shows as damaged, and can be discarded", async ({

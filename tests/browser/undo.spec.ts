@@ -48,7 +48,7 @@ test("an outdated suggestion offers both wordings", async ({ page, openPlan }) =
   await agent.suggest("30", "60");
   await agent.suggest("Redis", "Kafka");
   await retype(page, "30", "45");
-  await expect(panel(page)).toContainText("Outdated: the text that it changes has been rewritten");
+  await expect(panel(page)).toContainText("Outdated: the text in or beside it has been rewritten");
   await inspect(page, "outdated");
   await button(panel(page), "Keep mine").click();
   await retype(page, "Redis", "NATS");
@@ -72,6 +72,31 @@ test("the parts of a suggested move are decided together", async ({ page, openPl
   await agent.sees("- Back up the data\n- Drop the table\n");
   await page.keyboard.press("ControlOrMeta+z");
   await expect(button(panel(page), "Accept")).toHaveCount(2);
+});
+
+test("the buttons beside an outdated suggestion are those of its card", async ({ page, openPlan }) => {
+  const agent = await openPlan("Wait 30 seconds.\n");
+  await agent.suggest("30", "60");
+  await retype(page, "30", "45");
+  const popover = page.locator(".popover");
+  await expect(popover).toContainText("Keep mine");
+  await button(popover, "Use the proposal").click();
+  await agent.sees("Wait 60 seconds.\n");
+});
+
+test("a suggestion that is open again has its old place on its card", async ({ page, openPlan }) => {
+  const agent = await openPlan("One.\n\nTwo.\n");
+  await agent.verb("suggest", {
+    edits: [
+      { quote: "One", text: "First" },
+      { quote: "Two", text: "Second" },
+    ],
+  });
+  await button(panel(page), "Accept").first().click();
+  await expect(panel(page).locator("ins")).toHaveText(["Second"]);
+  await undo(page);
+  await expect(panel(page).locator("ins")).toHaveText(["First", "Second"]);
+  await expect(notice(page)).toHaveText("Reopened 1 suggestion.");
 });
 
 test("Accept all tells of an outdated suggestion, and its card still offers it", async ({

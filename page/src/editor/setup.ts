@@ -16,6 +16,7 @@ import { suggestionClipboard } from "./suggestion/clipboard";
 import { suggestionDrawing } from "./suggestion/drawing";
 import { suggestionGuard } from "./suggestion/guard";
 import { undoHistory } from "./undo/history";
+import { TOP_MARGIN } from "./viewport";
 
 const preview = new Compartment();
 const freezing = new Compartment();
@@ -37,7 +38,7 @@ export function editorExtensions(frozen: boolean, features: Extension): Extensio
     EditorView.editorAttributes.of({ class: "plan-editor" }),
     // The caret stays clear of any alert that floats over the foot of the text.
     EditorView.scrollMargins.of(() => ({
-      top: 24,
+      top: TOP_MARGIN,
       bottom: 48 + (document.querySelector(".alerts")?.clientHeight ?? 0),
     })),
     placeholder("Write the plan here, or ask the agent for a first draft."),

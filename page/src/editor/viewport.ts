@@ -1,7 +1,10 @@
 /** The part of the plan that is on screen. */
 
 import type { ChangeDesc, EditorState, Extension, StateEffect } from "@codemirror/state";
-import { type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+
+/** What is scrolled into view stays this many pixels below the top. */
+export const TOP_MARGIN = 24;
 
 /**
  * Decorations for the screen only, so that their cost is the same in any plan. They are drawn again
@@ -30,4 +33,12 @@ export function keepScrollPosition(view: EditorView, changes: ChangeDesc): State
   const snapshot =
     scrollTop > 0 && scrollHeight - scrollTop - clientHeight < 8 && view.scrollSnapshot().map(changes);
   return snapshot ? [snapshot] : [];
+}
+
+/** When the block that the person is writing in is moved, the screen goes along and the caret keeps its height. */
+export function followCaret(view: EditorView, to: number): StateEffect<unknown> | null {
+  const caret = view.hasFocus ? view.coordsAtPos(view.state.selection.main.head) : null;
+  const { top, bottom } = view.scrollDOM.getBoundingClientRect();
+  if (!caret || caret.top < top || caret.bottom > bottom) return null;
+  return EditorView.scrollIntoView(to, { y: "start", yMargin: Math.max(0, caret.top - top - TOP_MARGIN) });
 }

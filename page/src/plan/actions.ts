@@ -32,6 +32,24 @@ function decidedBy({ kind, payload }: PersonSignal): Decided | null {
   return { verdict, ids: (payload.ids ?? []).map(String), payload };
 }
 
+/** For a step by the keys, whose text and card may both be out of sight. */
+function describe([first]: PersonSignal[]): string {
+  const suggestions = pluralize(
+    (first && "ids" in first.payload && first.payload.ids?.length) || 1,
+    "suggestion",
+  );
+  switch (first?.kind) {
+    case "suggestion.reopen":
+      return `Reopened ${suggestions}.`;
+    case "suggestion.accept":
+      return `Accepted ${suggestions}.`;
+    case "suggestion.reject":
+      return `Rejected ${suggestions}.`;
+    default:
+      return first?.kind === "run.undo" ? "Undid the change." : "Redid the change.";
+  }
+}
+
 export class Actions {
   /** The person's last accept or reject, until they do something else of the kind. */
   readonly lastDecision = signal<Decided | null>(null);
@@ -80,7 +98,8 @@ export class Actions {
     }
     view.dispatch(transaction);
     if (contested) notify("That text has been rewritten since, so it stays as it is.");
-    else if (action?.[direction].length) void this.send(action, direction);
+    else if (action?.[direction].length)
+      void this.send(action, direction, () => notify(describe(action[direction])));
     // It was refused, or nothing is left of it.
     else if (!transaction.docChanged) this.step(direction);
   }
@@ -97,6 +116,8 @@ export class Actions {
       kind === "run.undo" || kind === "run.redo" ? (payload.number ?? []) : [],
     );
     this.keepInView(runs);
+    // What was said of the last action may not hold after this one.
+    notify("");
     this.unanswered += 1;
     for (const signal of signals) this.host.send(signal);
     await this.answersTo(signals);

@@ -11,7 +11,7 @@ import { editDeclined } from "../editor/input";
 import { selectionAfter } from "../editor/selection";
 import { editorExtensions, freeze, setPreview } from "../editor/setup";
 import { cleanText } from "../editor/suggestion/markup";
-import { keepScrollPosition } from "../editor/viewport";
+import { followCaret, keepScrollPosition } from "../editor/viewport";
 import { ghostWanted, sourceView } from "../preferences";
 import { onTeamServer } from "../store/account";
 import { may } from "../store/permissions";
@@ -93,13 +93,16 @@ export class Binding {
       },
       edit: (op, from, records, moves) => {
         this.show([]);
-        const changes = toChanges(op, this.plan.view.state.doc);
-        this.plan.view.dispatch({
+        const { view } = this.plan;
+        const changes = toChanges(op, view.state.doc);
+        const selection = selectionAfter(view.state, changes, moves);
+        const following = selection && moves.length > 0 && followCaret(view, selection.main.head);
+        view.dispatch({
           changes,
-          selection: selectionAfter(this.plan.view.state, changes, moves),
+          selection,
           effects: [
             ...(records ? [arrival(records, false)] : []),
-            ...keepScrollPosition(this.plan.view, changes),
+            ...(following ? [following] : keepScrollPosition(view, changes)),
           ],
           annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false), writtenBy.of(from)],
           filter: false,

@@ -4,6 +4,7 @@ import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
 import { authorized, type PlanAddress } from "../address";
+import { anchors } from "../editor/anchors";
 import { MYSELF } from "../editor/authorship";
 import { GhostCompleter } from "../editor/ghost";
 import { headingsOf } from "../editor/headings";
@@ -47,7 +48,9 @@ export class Plan {
   readonly file: FileSync;
   /** What each save of the file changed, for those that this page saw arrive. */
   readonly savedWords = new Table<RunNumber, Rewording[]>();
-  readonly threads = computed(() => threadsOf(this.records));
+  readonly threads = computed(() =>
+    threadsOf(this.records, this.snapshot.peek()?.field(anchors).suggestions ?? []),
+  );
   /** One person's channel names none, and allows everything. Whoever is denied can still read what they have. */
   readonly access: ReadonlySignal<Access> = computed(() =>
     this.connection.status.value === "denied" ? "viewer" : (this.records.access.value ?? "owner"),

@@ -33,8 +33,14 @@ export function isThreadDone(thread: Thread): boolean {
   return !thread.turns.some(open);
 }
 
-/** Oldest first. A card keeps its place as its thread grows, so that nothing moves under the pointer. */
-export function threadsOf({ requests, runs, suggestions, rejections }: RecordStore): Thread[] {
+/**
+ * Oldest first. A card keeps its place as its thread grows, so that nothing moves under the pointer.
+ * Suggestions that were made in one stroke are in the order of `inText`.
+ */
+export function threadsOf(
+  { requests, runs, suggestions, rejections }: RecordStore,
+  inText: readonly { id: string }[],
+): Thread[] {
   const threads = new Map<string, Thread>();
   const addTurn = (key: string, at: Time, request?: RequestRecord): Turn => {
     const turn: Turn = { request, runs: [], suggestions: [], rejections: [] };
@@ -57,7 +63,10 @@ export function threadsOf({ requests, runs, suggestions, rejections }: RecordSto
   }
   const turnFor = (request: MessageNumber | null, run: number | null, key: string, at: Time): Turn =>
     byRequest.get(request) ?? byRun.get(run) ?? threads.get(key)?.turns[0] ?? addTurn(key, at);
-  for (const suggestion of suggestions.value.values()) {
+  const places = new Map(inText.map(({ id }, place) => [id, place]));
+  const placeOf = ({ id }: SuggestionRecord): number => places.get(id) ?? places.size;
+  const inOrder = [...suggestions.value.values()].sort((a, b) => a.at - b.at || placeOf(a) - placeOf(b));
+  for (const suggestion of inOrder) {
     const { request, run, author, at } = suggestion;
     // Those that were made in one stroke share a card.
     const key = `suggested-${at}-${author}`;

@@ -71,7 +71,7 @@ export function RejectionItem({ plan, rejection }: { plan: Plan; rejection: Reje
         </span>
         <StatePill state={outdated ? "outdated" : "rejected"} />
       </div>
-      {outdated && <p class="soft">Left out, because the text that it changes had been rewritten.</p>}
+      {outdated && <p class="soft">Left out, because the text in or beside it had been rewritten.</p>}
       {reason && !outdated && (
         <p>
           <span class="soft">Why not:</span> <Words text={reason} />
@@ -149,7 +149,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
           </>
         )}
       </button>
-      {outdated && <p class="caution">Outdated: the text that it changes has been rewritten since.</p>}
+      {outdated && <p class="caution">Outdated: the text in or beside it has been rewritten since.</p>}
       {suggestion.linked && !damaged && <p class="soft">Part of a move. Its parts are decided together.</p>}
       {outdated ? (
         <div class="row wraps for-editors">

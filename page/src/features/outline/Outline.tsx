@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../../editor/anchors";
 import { type Heading, sectionAt, sectionIndexAt, sectionSpan } from "../../editor/headings";
-import { contains, overlaps } from "../../editor/marks";
+import { contains, overlaps, type Span } from "../../editor/marks";
 import { showHeading } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { Icon } from "../../ui/Icon";
@@ -37,9 +37,22 @@ function listed(headings: Heading[]): Heading[] {
   return shown;
 }
 
+/** A place in each section that a stretch has words in. A new section starts with the line breaks before it. */
+function placesIn(state: EditorState, headings: Heading[], { from, to }: Span): { from: number }[] {
+  if (to <= state.doc.lineAt(from).to) return [{ from }];
+  const breaks = state.sliceDoc(from, Math.min(to, from + 4)).search(/[^\n]/);
+  return [
+    { from: from + Math.max(0, breaks) },
+    ...headings.filter((each) => from < each.from && each.from < to),
+  ];
+}
+
 function entriesOf(plan: Plan, headings: Heading[], first: number): Entry[] {
   const top = topLevel(headings);
-  const held = plan.snapshot.value?.field(anchors);
+  const state = plan.snapshot.value;
+  const held = state?.field(anchors);
+  const written = (runs: readonly Span[] = []): { from: number }[] =>
+    state ? runs.flatMap((run) => placesIn(state, headings, run)) : [];
   const bySection = (spans: readonly { from: number }[] = []): Map<Heading | undefined, number> => {
     const counts = new Map<Heading | undefined, number>();
     for (const { from } of spans) {
@@ -52,8 +65,8 @@ function entriesOf(plan: Plan, headings: Heading[], first: number): Entry[] {
   // The first that applies is shown.
   const badges: [Map<Heading | undefined, number>, (count: number) => string][] = [
     [bySection(held?.suggestions), (count) => pluralize(count, "suggestion")],
-    [bySection(held?.runs.filter(({ key }) => isWorking(key))), () => "working"],
-    [bySection(held?.runs), () => "to review"],
+    [bySection(written(held?.runs.filter(({ key }) => isWorking(key)))), () => "working"],
+    [bySection(written(held?.runs)), () => "to review"],
     [bySection(held?.requests), () => "asked"],
   ];
   const comments = bySection(held?.comments);
@@ -64,7 +77,7 @@ function entriesOf(plan: Plan, headings: Heading[], first: number): Entry[] {
       depth: heading.level - top,
       badge: wording?.(counts?.get(heading) ?? 0) ?? "",
       comments: comments.get(heading) ?? 0,
-      lock: lockOf(plan.snapshot.value, heading),
+      lock: lockOf(state, heading),
     };
   });
 }

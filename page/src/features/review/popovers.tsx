@@ -6,11 +6,13 @@ import type { VNode } from "preact";
 import type { Span } from "../../editor/marks";
 import { asking, closeBox, openBox, popover, showPopovers } from "../../editor/popover";
 import { currentSuggestion } from "../../editor/suggestion/markup";
+import type { Verdict } from "../../plan/actions";
 import type { Plan } from "../../plan/plan";
 import { askAbout, decide } from "../../plan/requests";
 import { may, mayAsk } from "../../store/permissions";
 import { KeyHint } from "../../ui/KeyHint";
 import { PromptBox } from "../../ui/PromptBox";
+import type { Decision } from "../../wire";
 import { commentDraft, subjectOf } from "./comment-draft";
 import { addComment, sendReview } from "./comments";
 import { meansSection, selectionIsLocked, toggleLock } from "./locks";
@@ -79,11 +81,39 @@ function AskBox({ plan }: { plan: Plan }): VNode {
   );
 }
 
-export function popovers(plan: Plan): Extension {
-  const decideHere = (verdict: "accept" | "reject") => (): void => {
+/** A plain accept would leave an outdated suggestion out, so that one has the choices of its card. */
+function Verdicts({ plan }: { plan: Plan }): VNode {
+  const decideHere = (verdict: Verdict, how?: Decision) => (): void => {
     const suggestion = currentSuggestion(plan.view.state);
-    if (suggestion) decide(plan, verdict, [suggestion.id]);
+    if (suggestion) decide(plan, verdict, [suggestion.id], how);
   };
+  // The snapshot tells of a move from one suggestion to the next, for which the popover stays.
+  const here = plan.snapshot.value && currentSuggestion(plan.view.state);
+  if (here && plan.records.suggestions.value.get(here.id)?.outdated) {
+    return (
+      <>
+        <button type="button" class="flat" onClick={decideHere("reject")}>
+          Keep mine <KeyHint command="reject" />
+        </button>
+        <button type="button" class="flat accept" onClick={decideHere("accept", { force: true })}>
+          Use the proposal
+        </button>
+      </>
+    );
+  }
+  return (
+    <>
+      <button type="button" class="flat accept" onClick={decideHere("accept")}>
+        Accept <KeyHint command="accept" />
+      </button>
+      <button type="button" class="flat reject" onClick={decideHere("reject")}>
+        Reject <KeyHint command="reject" />
+      </button>
+    </>
+  );
+}
+
+export function popovers(plan: Plan): Extension {
   const askBox = popover("ask-box", 235, () => <AskBox plan={plan} />);
   const commentBox = popover("ask-box", 235, () => <CommentBox plan={plan} />);
   const offer = (locking: string): Tooltip["create"] =>
@@ -101,16 +131,7 @@ export function popovers(plan: Plan): Extension {
       </>
     ));
   const [onLocked, onHeading, onLines] = [offer("Unlock"), offer("Lock section"), offer("Lock")];
-  const verdicts = popover("offer", 60, () => (
-    <>
-      <button type="button" class="flat accept" onClick={decideHere("accept")}>
-        Accept <KeyHint command="accept" />
-      </button>
-      <button type="button" class="flat reject" onClick={decideHere("reject")}>
-        Reject <KeyHint command="reject" />
-      </button>
-    </>
-  ));
+  const verdicts = popover("offer", 60, () => <Verdicts plan={plan} />);
 
   function choose(state: EditorState): Tooltip | null {
     // A commenter's text is read-only too, but there is still something to offer.

@@ -8,7 +8,7 @@ import { DRAFT, fileLabel, NAME, saveState, test } from "./synced";
 
 const TYPED = DRAFT.replace("table first", "table first of all");
 
-test("a killed seat is told of, with the command that merges both sides", async ({ page, file }) => {
+test("a killed seat is told of, with the command that merges both sides", async ({ page, home, file }) => {
   await file.signalSeat("SIGKILL");
   const alert = page.getByRole("alert");
   await expect(alert).toContainText("Nothing is syncing retries.md");
@@ -17,9 +17,7 @@ test("a killed seat is told of, with the command that merges both sides", async 
   await expect(saveState(page)).toHaveText("Not syncing with retries.md");
   await expectAccessible(page);
   await button(alert, "Copy the command").click();
-  expect(await clipboard(page)).toMatch(new RegExp(`^planseat .*${NAME}`));
-
-  await file.open();
+  await home.shell(await clipboard(page));
   await file.holds(TYPED.replace("Redis", "NATS"));
   await saved(page);
   await expect(alert).toHaveCount(0);
@@ -95,8 +93,14 @@ for (const [what, content] of Object.entries(UNREADABLE)) {
   });
 }
 
-test("edits wait for a file that cannot be written", async ({ page, file }) => {
-  test.skip(process.getuid?.() === 0, "Permissions do not hold for root.");
+test("edits wait for a file that cannot be written", async ({ page, home, file }) => {
+  if (process.getuid?.() === 0) {
+    // Permissions hold for root only in a seat that has given up passing over them.
+    await file.signalSeat("SIGKILL");
+    await button(page.getByRole("alert"), "Copy the command").click();
+    await home.shell(`setpriv --bounding-set=-dac_override ${await clipboard(page)}`);
+    await saved(page);
+  }
   await chmod(file.path, 0o444);
   await chmod(dirname(file.path), 0o555);
   try {
@@ -118,6 +122,7 @@ test("on a phone a problem shows over the panel too, and a hidden one comes back
   await button(page, "Hide").click();
   await expect(page.getByRole("alert")).toHaveCount(0);
   await button(page, "Agent").click();
+  await expect(fileLabel(page).getByText("retries.md")).toBeInViewport({ ratio: 1 });
   await expect(saveState(page)).toBeInViewport({ ratio: 1 });
   await expect(button(page, "Approve")).toBeInViewport({ ratio: 1 });
   await button(fileLabel(page), "missing").click();

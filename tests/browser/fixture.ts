@@ -1,6 +1,6 @@
 /** Gives each test its own channel, and starts plans on it with the real binary. */
 
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, exec, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -32,6 +32,11 @@ export class Home {
 
   async planseat(...args: string[]): Promise<string> {
     return (await promisify(execFile)(BINARY, args, { ...this.surroundings(), maxBuffer: 1 << 26 })).stdout;
+  }
+
+  /** Runs a line that the page offered, as a terminal would. */
+  async shell(line: string): Promise<string> {
+    return (await promisify(exec)(line, this.surroundings())).stdout;
   }
 
   /** Leaves a command running, once it has printed something. */

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import type { Browser, Page } from "@playwright/test";
@@ -155,4 +156,28 @@ test("a viewer reads along, and a commenter can only comment", async ({ team }) 
     0,
   );
   expect((await team.agent.read()).content).toContain("Use Redis for");
+});
+
+test("only a file's owner is offered its commands and its way on", async ({ team }) => {
+  const { home } = team.agent;
+  await home.write("synced.md", "# Billing\n\nInvoices go out monthly.\n");
+  const flags = ["--sync", "--agent", "Claude", "--server", new URL(team.agent.url).origin];
+  const { url, handle } = JSON.parse(await home.planseat("start", "--file", "synced.md", ...flags));
+  const agent = new Agent(home, url, handle);
+  const [owner, guest] = [await team.signIn("ada"), await team.signIn("grace")];
+  try {
+    await home.planseat("share", url.split("/").at(-1) ?? "", "--user", "grace", "--as", "editor");
+    for (const page of [owner, guest]) await visit(page, url);
+    await rm(join(home.folder, "synced.md"));
+    await expect(guest.getByRole("alert")).toContainText("The file is on ada’s machine");
+    await expect(guest.getByRole("alert").getByRole("button")).toHaveText(["Hide"]);
+    await owner.getByRole("button", { name: "Write it again" }).click();
+    await saved(guest);
+  } finally {
+    await agent.run("stop");
+  }
+  await expect(owner.getByRole("alert")).toContainText("--server");
+  await expect(guest.getByRole("alert")).toContainText("when ada opens the file");
+  await guest.getByRole("tab", { name: "Agents" }).click();
+  await expect(guest.locator(".command-line")).toHaveText([/start --artifact/]);
 });

@@ -4,6 +4,7 @@ import { type Extension, StateEffect, StateField, type Transaction } from "@code
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import type { RunNumber } from "../wire";
 import { changesOf, isRemote, mapSpan, recordsArrived } from "./anchors";
+import { context } from "./context";
 import { type Span, textWithHalf } from "./marks";
 
 /** As long as the marks' animation. */
@@ -14,7 +15,7 @@ const MOST_OPERATIONS = 4;
 const MOST_PLACES = 200;
 
 /** One place that a save changed. Its span is in the text after the save. */
-export type Rewording = Span & { old: string; new: string };
+export type Rewording = Span & { before: string; old: string; new: string; after: string };
 
 const mark = StateEffect.define<{ run: RunNumber; spans: Span[] }>();
 const unmark = StateEffect.define<RunNumber>();
@@ -56,7 +57,13 @@ function rewordings(transaction: Transaction): Rewording[] {
       old: textWithHalf(transaction.startState, { from: fromA, to: toA }, "old"),
       new: textWithHalf(transaction.state, { from: fromB, to: toB }, "old"),
     }))
-    .filter((place) => place.old !== place.new);
+    .filter((place) => place.old !== place.new)
+    .map((place) => {
+      // Whole lines have no words beside them.
+      const beside = (side: -1 | 1): string =>
+        `${place.old}${place.new}`.includes("\n") ? "" : context(transaction.state, place, side);
+      return { ...place, before: beside(-1), after: beside(1) };
+    });
 }
 
 /** A run's record comes with the last operation of its commit, and its text with the last that changed words. */

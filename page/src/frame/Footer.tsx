@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { toggleGhost, toggleSource } from "../features/commands/commands";
-import { fileSaveState, type SaveState } from "../features/file/FileLabel";
+import { fileSaveState, type SaveState, savingTo } from "../features/file/FileLabel";
 import type { Plan } from "../plan/plan";
 import { ghostWanted, sourceView } from "../preferences";
 import { agentStatuses } from "../store/agents";
@@ -15,14 +15,15 @@ function saveState(plan: Plan): SaveState {
   if (connection.storeError.value && waiting) return bad(`Not saved · ${kept}`);
   if (connection.status.value !== "online")
     return bad(waiting ? `Offline · ${kept}` : "Offline · reconnecting");
-  if (waiting && !file.problem.value) return { words: "Saving…", tone: "pending" };
-  return file.record.value ? fileSaveState(plan) : { words: "Saved", tone: "good" };
+  if (file.record.value) return fileSaveState(plan, waiting);
+  return waiting ? { words: "Saving…", tone: "pending" } : { words: "Saved", tone: "good" };
 }
 
 function SaveLabel({ plan }: { plan: Plan }): VNode {
   const { words, tone } = saveState(plan);
+  const widest = plan.file.record.value && savingTo(plan.file.shortName.value);
   return (
-    <span class={`save-state clip ${tone}`} data-testid="save-state">
+    <span class={`save-state clip ${tone}`} data-widest={widest} data-testid="save-state">
       {words}
     </span>
   );

@@ -59,15 +59,13 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <a class="crumb" href="/">
         Plans
       </a>
-      <div class="row naming">
-        <h1 class="clip" dir="auto">
-          {plan.title}
-        </h1>
-        <span class={`pill state${approved ? " approved" : ""}`}>
-          v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
-        </span>
-        <FileLabel plan={plan} />
-      </div>
+      <h1 class="clip" dir="auto">
+        {plan.title}
+      </h1>
+      <span class={`pill state${approved ? " approved" : ""}`}>
+        v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
+      </span>
+      <FileLabel plan={plan} />
       {!may(plan, "editor") && plan.connection.status.value !== "denied" && (
         <span class="pill">{may(plan, "commenter") ? "comment only" : "view only"}</span>
       )}

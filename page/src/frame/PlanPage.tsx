@@ -83,9 +83,10 @@ function Workspace({ plan }: { plan: Plan }): VNode {
     document.addEventListener("keydown", listener);
     return () => document.removeEventListener("keydown", listener);
   }, [plan]);
+  const synced = useComputed(() => plan.file.record.value !== null).value;
   return (
     <div
-      class={`workspace as-${plan.access.value}${mayAsk(plan) ? "" : " unserved"}${layout.panelOpen.value ? " panel-open" : ""}`}
+      class={`workspace as-${plan.access.value}${synced ? " synced" : ""}${mayAsk(plan) ? "" : " unserved"}${layout.panelOpen.value ? " panel-open" : ""}`}
     >
       <button type="button" class="skip" onClick={() => plan.view.focus()}>
         Skip to the plan

@@ -23,7 +23,9 @@ function Excerpts({ plan, saves }: { plan: Plan; saves: RunRecord[] }): VNode {
     <>
       {shown.map((place, index) => (
         <p key={index} class="excerpt" dir="auto">
+          <span class="soft">{place.before}</span>
           <Wording old={oneLine(place.old)} proposed={oneLine(place.new)} />
+          <span class="soft">{place.after}</span>
         </p>
       ))}
       {places.length > shown.length && (

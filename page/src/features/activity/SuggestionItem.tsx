@@ -1,10 +1,9 @@
-import type { EditorState } from "@codemirror/state";
 import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../../editor/anchors";
-import type { Span } from "../../editor/marks";
-import { cleanText, currentSuggestion } from "../../editor/suggestion/markup";
+import { context } from "../../editor/context";
+import { currentSuggestion } from "../../editor/suggestion/markup";
 import { showSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { beingDecided, decide, undoDecision } from "../../plan/requests";
@@ -15,21 +14,6 @@ import { truncate, Words } from "../../ui/words";
 import type { RejectionRecord, SuggestionRecord } from "../../wire";
 
 const EXCERPT_UNITS = 140;
-const CONTEXT_UNITS = 28;
-
-/** A few whole words from one side of a suggestion, which tell it from others like it. */
-function context(state: EditorState | null, mark: Span | undefined, side: -1 | 1): string {
-  if (!state || !mark) return "";
-  const edge = side < 0 ? mark.from : mark.to;
-  const line = state.doc.lineAt(edge);
-  const [from, to] =
-    side < 0
-      ? [Math.max(line.from, edge - CONTEXT_UNITS), edge]
-      : [edge, Math.min(line.to, edge + CONTEXT_UNITS)];
-  const text = cleanText(state, { from, to }).replace(/[*`#|]|\p{Surrogate}/gu, "");
-  if (side < 0) return from > line.from ? `…${text.replace(/^\S*\s/, "")}` : text;
-  return to < line.to ? `${text.replace(/\s\S*$/, "")}…` : text;
-}
 
 export const oneLine = (text: string): string =>
   truncate(text.trim() ? text.replace(/\s+/g, " ") : text.replace(/\n+/g, "¶"), EXCERPT_UNITS);

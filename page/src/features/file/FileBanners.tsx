@@ -20,7 +20,7 @@ type TroubleProps = { plan: Plan; file: FileRecord; trouble: Trouble };
 const HEADLINES: Record<Trouble, (name: string) => string> = {
   behind: (name) => `${name} is behind this page.`,
   stopped: (name) => `Nothing is syncing ${name}.`,
-  paused: () => "Syncing is paused.",
+  paused: () => "Another branch is checked out.",
   missing: () => "Syncing has stopped.",
   empty: () => "Syncing has stopped.",
   unreadable: () => "Syncing has stopped.",

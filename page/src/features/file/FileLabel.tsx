@@ -19,13 +19,16 @@ const PROBLEMS: Record<FileProblem, string> = {
 
 export type SaveState = { words: string; tone: "good" | "pending" | "bad" };
 
-/** For when the channel has all of the page's edits. */
-export function fileSaveState({ file }: Plan): SaveState {
+export const savingTo = (name: string): string => `Saving to ${name}…`;
+
+/** While the page is connected. `hasUnsent`: the channel has yet to store some of its edits. */
+export function fileSaveState({ file }: Plan, hasUnsent: boolean): SaveState {
   const [name, problem] = [file.shortName.value, file.problem.value];
   if (problem === "amended") return { words: `Amended in ${name}`, tone: "pending" };
   if (problem === "behind" || problem === "unwritable") return { words: `Not saved to ${name}`, tone: "bad" };
   if (problem) return { words: `Not syncing with ${name}`, tone: "bad" };
-  if (file.writing.value || !file.seatsAreCurrent.value) return { words: "Saving…", tone: "pending" };
+  if (hasUnsent || file.writing.value || !file.seatsAreCurrent.value)
+    return { words: savingTo(name), tone: "pending" };
   return { words: `Saved to ${name}`, tone: "good" };
 }
 
@@ -42,7 +45,7 @@ export function FileLabel({ plan }: { plan: Plan }): VNode | null {
     <div class="row file-label" data-testid="file">
       <span class="row place" title={file.path}>
         <Icon name="file" />
-        <span class="clip folder wide">{file.name.slice(0, nameStart)}</span>
+        <span class="clip folder">{file.name.slice(0, nameStart)}</span>
         <span class="clip">{file.name.slice(nameStart)}</span>
       </span>
       {file.branch && (

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use planseat_plan::Refusal;
-use planseat_seat::{Home, Start, Started, browser, channel::names_file, sync};
+use planseat_seat::{Home, Start, Started, browser, channel::names_file, shell_line, sync};
 use serde_json::json;
 
 use crate::{args::ServerArg, output, review::Plans};
@@ -34,10 +34,10 @@ pub async fn run(OpenArgs { plan, new, server, no_open, json }: OpenArgs) -> Res
     start.server.clone_from(&server.server);
     let (name, url) = match plan {
         Some(file) if names_file(&file) => {
-            let started = sync::open(&home, &Start { file: Some(file.into()), ..start }).await?;
+            let started = sync::open(&home, &Start { file: Some(file.clone().into()), ..start }).await?;
             output::report(json, &started, &format!("{}\n", started.url))?;
             if !json {
-                output::remark(&describe(&started));
+                output::remark(&describe(&started, &file));
             }
             (started.artifact, started.url)
         }
@@ -69,14 +69,17 @@ pub async fn run(OpenArgs { plan, new, server, no_open, json }: OpenArgs) -> Res
 }
 
 /// What a person should know besides the URL.
-fn describe(Started { arrival, file, .. }: &Started) -> String {
+fn describe(Started { arrival, file, .. }: &Started, name: &str) -> String {
     let mut lines = Vec::new();
     if let Some(previous) = arrival.previous.as_ref().filter(|_| !arrival.resumed) {
         lines.push(format!("This is a new plan. The file's last one is kept: planseat open {previous}"));
     }
     lines.extend(file.iter().map(|file| match &file.problem {
         Some(problem) => problem.clone(),
-        None => format!("The page and {} now stay in step. `planseat stop` ends that.", file.path),
+        None => format!(
+            "The page and {name} now stay in step. To end that: {}",
+            shell_line(["planseat", "stop", "--handle", name])
+        ),
     }));
     lines.extend(
         arrival.skipped_images.iter().map(|image| format!("{} is not shown: {}", image.path, image.reason)),

@@ -120,7 +120,14 @@ pub fn write_if(path: &Path, expected: Option<&[u8]>, new: &[u8]) -> io::Result<
 
 /// Fails as writing so much to the file would, but changes nothing.
 pub fn check_writable(path: &Path, new: &[u8]) -> io::Result<()> {
+    if File::open(path).is_ok_and(|file| platform::is_being_written(&file)) {
+        return Err(busy());
+    }
     stage(&followed(path), new).map(drop)
+}
+
+fn busy() -> io::Error {
+    io::Error::new(ErrorKind::ResourceBusy, "another program has it open for writing")
 }
 
 /// Waits a moment for a save that is under way. False if the file is still open for writing then.
@@ -184,7 +191,6 @@ fn read_whole(path: &Path) -> io::Result<(Vec<u8>, bool)> {
 
 fn replace(path: &Path, expected: &[u8], new: &[u8]) -> io::Result<Outcome> {
     let staged = stage(path, new)?;
-    let busy = || io::Error::new(ErrorKind::ResourceBusy, "another program has it open for writing");
     match read_whole(path)? {
         (held, _) if held != expected => return Ok(Outcome::Changed),
         (_, false) => return Err(busy()),

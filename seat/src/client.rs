@@ -1,6 +1,7 @@
 //! How a verb reaches a seat.
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -36,28 +37,28 @@ fn at_file(home: &Home, path: &Path) -> Result<Vec<PathBuf>, Refusal> {
 
 /// The handles of the live seats in this folder, or if there are none, in its working tree.
 fn nearby(home: &Home) -> Vec<PathBuf> {
-    let (here, entries) = (file::real_path(Path::new(".")), SeatEntry::live(home));
-    let handles_where = |wanted: &dyn Fn(&SeatEntry) -> bool| -> Vec<PathBuf> {
-        entries
-            .iter()
-            .map(|(entry, _)| entry)
-            .filter(|entry| wanted(entry))
-            .map(|it| it.handle.clone())
-            .collect()
+    let (here, kept_in) = (file::real_path(Path::new(".")), file::real_path(home.folder()));
+    let entries: Vec<SeatEntry> = SeatEntry::live(home).into_iter().map(|(entry, _)| entry).collect();
+    let handles_where = |wanted: &dyn Fn(&SeatEntry) -> bool| -> BTreeSet<PathBuf> {
+        entries.iter().filter(|entry| wanted(entry)).map(|entry| entry.handle.clone()).collect()
     };
-    let mut found: Vec<PathBuf> = Handle::all_in(&here).into_iter().map(|(path, _)| path).collect();
+    // These also find a seat with another home.
+    let files_named = |is_json| Handle::named_in(&here, is_json).into_iter().map(|(path, _)| path);
+    let is_in_folder = |path: &PathBuf| path.parent() == Some(&here);
     // A synced plan's handle is kept elsewhere, so its file stands for it.
-    found.extend(handles_where(&|entry| {
-        entry.handle.starts_with(file::real_path(home.folder()))
-            && entry.file.as_deref().and_then(Path::parent) == Some(&here)
-            && !found.contains(&entry.handle)
-    }));
-    if !found.is_empty() {
-        return found;
+    let mut found =
+        handles_where(&|entry| entry.handle.starts_with(&kept_in) && entry.file.iter().any(is_in_folder));
+    found.extend(files_named(true));
+    if found.is_empty() {
+        found = handles_where(&|entry| is_in_folder(&entry.handle));
     }
-    let root = Repository::around(&here).map(|repository| repository.root);
-    let is_here = |tree: &PathBuf| root.as_ref().map_or_else(|| here.starts_with(tree), |root| tree == root);
-    handles_where(&|entry| entry.trees.iter().any(is_here))
+    if found.is_empty() {
+        let root = Repository::around(&here).map(|repository| repository.root);
+        let is_here =
+            |tree: &PathBuf| root.as_ref().map_or_else(|| here.starts_with(tree), |root| tree == root);
+        found = handles_where(&|entry| entry.trees.iter().any(is_here));
+    }
+    if found.is_empty() { files_named(false).collect() } else { found.into_iter().collect() }
 }
 
 pub struct SeatClient {

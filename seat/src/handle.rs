@@ -59,14 +59,17 @@ impl Handle {
 
     /// The live handles in a folder. Opening every file is slow, so `*.json` is tried first.
     pub fn all_in(folder: &Path) -> Vec<(PathBuf, Self)> {
+        let usual = Self::named_in(folder, true);
+        if usual.is_empty() { Self::named_in(folder, false) } else { usual }
+    }
+
+    /// Those whose names end in `.json`, or those whose names do not.
+    pub(crate) fn named_in(folder: &Path, is_json: bool) -> Vec<(PathBuf, Self)> {
         let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let (usual, others): (Vec<_>, Vec<_>) =
-            paths.partition(|path| path.extension().is_some_and(|extension| extension == "json"));
-        let read = |path: PathBuf| Self::read(&path).ok().map(|handle| (path, handle));
-        let mut live: Vec<(PathBuf, Self)> = usual.into_iter().filter_map(read).collect();
-        if live.is_empty() {
-            live.extend(others.into_iter().filter_map(read));
-        }
+        let paths =
+            paths.filter(|path| is_json == path.extension().is_some_and(|extension| extension == "json"));
+        let mut live: Vec<_> =
+            paths.filter_map(|path| Self::read(&path).ok().map(|handle| (path, handle))).collect();
         live.sort_by(|a, b| a.0.cmp(&b.0));
         live
     }

@@ -96,7 +96,7 @@ impl FileEntry {
         }
     }
 
-    pub(crate) fn forget(&self, home: &Home) {
+    pub fn forget(&self, home: &Home) {
         let _ = fs::remove_file(place(home, FILES, &self.path, ENTRY));
     }
 
@@ -126,7 +126,8 @@ impl SeatEntry {
     }
 
     pub(crate) fn add(&self, home: &Home) -> Result<(), Refusal> {
-        store(home, SEATS, &self.handle, self)
+        let known: Option<Self> = load(&place(home, SEATS, &self.handle, ENTRY));
+        if known.as_ref() == Some(self) { Ok(()) } else { store(home, SEATS, &self.handle, self) }
     }
 
     pub(crate) fn remove(home: &Home, handle: &Path) {

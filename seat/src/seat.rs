@@ -147,7 +147,8 @@ impl Seat {
             Verb::Printed(_) | Verb::Complete(_) => self.joined().carry_out(verb).await,
             Verb::Sync => {
                 self.joined().link.call(Call::CatchUp).await?;
-                return self.flush().await.map(|()| json!(self.started()));
+                self.flush().await?;
+                return self.publish().map(|()| json!(self.started()));
             }
             Verb::Stop => return Ok(self.stop().await),
             Verb::Wait { .. } => self.wait(verb).await,

@@ -137,6 +137,10 @@ impl Seat {
             Some(draft) => upload_images(&channel, &artifact, &draft).await,
             None => Vec::new(),
         };
+        // The plan that the file was given to has been deleted.
+        if !resumed && previous.is_none() {
+            path.iter().filter_map(|path| FileEntry::of(home, path)).for_each(|entry| entry.forget(home));
+        }
         path.into_iter().for_each(|path| sync::remember(home, &channel, path, &artifact));
         let handle = match held {
             Some(handle) => handle,

@@ -56,11 +56,12 @@ pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Format), NotText> {
     Ok((normalize(text), Format { crlf, ..format }))
 }
 
-/// A file's bytes after an operation on the text that [`decode`] gives. Each line that stays keeps its own ending.
-pub fn edited(bytes: &[u8], op: &Op) -> Result<Vec<u8>, NotText> {
+/// A file's bytes after an operation on the text that they were read as or written from. Each line that stays keeps its own ending.
+pub fn edited(bytes: &[u8], old: &str, op: &Op) -> Result<Vec<u8>, NotText> {
     let ((verbatim, encoding), (text, format)) = (decode_verbatim("", bytes)?, decode("", bytes)?);
-    if text.len() == verbatim.len() {
-        return Ok(format.encode(op.applied_to(&text)));
+    // A text with a CRLF of its own does not read back as it was written.
+    if text.len() == verbatim.len() || text != old {
+        return Ok(format.encode(op.applied_to(old)));
     }
     let mut rest = verbatim.strip_prefix(BOM).unwrap_or(&verbatim);
     let mut result = verbatim[..verbatim.len() - rest.len()].to_owned();

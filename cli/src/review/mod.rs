@@ -13,7 +13,7 @@ use planseat_plan::{
     Code, Refusal,
     wire::{Between, Call, ListedPlan},
 };
-use planseat_seat::channel::ChannelClient;
+use planseat_seat::{channel::ChannelClient, registry::FileEntry};
 use serde_json::{Value, json};
 
 pub use self::{
@@ -124,6 +124,8 @@ async fn delete(plan: &PlanArgs) -> Result<String, Refusal> {
         }
     }
     plans.channel.delete::<String>(&ChannelClient::plan_path(&artifact, "")?).await?;
+    let entry = summary.path.as_ref().and_then(|path| FileEntry::of(&plans.home, path.as_ref()));
+    entry.iter().filter(|entry| entry.artifact == artifact).for_each(|entry| entry.forget(&plans.home));
     Ok(match plan.json {
         true => format!("{}\n", json!({ "ok": true, "artifact": artifact })),
         false => format!("Deleted \"{}\" ({artifact}).\n", summary.title),

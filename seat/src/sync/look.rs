@@ -48,6 +48,16 @@ impl Content {
         Ok(Self { digest: text::digest(&text), bytes, text })
     }
 
+    /// With no text before, the operation starts from nothing.
+    pub fn edited(before: Option<&Self>, op: &text::Op) -> Result<Self, Refusal> {
+        let (bytes, text) = before.map_or((&[][..], ""), |before| (&before.bytes, &before.text));
+        if op.base_len() != text.chars().count() {
+            return Err(Code::BadOp.because("the channel's change does not fit it").hint("Open it again."));
+        }
+        let (bytes, text) = (text::edited(bytes, text, op)?, op.applied_to(text));
+        Ok(Self { digest: text::digest(&text), bytes, text })
+    }
+
     pub fn is_blank(&self) -> bool {
         self.text.trim().is_empty()
     }

@@ -1,9 +1,11 @@
 //! Synced plans: the seat reads and writes the file, and the channel decides what a save means.
 
 mod allowed;
+mod branch;
 mod look;
 mod open;
 mod round;
+mod standing;
 mod task;
 
 pub use allowed::{is_harness_plan, is_markdown};

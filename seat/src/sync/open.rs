@@ -183,6 +183,10 @@ async fn seat_at(
             }
             spawn(home, start, channel, artifact, &handle).await
         };
+        // A seat that has lost its entry makes it again.
+        if running.is_none() && outcome.is_err() && Handle::read(&handle).is_ok() {
+            let _ = SeatClient::sync(&handle).await;
+        }
         let is_elsewhere = || Handle::read(&handle).is_ok_and(|live| live.artifact != artifact);
         match &outcome {
             // It ended just now, or another command's start won.

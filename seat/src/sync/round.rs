@@ -1,6 +1,6 @@
 //! One round of syncing: takes in what the file holds, then writes what the plan has gained.
 
-use std::{fs::File, io, sync::Arc, time::Duration};
+use std::{fs::File, sync::Arc, time::Duration};
 
 use planseat_plan::{
     Code, Refusal, Revision, input, text,
@@ -10,10 +10,14 @@ use planseat_repo::{
     Repository,
     write::{self, Displaced, Outcome},
 };
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use tokio::time::Instant;
 
-use super::look::{Content, Found, Look};
+use super::{
+    branch::Branches,
+    look::{Content, Found, Look},
+    standing::Standing,
+};
 use crate::{file::off_thread, joined::Joined, registry::FileEntry};
 
 /// Git moves `HEAD` only after it has changed the files, and tells nobody when it has finished.
@@ -23,12 +27,9 @@ const SOON: Duration = Duration::from_millis(10);
 
 /// How a round ended.
 pub enum End {
-    /// Nothing more can be done until the file or the plan changes.
-    Done,
+    Done(Standing),
     /// Something is under way. Look again after this long, or at its next change.
     Settling(Duration),
-    /// A write failed, for a cause that may pass unnoticed.
-    Retry,
     /// The file holds another plan.
     Replaced,
 }
@@ -36,6 +37,7 @@ pub enum End {
 pub struct SyncedFile {
     pub entry: FileEntry,
     pub repository: Option<Repository>,
+    pub status: FileStatus,
     /// The seats at one file take turns.
     lock: Arc<File>,
     /// What the channel knows the file to hold.
@@ -48,9 +50,7 @@ pub struct SyncedFile {
     compared: Option<(Revision, PlanState, bool)>,
     /// What a write failed to write.
     unwritten: Option<Arc<Content>>,
-    /// The plan's branch, another that is checked out, and whether the file is committed differently on the two.
-    branches: Option<(Option<String>, Option<String>, bool)>,
-    pub status: FileStatus,
+    branches: Branches,
 }
 
 /// Releases the lock.
@@ -94,14 +94,10 @@ impl SyncedFile {
             return Ok(End::Settling(SOON));
         }
         let _turn = Turn(self.lock.clone());
-        let name = &record.link.name;
         let (path, known) = (self.entry.path.clone(), self.known.clone());
         let look = off_thread(move || Look::at(&path, known.as_ref())).await?;
-        let since = match self.seen.take() {
-            Some((found, since)) if found == look.found => since,
-            _ => Instant::now(),
-        };
-        self.seen = Some((look.found.clone(), since));
+        self.seen.take_if(|(found, _)| *found != look.found);
+        let (_, since) = *self.seen.get_or_insert_with(|| (look.found.clone(), Instant::now()));
         let settling =
             |time: Duration| Some(time.saturating_sub(since.elapsed())).filter(|left| !left.is_zero());
         if let Some(left) = settling(look.settling_time(self.known.as_deref())) {
@@ -111,69 +107,46 @@ impl SyncedFile {
         let content = if let Found::Text(content) = &look.found { Some(content.clone()) } else { None };
         let is_held = content.as_ref().is_some_and(|content| content.digest.starts_with(&record.digest));
         let is_new = content.is_none() || content != self.known;
-        if (is_new || self.is_behind(joined)) && self.repository.as_ref().is_some_and(Repository::is_busy) {
+        if (is_new || self.in_step(joined).is_none())
+            && self.repository.as_ref().is_some_and(Repository::is_busy)
+        {
             return Ok(End::Settling(SOON));
         }
-        self.status.branch = self.repository.as_ref().and_then(Repository::branch);
         if !self.is_on_branch(joined, record, is_held).await? {
-            let [here, home] = [&self.status.branch, &record.link.branch].map(|branch| match branch {
-                Some(branch) => format!("the branch {branch}"),
-                None => "a detached commit".into(),
-            });
-            let how = if look.found == Found::Missing { "is absent" } else { "differs" };
-            let problem = format!(
-                "Sync is paused: {name} {how} on {here}. It resumes on {home}, or when the page is told to follow."
-            );
-            return Ok(self.report(FileState::Paused, Some(problem)));
+            return Ok(End::Done(Standing::Paused { is_absent: look.found == Found::Missing }));
         }
-
         let content = match look.found {
             Found::Text(content) if is_held || !content.is_blank() => content,
             Found::Text(_) | Found::Missing if record.recreate => {
-                return self.write(joined, name, content, true).await;
+                return self.write(joined, content, true).await;
             }
-            Found::Text(_) => {
-                let problem = format!(
-                    "{name} is empty, so nothing is taken from it or written to it. The plan is kept."
-                );
-                return Ok(self.report(FileState::Empty, Some(problem)));
-            }
-            Found::Missing => {
-                let problem = format!(
-                    "{name} is gone. The plan is kept. If the file was moved, open it in its new place."
-                );
-                return Ok(self.report(FileState::Missing, Some(problem)));
-            }
-            Found::Unreadable(refusal) => return Ok(self.report_unread(name, &refusal)),
+            Found::Text(_) => return Ok(End::Done(Standing::Empty)),
+            Found::Missing => return Ok(End::Done(Standing::Missing)),
+            Found::Unreadable(refusal) => return Ok(End::Done(Standing::Unreadable(refusal))),
         };
         if is_new {
             if let Some((_, refusal)) = self.refused.clone().filter(|(refused, _)| *refused == content) {
-                return Ok(self.report_unread(name, &refusal));
+                return Ok(End::Done(Standing::Unreadable(refusal)));
             }
             let is_from_git = !is_held && self.is_from_git(&content).await?;
             if let Some(left) = settling(AFTER_GIT).filter(|_| is_from_git) {
                 return Ok(End::Settling(left));
             }
-            match self.take_in(joined, &content, is_from_git).await {
-                Ok(Taken::Merged) => {}
-                Ok(Taken::Unrelated) => return Ok(End::Replaced),
-                Err(refusal) if is_transient(&refusal) => return Err(refusal),
-                Err(refusal) => {
-                    self.refused = Some((content, refusal.clone()));
-                    return Ok(self.report_unread(name, &refusal));
-                }
+            if let Some(end) = self.take_in(joined, &content, is_from_git).await? {
+                return Ok(end);
             }
         }
-        if !self.is_behind(joined) {
-            return Ok(self.report_in_step(name));
+        match self.in_step(joined) {
+            Some(standing) => Ok(End::Done(standing)),
+            None => self.write(joined, Some(content), false).await,
         }
-        self.write(joined, name, Some(content), false).await
     }
 
-    fn is_behind(&self, joined: &Joined) -> bool {
-        let replica = joined.state.replica();
-        self.compared
-            .is_none_or(|(revision, state, _)| (revision, state) != (replica.revision, replica.state))
+    /// None if the plan has changed since it was held against the file.
+    fn in_step(&self, joined: &Joined) -> Option<Standing> {
+        let ((revision, state, is_amended), replica) = (self.compared?, joined.state.replica());
+        let standing = if is_amended { Standing::Amended } else { Standing::Synced(revision) };
+        ((revision, state) == (replica.revision, replica.state)).then_some(standing)
     }
 
     /// Whether the file belongs to the plan's branch. Where a checkout leaves it as it is, the plan goes along.
@@ -183,46 +156,36 @@ impl SyncedFile {
         record: &FileRecord,
         is_held: bool,
     ) -> Result<bool, Refusal> {
+        self.status.branch = self.repository.as_ref().and_then(Repository::branch);
         let (home, here) = (record.link.branch.clone(), self.status.branch.clone());
-        let Some(repository) = self.repository.clone().filter(|_| home != here) else {
-            self.branches = None;
-            return Ok(true);
-        };
-        let differs = match self.branches.take() {
-            Some((from, to, differs)) if (&from, &to) == (&home, &here) && (differs || here.is_some()) => {
-                differs
+        match &self.repository {
+            Some(repository) if home != here => {
+                if !is_held && self.branches.differ(repository, &self.entry.path, home, here.clone()).await? {
+                    return Ok(false);
+                }
+                // A rebase detaches the head, and comes back to its branch.
+                if here.is_some() {
+                    call::<IgnoredAny>(joined, FileCall::Branch(here)).await?;
+                }
             }
-            _ if is_held => false,
-            _ => {
-                let (home, path) = (home.clone(), self.entry.path.clone());
-                off_thread(move || home.is_some_and(|home| repository.differs_on(&home, &path))).await?
-            }
-        };
-        self.branches = Some((home, here.clone(), differs));
-        if differs && !is_held {
-            return Ok(false);
-        }
-        // A rebase detaches the head, and comes back to its branch.
-        if here.is_some() {
-            call::<serde::de::IgnoredAny>(joined, FileCall::Branch(here)).await?;
+            _ => self.branches = Branches::default(),
         }
         Ok(true)
     }
 
     async fn is_from_git(&self, content: &Content) -> Result<bool, Refusal> {
         let (repository, path) = (self.repository.clone(), self.entry.path.clone());
-        let staged = off_thread(move || repository?.checked_out(&path)).await?;
-        Ok(staged
-            .and_then(|bytes| text::decode("", &bytes).ok())
-            .is_some_and(|(text, _)| text == content.text))
+        let staged = off_thread(move || text::decode("", &repository?.checked_out(&path)?).ok()).await?;
+        Ok(staged.is_some_and(|(text, _)| text == content.text))
     }
 
+    /// None if the round goes on.
     async fn take_in(
         &mut self,
         joined: &Joined,
         content: &Arc<Content>,
         is_from_git: bool,
-    ) -> Result<Taken, Refusal> {
+    ) -> Result<Option<End>, Refusal> {
         if self.known.take().is_none() {
             let path = self.entry.path.clone();
             for displaced in off_thread(move || Displaced::left_beside(&path)).await? {
@@ -231,98 +194,71 @@ impl SyncedFile {
         }
         (self.compared, self.refused) = (None, None);
         let save = Save { text: content.text.clone(), is_from_git, is_displaced: false };
-        let taken = call(joined, FileCall::Save(save)).await?;
-        self.known = (taken == Taken::Merged).then(|| content.clone());
-        Ok(taken)
+        match call(joined, FileCall::Save(save)).await {
+            Ok(Taken::Merged) => self.known = Some(content.clone()),
+            Ok(Taken::Unrelated) => return Ok(Some(End::Replaced)),
+            Err(refusal) if is_transient(&refusal) => return Err(refusal),
+            Err(refusal) => {
+                self.refused = Some((content.clone(), refusal.clone()));
+                return Ok(Some(End::Done(Standing::Unreadable(refusal))));
+            }
+        }
+        Ok(None)
     }
 
-    /// `afresh` says that `old` is no text of the plan's.
+    /// `old` is what the file holds. `afresh` says that this is no text of the plan's.
     async fn write(
         &mut self,
         joined: &Joined,
-        name: &str,
         old: Option<Arc<Content>>,
         afresh: bool,
     ) -> Result<End, Refusal> {
         let path = self.entry.path.clone();
         // While the cause lasts, nothing is added to the plan's log.
-        if let Some((unwritten, path)) = self.unwritten.clone().zip(Some(path.clone()))
+        if let Some((unwritten, path)) = self.unwritten.clone().zip(Some(path.clone()).filter(|_| !afresh))
             && let Err(error) = off_thread(move || write::check_writable(&path, &unwritten.bytes)).await?
         {
-            return Ok(self.report_unwritten(name, &error));
+            return Ok(End::Done(Standing::Unwritable(error)));
         }
-        let (over, state) = (old.as_ref().filter(|_| !afresh), joined.state.replica().state);
+        let (base, state) = (old.clone().filter(|_| !afresh), joined.state.replica().state);
         // Until the write is settled, only the channel can tell what the file holds.
-        self.known = None;
-        let asked = call(joined, FileCall::Write { over: over.map(|old| old.digest.clone()) }).await;
+        (self.known, self.unwritten) = (None, None);
+        let asked =
+            call(joined, FileCall::Write { over: base.as_ref().map(|base| base.digest.clone()) }).await;
         let ToWrite { op, revision, is_amended } = match asked {
             Err(Refusal { code: Code::Conflict, .. }) => return Ok(End::Settling(Duration::ZERO)),
             asked => asked?,
         };
-        let Some(op) = op.filter(|op| op.base_len() == over.map_or(0, |old| old.text.chars().count())) else {
-            (self.known, self.compared, self.unwritten) = (old, Some((revision, state, is_amended)), None);
-            return Ok(self.report_in_step(name));
+        let known = match op {
+            None => base,
+            Some(op) => {
+                let before = base.clone();
+                let (new, outcome) = off_thread(move || {
+                    let new = Content::edited(before.as_deref(), &op)?;
+                    let expected = old.as_ref().map(|old| old.bytes.as_slice());
+                    let folder = path.parent().filter(|_| afresh).map_or(Ok(()), std::fs::create_dir_all);
+                    let outcome = folder.and_then(|()| write::exchange(&path, expected, &new.bytes));
+                    Ok::<_, Refusal>((Arc::new(new), outcome))
+                })
+                .await??;
+                let wrote =
+                    |done| call::<IgnoredAny>(joined, FileCall::Wrote { digest: new.digest.clone(), done });
+                match outcome {
+                    Ok(Outcome::Written) => wrote(true).await.map(|_| Some(new))?,
+                    Ok(Outcome::Changed) => return wrote(false).await.map(|_| End::Settling(SOON)),
+                    Ok(Outcome::Displaced(save)) => {
+                        return take_in_displaced(joined, save).await.map(|()| End::Settling(Duration::ZERO));
+                    }
+                    Err(error) => {
+                        wrote(false).await?;
+                        (self.known, self.unwritten) = (base, Some(new));
+                        return Ok(End::Done(Standing::Unwritable(error)));
+                    }
+                }
+            }
         };
-        let (before, expected) = (over.cloned(), old.clone());
-        let (new, outcome) = off_thread(move || {
-            let text = op.applied_to(before.as_ref().map_or("", |before| &before.text));
-            let bytes = text::edited(before.as_ref().map_or(&[], |before| &before.bytes), &op)?;
-            let folder = path.parent().filter(|_| expected.is_none());
-            let outcome = (folder.map_or(Ok(()), std::fs::create_dir_all)).and_then(|()| {
-                write::exchange(&path, expected.as_ref().map(|it| it.bytes.as_slice()), &bytes)
-            });
-            Ok::<_, Refusal>((Arc::new(Content { digest: text::digest(&text), bytes, text }), outcome))
-        })
-        .await??;
-        let wrote = |done| joined.link.call(Call::File(FileCall::Wrote { digest: new.digest.clone(), done }));
-        self.unwritten = outcome.is_err().then(|| new.clone());
-        match outcome {
-            Ok(Outcome::Written) => {
-                wrote(true).await?;
-                (self.known, self.compared) = (Some(new), Some((revision, state, false)));
-                Ok(self.report_in_step(name))
-            }
-            Ok(Outcome::Changed) => wrote(false).await.map(|_| End::Settling(SOON)),
-            Ok(Outcome::Displaced(displaced)) => {
-                take_in_displaced(joined, displaced).await.map(|()| End::Settling(Duration::ZERO))
-            }
-            Err(error) => {
-                wrote(false).await?;
-                self.known = old.filter(|_| !afresh);
-                Ok(self.report_unwritten(name, &error))
-            }
-        }
-    }
-
-    pub fn report(&mut self, state: FileState, problem: Option<String>) -> End {
-        (self.status.state, self.status.problem) = (state, problem);
-        End::Done
-    }
-
-    fn report_in_step(&mut self, name: &str) -> End {
-        if let Some((_, _, true)) = self.compared {
-            let problem = format!(
-                "{name} differs from the approved plan. It is left alone until that is accepted or rejected."
-            );
-            return self.report(FileState::Amended, Some(problem));
-        }
-        self.status.revision = self.compared.map(|(revision, ..)| revision);
-        self.report(FileState::Synced, None)
-    }
-
-    pub fn report_unread(&mut self, name: &str, Refusal { message, hint, .. }: &Refusal) -> End {
-        self.report(
-            FileState::Unreadable,
-            Some(format!("Nothing is taken from {name} or written to it: {message}. {hint}")),
-        )
-    }
-
-    fn report_unwritten(&mut self, name: &str, error: &io::Error) -> End {
-        let problem = format!(
-            "{name} cannot be written: {error}. The changes are kept here, and written as soon as it can be."
-        );
-        self.report(FileState::Unwritable, Some(problem));
-        End::Retry
+        (self.known, self.compared) = (known, Some((revision, state, is_amended)));
+        Ok(End::Done(if is_amended { Standing::Amended } else { Standing::Synced(revision) }))
     }
 }
 

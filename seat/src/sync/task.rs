@@ -15,6 +15,7 @@ use tokio::{
 use super::{
     open,
     round::{End, SyncedFile, is_transient},
+    standing::Standing,
 };
 use crate::{Seat, channel::ChannelClient, joined::Joined, registry::FileEntry};
 
@@ -46,6 +47,18 @@ impl Flusher {
     }
 }
 
+/// What follows a round.
+enum Next {
+    /// Nothing, until the file or the plan changes.
+    Wait,
+    /// Another after this long, which verbs wait for.
+    Settling(Duration),
+    /// Another in a while: something failed, for a cause that may pass unnoticed.
+    Retry,
+    /// One at the file's new plan, which the seat has joined.
+    OtherPlan,
+}
+
 /// The file that is being synced.
 struct Current {
     artifact: String,
@@ -55,15 +68,17 @@ struct Current {
 }
 
 impl Current {
-    fn new(joined: &Joined, entry: FileEntry) -> Result<Self, Refusal> {
-        let file = SyncedFile::new(joined, entry)?;
-        let (FileEntry { path, tree, .. }, git) =
-            (&file.entry, file.repository.as_ref().and_then(Repository::git_dir));
+    /// After a change there may be new folders to watch.
+    fn renew_watch(&mut self) {
+        if self.watch.as_mut().is_some_and(|watch| watch.renew().is_ok()) {
+            return;
+        }
+        let FileEntry { path, tree, .. } = &self.file.entry;
         let root = if path.starts_with(tree) { tree } else { path.parent().unwrap_or(path) };
+        let git = self.file.repository.as_ref().and_then(Repository::git_dir);
         let head = git.as_ref().map(|git| git.join("HEAD"));
-        let watch =
+        self.watch =
             Watch::new([(root, path.as_path())].into_iter().chain(git.as_deref().zip(head.as_deref()))).ok();
-        Ok(Self { artifact: joined.artifact.clone(), file, watch })
     }
 
     fn is_for(&self, joined: &Joined, record: &FileRecord) -> bool {
@@ -78,24 +93,24 @@ pub async fn keep_in_step(seat: Arc<Seat>, mut flushes: mpsc::UnboundedReceiver<
         let joined = seat.joined();
         let mut plan_changed = joined.state.plan_changed.subscribe();
         waiting.extend(std::iter::from_fn(|| flushes.try_recv().ok()).map(|reply| (Instant::now(), reply)));
-        let end = round(&seat, &joined, &mut current).await;
+        let next = round(&seat, &joined, &mut current).await;
         let status = current.as_ref().map(|current| current.file.status.clone());
         joined
             .state
             .status
             .send_if_modified(|shown| std::mem::replace(&mut shown.file, status.clone()) != status);
 
-        let is_settling = matches!(end, Ok(End::Settling(_) | End::Replaced));
+        let is_settling = matches!(next, Ok(Next::Settling(_) | Next::OtherPlan));
         for (_, reply) in waiting.extract_if(.., |(since, _)| !is_settling || since.elapsed() > LONGEST_FLUSH)
         {
-            let _ = reply.send(end.as_ref().map(drop).map_err(Refusal::clone));
+            let _ = reply.send(next.as_ref().map(drop).map_err(Refusal::clone));
         }
         let is_unwatched = current.as_ref().is_some_and(|current| current.watch.is_none());
-        let again = match end {
-            Ok(End::Replaced) => continue,
-            Ok(End::Settling(left)) => Some(left),
-            Ok(End::Done) if !is_unwatched => None,
-            Ok(End::Done | End::Retry) | Err(_) => Some(RETRY_AFTER),
+        let again = match next {
+            Ok(Next::OtherPlan) => continue,
+            Ok(Next::Settling(left)) => Some(left),
+            Ok(Next::Wait) if !is_unwatched => None,
+            Ok(Next::Wait | Next::Retry) | Err(_) => Some(RETRY_AFTER),
         };
         let mut latest = again.map(|after| Instant::now() + after);
         let mut due = latest;
@@ -106,8 +121,7 @@ pub async fn keep_in_step(seat: Arc<Seat>, mut flushes: mpsc::UnboundedReceiver<
                 Some(reply) = flushes.recv() => break waiting.push((Instant::now(), reply)),
                 Some(()) = async { watch?.changed().await; Some(()) } => {
                     sleep(AFTER_SAVE).await;
-                    let watch = current.as_mut().map(|current| &mut current.watch);
-                    break watch.into_iter().for_each(|watch| drop(watch.take_if(|watch| watch.renew().is_err())));
+                    break current.iter_mut().for_each(Current::renew_watch);
                 }
                 Ok(()) = plan_changed.changed() => {
                     let limit = *latest.get_or_insert(Instant::now() + LONGEST_TYPING);
@@ -119,44 +133,49 @@ pub async fn keep_in_step(seat: Arc<Seat>, mut flushes: mpsc::UnboundedReceiver<
     }
 }
 
-/// After `Replaced`, the seat is at the file's new plan.
-async fn round(seat: &Seat, joined: &Joined, current: &mut Option<Current>) -> Result<End, Refusal> {
+async fn round(seat: &Seat, joined: &Joined, current: &mut Option<Current>) -> Result<Next, Refusal> {
     let record = joined.state.replica().file.clone();
     let Some(record) = record else {
         let Some(Current { file, .. }) = current.take_if(|current| current.artifact == joined.artifact)
         else {
-            return Ok(End::Done);
+            return Ok(Next::Wait);
         };
         // Another command has given the file to a new plan.
         return follow_file(seat, joined, &file.entry).await;
     };
     if current.as_ref().is_none_or(|current| !current.is_for(joined, &record)) {
-        *current = joined.file().map(|entry| Current::new(joined, entry)).transpose()?;
+        let file = joined.file().map(|entry| SyncedFile::new(joined, entry)).transpose()?;
+        *current = file.map(|file| Current { artifact: joined.artifact.clone(), file, watch: None });
         current.as_ref().map_or(Ok(()), |_| seat.publish())?;
     }
-    let Some(Current { file, .. }) = current else { return Ok(End::Done) };
-    let end = match file.round(joined, &record).await {
-        Ok(End::Replaced) => follow_file(seat, joined, &file.entry).await,
-        end => end,
-    };
-    match end {
-        Err(refusal) if is_transient(&refusal) => Err(refusal),
-        Err(refusal) => {
-            file.report_unread(&record.link.name, &refusal);
-            Ok(End::Retry)
+    current.iter_mut().filter(|current| current.watch.is_none()).for_each(Current::renew_watch);
+    let Some(Current { file, .. }) = current else { return Ok(Next::Wait) };
+    let next = match file.round(joined, &record).await {
+        Ok(End::Done(standing)) => {
+            standing.show(&record.link, &mut file.status);
+            Ok(if matches!(standing, Standing::Unwritable(_)) { Next::Retry } else { Next::Wait })
         }
-        end => end,
+        Ok(End::Settling(left)) => Ok(Next::Settling(left)),
+        Ok(End::Replaced) => follow_file(seat, joined, &file.entry).await,
+        Err(refusal) => Err(refusal),
+    };
+    match next {
+        Err(refusal) if !is_transient(&refusal) => {
+            Standing::Unreadable(refusal).show(&record.link, &mut file.status);
+            Ok(Next::Retry)
+        }
+        next => next,
     }
 }
 
-async fn follow_file(seat: &Seat, joined: &Joined, entry: &FileEntry) -> Result<End, Refusal> {
+async fn follow_file(seat: &Seat, joined: &Joined, entry: &FileEntry) -> Result<Next, Refusal> {
     let settings = &joined.settings;
     let channel = ChannelClient::reach(&settings.home, joined.server.as_deref()).await?;
     let (opened, _) = open::link(&settings.home, &channel, &entry.path, &entry.tree, None, false).await?;
     if opened.artifact == joined.artifact {
-        return Ok(End::Retry);
+        return Ok(Next::Retry);
     }
     let request = settings.start.request(Some(opened.artifact), &settings.handle);
     let grant: SeatGrant = channel.post("/api/seats", &request).await?;
-    seat.switch_to(Joined::open(settings.clone(), &channel, grant).await?).map(|()| End::Replaced)
+    seat.switch_to(Joined::open(settings.clone(), &channel, grant).await?).map(|()| Next::OtherPlan)
 }

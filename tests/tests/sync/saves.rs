@@ -86,6 +86,14 @@ fn the_file_keeps_its_encoding_line_endings_permissions_and_link() {
 }
 
 #[test]
+fn a_carriage_return_in_the_plan_does_not_upset_later_writes() {
+    let mut scene = Scene::new();
+    scene.world.edit("apply", "Redis", "Redis\r\nor NATS").json();
+    scene.world.edit("apply", "Everyone", "All").json();
+    assert_eq!(scene.file(), scene.person.text());
+}
+
+#[test]
 fn an_agents_edit_of_the_file_is_its_requests_run() {
     let mut scene = Scene::new();
     scene.person.type_after("# Retry", "!");

@@ -2,7 +2,7 @@
 
 import { chmod, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { button, clipboard, expectAccessible, typeAfter } from "./controls";
+import { button, clipboard, expectAccessible, panel, typeAfter } from "./controls";
 import { editor, expect, saved } from "./fixture";
 import { DRAFT, fileLabel, NAME, saveState, test } from "./synced";
 
@@ -21,6 +21,18 @@ test("a killed seat is told of, with the command that merges both sides", async 
   await file.holds(TYPED.replace("Redis", "NATS"));
   await saved(page);
   await expect(alert).toHaveCount(0);
+});
+
+test("an agent that has left comes back by the command on the page", async ({ page, home, file }) => {
+  await (await file.seatAgent()).run("stop");
+  await expect(page.getByRole("contentinfo")).toContainText("Claude is not connected");
+  await file.open();
+  await saved(page);
+  await button(panel(page), "Copy the command").click();
+  await home.shell(await clipboard(page));
+  await expect(page.getByRole("contentinfo")).toContainText("Claude has been quiet");
+  await typeAfter(page, "table first", " of all");
+  await file.holds(TYPED);
 });
 
 test("the file is called behind while its seat does not answer", async ({ page, file }) => {

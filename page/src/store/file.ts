@@ -8,6 +8,8 @@ import type { RecordStore } from "./records";
 const WRITE_MS = 250;
 /** The file is behind if it lacks a change so long after the last one. */
 const BEHIND_MS = 2_500;
+/** One seat gives way to another within this time. */
+const HANDOVER_MS = 600;
 
 /** `stopped`: no connected seat syncs the file. */
 export type FileProblem = Exclude<FileState, "synced"> | "behind" | "stopped";
@@ -41,28 +43,34 @@ export class FileSync {
   /** Without its folders. A plan keeps it when another plan has taken the file. */
   readonly shortName = computed(() => this.records.plan.value?.file_name ?? "the file");
   readonly status = computed(() => latestStatus(this.records));
-  /** The file is about to get a change. */
-  readonly writing: ReadonlySignal<boolean>;
+  /** A seat has said that the file has the channel's text. */
+  readonly isSaved = computed(
+    () => this.seatsAreCurrent.value && this.status.value?.state === "synced" && !this.writing.value,
+  );
   readonly problem = computed((): FileProblem | null => {
     if (!this.record.value || !this.seatsAreCurrent.value) return null;
-    const state = this.status.value?.state ?? "stopped";
+    const state = this.status.value?.state;
+    if (!state) return this.stopped.value ? "stopped" : null;
     if (state !== "synced") return state;
     return this.behind.value ? "behind" : null;
   });
   /** The problem whose banner the person has closed, until it is over. */
   readonly dismissed = signal<FileProblem | null>(null);
   private readonly head = signal<Revision>(0);
+  private readonly writing: ReadonlySignal<boolean>;
   private readonly behind: ReadonlySignal<boolean>;
+  private readonly stopped: ReadonlySignal<boolean>;
 
   constructor(
     private readonly records: RecordStore,
-    readonly seatsAreCurrent: ReadonlySignal<boolean>,
+    private readonly seatsAreCurrent: ReadonlySignal<boolean>,
   ) {
     const lacksChange = (): boolean =>
       this.status.value?.state === "synced" && (this.status.value.revision ?? -1) < this.head.value;
     const lags = computed(lacksChange);
     this.writing = lasting(() => lags.value, WRITE_MS);
     this.behind = lasting(lacksChange, BEHIND_MS);
+    this.stopped = lasting(() => seatsAreCurrent.value && !this.status.value, HANDOVER_MS);
     this.problem.subscribe(() => {
       this.dismissed.value = null;
     });

@@ -11,8 +11,8 @@ import { CommandLine } from "../../ui/Notices";
 import { pluralize, Words } from "../../ui/words";
 import type { FileRecord } from "../../wire";
 
-/** A seat that gives way to another, or a file that is saved in steps, is back sooner than this. */
-const SETTLE_MS = 1_200;
+/** What passes sooner than this, as during a checkout, is not worth a banner. */
+const SETTLE_MS = 1_000;
 
 type Trouble = Exclude<FileProblem, "amended">;
 type TroubleProps = { plan: Plan; file: FileRecord; trouble: Trouble };

@@ -27,8 +27,7 @@ export function fileSaveState({ file }: Plan, hasUnsent: boolean): SaveState {
   if (problem === "amended") return { words: `Amended in ${name}`, tone: "pending" };
   if (problem === "behind" || problem === "unwritable") return { words: `Not saved to ${name}`, tone: "bad" };
   if (problem) return { words: `Not syncing with ${name}`, tone: "bad" };
-  if (hasUnsent || file.writing.value || !file.seatsAreCurrent.value)
-    return { words: savingTo(name), tone: "pending" };
+  if (hasUnsent || !file.isSaved.value) return { words: savingTo(name), tone: "pending" };
   return { words: `Saved to ${name}`, tone: "good" };
 }
 
@@ -46,7 +45,7 @@ export function FileLabel({ plan }: { plan: Plan }): VNode | null {
       <span class="row place" title={file.path}>
         <Icon name="file" />
         <span class="clip folder">{file.name.slice(0, nameStart)}</span>
-        <span class="clip">{file.name.slice(nameStart)}</span>
+        <span class="clip name">{file.name.slice(nameStart)}</span>
       </span>
       {file.branch && (
         <span class="row branch" title={`On the branch ${file.branch}`}>

@@ -69,7 +69,7 @@ test("another branch pauses syncing, until the return or until the person follow
   await saved(page);
 
   await file.git("checkout", "queue");
-  await button(page, "Follow to queue").click();
+  await button(page, "Follow").click();
   await expect(editor(page)).toContainText("NATS");
   await expect(fileLabel(page)).toHaveText(`${NAME}queue`);
   await saved(page);

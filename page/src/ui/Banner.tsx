@@ -31,7 +31,7 @@ export function AfterAWhile({ milliseconds, children }: DelayProps): VNode | nul
 
 export function Action({ run, children }: { run(): unknown; children: ComponentChildren }): VNode {
   return (
-    <button type="button" class="clip" onClick={run}>
+    <button type="button" onClick={run}>
       {children}
     </button>
   );

@@ -52,11 +52,7 @@ function WayOn({ plan, file, trouble }: TroubleProps): VNode | null {
   if (!ownsFile(plan) || !may(plan, "editor")) return null;
   if (trouble === "paused") {
     const branch = plan.file.status.value?.branch ?? null;
-    return (
-      <Action run={() => plan.send({ kind: "file.follow", payload: { branch } })}>
-        Follow to {branch ?? "this checkout"}
-      </Action>
-    );
+    return <Action run={() => plan.send({ kind: "file.follow", payload: { branch } })}>Follow</Action>;
   }
   if (trouble !== "missing" && trouble !== "empty") return null;
   return (

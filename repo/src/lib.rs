@@ -2,9 +2,11 @@
 
 mod git;
 mod platform;
+mod reads;
 mod watch;
 pub mod write;
 
 pub use git::{Repository, exclude, working_tree};
 pub use platform::is_being_written;
+pub use reads::{Reads, open_unnoticed};
 pub use watch::Watch;

@@ -14,7 +14,10 @@ use std::{
 use planseat_text::{Op, decode_verbatim, merge::merge};
 use tempfile::{Builder, TempPath};
 
-use crate::platform;
+use crate::{
+    platform,
+    reads::{Reads, open_unnoticed},
+};
 
 /// How long another program may take to finish writing.
 const WRITER_TIMEOUT: Duration = Duration::from_secs(1);
@@ -23,11 +26,11 @@ const UNFINISHED: &str = "tmp";
 const ATTEMPTS: usize = 50;
 
 pub enum Outcome {
-    Written,
+    Written(Reads),
     /// The file is not as expected, and was left alone.
     Changed,
     /// The file was written, but someone saved it at the last moment.
-    Displaced(Displaced),
+    Displaced(Displaced, Reads),
 }
 
 /// A save that a write took the place of. It stays on the disk until it is discarded.
@@ -78,7 +81,7 @@ pub fn exchange(path: &Path, expected: Option<&[u8]>, new: &[u8]) -> io::Result<
         Some(expected) => replace(&path, expected, new),
         None => stage(&path, new)?
             .persist_noclobber(&path)
-            .map(|()| Outcome::Written)
+            .map(|()| Outcome::Written(Reads::default()))
             .map_err(|failed| failed.error),
     };
     match outcome {
@@ -92,14 +95,14 @@ pub fn exchange(path: &Path, expected: Option<&[u8]>, new: &[u8]) -> io::Result<
 /// The same for a caller that can start again. False if the file holds someone else's save instead.
 pub fn write_if(path: &Path, expected: Option<&[u8]>, new: &[u8]) -> io::Result<bool> {
     let mut theirs = match exchange(path, expected, new)? {
-        Outcome::Displaced(theirs) => theirs,
-        outcome => return Ok(matches!(outcome, Outcome::Written)),
+        Outcome::Displaced(theirs, _) => theirs,
+        outcome => return Ok(matches!(outcome, Outcome::Written(_))),
     };
     // Put their save back. Whatever is saved on top of ours meanwhile is merged into it.
     let (mut held, mut wanted) = (new.to_vec(), theirs.bytes.clone());
     for _ in 0..ATTEMPTS {
         match exchange(path, Some(&held), &wanted)? {
-            Outcome::Written => {
+            Outcome::Written(_) => {
                 theirs.discard();
                 return Ok(false);
             }
@@ -107,7 +110,7 @@ pub fn write_if(path: &Path, expected: Option<&[u8]>, new: &[u8]) -> io::Result<
                 let now = fs::read(path)?;
                 (wanted, held) = (merged(&held, &now, &wanted), now);
             }
-            Outcome::Displaced(later) => {
+            Outcome::Displaced(later, _) => {
                 (wanted, held) = (merged(&held, &later.bytes, &wanted), wanted);
                 std::mem::replace(&mut theirs, later).discard();
             }
@@ -183,41 +186,40 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
 
 /// Once no save is under way.
 fn read_whole(path: &Path) -> io::Result<(Vec<u8>, bool)> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let (mut file, mut bytes) = (open_unnoticed(path)?, Vec::new());
     let is_whole = wait_for_writers(&file);
     file.read_to_end(&mut bytes)?;
     Ok((bytes, is_whole))
 }
 
 fn replace(path: &Path, expected: &[u8], new: &[u8]) -> io::Result<Outcome> {
-    let staged = stage(path, new)?;
+    let unfinished = stage(path, new)?;
+    let (reads, spare) = (Reads::from_now(&unfinished), unfinished.with_extension(""));
+    unfinished.persist(&spare).map_err(|failed| failed.error)?;
+    let (spare, has_other_names) =
+        (TempPath::try_from_path(spare)?, platform::has_other_names(&fs::metadata(path)?));
     match read_whole(path)? {
         (held, _) if held != expected => return Ok(Outcome::Changed),
         (_, false) => return Err(busy()),
         _ => {}
     }
-    if platform::has_other_names(&fs::metadata(path)?) {
-        drop(staged);
-        return overwrite(path, expected.len(), new).map(|()| Outcome::Written);
+    if has_other_names {
+        drop(spare);
+        return overwrite(path, expected.len(), new).map(|()| Outcome::Written(Reads::default()));
     }
-    let spare = staged.with_extension("");
-    staged.persist(&spare).map_err(|failed| failed.error)?;
-    let swapped = platform::swap(&spare, path).and_then(|swapped| match swapped {
-        true => Ok(true),
-        false => fs::rename(&spare, path).map(|()| false),
-    });
-    if !swapped.inspect_err(|_| drop(fs::remove_file(&spare)))? {
-        return Ok(Outcome::Written);
+    if !platform::swap(&spare, path)? {
+        return spare.persist(path).map(|()| Outcome::Written(reads)).map_err(|failed| failed.error);
     }
+    let spare = spare.keep().map_err(|failed| failed.error)?;
     let (bytes, is_whole) = read_whole(&spare)?;
     // What its writer has still to write must get into the file.
     if !is_whole && fs::read(path)? == new && platform::swap(&spare, path)? {
         return fs::remove_file(spare).and(Err(busy()));
     }
     if bytes == expected {
-        return fs::remove_file(spare).map(|()| Outcome::Written);
+        return fs::remove_file(spare).map(|()| Outcome::Written(reads));
     }
-    Ok(Outcome::Displaced(Displaced { bytes, path: spare }))
+    Ok(Outcome::Displaced(Displaced { bytes, path: spare }, reads))
 }
 
 /// A file with hard links must stay the same file. It grows first, so that a full disk leaves it as it was.

@@ -36,7 +36,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Refusal> {
     let (source, size): (Box<dyn Read>, u64) = if path == Path::new(STDIN) {
         (Box::new(io::stdin()), 0)
     } else {
-        let file = File::open(path).map_err(unreadable)?;
+        let file = planseat_repo::open_unnoticed(path).map_err(unreadable)?;
         let size = file.metadata().map_err(unreadable)?.len();
         (Box::new(file), size)
     };

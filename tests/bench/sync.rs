@@ -36,6 +36,7 @@ fn measure(name: &str, mut text: String) -> [f64; 2] {
         let pause = ms(|| wait_for_len(&path, text.len()));
         // The seat has then finished with the write.
         world.run(&["read", "--since", &person.revision.to_string()]).json();
+        text = fs::read_to_string(&path).unwrap();
 
         let place = plans::places(&text, ROUNDS)[round];
         text.insert_str(text.char_indices().nth(place).unwrap().0, &format!("saved{round}z"));
@@ -44,13 +45,13 @@ fn measure(name: &str, mut text: String) -> [f64; 2] {
             fs::rename(path.with_extension("new"), &path).unwrap();
             person.wait_for_type("op");
         });
-        assert_eq!(world.run(&["export"]).text(), text);
+        assert!(world.run(&["export"]).text() == text, "the save did not land");
 
         let [old, new] = ["z", "y"].map(|end| format!("saved{round}{end}"));
         let edit = json!({ "edits": [{ "quote": old, "text": new }] }).to_string();
         let apply = process_ms(&mut world.command(&["apply", "--input", &edit]));
         text = text.replace(&old, &new);
-        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+        assert!(fs::read_to_string(&path).unwrap() == text, "the file lacks the change");
         person.sync();
         person.forget();
         let again = process_ms(&mut world.command(&["plan.md"]));

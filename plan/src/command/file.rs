@@ -27,7 +27,7 @@ impl Plan {
     pub fn is_continued_by(&self, text: &str, present: &[ActorId]) -> bool {
         let owner = self.file.owner();
         let is_old_buffer = |owner| {
-            self.file.loaded_text(text, owner).is_some_and(|old| likeness(&old, text) > Likeness::Other)
+            self.file.loaded_text(text, owner, &[]).is_some_and(|old| likeness(&old, text) > Likeness::Other)
         };
         // An agent that was asked for something may rewrite all of it.
         owner.is_some_and(|owner| agent_at_work(self, owner, present).is_some())
@@ -161,6 +161,7 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     let owner = owner(cx)?;
     limits::check_plan(save.text.len())?;
     limits::check_no_nul(&save.text)?;
+    limits::check_list("unread", &save.unread)?;
     let digest = short(&text::digest(&save.text));
     let (mut file, mut events, mut written_over) = (Cow::Borrowed(&cx.plan.file), Vec::new(), None);
     match (outcome_of_write(&file, save, &digest), file.writing()) {
@@ -189,7 +190,8 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     let agent = agent_at_work(cx.plan, owner, &cx.caller.present);
     let (by, request) = agent.unwrap_or((owner, None));
     let is_meant = save.is_from_git || file.has_agreed_on(&digest);
-    let (latest, loaded) = (file.text(), (!is_meant).then(|| file.loaded_text(&save.text, by)).flatten());
+    let (latest, loaded) =
+        (file.text(), (!is_meant).then(|| file.loaded_text(&save.text, by, &save.unread)).flatten());
     let name = cx.file.link().and_then(|link| link.name.rsplit('/').next());
     let author =
         writes::author_named(if agent.is_some() { cx.roster.name(by) } else { name.unwrap_or_default() });

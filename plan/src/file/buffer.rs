@@ -5,7 +5,7 @@
 
 use ropey::Rope;
 
-use super::{SyncedFile, likeness::size};
+use super::{Step, SyncedFile, distance};
 use crate::{
     ids::ActorId,
     text::{Range, Replacement, diff},
@@ -15,18 +15,32 @@ use crate::{
 const MOST_MISSES: usize = 4;
 /// Two diffs may place the same change this far apart, besides its own length.
 const SLACK: usize = 4;
+/// How many characters two new lines may have in common by chance.
+const LIKE_LINES: usize = 200;
 
 impl SyncedFile {
     /// The earlier text that a save was made from. None if that is the latest.
     ///
     /// Whoever takes back only their own saves means to, so only others' changes make a buffer old.
-    pub fn loaded_text(&self, saved: &str, by: &ActorId) -> Option<String> {
-        let first = self.steps.iter().position(|step| step.by.as_ref() != Some(by))? + 1;
+    /// `unread` are the digests of texts that nobody can have loaded.
+    pub fn loaded_text(&self, saved: &str, by: &ActorId, unread: &[String]) -> Option<String> {
+        let mut first = self.steps.iter().position(|step| step.by.as_ref() != Some(by))? + 1;
         let latest = self.text();
         let changes = diff::replacements(&latest, saved);
-        let mut search =
-            Search { file: self, texts: vec![self.text.clone()], latest, saved, changes, best: None };
+        let (texts, nearest) = (vec![self.text.clone()], distance(&latest, saved));
+        let mut search = Search { file: self, texts, latest, saved, changes, best: None, nearest };
 
+        let is_unread =
+            |step: &&Step| step.by.is_none() && unread.iter().any(|it| it.starts_with(&step.digest));
+        let last_read = self.steps.iter().take_while(is_unread).count();
+        if last_read > 0 {
+            // Its own new line may be much like one that it lacks, and so the save more like a later text.
+            search.nearest += LIKE_LINES;
+            match search.fits(last_read) && search.best.is_some() {
+                true => first = last_read,
+                false => search.nearest = nearest,
+            }
+        }
         let (mut back, mut misses, mut fits, mut too_old) = (first, 0, None, None);
         while misses < MOST_MISSES {
             match search.fits(back) {
@@ -44,7 +58,7 @@ impl SyncedFile {
                 *if search.fits(middle) { &mut fits } else { &mut too_old } = middle;
             }
         }
-        search.best.map(|(_, text)| text)
+        search.best
     }
 }
 
@@ -57,7 +71,9 @@ struct Search<'a> {
     /// From the latest text to the save.
     changes: Vec<Replacement>,
     /// The text that fits and is nearest to the save, if that is nearer than the latest.
-    best: Option<(usize, String)>,
+    best: Option<String>,
+    /// How far that is from the save, or else the latest is.
+    nearest: usize,
 }
 
 impl Search<'_> {
@@ -72,9 +88,9 @@ impl Search<'_> {
         if !diff::replacements(&self.latest, &text).iter().all(|since| self.touches(since)) {
             return false;
         }
-        let distance = super::distance(&text, self.saved);
-        if distance < self.best.as_ref().map_or(size(&self.changes), |(nearest, _)| *nearest) {
-            self.best = Some((distance, text));
+        let distance = distance(&text, self.saved);
+        if distance < self.nearest {
+            (self.best, self.nearest) = (Some(text), distance);
         }
         true
     }

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::text::{Replacement, diff, markdown::Outline};
+use crate::text::{
+    diff::{self, Hunk},
+    markdown::Outline,
+};
 
 /// A longer text is told by its start.
 const SAMPLE: usize = 256 << 10;
@@ -13,13 +16,17 @@ const STUB_BYTES: usize = 64;
 const TELLING_WORDS: usize = 40;
 const GENERIC: [&str; 8] = ["plan", "implementation", "design", "draft", "notes", "spec", "tasks", "todo"];
 
-/// About how many characters must be deleted and typed to turn one text into the other.
+/// About how many bytes must be deleted and typed to turn one text into the other.
 pub fn distance(old: &str, new: &str) -> usize {
-    size(&diff::replacements(old, new))
-}
-
-pub(super) fn size(changes: &[Replacement]) -> usize {
-    changes.iter().map(|change| change.range.len() + change.text.chars().count()).sum()
+    let size = |hunk: &Hunk| {
+        // A word that grew is still there.
+        let [old, new] = [&old[hunk.old.clone()], &new[hunk.new.clone()]].map(str::as_bytes);
+        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let end =
+            old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        old.len() + new.len() - 2 * (start + end)
+    };
+    diff::hunks_in(old, new, &[Hunk { old: 0..old.len(), new: 0..new.len() }]).iter().map(size).sum()
 }
 
 /// Whether two texts are one plan.

@@ -3,7 +3,7 @@
 mod buffer;
 mod likeness;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 pub use likeness::{Likeness, distance, likeness};
 use ropey::Rope;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     event::{Contested, FileEvent},
-    ids::ActorId,
+    ids::{ActorId, Label},
     text::{self, Op, Replacement},
     values::FileLink,
 };
@@ -19,7 +19,7 @@ use crate::{
 /// How far back an old buffer is recognised.
 const MOST_STEPS: usize = 2_000;
 const MOST_STEP_BYTES: usize = 2 << 20;
-const MOST_CONTESTED: usize = 32;
+const MOST_CONTESTED: usize = 64;
 /// One digest is kept for each text that the file has held.
 const DIGEST_CHARS: usize = 16;
 
@@ -47,6 +47,8 @@ pub struct SyncedFile {
 struct Step {
     /// Leads to the text before it.
     back: Op,
+    /// Of the text after it.
+    digest: String,
     /// Who saved it. None if a seat wrote it.
     by: Option<ActorId>,
 }
@@ -86,7 +88,7 @@ impl SyncedFile {
                 |splice: &text::Splice| Replacement::new(splice.new, text::slice(&self.text, splice.old));
             let back = Op::replacing(op.target_len(), &op.splices().iter().map(restore).collect::<Vec<_>>());
             self.step_bytes += back.inserted_bytes();
-            self.steps.push_front(Step { back, by });
+            self.steps.push_front(Step { back, digest: digest.into(), by });
         }
         while self.steps.len() > MOST_STEPS || (self.steps.len() > 1 && self.step_bytes > MOST_STEP_BYTES) {
             self.step_bytes -= self.steps.pop_back().map_or(0, |step| step.back.inserted_bytes());
@@ -129,6 +131,11 @@ impl SyncedFile {
     pub fn left_by(&self, digest: &str, saver: Option<&ActorId>) -> impl Iterator<Item = &Contested> {
         let saves = self.contested.iter().filter(move |(saved, by, _)| saved == digest || Some(by) == saver);
         saves.map(|(.., left)| left)
+    }
+
+    /// The suggestions that only take back what an old buffer lacked.
+    pub fn taken_back(&self) -> BTreeSet<Label> {
+        self.contested.iter().flat_map(|(.., left)| &left.taken_back).cloned().collect()
     }
 
     pub fn writing(&self) -> Option<(&Op, &str)> {

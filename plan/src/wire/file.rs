@@ -32,6 +32,8 @@ pub struct Save {
     pub is_from_git: bool,
     /// The seat's last write took its place.
     pub is_displaced: bool,
+    /// The digests of texts that the seat wrote, and that nobody is known to have read from the file.
+    pub unread: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -168,6 +168,9 @@ fn an_editor_that_has_the_latest_text_may_change_or_delete_what_was_typed() {
     let mut plan = Synced::new();
     plan.type_after("a flag.\n", "\n## Later\n\nMove the queue to its own service, with a dashboard.\n");
     plan.edit_file("a dashboard", "an alert");
+    plan.type_after("Ship it", " quick");
+    plan.edit_file("quick", "quickly");
+    plan.table.replace(" quickly", "");
     plan.type_after("Write the", " retry");
     let section = "\n## Later\n\nMove the queue to its own service, with an alert.\n";
     plan.save(&plan.file.replace(section, "").replace("30", "60"));
@@ -181,6 +184,33 @@ fn an_editor_that_has_the_latest_text_may_change_or_delete_what_was_typed() {
     plan.edit_file("Ship it", "Maybe ship it");
     plan.save(&wanted.replace("the alert", "an alarm"));
     assert_eq!(plan.table.text(), wanted.replace("the alert", "an alarm"));
+}
+
+#[test]
+fn a_text_that_nobody_has_read_was_not_corrected() {
+    let mut plan = Synced::new();
+    plan.table.replace("30", "45");
+    plan.write();
+    let save = json!({ "text": PLAN.replace("30", "60"), "unread": [text::digest(&plan.file)] });
+    plan.call(json!({ "save": save })).unwrap();
+    assert_eq!(plan.suggested(), [["45", "60"]]);
+}
+
+#[test]
+fn what_an_old_buffer_takes_back_is_in_nobodys_way() {
+    let edits: [fn(&mut Synced); 2] =
+        [|plan| drop(plan.table.apply("Never more", "Never again")), |plan| plan.edit_file("more", "again")];
+    for edit in edits {
+        let mut plan = Synced::new();
+        plan.type_after("seconds.", " Never more.");
+        plan.save(&PLAN.replace("a flag", "two flags"));
+        assert_eq!(plan.suggested().len(), 1);
+        edit(&mut plan);
+        assert_eq!(
+            plan.table.text(),
+            PLAN.replace("seconds.", "seconds. Never again.").replace("a flag", "two flags")
+        );
+    }
 }
 
 #[test]

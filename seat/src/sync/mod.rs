@@ -7,6 +7,7 @@ mod open;
 mod round;
 mod standing;
 mod task;
+mod written;
 
 pub use allowed::{is_harness_plan, is_markdown};
 pub use open::{open, remember, resume};

@@ -17,6 +17,7 @@ use super::{
     branch::Branches,
     look::{Content, Found, Look},
     standing::Standing,
+    written::Written,
 };
 use crate::{file::off_thread, joined::Joined, registry::FileEntry};
 
@@ -50,6 +51,7 @@ pub struct SyncedFile {
     compared: Option<(Revision, PlanState, bool)>,
     /// What a write failed to write.
     unwritten: Option<Arc<Content>>,
+    written: Written,
     branches: Branches,
 }
 
@@ -74,7 +76,7 @@ pub fn is_transient(refusal: &Refusal) -> bool {
 impl SyncedFile {
     pub fn new(joined: &Joined, entry: FileEntry) -> Result<Self, Refusal> {
         planseat_repo::exclude(&entry.path.with_file_name(write::spare_prefix(&entry.path)), "*");
-        let (known, seen, refused, compared, unwritten, branches) = Default::default();
+        let (known, seen, refused, compared, unwritten, written, branches) = Default::default();
         Ok(Self {
             lock: FileEntry::lock_file(&joined.settings.home, &entry.path)?.into(),
             repository: Repository::around(&entry.path),
@@ -85,6 +87,7 @@ impl SyncedFile {
             refused,
             compared,
             unwritten,
+            written,
             branches,
         })
     }
@@ -193,7 +196,12 @@ impl SyncedFile {
             }
         }
         (self.compared, self.refused) = (None, None);
-        let save = Save { text: content.text.clone(), is_from_git, is_displaced: false };
+        let save = Save {
+            text: content.text.clone(),
+            is_from_git,
+            is_displaced: false,
+            unread: self.written.unread(),
+        };
         match call(joined, FileCall::Save(save)).await {
             Ok(Taken::Merged) => self.known = Some(content.clone()),
             Ok(Taken::Unrelated) => return Ok(Some(End::Replaced)),
@@ -244,9 +252,13 @@ impl SyncedFile {
                 let wrote =
                     |done| call::<IgnoredAny>(joined, FileCall::Wrote { digest: new.digest.clone(), done });
                 match outcome {
-                    Ok(Outcome::Written) => wrote(true).await.map(|_| Some(new))?,
+                    Ok(Outcome::Written(reads)) => {
+                        self.written.add(&new.digest, reads);
+                        wrote(true).await.map(|_| Some(new))?
+                    }
                     Ok(Outcome::Changed) => return wrote(false).await.map(|_| End::Settling(SOON)),
-                    Ok(Outcome::Displaced(save)) => {
+                    Ok(Outcome::Displaced(save, reads)) => {
+                        self.written.add(&new.digest, reads);
                         return take_in_displaced(joined, save).await.map(|()| End::Settling(Duration::ZERO));
                     }
                     Err(error) => {
@@ -267,7 +279,7 @@ async fn take_in_displaced(joined: &Joined, displaced: Displaced) -> Result<(), 
     let taken = match Content::of(displaced.bytes.clone()) {
         Ok(content) if content.is_blank() => Ok(Taken::Merged),
         Ok(Content { text, .. }) => {
-            call(joined, FileCall::Save(Save { text, is_from_git: false, is_displaced: true })).await
+            call(joined, FileCall::Save(Save { text, is_displaced: true, ..Save::default() })).await
         }
         Err(refusal) => Err(refusal),
     };

@@ -41,6 +41,14 @@ impl<'a> Folder<'a> {
         Ok(text)
     }
 
+    /// Whether any file differs from what was read, once the saves that are under way have finished.
+    pub fn has_changed(&self) -> bool {
+        self.originals.values().any(|(path, original)| {
+            let _ = fs::File::open(path).map(|file| planseat_repo::write::wait_for_writers(&file));
+            file::read_if_any(path).is_ok_and(|now| now.as_deref() != original.bytes())
+        })
+    }
+
     /// The caller holds the root's lock. False, with nothing changed, if a file has changed since
     /// it was read.
     pub fn save(&self, rewrites: Vec<Rewrite>) -> Result<bool, Refusal> {

@@ -9,7 +9,7 @@ use planseat_plan::{
     Code, Refusal,
     tasks::{self, Change, Date, Edit, TaskList},
 };
-use planseat_repo::{working_tree, write::wait_for_writers};
+use planseat_repo::working_tree;
 
 use super::folder::{self, Folder};
 use crate::file;
@@ -98,11 +98,12 @@ impl ListFile {
     ) -> Result<Change, Refusal> {
         let _lock = folder::lock(&self.root)?;
         for _ in 0..ATTEMPTS {
-            // An editor that truncates the file may be halfway through it.
-            let _ =
-                self.path.is_file().then(|| fs::File::open(&self.path).map(|file| wait_for_writers(&file)));
             let mut folder = self.folder();
-            let mut change = decide(self.load(&mut folder, may_be_new)?)?;
+            let mut change = match self.load(&mut folder, may_be_new).and_then(|list| Ok(decide(list)?)) {
+                // An editor that truncates the file may have been halfway through it.
+                Err(_) if folder.has_changed() => continue,
+                outcome => outcome?,
+            };
             if folder.save(std::mem::take(&mut change.rewrites))? {
                 return Ok(change);
             }

@@ -17,7 +17,12 @@ const DRAFT: &str = "# Race\n\n## Written\n\nEnd of writes.\n\n## Saved\n\n";
 
 /// Adds a line as an append, a rename or a truncation does.
 fn save(path: &Path, line: &str, way: usize) {
-    let edited = || fs::read_to_string(path).unwrap() + line;
+    let edited = || {
+        let text = fs::read_to_string(path).unwrap() + line;
+        // An editor takes a moment between reading and writing.
+        std::thread::sleep(std::time::Duration::from_micros(text.len() as u64 % 2_000));
+        text
+    };
     match way {
         0 => OpenOptions::new().append(true).open(path).unwrap().write_all(line.as_bytes()).unwrap(),
         1 => {

@@ -10,7 +10,11 @@ use crate::{
     model::{self, Case, Verdict},
 };
 
-const SEEDS: u64 = 600;
+fn seeds() -> std::ops::Range<u64> {
+    let set = |name: &str, usual: u64| std::env::var(name).map_or(usual, |number| number.parse().unwrap());
+    let first = set("PLANSEAT_FIRST_SEED", 0);
+    first..first + set("PLANSEAT_SEEDS", 600)
+}
 
 fn words<'a>(texts: &[&'a str]) -> HashSet<&'a str> {
     texts
@@ -23,7 +27,7 @@ fn words<'a>(texts: &[&'a str]) -> HashSet<&'a str> {
 /// Nothing is wrong, and nine in ten of the cases that have a right result merge.
 fn judge(make: fn(&str, &mut StdRng) -> Case) {
     let (mut right, mut missed) = (0, 0);
-    for seed in 0..SEEDS {
+    for seed in seeds() {
         let random = &mut StdRng::seed_from_u64(seed);
         let case = make(&model::plan(4, random), random);
         let (result, found) = checked(&case.base, &case.current, &case.proposed);
@@ -80,7 +84,7 @@ fn any_scraps_of_markdown_merge_without_loss() {
         "配置。",
         ". ",
     ];
-    for seed in 0..10 * SEEDS {
+    for seed in seeds().flat_map(|seed| 10 * seed..10 * (seed + 1)) {
         let random = &mut StdRng::seed_from_u64(seed);
         let base: Vec<&str> =
             (0..random.random_range(0..30)).map(|_| *SCRAPS.choose(random).unwrap()).collect();

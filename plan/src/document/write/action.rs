@@ -17,6 +17,8 @@ pub struct Write<'a> {
     pub request: Option<MessageNumber>,
     /// The section that the person asked it to keep to.
     pub section: Option<&'a str>,
+    /// Suggestions that are withdrawn if they are in the way of a save or of quoted edits.
+    pub yielding: BTreeSet<Label>,
     pub action: Action<'a>,
 }
 

@@ -42,8 +42,7 @@ impl Document {
                 written = staged.land(&changes, landing)?;
             }
             Action::Change(proposal, landing) => {
-                let changes = self.resolve(proposal, matches!(landing, Landing::Suggest { .. }))?;
-                self.check_allowed(&changes, write)?;
+                let changes = staged.allowed(proposal, matches!(landing, Landing::Suggest { .. }))?;
                 written = staged.land(&changes, landing)?;
             }
             Action::Revise { id, text, landing } => written = staged.revise(id, *text, landing)?,

@@ -2,16 +2,25 @@
 
 use std::cell::LazyCell;
 
-use super::{action::Write, changes::Changes};
+use std::collections::BTreeSet;
+
+use super::{
+    action::{Proposal, Write},
+    changes::Changes,
+    staged::Staged,
+};
 use crate::{
     document::{
         locks::locked_lines,
         numbers::{Numbered, between_numbers, split_at_number},
         state::Document,
     },
+    error::CommandError,
+    ids::Label,
     limits,
     refusal::{Code, Refusal},
     text::{self, Op, Range, Replacement},
+    values::SuggestionState,
 };
 
 impl Document {
@@ -103,5 +112,39 @@ impl Document {
             ))
             .hint("Leave the rest as it is. If it must change too, say so in the answer.")
             .with("section", name))
+    }
+}
+
+impl Staged<'_> {
+    /// What a proposal changes, if that is allowed. Only quotes still hold once suggestions have yielded.
+    pub(super) fn allowed(
+        &mut self,
+        proposal: &Proposal<'_>,
+        suggests: bool,
+    ) -> Result<Changes, CommandError> {
+        loop {
+            let outcome = self.resolve(proposal, suggests);
+            let outcome =
+                outcome.and_then(|changes| Ok(self.check_allowed(&changes, self.write).map(|()| changes)?));
+            let in_the_way = match (&outcome, proposal) {
+                (Err(CommandError::Refused(it)), Proposal::Quotes(_))
+                    if it.code == Code::OverlapsSuggestion =>
+                {
+                    it.details.get("id").and_then(|id| id.as_str())
+                }
+                _ => None,
+            };
+            if !self.withdraw_yielding(in_the_way.map(|id| Label::Text(id.into())).into_iter().collect())? {
+                return outcome;
+            }
+        }
+    }
+
+    /// False if none of these yields.
+    pub(super) fn withdraw_yielding(&mut self, mut ids: BTreeSet<Label>) -> Result<bool, Refusal> {
+        ids.retain(|id| self.write.yielding.contains(id) && self.mark(id).is_ok());
+        self.discard(&ids, SuggestionState::Withdrawn)?;
+        self.advance();
+        Ok(!ids.is_empty())
     }
 }

@@ -33,6 +33,10 @@ impl Staged<'_> {
 
     fn take_in(&mut self, saving: &Saving<'_>) -> Result<Written, Refusal> {
         let mut merged = merge(saving.base, self.clean().text(), saving.text);
+        if !self.write.yielding.is_empty() {
+            let in_the_way = self.marks_in_the_way(&self.placed(&merged));
+            self.withdraw_yielding(in_the_way.iter().map(|mark| mark.suggestion.id.clone()).collect())?;
+        }
         let mut contested = self.take_out_held(&mut merged);
         contested.extend(merged.conflicts.iter().map(|it| Replacement::new(it.current, &it.proposed)));
         let op = Op::replacing(self.clean().rope().len_chars(), &merged.changes);

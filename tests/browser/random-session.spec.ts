@@ -144,7 +144,7 @@ for (let seed = first; seed < first + Number(process.env.SEEDS ?? 2); seed++) {
       await button(page, "Copy the plan").click();
       expect(await clipboard(page)).toBe(await agent.run("export"));
     }).toPass();
-    expect(await clipboard(page)).not.toBe(DRAFT);
+    expect((await agent.read()).revision).toBeGreaterThan(STEPS / 10);
     expect(await markup()).toBeNull();
   });
 }

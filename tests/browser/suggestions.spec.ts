@@ -24,6 +24,18 @@ test("copy gives clean text, and undo brings back a suggestion that was cut", as
   await agent.sees("Keep. Use Kafka now. Keep.");
 });
 
+test("undo brings back a suggestion that was cut right after it was edited", async ({ page, openPlan }) => {
+  const agent = await openPlan("Keep.\n\nUse Redis now.\n\nKeep.");
+  await agent.suggest("Redis", "Kafka");
+  await select(page, "Kaf", "after");
+  // With nothing selected, a cut takes the line.
+  for (const key of ["Backspace", "ControlOrMeta+x", "ControlOrMeta+z"]) await page.keyboard.press(key);
+  await expect(editor(page).locator("ins")).toHaveText("Kaka");
+  await page.keyboard.press("ControlOrMeta+z");
+  await button(panel(page), "Accept").click();
+  await agent.sees("Keep.\n\nUse Kafka now.\n\nKeep.");
+});
+
 test("undo brings back nothing of the half that someone else's verdict removed", async ({
   page,
   openPlan,

@@ -13,6 +13,7 @@ import {
   Transaction,
 } from "@codemirror/state";
 import type { PersonSignal } from "../../wire";
+import { contains, marksAt, suggestionMarks } from "../marks";
 import { rebase, type Undoing } from "./rebase";
 
 export type Direction = "undo" | "redo";
@@ -52,9 +53,20 @@ function followedBy(stack: readonly Entry[], changes: ChangeSet): readonly Entry
   return top ? [...stack.slice(0, -1), { ...top, since: top.since.compose(changes) }] : stack;
 }
 
+/** A suggestion comes back only as it was when it went, so its deletion must be undone by itself. */
+function deletesSuggestion({ changes, startState }: Transaction): boolean {
+  let deletes = false;
+  changes.iterChangedRanges((from, to) => {
+    const span = { from, to };
+    deletes ||=
+      from < to && marksAt(startState.facet(suggestionMarks), span).some((mark) => contains(span, mark));
+  });
+  return deletes;
+}
+
 /** Whether an edit goes on with the stretch of typing that the top entry holds. */
 function continues(top: Entry, typedAt: number | null, transaction: Transaction): boolean {
-  if (top.action) return false;
+  if (top.action || deletesSuggestion(transaction)) return false;
   if (transaction.annotation(Transaction.userEvent) === "input.type.compose") return true;
   if (!transaction.isUserEvent("input.type") && !transaction.isUserEvent("delete")) return false;
   if (typedAt === null || (transaction.annotation(Transaction.time) ?? 0) - typedAt >= PAUSE_MS) return false;

@@ -215,3 +215,17 @@ test("commits of several operations are drawn, with no markup in between", async
   await expect(editor(page)).toHaveText("Use RedisNATS now.Retry hourly.");
   expect(await markup()).toBeNull();
 });
+
+test("retyping a double-clicked full stop after a suggestion shows none of its markup", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("Use Redis.\n");
+  await agent.suggest("Redis", "Redis now");
+  await expect(green(page, "now")).toBeVisible();
+  const { right, y, height } = await green(page, "now").evaluate((it) => it.getBoundingClientRect().toJSON());
+  await page.mouse.dblclick(right + 3, y + height / 2);
+  await page.keyboard.type("!");
+  await saved(page);
+  expect(await agent.run("export")).toBe("Use Redis!\n");
+});

@@ -40,6 +40,25 @@ function placeCaret(transaction: Transaction): Transaction | TransactionSpec[] {
   return [transaction, { selection: EditorSelection.create([caret]) }];
 }
 
+/**
+ * A double click on punctuation selects the punctuation of the markup beside it too. The browser cannot replace a
+ * part of what is hidden, so typing would bring that part back as text.
+ */
+function trimSelection(transaction: Transaction): Transaction | TransactionSpec[] {
+  const { startState: state, selection } = transaction;
+  if (!selection || selection.main.empty || transaction.docChanged) return transaction;
+  const { from, to, anchor } = selection.main;
+  const around = (at: number): Span | undefined =>
+    delimitersIn(state, { from: at - 1, to: at + 1 }).find((it) => it.from < at && at < it.to);
+  const start = around(from)?.to ?? from;
+  const end = Math.max(start, around(to)?.from ?? to);
+  if (start === from && end === to) return transaction;
+  return [
+    transaction,
+    { selection: anchor === from ? { anchor: start, head: end } : { anchor: end, head: start } },
+  ];
+}
+
 /** True if the caret is at that end of its line already, but for a delimiter. */
 const staysAt =
   (end: keyof Span) =>
@@ -92,6 +111,7 @@ function selectLineOfHalf(view: EditorView, event: MouseEvent): MouseSelectionSt
 
 export const suggestionCaret: Extension = [
   EditorState.transactionFilter.of(placeCaret),
+  EditorState.transactionFilter.of(trimSelection),
   EditorView.mouseSelectionStyle.of(selectLineOfHalf),
   keymap.of([
     { key: "Home", run: staysAt("from") },

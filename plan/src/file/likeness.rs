@@ -16,15 +16,16 @@ const STUB_BYTES: usize = 64;
 const TELLING_WORDS: usize = 40;
 const GENERIC: [&str; 8] = ["plan", "implementation", "design", "draft", "notes", "spec", "tasks", "todo"];
 
-/// About how many bytes must be deleted and typed to turn one text into the other.
+/// About how many characters must be deleted and typed to turn one text into the other.
 pub fn distance(old: &str, new: &str) -> usize {
     let size = |hunk: &Hunk| {
         // A word that grew is still there.
-        let [old, new] = [&old[hunk.old.clone()], &new[hunk.new.clone()]].map(str::as_bytes);
-        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let end =
-            old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        old.len() + new.len() - 2 * (start + end)
+        let [mut old, mut new] =
+            [&old[hunk.old.clone()], &new[hunk.new.clone()]].map(|text| text.chars().peekable());
+        while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
+        let [mut old, mut new] = [old, new].map(|rest| rest.rev().peekable());
+        while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
+        old.count() + new.count()
     };
     diff::hunks_in(old, new, &[Hunk { old: 0..old.len(), new: 0..new.len() }]).iter().map(size).sum()
 }

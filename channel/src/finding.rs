@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use planseat_plan::{
-    Code, Command, Likeness, Plan, Refusal, text,
+    ActorId, Code, Command, Likeness, Plan, Refusal, text,
     wire::{Access, Draft, FileRequest, Opened},
 };
 use rand::seq::IndexedRandom;
@@ -15,6 +15,8 @@ const ID_ALPHABET: &[u8] = b"bcdfghjkmnpqrstvwxz23456789";
 const ID_LEN: usize = 12;
 /// Of the plans that came from one path, and of those that a client names.
 const MOST_CANDIDATES: usize = 8;
+/// Of those that have lost their files. They are looked at only if the file has no plan.
+const MOST_MISSING: usize = 100;
 
 /// Why a plan may be a file's, from the weakest reason to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,21 +55,25 @@ impl Channel {
         if let Some(identity) = &search.identity {
             artifacts.extend(self.store.plans_at(identity, person.account(), MOST_CANDIDATES).await?);
         }
-        artifacts.extend(search.missing.iter().take(MOST_CANDIDATES).cloned());
+        let at_path = artifacts.len();
+        artifacts.extend(search.missing.iter().take(MOST_MISSING).cloned());
         let (path, text): (Option<Arc<str>>, Option<Arc<str>>) =
             (search.path.map(Into::into), search.text.filter(|text| !text.trim().is_empty()).map(Into::into));
         let digest = search.text.map(text::digest).unwrap_or_default();
         let mut found: Vec<Candidate> = Vec::new();
-        for artifact in artifacts {
+        for (index, artifact) in artifacts.into_iter().enumerate() {
+            if index >= at_path && found.iter().any(|candidate| candidate.fit >= Fit::Moved) {
+                break;
+            }
             let allowed =
                 self.authorize(person.clone(), &artifact).await.is_ok_and(|it| it.access == Access::Owner);
             if !allowed || found.iter().any(|candidate| candidate.artifact == artifact) {
                 continue;
             }
-            let seats = self.rooms.attendance(&artifact).await.map(|it| it.seats).unwrap_or_default();
-            let present: Vec<_> = seats.into_iter().map(|seat| seat.actor).collect();
+            let present = self.agents_at(&artifact).await;
             let (path, text, digest, is_missing) =
                 (path.clone(), text.clone(), digest.clone(), search.missing.contains(&artifact));
+            let is_from_here = index < at_path;
             let judge = move |plan: &Plan| {
                 let (linked, likeness) = (plan.file_link(), || text.as_ref().map(|text| plan.likeness(text)));
                 let has_file = linked.is_some_and(|link| Some(link.path.as_str()) == path.as_deref());
@@ -77,11 +83,16 @@ impl Channel {
                             text.as_ref().is_none_or(|text| plan.is_continued_by(text, &present));
                         if is_continued { Fit::Synced } else { Fit::None }
                     }
-                    Some(_) if is_missing && likeness() == Some(Likeness::Same) => Fit::Moved,
-                    Some(_) => return None,
-                    None if plan.is_copy(&digest) => Fit::Copy,
-                    None if likeness() > Some(Likeness::Other) => Fit::Edited,
-                    None => Fit::None,
+                    _ if is_missing
+                        && (linked.is_some() || !is_from_here)
+                        && likeness() == Some(Likeness::Same) =>
+                    {
+                        Fit::Moved
+                    }
+                    _ if linked.is_some() || !is_from_here => return None,
+                    _ if plan.is_copy(&digest) => Fit::Copy,
+                    _ if likeness() > Some(Likeness::Other) => Fit::Edited,
+                    _ => Fit::None,
                 };
                 Some((fit, has_file))
             };
@@ -127,7 +138,7 @@ impl Channel {
         person: &Principal,
         request: FileRequest,
     ) -> Result<Opened, Refusal> {
-        let FileRequest { link, draft, artifact, new, known, missing } = request;
+        let FileRequest { link, draft, artifact, new, known, missing, only_known } = request;
         let _alone = self.creating.lock().await;
         let text = draft.as_ref().map(|draft| draft.text.clone());
         let search = Search {
@@ -143,12 +154,12 @@ impl Channel {
                 let named = self.authorize(person.clone(), &prefix).await?;
                 named.access.check(Access::Owner).map(|()| Some(named.artifact))?
             }
-            None => best(&candidates, Fit::Edited).filter(|_| !new),
+            None => best(&candidates, if only_known { Fit::Copy } else { Fit::Edited }).filter(|_| !new),
         };
         let (resumed, artifact) = match (found, draft) {
             (Some(artifact), _) => (true, artifact),
-            (None, Some(draft)) => (false, self.create(person, draft).await?),
-            (None, None) => return Err(Code::NotFound.because("no plan is synced with this file")),
+            (None, Some(draft)) if !only_known => (false, self.create(person, draft).await?),
+            (None, _) => return Err(Code::NotFound.because("no plan is synced with this file")),
         };
         self.as_owner(person, &artifact, Command::Arrive).await?;
         self.as_owner(person, &artifact, Command::LinkFile(link.into(), text)).await?;
@@ -167,8 +178,15 @@ impl Channel {
         resumed: bool,
         previous: Option<String>,
     ) -> Result<Opened, Refusal> {
-        let waiting = self.rooms.handle(&artifact).inspect(|plan| plan.summary(&[]).for_agent).await?;
+        let present = self.agents_at(&artifact).await;
+        let waiting =
+            self.rooms.handle(&artifact).inspect(move |plan| plan.waiting_for_agent(&present)).await?;
         Ok(Opened { artifact, resumed, previous, waiting })
+    }
+
+    async fn agents_at(&self, artifact: &str) -> Vec<ActorId> {
+        let seats = self.rooms.attendance(artifact).await.map(|it| it.seats).unwrap_or_default();
+        seats.into_iter().map(|seat| seat.actor).collect()
     }
 
     async fn as_owner(&self, person: &Principal, artifact: &str, command: Command) -> Result<(), Refusal> {

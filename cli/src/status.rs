@@ -119,7 +119,8 @@ impl Status {
     }
 
     fn add_plan(&mut self, Attendance { artifact, summary, page_open, seats }: Attendance, is_synced: bool) {
-        if seats.is_empty() && !is_synced && !page_open && summary.for_person + summary.for_agent == 0 {
+        let is_active = is_synced || summary.file_is_behind || page_open;
+        if seats.is_empty() && !is_active && summary.for_person + summary.for_agent == 0 {
             self.other_plans += 1;
             return;
         }
@@ -164,9 +165,15 @@ impl Status {
             lines.extend(match (file, &summary.file) {
                 (Some(FileReport { problem: Some(problem), .. }), _) => Some(format!("  {problem}")),
                 (Some(FileReport { path, .. }), _) => Some(format!("  In step with {path}")),
-                (None, Some(link)) => {
-                    Some(format!("  No seat here syncs its file. To go on: {}", link.command))
-                }
+                (None, Some(link)) => Some(format!(
+                    "  {} To go on: {}",
+                    if summary.file_is_behind {
+                        "Its file lacks the latest changes."
+                    } else {
+                        "No seat here syncs its file."
+                    },
+                    link.command
+                )),
                 (None, None) => summary.path.as_ref().map(|path| format!("  From {path}")),
             });
             let seats: Vec<String> =

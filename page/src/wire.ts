@@ -304,7 +304,11 @@ owner: string | null, title: string, path: string | null, repository: string | n
 /**
  * The file that it is synced with.
  */
-file: FileLink | null, state: PlanState,
+file: FileLink | null,
+/**
+ * No seat is connected, and the file lacks some of the plan.
+ */
+file_is_behind: boolean, state: PlanState,
 /**
  * The number of the latest version.
  */

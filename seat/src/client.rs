@@ -89,19 +89,24 @@ impl SeatClient {
             [] => Err(Code::HandleInvalid.because(format!("no seat has a live handle {place}"))),
             several => {
                 let entries = SeatEntry::live(home);
-                let describe = |path: &PathBuf| match entries.iter().find(|(entry, _)| entry.handle == *path)
-                {
-                    Some((SeatEntry { agent, file: Some(file), .. }, _)) => {
-                        format!("{} ({agent}, at {})", path.display(), file.display())
+                let entry =
+                    |path: &PathBuf| entries.iter().map(|(entry, _)| entry).find(|it| it.handle == *path);
+                let describe = |path: &PathBuf| match entry(path) {
+                    Some(SeatEntry { agent, for_person, file: Some(file), .. }) => {
+                        let who = if *for_person { "no agent" } else { agent };
+                        format!("{} ({who}, at {})", path.display(), file.display())
                     }
                     _ => path.display().to_string(),
                 };
                 let listed: Vec<String> = several.iter().map(describe).collect();
+                let files: BTreeSet<_> = several.iter().map(|path| entry(path)?.file.as_ref()).collect();
+                let hint = match files.len() == several.len() {
+                    true => "Name one with --handle or PLANSEAT_HANDLE, by its handle or by its plan's file.",
+                    false => "Name one of these handles with --handle or PLANSEAT_HANDLE.",
+                };
                 Err(Code::HandleInvalid
                     .because(format!("several seats have live handles {place}: {}", listed.join(", ")))
-                    .hint(
-                        "Name one with --handle or PLANSEAT_HANDLE. Each takes a handle, or the plan's file.",
-                    ))
+                    .hint(hint))
             }
         }
     }

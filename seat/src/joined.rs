@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, atomic::AtomicBool},
 };
 
 use planseat_plan::{
@@ -48,6 +48,8 @@ pub(crate) struct Joined {
     pub state: Arc<SeatState>,
     pub candidates: Candidates,
     pub waiter: Waiter,
+    /// Part of a save has only been suggested, and no verb has said so yet.
+    pub was_contested: AtomicBool,
     /// The role that it got on sitting down.
     role: OnceCell<Role>,
 }
@@ -83,6 +85,7 @@ impl Joined {
             candidates: Candidates::new(handle, &artifact),
             waiter: Waiter::new(link.clone(), state.clone(), commands),
             settings: settings.clone(),
+            was_contested: AtomicBool::new(false),
             role: OnceCell::new(),
             artifact,
             link,
@@ -113,7 +116,7 @@ impl Joined {
             (None, Some(_)) => None,
             (None, None) => {
                 let (tree, artifact) = (planseat_repo::working_tree(path.parent()?), self.artifact.clone());
-                Some(FileEntry { path, tree, server: None, artifact, is_synced: true })
+                Some(FileEntry { path, tree, server: None, artifact, previous: None, is_synced: true })
             }
         }
     }

@@ -46,7 +46,7 @@ impl Joined {
     pub fn file_report(&self) -> Option<FileReport> {
         let status = self.state.status.borrow().file.clone()?;
         let path = self.state.replica().file.as_ref()?.link.path.clone();
-        Some(FileReport { path, state: status.state, problem: status.problem })
+        Some(FileReport { path, state: status.state, problem: status.problem, note: None })
     }
 
     async fn complete(&self, complete: Complete) -> Result<Value, Refusal> {

@@ -24,6 +24,8 @@ pub struct FileEntry {
     /// A team server's URL.
     pub server: Option<String>,
     pub artifact: String,
+    /// The plan that had the file before. Its text may have been moved elsewhere.
+    pub previous: Option<String>,
     /// The user chose to sync the two. A team server's word for that is not enough.
     pub is_synced: bool,
 }

@@ -1,6 +1,10 @@
 //! A running seat, and the verbs that it performs.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use planseat_plan::{
     ActorId, Code, Refusal, Revision,
@@ -23,6 +27,8 @@ use crate::{
 
 /// A detached seat ends after this long with no verb and no page.
 const IDLE_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
+const CONTESTED: &str = "Part of the last save clashed with newer text, a lock or a suggestion. That part is now a \
+    suggestion, and is not in the file. Read the file again before you change it.";
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,6 +65,7 @@ pub struct FileReport {
     pub path: String,
     pub state: FileState,
     pub problem: Option<String>,
+    pub note: Option<String>,
 }
 
 pub struct Seat {
@@ -192,8 +199,12 @@ impl Seat {
 
     /// An agent must not take the file for the plan when the two are apart.
     fn with_file_problem(&self, mut result: Value) -> Value {
-        let report = self.joined().file_report().filter(|report| report.problem.is_some());
-        if let (Some(report), Some(fields)) = (report, result.as_object_mut()) {
+        let joined = self.joined();
+        let (Some(mut report), Some(fields)) = (joined.file_report(), result.as_object_mut()) else {
+            return result;
+        };
+        report.note = joined.was_contested.swap(false, Ordering::Relaxed).then(|| CONTESTED.into());
+        if report.problem.is_some() || report.note.is_some() {
             fields.insert("file".into(), json!(report));
         }
         result

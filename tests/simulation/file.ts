@@ -6,7 +6,7 @@ import type { Setting } from "./setting";
 import type { Result } from "./stage";
 import { markersIn } from "./witness";
 
-type ToWrite = { op: (number | string)[] | null };
+type ToWrite = { op: (number | string)[] | null; is_amended: boolean };
 
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex");
 
@@ -25,6 +25,7 @@ export class SyncedFile {
   private buffer: string;
   /** The markers that are in the file, and that the plan has yet to take in. */
   private unsynced: string[] = [];
+  private isAmended = false;
 
   constructor(
     private readonly setting: Setting,
@@ -44,7 +45,7 @@ export class SyncedFile {
   /** Once nothing else changes, the file holds the plan's clean text. */
   async check(): Promise<void> {
     await this.sync(false);
-    assert.equal(await this.cleanText(), this.disk, "the file differs from the plan");
+    if (!this.isAmended) assert.equal(await this.cleanText(), this.disk, "the file differs from the plan");
     assert.deepEqual(this.unsynced, [], "a save was never taken in");
   }
 
@@ -68,7 +69,7 @@ export class SyncedFile {
     const before = await this.cleanText();
     const taken = await this.call<string>({ file: { save: { text: this.disk } } });
     if ("Err" in taken) return;
-    assert.equal(taken.Ok, "merged");
+    assert.notEqual(taken.Ok, "unrelated");
     const after = await this.cleanText();
     const lost = markersIn(before ?? "").filter((marker) => after?.includes(marker) === false);
     assert.deepEqual(
@@ -86,6 +87,7 @@ export class SyncedFile {
       witness.note("save");
     }
     const asked = await this.call<ToWrite>({ file: { write: { over: digest(this.disk) } } });
+    this.isAmended = "Ok" in asked && asked.Ok.is_amended;
     if ("Err" in asked || !asked.Ok.op) return;
     if (!dies || this.setting.below(2) === 0) this.disk = applied(asked.Ok.op, this.disk);
     if (dies) return witness.note("seat died in a write");

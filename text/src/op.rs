@@ -87,6 +87,12 @@ impl Op {
         self.0.transform(&other.0).ok().map(|(mine, theirs)| (Self(mine), Self(theirs)))
     }
 
+    /// What takes it back. `text` is the one that it applies to.
+    pub fn inverse(&self, text: &Rope) -> Self {
+        let restore = |splice: &Splice<'_>| Replacement::new(splice.new, crate::slice(text, splice.old));
+        Self::replacing(self.target_len(), &self.splices().iter().map(restore).collect::<Vec<_>>())
+    }
+
     pub fn splices(&self) -> Vec<Splice<'_>> {
         let mut splices: Vec<Splice<'_>> = Vec::new();
         let (mut before, mut after) = (0, 0);

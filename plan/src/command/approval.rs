@@ -5,6 +5,7 @@ use super::{
     post,
 };
 use crate::{
+    document::Action,
     event::{ApprovalEvent, Notification, ThreadEvent},
     ids::Revision,
     limits,
@@ -37,16 +38,23 @@ pub fn approve(cx: Context<'_>, revision: Revision, note: Option<String>) -> Che
 }
 
 /// No agent is then told to build the plan, or to break it into tasks.
-pub fn reopen(tx: &mut Transaction<'_>) {
-    if tx.approval.get().is_none() {
-        return;
+pub fn reopen(cx: Context<'_>) -> Checked {
+    if cx.approval.get().is_none() {
+        return then(|_| {});
     }
-    withdraw_all(tx, |message, delivery| match message.prompt() {
-        Some(prompt) => prompt.kind == RequestKind::Breakdown && delivery.claim().is_none(),
-        None => matches!(message.notification(), Some(Notification::Approved { .. })),
-    });
-    tx.emit(ApprovalEvent::Reopened);
-    post::notify(tx, Notification::Reopened { revision: tx.revision() });
+    // Amendments are what the file holds already, and in a draft a save needs nobody's consent.
+    let marks = cx.document.marks().into_iter().filter(|_| cx.file.link().is_some());
+    let ids = marks.map(|mark| mark.suggestion.id.clone()).collect();
+    let amended = cx.write_as(cx.me(), Action::Accept { ids: &ids, force: false }, None)?;
+    then(|tx| {
+        withdraw_all(tx, |message, delivery| match message.prompt() {
+            Some(prompt) => prompt.kind == RequestKind::Breakdown && delivery.claim().is_none(),
+            None => matches!(message.notification(), Some(Notification::Approved { .. })),
+        });
+        tx.emit(ApprovalEvent::Reopened);
+        tx.land(amended);
+        post::notify(tx, Notification::Reopened { revision: tx.revision() });
+    })
 }
 
 fn withdraw_all(tx: &mut Transaction<'_>, wanted: impl Fn(&Message, &Delivery) -> bool) {

@@ -55,7 +55,10 @@ impl Plan {
             Command::Signal(signal) => map(person_signal(cx, signal), |()| None),
             Command::Succeed(page) => map(emit([OriginEvent::Succeeded(page.clone())]), |()| None),
             Command::LinkFile(link, text) => map(file::link(cx, link, text.as_deref()), |()| None),
-            Command::UnlinkFile(page) => map(file::unlink(cx, page), |()| None),
+            Command::UnlinkFile(page) => map(
+                emit([Event::from(FileEvent::Unlinked), OriginEvent::Succeeded(page.clone()).into()]),
+                |()| None,
+            ),
             Command::Follow(page) => map(emit([OriginEvent::Preceded(page.clone())]), |()| None),
             Command::Revoke(person) => map(requests::revoke(person.clone()), |()| None),
             Command::Tick => map(then(order::tick), |()| None),
@@ -117,7 +120,9 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
         Call::Report(report) => ok(approval::report(cx, report)),
         Call::Tasks(call) => tasks::call(cx, call),
         Call::File(FileCall::Save(save)) => map(file::save(cx, save), CallResult::Taken),
-        Call::File(FileCall::Write { over }) => map(file::write(cx, over.as_deref()), CallResult::ToWrite),
+        Call::File(FileCall::Write { over, since }) => {
+            map(file::write(cx, over.as_deref(), *since), CallResult::ToWrite)
+        }
         Call::File(FileCall::Wrote { digest, done }) => ok(file::wrote(cx, digest, *done)),
         Call::File(FileCall::Branch(branch)) => ok(file::choose(cx, FileEvent::Branch(branch.clone()))),
         Call::Split(split) => ok(order::take_split(cx, split)),
@@ -161,7 +166,7 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
         PersonSignal::UndoRun(choice) => runs::undo(cx, &choice),
         PersonSignal::RedoRun(choice) => runs::redo(cx, &choice),
         PersonSignal::Approve(it) => approval::approve(cx, it.revision.unwrap_or(revision), it.note),
-        PersonSignal::Reopen {} => then(approval::reopen),
+        PersonSignal::Reopen {} => approval::reopen(cx),
         PersonSignal::Comment(new) => comments::add(cx, new, revision),
         PersonSignal::EditComment { id, text } => comments::edit(cx, &id, text),
         PersonSignal::DeleteComment { id } => comments::delete(cx, &id),

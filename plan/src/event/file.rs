@@ -27,10 +27,12 @@ pub enum FileEvent {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         contested: Option<Contested>,
     },
-    /// A seat is about to write this.
+    /// A seat is about to write this. `by` is the agent whose change it is, if it is nobody else's.
     Writing {
         op: Op,
         digest: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<ActorId>,
     },
     Written,
     NotWritten,

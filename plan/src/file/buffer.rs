@@ -8,7 +8,7 @@ use ropey::Rope;
 use super::{Step, SyncedFile, distance};
 use crate::{
     ids::ActorId,
-    text::{Range, Replacement, diff},
+    text::{Op, Range, Replacement, diff},
 };
 
 /// Text that was cut and pasted back makes a few texts in a row look wrong.
@@ -17,59 +17,97 @@ const MOST_MISSES: usize = 4;
 const SLACK: usize = 4;
 /// How many characters two new lines may have in common by chance.
 const LIKE_LINES: usize = 200;
+/// How many of its own changes an agent is taken to remember.
+const MOST_REMEMBERED: usize = 64;
+
+/// Who saves, and what is known of what they have seen.
+pub struct Saver<'a> {
+    pub by: &'a ActorId,
+    pub is_agent: bool,
+    /// The digests of texts that nobody has read from the file.
+    pub unread: &'a [String],
+}
 
 impl SyncedFile {
-    /// The earlier text that a save was made from. None if that is the latest.
-    ///
-    /// Whoever takes back only their own saves means to, so only others' changes make a buffer old.
-    /// `unread` are the digests of texts that nobody can have loaded.
-    pub fn loaded_text(&self, saved: &str, by: &ActorId, unread: &[String]) -> Option<String> {
-        let mut first = self.steps.iter().position(|step| step.by.as_ref() != Some(by))? + 1;
-        let latest = self.text();
-        let changes = diff::replacements(&latest, saved);
-        let (texts, nearest) = (vec![self.text.clone()], distance(&latest, saved));
-        let mut search = Search { file: self, texts, latest, saved, changes, best: None, nearest };
+    /// How many of the file's last texts nobody has read.
+    pub fn unread_count(&self, unread: &[String]) -> usize {
+        let is_unread = |step: &&Step| !step.is_save && unread.iter().any(|it| it.starts_with(&step.digest));
+        self.steps.iter().take_while(is_unread).count()
+    }
 
-        let is_unread =
-            |step: &&Step| step.by.is_none() && unread.iter().any(|it| it.starts_with(&step.digest));
-        let last_read = self.steps.iter().take_while(is_unread).count();
-        if last_read > 0 {
-            // Its own new line may be much like one that it lacks, and so the save more like a later text.
-            search.nearest += LIKE_LINES;
-            match search.fits(last_read) && search.best.is_some() {
-                true => first = last_read,
-                false => search.nearest = nearest,
+    /// The earlier text that a save was made from. None if that is the latest.
+    pub fn loaded_text(&self, saved: &str, saver: &Saver<'_>) -> Option<String> {
+        let is_own = |step: &Step| step.by.as_ref() == Some(saver.by);
+        // Whoever takes back only their own saves means to.
+        let first = self.steps.iter().position(|step| !(is_own(step) && step.is_save))? + 1;
+        let (latest, unread) = (self.text(), self.unread_count(saver.unread));
+        let (changes, nearest) = (diff::replacements(&latest, saved), distance(&latest, saved));
+        let search = |remembers| Search {
+            history: History {
+                file: self,
+                remembers,
+                held: self.text.clone(),
+                own: Vec::new(),
+                texts: vec![self.text.clone()],
+            },
+            latest: &latest,
+            saved,
+            changes: &changes,
+            // An agent that has read the file is often asked to fill in what the person has just added.
+            must_restore: saver.is_agent && unread == 0,
+            best: None,
+            nearest,
+        };
+        // An agent edits a file that it does not read, and later writes all of it from memory.
+        let from_memory =
+            || (saver.is_agent && self.steps.iter().any(is_own)).then(|| search(Some(saver.by)));
+        search(None).run(first, unread).or_else(|| from_memory()?.run(first, 0))
+    }
+}
+
+/// The file's earlier texts, worked out as far back as they are asked for.
+struct History<'a> {
+    file: &'a SyncedFile,
+    /// An agent whose own changes stay in all of them.
+    remembers: Option<&'a ActorId>,
+    /// What the file really held at the oldest of them, and that agent's changes since.
+    held: Rope,
+    own: Vec<Op>,
+    /// By how many steps back they are.
+    texts: Vec<Rope>,
+}
+
+impl History<'_> {
+    fn text(&mut self, back: usize) -> Option<String> {
+        while self.texts.len() <= back {
+            let (step, mut text) = (self.file.steps.get(self.texts.len() - 1)?, self.texts.last()?.clone());
+            if self.remembers.is_some()
+                && step.by.as_ref() == self.remembers
+                && self.own.len() < MOST_REMEMBERED
+            {
+                self.own.insert(0, step.back.inverse(&self.held));
+            } else {
+                let mut op = step.back.clone();
+                for own in &mut self.own {
+                    (op, *own) = op.transform(own)?;
+                }
+                op.apply(&mut text);
             }
+            step.back.apply(&mut self.held);
+            self.texts.push(text);
         }
-        let (mut back, mut misses, mut fits, mut too_old) = (first, 0, None, None);
-        while misses < MOST_MISSES {
-            match search.fits(back) {
-                true => (fits, too_old, misses) = (Some(back), None, 0),
-                false => (too_old, misses) = (too_old.or(Some(back)), misses + 1),
-            }
-            if back == self.steps.len() {
-                break;
-            }
-            back = self.steps.len().min(back + 1 + (back - first) / 4);
-        }
-        if let (Some(mut fits), Some(mut too_old)) = (fits, too_old) {
-            while fits + 1 < too_old {
-                let middle = fits.midpoint(too_old);
-                *if search.fits(middle) { &mut fits } else { &mut too_old } = middle;
-            }
-        }
-        search.best
+        Some(String::from(&self.texts[back]))
     }
 }
 
 struct Search<'a> {
-    file: &'a SyncedFile,
-    /// By how many steps back they are.
-    texts: Vec<Rope>,
-    latest: String,
+    history: History<'a>,
+    latest: &'a str,
     saved: &'a str,
     /// From the latest text to the save.
-    changes: Vec<Replacement>,
+    changes: &'a [Replacement],
+    /// A text counts only if the save has some of it back as it was, with nothing new in that place.
+    must_restore: bool,
     /// The text that fits and is nearest to the save, if that is nearer than the latest.
     best: Option<String>,
     /// How far that is from the save, or else the latest is.
@@ -77,29 +115,59 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Looks from `first` steps back, at ever wider intervals, and then between the last fit and the next miss.
+    fn run(mut self, mut first: usize, unread: usize) -> Option<String> {
+        if unread > 0 {
+            // Its own new line may be much like one that it lacks, and so the save more like a later text.
+            self.nearest += LIKE_LINES;
+            match self.fits(unread) && self.best.is_some() {
+                true => first = unread,
+                false => self.nearest -= LIKE_LINES,
+            }
+        }
+        let (mut back, mut misses, mut fits, mut too_old) = (first, 0, None, None);
+        let oldest = self.history.file.steps.len();
+        while misses < MOST_MISSES {
+            match self.fits(back) {
+                true => (fits, too_old, misses) = (Some(back), None, 0),
+                false => (too_old, misses) = (too_old.or(Some(back)), misses + 1),
+            }
+            if back == oldest {
+                break;
+            }
+            back = oldest.min(back + 1 + (back - first) / 4);
+        }
+        if let (Some(mut fits), Some(mut too_old)) = (fits, too_old) {
+            while fits + 1 < too_old {
+                let middle = fits.midpoint(too_old);
+                *if self.fits(middle) { &mut fits } else { &mut too_old } = middle;
+            }
+        }
+        self.best
+    }
+
     /// Whether the save has none of the changes made since the text so many steps back.
     fn fits(&mut self, back: usize) -> bool {
-        while self.texts.len() <= back {
-            let mut text = self.texts[self.texts.len() - 1].clone();
-            self.file.steps[self.texts.len() - 1].back.apply(&mut text);
-            self.texts.push(text);
-        }
-        let text = String::from(&self.texts[back]);
-        if !diff::replacements(&self.latest, &text).iter().all(|since| self.touches(since)) {
+        let Some(text) = self.history.text(back) else { return false };
+        let since = diff::replacements(self.latest, &text);
+        if since.iter().any(|change| self.near(change).is_empty()) {
             return false;
         }
+        let is_restored = |change: &Replacement| {
+            self.near(change).iter().map(|it| it.text.len()).sum::<usize>() <= change.text.len() + SLACK
+        };
         let distance = distance(&text, self.saved);
-        if distance < self.nearest {
+        if distance < self.nearest && (!self.must_restore || since.iter().any(is_restored)) {
             (self.best, self.nearest) = (Some(text), distance);
         }
         true
     }
 
-    /// Whether the save changes the latest text at that place.
-    fn touches(&self, Replacement { range, text }: &Replacement) -> bool {
+    /// What the save changes at that place of the latest text.
+    fn near(&self, Replacement { range, text }: &Replacement) -> &[Replacement] {
         let slack = SLACK + range.len().abs_diff(text.chars().count()).min(80);
         let near = Range::new(range.from.saturating_sub(slack), range.to + slack);
-        let next = self.changes.partition_point(|change| change.range.to < near.from);
-        self.changes.get(next).is_some_and(|change| change.range.from <= near.to)
+        let from = &self.changes[self.changes.partition_point(|change| change.range.to < near.from)..];
+        &from[..from.partition_point(|change| change.range.from <= near.to)]
     }
 }

@@ -5,6 +5,7 @@ mod likeness;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+pub use buffer::Saver;
 pub use likeness::{Likeness, distance, likeness};
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     event::{Contested, FileEvent},
     ids::{ActorId, Label},
-    text::{self, Op, Replacement},
+    text::{self, Op},
     values::FileLink,
 };
 
@@ -36,7 +37,7 @@ pub struct SyncedFile {
     /// The digest of each text that it has held, and whether the plan ever agreed with that.
     held: BTreeMap<String, bool>,
     /// The write that a seat has begun, with the digest of its text.
-    writing: Option<(Op, String)>,
+    writing: Option<(Op, String, Option<ActorId>)>,
     recreate: bool,
     /// The last saves that left suggestions, each after its digest and who made it.
     contested: VecDeque<(String, ActorId, Contested)>,
@@ -49,8 +50,9 @@ struct Step {
     back: Op,
     /// Of the text after it.
     digest: String,
-    /// Who saved it. None if a seat wrote it.
+    /// Who saved it, or the agent whose change alone a seat wrote.
     by: Option<ActorId>,
+    is_save: bool,
 }
 
 /// Shortens a [`text::digest`] to what is kept of it here.
@@ -67,14 +69,16 @@ impl SyncedFile {
                 self.link.iter_mut().for_each(|(link, _)| link.branch.clone_from(branch))
             }
             FileEvent::Saved { op, digest, by, contested } => {
-                self.advance(op, digest, Some(by.clone()), contested.is_none());
+                self.advance(op, digest, Some(by.clone()), true, contested.is_none());
                 self.contested.extend(contested.clone().map(|left| (digest.clone(), by.clone(), left)));
                 self.contested.drain(..self.contested.len().saturating_sub(MOST_CONTESTED));
             }
-            FileEvent::Writing { op, digest } => self.writing = Some((op.clone(), digest.clone())),
+            FileEvent::Writing { op, digest, by } => {
+                self.writing = Some((op.clone(), digest.clone(), by.clone()))
+            }
             FileEvent::Written => {
-                if let Some((op, digest)) = self.writing.take() {
-                    self.advance(&op, &digest, None, true);
+                if let Some((op, digest, by)) = self.writing.take() {
+                    self.advance(&op, &digest, by, false, true);
                 }
             }
             FileEvent::NotWritten => self.writing = None,
@@ -82,13 +86,11 @@ impl SyncedFile {
         }
     }
 
-    fn advance(&mut self, op: &Op, digest: &str, by: Option<ActorId>, is_agreed: bool) {
+    fn advance(&mut self, op: &Op, digest: &str, by: Option<ActorId>, is_save: bool, is_agreed: bool) {
         if self.has_text() {
-            let restore =
-                |splice: &text::Splice| Replacement::new(splice.new, text::slice(&self.text, splice.old));
-            let back = Op::replacing(op.target_len(), &op.splices().iter().map(restore).collect::<Vec<_>>());
+            let back = op.inverse(&self.text);
             self.step_bytes += back.inserted_bytes();
-            self.steps.push_front(Step { back, digest: digest.into(), by });
+            self.steps.push_front(Step { back, digest: digest.into(), by, is_save });
         }
         while self.steps.len() > MOST_STEPS || (self.steps.len() > 1 && self.step_bytes > MOST_STEP_BYTES) {
             self.step_bytes -= self.steps.pop_back().map_or(0, |step| step.back.inserted_bytes());
@@ -139,7 +141,7 @@ impl SyncedFile {
     }
 
     pub fn writing(&self) -> Option<(&Op, &str)> {
-        self.writing.as_ref().map(|(op, digest)| (op, digest.as_str()))
+        self.writing.as_ref().map(|(op, digest, _)| (op, digest.as_str()))
     }
 
     pub fn wants_recreating(&self) -> bool {

@@ -4,7 +4,7 @@ use crate::{
     ids::ActorId,
     plan::Plan,
     text::{self, Range, markdown::Outline},
-    wire::Summary,
+    wire::{PlanState, Summary},
 };
 
 /// A title further down than this is not looked for.
@@ -21,6 +21,11 @@ impl Plan {
             repository: source.repository.clone(),
             branch: file.map_or(&source.branch, |file| &file.branch).clone(),
             file: file.cloned(),
+            // With a seat there, this would cost time at each edit and be out of date at once.
+            file_is_behind: file.is_some()
+                && present.is_empty()
+                && self.state() == PlanState::Draft
+                && !self.document.clean().digest().starts_with(self.file.digest()),
             state: self.state(),
             version: self.document.versions().all().len(),
             for_person: self.waiting_for_person(present),
@@ -29,16 +34,22 @@ impl Plan {
         }
     }
 
+    /// The open requests that no connected seat has taken.
+    pub fn waiting_for_agent(&self, present: &[ActorId]) -> usize {
+        let holders = self.threads.open_requests().map(|request| request.delivery.claim());
+        holders.filter(|holder| holder.is_none_or(|(agent, _)| !present.contains(agent))).count()
+    }
+
     /// How many things wait for a person. The list, the page and `status` all show this number.
     pub fn waiting_for_person(&self, present: &[ActorId]) -> usize {
         let (document, threads, agents) = (&self.document, &self.threads, self.roster.agents());
         let arrivals = agents.iter().filter(|agent| agent.asking && present.contains(&agent.actor));
         let questions = arrivals.count() + threads.questions().len() + self.board.open_questions();
         if self.approval.get().is_some() {
-            return questions + document.suggestions().open_count();
+            return questions + self.file.link().map_or(0, |_| document.suggestions().open_count());
         }
         // An agent with no seat has sent a text, and no person has answered yet.
-        let is_sent = self.file.link().is_none() || self.origin.round().by.is_some();
+        let is_sent = !self.file.has_text() || self.origin.round().by.is_some();
         let awaits_review = is_sent && agents.is_empty() && threads.open_request_count() == 0;
         questions
             + document.suggestions().open_count()

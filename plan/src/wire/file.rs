@@ -15,8 +15,8 @@ pub enum FileCall {
     /// Gives a [`Taken`].
     Save(Save),
     /// Asks what to write over the text with this digest, or with None in place of a file that is empty or
-    /// gone. Gives a [`ToWrite`].
-    Write { over: Option<String> },
+    /// gone. `since` is the revision that the file has. Gives a [`ToWrite`].
+    Write { over: Option<String>, since: Option<Revision> },
     /// Whether the text with this digest got into the file.
     Wrote { digest: String, done: bool },
     /// The plan goes along to a branch where its file is the same.
@@ -40,6 +40,8 @@ pub struct Save {
 #[serde(rename_all = "snake_case")]
 pub enum Taken {
     Merged,
+    /// Some of it is only suggested.
+    Contested,
     /// It is another plan, and nothing was taken.
     Unrelated,
 }

@@ -56,8 +56,11 @@ pub struct FileRequest {
     pub new: bool,
     /// Other plans that the file has been given to.
     pub known: Vec<String>,
-    /// Synced plans whose files are gone, and may have been moved here.
+    /// Plans whose files are gone, and may have been moved here.
     pub missing: Vec<String>,
+    /// Change nothing unless the file holds a text that one of its plans has had.
+    #[serde(default)]
+    pub only_known: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,7 +69,7 @@ pub struct Opened {
     pub resumed: bool,
     /// The plan that this one follows at the same path.
     pub previous: Option<String>,
-    /// How many requests wait for an agent.
+    /// How many requests wait for an agent to take them.
     pub waiting: usize,
 }
 
@@ -104,6 +107,8 @@ pub struct Summary {
     pub branch: Option<String>,
     /// The file that it is synced with.
     pub file: Option<FileLink>,
+    /// No seat is connected, and the file lacks some of the plan.
+    pub file_is_behind: bool,
     pub state: PlanState,
     /// The number of the latest version.
     pub version: usize,

@@ -51,7 +51,7 @@ impl Synced {
 
     #[track_caller]
     fn save(&mut self, text: &str) {
-        assert_eq!(self.call(json!({ "save": { "text": text } })).unwrap(), "merged");
+        assert_ne!(self.call(json!({ "save": { "text": text } })).unwrap(), "unrelated");
         self.file = text.into();
         self.write();
     }
@@ -214,6 +214,68 @@ fn what_an_old_buffer_takes_back_is_in_nobodys_way() {
 }
 
 #[test]
+fn an_agent_that_edits_and_then_writes_from_memory_takes_back_nothing() {
+    let mut plan = Synced::new();
+    plan.table.assign("q");
+    plan.table.next();
+    plan.type_after("seconds.", " Never touch billing.");
+    plan.edit_file("Steps", "Work");
+    plan.type_after("a flag.", " Slowly.");
+    let since = plan.table.revision();
+    plan.table.apply("the worker", "a worker");
+    let asked = plan.call(json!({ "write": { "over": text::digest(&plan.file), "since": since } }));
+    assert!(asked.unwrap()["op"].is_array());
+    let typed = plan.table.text();
+    plan.save(&typed);
+    plan.save(
+        &PLAN.replace("Steps", "Work").replace("the worker", "a worker").replace("the alert", "an alarm"),
+    );
+    assert_eq!(plan.file, typed.replace("the alert", "an alarm"));
+    assert_eq!(plan.suggested(), [["Never touch billing.", ""], ["Slowly.", ""]]);
+}
+
+#[test]
+fn an_agent_may_fill_in_the_line_that_was_typed_last() {
+    let mut plan = Synced::new();
+    plan.type_after("a flag.\n", "\nTODO: list the browsers\n");
+    plan.table.assign("q");
+    plan.table.next();
+    plan.edit_file("TODO: list the browsers", "Chromium and Firefox.");
+    assert_eq!(plan.table.text(), format!("{PLAN}\nChromium and Firefox.\n"));
+}
+
+#[test]
+fn what_is_deleted_again_after_it_came_back_is_meant() {
+    let mut plan = Synced::new();
+    plan.type_after("seconds.", " Never more.");
+    let saved = PLAN.replace("a flag", "two flags");
+    plan.save(&saved);
+    let unread = json!({ "text": saved, "unread": [text::digest(&plan.file)] });
+    plan.call(json!({ "save": unread })).unwrap();
+    plan.file = saved.clone();
+    plan.write();
+    assert!(plan.file.contains("Never more."));
+    plan.save(&saved);
+    assert_eq!(plan.table.text(), saved);
+}
+
+#[test]
+fn a_sentence_lands_whole_or_not_at_all() {
+    let contests: [fn(&mut Table); 2] =
+        [|table| table.replace("30", "45"), |table| drop(table.suggest("30", "90"))];
+    for contest in contests {
+        let mut plan = Synced::new();
+        contest(&mut plan.table);
+        let saved = PLAN.replace("Keep", "Drop").replace("and retry every 30 seconds", "and never retry");
+        plan.save(&saved);
+        assert!(plan.file.contains("Keep failed deliveries in Redis, and retry every"), "{}", plan.file);
+        assert_eq!(plan.suggested().len(), 1);
+        plan.table.settle_all("accept");
+        assert_eq!(plan.table.text(), saved);
+    }
+}
+
+#[test]
 fn an_earlier_text_of_the_file_is_meant() {
     let mut plan = Synced::new();
     for _ in 0..2 {
@@ -294,4 +356,9 @@ fn on_an_approved_plan_ticks_land_and_the_rest_waits_for_the_person() {
     let approval = plan.table.records().plan.unwrap().approval.unwrap();
     assert_eq!((approval.revision, plan.table.text()), (plan.table.revision(), plan.file.clone()));
     refused(plan.table.write("apply", "60", "90"), Code::PlanApproved);
+
+    plan.edit_file("60", "90");
+    plan.table.signal("plan.reopened", json!({})).unwrap();
+    plan.write();
+    assert!(plan.file.contains("90") && plan.table.text() == plan.file);
 }

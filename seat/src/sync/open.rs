@@ -53,11 +53,12 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
         (_, None) => path.parent().unwrap_or(&path).into(),
     };
     let channel = ChannelClient::reach(home, start.server.as_deref()).await?;
-    let artifact = match &start.artifact {
-        Some(name) => Some(channel.plan_id(home, name).await?),
-        None => None,
+    let wanted = match &start.artifact {
+        Some(name) => Wanted::Named(channel.plan_id(home, name).await?),
+        None if start.new => Wanted::New,
+        None => Wanted::Any,
     };
-    let (opened, arrival) = link(home, &channel, &path, &tree, artifact, start.new).await?;
+    let (opened, arrival) = link(home, &channel, &path, &tree, wanted).await?;
 
     // Seats at the plan that had the file before come over to this one.
     let live = SeatEntry::live(home).into_iter();
@@ -83,14 +84,38 @@ pub async fn resume(home: &Home, channel: &ChannelClient, path: &Path, artifact:
         .is_ok()
 }
 
+/// Which plan a file is to have.
+pub(super) enum Wanted {
+    /// Its own, or else a new one.
+    Any,
+    /// Only one that has had this very text.
+    Known,
+    Named(String),
+    New,
+}
+
+/// The synced files from which a text may have been moved to this one: those of its working tree, and the same
+/// file of a working tree that is gone.
+fn earlier_places(home: &Home, path: &Path, tree: &Path, server: &Option<String>) -> Vec<FileEntry> {
+    let has_git = Repository::around(path).is_some();
+    let is_near = |entry: &FileEntry| {
+        entry.tree == tree
+            || (!has_git && (tree.starts_with(&entry.tree) || entry.tree.starts_with(tree)))
+            || (entry.path.strip_prefix(&entry.tree).ok() == path.strip_prefix(tree).ok()
+                && !entry.tree.exists())
+    };
+    let others =
+        FileEntry::all(home).filter(|entry| entry.is_synced && entry.server == *server && entry.path != path);
+    others.filter(is_near).collect()
+}
+
 /// Has the channel find or make the file's plan, and notes that the two are synced.
 pub(super) async fn link(
     home: &Home,
     channel: &ChannelClient,
     path: &Path,
     tree: &Path,
-    artifact: Option<String>,
-    new: bool,
+    wanted: Wanted,
 ) -> Result<(Opened, Arrival), Refusal> {
     let spelled = path.to_str().ok_or_else(|| {
         Code::InvalidInput
@@ -107,36 +132,37 @@ pub(super) async fn link(
         branch: repository.as_ref().and_then(Repository::branch),
         command: shell_line(words),
     };
-    let is_moved_here = |entry: &FileEntry| {
-        let is_near =
-            || repository.is_none() && (tree.starts_with(&entry.tree) || entry.tree.starts_with(tree));
-        entry.is_synced && entry.server == server && (entry.tree == tree || is_near()) && !entry.path.exists()
-    };
-    let missing: Vec<FileEntry> = FileEntry::all(home).filter(is_moved_here).collect();
+    let (known, earlier) = (FileEntry::of(home, path), earlier_places(home, path, tree, &server));
+    let missing =
+        earlier.iter().flat_map(|it| it.previous.iter().chain((!it.path.exists()).then_some(&it.artifact)));
     let draft = read_draft(path);
     let request = FileRequest {
         link,
         draft: draft.clone().ok(),
-        artifact,
-        new,
-        known: FileEntry::of(home, path).into_iter().map(|entry| entry.artifact).collect(),
-        missing: missing.iter().map(|entry| entry.artifact.clone()).collect(),
+        new: matches!(wanted, Wanted::New),
+        only_known: matches!(wanted, Wanted::Known),
+        artifact: if let Wanted::Named(artifact) = wanted { Some(artifact) } else { None },
+        known: known
+            .iter()
+            .flat_map(|entry| [&entry.artifact].into_iter().chain(&entry.previous))
+            .cloned()
+            .collect(),
+        missing: missing.cloned().collect(),
     };
     let opened: Opened = match (channel.post("/api/files", &request).await, &draft) {
         (Err(Refusal { code: Code::NotFound, .. }), Err(unreadable)) => return Err(unreadable.clone()),
         (opened, _) => opened?,
     };
     let artifact = opened.artifact.clone();
-    missing
-        .iter()
-        .filter(|old| old.artifact == artifact && old.path != path)
-        .for_each(|old| old.forget(home));
+    earlier.iter().filter(|old| old.artifact == artifact).for_each(|old| old.forget(home));
     let skipped_images = match &draft {
         // What a teammate has typed is in the file by now, and must not choose what is uploaded.
         Ok(draft) if !(channel.is_team && opened.resumed) => upload_images(channel, &artifact, draft).await,
         _ => Vec::new(),
     };
-    FileEntry { path: path.into(), tree: tree.into(), server, artifact, is_synced: true }.record(home)?;
+    let previous = opened.previous.clone().or_else(|| known?.previous);
+    FileEntry { path: path.into(), tree: tree.into(), server, artifact, previous, is_synced: true }
+        .record(home)?;
     let arrival = Arrival { resumed: opened.resumed, previous: opened.previous.clone(), skipped_images };
     Ok((opened, arrival))
 }
@@ -144,8 +170,15 @@ pub(super) async fn link(
 /// Notes the plan that a file's text has gone to, so that the file can name it. `path` must be a real one.
 pub fn remember(home: &Home, channel: &ChannelClient, path: PathBuf, artifact: &str) {
     let tree = working_tree(path.parent().unwrap_or(&path));
-    let _ = FileEntry { path, tree, server: channel.server(), artifact: artifact.into(), is_synced: false }
-        .record(home);
+    let _ = FileEntry {
+        path,
+        tree,
+        server: channel.server(),
+        artifact: artifact.into(),
+        previous: None,
+        is_synced: false,
+    }
+    .record(home);
 }
 
 /// The caller's seat at a plan, which is started unless it is running.

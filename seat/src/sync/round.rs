@@ -1,6 +1,10 @@
 //! One round of syncing: takes in what the file holds, then writes what the plan has gained.
 
-use std::{fs::File, sync::Arc, time::Duration};
+use std::{
+    fs::File,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use planseat_plan::{
     Code, Refusal, Revision, input, text,
@@ -162,7 +166,7 @@ impl SyncedFile {
         self.status.branch = self.repository.as_ref().and_then(Repository::branch);
         let (home, here) = (record.link.branch.clone(), self.status.branch.clone());
         match &self.repository {
-            Some(repository) if home != here => {
+            Some(repository) if home != here && repository.git_dir().is_some() => {
                 if !is_held && self.branches.differ(repository, &self.entry.path, home, here.clone()).await? {
                     return Ok(false);
                 }
@@ -203,7 +207,10 @@ impl SyncedFile {
             unread: self.written.unread(),
         };
         match call(joined, FileCall::Save(save)).await {
-            Ok(Taken::Merged) => self.known = Some(content.clone()),
+            Ok(taken @ (Taken::Merged | Taken::Contested)) => {
+                joined.was_contested.fetch_or(taken == Taken::Contested, Ordering::Relaxed);
+                self.known = Some(content.clone());
+            }
             Ok(Taken::Unrelated) => return Ok(Some(End::Replaced)),
             Err(refusal) if is_transient(&refusal) => return Err(refusal),
             Err(refusal) => {
@@ -231,8 +238,14 @@ impl SyncedFile {
         let (base, state) = (old.clone().filter(|_| !afresh), joined.state.replica().state);
         // Until the write is settled, only the channel can tell what the file holds.
         (self.known, self.unwritten) = (None, None);
-        let asked =
-            call(joined, FileCall::Write { over: base.as_ref().map(|base| base.digest.clone()) }).await;
+        let asked = call(
+            joined,
+            FileCall::Write {
+                over: base.as_ref().map(|base| base.digest.clone()),
+                since: self.compared.map(|(revision, ..)| revision),
+            },
+        )
+        .await;
         let ToWrite { op, revision, is_amended } = match asked {
             Err(Refusal { code: Code::Conflict, .. }) => return Ok(End::Settling(Duration::ZERO)),
             asked => asked?,

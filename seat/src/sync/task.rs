@@ -13,7 +13,7 @@ use tokio::{
 };
 
 use super::{
-    open,
+    open::{self, Wanted},
     round::{End, SyncedFile, is_transient},
     standing::Standing,
 };
@@ -65,6 +65,8 @@ struct Current {
     file: SyncedFile,
     /// Without one, the file is looked at every so often.
     watch: Option<Watch>,
+    /// The branch on which sync was last found to be paused.
+    paused_on: Option<Option<String>>,
 }
 
 impl Current {
@@ -141,22 +143,36 @@ async fn round(seat: &Seat, joined: &Joined, current: &mut Option<Current>) -> R
             return Ok(Next::Wait);
         };
         // Another command has given the file to a new plan.
-        return follow_file(seat, joined, &file.entry).await;
+        return follow_file(seat, joined, &file.entry, Wanted::Any).await;
     };
     if current.as_ref().is_none_or(|current| !current.is_for(joined, &record)) {
         let file = joined.file().map(|entry| SyncedFile::new(joined, entry)).transpose()?;
-        *current = file.map(|file| Current { artifact: joined.artifact.clone(), file, watch: None });
+        *current = file.map(|file| Current {
+            artifact: joined.artifact.clone(),
+            file,
+            watch: None,
+            paused_on: None,
+        });
         current.as_ref().map_or(Ok(()), |_| seat.publish())?;
     }
     current.iter_mut().filter(|current| current.watch.is_none()).for_each(Current::renew_watch);
-    let Some(Current { file, .. }) = current else { return Ok(Next::Wait) };
+    let Some(Current { file, paused_on, .. }) = current else { return Ok(Next::Wait) };
     let next = match file.round(joined, &record).await {
         Ok(End::Done(standing)) => {
             standing.show(&record.link, &mut file.status);
+            let is_paused = matches!(standing, Standing::Paused { is_absent: false });
+            let branch = is_paused.then(|| file.status.branch.clone());
+            // The file on this branch may have a plan of its own.
+            if std::mem::replace(paused_on, branch.clone()) != branch
+                && is_paused
+                && let Ok(Next::OtherPlan) = follow_file(seat, joined, &file.entry, Wanted::Known).await
+            {
+                return Ok(Next::OtherPlan);
+            }
             Ok(if matches!(standing, Standing::Unwritable(_)) { Next::Retry } else { Next::Wait })
         }
         Ok(End::Settling(left)) => Ok(Next::Settling(left)),
-        Ok(End::Replaced) => follow_file(seat, joined, &file.entry).await,
+        Ok(End::Replaced) => follow_file(seat, joined, &file.entry, Wanted::Any).await,
         Err(refusal) => Err(refusal),
     };
     match next {
@@ -168,10 +184,15 @@ async fn round(seat: &Seat, joined: &Joined, current: &mut Option<Current>) -> R
     }
 }
 
-async fn follow_file(seat: &Seat, joined: &Joined, entry: &FileEntry) -> Result<Next, Refusal> {
+async fn follow_file(
+    seat: &Seat,
+    joined: &Joined,
+    entry: &FileEntry,
+    wanted: Wanted,
+) -> Result<Next, Refusal> {
     let settings = &joined.settings;
     let channel = ChannelClient::reach(&settings.home, joined.server.as_deref()).await?;
-    let (opened, _) = open::link(&settings.home, &channel, &entry.path, &entry.tree, None, false).await?;
+    let (opened, _) = open::link(&settings.home, &channel, &entry.path, &entry.tree, wanted).await?;
     if opened.artifact == joined.artifact {
         return Ok(Next::Retry);
     }

@@ -116,3 +116,37 @@ fn two_working_trees_have_two_plans() {
     scene.world.edit("apply", "Redis", "NATS").json();
     assert_eq!(in_second("read")["content"], PLAN);
 }
+
+#[test]
+fn each_branchs_plan_at_one_path_resumes_with_its_branch() {
+    let mut scene = Scene::new();
+    scene.shell("git switch -qc other");
+    scene.world.read();
+    scene.shell("git switch -q main");
+    scene.world.read();
+    scene.kill_seat();
+    scene.shell("git switch -q other");
+    scene.world.write(FILE, OTHER_PLAN);
+    let other = start(&scene.world, FILE);
+    scene.shell("git commit -qam Dark && git switch -q main");
+    scene.person.type_after("# Retry", "!");
+    scene.wait_for_file(&PLAN.replace("# Retry", "# Retry!"));
+    scene.shell("git commit -qam Retry && git switch -q other");
+    other.person().type_after("# Dark", "!");
+    scene.wait_for_file(&OTHER_PLAN.replace("# Dark", "# Dark!"));
+}
+
+#[test]
+fn a_plan_follows_its_text_to_an_archive_and_its_repository_to_a_new_name() {
+    let mut scene = Scene::new();
+    scene.shell("git mv FILE done.md");
+    scene.world.write(FILE, OTHER_PLAN);
+    assert_eq!(scene.world.text(), OTHER_PLAN);
+    assert_eq!(start(&scene.world, "done.md").field("artifact"), scene.started.field("artifact"));
+
+    let renamed = scene.world.folder.with_file_name("renamed");
+    std::fs::rename(std::mem::replace(&mut scene.world.folder, renamed.clone()), renamed).unwrap();
+    scene.person.type_after("# Retry", "!");
+    assert_eq!(start(&scene.world, "done.md").field("artifact"), scene.started.field("artifact"));
+    assert_eq!(scene.shell("cat done.md"), PLAN.replace("# Retry", "# Retry!"));
+}

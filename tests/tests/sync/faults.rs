@@ -90,6 +90,19 @@ fn on_a_full_disk_the_file_stays_whole_and_gets_the_change_later() {
 }
 
 #[test]
+fn status_tells_of_a_file_that_is_behind_with_no_seat() {
+    let Scene { world, mut person, .. } = Scene::new();
+    world.run(&["stop"]).json();
+    person.type_after("# Retry", "!");
+    drop(person);
+    planseat_tests::eventually("status to say so", || {
+        let status = world.run(&["status"]).text().to_owned();
+        (status.contains("no page open") && status.contains("Its file lacks the latest changes"))
+            .then_some(())
+    });
+}
+
+#[test]
 fn what_happens_on_both_sides_while_no_seat_runs_is_merged_at_the_next_start() {
     let mut scene = Scene::new();
     scene.kill_seat();

@@ -119,7 +119,9 @@ fn an_old_buffer_takes_back_nothing_but_git_restore_does() {
     scene.wait_for_file(&typed);
     scene.world.write(FILE, buffer.replace("an hour", "a day"));
     scene.wait_for_file(&typed.replace("an hour", "a day"));
-    let suggestion = scene.world.read()["suggestions"][0].take();
+    let mut read = scene.world.read();
+    assert!(read["file"]["note"].is_string() && scene.world.read().get("file").is_none());
+    let suggestion = read["suggestions"][0].take();
     assert_eq!(
         (&suggestion["old"], &suggestion["author"]),
         (&json!(" Never more than ten times."), &json!("retry.md"))

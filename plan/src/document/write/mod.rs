@@ -4,7 +4,9 @@
 //! suggestions and limits, and gives the events that land them. It changes nothing itself.
 
 mod action;
+mod amend;
 mod changes;
+mod contest;
 mod land;
 mod linking;
 mod merging;

@@ -12,14 +12,13 @@ use super::{
 };
 use crate::{
     document::{markup, state::Document, suggestions::Mark},
-    event::{Cause, Contested},
+    event::Contested,
     ids::Label,
     refusal::Refusal,
     text::{
         self, Edges, Mapping, Op, Range, Replacement,
         merge::{Merge, merge},
     },
-    values::SuggestionState,
 };
 
 impl Staged<'_> {
@@ -37,12 +36,10 @@ impl Staged<'_> {
             let in_the_way = self.marks_in_the_way(&self.placed(&merged));
             self.withdraw_yielding(in_the_way.iter().map(|mark| mark.suggestion.id.clone()).collect())?;
         }
-        let mut contested = self.take_out_held(&mut merged);
-        contested.extend(merged.conflicts.iter().map(|it| Replacement::new(it.current, &it.proposed)));
+        let mut contested = self.take_out_contested(&mut merged);
         let op = Op::replacing(self.clean().rope().len_chars(), &merged.changes);
         let mapping = Mapping::of(&op);
         contested.iter_mut().for_each(|change| change.range = mapping.range(change.range, Edges::Closed));
-        contested.sort_by_key(|change| change.range);
 
         let mut written = self.land(&self.placed(&merged), &Landing::Saved(saving.run))?;
         if contested.is_empty() && saving.newer.is_none() {
@@ -69,82 +66,14 @@ impl Staged<'_> {
         Ok(Written { contested: Some(Contested { own, taken_back }), ..written })
     }
 
-    fn placed(&self, merged: &Merge) -> Changes {
+    pub(super) fn placed(&self, merged: &Merge) -> Changes {
         let changes = self.among_suggestions(merged, true);
         if merged.moves.is_empty() { self.past_line_ends(changes.replacements).into() } else { changes }
     }
 
-    /// Removes the changes that a lock or a suggestion is in the way of, and gives them.
-    fn take_out_held(&self, merged: &mut Merge) -> Vec<Replacement> {
-        if self.check_allowed(&self.placed(merged), self.write).is_ok() {
-            return Vec::new();
-        }
-        let (mut is_held, mut parts) = (vec![false; merged.changes.len()], Vec::new());
-        parts.push(0..merged.changes.len());
-        while let Some(part) = parts.pop() {
-            let changes = Merge { changes: merged.changes[part.clone()].to_vec(), ..Merge::default() };
-            if self.check_allowed(&self.placed(&changes), self.write).is_ok() {
-                continue;
-            }
-            match part.len() {
-                1 => is_held[part.start] = true,
-                len => parts.extend([part.start..part.start + len / 2, part.start + len / 2..part.end]),
-            }
-        }
-        // Half a move would leave its block there twice.
-        let op = Op::replacing(self.clean().rope().len_chars(), &merged.changes);
-        let mapping = Mapping::of(&op);
-        for moved in std::mem::take(&mut merged.moves) {
-            let is_half = |change: &Replacement| {
-                change.range.overlaps(moved.from)
-                    || mapping.range(change.range, Edges::Open).overlaps(moved.to)
-            };
-            let halves: Vec<usize> = (0..is_held.len()).filter(|it| is_half(&merged.changes[*it])).collect();
-            if halves.iter().any(|half| is_held[*half]) {
-                halves.into_iter().for_each(|half| is_held[half] = true);
-            }
-        }
-        let mut is_held = is_held.into_iter();
-        merged.changes.extract_if(.., |_| is_held.next() == Some(true)).collect()
-    }
-
-    /// On an approved plan, ticks land. The open suggestions become whatever else the file differs in.
-    fn amend(&mut self, saving: &Saving<'_>) -> Result<Written, Refusal> {
-        let overriding = |base: &str, current: &str, proposed: &str| {
-            let Merge { mut changes, conflicts, .. } = merge(base, current, proposed);
-            changes.extend(conflicts.into_iter().map(|it| Replacement::new(it.current, it.proposed)));
-            changes.sort_by_key(|change| change.range);
-            Op::replacing(current.chars().count(), &changes).applied_to(current)
-        };
-        let mut wanted =
-            overriding(saving.base, &self.all_accepted().applied_to(&self.marked()), saving.text);
-        let mut ticks = self.changes_into(&wanted);
-        ticks.retain(|change| self.is_tick(change));
-        let mut ticks = self.among_suggestions(&Merge { changes: ticks, ..Merge::default() }, false);
-        ticks.replacements.retain(|tick| self.marks_in_the_way(&vec![tick.clone()].into()).is_empty());
-        if !ticks.replacements.is_empty() {
-            self.edit(self.write.by, &ticks, Cause::Wrote(None))?;
-            self.advance();
-        }
-        if let Some(newer) = saving.newer {
-            wanted = overriding(newer, &wanted, saving.base);
-        }
-        let changes = readable(self.clean().rope(), self.changes_into(&wanted));
-        let marks = self.marks().into_iter().filter(|mark| !changes.iter().any(|it| self.proposes(mark, it)));
-        let stale = marks.map(|mark| mark.suggestion.id.clone()).collect();
-        self.discard(&self.suggestions().with_linked(&stale), SuggestionState::Withdrawn)?;
-        self.advance();
-        let mut written = Written::default();
-        let own = self.propose(changes, saving.author, &mut written)?;
-        Ok(Written {
-            contested: (!own.is_empty()).then_some(Contested { own, taken_back: Vec::new() }),
-            ..written
-        })
-    }
-
     /// Gives the suggestions that make these changes to the clean text, adding those that are not there yet. Other
     /// suggestions in their way are closed as outdated.
-    fn propose(
+    pub(super) fn propose(
         &mut self,
         mut changes: Vec<Replacement>,
         author: &str,
@@ -177,17 +106,13 @@ impl Document {
         Some(conflict_in(self.clean().rope(), self.covered_by(&self.mark(id).ok()?), false))
     }
 
-    fn changes_into(&self, text: &str) -> Vec<Replacement> {
-        merge(self.clean().text(), self.clean().text(), text).changes
-    }
-
     /// In the clean text.
-    fn covered_by(&self, mark: &Mark<'_>) -> Range {
+    pub(super) fn covered_by(&self, mark: &Mark<'_>) -> Range {
         self.clean().to_clean(mark.layout.range)
     }
 
     /// Whether accepting the suggestion makes this change to the clean text.
-    fn proposes(&self, mark: &Mark<'_>, change: &Replacement) -> bool {
+    pub(super) fn proposes(&self, mark: &Mark<'_>, change: &Replacement) -> bool {
         let covered = self.covered_by(mark);
         if covered.to < change.range.from || change.range.to < covered.from {
             return false;
@@ -198,21 +123,5 @@ impl Document {
             around.map(|part| text::slice(self.clean().rope(), part)).join(new)
         };
         with(covered, &self.half(mark.layout.new)) == with(change.range, &change.text)
-    }
-
-    /// Whether a change to the clean text is to the mark in an item's checkbox.
-    fn is_tick(&self, Replacement { range, text }: &Replacement) -> bool {
-        let plan = self.clean().rope();
-        let start =
-            text::slice(plan, Range::new(plan.line_to_char(plan.char_to_line(range.from)), range.from));
-        let is_marker = |marker: &str| {
-            let digits = marker.strip_suffix(['.', ')']).filter(|digits| digits.parse::<u32>().is_ok());
-            ["-", "*", "+"].contains(&marker) || digits.is_some()
-        };
-        range.len() == 1
-            && text.len() == 1
-            && plan.get_char(range.to) == Some(']')
-            && start.strip_suffix(" [").is_some_and(|marker| is_marker(marker.trim_matches([' ', '\t', '>'])))
-            && !self.clean().outline().in_code(range.from)
     }
 }

@@ -278,10 +278,13 @@ fn a_sentence_lands_whole_or_not_at_all() {
 #[test]
 fn an_earlier_text_of_the_file_is_meant() {
     let mut plan = Synced::new();
-    for _ in 0..2 {
+    for round in 0..2 {
         plan.type_after("seconds.", " Never more.");
+        plan.table.suggest("more", "again");
+        lock(&mut plan.table, &format!("L{round}"), "Keep failed");
         plan.save(PLAN);
         assert_eq!(plan.table.text(), PLAN);
+        plan.table.signal("lock.remove", json!({ "id": format!("L{round}") })).unwrap();
     }
     let run = plan.table.records().runs.unwrap().pop().unwrap().run;
     plan.table.signal("run.undo", json!({ "run": run })).unwrap();

@@ -78,6 +78,7 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
         text: spliced.as_ref().unwrap_or(&save.text),
         author: &author,
         run: saved_run(cx, agent),
+        restores: is_meant && agent.is_none(),
         amends,
     };
     let written = cx.write_as(by, Action::Save(saving), request)?;

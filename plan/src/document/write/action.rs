@@ -115,6 +115,8 @@ pub struct Saving<'a> {
     /// The label of the suggestions that it leaves.
     pub author: &'a str,
     pub run: SavedRun,
+    /// It is a person's way back to an earlier text, which neither locks nor suggestions hold up.
+    pub restores: bool,
     /// The plan is approved.
     pub amends: bool,
 }

@@ -16,8 +16,8 @@ const FURTHEST_START: usize = 200;
 impl Staged<'_> {
     /// Takes out of a merge what conflicts or has a lock or a suggestion in its way, with all else that it changes in
     /// the same blocks: half of a rewritten sentence would say what nobody wrote. Gives that in order.
-    pub(super) fn take_out_contested(&self, merged: &mut Merge) -> Vec<Replacement> {
-        let (mut is_held, plan) = (self.held(merged), self.clean().rope());
+    pub(super) fn take_out_contested(&self, merged: &mut Merge, restores: bool) -> Vec<Replacement> {
+        let (mut is_held, plan) = (self.held(merged, restores), self.clean().rope());
         let mut contested: Vec<Replacement> =
             merged.conflicts.iter().map(|it| Replacement::new(it.current, &it.proposed)).collect();
         if contested.is_empty() && !is_held.contains(&true) {
@@ -54,8 +54,11 @@ impl Staged<'_> {
     }
 
     /// For each change, whether it is not allowed.
-    fn held(&self, merged: &Merge) -> Vec<bool> {
-        let is_allowed = |merged: &Merge| self.check_allowed(&self.placed(merged), self.write).is_ok();
+    fn held(&self, merged: &Merge, restores: bool) -> Vec<bool> {
+        let is_allowed = |merged: &Merge| match restores {
+            true => self.check_clear_of_suggestions(&self.placed(merged)).is_ok(),
+            false => self.check_allowed(&self.placed(merged), self.write).is_ok(),
+        };
         let mut is_held = vec![false; merged.changes.len()];
         let mut parts = Vec::from_iter((!is_allowed(merged)).then_some(0..merged.changes.len()));
         while let Some(part) = parts.pop() {

@@ -32,11 +32,14 @@ impl Staged<'_> {
 
     fn take_in(&mut self, saving: &Saving<'_>) -> Result<Written, Refusal> {
         let mut merged = merge(saving.base, self.clean().text(), saving.text);
-        if !self.write.yielding.is_empty() {
+        if saving.restores {
+            let in_the_way = self.marks_in_the_way(&self.placed(&merged));
+            self.close_as_outdated(&in_the_way.iter().map(|mark| mark.suggestion.id.clone()).collect())?;
+        } else if !self.write.yielding.is_empty() {
             let in_the_way = self.marks_in_the_way(&self.placed(&merged));
             self.withdraw_yielding(in_the_way.iter().map(|mark| mark.suggestion.id.clone()).collect())?;
         }
-        let mut contested = self.take_out_contested(&mut merged);
+        let mut contested = self.take_out_contested(&mut merged, saving.restores);
         let op = Op::replacing(self.clean().rope().len_chars(), &merged.changes);
         let mapping = Mapping::of(&op);
         contested.iter_mut().for_each(|change| change.range = mapping.range(change.range, Edges::Closed));

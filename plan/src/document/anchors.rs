@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
-use super::lost::Lost;
+use super::lost::{Edited, Lost};
 use crate::{
     event::AnchorKey,
     text::{Edges, Mapping, Range},
@@ -70,14 +70,9 @@ impl Anchors {
 
     /// Those whose text the edit that gave this text has brought back, with where it is.
     pub fn returned(&self, text: &Rope, mapping: &Mapping<'_>) -> Vec<(AnchorKey, Range)> {
-        let inserted = mapping.splices().iter().map(|splice| splice.new).filter(|new| !new.is_empty());
-        let inserted: Vec<Range> = inserted.collect();
-        if inserted.is_empty() {
-            return Vec::new();
-        }
-        let find = |(key, lost): (&AnchorKey, &Lost)| {
-            Some((key.clone(), lost.find(text, self.get(key)?, &inserted)?))
-        };
+        let edited = Edited::new(text, mapping);
+        let find =
+            |(key, lost): (&AnchorKey, &Lost)| Some((key.clone(), lost.find(&edited, self.get(key)?)?));
         self.lost.iter().filter_map(find).collect()
     }
 }

@@ -1,5 +1,8 @@
 //! The text that an anchor has lost, by which it finds its place again after an undo or a paste.
 
+use std::cell::OnceCell;
+
+use memchr::memmem;
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +22,28 @@ pub struct Lost {
     context_len: usize,
     /// Where its own text lies in that.
     own: Range,
+}
+
+/// A text after an edit, with what the edit inserted, in order.
+pub struct Edited<'a> {
+    text: &'a Rope,
+    inserted: Vec<Range>,
+    /// One copy serves all the anchors that search it.
+    flat: OnceCell<String>,
+}
+
+impl<'a> Edited<'a> {
+    pub fn new(text: &'a Rope, mapping: &Mapping<'_>) -> Self {
+        let inserted = mapping.splices().iter().map(|splice| splice.new).filter(|new| !new.is_empty());
+        Self { text, inserted: inserted.collect(), flat: OnceCell::new() }
+    }
+
+    /// Where the needle starts within the window.
+    fn find(&self, needle: &str, window: Range) -> Vec<usize> {
+        let [from, to] = [window.from, window.to].map(|position| self.text.char_to_byte(position));
+        let haystack = &self.flat.get_or_init(|| self.text.into()).as_bytes()[from..to];
+        memmem::find_iter(haystack, needle).map(|start| self.text.byte_to_char(from + start)).collect()
+    }
 }
 
 impl Lost {
@@ -54,8 +79,9 @@ impl Lost {
         self.context.chars().skip(self.own.from).take(self.own.len()).collect()
     }
 
-    /// Where the anchor's text is, if these insertions have brought it back. They must be in order.
-    pub fn find(&self, text: &Rope, anchor: Range, inserted: &[Range]) -> Option<Range> {
+    /// Where the anchor's text is, if the edit has brought it back.
+    pub fn find(&self, edited: &Edited<'_>, anchor: Range) -> Option<Range> {
+        let Edited { text, inserted, .. } = edited;
         let around = |range: Range| {
             let reach = self.context_len;
             Range::new(range.from.saturating_sub(reach), text.len_chars().min(range.to + reach))
@@ -76,10 +102,8 @@ impl Lost {
         let own = self.own_text();
         let needles = [(self.context.as_str(), self.context_len, self.own.from), (&own, self.own.len(), 0)];
         let places = |window: Range, (needle, len, offset): (&str, usize, usize)| -> Vec<(Range, Range)> {
-            let haystack = text::slice(text, window);
-            let mut positions = text::CodePoints::new(&haystack);
-            (haystack.match_indices(needle))
-                .map(|(start, _)| Range::sized(window.from + positions.at(start), len))
+            (edited.find(needle, window).into_iter())
+                .map(|start| Range::sized(start, len))
                 .filter(|found| found.overlaps_any(inserted))
                 .map(|found| (found, Range::sized(found.from + offset, self.own.len())))
                 .collect()

@@ -86,6 +86,10 @@ impl Document {
                 Step::Between { after, before } => [clean(after)?, clean(before)?],
                 Step::Accepted(before) => self.around_acceptance(run, before.next(), &marked(before)?),
             };
+            if after == text {
+                text = before;
+                continue;
+            }
             let merge = merge(&after, &text, &before);
             for Range { from, to } in merge.conflicts.iter().take(MOST_KEPT).map(|conflict| conflict.current)
             {

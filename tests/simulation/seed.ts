@@ -152,6 +152,9 @@ export class Seed {
       await this.quiet();
     }
     assert.equal(judge.records.plan?.state, "approved", `not approved: ${JSON.stringify(judge.refusal)}`);
+    // As a key does that crosses the approval.
+    judge.type();
+    await this.quiet();
     await this.compareRecords(judge);
     await this.file.check();
     await this.quiet();

@@ -199,7 +199,7 @@ export class Tab {
     return [from, Math.min(length, from + this.setting.below(longest + 1))];
   }
 
-  private type(): void {
+  type(): void {
     const { witness } = this.setting;
     const [range, marker] = [this.range(0), witness.marker()];
     witness.typed.set(marker, "acknowledged");

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use gix_discover::path::{from_gitdir_file, from_plain_file};
@@ -49,9 +49,19 @@ impl Repository {
 
     /// What the index holds for a file, if git may have written the file last.
     pub fn checked_out(&self, path: &Path) -> Option<Vec<u8>> {
-        let modified = |path: &Path| path.metadata().ok()?.modified().ok();
-        (modified(&self.git_dir()?.join("index"))? >= modified(path)?).then_some(())?;
+        (self.index_time()? >= path.metadata().ok()?.modified().ok()?).then_some(())?;
         self.git(&["cat-file", "blob", &format!(":0:{}", self.name_of(path)?)])
+    }
+
+    /// When the index last changed.
+    pub fn index_time(&self) -> Option<SystemTime> {
+        self.git_dir()?.join("index").metadata().ok()?.modified().ok()
+    }
+
+    /// Whether the index holds the sides of a conflict for a file.
+    pub fn is_unmerged(&self, path: &Path) -> bool {
+        let ours = self.name_of(path).map(|name| format!(":2:{name}"));
+        ours.is_some_and(|ours| self.git(&["cat-file", "-e", &ours]).is_some())
     }
 
     /// Whether a file is committed differently on a branch than here. False if the branch is gone.

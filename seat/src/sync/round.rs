@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     sync::{Arc, atomic::Ordering},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use planseat_plan::{
@@ -55,6 +55,8 @@ pub struct SyncedFile {
     compared: Option<(Revision, PlanState, bool)>,
     /// What a write failed to write.
     unwritten: Option<Arc<Content>>,
+    /// When git's index had last changed, as of the last text that was taken in.
+    index_time: Option<SystemTime>,
     written: Written,
     branches: Branches,
 }
@@ -80,7 +82,7 @@ pub fn is_transient(refusal: &Refusal) -> bool {
 impl SyncedFile {
     pub fn new(joined: &Joined, entry: FileEntry) -> Result<Self, Refusal> {
         planseat_repo::exclude(&entry.path.with_file_name(write::spare_prefix(&entry.path)), "*");
-        let (known, seen, refused, compared, unwritten, written, branches) = Default::default();
+        let (known, seen, refused, compared, unwritten, index_time, written, branches) = Default::default();
         Ok(Self {
             lock: FileEntry::lock_file(&joined.settings.home, &entry.path)?.into(),
             repository: Repository::around(&entry.path),
@@ -91,6 +93,7 @@ impl SyncedFile {
             refused,
             compared,
             unwritten,
+            index_time,
             written,
             branches,
         })
@@ -135,13 +138,15 @@ impl SyncedFile {
             if let Some((_, refusal)) = self.refused.clone().filter(|(refused, _)| *refused == content) {
                 return Ok(End::Done(Standing::Unreadable(refusal)));
             }
-            let is_from_git = !is_held && self.is_from_git(&content).await?;
+            let index_time = self.repository.as_ref().and_then(Repository::index_time);
+            let is_from_git = !is_held && self.is_from_git(&content, index_time != self.index_time).await?;
             if let Some(left) = settling(AFTER_GIT).filter(|_| is_from_git) {
                 return Ok(End::Settling(left));
             }
             if let Some(end) = self.take_in(joined, &content, is_from_git).await? {
                 return Ok(end);
             }
+            self.index_time = index_time;
         }
         match self.in_step(joined) {
             Some(standing) => Ok(End::Done(standing)),
@@ -180,10 +185,16 @@ impl SyncedFile {
         Ok(true)
     }
 
-    async fn is_from_git(&self, content: &Content) -> Result<bool, Refusal> {
-        let (repository, path) = (self.repository.clone(), self.entry.path.clone());
-        let staged = off_thread(move || text::decode("", &repository?.checked_out(&path)?).ok()).await?;
-        Ok(staged.is_some_and(|(text, _)| text == content.text))
+    /// Whether git wrote this text, or it is the first since git left a conflict, and so resolves that.
+    async fn is_from_git(&self, content: &Arc<Content>, is_index_new: bool) -> Result<bool, Refusal> {
+        let Some(repository) = self.repository.clone() else { return Ok(false) };
+        let (path, content) = (self.entry.path.clone(), content.clone());
+        off_thread(move || {
+            let staged = repository.checked_out(&path).and_then(|bytes| text::decode("", &bytes).ok());
+            staged.is_some_and(|(text, _)| text == content.text)
+                || (is_index_new && repository.is_unmerged(&path))
+        })
+        .await
     }
 
     /// None if the round goes on.

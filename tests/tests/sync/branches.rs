@@ -31,6 +31,18 @@ fn sync_pauses_on_a_branch_where_the_file_differs_or_is_absent_and_resumes_on_re
 }
 
 #[test]
+fn the_resolution_of_a_conflict_lands() {
+    for resolve in ["git checkout -q --theirs FILE", "sed -i '/^<<<<<<</,/^=======/d; /^>>>>>>>/d' FILE"] {
+        let mut scene = with_branches();
+        scene.person.type_after("Redis", " Streams");
+        scene.wait_for_file(&PLAN.replacen("Redis", "Redis Streams", 1));
+        scene.shell(&format!("git commit -qam Streams && ! git merge -q other && {resolve}"));
+        let resolved = PLAN.replace("Redis", "NATS");
+        assert_eq!((scene.world.text(), scene.file()), (resolved.clone(), resolved));
+    }
+}
+
+#[test]
 fn the_person_can_follow_to_another_branch() {
     let mut scene = with_branches();
     scene.kill_seat();

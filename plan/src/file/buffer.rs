@@ -154,7 +154,9 @@ impl Search<'_> {
             return false;
         }
         let is_restored = |change: &Replacement| {
-            self.near(change).iter().map(|it| it.text.len()).sum::<usize>() <= change.text.len() + SLACK
+            let near = self.near(change);
+            near.contains(change)
+                || near.iter().map(|it| it.text.len()).sum::<usize>() <= change.text.len() + SLACK
         };
         let distance = distance(&text, self.saved);
         if distance < self.nearest && (!self.must_restore || since.iter().any(is_restored)) {

@@ -245,18 +245,32 @@ fn an_agent_may_fill_in_the_line_that_was_typed_last() {
 }
 
 #[test]
-fn what_is_deleted_again_after_it_came_back_is_meant() {
+fn saving_an_old_buffer_again_takes_nothing_back() {
     let mut plan = Synced::new();
     plan.type_after("seconds.", " Never more.");
-    let saved = PLAN.replace("a flag", "two flags");
-    plan.save(&saved);
-    let unread = json!({ "text": saved, "unread": [text::digest(&plan.file)] });
-    plan.call(json!({ "save": unread })).unwrap();
-    plan.file = saved.clone();
+    plan.table.replace("Redis", "NATS");
+    let saved = PLAN.replace("a flag", "two flags").replace("Redis", "Kafka");
+    let wanted = plan.table.text().replace("a flag", "two flags");
+    for round in 0..4 {
+        plan.save(&saved);
+        assert_eq!((plan.suggested().len(), &plan.file), (2, &wanted));
+        if round > 0 {
+            plan.table.settle_all("reject");
+        }
+    }
+}
+
+#[test]
+fn an_agents_old_buffer_is_told_by_changes_that_lie_close_together() {
+    let mut plan = Synced::new();
+    plan.table.assign("q");
+    plan.table.next();
+    plan.table.replace("Steps", "Next");
+    plan.table.replace("[ ] Write", "[x] Write");
     plan.write();
-    assert!(plan.file.contains("Never more."));
-    plan.save(&saved);
-    assert_eq!(plan.table.text(), saved);
+    let typed = plan.file.clone();
+    plan.save(&PLAN.replace("a flag", "two flags"));
+    assert_eq!(plan.file, typed.replace("a flag", "two flags"));
 }
 
 #[test]

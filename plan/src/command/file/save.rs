@@ -64,11 +64,16 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     let (by, request) = agent.unwrap_or((owner, None));
     let saver = Saver { by, is_agent: agent.is_some(), unread: &save.unread };
     let is_meant = save.is_from_git || is_meant(cx, &file, &saver, &digest);
-    let (latest, loaded) = (file.text(), (!is_meant).then(|| file.loaded_text(&save.text, &saver)).flatten());
+    let (latest, amends) = (file.text(), cx.approval.get().is_some());
+    let loaded = match is_meant {
+        true => None,
+        // Saving the same buffer again is a habit, and no decision.
+        false if !amends && file.has_held(&digest) => Some(save.text.clone()),
+        false => file.loaded_text(&save.text, &saver),
+    };
     let name = cx.file.link().and_then(|link| link.name.rsplit('/').next());
     let author =
         writes::author_named(if agent.is_some() { cx.roster.name(by) } else { name.unwrap_or_default() });
-    let amends = cx.approval.get().is_some();
     let spliced = (has_keep_marker(&save.text))
         .then(|| splice_locks(&save.text, &cx.document.clean_locks(), cx.document.clean().rope()).ok())
         .flatten();
@@ -113,15 +118,9 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
 
 /// Whether a save brings back an earlier text of the file on purpose.
 fn is_meant(cx: Context<'_>, file: &SyncedFile, saver: &Saver<'_>, digest: &str) -> bool {
-    let has_looked = file.unread_count(saver.unread) == 0;
-    if saver.is_agent {
-        // One with no seat sends the text that it remembers, as a capture does.
-        return has_looked && cx.roster.agent(saver.by).is_some() && file.has_agreed_on(digest);
-    }
-    // What it took back came back, and has been deleted again.
-    let mut left = file.left_by(digest, None).peekable();
-    file.has_agreed_on(digest)
-        || (has_looked && left.peek().is_some() && left.all(|left| left.own.is_empty()))
+    // An agent with no seat sends the text that it remembers, as a capture does.
+    let has_looked = || file.unread_count(saver.unread) == 0 && cx.roster.agent(saver.by).is_some();
+    file.has_agreed_on(digest) && (!saver.is_agent || has_looked())
 }
 
 /// All that an agent saves for one request is one run, until the person has dealt with it.

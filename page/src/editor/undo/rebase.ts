@@ -60,12 +60,36 @@ function followMove(doc: Text, mine: Replacement, theirs: Change[]): Replacement
   return { from: mine.from + shift, to: mine.to + shift, insert: mine.insert };
 }
 
+/**
+ * A diff may delete "word " where " word" was typed. Undoing the typing would then delete the other space too.
+ * So their deletion slides onto my edit, where that gives the same text.
+ */
+function aligned(doc: Text, mine: Replacement[], theirs: Change[]): Change[] {
+  return theirs.map((change, index) => {
+    const { from, to, insert } = change;
+    const [floor, ceiling] = [theirs[index - 1]?.to ?? 0, theirs[index + 1]?.from ?? doc.length];
+    for (const part of insert ? [] : mine.filter((each) => each.from < to && from < each.to)) {
+      const [start, end] = [part.from - from, part.to - to];
+      if (start * end <= 0) continue;
+      const by = Math.abs(start) < Math.abs(end) ? start : end;
+      const passed = (edge: number): string =>
+        doc.sliceString(edge + Math.min(by, 0), edge + Math.max(by, 0));
+      if (floor <= from + by && to + by <= ceiling && passed(from) === passed(to)) {
+        return { ...change, from: from + by, to: to + by };
+      }
+    }
+    return change;
+  });
+}
+
 export function rebase({ doc, changes, since }: Undoing): Rebased {
   const setOf = (parts: Replacement[], length = doc.length): ChangeSet => ChangeSet.of(parts, length, "\n");
   // What was taken away and put back, as by a decision and its undoing, is no change.
-  const theirs = changesIn(since).filter(({ from, to, insert }) => insert !== doc.sliceString(from, to));
+  const real = changesIn(since).filter(({ from, to, insert }) => insert !== doc.sliceString(from, to));
+  const mine = changesIn(changes);
+  const theirs = aligned(doc, mine, real);
   const [inPlace, left, moved]: [Replacement[], Replacement[], Replacement[]] = [[], [], []];
-  for (const part of changesIn(changes)) {
+  for (const part of mine) {
     const followed = followMove(doc, part, theirs);
     if (followed) moved.push(followed);
     const stays = followed || (part.insert !== "" && theirs.some((other) => contests(doc, part, other)));

@@ -2,7 +2,7 @@
 
 import { chmod, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { button, clipboard, expectAccessible, panel, typeAfter } from "./controls";
+import { button, clipboard, expectAccessible, openApproval, panel, typeAfter } from "./controls";
 import { editor, expect, saved } from "./fixture";
 import { DRAFT, fileLabel, NAME, saveState, test } from "./synced";
 
@@ -65,6 +65,8 @@ test("another branch pauses syncing, until the return or until the person follow
   await expect(fileLabel(page)).toHaveText(`${NAME}mainpaused`);
   await expect(page.getByRole("alert")).toContainText("queue");
   await expect(editor(page)).toContainText("Redis");
+  await expect(await openApproval(page)).toContainText("may not hold the text that you approve");
+  await page.keyboard.press("Escape");
   await file.git("checkout", "main");
   await saved(page);
 

@@ -128,6 +128,39 @@ test("what a save contests is a suggestion from the file, and the rest lands", a
   await file.holds(DRAFT.replace("Redis", "NATS").replace("One PR", "Two PRs"));
 });
 
+test("the card of an old buffer's save quotes only what landed", async ({ page, file }) => {
+  await select(page, "Redis");
+  await button(page, "Lock").click();
+  await typeAfter(page, "30 seconds", " or more");
+  await file.holds(DRAFT.replace("30 seconds", "30 seconds or more"));
+  await file.save(DRAFT.replace("Redis", "NATS").replace("One PR", "Two PRs"));
+  await expect(saveCards(page).locator("ins")).toHaveText("Two PRs");
+  await expect(saveCards(page)).not.toContainText("{");
+});
+
+test("a proposal that a save outdated can be used once the save's is decided", async ({ page, file }) => {
+  await (await file.seatAgent()).suggest("30", "60");
+  await file.edit("30 seconds", "10 seconds");
+  await button(panel(page), "Use the proposal").click();
+  await expect(page.locator(".notice")).toContainText("Decide on that one first");
+  await button(panel(page), "Reject").click();
+  await button(panel(page), "Use the proposal").click();
+  await file.holds(DRAFT.replace("30", "60"));
+});
+
+test("Ctrl+Z leaves the text whole after a save has taken the typing back", async ({ page, file }) => {
+  await typeAfter(page, "One", " small");
+  await file.holds(DRAFT.replace("One", "One small"));
+  await file.save(DRAFT);
+  await expect(editor(page)).not.toContainText("small");
+  await page.keyboard.press("Control+z");
+  await page.keyboard.type("!");
+  await expect(editor(page)).toContainText("!");
+  await saved(page);
+  await expect.poll(async () => (await file.read()).includes("!")).toBe(true);
+  expect((await file.read()).replace("!", "")).toBe(DRAFT);
+});
+
 test("on an approved plan ticks land, and amendments are decided without reopening", async ({
   page,
   file,

@@ -47,31 +47,30 @@ function savedRun({ effects }: Transaction): RunNumber | undefined {
   return runs?.findLast(({ in_file, undone }) => in_file && !undone)?.number;
 }
 
-function rewordings(transaction: Transaction): Rewording[] {
-  if (!isRemote(transaction)) return [];
+/** Read in the text after the `later` operations, since markup is known as such only once its record arrives. */
+function rewordings(transaction: Transaction, later: Transaction[]): Rewording[] {
+  const { startState } = transaction;
+  const { state } = later.at(-1) ?? transaction;
   return changesOf(transaction)
     .slice(0, MOST_PLACES)
-    .map(({ fromA, toA, fromB, toB }) => ({
-      from: fromB,
-      to: toB,
-      old: textWithHalf(transaction.startState, { from: fromA, to: toA }, "old"),
-      new: textWithHalf(transaction.state, { from: fromB, to: toB }, "old"),
-    }))
+    .map(({ fromA, toA, fromB, toB }) => {
+      const span = later.reduce((each, next) => mapSpan(each, changesOf(next)), { from: fromB, to: toB });
+      const old = textWithHalf(startState, { from: fromA, to: toA }, "old");
+      return { ...span, old, new: textWithHalf(state, span, "old") };
+    })
     .filter((place) => place.old !== place.new)
     .map((place) => {
       // Whole lines have no words beside them.
       const beside = (side: -1 | 1): string =>
-        `${place.old}${place.new}`.includes("\n") ? "" : context(transaction.state, place, side);
+        `${place.old}${place.new}`.includes("\n") ? "" : context(state, place, side);
       return { ...place, before: beside(-1), after: beside(1) };
     });
 }
 
 /** A run's record comes with the last operation of its commit, and its text with the last that changed words. */
 function landed(commit: Transaction[]): Rewording[] {
-  const last = commit.at(-1);
-  if (!last) return [];
-  const own = rewordings(last);
-  return own.length > 0 ? own : landed(commit.slice(0, -1)).map((place) => mapSpan(place, changesOf(last)));
+  const each = commit.map((transaction, index) => rewordings(transaction, commit.slice(index + 1)));
+  return each.findLast((places) => places.length > 0) ?? [];
 }
 
 export function fileSaves(onSave: (run: RunNumber, places: Rewording[]) => void): Extension {

@@ -20,6 +20,8 @@ export function explainRefusal(plan: Plan, signal: PersonSignal, refusal: Refusa
       ? "The plan changed just before your approval arrived. Look again."
       : refusal.message;
     layout.dialog.value = { name: "approve", problem };
+  } else if (refusal.code === "OVERLAPS_SUGGESTION" && signal.kind.startsWith("suggestion.")) {
+    notify("Another suggestion covers that text now. Decide on that one first.");
   } else if (refusal.code === "CONFLICT" && signal.kind === "suggestion.reopen") {
     notify("The decision cannot be undone, because its text has changed since.");
   } else if (refusal.code === "CONFLICT" && signal.kind === "suggestion.accept") {

@@ -111,7 +111,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
         <RunItem key={each.number} plan={plan} run={each} />
       ))}
       {first && plan.records.isPerson(first.actor) && !plan.records.approved.value && (
-        <p class="soft">This part of a save was held back, and the file has the plan’s text again.</p>
+        <p class="soft">This part of a save was held back, and the plan keeps its own text.</p>
       )}
       {suggestions.map((each) => (
         <SuggestionItem key={each.id} plan={plan} suggestion={each} />

@@ -135,6 +135,11 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
           ? "Settle these first, so that the agent builds exactly what you read."
           : "The text freezes, and the agent is told to go ahead. You can reopen it later."}
       </p>
+      {plan.file.problem.value && (
+        <p class="caution">
+          {plan.file.shortName.value} is not being synced, and may not hold the text that you approve.
+        </p>
+      )}
       {blocked && <Blockers plan={plan} />}
       <PromptBox
         label="Note for the agent"

@@ -70,18 +70,12 @@ impl Staged<'_> {
                 (self.slice(place) == text::slice(&decided, left)).then_some(place)
             };
             let place = find(&ops[1..], Edges::Closed).or_else(|| find(&[&compared], Edges::Closed));
-            let place = place.filter(|place| {
-                self.check_clear_of_suggestions(&vec![Replacement::deletion(*place)].into()).is_ok()
-            });
+            let place = place.ok_or_else(|| rewritten(&suggestion.id))?;
+            self.check_clear_of_suggestions(&vec![Replacement::deletion(place)].into())?;
             let halves =
                 [old, new].map(|half| half.map(|half| Range::sized(half.from - whole.from, half.len())));
             let id = suggestion.id.clone();
-            returns.push(Return {
-                place: place.ok_or_else(|| rewritten(&id))?,
-                id,
-                mark: then[found.whole].into(),
-                halves,
-            });
+            returns.push(Return { place, id, mark: then[found.whole].into(), halves });
         }
         returns.sort_by_key(|it| it.place);
         let overlapping =

@@ -77,7 +77,7 @@ impl ExportOptions {
         F: Future<Output = Result<Exported, Refusal>>,
     {
         let (home, real) = (Home::find()?, file::real_path(path));
-        let synced = FileEntry::of(&home, &real).filter(|entry| entry.is_synced);
+        let synced = FileEntry::synced(&home, &real);
         if let Some(entry) = &synced {
             if self.pending != Pending::Reject {
                 let message = format!("{} is synced with its plan, and holds no suggestions", path.display());

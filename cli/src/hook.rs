@@ -165,8 +165,7 @@ async fn send(
     let file = file.map(file::real_path);
     let start =
         Start { file: file.clone(), server: plans.channel.server(), for_person: true, ..Start::default() };
-    if file.as_deref().and_then(|path| FileEntry::of(&plans.home, path)).is_some_and(|entry| entry.is_synced)
-    {
+    if file.as_deref().and_then(|path| FileEntry::synced(&plans.home, path)).is_some() {
         let plan = plans.find(&sync::open(&plans.home, &start).await?.artifact).await?;
         if plan.summary.state == PlanState::Draft {
             let (captured, _) = plans.capture(&request(Some(plan.artifact), file.as_deref())?).await?;

@@ -42,20 +42,19 @@ impl Repository {
 
     /// Whether git may be in the middle of changing the working tree.
     pub fn is_busy(&self) -> bool {
-        let locked =
-            self.git_dir().and_then(|folder| folder.join("index.lock").metadata().ok()?.modified().ok());
+        let locked = self.git_dir().and_then(|folder| modified(&folder.join("index.lock")));
         locked.is_some_and(|at| at.elapsed().is_ok_and(|age| age < LONGEST_CHECKOUT))
     }
 
     /// What the index holds for a file, if git may have written the file last.
     pub fn checked_out(&self, path: &Path) -> Option<Vec<u8>> {
-        (self.index_time()? >= path.metadata().ok()?.modified().ok()?).then_some(())?;
+        (self.index_time()? >= modified(path)?).then_some(())?;
         self.git(&["cat-file", "blob", &format!(":0:{}", self.name_of(path)?)])
     }
 
     /// When the index last changed.
     pub fn index_time(&self) -> Option<SystemTime> {
-        self.git_dir()?.join("index").metadata().ok()?.modified().ok()
+        modified(&self.git_dir()?.join("index"))
     }
 
     /// Whether the index holds the sides of a conflict for a file.
@@ -122,6 +121,10 @@ impl Repository {
             .open(list)?
             .write_all(format!("{gap}{pattern}\n").as_bytes())
     }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }
 
 /// The root of the repository around a folder, or without one the folder itself.

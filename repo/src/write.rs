@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use planseat_text::{Op, decode_verbatim, merge::merge};
+use planseat_text::{decode_verbatim, merge::merge, replaced};
 use tempfile::{Builder, TempPath};
 
 use crate::{
@@ -152,8 +152,7 @@ fn merged(base: &[u8], later: &[u8], earlier: &[u8]) -> Vec<u8> {
     else {
         return later.into();
     };
-    format
-        .encode(Op::replacing(text.chars().count(), &merge(&base, &text, &earlier).changes).applied_to(&text))
+    format.encode(replaced(&text, &merge(&base, &text, &earlier).changes))
 }
 
 /// Where a symbolic link leads, whether or not a file is there.

@@ -106,7 +106,7 @@ impl Joined {
     /// The file that this seat syncs the plan with.
     pub fn file(&self) -> Option<FileEntry> {
         let path = PathBuf::from(&self.state.replica().file.as_ref()?.link.path);
-        let chosen = FileEntry::of(&self.settings.home, &path).filter(|entry| entry.is_synced);
+        let chosen = FileEntry::synced(&self.settings.home, &path);
         match (chosen, &self.server) {
             (Some(entry), None) => entry.server.is_none().then_some(entry),
             // Only the user's own choice lets a team server name a file on this machine.

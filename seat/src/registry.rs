@@ -86,6 +86,11 @@ impl FileEntry {
         load(&place(home, FILES, path, ENTRY))
     }
 
+    /// The same, if the user has chosen to sync that file.
+    pub fn synced(home: &Home, path: &Path) -> Option<Self> {
+        Self::of(home, path).filter(|entry| entry.is_synced)
+    }
+
     pub(crate) fn all(home: &Home) -> impl Iterator<Item = Self> {
         load_all(home, FILES)
     }

@@ -11,7 +11,7 @@ mod unified;
 
 pub use format::{Format, NotText, decode, decode_verbatim, edited, normalize};
 pub use mapping::{Edges, Mapping, carry};
-pub use op::{Op, Replacement, Splice};
+pub use op::{Op, Replacement, Splice, replaced};
 pub use range::{BadRange, Range, coalesce};
 use ropey::Rope;
 use sha2::{Digest, Sha256};

@@ -47,6 +47,11 @@ pub struct Splice<'a> {
     pub text: &'a str,
 }
 
+/// The text after these changes, which must be in order.
+pub fn replaced(text: &str, changes: &[Replacement]) -> String {
+    Op::replacing(text.chars().count(), changes).applied_to(text)
+}
+
 impl Op {
     /// The replacements must be in order, apart and within `len`.
     pub fn replacing<'a>(len: usize, replacements: impl IntoIterator<Item = &'a Replacement>) -> Self {

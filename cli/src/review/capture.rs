@@ -81,7 +81,7 @@ impl CaptureOptions {
         let agent = agent.unwrap_or_else(|| DEFAULT_AGENT.into());
         let plans = Plans::reach(&server).await?;
         let path = draft.source.path.as_deref().map(Path::new);
-        let synced = path.and_then(|path| FileEntry::of(&plans.home, path)).filter(|entry| entry.is_synced);
+        let synced = path.and_then(|path| FileEntry::synced(&plans.home, path));
         let artifact = match (artifact, synced) {
             (name, Some(FileEntry { path, artifact, .. }))
                 if sync::resume(&plans.home, &plans.channel, &path, &artifact).await =>

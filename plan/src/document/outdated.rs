@@ -6,7 +6,7 @@ use super::{setting::Standing, shown::Shown, state::Document, suggestions::Mark}
 use crate::{
     event::DocumentEvent,
     ids::{ActorId, Label},
-    text::{Op, Range, merge::merge},
+    text::{self, Range, merge::merge},
     values::SuggestionState,
 };
 
@@ -169,6 +169,6 @@ fn merged_in_line(shown: &Shown<'_>, place: Range, wordings: [&String; 3]) -> Op
     let [before, after] = shown.rest_of_lines(place, CONTEXT_CHARS);
     let [base, current, new] = wordings.map(|it| format!("{before}{it}{after}"));
     let merge = merge(&base, &current, &new);
-    let merged = Op::replacing(current.chars().count(), &merge.changes).applied_to(&current);
+    let merged = text::replaced(&current, &merge.changes);
     Some(merged.strip_prefix(&before)?.strip_suffix(&after)?.into()).filter(|_| merge.conflicts.is_empty())
 }

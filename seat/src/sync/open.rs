@@ -34,7 +34,7 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
         Code::InvalidInput.because("only a file on disk can be synced; name it with --file")
     })?;
     let (path, here) = (file::real_path(given), working_tree(&file::real_path(Path::new("."))));
-    let known = FileEntry::of(home, &path).filter(|entry| entry.is_synced);
+    let known = FileEntry::synced(home, &path);
     if !start.for_person {
         allowed::check_for_agent(&path, &here)?;
     }
@@ -73,10 +73,9 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
 
 /// Sees to it that a plan is in step with its file, if this user has synced the two. False if it may not be.
 pub async fn resume(home: &Home, channel: &ChannelClient, path: &Path, artifact: &str) -> bool {
-    let is_synced = |entry: FileEntry| {
-        entry.is_synced && entry.artifact.starts_with(artifact) && entry.server == channel.server()
-    };
-    let Some(entry) = FileEntry::of(home, path).filter(|entry| is_synced(entry.clone())) else {
+    let is_for_plan =
+        |entry: &FileEntry| entry.artifact.starts_with(artifact) && entry.server == channel.server();
+    let Some(entry) = FileEntry::synced(home, path).filter(is_for_plan) else {
         return false;
     };
     seat_at(home, &Start { for_person: true, ..Start::default() }, channel, path, &entry.artifact)

@@ -241,10 +241,11 @@ impl SyncedFile {
     ) -> Result<End, Refusal> {
         let path = self.entry.path.clone();
         // While the cause lasts, nothing is added to the plan's log.
-        if let Some((unwritten, path)) = self.unwritten.clone().zip(Some(path.clone()).filter(|_| !afresh))
-            && let Err(error) = off_thread(move || write::check_writable(&path, &unwritten.bytes)).await?
-        {
-            return Ok(End::Done(Standing::Unwritable(error)));
+        if !afresh && let Some(unwritten) = self.unwritten.clone() {
+            let path = path.clone();
+            if let Err(error) = off_thread(move || write::check_writable(&path, &unwritten.bytes)).await? {
+                return Ok(End::Done(Standing::Unwritable(error)));
+            }
         }
         let (base, state) = (old.clone().filter(|_| !afresh), joined.state.replica().state);
         // Until the write is settled, only the channel can tell what the file holds.

@@ -10,7 +10,7 @@ use crate::{
     event::{Cause, Contested},
     refusal::Refusal,
     text::{
-        self, Op, Range, Replacement,
+        self, Range, Replacement,
         merge::{Merge, merge},
     },
     values::SuggestionState,
@@ -23,7 +23,7 @@ impl Staged<'_> {
             let Merge { mut changes, conflicts, .. } = merge(base, current, proposed);
             changes.extend(conflicts.into_iter().map(|it| Replacement::new(it.current, it.proposed)));
             changes.sort_by_key(|change| change.range);
-            Op::replacing(current.chars().count(), &changes).applied_to(current)
+            text::replaced(current, &changes)
         };
         let mut wanted =
             overriding(saving.base, &self.all_accepted().applied_to(&self.marked()), saving.text);

@@ -1,7 +1,5 @@
 //! Takes in a save of the plan's file. It cannot be sent again, so what is contested becomes suggestions.
 
-use std::collections::BTreeSet;
-
 use super::{
     action::{Landing, Saving, Written},
     changes::Changes,
@@ -33,11 +31,9 @@ impl Staged<'_> {
     fn take_in(&mut self, saving: &Saving<'_>) -> Result<Written, Refusal> {
         let mut merged = merge(saving.base, self.clean().text(), saving.text);
         if saving.restores {
-            let in_the_way = self.marks_in_the_way(&self.placed(&merged));
-            self.close_as_outdated(&in_the_way.iter().map(|mark| mark.suggestion.id.clone()).collect())?;
+            self.close_as_outdated(&self.ids_in_the_way(&self.placed(&merged)))?;
         } else if !self.write.yielding.is_empty() {
-            let in_the_way = self.marks_in_the_way(&self.placed(&merged));
-            self.withdraw_yielding(in_the_way.iter().map(|mark| mark.suggestion.id.clone()).collect())?;
+            self.withdraw_yielding(self.ids_in_the_way(&self.placed(&merged)))?;
         }
         let mut contested = self.take_out_contested(&mut merged, saving.restores);
         let op = Op::replacing(self.clean().rope().len_chars(), &merged.changes);
@@ -52,11 +48,8 @@ impl Staged<'_> {
         let own = self.propose(contested, saving.author, &mut written)?;
         self.advance();
         let mut takes_back = saving.newer.map_or_else(Vec::new, |newer| {
-            let both = Op::replacing(newer.chars().count(), &merge(saving.base, newer, saving.text).changes);
-            readable(
-                self.clean().rope(),
-                merge(&both.applied_to(newer), self.clean().text(), saving.text).changes,
-            )
+            let both = text::replaced(newer, &merge(saving.base, newer, saving.text).changes);
+            readable(self.clean().rope(), merge(&both, self.clean().text(), saving.text).changes)
         });
         // None of these words are new, so they give way to whatever else is proposed there.
         let marks = self.marks();
@@ -91,8 +84,7 @@ impl Staged<'_> {
         let changes = Merge { changes, ..Merge::default() };
         loop {
             let placed = self.among_suggestions(&changes, false);
-            let rivals: BTreeSet<Label> =
-                self.marks_in_the_way(&placed).iter().map(|mark| mark.suggestion.id.clone()).collect();
+            let rivals = self.ids_in_the_way(&placed);
             if rivals.is_empty() {
                 let new = self.suggest(&placed.replacements, author, None)?.suggestions;
                 written.suggestions.extend(new.clone());

@@ -56,6 +56,10 @@ impl Document {
         Some(changes)
     }
 
+    pub(super) fn ids_in_the_way(&self, changes: &Changes) -> BTreeSet<Label> {
+        self.marks_in_the_way(changes).iter().map(|mark| mark.suggestion.id.clone()).collect()
+    }
+
     fn open_marks(&self, ids: &BTreeSet<Label>) -> Vec<Mark<'_>> {
         let mut marks: Vec<Mark> = ids.iter().filter_map(|id| self.mark(id).ok()).collect();
         marks.sort_by_key(|mark| mark.layout.range);
@@ -184,8 +188,7 @@ impl Staged<'_> {
     pub(super) fn overriding(&mut self, text: &str) -> Result<Changes, Refusal> {
         loop {
             let changes = self.turning_into(text);
-            let ids: BTreeSet<Label> =
-                self.marks_in_the_way(&changes).iter().map(|mark| mark.suggestion.id.clone()).collect();
+            let ids = self.ids_in_the_way(&changes);
             if ids.is_empty() {
                 return Ok(changes);
             }

@@ -11,7 +11,7 @@ use crate::{
     event::{Cause, DocumentEvent, RunChange},
     ids::{Label, Revision, RunNumber},
     refusal::Code,
-    text::{self, Op, Range, merge::merge},
+    text::{self, Range, merge::merge},
     values::SuggestionState,
 };
 
@@ -96,7 +96,7 @@ impl Document {
                 let contested: String = text.chars().take(to).skip(from).take(2 * KEPT_CHARS).collect();
                 kept.push(text::excerpt(contested.trim(), KEPT_CHARS));
             }
-            text = Op::replacing(text.chars().count(), &merge.changes).applied_to(&text);
+            text = text::replaced(&text, &merge.changes);
         }
         let mut seen = BTreeSet::new();
         kept.retain(|text| seen.len() < MOST_KEPT && seen.insert(text.clone()));

@@ -52,7 +52,11 @@ drafting: MessageNumber | null,
 /**
  * The alias of the model with which its seat splits orders.
  */
-planner: string | null, };
+planner: string | null,
+/**
+ * Its name among the agents that a seat can run, if it is one of those.
+ */
+hosted: string | null, };
 
 export type Approval = { by: ActorId, at: Time, revision: Revision, note: string | null, report: Report | null, };
 
@@ -121,7 +125,11 @@ open: boolean,
  */
 request: MessageNumber | null, at: Time, };
 
-export type CommentReply = { author: ActorId, text: string, at: Time, };
+export type CommentReply = { author: ActorId, text: string,
+/**
+ * What an agent changed or suggested for the comment.
+ */
+changes: Array<ReplyChange>, at: Time, };
 
 export type CommentState = "unsent" | "sent" | "resolved" | "deleted";
 
@@ -257,6 +265,39 @@ model: string,
  */
 trouble: string | null, };
 
+export type HostChoice = { "do": "answer_with", agent: string | null, } | { "do": "add", agent: string, } | { "do": "take_over", request: MessageNumber, } | { "do": "permit", id: string, allow: boolean, };
+
+export type Hostable = { name: string, title: string,
+/**
+ * What the seat would run, as a shell would take it.
+ */
+command: string,
+/**
+ * The first run downloads a package.
+ */
+downloads: boolean,
+/**
+ * Why it cannot run here.
+ */
+problem: string | null, };
+
+/**
+ * The agents that a seat can run.
+ */
+export type Hosting = { agents: Array<Hostable>,
+/**
+ * The name of the one that answers when nobody else does.
+ */
+answers_with: string | null,
+/**
+ * A request has found nobody, and the person has yet to say who answers then.
+ */
+asks: boolean,
+/**
+ * Why the user's configuration could not be read, or a choice not be kept.
+ */
+problem: string | null, };
+
 /**
  * From a client to the channel.
  */
@@ -341,6 +382,11 @@ by_link: boolean, };
  * Counts the messages of all of a plan's threads from 1. Unlike a label, it is never reused.
  */
 export type MessageNumber = number;
+
+/**
+ * A hosted agent's failed attempt at a request.
+ */
+export type Miss = { by: ActorId, cause: string, };
 
 /**
  * Text that is deleted and inserted again elsewhere.
@@ -450,9 +496,22 @@ angle: string | null, state: PartState, };
 export type PartState = { "kind": "held", until: Time, } | { "kind": "sent", request: MessageNumber, } | { "kind": "dropped" };
 
 /**
+ * Something that a hosted agent may do only if the person says so.
+ */
+export type Permission = {
+/**
+ * Never used twice, so a late answer cannot allow something else.
+ */
+id: string, title: string,
+/**
+ * The command, the files or the change.
+ */
+detail: string, };
+
+/**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": HostChoice } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -543,6 +602,15 @@ export type Reply = { by: ActorId, text: string, outcome: Outcome,
 choices: Array<string>, at: Time, };
 
 /**
+ * One place that an agent changed for a comment. Long texts are cut.
+ */
+export type ReplyChange = {
+/**
+ * None if the change was made at once.
+ */
+suggestion: string | null, old: string, new: string, };
+
+/**
  * The agent's account of an approved plan.
  */
 export type Report = { risk: Risk, summary: string, };
@@ -569,6 +637,10 @@ open: boolean,
  * The agent that works on it, or did.
  */
 agent: ActorId | null, notes: Array<Note>, reply: Reply | null,
+/**
+ * Why the last attempt at it came to nothing.
+ */
+failure: Miss | null,
 /**
  * The reply is a question or a warning that the person has not taken up.
  */
@@ -660,7 +732,15 @@ ghost: GhostStatus | null,
 /**
  * None when the seat does not sync a file.
  */
-file: FileStatus | null, };
+file: FileStatus | null,
+/**
+ * None for a hosted agent's own seat, and for a person whom the seat does not serve.
+ */
+hosting: Hosting | null,
+/**
+ * None unless it is a hosted agent's seat, and that is at work.
+ */
+turn: TurnStatus | null, };
 
 /**
  * Whom an agent works for. Its requests run with its owner's shell, so a share does not extend to it.
@@ -843,6 +923,23 @@ export type TaskStatus = "todo" | "doing" | "done" | "dropped" | "later" | "ques
  * Milliseconds since the Unix epoch.
  */
 export type Time = number;
+
+/**
+ * What a hosted agent is doing about a request just now.
+ */
+export type TurnStatus = { request: MessageNumber,
+/**
+ * Its program is not ready yet.
+ */
+is_starting: boolean,
+/**
+ * Its latest message, so far.
+ */
+words: string,
+/**
+ * Only people whom the seat serves are sent these.
+ */
+permissions: Array<Permission>, };
 
 export type VersionCause = "start" | "capture" | "run" | "submit" | "approval" | "restore" | "replaced";
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     event::{AgentChange, RosterEvent},
-    ids::{ActorId, ClientId, MessageNumber, RunNumber, Time},
+    ids::{ActorId, ClientId, MessageNumber, Revision, RunNumber, Time},
     refusal::{Code, Refusal},
     values::{Actor, ActorKind, Declared, Role, Service},
 };
@@ -28,6 +28,7 @@ pub struct Agent {
     pub question: Option<MessageNumber>,
     pub draft: Option<(MessageNumber, String)>,
     pub rejections_seen: usize,
+    pub saw: Option<Revision>,
     pub seat: Seat,
 }
 
@@ -38,6 +39,7 @@ pub struct Seat {
     pub command: String,
     pub declared: Declared,
     pub planner: Option<Planner>,
+    pub hosted: Option<String>,
     pub claim: Option<MessageNumber>,
     pub stopped_run: Option<RunNumber>,
     pub undone_run: Option<RunNumber>,
@@ -72,6 +74,7 @@ impl Agent {
             AgentChange::Question(question) => self.question = question,
             AgentChange::Draft(draft) => self.draft = draft,
             AgentChange::RejectionsSeen(count) => self.rejections_seen = count,
+            AgentChange::Saw(revision) => self.saw = self.saw.max(Some(revision)),
             AgentChange::Claim(request) => self.seat.claim = request,
             AgentChange::StoppedRun(run) => self.seat.stopped_run = run,
             AgentChange::UndoneRun(run) => self.seat.undone_run = run,
@@ -92,14 +95,14 @@ impl Roster {
                 Some(known) => *known = actor,
                 None => self.actors.push(actor),
             },
-            RosterEvent::Seated { actor, seat: client, command, declared, planner } => {
+            RosterEvent::Seated { actor, seat: client, command, declared, planner, hosted } => {
                 let planner =
                     planner.map(|alias| Planner { alias, failures: 0, rests_until: Time::default() });
                 let (claim, stopped_run, undone_run, told) = Default::default();
                 let declared = *declared;
                 self.seat(
                     actor,
-                    Seat { client, command, declared, planner, claim, stopped_run, undone_run, told },
+                    Seat { client, command, declared, planner, hosted, claim, stopped_run, undone_run, told },
                     at,
                 );
             }
@@ -123,6 +126,7 @@ impl Roster {
                 question: None,
                 draft: None,
                 rejections_seen: 0,
+                saw: None,
                 seat,
             }),
         }
@@ -168,6 +172,10 @@ impl Roster {
 
     pub fn works(&self, id: &ActorId) -> bool {
         self.agent(id).is_some_and(Agent::works)
+    }
+
+    pub fn is_hosted(&self, id: &ActorId) -> bool {
+        self.agent(id).is_some_and(|agent| agent.seat.hosted.is_some())
     }
 
     pub fn name(&self, id: &ActorId) -> &str {

@@ -19,6 +19,7 @@ use crate::{
     channel::ChannelClient,
     ghost::Writer,
     handle::SUFFIX,
+    inbox::InboxReader,
     link::{Address, Link},
     model::Model,
     next::Commands,
@@ -48,6 +49,7 @@ pub(crate) struct Joined {
     pub state: Arc<SeatState>,
     pub candidates: Candidates,
     pub waiter: Waiter,
+    pub inbox: Arc<InboxReader>,
     /// Part of a save has only been suggested, and no verb has said so yet.
     pub was_contested: AtomicBool,
     /// The role that it got on sitting down.
@@ -84,6 +86,7 @@ impl Joined {
             actor: grant.actor,
             candidates: Candidates::new(handle, &artifact),
             waiter: Waiter::new(link.clone(), state.clone(), commands),
+            inbox: InboxReader::start(link.clone(), state.clone()),
             settings: settings.clone(),
             was_contested: AtomicBool::new(false),
             role: OnceCell::new(),
@@ -144,8 +147,12 @@ impl Joined {
         let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
         let command =
             Commands::new(home.program(), handle).line(&["start", "--artifact", &self.artifact], &flags);
-        let sit =
-            Sit { command, declared: declared(), planner: planner.as_ref().map(|it| it.name().to_string()) };
+        let sit = Sit {
+            command,
+            declared: declared(),
+            planner: planner.as_ref().map(|it| it.name().to_string()),
+            hosted: None,
+        };
         planner.into_iter().for_each(|model: Model| planner::start(model, &self.state, self.link.clone()));
         let Seated { role, .. } = input::lenient(self.link.call(Call::Sit(sit)).await?)?;
         model.into_iter().for_each(|model| Writer::start(model, self.state.clone(), self.link.clone()));

@@ -1,6 +1,7 @@
 //! The agent's process: its link to the channel, replica, handle file and loopback port, and the
 //! clients that commands use to reach a seat or a channel.
 
+mod attention;
 pub mod browser;
 mod candidate;
 pub mod channel;
@@ -12,6 +13,7 @@ pub mod ghost;
 mod handle;
 mod home;
 mod images;
+mod inbox;
 mod joined;
 mod link;
 pub mod model;

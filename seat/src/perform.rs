@@ -11,12 +11,16 @@ use serde_json::{Value, json};
 
 use crate::{Ack, Complete, FileReport, Verb, joined::Joined};
 
+/// A result does not wait longer for a channel that is away.
+const INBOX_WITHIN: Duration = Duration::from_millis(250);
+
 impl Joined {
     pub async fn carry_out(&self, verb: Verb) -> Result<Value, Refusal> {
         if !matches!(verb, Verb::Call(Call::Read(_) | Call::Export(_))) {
             self.sit().await?;
         }
         match verb {
+            Verb::Call(Call::Read(wanted)) => self.read(wanted).await,
             Verb::Call(call) => self.link.call(call).await,
             Verb::Wait { timeout_ms } => {
                 Ok(json!(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?))
@@ -49,6 +53,25 @@ impl Joined {
         Some(FileReport { path, state: status.state, problem: status.problem, note: None })
     }
 
+    async fn read(&self, wanted: Read) -> Result<Value, Refusal> {
+        let is_whole = wanted.section.is_none() && self.role().is_some();
+        let result = self.link.call(Call::Read(wanted)).await?;
+        if let (true, Ok(revision)) = (is_whole, Revision::deserialize(&result["revision"])) {
+            drop(self.link.call(Call::Saw(revision)));
+        }
+        Ok(result)
+    }
+
+    /// Adds how many things wait for the agent, if any do.
+    pub async fn with_waiting(&self, mut result: Value) -> Value {
+        let _ = tokio::time::timeout(INBOX_WITHIN, self.inbox.refresh()).await;
+        let waiting = self.state.inbox.borrow().waiting.len();
+        if let (Some(fields), 1..) = (result.as_object_mut(), waiting) {
+            fields.insert("waiting".into(), json!(waiting));
+        }
+        result
+    }
+
     async fn complete(&self, complete: Complete) -> Result<Value, Refusal> {
         let Complete { to, request, revision, position, text, alternatives } = complete;
         let completion = Completion { request, position, text, alternatives, partial: false };
@@ -77,8 +100,7 @@ impl Joined {
             content: String,
             revision: Revision,
         }
-        let Current { content, revision } =
-            input::lenient(self.link.call(Call::Read(Read::default())).await?)?;
+        let Current { content, revision } = input::lenient(self.read(Read::default()).await?)?;
         let candidate = self.candidates.write(&content, revision)?;
         // The copy is good whether or not the channel hears of it.
         let _ = self.link.call(Call::Drafted(candidate.to_string_lossy().into())).await;

@@ -149,8 +149,10 @@ impl Seat {
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
         let _running = self.busy.subscribe();
         self.busy.send_replace(());
+        // Any command syncs and stops, and need not be the agent's.
+        let _agent = (!matches!(verb, Verb::Sync | Verb::Stop)).then(|| self.joined().state.expect_agent());
         let outcome = match verb {
-            Verb::Status => return Ok(self.joined().status()),
+            Verb::Status => return Ok(self.joined().with_waiting(self.joined().status()).await),
             Verb::Printed(_) | Verb::Complete(_) => self.joined().carry_out(verb).await,
             Verb::Sync => {
                 self.joined().link.call(Call::CatchUp).await?;
@@ -163,7 +165,10 @@ impl Seat {
                 self.flush().await?;
                 let outcome = self.joined().carry_out(verb).await;
                 let _ = self.flush().await;
-                outcome.map(|result| self.with_file_problem(result))
+                match outcome {
+                    Ok(result) => Ok(self.joined().with_waiting(self.with_file_problem(result)).await),
+                    refused => refused,
+                }
             }
         };
         // The agent now knows, so its later writes are no longer taken to be for that request.

@@ -3,23 +3,28 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use planseat_plan::{
-    Refusal,
-    wire::{Envelope, Outbound, SeatStatus, SplitRequest},
+    Refusal, input,
+    wire::{Envelope, HostChoice, Inbox, Outbound, SeatStatus, SplitRequest},
 };
 use ropey::Rope;
 use serde_json::{Value, json};
 use tokio::sync::{broadcast, mpsc, watch};
 
-use crate::{completions::CompletionQueue, replica::Replica};
+use crate::{attention::Attention, completions::CompletionQueue, replica::Replica};
 
 /// Orders that may wait for the planner to look. Past that, the channel's parser takes the oldest.
 const UNREAD_SPLITS: usize = 64;
+const UNREAD_CHOICES: usize = 64;
 
 pub struct SeatState {
     replica: Mutex<Replica>,
     completions: Mutex<CompletionQueue>,
     /// Changes whenever there may be something new for `signals`.
     pub signals_changed: watch::Sender<()>,
+    pub inbox: watch::Sender<Inbox>,
+    pub attention: watch::Sender<Attention>,
+    /// What people whom the seat serves say about hosted agents.
+    pub choices: broadcast::Sender<HostChoice>,
     /// Changes whenever there may be something to do in the task list.
     pub tasks_changed: watch::Sender<()>,
     /// Changes whenever there may be something to write to the plan's file.
@@ -50,6 +55,9 @@ impl SeatState {
             replica,
             completions,
             signals_changed,
+            inbox: watch::Sender::default(),
+            attention: watch::Sender::default(),
+            choices: broadcast::Sender::new(UNREAD_CHOICES),
             tasks_changed,
             plan_changed: watch::Sender::default(),
             page_open,
@@ -111,6 +119,9 @@ impl SeatState {
                 let mut replica = self.replica();
                 replica.suggestions.retain(|_, _| !all);
                 replica.take(*records);
+            }
+            Outbound::Signal(envelope) if envelope.kind == "host.choose" => {
+                let _ = input::lenient(envelope.payload).map(|choice| self.choices.send(choice));
             }
             Outbound::Signal(envelope) => self.receive_signal(envelope),
             Outbound::Split(request) => drop(self.splits.send(request)),

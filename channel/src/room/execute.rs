@@ -85,7 +85,9 @@ impl Room {
     /// Access can be taken away on any node, or in the database itself, so the queue is checked whenever it is read.
     pub async fn check_access_before(&mut self, command: &Command, reader: &Actor) -> Result<(), StoreError> {
         match command {
-            Command::Call(call) if matches!(**call, Call::Sit(_) | Call::Next | Call::Feedback) => {
+            Command::Call(call)
+                if matches!(**call, Call::Sit(_) | Call::Next | Call::TakeOver(_) | Call::Feedback) =>
+            {
                 let Some(service) = &reader.service else { return Ok(()) };
                 self.catch_up().await?;
                 self.withdraw_for_lost_access(Some(&service.owner)).await

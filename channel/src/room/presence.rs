@@ -1,7 +1,9 @@
 //! Who is here: people's cursors and seats' status. None of it is stored.
 
+use std::collections::BTreeSet;
+
 use planseat_plan::{
-    Audience, Broadcast, ClientId, Code, Plan,
+    ActorId, Audience, Broadcast, ClientId, Code, Plan, limits,
     text::{self, Range},
     wire::{ActorKind, Attendance, Attendee, Cursor, Inbound, Outbound, Seat},
 };
@@ -47,6 +49,9 @@ impl Sessions {
                 for words in of_ghost.chain(of_file) {
                     *words = text::excerpt(words, STATUS_CHARS);
                 }
+                // It is sent on whole at each change.
+                status.hosting.take_if(|it| limits::check_serialized("", it).is_err());
+                status.turn.take_if(|it| limits::check_serialized("", it).is_err());
                 if session.status.listening != status.listening {
                     session.active_at = crate::clock::now();
                 }
@@ -100,11 +105,13 @@ impl Sessions {
         if newcomer.actor.kind == ActorKind::Agent {
             return self.announce_seats();
         }
-        let message = newcomer.presence(plan, false);
+        let (message, person) = (newcomer.presence(plan, false), newcomer.actor.id.clone());
         self.announce(&Broadcast { audience: Audience::OtherPeople, message }, Some(id));
         let others = self.all.iter().filter(|other| other.id != id && other.actor.kind == ActorKind::Person);
-        let present: Vec<Outbound> =
-            [self.seats()].into_iter().chain(others.map(|other| other.presence(plan, false))).collect();
+        let present: Vec<Outbound> = [self.seats(Some(&person))]
+            .into_iter()
+            .chain(others.map(|other| other.presence(plan, false)))
+            .collect();
         present.iter().for_each(|message| self.send_to(id, message));
     }
 
@@ -162,12 +169,26 @@ impl Sessions {
     }
 
     fn announce_seats(&mut self) {
-        self.announce(&Broadcast { audience: Audience::People, message: self.seats() }, None);
+        if self.all.iter().all(|seat| seat.actor.service.is_none()) {
+            return self.announce(&Broadcast { audience: Audience::People, message: self.seats(None) }, None);
+        }
+        let people = self.all.iter().filter(|session| session.actor.kind == ActorKind::Person);
+        for person in people.map(|session| session.actor.id.clone()).collect::<BTreeSet<_>>() {
+            let message = self.seats(Some(&person));
+            self.announce(&Broadcast { audience: Audience::Actor(ActorKind::Person, person), message }, None);
+        }
     }
 
-    fn seats(&self) -> Outbound {
+    /// What a seat can run, and what that asks to do, are only for people whom it serves.
+    fn seats(&self, person: Option<&ActorId>) -> Outbound {
         let seats = (self.all.iter().filter(|session| session.actor.kind == ActorKind::Agent)).map(|seat| {
-            Seat { actor: seat.actor.id.clone(), active_at: seat.active_at, status: seat.status.clone() }
+            let mut status = seat.status.clone();
+            if seat.actor.service.as_ref().is_some_and(|it| it.people().all(|served| Some(served) != person))
+            {
+                status.hosting = None;
+                status.turn.iter_mut().for_each(|turn| turn.permissions.clear());
+            }
+            Seat { actor: seat.actor.id.clone(), active_at: seat.active_at, status }
         });
         Outbound::Seats { seats: seats.collect() }
     }

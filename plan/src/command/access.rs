@@ -57,12 +57,18 @@ impl Call {
             | Self::Show(_)
             | Self::Diff(_)
             | Self::Changes(_)
+            | Self::Inbox
+            | Self::WorkingCopy
             | Self::Feedback => Access::Viewer,
             Self::Comment(_) => Access::Commenter,
             Self::Signal(_)
             | Self::Sit(_)
             | Self::Next
             | Self::Printed(_)
+            | Self::Saw(_)
+            | Self::TakeOver(_)
+            | Self::Finish(_)
+            | Self::Fail(_)
             | Self::Suggest(_)
             | Self::Apply(_)
             | Self::Respond(..)
@@ -100,6 +106,8 @@ impl PersonSignal {
             | Self::RecreateFile {}
             | Self::Task(_)
             | Self::TakeBack { .. }
+            | Self::Retry { .. }
+            | Self::Host(_)
             | Self::Accept(_)
             | Self::Reject(_)
             | Self::StopRun(_)

@@ -3,7 +3,7 @@
 use super::{
     context::{Checked, Context, Transaction, then},
     post::{self, NewRequest},
-    runs, tasks, writes,
+    replies, runs, tasks, writes,
 };
 use crate::{
     board,
@@ -38,7 +38,7 @@ pub fn note(cx: Context<'_>, text: &str) -> Checked {
 }
 
 /// The caller's own earlier answer to a request. Only it may repeat that.
-fn own_answer<'a>(cx: Context<'a>, id: &Label) -> Result<Option<(&'a str, &'a Answer)>, Refusal> {
+pub fn own_answer<'a>(cx: Context<'a>, id: &Label) -> Result<Option<(&'a str, &'a Answer)>, Refusal> {
     let answer = cx.plan.threads.request_named(id)?.answer.filter(|answer| answer.from == *cx.me());
     Ok(answer.and_then(|message| Some((message.text.as_str(), message.answer()?))))
 }
@@ -68,44 +68,53 @@ pub fn reply(cx: Context<'_>, reply: &AgentReply, to: Option<Address>) -> Checke
 /// Makes the change and the reply in one commit.
 pub fn respond(cx: Context<'_>, input: &Respond, candidate: Option<&Candidate>) -> Checked<Responded> {
     cx.working_or_seatless()?;
-    check_reply(&input.text, &input.choices)?;
-    let (id, digest) = (input.request.clone(), input.digest());
+    check_reply(&input.words()?, &input.choices)?;
+    let id = input.request.clone();
     if let Some((_, Answer { outcome, response: Some(first), .. })) = own_answer(cx, &id)?
-        && first.digest == digest
+        && first.digest == input.digest()
     {
         let repeated = responded(id, *outcome, first.clone());
         return then(|_| repeated);
     }
-    let request = writes::answerable(cx, &id)?;
-    let (number, change, earlier) = (request.number, input.change(candidate)?, outcome_so_far(request));
-    let outcome = input.outcome.unwrap_or(if change.is_some() { Outcome::Changed } else { earlier });
-    if change.is_some() && outcome != Outcome::Changed {
+    let (request, edits) = (writes::answerable(cx, &id)?, input.all_edits());
+    let Some(change) = input.change(edits.as_deref(), candidate)? else {
+        return respond_with(cx, request, input, None);
+    };
+    if let Some(outcome) = input.outcome.filter(|outcome| *outcome != Outcome::Changed) {
         let message = format!("outcome \"{outcome}\" makes no edit; with an edit the outcome is \"changed\"");
         return Err(Code::InvalidInput.because(message).into());
+    }
+    writes::check_may_write(cx, input.mode)?;
+    let author = writes::default_author(cx);
+    let action = Action::Change(writes::proposal(cx, change)?, writes::landing(input.mode, &author));
+    respond_with(cx, request, input, Some(cx.write(action, Some(request.number))?))
+}
+
+/// The rest of a response, once its change is worked out.
+pub fn respond_with(
+    cx: Context<'_>,
+    request: Request<'_>,
+    input: &Respond,
+    written: Option<Written>,
+) -> Checked<Responded> {
+    let (number, earlier, mode) =
+        (request.number, outcome_so_far(request), written.as_ref().map(|_| input.mode));
+    let outcome = input.outcome.unwrap_or(if written.is_some() { Outcome::Changed } else { earlier });
+    let written = written.unwrap_or_default();
+    if outcome == Outcome::Changed && written.events.is_empty() && earlier != Outcome::Changed {
+        let refusal = Code::ValidationError.because("the outcome is \"changed\", but nothing changes");
+        return Err(refusal.hint("Send a change, or use the outcome \"answered\".").into());
     }
     let tasks = input.tasks.clone();
     if let Some(tasks) = &tasks {
         check_breakdown(cx, request, request.prompt.revision.unwrap_or_default(), tasks)?;
     }
-    let mode = change.as_ref().map(|_| input.mode);
-    let written = match change {
-        Some(change) => {
-            writes::check_may_write(cx, input.mode)?;
-            let author = writes::default_author(cx);
-            cx.write(
-                Action::Change(writes::proposal(cx, change)?, writes::landing(input.mode, &author)),
-                Some(number),
-            )?
-        }
-        None => Written::default(),
-    };
-    if outcome == Outcome::Changed && written.events.is_empty() && earlier != Outcome::Changed {
-        let refusal = Code::ValidationError.because("the outcome is \"changed\", but nothing changes");
-        return Err(refusal.hint("Send a change, or use the outcome \"answered\".").into());
-    }
-    let (text, choices) = (input.text.clone(), input.choices.clone());
+    let replies = replies::check(cx, request, input)?;
+    let (id, digest, text, choices) =
+        (input.request.clone(), input.digest(), input.words()?, input.choices.clone());
     then(move |tx| {
         let Written { suggestions, run, ranges, diff, .. } = writes::land(tx, written, Some(number));
+        replies::post(tx, number, replies);
         let (ranges, diff) = Some((ranges, diff)).filter(|_| mode == Some(Mode::Apply)).unzip();
         let suggestions = Some(suggestions).filter(|_| mode == Some(Mode::Suggest));
         let response = Response { digest, revision: tx.revision(), suggestions, run, ranges, diff };

@@ -73,7 +73,6 @@ pub fn add_as_agent(cx: Context<'_>, input: &AgentComment) -> Checked<Label> {
 }
 
 fn say(cx: Context<'_>, comment: &Comment, text: String, content: Content) -> Checked {
-    check_words(cx, &text)?;
     emit([ThreadEvent::Posted(
         Post { thread: Some(comment.number), from: cx.me().clone(), text, content }.into(),
     )])
@@ -81,8 +80,13 @@ fn say(cx: Context<'_>, comment: &Comment, text: String, content: Content) -> Ch
 
 pub fn reply(cx: Context<'_>, id: &Label, text: String) -> Checked {
     let comment = cx.threads.comment_named(id)?;
+    check_reply(cx, comment, &text)?;
+    say(cx, comment, text, Content::Reply { by_agent: !cx.is_person(), changes: Vec::new() })
+}
+
+pub fn check_reply(cx: Context<'_>, comment: &Comment, text: &str) -> Result<(), Refusal> {
     limits::check_count("replies", comment.replies.len() + 1)?;
-    say(cx, comment, text, Content::Reply { by_agent: !cx.is_person() })
+    check_words(cx, text)
 }
 
 fn own<'a>(cx: Context<'a>, id: &Label) -> Result<&'a Comment, Refusal> {
@@ -97,7 +101,9 @@ fn own<'a>(cx: Context<'a>, id: &Label) -> Result<&'a Comment, Refusal> {
 }
 
 pub fn edit(cx: Context<'_>, id: &Label, text: String) -> Checked {
-    say(cx, own(cx, id)?, text, Content::Correction)
+    let comment = own(cx, id)?;
+    check_words(cx, &text)?;
+    say(cx, comment, text, Content::Correction)
 }
 
 pub fn delete(cx: Context<'_>, id: &Label) -> Checked {

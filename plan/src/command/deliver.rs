@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     event::{AgentChange, DeliveryChange, Notification},
-    ids::{MessageNumber, Time},
+    ids::{MessageNumber, Revision, Time},
     roster::Agent,
     threads::DeliveryState,
     threads::Holder,
@@ -21,6 +21,12 @@ pub fn next(cx: Context<'_>) -> Checked<Waiting> {
     let succeeds =
         agent.role == Role::Observer && seats::succession_at(cx).is_some_and(|at| at <= cx.caller.now);
     let was_taken_back = cx.last_claim().is_some_and(|request| request.delivery.is_taken_back());
+    // Worked out here, since it may need edits that have to be fetched.
+    let now = cx.caller.now;
+    let is_due = |delivery| inbox::due_at(delivery).is_none_or(|due| due <= now);
+    let has_request = succeeds
+        || inbox::of_seat(&cx, cx.me()).any(|(message, it)| message.prompt().is_some() && is_due(it));
+    let since = agent.saw.filter(|_| has_request).map(|saw| view::since(&cx, saw)).transpose()?.flatten();
     then(move |tx| {
         if succeeds {
             seats::take_empty_place(tx);
@@ -31,11 +37,13 @@ pub fn next(cx: Context<'_>) -> Checked<Waiting> {
             tx.change_agent(tx.me(), AgentChange::Claim(None));
         }
         let cx = tx.context();
-        cx.roster.agent(cx.me()).map_or(Waiting::Nothing { due_in_ms: None }, |agent| waiting(cx, agent))
+        cx.roster
+            .agent(cx.me())
+            .map_or(Waiting::Nothing { due_in_ms: None }, |agent| waiting(cx, agent, since))
     })
 }
 
-fn waiting(cx: Context<'_>, agent: &Agent) -> Waiting {
+fn waiting(cx: Context<'_>, agent: &Agent, since: Option<String>) -> Waiting {
     if agent.role == Role::Disconnected
         || (agent.role == Role::Observer && agent.seat.told != Some(agent.role))
     {
@@ -47,7 +55,8 @@ fn waiting(cx: Context<'_>, agent: &Agent) -> Waiting {
         match inbox::due_at(delivery).filter(|due| *due > now) {
             Some(due) => later = Some(later.map_or(due, |earlier| earlier.min(due))),
             None => {
-                let (signal, receipt) = view::delivery(&cx, message, delivery, agent);
+                let (mut signal, receipt) = view::delivery(&cx, message, delivery, agent);
+                signal.since = since.filter(|_| message.prompt().is_some());
                 return Waiting::Signal(signal.into(), receipt);
             }
         }
@@ -68,7 +77,7 @@ pub fn printed(cx: Context<'_>, receipt: &Receipt) -> Checked {
             cx.seated_agent()?;
             then(move |tx| tx.change_agent(tx.me(), AgentChange::Told(role)))
         }
-        Receipt::Signal { printed, selection, rejections } => {
+        Receipt::Signal { printed, selection, rejections, seen } => {
             cx.seated_agent()?;
             let mine = unchanged(&printed)
                 .filter(|(message, delivery)| inbox::addressee(&cx, message, delivery) == Some(cx.me()));
@@ -82,6 +91,7 @@ pub fn printed(cx: Context<'_>, receipt: &Receipt) -> Checked {
                 rejections
                     .into_iter()
                     .for_each(|count| tx.change_agent(tx.me(), AgentChange::RejectionsSeen(count)));
+                seen.into_iter().for_each(|revision| note_seen(tx, revision));
             })
         }
         Receipt::Feedback(printed) => {
@@ -101,6 +111,15 @@ pub fn printed(cx: Context<'_>, receipt: &Receipt) -> Checked {
             })
         }
     }
+}
+
+pub fn saw(cx: Context<'_>, revision: Revision) -> Checked {
+    cx.seated_agent()?;
+    then(move |tx| note_seen(tx, revision))
+}
+
+fn note_seen(tx: &mut Transaction<'_>, revision: Revision) {
+    tx.change_agent(tx.me(), AgentChange::Saw(revision.min(tx.revision())));
 }
 
 fn close_notification(tx: &mut Transaction<'_>, number: MessageNumber, notification: &Notification) {

@@ -3,7 +3,7 @@
 use super::{
     answers, approval, capture, comments, completion,
     context::{Checked, Context, Transaction, emit, then},
-    deliver, file,
+    deliver, file, hosting,
     input::{Caller, Command},
     locks, order, requests, runs, seats, tasks, writes,
 };
@@ -99,6 +99,14 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
         Call::CatchUp => read(CallResult::ok()),
         Call::Next => map(deliver::next(cx), CallResult::Waiting),
         Call::Printed(receipt) => ok(deliver::printed(cx, receipt)),
+        Call::Inbox => {
+            read(CallResult::Inbox(view::inbox::summary(&cx, &cx.caller.actor, &cx.caller.present)))
+        }
+        Call::Saw(revision) => ok(deliver::saw(cx, *revision)),
+        Call::WorkingCopy => read(CallResult::WorkingCopy(cx.document.working_copy(cx.me()))),
+        Call::TakeOver(request) => ok(hosting::take_over(cx, *request)),
+        Call::Finish(finish) => ok(hosting::finish(cx, finish)),
+        Call::Fail(fail) => ok(hosting::fail(cx, fail)),
         Call::Feedback => {
             cx.check_no_lesser_seat()?;
             read(CallResult::Feedback(view::feedback(&cx, &cx.caller.actor, &cx.caller.present)?.into()))
@@ -147,6 +155,8 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
     let change = match signal.clone() {
         PersonSignal::Complete(request) => return completion::request(cx, request, revision, named),
         PersonSignal::CancelCompletion { .. } => return completion::pass_to_agent(cx, signal, named),
+        PersonSignal::Host(_) => return hosting::pass_to_seat(cx, signal, named),
+        PersonSignal::Retry { id } => hosting::retry(cx, &id),
         PersonSignal::Ask(ask) => requests::ask(cx, ask, revision, named),
         PersonSignal::Task(task) => requests::assign(cx, task, named),
         PersonSignal::Breakdown { request } => requests::ask_for_tasks(cx, request, named),

@@ -194,6 +194,13 @@ pub fn finish_runs_for(tx: &mut Transaction<'_>, request: MessageNumber) {
     working(tx, |run| run.request == Some(request)).into_iter().for_each(|run| end(tx, run, RunState::Done));
 }
 
+/// The request stays open, for whoever comes next.
+pub fn end_runs_for(tx: &mut Transaction<'_>, request: MessageNumber) {
+    working(tx, |run| run.request == Some(request))
+        .into_iter()
+        .for_each(|run| end(tx, run, RunState::Stopped));
+}
+
 /// Their requests stay open, for whoever comes next.
 pub fn end_runs_of(tx: &mut Transaction<'_>, actor: &ActorId) {
     working(tx, |run| run.actor == *actor).into_iter().for_each(|run| end(tx, run, RunState::Stopped));

@@ -26,14 +26,21 @@ pub fn sit(cx: Context<'_>, sit: &Sit) -> Checked<Seated> {
         return Err(Code::Forbidden.because("only a seat may sit").into());
     };
     limits::check_message("the command", &sit.command)?;
-    let has_other_primary =
-        cx.roster.primary().is_some_and(|primary| primary.actor != *cx.me() && cx.is_present(&primary.actor));
+    let hosted = sit.hosted.as_deref().and_then(|name| clean_name(name, limits::NAME_CHARS));
+    let (is_hosted, is_first) =
+        (hosted.is_some(), cx.roster.agent(cx.me()).is_none_or(|it| it.saw.is_none()));
+    let owner = |actor: &ActorId| cx.actor(actor).and_then(|it| it.service.as_ref()).map(|it| &it.owner);
+    let is_place_empty = cx.roster.primary().is_none_or(|primary| {
+        primary.actor == *cx.me()
+            || (!cx.is_present(&primary.actor) && owner(&primary.actor) == owner(cx.me()))
+    });
     let seated = RosterEvent::Seated {
         actor: cx.me().clone(),
         seat,
         command: sit.command.clone(),
         declared: sit.declared.cleaned().into(),
         planner: sit.planner.as_deref().and_then(|alias| clean_name(alias, limits::NAME_CHARS)),
+        hosted,
     };
     then(move |tx| {
         let me = tx.me();
@@ -46,8 +53,14 @@ pub fn sit(cx: Context<'_>, sit: &Sit) -> Checked<Seated> {
             tx.change_agent(me, AgentChange::Role(Role::Observer));
             tx.change_agent(me, AgentChange::Asking(true));
         }
-        if !has_other_primary {
-            take_empty_place(tx);
+        if is_first {
+            tx.change_agent(me, AgentChange::Saw(tx.revision()));
+        }
+        match tx.roster.agent(me).is_some_and(|agent| agent.asking) {
+            // The primary's place is left to an agent that knows the plan from its own conversation.
+            true if is_hosted => give_role(tx, me, Role::Helper, true),
+            true if is_place_empty => take_empty_place(tx),
+            _ => {}
         }
         Seated { role: tx.role(me).unwrap_or(Role::Observer), revision: tx.revision() }
     })

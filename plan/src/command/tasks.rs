@@ -121,7 +121,12 @@ pub fn flag_changed_sections(tx: &mut Transaction<'_>, command: &Command) {
 }
 
 pub fn call(cx: Context<'_>, call: &TaskCall) -> Checked<CallResult> {
-    let has_file = cx.is_person() || cx.seated_agent()?.role == Role::Primary;
+    let stands_in = || {
+        cx.roster.is_hosted(cx.me())
+            && cx.roster.primary().is_none_or(|primary| !cx.is_present(&primary.actor))
+            && cx.board.draft().is_ok_and(|draft| draft.by == *cx.me())
+    };
+    let has_file = cx.is_person() || cx.seated_agent()?.role == Role::Primary || stands_in();
     match call {
         TaskCall::Pending => {
             let is_accepted = cx.board.draft().is_ok_and(|draft| draft.stage == DraftStage::Accepted);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ids::{ActorId, ClientId, Label, MessageNumber, OrderNumber, RunNumber, Time},
+    ids::{ActorId, ClientId, Label, MessageNumber, OrderNumber, Revision, RunNumber, Time},
     values::{Actor, Declared, Part, PartState, Role},
 };
 
@@ -19,6 +19,9 @@ pub enum RosterEvent {
         command: String,
         declared: Box<Declared>,
         planner: Option<String>,
+        /// Its name, if it is an agent that the seat runs.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hosted: Option<String>,
     },
     Agent(ActorId, AgentChange),
 }
@@ -44,6 +47,8 @@ pub enum AgentChange {
     Told(Role),
     /// How many of the plan's rejections it has been told of.
     RejectionsSeen(usize),
+    /// It knows what people had changed up to this revision.
+    Saw(Revision),
     /// How often in a row its planner has failed, and until when that is not asked.
     Planner {
         failures: u32,

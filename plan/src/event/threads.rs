@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 use crate::{
     ids::{ActorId, Label, MessageNumber, OrderNumber, Revision, RunNumber},
     text::Range,
-    values::{CommentState, Outcome, RequestKind, Seen},
+    values::{CommentState, Miss, Outcome, ReplyChange, RequestKind, Seen},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,13 +49,11 @@ pub enum Content {
     /// It waits for an agent, and needs no answer.
     Notification(Notification),
     /// It opens a comment's thread. Its anchor, if it has one, is under its own number.
-    Comment {
-        id: Label,
-        quote: Option<String>,
-        by_agent: bool,
-    },
+    Comment { id: Label, quote: Option<String>, by_agent: bool },
     Reply {
         by_agent: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        changes: Vec<ReplyChange>,
     },
     /// New words for the comment. A review that was sent before keeps the old ones.
     Correction,
@@ -167,6 +165,12 @@ pub enum DeliveryChange {
     HandedOn,
     /// The agent that it named takes no more requests, so it is for the primary.
     Unaddressed,
+    /// Nobody came for it, so it is for this hosted agent. An earlier holder's late answer will be refused.
+    TakenOver(ActorId),
+    /// It waits again, but not for the agent that failed. One that was taken over is for the primary again.
+    Failed(Miss),
+    /// It is for the agent that failed, once more.
+    Retried,
     /// The path of an earlier holder's unfinished copy.
     DraftLeft(String),
     /// It was delivered, and needs no answer.

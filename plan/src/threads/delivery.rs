@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     event::DeliveryChange,
     ids::{ActorId, Time},
-    values::Seen,
+    values::{Miss, Seen},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,15 +47,20 @@ pub struct Delivery {
     pub previous_draft: Option<String>,
     /// Its selection as the agent last saw it.
     pub selection: Option<Seen>,
+    /// Nobody named the agent that it is for.
+    is_taken_over: bool,
+    pub failure: Option<Miss>,
 }
 
 impl Delivery {
     pub(super) fn new(to: Option<ActorId>, selection: Option<Seen>) -> Self {
-        let (agent, shown, previous_draft) = Default::default();
-        Self { state: DeliveryState::Waiting, to, agent, generation: 1, shown, previous_draft, selection }
+        let (agent, shown, previous_draft, is_taken_over, failure) = Default::default();
+        let state = DeliveryState::Waiting;
+        Self { state, to, agent, generation: 1, shown, previous_draft, selection, is_taken_over, failure }
     }
 
     pub(super) fn apply(&mut self, change: DeliveryChange, at: Time) {
+        let failure = self.failure.take_if(|_| change != DeliveryChange::Unaddressed);
         match change {
             DeliveryChange::Claimed { agent, selection } => {
                 self.shown.insert(agent.clone(), self.generation);
@@ -72,10 +77,17 @@ impl Delivery {
                 }
             }
             DeliveryChange::Released => (self.state, self.agent) = (DeliveryState::Waiting, None),
-            DeliveryChange::HandedOn => {
-                (self.state, self.agent) = (DeliveryState::Waiting, None);
-                self.generation += 1;
+            DeliveryChange::HandedOn => self.hand_on(),
+            DeliveryChange::TakenOver(agent) => {
+                self.hand_on();
+                (self.to, self.is_taken_over) = (Some(agent), true);
             }
+            DeliveryChange::Failed(miss) => {
+                self.hand_on();
+                self.to.take_if(|_| self.is_taken_over);
+                self.failure = Some(miss);
+            }
+            DeliveryChange::Retried => self.to = failure.map(|miss| miss.by).or(self.to.take()),
             DeliveryChange::Unaddressed => self.to = None,
             DeliveryChange::DraftLeft(path) => self.previous_draft = Some(path),
             DeliveryChange::Closed => self.state = DeliveryState::Answered,
@@ -85,6 +97,12 @@ impl Delivery {
             }
             DeliveryChange::Stopped => self.state = DeliveryState::Withdrawn(Withdrawal::Stopped),
         }
+    }
+
+    /// One that no seat has printed has not changed hands.
+    fn hand_on(&mut self) {
+        (self.state, self.agent) = (DeliveryState::Waiting, None);
+        self.generation += u32::from(self.was_shown());
     }
 
     pub fn is_open(&self) -> bool {

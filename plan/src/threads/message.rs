@@ -36,7 +36,10 @@ impl Message {
 
     /// For the words of a comment's thread.
     pub fn is_by_agent(&self) -> bool {
-        matches!(self.content, Content::Comment { by_agent: true, .. } | Content::Reply { by_agent: true })
+        matches!(
+            self.content,
+            Content::Comment { by_agent: true, .. } | Content::Reply { by_agent: true, .. }
+        )
     }
 }
 

@@ -128,7 +128,7 @@ impl Threads {
                 );
                 self.change_comment(number, |comment| comment.wordings.push(number));
             }
-            Content::Reply { by_agent } => self.change_comment(thread, |comment| {
+            Content::Reply { by_agent, .. } => self.change_comment(thread, |comment| {
                 comment.replies.push(number);
                 comment.state = if by_agent { comment.state } else { CommentState::Unsent };
             }),

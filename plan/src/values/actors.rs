@@ -95,7 +95,7 @@ impl Actor {
 }
 
 impl Service {
-    pub(crate) fn people(&self) -> impl Iterator<Item = &ActorId> {
+    pub fn people(&self) -> impl Iterator<Item = &ActorId> {
         self.allowed.iter().chain([&self.owner])
     }
 }

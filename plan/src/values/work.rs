@@ -185,3 +185,19 @@ pub enum Seen {
     /// Version 0.1.0 kept only this.
     Digest(String),
 }
+
+/// A hosted agent's failed attempt at a request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Miss {
+    pub by: ActorId,
+    pub cause: String,
+}
+
+/// One place that an agent changed for a comment. Long texts are cut.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ReplyChange {
+    /// None if the change was made at once.
+    pub suggestion: Option<String>,
+    pub old: String,
+    pub new: String,
+}

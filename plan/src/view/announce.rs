@@ -87,7 +87,9 @@ impl Plan {
         let wakes = |event: &Event| {
             matches!(
                 event,
-                Event::Board(_) | Event::Roster(RosterEvent::Seated { .. } | RosterEvent::Agent(..))
+                Event::Board(_)
+                    | Event::Roster(RosterEvent::Seated { .. } | RosterEvent::Agent(..))
+                    | Event::Thread(ThreadEvent::Posted(_) | ThreadEvent::Delivery(..))
             )
         };
         if entry.events.iter().any(wakes) {

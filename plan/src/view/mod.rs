@@ -8,13 +8,15 @@ mod join;
 mod prose;
 mod records;
 mod remarks;
+mod rewrites;
 mod signals;
 mod summary;
 mod texts;
 
 pub use announce::{Audience, Broadcast};
-pub use feedback::{describe_edits, feedback};
+pub use feedback::feedback;
 pub use records::blockers;
+pub use rewrites::{describe_edits, since};
 pub use signals::delivery;
 pub use summary::title;
 pub use texts::{changes, diff, read, round_text, show};

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     document::{Lock, Run, Suggestion, Version},
+    event::Content,
     ids::{ActorId, Label, MessageNumber, OrderNumber, RunNumber},
     limits,
     orders::Order,
@@ -109,6 +110,7 @@ pub fn agent(plan: &Plan, agent: &Agent) -> AgentRecord {
         question,
         drafting: draft.map(|(request, _)| request),
         planner: seat.planner.map(|planner| planner.alias),
+        hosted: seat.hosted,
     }
 }
 
@@ -184,6 +186,7 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
         agent: delivery.agent.clone(),
         notes: work.progress.iter().map(|(text, at)| Note { text: text.clone(), at: *at }).collect(),
         reply: answer.and_then(reply),
+        failure: delivery.failure.clone(),
         awaits_answer: plan.threads.questions().contains(&number),
         at: message.at,
     }
@@ -191,8 +194,16 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
 
 fn comment(plan: &Plan, comment: &Comment, known_replies: usize) -> CommentRecord {
     let threads = &plan.threads;
-    let reply =
-        |reply: &Message| CommentReply { author: reply.from.clone(), text: reply.text.clone(), at: reply.at };
+    let reply = |reply: &Message| CommentReply {
+        author: reply.from.clone(),
+        text: reply.text.clone(),
+        changes: if let Content::Reply { changes, .. } = &reply.content {
+            changes.clone()
+        } else {
+            Vec::new()
+        },
+        at: reply.at,
+    };
     CommentRecord {
         id: comment.id.clone(),
         author: comment.author.clone(),

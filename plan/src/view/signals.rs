@@ -110,6 +110,7 @@ pub fn delivery(
         printed: Printed { message: message.number, generation: delivery.generation },
         selection: request.and_then(|it| plan.selection(it)).map(|range| plan.document.seen(range)),
         rejections: tells_rejections.then(|| plan.document.suggestions().rejections().len()),
+        seen: request.map(|_| plan.revision()),
     };
     (signal, receipt)
 }

@@ -7,8 +7,9 @@ use super::{
     delivery::Receipt,
     envelope::Addressed,
     file::FileCall,
+    hosting::{Fail, Finish},
     order::Split,
-    review::{AgentComment, Between, Capture},
+    review::{AgentComment, Between, Capture, Printed},
     signal::AgentSignal,
     tasks::TaskCall,
 };
@@ -29,6 +30,16 @@ pub enum Call {
     Next,
     /// Takes it, now that the agent has it.
     Printed(Receipt),
+    /// How the queue stands for this seat. It takes nothing, and lets go of nothing.
+    Inbox,
+    /// The agent has read the whole plan at this revision.
+    Saw(Revision),
+    /// The text for a hosted agent to edit: the plan with its own suggestions accepted.
+    WorkingCopy,
+    /// A hosted agent takes a request that nobody has come for.
+    TakeOver(Printed),
+    Finish(Finish),
+    Fail(Fail),
     Read(Read),
     Export(Export),
     Suggest(Suggest),
@@ -57,9 +68,8 @@ impl Call {
     pub fn is_by_agent(&self) -> bool {
         match self {
             Self::Signal(signal) => !matches!(signal.signal, AgentSignal::Completion(_)),
-            other => {
-                !matches!(other, Self::CatchUp | Self::Next | Self::Split(_) | Self::Tasks(_) | Self::File(_))
-            }
+            Self::CatchUp | Self::Next | Self::Inbox | Self::Saw(_) => false,
+            other => !matches!(other, Self::Split(_) | Self::Tasks(_) | Self::File(_)),
         }
     }
 
@@ -71,6 +81,7 @@ impl Call {
             Self::Respond(it, candidate) => {
                 ([it.replace.as_ref(), candidate.as_ref().map(|it| &it.document)], &it.edits)
             }
+            Self::Finish(it) => return it.copy.as_ref().map_or(0, |copy| copy.text.len()),
             Self::Capture(it) => return it.text.len(),
             Self::File(FileCall::Save(it)) => return it.text.len(),
             _ => return 0,
@@ -89,6 +100,8 @@ impl Call {
             self,
             Self::CatchUp
                 | Self::Next
+                | Self::Inbox
+                | Self::WorkingCopy
                 | Self::Tasks(TaskCall::Pending)
                 | Self::Read(_)
                 | Self::Export(_)
@@ -106,6 +119,8 @@ pub struct Sit {
     pub declared: Declared,
     /// The alias of the model with which it splits orders.
     pub planner: Option<String>,
+    /// The name of the agent, if the seat runs it.
+    pub hosted: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -180,8 +195,8 @@ pub struct Apply {
 pub struct Respond {
     /// The `id` in the request's payload.
     pub request: Label,
-    /// Your reply to the person.
-    pub text: String,
+    /// Your reply to the person. With `replies` it can be left out.
+    pub text: Option<String>,
     /// By default `changed` with a change, and `answered` without.
     pub outcome: Option<Outcome>,
     /// New text for the request's selection.
@@ -197,9 +212,29 @@ pub struct Respond {
     /// The task draft, in answer to a request for one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tasks: Option<Vec<DraftTask>>,
+    /// In answer to a review: one for each of its comments.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<CommentAnswer>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct CommentAnswer {
+    /// The comment's id.
+    pub comment: Label,
+    pub text: String,
+    /// The change that it calls for, unless you made that in the plan's file.
+    #[serde(default)]
+    pub edits: Vec<QuotedEdit>,
 }
 
 impl Respond {
+    /// An answer in words alone.
+    pub fn saying(request: Label, text: String) -> Self {
+        let (outcome, replace, edits, candidate, mode, choices, tasks, replies) = Default::default();
+        Self { request, text: Some(text), outcome, replace, edits, candidate, mode, choices, tasks, replies }
+    }
+
     /// Tells the same response from another.
     pub(crate) fn digest(&self) -> String {
         text::digest(&serde_json::to_string(self).unwrap_or_default())

@@ -110,6 +110,8 @@ pub struct Delivery {
     /// What earlier attempts at this request wrote.
     pub landed: Option<Landed>,
     pub context: Option<RequestContext>,
+    /// A diff of what people have changed since this agent last saw the plan, if they have.
+    pub since: Option<String>,
     /// The last turns of this request's thread, and how many came before those.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub thread: Vec<Turn>,
@@ -127,7 +129,7 @@ pub struct Delivery {
 
 impl From<Envelope> for Delivery {
     fn from(envelope: Envelope) -> Self {
-        let (redelivered, generation, previous_agent_draft, landed, context) = Default::default();
+        let (redelivered, generation, previous_agent_draft, landed, context, since) = Default::default();
         let (thread, thread_left_out, rejections, rejections_left_out, next) = Default::default();
         Self {
             envelope,
@@ -136,6 +138,7 @@ impl From<Envelope> for Delivery {
             previous_agent_draft,
             landed,
             context,
+            since,
             thread,
             thread_left_out,
             rejections,
@@ -169,6 +172,8 @@ pub enum Receipt {
         selection: Option<Seen>,
         /// How many of the plan's rejections there were, if it told of them.
         rejections: Option<usize>,
+        /// The revision up to which it told what people have changed.
+        seen: Option<Revision>,
     },
     Role(Role),
     /// By `revise` or the plan hook.

@@ -78,11 +78,29 @@ impl Apply {
 }
 
 impl Respond {
+    pub(crate) fn words(&self) -> Result<String, Refusal> {
+        match (&self.text, self.replies.len()) {
+            (Some(text), _) => Ok(text.clone()),
+            (None, 0) => Err(Code::InvalidInput.because("missing field `text`")),
+            (None, 1) => Ok("Replied to 1 comment.".into()),
+            (None, count) => Ok(format!("Replied to {count} comments.")),
+        }
+    }
+
+    /// Those of its replies in their order, and then its own.
+    pub(crate) fn all_edits(&self) -> Option<Vec<QuotedEdit>> {
+        let of_replies = self.replies.iter().flat_map(|reply| &reply.edits);
+        let all: Vec<QuotedEdit> = of_replies.chain(self.edits.iter().flatten()).cloned().collect();
+        (self.edits.is_some() || !all.is_empty()).then_some(all)
+    }
+
+    /// `edits` are [`Self::all_edits`].
     pub(crate) fn change<'a>(
         &'a self,
+        edits: Option<&'a [QuotedEdit]>,
         candidate: Option<&'a Candidate>,
     ) -> Result<Option<Change<'a>>, Refusal> {
-        match (&self.replace, &self.edits, candidate) {
+        match (&self.replace, edits, candidate) {
             (None, None, None) if self.candidate.is_some() => Err(Code::InvalidInput
                 .because("a `candidate` needs the seat that drafted it")
                 .hint("Use `edits`.")),

@@ -8,6 +8,7 @@ use super::{
     call::Call,
     envelope::{Envelope, Signal},
     file::FileStatus,
+    hosting::{Hosting, TurnStatus},
     order::SplitRequest,
     records::{Earlier, Records},
     results::CallResult,
@@ -92,6 +93,10 @@ pub struct SeatStatus {
     pub ghost: Option<GhostStatus>,
     /// None when the seat does not sync a file.
     pub file: Option<FileStatus>,
+    /// None for a hosted agent's own seat, and for a person whom the seat does not serve.
+    pub hosting: Option<Hosting>,
+    /// None unless it is a hosted agent's seat, and that is at work.
+    pub turn: Option<TurnStatus>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -14,7 +14,7 @@ use crate::{
     ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
     text::Range,
     values::{
-        Actor, Declared, DraftTask, Outcome, PlanState, Report, RequestKind, Role, RunState, Step,
+        Actor, Declared, DraftTask, Miss, Outcome, PlanState, Report, RequestKind, Role, RunState, Step,
         SuggestionKind, SuggestionState,
     },
 };
@@ -139,6 +139,8 @@ pub struct AgentRecord {
     pub drafting: Option<MessageNumber>,
     /// The alias of the model with which its seat splits orders.
     pub planner: Option<String>,
+    /// Its name among the agents that a seat can run, if it is one of those.
+    pub hosted: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -204,6 +206,8 @@ pub struct RequestRecord {
     pub agent: Option<ActorId>,
     pub notes: Vec<Note>,
     pub reply: Option<Reply>,
+    /// Why the last attempt at it came to nothing.
+    pub failure: Option<Miss>,
     /// The reply is a question or a warning that the person has not taken up.
     pub awaits_answer: bool,
     pub at: Time,

@@ -7,6 +7,7 @@ use serde_with::skip_serializing_none;
 use super::{
     delivery::Waiting,
     file::{Taken, ToWrite},
+    hosting::Inbox,
     review::{Changes, Feedback},
     tasks::PendingWrites,
 };
@@ -27,6 +28,7 @@ pub enum CallResult {
     },
     Seated(Seated),
     Waiting(Waiting),
+    Inbox(Inbox),
     Read(ReadResult),
     Shown(Shown),
     Diff(Diff),
@@ -40,6 +42,7 @@ pub enum CallResult {
     PendingWrites(PendingWrites),
     Taken(Taken),
     ToWrite(ToWrite),
+    WorkingCopy(String),
     /// The name of the version that a capture made.
     Version(String),
     /// Any of these, read from a socket or the store.

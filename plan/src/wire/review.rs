@@ -8,7 +8,7 @@ use super::http::Draft;
 use crate::{
     ids::{ActorId, Label, MessageNumber, Revision, Time},
     text::Range,
-    values::{CommentState, Outcome, PlanState, RequestKind, VersionCause},
+    values::{CommentState, Outcome, PlanState, ReplyChange, RequestKind, VersionCause},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -35,6 +35,8 @@ pub struct CommentRecord {
 pub struct CommentReply {
     pub author: ActorId,
     pub text: String,
+    /// What an agent changed or suggested for the comment.
+    pub changes: Vec<ReplyChange>,
     pub at: Time,
 }
 

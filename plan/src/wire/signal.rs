@@ -6,6 +6,7 @@ use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
 use super::{
+    hosting::HostChoice,
     order::NewOrder,
     review::{NewComment, Submit},
     tasks::TaskEdit,
@@ -27,6 +28,12 @@ pub enum PersonSignal {
     Task(Task),
     #[serde(rename = "request.cancel")]
     TakeBack { id: Label },
+    /// Has the hosted agent that failed at a request try it again.
+    #[serde(rename = "request.retry")]
+    Retry { id: Label },
+    /// For the seat that it is addressed to. It is passed on, and not kept for a seat that is away.
+    #[serde(rename = "host.choose")]
+    Host(HostChoice),
     #[serde(rename = "roster.set")]
     SetRole(RoleChoice),
     #[serde(rename = "order.send")]

@@ -37,6 +37,7 @@ impl Roster {
         let known = self.agents.insert(agent.actor.clone(), agent.clone());
         if known.as_ref().is_none_or(|before| has_new_seat(before, agent)) {
             out.push(RosterEvent::Seated {
+                hosted: None,
                 actor: agent.actor.clone(),
                 seat: agent.seat.clone(),
                 command: agent.command.clone(),

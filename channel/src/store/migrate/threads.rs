@@ -210,7 +210,7 @@ impl Threads {
             return;
         };
         if let Some(reply) = added(&before.replies, &comment.replies).last() {
-            let content = Content::Reply { by_agent: roster.is_agent(&reply.author) };
+            let content = Content::Reply { by_agent: roster.is_agent(&reply.author), changes: Vec::new() };
             self.reply(number, &reply.author, &reply.text, content, out);
         } else if comment.text != before.text {
             self.reply(number, &comment.author, &comment.text, Content::Correction, out);

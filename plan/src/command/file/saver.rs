@@ -58,7 +58,9 @@ pub(super) fn agent_at_work<'a>(
         )),
         _ => None,
     });
-    let seated = running.chain(claiming).filter(|(agent, _)| present.contains(agent));
+    // A hosted agent edits its working copy, and never the file.
+    let seated =
+        running.chain(claiming).filter(|(agent, _)| present.contains(agent) && !plan.roster.is_hosted(agent));
     // A harness's own agent may answer in words first, and then revise.
     let (round, is_hooked) =
         (plan.origin.round(), plan.origin.source().key.is_some() && plan.approval.get().is_none());

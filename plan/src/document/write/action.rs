@@ -32,6 +32,12 @@ pub enum Action<'a> {
         landing: Landing<'a>,
     },
     Save(Saving<'a>),
+    /// Suggests what a hosted agent changed in its working copy, which held `base`.
+    Copy {
+        base: &'a str,
+        text: &'a str,
+        author: &'a str,
+    },
     /// Those of these suggestions that are open. With `force`, also outdated ones, whatever they replace.
     Accept {
         ids: &'a BTreeSet<Label>,
@@ -133,4 +139,6 @@ pub struct Written {
     pub diff: String,
     /// Set if some of a save did not land.
     pub contested: Option<Contested>,
+    /// For each change of a working copy that is not allowed, why not and what it was.
+    pub left_out: Vec<String>,
 }

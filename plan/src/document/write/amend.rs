@@ -20,10 +20,7 @@ impl Staged<'_> {
     /// On an approved plan, ticks land. The open suggestions become whatever else the file differs in.
     pub(super) fn amend(&mut self, saving: &Saving<'_>) -> Result<Written, Refusal> {
         let overriding = |base: &str, current: &str, proposed: &str| {
-            let Merge { mut changes, conflicts, .. } = merge(base, current, proposed);
-            changes.extend(conflicts.into_iter().map(|it| Replacement::new(it.current, it.proposed)));
-            changes.sort_by_key(|change| change.range);
-            text::replaced(current, &changes)
+            text::replaced(current, &wanted_changes(base, current, proposed))
         };
         let mut wanted =
             overriding(saving.base, &self.all_accepted().applied_to(&self.marked()), saving.text);
@@ -52,8 +49,16 @@ impl Staged<'_> {
     }
 }
 
+/// The changes of a merge in which the proposed side has its way, as it may where they will only be suggested.
+pub(super) fn wanted_changes(base: &str, current: &str, proposed: &str) -> Vec<Replacement> {
+    let Merge { mut changes, conflicts, .. } = merge(base, current, proposed);
+    changes.extend(conflicts.into_iter().map(|it| Replacement::new(it.current, it.proposed)));
+    changes.sort_by_key(|change| change.range);
+    changes
+}
+
 impl Document {
-    fn changes_into(&self, text: &str) -> Vec<Replacement> {
+    pub(super) fn changes_into(&self, text: &str) -> Vec<Replacement> {
         merge(self.clean().text(), self.clean().text(), text).changes
     }
 

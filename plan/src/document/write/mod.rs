@@ -7,6 +7,7 @@ mod action;
 mod amend;
 mod changes;
 mod contest;
+mod copy;
 mod land;
 mod linking;
 mod merging;
@@ -49,6 +50,7 @@ impl Document {
             }
             Action::Revise { id, text, landing } => written = staged.revise(id, *text, landing)?,
             Action::Save(saving) => written = staged.save(saving)?,
+            Action::Copy { base, text, author } => written = staged.take_copy(base, text, author)?,
             Action::Accept { ids, force } => staged.accept(ids, *force)?,
             Action::Reject { ids, reason } => staged.reject(ids, *reason)?,
             Action::Withdraw(ids) => staged.discard(ids, SuggestionState::Withdrawn)?,

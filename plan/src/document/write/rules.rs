@@ -98,7 +98,7 @@ impl Document {
     }
 
     /// A section that is gone, or has another name now, limits nothing.
-    fn check_within(&self, name: &str, changes: &Changes) -> Result<(), Refusal> {
+    pub(super) fn check_within(&self, name: &str, changes: &Changes) -> Result<(), Refusal> {
         let clean = self.clean();
         let Ok(sections) = clean.outline().sections_named(name) else { return Ok(()) };
         let sections = text::coalesce(sections.iter().map(|heading| heading.section));

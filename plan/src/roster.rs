@@ -91,20 +91,18 @@ impl Agent {
 impl Roster {
     pub fn apply(&mut self, event: &RosterEvent, at: Time) {
         match event.clone() {
-            RosterEvent::Joined(actor) => match self.actors.iter_mut().find(|known| known.id == actor.id) {
-                Some(known) => *known = actor,
-                None => self.actors.push(actor),
-            },
+            RosterEvent::Joined(actor) => self.note(actor),
             RosterEvent::Seated { actor, seat: client, command, declared, planner, hosted } => {
                 let planner =
                     planner.map(|alias| Planner { alias, failures: 0, rests_until: Time::default() });
                 let (claim, stopped_run, undone_run, told) = Default::default();
                 let declared = *declared;
                 self.seat(
-                    actor,
+                    actor.clone(),
                     Seat { client, command, declared, planner, hosted, claim, stopped_run, undone_run, told },
                     at,
                 );
+                self.actor(&actor).cloned().into_iter().for_each(|seated| self.note(seated));
             }
             RosterEvent::Agent(actor, change) => {
                 if let Some(agent) = self.agents.iter_mut().find(|agent| agent.actor == actor) {
@@ -112,6 +110,28 @@ impl Roster {
                 }
             }
         }
+    }
+
+    fn note(&mut self, actor: Actor) {
+        let actor = self.told_apart(actor);
+        match self.actors.iter_mut().find(|known| known.id == actor.id) {
+            Some(known) => *known = actor,
+            None => self.actors.push(actor),
+        }
+    }
+
+    /// An agent that sat down after a namesake is "Claude #2". The sign keeps "@claude 2 steps are
+    /// missing" for the first.
+    pub fn told_apart(&self, actor: Actor) -> Actor {
+        let Some(place) = self.agents.iter().position(|agent| agent.actor == actor.id) else { return actor };
+        // Orders overlook these differences.
+        let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+        let taken: Vec<String> =
+            self.agents[..place].iter().map(|agent| plain(self.name(&agent.actor))).collect();
+        let numbered = (2..).map(|number| format!("{} #{number}", actor.name));
+        let name =
+            [actor.name.clone()].into_iter().chain(numbered).find(|name| !taken.contains(&plain(name)));
+        Actor { name: name.unwrap_or_default(), ..actor }
     }
 
     fn seat(&mut self, actor: ActorId, seat: Seat, at: Time) {

@@ -149,7 +149,7 @@ impl Sessions {
         let attendee = |session: &Session| {
             Some(Attendee {
                 actor: session.actor.id.clone(),
-                name: session.actor.name.clone(),
+                name: plan.actor(&session.actor.id)?.name.clone(),
                 role: plan.role(&session.actor.id)?,
                 listening: session.status.listening,
                 active_at: session.active_at,

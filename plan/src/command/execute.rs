@@ -87,7 +87,8 @@ fn map<T: 'static, U>(checked: Checked<T>, result: impl FnOnce(T) -> U + 'static
 
 fn arrive(cx: Context<'_>) -> Checked {
     let actor = &cx.caller.actor;
-    emit((cx.actor(&actor.id) != Some(actor)).then(|| RosterEvent::Joined(actor.clone())))
+    let is_known = cx.actor(&actor.id) == Some(&cx.roster.told_apart(actor.clone()));
+    emit((!is_known).then(|| RosterEvent::Joined(actor.clone())))
 }
 
 fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
@@ -162,7 +163,7 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
         PersonSignal::Breakdown { request } => requests::ask_for_tasks(cx, request, named),
         PersonSignal::TakeBack { id } => requests::take_back(cx, &id),
         PersonSignal::SetRole(choice) => seats::set_role(cx, choice),
-        PersonSignal::SendOrder(new) => order::send(cx, new),
+        PersonSignal::SendOrder(new) => order::send(cx, new, None),
         PersonSignal::CancelOrder { id } => order::cancel(cx, &id),
         PersonSignal::ReleaseOrder { id } => order::release(cx, &id),
         PersonSignal::Accept(decision) => writes::decide(cx, decision, SuggestionState::Accepted),

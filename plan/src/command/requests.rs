@@ -13,7 +13,7 @@ use crate::{
     refusal::Code,
     threads::DeliveryState,
     values::RequestKind,
-    wire::{Ask, Intent, Push, Pushed, Task},
+    wire::{Ask, Intent, NewOrder, Push, Pushed, Task},
 };
 
 pub fn ask(cx: Context<'_>, ask: Ask, revision: Revision, to: Option<ActorId>) -> Checked {
@@ -29,6 +29,12 @@ pub fn ask(cx: Context<'_>, ask: Ask, revision: Revision, to: Option<ActorId>) -
     let placeholder = range.take_if(|range| kind == RequestKind::Chat && range.is_empty());
     // In place of a longer one, the start of the selection is quoted.
     let quote = quote.filter(|quote| (1..=limits::MESSAGE_BYTES).contains(&quote.len()));
+    limits::check_message("the prompt", &text)?;
+    let names_its_agent = || to.is_none() && thread.is_none() && order::is_addressed(cx, &text);
+    if let Some(range) = range.filter(|_| kind == RequestKind::Edit && names_its_agent()) {
+        let order = NewOrder { id, text, section: None, question: None, not_answer: None };
+        return order::send(cx, order, Some(order::Passage { range, quote }));
+    }
     let prompt = Prompt { to, placeholder, quote, continues: thread, ..Prompt::new(id, kind) };
     open(cx, NewRequest { range, ..NewRequest::new(cx, text, prompt) })
 }

@@ -233,7 +233,7 @@ pub fn landing(mode: Mode, author: &str) -> Landing<'_> {
 }
 
 pub fn default_author(cx: Context<'_>) -> String {
-    author_named(&cx.caller.actor.name)
+    author_named(&cx.roster.told_apart(cx.caller.actor.clone()).name)
 }
 
 /// A label that can stand in a trailer.

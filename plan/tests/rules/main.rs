@@ -6,6 +6,7 @@ mod captures;
 mod crew;
 mod files;
 mod laws;
+mod mentions;
 mod merges;
 mod monkey;
 mod numbers;

@@ -8,6 +8,7 @@ use crate::table::{AGENT, Table};
 const HELPERS: [&str; 3] = ["Ada", "Claude", "Claude Code"];
 /// The agent gets the order as it was typed.
 const WHOLE: &str = "=";
+const STEP: &str = "add a step to review the logs";
 
 /// An order, each agent's text (or, after `#`, the angle of its review), and part of the account.
 type Row = (&'static str, &'static [(&'static str, &'static str)], &'static str);
@@ -68,6 +69,29 @@ const ROWS: &[Row] = &[
     ("@ada fix the intro; @claude check the risks", &[("Ada", "fix the intro"), ("Claude", "check the risks")], "Sent to Ada. Sent to Claude."),
     ("@ada fix it and @otto test it", &[("Otto", "test it"), ("Ada", "fix it")], "Sent to Otto."),
     ("@ada Fix it.\n@otto Test it.", &[("Otto", "Test it."), ("Ada", "Fix it.")], "Sent to Otto."),
+    ("- @otto fix A\n- @ada check B", &[("Otto", "fix A"), ("Ada", "check B")], "Sent to Otto. Sent to Ada."),
+    ("1. @otto fix A\n2) @Claude Code: check B", &[("Otto", "fix A"), ("Claude Code", "check B")], "Sent to Otto."),
+    ("* [ ] @otto fix A\n  - and its tests\n* [ ] @ada B", &[("Otto", "fix A\n  - and its tests"), ("Ada", "B")], "Sent to Otto."),
+    ("@otto:\nfix A\n\n@ada:\ncheck B", &[("Otto", "fix A"), ("Ada", "check B")], "Sent to Otto."),
+    ("- @ada fix A", &[("Ada", "fix A")], "Sent to Ada."),
+    ("In the rollout:\n- @otto fix A\n- @ada check B", &[("Otto", "In the rollout:\nfix A"), ("Ada", "In the rollout:\ncheck B")], "Sent to Otto."),
+    ("fix A @otto\ncheck B, @ada", &[("Otto", "fix A @otto"), ("Ada", "check B, @ada")], "Sent to Otto."),
+    ("@otto fix A, then @ada check B", &[("Otto", "fix A"), ("Ada", "check B")], "Sent to Otto."),
+    ("First @otto fix A. And then @ada size B", &[("Otto", "fix A."), ("Ada", "size B")], "Sent to Otto."),
+    ("@otto fix A @ada check B", &[("Otto", "fix A"), ("Ada", "check B")], "Sent to Otto."),
+    ("@otto fix step 2. @ada size B", &[("Otto", "fix step 2."), ("Ada", "size B")], "Sent to Otto."),
+    ("tell @otto to fix A, and ask @ada to size B", &[("Otto", "fix A"), ("Ada", "size B")], "Sent to Otto."),
+    ("I want @otto to fix A and @ada to size B", &[("Otto", "I want @otto to fix A"), ("Ada", "size B")], "Sent to Otto."),
+    ("@otto 改写简介，@ada 检查风险", &[("Otto", "改写简介"), ("Ada", "检查风险")], "Sent to Otto."),
+    ("The intro is wrong. @ada fix it", &[("Ada", WHOLE)], "Sent to Ada."),
+    ("@ada help @otto fix it", &[("Ada", "help @otto fix it")], "Sent to Ada."),
+    ("@ada @claude add a step to review the logs", &[("Ada", "add a step to review the logs")], "1 agent stayed free."),
+    ("@all add a step to review the logs", &[("Otto", STEP), ("Ada", STEP), ("Claude", STEP), ("Claude Code", STEP)], "the same text"),
+    ("@ada @claude fix the typo from your review", &[("Ada", "fix the typo from your review")], "1 agent stayed free."),
+    ("@ada @claude a review step is missing", &[("Ada", "a review step is missing")], "1 agent stayed free."),
+    ("@ada @claude I'd like your review of the risks", &[("Ada", "#correctness"), ("Claude", "#risks")], "its own angle"),
+    ("@ada @claude It is ready. Please review it", &[("Ada", "#correctness"), ("Claude", "#risks")], "its own angle"),
+    ("I want @Claude Code and @ada to review this", &[("Ada", "#risks"), ("Claude Code", "#correctness")], "its own angle"),
     ("@ada & @claude review the plan", &[("Ada", "#correctness"), ("Claude", "#risks")], "each with its own angle"),
     ("I want @otto and @ada to review this", &[("Otto", "#correctness"), ("Ada", "#risks")], "its own angle"),
     ("@ada review the plan", &[("Ada", "review the plan")], "Sent to Ada."),
@@ -131,6 +155,9 @@ fn any_jumble_of_the_parsers_own_words_gets_an_account() {
         ".",
         "，",
         "\n",
+        "\n- ",
+        "1. ",
+        " then ",
         "`",
         " and ",
         "tell ",

@@ -26,7 +26,8 @@ pub const AGENT: &str = "Otto";
 
 pub fn actor(name: &str) -> Actor {
     let kind = if name == PERSON { ActorKind::Person } else { ActorKind::Agent };
-    Actor::new(ActorId(name.into()), kind, name.into())
+    // "Claude/b" is another agent called Claude.
+    Actor::new(ActorId(name.into()), kind, name.split('/').next().unwrap().into())
 }
 
 #[track_caller]

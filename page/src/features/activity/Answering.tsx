@@ -25,7 +25,12 @@ export function questionFor(plan: Plan, draft: string): Asking | null {
   });
   const text = draft.trimStart();
   if (!text.startsWith("@")) return waiting[0] ?? null;
-  return waiting.find(({ name }) => !withoutName(text, name).startsWith("@")) ?? null;
+  // "@Claude Code …" starts with the name of Claude too.
+  const [named] = agentStatuses(plan.records)
+    .map(({ who }) => who.name)
+    .filter((name) => withoutName(text, name) !== text)
+    .sort((a, b) => b.length - a.length);
+  return waiting.find(({ name }) => name === named && !withoutName(text, name).startsWith("@")) ?? null;
 }
 
 type ChoiceProps = { asking: Asking; answering: boolean; onSwitch(): void };

@@ -2,7 +2,7 @@
 
 import { type Signal, useSignal } from "@preact/signals";
 import type { TextareaHTMLAttributes, VNode } from "preact";
-import { useRef } from "preact/hooks";
+import { useId, useRef } from "preact/hooks";
 import type { Plan } from "../../plan/plan";
 import { agentStatuses, shortStatus } from "../../store/agents";
 import type { Who } from "../../store/records";
@@ -38,8 +38,10 @@ export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
   /** Where the person last typed; null once they have left that place. */
   const caret = useSignal<number | null>(null);
   const chosen = useSignal(0);
+  const id = useId();
   const before = caret.value === null ? "" : draft.value.slice(0, caret.value);
-  const typed = /(?:^|\s)@([^\s@]*)$/u.exec(before)?.[1];
+  // A name may hold spaces. The list closes once no name starts so.
+  const typed = /(?:^|\s)@([^\n@]*)$/u.exec(before)?.[1];
   const shown = typed === undefined ? [] : offers(plan, typed);
   const current = shown[chosen.value % shown.length];
   const close = (): void => {
@@ -72,11 +74,11 @@ export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
   }
 
   const list = current && (
-    <div id="mentions" class="mentions" role="listbox" aria-label="Agents">
+    <div id={id} class="mentions" role="listbox" aria-label="Agents">
       {shown.map((offer, index) => (
         <div
           key={index}
-          id={`mention-${index}`}
+          id={`${id}-${index}`}
           class="row"
           role="option"
           tabIndex={-1}
@@ -97,8 +99,8 @@ export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
     list: list ?? null,
     field: {
       "aria-autocomplete": "list",
-      "aria-controls": current && "mentions",
-      "aria-activedescendant": current && `mention-${shown.indexOf(current)}`,
+      "aria-controls": current && id,
+      "aria-activedescendant": current && `${id}-${shown.indexOf(current)}`,
       onKeyDownCapture,
       onBlur: close,
       onClick: close,

@@ -125,8 +125,10 @@ function Controls({ plan, card: { order, parts } }: { plan: Plan; card: OrderThr
 
 export function OrderCard({ plan, card }: { plan: Plan; card: OrderThreads }): VNode {
   const { order, parts } = card;
+  const quote = parts[0]?.thread?.turns[0]?.request?.quote;
   return (
     <section class={`card order${isCardDone(card) ? " done" : ""}`} aria-label={`Order ${order.number}`}>
+      {quote && <q dir="auto">{truncate(quote, 180)}</q>}
       {order.section && <q dir="auto">Section: {truncate(order.section, 180)}</q>}
       <MessageRow who={plan.who(order.from)} text={order.text}>
         <Controls plan={plan} card={card} />

@@ -13,6 +13,7 @@ import { may, mayAsk } from "../../store/permissions";
 import { KeyHint } from "../../ui/KeyHint";
 import { PromptBox } from "../../ui/PromptBox";
 import type { Decision } from "../../wire";
+import { useMentions } from "../activity/Mentions";
 import { commentDraft, subjectOf } from "./comment-draft";
 import { addComment, sendReview } from "./comments";
 import { meansSection, selectionIsLocked, toggleLock } from "./locks";
@@ -67,17 +68,22 @@ function CommentBox({ plan }: { plan: Plan }): VNode {
 function AskBox({ plan }: { plan: Plan }): VNode {
   const { view } = plan;
   const empty = view.state.selection.main.empty;
+  const mentions = useMentions(plan, plan.draft("ask"));
   return (
-    <PromptBox
-      label="Ask about the selection"
-      placeholder={empty ? "What should go here?" : "What should change here?"}
-      draft={plan.draft("ask")}
-      action="Ask ↵"
-      onSend={sending(plan, (span, text) => askAbout(plan, span, text))}
-      other={{ action: "Comment", onSend: sending(plan, (span, text) => addComment(plan, span, text)) }}
-      onCancel={() => closeBox(view)}
-      takesFocus
-    />
+    <>
+      <PromptBox
+        field={mentions.field}
+        label="Ask about the selection"
+        placeholder={empty ? "What should go here?" : "What should change here?"}
+        draft={plan.draft("ask")}
+        action="Ask ↵"
+        onSend={sending(plan, (span, text) => askAbout(plan, span, text))}
+        other={{ action: "Comment", onSend: sending(plan, (span, text) => addComment(plan, span, text)) }}
+        onCancel={() => closeBox(view)}
+        takesFocus
+      />
+      {mentions.list}
+    </>
   );
 }
 

@@ -13,6 +13,12 @@ pub enum Addressee<'a> {
     Unknown(&'a str),
 }
 
+impl Addressee<'_> {
+    pub fn is_known(&self) -> bool {
+        !matches!(self, Self::Unknown(_))
+    }
+}
+
 /// An addressee at the start of some text.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {

@@ -7,7 +7,10 @@ mod parts;
 mod planner;
 mod route;
 mod send;
+mod turns;
 
 pub use cancel::{cancel, drop_pending_of};
+pub use parts::Passage;
 pub use parts::{follow_parts, release, stop_waiting, take_as_answer};
+pub use route::is_addressed;
 pub use send::{send, take_split, tick};

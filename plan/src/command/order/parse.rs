@@ -1,13 +1,42 @@
 //! The built-in reading of an order. It picks out who is meant, and leaves the words as they are.
 
-use super::address::{Addressee, Call, after, after_any, list, mentions};
+use super::{
+    address::{Addressee, Call, after, after_any, call, list, mentions},
+    turns::{PAUSES, Turn, addressed, turns},
+};
 
+pub const MOST_CLAUSES: usize = 20;
 const COURTESIES: [&str; 10] =
     ["please", "hey", "ok", "okay", "now", "actually", "oh", "can you", "could you", "would you"];
 const CANCELS: [&str; 7] =
     ["cancel that", "cancel it", "cancel", "never mind that", "never mind", "scratch that", "forget it"];
 const REVIEW_VERBS: [&str; 6] = ["review", "critique", "audit", "proofread", "look over", "check over"];
-const REVIEW_PHRASES: [&str; 5] = ["to review", "please review", "a review of", "your review", "do a review"];
+/// What may stand before the verb of a request, as in "I'd like you both to review".
+const ASKING_WORDS: [&str; 22] = [
+    "i'd",
+    "i’d",
+    "i",
+    "we",
+    "would",
+    "like",
+    "want",
+    "need",
+    "you",
+    "each",
+    "both",
+    "all",
+    "of",
+    "and",
+    "to",
+    "time",
+    "do",
+    "give",
+    "me",
+    "carefully",
+    "quickly",
+    "independently",
+];
+const REVIEW_NOUNS: [&str; 4] = ["a review", "your review", "a critique", "an audit"];
 const SAME_TEXT_PHRASES: [&str; 8] = [
     "independent reviews",
     "independent review",
@@ -18,14 +47,13 @@ const SAME_TEXT_PHRASES: [&str; 8] = [
     "identical prompts",
     "identical prompt",
 ];
-const PAUSES: [char; 5] = [',', ':', '，', '：', '—'];
 
 #[derive(Debug, PartialEq)]
-pub enum Meaning<'a> {
+pub enum Meaning {
     Cancel,
     Pause,
     Resume,
-    Work(&'a str),
+    Work(String),
 }
 
 /// What an order wants of some agents. Most orders have one clause.
@@ -33,7 +61,7 @@ pub enum Meaning<'a> {
 pub struct Clause<'a> {
     /// Empty if it names nobody.
     pub to: Vec<Addressee<'a>>,
-    pub meaning: Meaning<'a>,
+    pub meaning: Meaning,
 }
 
 pub fn parse<'a>(text: &'a str, names: &[&'a str]) -> Vec<Clause<'a>> {
@@ -50,17 +78,63 @@ pub fn parse<'a>(text: &'a str, names: &[&'a str]) -> Vec<Clause<'a>> {
         }
     }
     match [text, plain].into_iter().find_map(|start| addressed(start, names).or_else(|| told(start, names))) {
-        Some((to, words)) => clauses(to, words, names),
-        None => {
-            let to = mentions(text, names).into_iter().map(|(_, call)| call.whom).collect();
-            vec![Clause { to, meaning: meaning(text) }]
+        Some((to, words)) => {
+            // Right after the address, a name is part of the words.
+            let turns: Vec<Turn> = turns(words, names).into_iter().filter(|turn| turn.end > 0).collect();
+            clauses(Some(to), words, turns, "")
         }
+        None => by_line(text, names).unwrap_or_else(|| unaddressed(text, names)),
     }
 }
 
-/// `@otto …` and `Otto, …`
-fn addressed<'a>(text: &'a str, names: &[&'a str]) -> Option<(Vec<Addressee<'a>>, &'a str)> {
-    list(text, names, |call| call.rest.trim_start().strip_prefix(PAUSES).or(call.marked.then_some(call.rest)))
+fn named_in<'a>(text: &'a str, names: &[&'a str]) -> Vec<Addressee<'a>> {
+    mentions(text, names).into_iter().map(|(_, call)| call.whom).collect()
+}
+
+/// Lines that each end in a name: `fix the intro @otto`.
+fn by_line<'a>(text: &'a str, names: &[&'a str]) -> Option<Vec<Clause<'a>>> {
+    let clause = |line: &'a str| {
+        let (at, last) = mentions(line, names).pop()?;
+        let is_address = last.whom.is_known() && is_spent(last.rest);
+        (is_address && addressed(line, names).is_none() && !is_spent(&line[..at]))
+            .then(|| Clause { to: vec![last.whom], meaning: meaning(line) })
+    };
+    let clauses: Vec<Clause> =
+        text.lines().filter(|line| !is_spent(line)).map(clause).collect::<Option<_>>()?;
+    clauses.iter().any(|clause| clause.to != clauses[0].to).then_some(clauses)
+}
+
+/// An order that starts with a list marker, with words for all its agents, or with no name at all.
+fn unaddressed<'a>(text: &'a str, names: &[&'a str]) -> Vec<Clause<'a>> {
+    let turns = turns(text, names);
+    let opening = turns.first().map_or(text, |first| &text[..first.end]);
+    let mut named = named_in(opening, names);
+    named.retain(Addressee::is_known);
+    match turns.len() {
+        1.. if !named.is_empty() => clauses(Some(named), text, turns, ""),
+        1.. if opening.is_empty() => clauses(None, text, turns, ""),
+        2.. => clauses(None, text, turns, opening),
+        _ => vec![Clause { to: named_in(text, names), meaning: meaning(text) }],
+    }
+}
+
+/// `first` gets the words before the first turn. `shared` goes before everyone's work.
+fn clauses<'a>(
+    first: Option<Vec<Addressee<'a>>>,
+    text: &str,
+    turns: Vec<Turn<'a>>,
+    shared: &str,
+) -> Vec<Clause<'a>> {
+    let turns: Vec<Turn> = first.map(|to| Turn { end: 0, to, start: 0 }).into_iter().chain(turns).collect();
+    let ends: Vec<usize> = turns.iter().skip(1).map(|next| next.end).chain([text.len()]).collect();
+    let clause = |(Turn { to, start, .. }, end)| match meaning(&text[start..end]) {
+        Meaning::Work(words) if !shared.is_empty() => {
+            Clause { to, meaning: Meaning::Work(format!("{shared}\n{words}")) }
+        }
+        meaning => Clause { to, meaning },
+    };
+    // One more than an order may have shows that it has too many.
+    turns.into_iter().zip(ends).take(MOST_CLAUSES + 1).map(clause).collect()
 }
 
 /// `tell Otto to …`. In `ask Otto whether …` the rest is no sentence, so all of it goes out.
@@ -72,38 +146,7 @@ fn told<'a>(text: &'a str, names: &[&'a str]) -> Option<(Vec<Addressee<'a>>, &'a
     })
 }
 
-/// Splits `… fix the intro; @ada check the risks` where the person turns to another agent. Any
-/// other `@name` after the address belongs to the words.
-fn clauses<'a>(mut to: Vec<Addressee<'a>>, words: &'a str, names: &[&'a str]) -> Vec<Clause<'a>> {
-    let mut clauses = Vec::new();
-    let (mut start, mut last_mention_end) = (0, 0);
-    for (at, mention) in mentions(words, names) {
-        let since = std::mem::replace(&mut last_mention_end, words.len() - mention.rest.len());
-        // With no words since the last mention, this one only continues a list.
-        let Some(before) = words.get(since.max(start)..at).and_then(before_turn) else { continue };
-        let end = since.max(start) + before.len();
-        if is_spent(before) || matches!(mention.whom, Addressee::Unknown(_)) {
-            continue;
-        }
-        if let Some((next, rest)) = addressed(&words[at..], names).filter(|(_, rest)| !is_spent(rest)) {
-            let to = std::mem::replace(&mut to, next);
-            clauses.push(Clause { to, meaning: meaning(&words[start..end]) });
-            start = words.len() - rest.len();
-        }
-    }
-    clauses.push(Clause { to, meaning: meaning(&words[start..]) });
-    clauses
-}
-
-/// The text without the punctuation or "and" that ends it; None if it has no such end.
-fn before_turn(text: &str) -> Option<&str> {
-    let text = text.trim_end_matches([' ', '\t']);
-    let joined = text.rsplit_once(char::is_whitespace).filter(|(_, last)| last.eq_ignore_ascii_case("and"));
-    let before = joined.map_or(text, |(before, _)| before).trim_end_matches([',', ';', '\n', ' ']);
-    (before.len() < text.len() || text.ends_with(['.', '?', '!'])).then_some(before)
-}
-
-fn meaning(words: &str) -> Meaning<'_> {
+fn meaning(words: &str) -> Meaning {
     let says = |phrases: &[&str]| after_any(without_courtesies(words), phrases).is_some_and(is_spent);
     if says(&CANCELS) {
         Meaning::Cancel
@@ -112,7 +155,7 @@ fn meaning(words: &str) -> Meaning<'_> {
     } else if says(&["resume"]) {
         Meaning::Resume
     } else {
-        Meaning::Work(words.trim())
+        Meaning::Work(words.trim().into())
     }
 }
 
@@ -140,11 +183,26 @@ fn holds_any(words: &str, phrases: &[&str]) -> bool {
     [0].into_iter().chain(starts).any(|at| after_any(&words[at..], phrases).is_some())
 }
 
-/// "Review the risks" is one; "fix the review section" is not.
-pub fn is_review(words: &str) -> bool {
-    let start = without_courtesies(words);
-    let start = after_any(start, &["each", "both", "all"]).unwrap_or(start);
-    after_any(start, &REVIEW_VERBS).is_some() || holds_any(words, &REVIEW_PHRASES)
+/// It is one if reviewing is what is asked for: "review the risks", but not "add a step to review the logs".
+pub fn is_review(words: &str, names: &[&str]) -> bool {
+    let next = |rest: &&'_ str| -> Option<usize> {
+        let rest = rest.trim_start_matches([',', ' ']);
+        let named = || call(rest, names).filter(|call| call.whom.is_known()).map(|call| call.rest);
+        after_any(rest, &COURTESIES).or_else(named).or_else(|| after_any(rest, &ASKING_WORDS)).map(str::len)
+    };
+    let asks = |sentence: &str| {
+        std::iter::successors(Some(sentence), |rest| Some(&sentence[sentence.len() - next(rest)?..])).any(
+            |rest| {
+                let rest = rest.trim_start_matches(',');
+                let as_noun = after_any(rest, &REVIEW_NOUNS);
+                after_any(rest, &REVIEW_VERBS).is_some()
+                    || as_noun.is_some_and(|rest| is_spent(rest) || after_any(rest, &["of", "on"]).is_some())
+            },
+        )
+    };
+    // A later sentence that starts with the bare verb may be a step to write down.
+    let mut sentences = words.split(['.', '?', '!', '\n']);
+    sentences.next().is_some_and(asks) || sentences.any(|later| next(&later).is_some() && asks(later))
 }
 
 pub fn wants_same_text(words: &str) -> bool {

@@ -11,6 +11,7 @@ use crate::{
     ids::{ActorId, Label, MessageNumber, OrderNumber},
     orders::Order,
     refusal::Refusal,
+    text::Range,
     values::{Part, PartState, RequestKind},
     view::inbox,
 };
@@ -29,6 +30,12 @@ impl NewPart {
     pub fn new(agent: Option<&ActorId>, text: &str) -> Self {
         Self { agent: agent.cloned(), text: text.into(), angle: None }
     }
+}
+
+/// The selection that an order is about. Nothing keeps it in place, so such parts go out at once.
+pub struct Passage {
+    pub range: Range,
+    pub quote: Option<String>,
 }
 
 /// Adds a sentence to the order's account.
@@ -61,11 +68,19 @@ pub fn parts_of(
 }
 
 /// `whole` says that the order has no other parts than these.
-pub fn hand_out(tx: &mut Transaction<'_>, order: OrderNumber, new_parts: Vec<NewPart>, whole: bool) {
+pub fn hand_out(
+    tx: &mut Transaction<'_>,
+    order: OrderNumber,
+    new_parts: Vec<NewPart>,
+    whole: bool,
+    passage: Option<&Passage>,
+) {
     let first = tx.orders.get(order).map_or(0, |order| order.parts.len());
     let sole = whole && new_parts.len() == 1;
-    let answered =
-        new_parts.first().filter(|_| sole).and_then(|part| question_answered_by(tx.context(), part));
+    let answered = new_parts
+        .first()
+        .filter(|_| sole && passage.is_none())
+        .and_then(|part| question_answered_by(tx.context(), part));
     let state = PartState::Held { until: tx.now().plus(Duration::from_secs(HOLD_MINUTES * 60)) };
     let (mut held, mut ready) = (Vec::new(), Vec::new());
     for (index, NewPart { agent, text, angle }) in (first..).zip(new_parts) {
@@ -74,9 +89,10 @@ pub fn hand_out(tx: &mut Transaction<'_>, order: OrderNumber, new_parts: Vec<New
         let asks = agent.as_ref().and_then(|agent| tx.roster.agent(agent)?.question).is_some();
         let part = Part { named, agent, text, angle: angle.map(Into::into), state };
         tx.emit(OrderEvent::Changed(order, OrderChange::PartAdded(part.clone())));
-        if asks && answered.is_none() { &mut held } else { &mut ready }.push((index, part));
+        if asks && answered.is_none() && passage.is_none() { &mut held } else { &mut ready }
+            .push((index, part));
     }
-    send_parts(tx, order, &ready, sole, answered);
+    send_parts(tx, order, &ready, sole, answered, passage);
     for (_, part) in held {
         let name = tx.roster.names(&part.agent);
         say(tx, order, format!("Held for up to {HOLD_MINUTES} minutes: {name} is waiting for your answer."));
@@ -109,12 +125,13 @@ fn send_parts(
     parts: &[(usize, Part)],
     sole: bool,
     answered: Option<(ActorId, Label)>,
+    passage: Option<&Passage>,
 ) {
     let Some(placed) = tx.orders.get(order).cloned() else { return };
     let (mut reached, mut delays) = (Vec::new(), Vec::new());
     let (asker, continues) = answered.unzip();
     for (index, part) in parts {
-        match open_part(tx, &placed, part, sole, continues.clone()) {
+        match open_part(tx, &placed, part, sole, continues.clone(), passage) {
             Ok(request) => {
                 let agent = inbox::recipient_of(tx, request).cloned();
                 delays.extend(delay(tx.context(), agent.as_ref()));
@@ -148,19 +165,27 @@ fn open_part(
     part: &Part,
     sole: bool,
     continues: Option<Label>,
+    passage: Option<&Passage>,
 ) -> Result<MessageNumber, Refusal> {
     let id = if sole { order.id.clone() } else { tx.threads.fresh_request_id("part") };
+    let kind = match passage {
+        Some(_) => RequestKind::Edit,
+        None if order.question => RequestKind::Chat,
+        None => RequestKind::Task,
+    };
+    let range = passage.map(|passage| passage.range);
     let prompt = Prompt {
+        quote: passage.and_then(|passage| passage.quote.clone()),
         to: part.agent.clone().filter(|agent| part.named && tx.roster.works(agent)),
         section: order.section.clone(),
         order: Some(order.number),
         continues,
-        ..Prompt::new(id, if order.question { RequestKind::Chat } else { RequestKind::Task })
+        ..Prompt::new(id, kind)
     };
     // The clock or a planner may be what sends it.
     let request = post::check(
         tx.context(),
-        NewRequest { from: order.from.clone(), text: part.text.clone(), range: None, prompt },
+        NewRequest { from: order.from.clone(), text: part.text.clone(), range, prompt },
     )?;
     Ok(post::post_request(tx, request))
 }
@@ -192,7 +217,7 @@ pub fn drop_overdue(tx: &mut Transaction<'_>, order: OrderNumber) {
 fn send_held(tx: &mut Transaction<'_>, order: OrderNumber, wanted: impl Fn(&Part) -> bool) {
     drop_overdue(tx, order);
     let sole = tx.orders.get(order).is_some_and(|order| order.parts.len() == 1);
-    send_parts(tx, order, &parts_of(tx, order, |part| part.is_held() && wanted(part)), sole, None);
+    send_parts(tx, order, &parts_of(tx, order, |part| part.is_held() && wanted(part)), sole, None, None);
 }
 
 /// The person would rather not answer first.

@@ -13,7 +13,6 @@ use crate::{
     event::{AgentChange, OrderChange, OrderEvent, Planning},
     ids::ActorId,
     orders::Order,
-    roster::Roster,
     text,
     values::{Role, clean_name},
 };
@@ -59,23 +58,11 @@ pub fn ask(tx: &mut Transaction<'_>, order: &Order, agents: &[ActorId], words: &
         say(tx, order.number, "The planner is resting for a minute after two failures.");
         return false;
     }
-    let (host, alias, agents) = (host.actor.clone(), planner.alias.clone(), told_apart(roster, agents));
+    let agents = agents.iter().map(|agent| (roster.name(agent).to_owned(), agent.clone())).collect();
+    let (host, alias) = (host.actor.clone(), planner.alias.clone());
     let planning = Planning { host, alias, words: words.into(), agents, until: now.plus(TIMEOUT) };
     tx.emit(OrderEvent::Changed(order.number, OrderChange::Planning(Some(planning.into()))));
     true
-}
-
-/// Numbers the agents that share a name.
-fn told_apart(roster: &Roster, agents: &[ActorId]) -> Vec<(String, ActorId)> {
-    let mut named: Vec<(String, ActorId)> = Vec::new();
-    for agent in agents {
-        let mut name = roster.name(agent).to_owned();
-        while named.iter().any(|(taken, _)| taken.to_lowercase() == name.to_lowercase()) {
-            name = format!("{name} {}", named.len() + 1);
-        }
-        named.push((name, agent.clone()));
-    }
-    named
 }
 
 pub fn note_outcome(tx: &mut Transaction<'_>, host: &ActorId, succeeded: bool) {
@@ -114,7 +101,9 @@ pub fn read_reply(planning: &Planning, reply: &Result<String, String>) -> Result
             return Err("it gave one agent two parts".into());
         }
     }
-    let rule = if parse::is_review(&planning.words) { format!("\n\n{READ_ONLY}") } else { String::new() };
+    let names: Vec<&str> = planning.agents.iter().map(|(name, _)| name.as_str()).collect();
+    let rule =
+        if parse::is_review(&planning.words, &names) { format!("\n\n{READ_ONLY}") } else { String::new() };
     let part = |((_, agent), text): (&(String, ActorId), Option<&str>)| {
         Ok(NewPart::new(Some(agent), &[text.ok_or("it left an agent out")?, &rule].concat()))
     };

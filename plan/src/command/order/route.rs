@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::{
     address::Addressee,
     cancel,
-    parse::{self, Clause, Meaning},
-    parts::{NewPart, hand_out, say},
+    parse::{self, Clause, MOST_CLAUSES, Meaning},
+    parts::{NewPart, Passage, hand_out, say},
     planner::{self, READ_ONLY},
 };
 use crate::{
@@ -29,7 +29,6 @@ const ANGLES: [(&str, &str); 6] = [
     ("clarity", "what a newcomer could not act on, or would read in two ways"),
     ("cost", "its speed, its scale and the effort to build and run it"),
 ];
-const MOST_CLAUSES: usize = 20;
 const UNKNOWN_NAME_CHARS: usize = 40;
 
 /// A clause with its names looked up.
@@ -46,18 +45,47 @@ enum Act {
     Work(String),
 }
 
-fn clauses<'a>(cx: Context<'a>, text: &'a str) -> Vec<Clause<'a>> {
+fn names(cx: Context<'_>) -> Vec<&str> {
     let roster = &cx.plan.roster;
-    parse::parse(text, &roster.agents().iter().map(|agent| roster.name(&agent.actor)).collect::<Vec<_>>())
+    roster.agents().iter().map(|agent| roster.name(&agent.actor)).collect()
+}
+
+fn clauses<'a>(cx: Context<'a>, text: &'a str) -> Vec<Clause<'a>> {
+    let clauses = parse::parse(text, &names(cx));
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        clauses.iter().flat_map(|clause| clause.to.iter().copied()).partition(Addressee::is_known);
+    // With nobody to choose between, an `@word` is no misspelt name.
+    if unknown.is_empty() || cx.roster.agents().iter().filter(|agent| agent.works()).count() > 1 {
+        return clauses;
+    }
+    vec![Clause { to: known, meaning: Meaning::Work(text.trim().into()) }]
+}
+
+/// Whether it names an agent, or starts as if it did.
+pub fn is_addressed(cx: Context<'_>, text: &str) -> bool {
+    let starts_so = text.trim_start().starts_with('@');
+    clauses(cx, text).iter().flat_map(|clause| &clause.to).any(|whom| starts_so || whom.is_known())
 }
 
 pub fn asks_for_work(cx: Context<'_>, text: &str) -> bool {
     clauses(cx, text).iter().any(|clause| matches!(clause.meaning, Meaning::Work(_)))
 }
 
+#[derive(Default)]
+pub struct Routing {
+    pub may_plan: bool,
+    /// Work that names nobody counts as naming this agent.
+    pub implied: Option<ActorId>,
+    pub passage: Option<Passage>,
+}
+
 /// Reads the order against the roster as it is now, and carries it out.
-/// Work that names nobody counts as naming `implied`, if that is given.
-pub fn route(tx: &mut Transaction<'_>, number: OrderNumber, may_plan: bool, implied: Option<&ActorId>) {
+pub fn route(
+    tx: &mut Transaction<'_>,
+    number: OrderNumber,
+    Routing { may_plan, implied, passage }: &Routing,
+) {
+    let passage = passage.as_ref();
     let Some(order) = tx.orders.get(number).cloned() else { return };
     let (instructions, left_out) = match instructions(tx.context(), &order) {
         Ok(read) => read,
@@ -70,18 +98,22 @@ pub fn route(tx: &mut Transaction<'_>, number: OrderNumber, may_plan: bool, impl
         match (act, agents.as_deref()) {
             (Act::Cancel, agents) => cancel::cancel_last(tx, number, &order.from, agents),
             (Act::SetPaused(paused), agents) => set_paused(tx, number, agents, paused),
-            (Act::Work(words), None) => hand_out(tx, number, vec![NewPart::new(implied, &words)], alone),
+            (Act::Work(words), None) => {
+                hand_out(tx, number, vec![NewPart::new(implied.as_ref(), &words)], alone, passage)
+            }
             (Act::Work(words), Some(agents)) => {
-                let same = parse::wants_same_text(&words) || (to_everyone && !parse::is_review(&words));
+                let same = parse::wants_same_text(&words)
+                    || (to_everyone && !parse::is_review(&words, &names(tx.context())));
                 if same || agents.len() == 1 {
                     hand_out(
                         tx,
                         number,
                         agents.iter().map(|agent| NewPart::new(Some(agent), &words)).collect(),
                         alone,
+                        passage,
                     );
-                } else if !(may_plan && alone && planner::ask(tx, &order, agents, &words)) {
-                    divide(tx, number, agents, &words, alone);
+                } else if !(*may_plan && alone && planner::ask(tx, &order, agents, &words)) {
+                    divide(tx, number, agents, &words, alone, passage);
                 }
             }
         }
@@ -97,10 +129,10 @@ fn instructions(cx: Context<'_>, order: &Order) -> Result<(Vec<Instruction>, Vec
     }
     for Clause { to, meaning } in clauses {
         let act = match meaning {
-            Meaning::Work(words) if parse::is_spent(words) => {
+            Meaning::Work(words) if parse::is_spent(&words) => {
                 return Err("the order does not say what to do.".into());
             }
-            Meaning::Work(words) => Act::Work(words.into()),
+            Meaning::Work(words) => Act::Work(words),
             Meaning::Cancel => Act::Cancel,
             Meaning::Pause | Meaning::Resume => Act::SetPaused(meaning == Meaning::Pause),
         };
@@ -111,7 +143,7 @@ fn instructions(cx: Context<'_>, order: &Order) -> Result<(Vec<Instruction>, Vec
         }
         let (mut agents, mut seen, is_work) = (Vec::new(), HashSet::new(), matches!(act, Act::Work(_)));
         for addressee in to.iter().filter(|addressee| seen.insert(*addressee)) {
-            for agent in agents_called(cx, *addressee, is_work)? {
+            for agent in agents_called(cx, *addressee)? {
                 match why_not(cx, agent, &order.from, *addressee == Addressee::Everyone && is_work) {
                     Some(why) if !left_out.contains(&why) => left_out.push(why),
                     None if !agents.contains(&agent.actor) => agents.push(agent.actor.clone()),
@@ -129,23 +161,13 @@ fn instructions(cx: Context<'_>, order: &Order) -> Result<(Vec<Instruction>, Vec
     Ok((instructions, left_out))
 }
 
-/// Work for a name that several agents share goes to the one best placed to do it.
-fn agents_called<'a>(
-    cx: Context<'a>,
-    addressee: Addressee<'_>,
-    for_work: bool,
-) -> Result<Vec<&'a Agent>, String> {
+fn agents_called<'a>(cx: Context<'a>, addressee: Addressee<'_>) -> Result<Vec<&'a Agent>, String> {
     let roster = &cx.plan.roster;
     let workers = roster.agents().iter().filter(|agent| agent.works());
     match addressee {
         Addressee::Everyone => Ok(workers.collect()),
         Addressee::Agent(name) => {
-            let has_name = |agent: &&Agent| roster.name(&agent.actor).to_lowercase() == name.to_lowercase();
-            let mut called: Vec<&Agent> = roster.agents().iter().filter(has_name).collect();
-            called.sort_by_cached_key(|agent| (!agent.works(), hindrances(cx, &agent.actor)));
-            let working = called.iter().filter(|agent| agent.works()).count();
-            called.truncate(if for_work { 1 } else { working.max(1) });
-            Ok(called)
+            Ok(roster.agents().iter().filter(|agent| roster.name(&agent.actor) == name).collect())
         }
         Addressee::Unknown(name) => {
             let known = roster.names(workers.map(|agent| &agent.actor));
@@ -178,9 +200,16 @@ fn hindrances(cx: Context<'_>, actor: &ActorId) -> (bool, bool, usize) {
 
 /// Without a planner only a review can be shared. Other work goes to one agent, or several
 /// would make the same change.
-fn divide(tx: &mut Transaction<'_>, order: OrderNumber, agents: &[ActorId], words: &str, alone: bool) {
+fn divide(
+    tx: &mut Transaction<'_>,
+    order: OrderNumber,
+    agents: &[ActorId],
+    words: &str,
+    alone: bool,
+    passage: Option<&Passage>,
+) {
     let mut ranked: Vec<&ActorId> = agents.iter().collect();
-    let parts: Vec<NewPart> = if parse::is_review(words) {
+    let parts: Vec<NewPart> = if parse::is_review(words, &names(tx.context())) {
         let part = |(agent, (angle, question)): (&&ActorId, (&'static str, &str))| {
             let text = format!(
                 "{words}\n\nYour angle is {angle}: {question}. Other agents cover the rest. {READ_ONLY}"
@@ -194,7 +223,7 @@ fn divide(tx: &mut Transaction<'_>, order: OrderNumber, agents: &[ActorId], word
     };
     let spare = &ranked[parts.len()..];
     let free = spare.iter().filter(|agent| hindrances(tx.context(), agent) == Default::default()).count();
-    hand_out(tx, order, parts, alone);
+    hand_out(tx, order, parts, alone, passage);
     match free {
         _ if spare.is_empty() => {}
         0 => say(tx, order, "No other agent was free."),

@@ -1,8 +1,9 @@
 //! What sets an order going: the person, its planner's reply, or the clock.
 
 use super::{
-    parts::{self, say},
-    planner, route,
+    parts::{self, Passage, say},
+    planner,
+    route::{self, Routing},
 };
 use crate::{
     command::{
@@ -13,10 +14,12 @@ use crate::{
     ids::OrderNumber,
     limits,
     refusal::Code,
+    values::PartState,
     wire::{NewOrder, Split},
 };
 
-pub fn send(cx: Context<'_>, NewOrder { id, text, section, question, not_answer }: NewOrder) -> Checked {
+pub fn send(cx: Context<'_>, order: NewOrder, passage: Option<Passage>) -> Checked {
+    let NewOrder { id, text, section, question, not_answer } = order;
     limits::check_message("the order", &text)?;
     limits::check_message("the section", section.as_deref().unwrap_or_default())?;
     if text.trim().is_empty() {
@@ -41,7 +44,14 @@ pub fn send(cx: Context<'_>, NewOrder { id, text, section, question, not_answer 
         let (number, from, messages) =
             (tx.orders.next_number(), tx.me().clone(), tx.threads.messages().len());
         tx.emit(OrderEvent::Placed { id, from, text, section, question, is_work, messages });
-        route::route(tx, number, true, implied.as_ref());
+        let is_about_passage = passage.is_some();
+        route::route(tx, number, &Routing { may_plan: !is_about_passage, implied, passage });
+        // Like any request about a selection, it ends its agent's wait for an answer.
+        for (_, part) in parts::parts_of(tx, number, |_| is_about_passage) {
+            if let PartState::Sent { request } = part.state {
+                parts::take_as_answer(tx, request);
+            }
+        }
     })
 }
 
@@ -60,12 +70,12 @@ pub fn take_split(cx: Context<'_>, &Split { order, ref reply }: &Split) -> Check
             parts::end_planning(tx, order);
             planner::note_outcome(tx, &planning.host, true);
             say(tx, order, format!("Split by {}.", planning.alias));
-            parts::hand_out(tx, order, new_parts, true);
+            parts::hand_out(tx, order, new_parts, true, None);
         }
         Ok(_) => {
             parts::end_planning(tx, order);
             say(tx, order, "The agents' roles changed while the planner worked, so its split was not used.");
-            route::route(tx, order, false, None);
+            route::route(tx, order, &Routing::default());
         }
         Err(why) => fall_back(tx, order, &planning, &why),
     })
@@ -86,5 +96,5 @@ fn fall_back(tx: &mut Transaction<'_>, order: OrderNumber, planning: &Planning, 
     parts::end_planning(tx, order);
     planner::note_outcome(tx, &planning.host, false);
     say(tx, order, format!("The planner failed ({why}), so the built-in parser took over."));
-    route::route(tx, order, false, None);
+    route::route(tx, order, &Routing::default());
 }

@@ -30,7 +30,11 @@ pub fn check(input: &[u8]) {
     for part in &order.parts {
         assert!(matches!(part.state, PartState::Sent { .. }) && !part.text.trim().is_empty(), "{part:?}");
         let own = part.angle.as_ref().and_then(|_| part.text.rsplit_once("\n\nYour angle is"));
-        assert!(planned || words.contains(own.map_or(&*part.text, |(own, _)| own)), "{part:?}");
+        // Words for all the agents are put on a line before each one's own.
+        assert!(
+            planned || own.map_or(&*part.text, |(own, _)| own).lines().all(|line| words.contains(line)),
+            "{part:?}"
+        );
     }
     table.order("resume all");
     for agent in HELPERS.into_iter().chain([AGENT]) {

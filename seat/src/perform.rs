@@ -55,9 +55,15 @@ impl Joined {
 
     async fn read(&self, wanted: Read) -> Result<Value, Refusal> {
         let is_whole = wanted.section.is_none() && self.role().is_some();
-        let result = self.link.call(Call::Read(wanted)).await?;
+        let mut result = self.link.call(Call::Read(wanted)).await?;
         if let (true, Ok(revision)) = (is_whole, Revision::deserialize(&result["revision"])) {
             drop(self.link.call(Call::Saw(revision)));
+        }
+        // Only the seat knows whether the plan's file is on this machine, and up to date.
+        if let Some(if_cut) = result.get_mut("if_cut").and_then(Value::as_object_mut)
+            && let Some(FileReport { path, problem: None, .. }) = self.file_report()
+        {
+            if_cut.shift_insert(0, "file".into(), json!(path));
         }
         Ok(result)
     }

@@ -3,6 +3,7 @@
 mod announce;
 mod changes;
 mod feedback;
+mod if_cut;
 pub mod inbox;
 mod join;
 mod prose;

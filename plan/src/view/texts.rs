@@ -2,24 +2,25 @@
 
 use std::borrow::Cow;
 
-use super::changes::reworded;
+use super::{changes::reworded, if_cut::if_cut};
 use crate::{
     document::{Mark, TextRef},
     error::CommandError,
     event::Round,
     plan::Plan,
-    text::{self, CodePoints, Range, diff::Hunk, markdown::Outline},
+    text::{
+        self, CodePoints, Range,
+        diff::Hunk,
+        markdown::{Heading, Outline},
+    },
     wire::{Between, ChangedWords, Changes, Diff, ListedSuggestion, Read, ReadResult, Shown},
 };
 
 pub fn read(plan: &Plan, Read { section: name, since }: &Read) -> Result<ReadResult, CommandError> {
     let document = &plan.document;
-    let section = match name {
-        Some(name) => Some(
-            document.clean().section_to_marked(document.clean().outline().sections_named(name)?[0].section),
-        ),
-        None => None,
-    };
+    let outline = document.clean().outline();
+    let heading = name.as_ref().map(|name| outline.sections_named(name)).transpose()?.map(|found| found[0]);
+    let section = heading.map(|heading| document.clean().section_to_marked(heading.section));
     let content = document.slice(section.unwrap_or(Range::new(0, document.len())));
     let diff = match since {
         Some(revision) => {
@@ -46,13 +47,20 @@ pub fn read(plan: &Plan, Read { section: name, since }: &Read) -> Result<ReadRes
         damaged: suggestion.is_damaged(),
         outdated: suggestion.is_outdated,
     };
+    let suggestions: Vec<ListedSuggestion> = document.marks().into_iter().map(listed).collect();
+    let suggested: usize = suggestions.iter().map(|it| it.old.len() + it.new.len()).sum();
+    let is_inside = |inner: &&Heading| {
+        heading.is_none_or(|outer| (outer.section.from + 1..outer.section.to).contains(&inner.section.from))
+    };
+    let inside: Vec<&Heading> = outline.headings.iter().filter(is_inside).collect();
     Ok(ReadResult {
+        if_cut: if_cut(diff.as_ref().unwrap_or(&content).len() + suggested, &inside),
         content: diff.is_none().then_some(content),
         diff,
         offset: section.map(|section| section.from),
         revision: plan.revision(),
         state: plan.state(),
-        suggestions: document.marks().into_iter().map(listed).collect(),
+        suggestions,
     })
 }
 

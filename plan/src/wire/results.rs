@@ -75,17 +75,30 @@ pub struct Seated {
     pub revision: Revision,
 }
 
-/// It has `diff` in place of `content` if that was asked for.
+/// It has `diff` in place of `content` if that was asked for. Harnesses cut long results and keep
+/// the start, so the short fields come first.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize)]
 pub struct ReadResult {
-    pub content: Option<String>,
-    pub diff: Option<String>,
-    /// Where the section starts.
-    pub offset: Option<usize>,
     pub revision: Revision,
     pub state: PlanState,
+    /// Where the section starts.
+    pub offset: Option<usize>,
+    pub if_cut: Option<IfCut>,
+    pub content: Option<String>,
+    pub diff: Option<String>,
     pub suggestions: Vec<ListedSuggestion>,
+}
+
+/// Other ways to a text that is long enough for a harness to cut.
+#[derive(Clone, Debug, Serialize)]
+pub struct IfCut {
+    pub hint: &'static str,
+    /// Headings in what was read: as many levels as fit.
+    pub sections: Vec<String>,
+    /// How many of the top level did not fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sections_left_out: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -14,6 +14,7 @@ use tokio::sync::watch;
 
 use crate::{
     activity::Activity,
+    page_links::PageLinks,
     principal::{local_person, named_person},
     relay,
     rooms::Rooms,
@@ -49,6 +50,7 @@ pub struct Channel {
     pub(crate) rooms: Rooms,
     pub(crate) mode: Mode,
     pub(crate) draining: AtomicBool,
+    pub(crate) page_links: PageLinks,
     pub(crate) activity: Activity,
     pub(crate) shutdown: watch::Sender<Option<Shutdown>>,
     /// Held while a draft's path is looked up and its plan made, so that one path gets one plan.
@@ -81,6 +83,7 @@ impl Channel {
             rooms,
             mode,
             draining: AtomicBool::new(false),
+            page_links: PageLinks::default(),
             activity: Activity::default(),
             shutdown: watch::Sender::new(None),
             creating: tokio::sync::Mutex::default(),

@@ -9,12 +9,14 @@ mod cluster;
 mod finding;
 mod http;
 mod metrics;
+mod page_links;
 mod principal;
 mod relay;
 mod room;
 mod rooms;
 mod seats;
 mod serve;
+mod socket_owner;
 #[cfg(feature = "testing")]
 mod stepped;
 mod store;

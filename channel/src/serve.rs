@@ -20,8 +20,9 @@ impl Channel {
         listener: TcpListener,
         interrupted: impl Future<Output = ()>,
     ) -> std::io::Result<()> {
+        let port = listener.local_addr()?.port();
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-        let router = http::router(self.clone()).into_make_service_with_connect_info::<SocketAddr>();
+        let router = http::router(self.clone(), port).into_make_service_with_connect_info::<SocketAddr>();
         let mut shutdown = self.shutdown.subscribe();
         tokio::select! {
             failed = axum::serve(listener, router).into_future() => failed?,

@@ -98,7 +98,7 @@ async fn decide(server: &ServerArg) -> Result<(), Refusal> {
     let url = format!("{}{page}", plans.channel.url);
     let _ = writeln!(std::io::stderr(), "Review the plan at {url}");
     if created && browser::is_wanted() {
-        browser::open(&plans.home, &artifact, &url);
+        browser::open(&plans.home, &url).await;
     }
 
     let (plans, feedback) = verdict(&artifact, server).await?;

@@ -32,38 +32,36 @@ pub struct OpenArgs {
 pub async fn run(OpenArgs { plan, new, server, no_open, json }: OpenArgs) -> Result<(), Refusal> {
     let (home, mut start) = (Home::find()?, Start { for_person: true, new, ..Start::default() });
     start.server.clone_from(&server.server);
-    let (name, url) = match plan {
+    let url = match plan {
         Some(file) if names_file(&file) => {
             let started = sync::open(&home, &Start { file: Some(file.clone().into()), ..start }).await?;
             output::report(json, &started, &format!("{}\n", started.url))?;
             if !json {
                 output::remark(&describe(&started, &file));
             }
-            (started.artifact, started.url)
+            started.url
         }
         plan => {
             let plans = Plans::reach(&server).await?;
-            let (name, page) = match plan {
+            let page = match plan {
                 Some(prefix) => {
                     let plan = plans.find(&prefix).await?;
                     if let Some(file) = plan.summary.file {
                         sync::resume(&home, &plans.channel, file.path.as_ref(), &plan.artifact).await;
                     }
-                    (plan.artifact, plan.page)
+                    plan.page
                 }
                 // A link that signs the browser in once, and never the token itself.
-                None if plans.channel.is_team => {
-                    ("list".into(), plans.channel.post("/api/me/link", &()).await?)
-                }
-                None => ("list".into(), format!("/#token={}", plans.channel.token)),
+                None if plans.channel.is_team => plans.channel.post("/api/me/link", &()).await?,
+                None => format!("/#token={}", plans.channel.token),
             };
             let url = format!("{}{page}", plans.channel.url);
             output::report(json, &json!({ "url": url }), &format!("{url}\n"))?;
-            (name, url)
+            url
         }
     };
     if !no_open && browser::is_wanted() {
-        browser::open(&home, &name, &url);
+        browser::open(&home, &url).await;
     }
     Ok(())
 }

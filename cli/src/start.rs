@@ -106,7 +106,7 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
     let printed = print_in_background(serde_json::json!(started), lines);
     let open_browser = async {
         if printed.await.is_ok() && !args.no_open && browser::is_wanted() {
-            browser::open(&home, &started.artifact, &started.url);
+            browser::open(&home, &started.url).await;
         }
         std::future::pending().await
     };
@@ -132,7 +132,7 @@ pub async fn open_synced(home: &Home, start: &Start, no_open: bool) -> Result<St
         status["page_open"].as_bool()
     };
     if !no_open && browser::is_wanted() && is_page_open(&started.handle).await != Some(true) {
-        browser::open(home, &started.artifact, &started.url);
+        browser::open(home, &started.url).await;
     }
     Ok(started)
 }

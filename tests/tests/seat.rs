@@ -184,32 +184,6 @@ fn a_full_or_closed_stdout_neither_stalls_nor_ends_the_seat() {
 }
 
 #[test]
-fn the_url_is_printed_whatever_the_browser_does_and_no_argument_holds_the_token() {
-    let world = World::default();
-    world.write("plan.md", "text");
-    let browser =
-        world.write("browser", "#!/bin/sh\necho \"$$ $*\" > seen.tmp; mv seen.tmp seen; exec sleep 600\n");
-    fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
-    for browser in [browser.to_str().unwrap(), "/no/such/browser"] {
-        let mut start = world.command(&["start", "--file", "plan.md", "--detach"]);
-        for variable in ["PLANSEAT_NO_OPEN", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"] {
-            start.env_remove(variable);
-        }
-        let started = Started(Ran::of(start.env("BROWSER", browser), b"").json());
-        if browser != "/no/such/browser" {
-            let seen = eventually("the browser", || fs::read_to_string(world.folder.join("seen")).ok());
-            let (pid, redirect) = seen.trim().split_once(" file://").unwrap();
-            signal("KILL", pid.parse().unwrap());
-            assert!(
-                !seen.contains("token")
-                    && fs::read_to_string(redirect).unwrap().contains(started.field("url"))
-            );
-        }
-        world.run(&["stop"]).json();
-    }
-}
-
-#[test]
 fn a_newer_binary_replaces_the_channel_and_the_seats_stay() {
     let (world, person) = World::with_plan("text");
     let older = world.channel().unwrap().pid;

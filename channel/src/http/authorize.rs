@@ -79,9 +79,9 @@ impl Requirement {
             Self::LocalOwner => {
                 channel.authenticate(token, None, from).await?;
                 if let Mode::Team(_) = channel.mode {
-                    return Err(
-                        Code::Forbidden.because("a team server is stopped by a signal, on its machine")
-                    );
+                    return Err(Code::Forbidden
+                        .because("only one person's channel does this")
+                        .hint("A team server is stopped by a signal, on its machine."));
                 }
             }
             Self::Person => drop(parts.extensions.insert(channel.authenticate(token, None, from).await?)),

@@ -19,6 +19,10 @@ pub type ChannelState = State<Arc<Channel>>;
 #[derive(Clone, Copy)]
 pub struct Peer(pub IpAddr);
 
+/// The port that the channel listens on.
+#[derive(Clone, Copy)]
+pub struct OwnPort(pub u16);
+
 /// A request's JSON, held to the limits before it is parsed.
 pub struct Body<T>(pub T);
 

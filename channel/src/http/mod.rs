@@ -8,6 +8,7 @@ mod handshake;
 mod health;
 mod images;
 mod page;
+mod page_links;
 mod plans;
 mod review;
 mod routes;

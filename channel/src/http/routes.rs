@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::{DefaultBodyLimit, State},
     middleware,
     routing::{delete, get, post, put},
@@ -12,15 +12,15 @@ use planseat_plan::{limits, wire::Access};
 
 use super::{
     authorize::{Requirement, Routes},
-    extract::ChannelState,
-    guard, health, images, page, plans, review, socket, team,
+    extract::{ChannelState, OwnPort},
+    guard, health, images, page, page_links, plans, review, socket, team,
 };
 use crate::channel::{Channel, Shutdown};
 
 /// Anyone may send this much.
 const SIGN_IN_BYTES: usize = 1_024;
 
-pub fn router(channel: Arc<Channel>) -> Router {
+pub fn router(channel: Arc<Channel>, port: u16) -> Router {
     use Access::{Commenter, Editor, Owner, Viewer};
     use Requirement::{LocalOwner, Person, PersonAt, Plan, Public, User};
     Routes::new(channel.clone())
@@ -51,9 +51,12 @@ pub fn router(channel: Arc<Channel>) -> Router {
         .add(User, "/api/plans/{artifact}/link", post(team::follow_link))
         // A browser cannot send a header here, so the token comes in `join`.
         .add(Public, "/api/plans/{artifact}/channel", get(socket::upgrade))
+        .add(LocalOwner, "/api/page-links", post(page_links::issue))
+        .add(Public, "/open/{code}", get(page_links::follow))
         .add(LocalOwner, "/api/stop", post(|channel: ChannelState| shut_down(channel, Shutdown::Stop)))
         .add(LocalOwner, "/api/restart", post(|channel: ChannelState| shut_down(channel, Shutdown::Restart)))
         .finish()
+        .layer(Extension(OwnPort(port)))
         .layer(DefaultBodyLimit::max(limits::TRANSPORT_BYTES))
         .layer(middleware::from_fn_with_state(channel, guard::guard))
 }

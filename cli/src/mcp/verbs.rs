@@ -44,7 +44,7 @@ pub async fn start(flags: StartFlags, start: Start, context: ToolContext) -> Res
         // The agent will never hear of this seat, and would find its handle in use.
         context.seats.leave(&seat);
     } else if !flags.no_open && browser::is_wanted() {
-        browser::open(&context.seats.home, &started.artifact, &started.url);
+        browser::open(&context.seats.home, &started.url).await;
     }
     Ok(json!(started))
 }
@@ -180,7 +180,7 @@ pub async fn export(seat: SeatFlag, options: ExportOptions, context: ToolContext
         |verb| async { input::lenient(context.seats.find(seat.handle.as_deref())?.perform(verb).await?) };
     Ok(match &options.out {
         Some(path) => options.save(path, from_seat).await?.into(),
-        None => options.fetch(None, from_seat).await?.text.into(),
+        None => options.fetch(None, from_seat).await?.exported.text.into(),
     })
 }
 

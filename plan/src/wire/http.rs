@@ -144,3 +144,12 @@ pub fn is_loopback(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost")
         || host.trim_matches(['[', ']']).parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
 }
+
+/// Asks one person's channel for a one-time link.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NewPageLink {
+    /// The path that it leads to, with its token.
+    pub page: String,
+    /// The channel is in WSL, and the browser may be on the Windows host.
+    pub from_host: bool,
+}

@@ -11,7 +11,7 @@ use planseat_plan::{Code, Refusal};
 use serde::{Deserialize, Serialize};
 use tokio::net::TcpListener;
 
-use crate::{Home, file, platform};
+use crate::{Home, browser, file, platform};
 
 const LOCK: &str = "channel.json";
 const PORT: &str = "port";
@@ -90,6 +90,7 @@ impl ChannelLock {
                 .because("this user's channel is already running")
                 .hint("End it with `planseat serve --stop`."));
         }
+        browser::remove_old_redirects(home);
         // Blanking in place needs no free space, so a channel can start on a full disk.
         let blank = " ".repeat(lock.metadata().map_err(failed)?.len() as usize);
         io::Write::write_all(&mut &lock, blank.as_bytes()).map_err(failed)?;

@@ -95,6 +95,7 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
         ("GET /api/plans/{artifact}/image?path=a.svg", none(), "viewer", true),
         ("GET /api/plans/{artifact}/sharing", none(), "owner", false),
         ("POST /api/plans/{artifact}/sharing", json!({ "with": "link" }), "owner", false),
+        ("POST /api/page-links", none(), "no one", false),
         ("POST /api/stop", none(), "no one", false),
         ("POST /api/restart", none(), "no one", false),
         ("DELETE /api/plans/{artifact}", none(), "owner", false),
@@ -139,8 +140,13 @@ fn every_role_against_every_route() {
 #[test]
 fn the_table_of_routes_leaves_none_out() {
     // These hold a secret of their own, or are the page's files. The other tests cover them.
-    let elsewhere =
-        ["/api/sign-in", "/api/plans/{artifact}/link", "/api/plans/{artifact}/channel", "/assets/{name}"];
+    let elsewhere = [
+        "/api/sign-in",
+        "/api/plans/{artifact}/link",
+        "/api/plans/{artifact}/channel",
+        "/assets/{name}",
+        "/open/{code}",
+    ];
     let tested = routes("").into_iter().map(|(route, ..)| route.split([' ', '?']).nth(1).unwrap());
     let router = include_str!("../../../channel/src/http/routes.rs")
         .split('"')

@@ -5,6 +5,9 @@ import type { Plan } from "../plan/plan";
 import { ghostWanted, sourceView } from "../preferences";
 import { agentStatuses } from "../store/agents";
 import { openDialog, showPanel } from "../store/layout";
+import { onDemand } from "../ui/on-demand";
+
+const Attention = onDemand(async () => (await import("../features/attention/Attention")).Attention);
 
 function saveState(plan: Plan): SaveState {
   const { connection, backup, unsavedText, file } = plan;
@@ -71,6 +74,7 @@ export function Footer({ plan }: { plan: Plan }): VNode {
       <AgentState plan={plan} />
       <GhostState plan={plan} />
       <span class="grow" />
+      <Attention plan={plan} />
       <button type="button" class="switch" aria-pressed={sourceView.value} onClick={toggleSource}>
         Source view
       </button>

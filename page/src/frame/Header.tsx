@@ -51,7 +51,8 @@ function PanelSwitch({ plan }: { plan: Plan }): VNode {
 export function Header({ plan }: { plan: Plan }): VNode {
   const approved = plan.records.approved.value;
   useSignalEffect(() => {
-    document.title = tabTitle(plan.title.value, plan.waiting.value);
+    const news = layout.news.value && `${layout.news.value} · `;
+    document.title = tabTitle(news + plan.title.value, plan.waiting.value);
   });
   const left = plan.records.blockers.value.size;
   return (

@@ -18,20 +18,28 @@ import { unlock } from "../features/review/locks";
 import { popovers } from "../features/review/popovers";
 import { NoteDialog, SendDialog } from "../features/review/Sending";
 import { UndoDialog } from "../features/review/UndoDialog";
-import { ShareDialog } from "../features/team/ShareDialog";
 import { AccessDenied } from "../features/team/SignIn";
 import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
-import { layout, openDialog } from "../store/layout";
+import { closeDialog, layout, openDialog } from "../store/layout";
 import { mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
-import { CommandLine } from "../ui/Notices";
+import { CommandLine, notify } from "../ui/Notices";
+import { onDemand } from "../ui/on-demand";
 import { Loading, NoChannel, Screen } from "../ui/Screen";
 import { Banners } from "./Banners";
 import { Footer } from "./Footer";
 import { Header } from "./Header";
 import { Panel } from "./Panel";
+
+const ShareDialog = onDemand(
+  async () => (await import("../features/team/ShareDialog")).ShareDialog,
+  () => {
+    notify("Sharing cannot be shown. Reload the page when the server is back.");
+    closeDialog();
+  },
+);
 
 function Dialogs({ plan }: { plan: Plan }): VNode | null {
   const dialog = layout.dialog.value;

@@ -21,6 +21,10 @@ export const layout = {
   panelOpen: signal(false),
   /** Shown in place of the editor. */
   comparison: signal<Comparison | null>(null),
+  /** What arrived while the tab was not in front, for its title. */
+  news: signal(""),
+  /** The key of a card to bring into view, until that is done. */
+  wantedCard: signal<string | null>(null),
 };
 
 export function openDialog(name: "palette" | "keys" | "approve" | "send" | "note" | "share"): void {

@@ -20,7 +20,7 @@ export type Turn = {
 
 export type Thread = { key: string; turns: Turn[]; at: Time };
 
-const threadKey = (request: RequestRecord): string => `request-${request.thread}`;
+export const threadKey = (request: RequestRecord): string => `request-${request.thread}`;
 
 export const lastRequest = ({ turns }: Thread): RequestRecord | undefined => turns.at(-1)?.request;
 

@@ -1,11 +1,12 @@
 import { useComputed, useSignal } from "@preact/signals";
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { anchors } from "../../editor/anchors";
 import { loadEarlier } from "../../plan/earlier";
 import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll } from "../../plan/requests";
+import { layout } from "../../store/layout";
 import { cardsOf, isCardDone, workOn } from "../../store/orders";
 import { joinByFile, may, mayAsk } from "../../store/permissions";
 import { foldSaves } from "../../store/saves";
@@ -129,6 +130,8 @@ function Predecessor({ plan }: { plan: Plan }): VNode | null {
 function Cards({ plan }: { plan: Plan }): VNode {
   const list = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
+  /** It stays in view although it is done. */
+  const visited = useRef("");
   const shutOut = plan.connection.status.value === "denied";
   const showAll = useSignal(false);
   const threads = useComputed(() =>
@@ -146,8 +149,16 @@ function Cards({ plan }: { plan: Plan }): VNode {
     if ("saves" in card) return !card.saves.some(({ number }) => recent.has(number));
     return "replies" in card ? !card.open : isCardDone(card) && !workOn(card).some((key) => recent.has(key));
   };
+  const keyOf = (card: (typeof threads)[number]): string =>
+    "replies" in card ? `comment-${card.id}` : card.key;
+  const wanted = layout.wantedCard.value;
+  if (wanted) visited.current = wanted;
   const shown = threads.filter(
-    (thread, index) => showAll.value || index >= threads.length - RECENT || !isOver(thread),
+    (thread, index) =>
+      showAll.value ||
+      index >= threads.length - RECENT ||
+      !isOver(thread) ||
+      keyOf(thread) === visited.current,
   );
   const { messages, runs, orders, rejections } = plan.records.earlier.value;
   const hidden = shown.length < threads.length;
@@ -162,6 +173,14 @@ function Cards({ plan }: { plan: Plan }): VNode {
     if (atEnd.current || unsent.some((payload) => !("thread" in payload && payload.thread)))
       list.current?.scrollTo(0, list.current.scrollHeight);
   }, [threads, unsent.length]);
+  useLayoutEffect(() => {
+    if (wanted === null) return;
+    const card = list.current?.querySelector<HTMLElement>(".wanted + *");
+    if (card) card.tabIndex = -1;
+    card?.scrollIntoView({ block: "end" });
+    card?.focus({ preventScroll: true });
+    layout.wantedCard.value = null;
+  }, [wanted]);
 
   return (
     <div
@@ -185,17 +204,20 @@ function Cards({ plan }: { plan: Plan }): VNode {
         </button>
       )}
       <Predecessor plan={plan} />
-      {shown.map((thread) =>
-        "replies" in thread ? (
-          <CommentCard key={`comment-${thread.id}`} plan={plan} comment={thread} />
-        ) : "saves" in thread ? (
-          <SavesCard key={thread.key} plan={plan} card={thread} />
-        ) : "order" in thread ? (
-          <OrderCard key={thread.key} plan={plan} card={thread} />
-        ) : (
-          <ThreadCard key={thread.key} plan={plan} thread={thread} />
-        ),
-      )}
+      {shown.map((thread) => (
+        <Fragment key={keyOf(thread)}>
+          {keyOf(thread) === wanted && <span class="wanted" hidden />}
+          {"replies" in thread ? (
+            <CommentCard plan={plan} comment={thread} />
+          ) : "saves" in thread ? (
+            <SavesCard plan={plan} card={thread} />
+          ) : "order" in thread ? (
+            <OrderCard plan={plan} card={thread} />
+          ) : (
+            <ThreadCard plan={plan} thread={thread} />
+          )}
+        </Fragment>
+      ))}
       {unsent.map(({ id, text }) => (
         <article key={id} class="card">
           <MessageRow who={plan.who(plan.me)} text={text}>

@@ -26,6 +26,7 @@ use command::{Cli, Command};
 use planseat_plan::{Code, Refusal};
 
 fn main() -> ExitCode {
+    planseat_seat::platform::keep_streams_from_children();
     let outcome = match command::parse(std::env::args_os().collect()) {
         Ok(Some(command)) => run(command),
         Ok(None) => output::prose(help::SHORT),

@@ -72,6 +72,9 @@ mod system {
         let _ = setsid();
     }
 
+    /// Here a child has only the streams that it is given.
+    pub fn keep_streams_from_children() {}
+
     /// The usual soft limit is 1,024 open files.
     pub fn allow_many_sockets() {
         if let Ok((_, maximum)) = getrlimit(Resource::RLIMIT_NOFILE) {
@@ -153,6 +156,26 @@ mod system {
     }
 
     pub fn detach() {}
+
+    /// A child gets every inheritable handle, whatever streams it is given. One that is left running
+    /// would hold the caller's pipes open, and the caller would wait for their end.
+    /// `Stdio::inherit` still works, since it passes a copy.
+    #[expect(unsafe_code, reason = "the standard library cannot change a handle's flags")]
+    pub fn keep_streams_from_children() {
+        use std::os::windows::io::{AsRawHandle, RawHandle};
+
+        const HANDLE_FLAG_INHERIT: u32 = 1;
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+        }
+        for handle in
+            [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()]
+        {
+            // SAFETY: it reads no memory, and only fails if the stream is absent.
+            unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+        }
+    }
 
     pub fn allow_many_sockets() {}
 

@@ -19,6 +19,7 @@ use crate::{
     args::{SeatArg, ServerArg},
     output,
     review::Plans,
+    waiting::Waiting,
 };
 
 /// Print the plan's text, with the draft's own encoding and line endings
@@ -56,15 +57,23 @@ fn pending_parser() -> impl TypedValueParser<Value = Pending> {
         .try_map(|word| serde_json::from_value(json!(word)))
 }
 
+#[derive(Deserialize)]
+pub struct Fetched {
+    #[serde(flatten)]
+    pub exported: Exported,
+    /// Only a seat says how many things wait for its agent.
+    waiting: Option<usize>,
+}
+
 impl ExportOptions {
     /// From the channel if it names an artifact, or else from the seat. `overwrites` is for the channel to judge.
     pub async fn fetch<F>(
         &self,
         overwrites: Option<String>,
         from_seat: impl FnOnce(Verb) -> F,
-    ) -> Result<Exported, Refusal>
+    ) -> Result<Fetched, Refusal>
     where
-        F: Future<Output = Result<Exported, Refusal>>,
+        F: Future<Output = Result<Fetched, Refusal>>,
     {
         let call = Call::Export(Export { pending: self.pending, overwrites });
         let Some(name) = &self.artifact else { return from_seat(Verb::Call(call)).await };
@@ -74,7 +83,7 @@ impl ExportOptions {
 
     pub async fn save<F>(&self, path: &Path, from_seat: impl FnOnce(Verb) -> F) -> Result<Value, Refusal>
     where
-        F: Future<Output = Result<Exported, Refusal>>,
+        F: Future<Output = Result<Fetched, Refusal>>,
     {
         let (home, real) = (Home::find()?, file::real_path(path));
         let synced = FileEntry::synced(&home, &real);
@@ -91,9 +100,12 @@ impl ExportOptions {
             text::decode("", bytes).map(|(held, _)| text::digest(&held)).unwrap_or_default()
         };
         let overwrites = held.as_ref().filter(|bytes| !bytes.is_empty()).map(digest);
-        let Exported { text, format, revision } =
+        let Fetched { exported: Exported { text, format, revision }, waiting } =
             self.fetch(overwrites.clone().filter(|_| !self.force), from_seat).await?;
         let mut result = json!({ "ok": true, "out": path.to_string_lossy(), "revision": revision });
+        if let Some(waiting) = waiting {
+            result["waiting"] = json!(waiting);
+        }
         if synced.is_some() && overwrites == Some(text::digest(&text)) {
             result["synced"] = json!(true);
         } else if file::is_stream(path) {
@@ -108,12 +120,18 @@ impl ExportOptions {
 pub async fn run(ExportArgs { seat, mut options }: ExportArgs) -> Result<(), Refusal> {
     // Here `-` is standard output.
     options.out.take_if(|path| path.as_os_str() == file::STDIN);
+    let seat = &seat;
     let from_seat = |verb| async move { seat.find()?.perform(&verb).await };
     match &options.out {
         Some(path) => output::line(&options.save(path, from_seat).await?),
         None => {
-            let exported = options.fetch(None, from_seat).await?;
-            output::bytes(&exported.format.encode(exported.text))
+            let Fetched { exported, waiting } = options.fetch(None, from_seat).await?;
+            output::bytes(&exported.format.encode(exported.text))?;
+            // Standard output is the plan.
+            if let Some(count) = waiting {
+                output::remark(&Waiting::by_command(count, &Home::find()?, seat.handle.as_deref()).hint);
+            }
+            Ok(())
         }
     }
 }

@@ -18,6 +18,7 @@ mod status;
 mod tasks;
 mod team;
 mod verbs;
+mod waiting;
 
 use std::process::ExitCode;
 

@@ -111,6 +111,14 @@ impl SeatClient {
         }
     }
 
+    /// The seat that [`Self::find`] gives, or if none is named and several are near, all of those.
+    pub fn find_all(home: &Home, handle: Option<&Path>) -> Vec<Self> {
+        if handle.is_some() || std::env::var_os(VARIABLE).is_some_and(|path| !path.is_empty()) {
+            return Self::find(home, handle).into_iter().collect();
+        }
+        nearby(home).iter().flat_map(|path| Self::at(path)).collect()
+    }
+
     pub fn at(handle: &Path) -> Result<Self, Refusal> {
         Ok(Self { handle: Handle::read(handle)?, http: loopback_client()?, path: handle.into() })
     }

@@ -7,8 +7,10 @@ use std::{
 
 use planseat_plan::{Code, Refusal};
 use planseat_seat::{Home, Seat, SeatClient, Start, Verb, file};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
+
+use crate::waiting::{self, Waiting};
 
 pub struct Seats {
     pub home: Home,
@@ -109,6 +111,23 @@ impl Seats {
                     .hint("Give one of them as `handle`."))
             }
         }
+    }
+
+    /// What waits for this server's agent.
+    pub async fn waiting(&self) -> Option<Waiting> {
+        let seats: Vec<SeatRef> = match self.find(None) {
+            Ok(seat) => vec![seat],
+            Err(_) => SeatClient::find_all(&self.home, None)
+                .into_iter()
+                .map(|seat| SeatRef::External(seat.into()))
+                .collect(),
+        };
+        let statuses = seats.into_iter().map(|seat| async move { seat.perform(Verb::Status).await.ok() });
+        let (count, handle) = waiting::ask_seats(statuses.collect::<Vec<_>>()).await?;
+        Some(Waiting::new(
+            count,
+            &format!("call `signals` with {}", json!({ "timeout": 0, "handle": handle })),
+        ))
     }
 
     fn hosted(&self) -> MutexGuard<'_, Vec<Arc<Seat>>> {

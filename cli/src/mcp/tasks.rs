@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::tool::{Input, NoInput, Tool};
+use super::tool::{Input, NoInput, Reply, Tool, ToolContext};
 use crate::tasks::Request;
 
 #[derive(Args)]
@@ -70,9 +70,17 @@ impl Lists {
 
     fn tool<T: Input>(self: &Arc<Self>, name: &'static str, about: &str, request: fn(T) -> Request) -> Tool {
         let lists = self.clone();
-        Tool::with_flags(name, about, move |ListFlag { list }, input, _| {
+        Tool::with_flags(name, about, move |ListFlag { list }, input, context: ToolContext| {
             let lists = lists.clone();
-            async move { off_thread(move || lists.perform(list, &request(input))).await? }
+            async move {
+                let work = off_thread(move || lists.perform(list, &request(input)));
+                let (result, waiting) = tokio::join!(work, context.seats.waiting());
+                let mut result = result??;
+                let untold = waiting.filter(|waiting| !waiting.add_to(&mut result));
+                Ok::<_, Refusal>(
+                    untold.into_iter().fold(Reply::from(result), |reply, it| reply.then(json!(it))),
+                )
+            }
         })
     }
 }

@@ -18,7 +18,12 @@ use planseat_seat::{
 use request::Answer;
 pub use request::Request;
 
-use crate::output;
+use serde_json::json;
+
+use crate::{
+    output,
+    waiting::{self, Waiting},
+};
 
 /// Read and keep a markdown checklist; needs no seat
 #[derive(Args)]
@@ -34,6 +39,9 @@ pub struct TasksArgs {
     /// The list; by default the nearest TASKS.md up to the repository's root
     #[arg(long = "in", value_name = "PATH", global = true)]
     list: Option<PathBuf>,
+    /// The seat to ask whether a message waits for its agent; by default the one in this working tree [env: PLANSEAT_HANDLE]
+    #[arg(long, value_name = "PATH", global = true)]
+    handle: Option<PathBuf>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -143,14 +151,16 @@ enum TasksCommand {
     },
 }
 
-pub async fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Refusal> {
+pub async fn run(TasksArgs { command, list, handle, json }: TasksArgs) -> Result<(), Refusal> {
+    let waiting = waiting::ask_meanwhile(handle);
     let strict = matches!(command, TasksCommand::Check { strict: true });
     let request = match command {
         TasksCommand::Import { artifact, server } => {
             let home = Home::find()?;
             let channel = server.reach(&home).await?;
             let artifact = channel.plan_id(&home, &artifact).await?;
-            return show(&Answer::Change(import(&channel, &artifact, list.as_deref()).await?), json);
+            let answer = Answer::Change(import(&channel, &artifact, list.as_deref()).await?);
+            return show(&answer, json, waiting());
         }
         TasksCommand::List => Request::List,
         TasksCommand::Tree { file } => Request::Tree(file),
@@ -172,9 +182,15 @@ pub async fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Ref
         }
     };
     let answer = request.perform(&ListFile::find(list.as_deref())?)?;
-    show(&answer, json)?;
-    let Answer::Problems(problems) = answer else { return Ok(()) };
-    match problems.iter().filter(|problem| strict || problem.severity == Severity::Error).count() {
+    let faults = match &answer {
+        Answer::Problems(problems) => {
+            problems.iter().filter(|it| strict || it.severity == Severity::Error).count()
+        }
+        _ => 0,
+    };
+    // A failure's JSON must be all that standard error holds.
+    show(&answer, json, waiting().filter(|_| !json || faults == 0))?;
+    match faults {
         0 => Ok(()),
         count => Err(Code::ValidationError
             .because(format!("the list has {count} {}", if count == 1 { "problem" } else { "problems" }))
@@ -182,6 +198,17 @@ pub async fn run(TasksArgs { command, list, json }: TasksArgs) -> Result<(), Ref
     }
 }
 
-fn show(answer: &Answer, json: bool) -> Result<(), Refusal> {
-    if json { output::line(answer) } else { output::bytes(print::text(answer).as_bytes()) }
+fn show(answer: &Answer, json: bool, waiting: Option<Waiting>) -> Result<(), Refusal> {
+    if !json {
+        let last_line = waiting.map(|waiting| waiting.hint + "\n").unwrap_or_default();
+        return output::bytes((print::text(answer) + &last_line).as_bytes());
+    }
+    let Some(waiting) = waiting else { return output::line(answer) };
+    let mut result = json!(answer);
+    let is_told = waiting.add_to(&mut result);
+    output::line(&result)?;
+    if !is_told {
+        output::remark(&json!(waiting).to_string());
+    }
+    Ok(())
 }

@@ -17,6 +17,9 @@ test("a namesake is told apart, in the composer and in the box at a selection", 
   const request = (await first.next("agent.request")).payload.id;
   await first.verb("respond", { request, text: "How many a second?", outcome: "needs-input" });
   await expect(panel(page)).toContainText("Answering Claude");
+  await composer(page).fill("- @Claude #2 size it\n- @Claude test it");
+  await expect(panel(page)).not.toContainText("Answering Claude");
+  await composer(page).clear();
   await composer(page).pressSequentially("@cl");
   await page.getByRole("option", { name: /^Claude #2/ }).click();
   await composer(page).pressSequentially("size the table");

@@ -1,7 +1,5 @@
 //! The task commands tell an agent that builds when the person has written.
 
-#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
 use std::{io::Write, process::Stdio};
 
 use planseat_tests::{Person, Process, Ran, World, eventually, program, signal};

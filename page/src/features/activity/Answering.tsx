@@ -24,6 +24,8 @@ export function questionFor(plan: Plan, draft: string): Asking | null {
     return question && servesMe(plan, agent.actor) ? [{ name: who.name, question }] : [];
   });
   const text = draft.trimStart();
+  // A list of names is for the channel to split.
+  if (/^([-*+]|\d+[.)])\s+@/.test(text)) return null;
   if (!text.startsWith("@")) return waiting[0] ?? null;
   // "@Claude Code …" starts with the name of Claude too.
   const [named] = agentStatuses(plan.records)

@@ -20,10 +20,10 @@ function watchNews(plan: Plan): () => void {
   const old = allNews(plan);
   const known = new Set(old.map(({ key }) => key));
   // Earlier messages, which are fetched later, are no news.
-  const since = old.reduce((latest, { at }) => Math.max(latest, at), 0);
+  const since = old.reduce((latest, { at = 0 }) => Math.max(latest, at), 0);
   let urgentInTitle = false;
   return effect(() => {
-    const fresh = allNews(plan).filter(({ key, at }) => at >= since && !known.has(key));
+    const fresh = allNews(plan).filter(({ key, at = since }) => at >= since && !known.has(key));
     for (const { key } of fresh) known.add(key);
     const [news] = fresh;
     if (!news) return;

@@ -7,8 +7,8 @@ import type { ActorId, Outcome, RequestRecord, Time } from "../../wire";
 export type News = {
   /** The same in every tab, and different for each event. */
   key: string;
-  /** By the channel's clock. */
-  at: Time;
+  /** By the channel's clock. What is never fetched with earlier messages needs none. */
+  at?: Time;
   /** Such as "Otto has a question". */
   headline: string;
   text: string;

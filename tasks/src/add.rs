@@ -5,8 +5,7 @@ use serde::Deserialize;
 
 use crate::{
     Error, Mark, TaskList,
-    edit::Splice,
-    file::{Kind, checkbox, list_item},
+    file::{Kind, Splice, checkbox, list_item},
     limits,
     list::Item,
 };

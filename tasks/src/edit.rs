@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Add, Error, Found, Mark, Status, TaskList, field,
-    file::{Kind, LINK_STARTS, TaskFile},
+    file::{Kind, LINK_STARTS, Splice, TaskFile},
     limits,
     list::Item,
     words::{self, Role},
@@ -96,15 +96,6 @@ impl Change {
 
 /// A byte of a file.
 type Position = (usize, usize);
-
-/// The one stretch of text that an edit replaces.
-pub(crate) struct Splice {
-    pub file: usize,
-    pub old: Bytes,
-    pub new: String,
-    /// Where, in the new text, the lines of the tasks that it is about start.
-    pub subjects: Vec<usize>,
-}
 
 impl Item<'_> {
     fn position(self) -> Position {

@@ -3,10 +3,7 @@
 use planseat_text::excerpt;
 use serde::Serialize;
 
-use crate::{
-    Problem,
-    limits::{LIST_ITEMS, TEXT_BYTES},
-};
+use crate::Problem;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -28,10 +25,10 @@ pub enum Error {
     BadFieldName(String),
     #[error("{0}")]
     BadQuery(String),
-    #[error("{what} is {bytes} bytes; the limit is {} KB", TEXT_BYTES >> 10)]
-    TooLong { what: &'static str, bytes: usize },
-    #[error("there are {count} {what}; the limit is {LIST_ITEMS}")]
-    TooMany { what: &'static str, count: usize },
+    #[error("{what} is {bytes} bytes; the limit is {} KB", limit >> 10)]
+    TooLong { what: &'static str, bytes: usize, limit: usize },
+    #[error("there are {count} {what}; the limit is {limit}")]
+    TooMany { what: &'static str, count: usize, limit: usize },
     #[error("no {noun} in {list} matches {name:?}")]
     NoMatch { noun: &'static str, list: String, name: String },
     /// `candidates` holds the first few of the matches.

@@ -290,6 +290,15 @@ impl Reader<'_> {
     }
 }
 
+/// The one stretch of text that an edit replaces.
+pub(crate) struct Splice {
+    pub file: usize,
+    pub old: Bytes,
+    pub new: String,
+    /// Where, in the new text, the lines of the tasks that it is about start.
+    pub subjects: Vec<usize>,
+}
+
 impl TaskFile {
     pub fn read(name: String, text: String) -> Self {
         let (entries, tokens, headings, items) = Default::default();

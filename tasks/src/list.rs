@@ -7,19 +7,9 @@ use jiff::civil::Date;
 use crate::{
     Mark, ProblemCode, field,
     file::{Entry, Kind, TaskFile},
-    state::State,
+    status::State,
     words::{self, Role, Token},
 };
-
-const MOST_FILES: usize = 1_000;
-const DEEPEST_GRAFT: usize = 16;
-
-/// Where a list's grafted files come from.
-pub trait FileSource {
-    /// The one name of the file that `path` leads to from the file named `from`.
-    fn locate(&mut self, from: &str, path: &str) -> Result<String, LoadError>;
-    fn read(&mut self, name: &str) -> Result<String, LoadError>;
-}
 
 /// Why a grafted file cannot be loaded.
 #[derive(Clone, Debug)]
@@ -31,12 +21,12 @@ pub enum LoadError {
 
 /// An entry's place in the whole tree. Places are numbered in reading order.
 #[derive(Clone, Debug)]
-struct Place {
-    file: usize,
-    entry: usize,
-    parent: Option<usize>,
+pub(crate) struct Place {
+    pub file: usize,
+    pub entry: usize,
+    pub parent: Option<usize>,
     /// The first place after its descendants.
-    end: usize,
+    pub end: usize,
 }
 
 #[derive(Debug, Default)]
@@ -44,101 +34,16 @@ pub struct TaskList {
     /// The first is the list's own file.
     pub(crate) files: Vec<TaskFile>,
     /// Where each path that a file grafts leads.
-    grafts: HashMap<(usize, String), Result<usize, LoadError>>,
-    places: Vec<Place>,
+    pub(crate) grafts: HashMap<(usize, String), Result<usize, LoadError>>,
+    pub(crate) places: Vec<Place>,
     /// The first place with each key.
-    keys: HashMap<String, usize>,
+    pub(crate) keys: HashMap<String, usize>,
     /// The grafts that were left out, and why.
     pub(crate) failed_grafts: Vec<(usize, ProblemCode, String)>,
     pub(crate) states: Vec<State>,
 }
 
 impl TaskList {
-    pub fn read(name: String, text: String, source: &mut impl FileSource) -> Self {
-        let mut list = Self { files: vec![TaskFile::read(name, text)], ..Self::default() };
-        let mut next = 0;
-        while let Some(file) = list.files.get(next) {
-            let paths: Vec<String> =
-                file.entries.iter().filter_map(|entry| graft_path(file, entry)).collect();
-            for path in paths {
-                let grafted = list.fetch(next, &path, source);
-                list.grafts.insert((next, path), grafted);
-            }
-            next += 1;
-        }
-        list.link();
-        list
-    }
-
-    fn fetch(&mut self, from: usize, path: &str, source: &mut impl FileSource) -> Result<usize, LoadError> {
-        let name = source.locate(&self.files[from].name, path)?;
-        if let Some(known) = self.files.iter().position(|file| file.name == name) {
-            return Ok(known);
-        }
-        if self.files.len() >= MOST_FILES {
-            return Err(LoadError::Unreadable(format!("a list holds at most {MOST_FILES} files")));
-        }
-        let text = source.read(&name)?;
-        self.files.push(TaskFile::read(name, text));
-        Ok(self.files.len() - 1)
-    }
-
-    /// Builds the tree from the files.
-    pub(crate) fn link(&mut self) {
-        (self.places, self.failed_grafts) = Default::default();
-        self.place(0, None, &mut Vec::new(), &mut vec![false; self.files.len()]);
-        for index in (0..self.places.len()).rev() {
-            if let Place { parent: Some(parent), end, .. } = self.places[index] {
-                self.places[parent].end = self.places[parent].end.max(end);
-            }
-        }
-        let mut keys = HashMap::with_capacity(self.places.len());
-        for item in self.items() {
-            for key in item.all(Role::Key) {
-                keys.entry(key.into()).or_insert(item.index);
-            }
-        }
-        self.keys = keys;
-        self.states = self.derive_states();
-    }
-
-    fn place(&mut self, file: usize, under: Option<usize>, stack: &mut Vec<usize>, seen: &mut [bool]) {
-        seen[file] = true;
-        stack.push(file);
-        let mut placed: Vec<usize> = Vec::with_capacity(self.files[file].entries.len());
-        for entry in 0..self.files[file].entries.len() {
-            let (index, written) = (self.places.len(), &self.files[file].entries[entry]);
-            let parent = written.parent.map(|parent| placed[parent]).or(under);
-            self.places.push(Place { file, entry, parent, end: index + 1 });
-            placed.push(index);
-            let Some(path) = graft_path(&self.files[file], written) else { continue };
-            let (code, why) = match self.grafts.get(&(file, path.clone())) {
-                Some(Ok(target)) if stack.contains(target) => {
-                    (ProblemCode::CircularGraft, "leads back to this file".into())
-                }
-                Some(Ok(target)) if seen[*target] => {
-                    (ProblemCode::RepeatedGraft, "is already in the list".into())
-                }
-                Some(Ok(_)) if stack.len() > DEEPEST_GRAFT => {
-                    (ProblemCode::UnreadableGraft, format!("is more than {DEEPEST_GRAFT} grafts deep"))
-                }
-                Some(Ok(target)) => {
-                    self.place(*target, Some(index), stack, seen);
-                    continue;
-                }
-                Some(Err(LoadError::Missing)) | None => (ProblemCode::MissingGraft, "does not exist".into()),
-                Some(Err(LoadError::Outside)) => {
-                    (ProblemCode::OutsideGraft, "is outside the repository".into())
-                }
-                Some(Err(LoadError::Unreadable(why))) => {
-                    (ProblemCode::UnreadableGraft, format!("cannot be read: {why}"))
-                }
-            };
-            self.failed_grafts.push((index, code, format!("{path} {why}")));
-        }
-        stack.pop();
-    }
-
     pub fn name(&self) -> &str {
         &self.files[0].name
     }
@@ -167,7 +72,7 @@ impl TaskList {
     }
 }
 
-fn graft_path(file: &TaskFile, entry: &Entry) -> Option<String> {
+pub(crate) fn graft_path(file: &TaskFile, entry: &Entry) -> Option<String> {
     if let Kind::Graft(path) = &entry.kind { Some(file.text[path.clone()].trim().into()) } else { None }
 }
 

@@ -46,12 +46,6 @@ impl TaskList {
     }
 }
 
-impl Item<'_> {
-    pub fn is_late(self, today: Date) -> bool {
-        self.is_open() && self.due().is_some_and(|due| due < today)
-    }
-}
-
 fn person(who: &str) -> Test {
     let who = fold(who);
     Box::new(move |task| task.people().any(|person| fold(person) == who))

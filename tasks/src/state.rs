@@ -1,51 +1,8 @@
 //! Which tasks are finished, which wait, and which are ready.
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use jiff::civil::Date;
 
-use crate::{Mark, TaskList, list::Item};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-#[ts(rename = "TaskStatus")]
-pub enum Status {
-    Todo,
-    Doing,
-    Done,
-    Dropped,
-    Later,
-    Question,
-    Answered,
-}
-
-impl Status {
-    pub fn mark(self) -> Mark {
-        match self {
-            Self::Todo => Mark::Todo,
-            Self::Doing => Mark::Doing,
-            Self::Done => Mark::Done,
-            Self::Dropped => Mark::Dropped,
-            Self::Later => Mark::Later,
-            Self::Question | Self::Answered => Mark::Question,
-        }
-    }
-
-    pub(crate) fn is_finished(self) -> bool {
-        matches!(self, Self::Done | Self::Dropped | Self::Answered)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct State {
-    /// The status of a task above it that is done, dropped or put off, and speaks for it too.
-    inherited: Option<Status>,
-    /// What comes after it may start. A heading or a graft is finished once all its tasks are.
-    pub finished: bool,
-    /// It, or an item above it, comes after something unfinished.
-    blocked: bool,
-    pub holds_tasks: bool,
-    pub holds_open: bool,
-}
+use crate::{Mark, Status, TaskList, list::Item, status::State};
 
 impl TaskList {
     pub(crate) fn derive_states(&self) -> Vec<State> {
@@ -121,6 +78,10 @@ impl<'a> Item<'a> {
 
     pub fn is_open(self) -> bool {
         self.counts_as().is_some_and(is_open)
+    }
+
+    pub fn is_late(self, today: Date) -> bool {
+        self.is_open() && self.due().is_some_and(|due| due < today)
     }
 
     pub fn is_waiting(self) -> bool {

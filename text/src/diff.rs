@@ -43,9 +43,13 @@ pub fn replacements(old: &str, new: &str) -> Vec<Replacement> {
 
 /// Like [`replacements`], where all outside `parts` is known to be equal.
 pub fn replacements_in(old: &str, new: &str, parts: &[Hunk]) -> Vec<Replacement> {
+    replacements_of(old, new, &hunks_in(old, new, parts))
+}
+
+/// Hunks, counted in code points and with their new text.
+pub fn replacements_of(old: &str, new: &str, hunks: &[Hunk]) -> Vec<Replacement> {
     let mut positions = CodePoints::new(old);
-    let replace = |hunk: Hunk| Replacement::new(positions.range(&hunk.old), &new[hunk.new]);
-    hunks_in(old, new, parts).into_iter().map(replace).collect()
+    hunks.iter().map(|hunk| Replacement::new(positions.range(&hunk.old), &new[hunk.new.clone()])).collect()
 }
 
 /// The changed words of each part.
@@ -191,11 +195,13 @@ pub fn trim(old: &str, new: &str) -> Hunk {
 /// Words, and every other character by itself.
 pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let mut characters = text.char_indices();
+        // Plain letters are passed over without decoding them, up to the last.
+        let plain = text.bytes().take_while(u8::is_ascii_alphanumeric).count().saturating_sub(1);
+        let mut characters = text[plain..].char_indices();
         let (_, mut last) = characters.next()?;
         let end = characters.find(|&(_, next)| !joined(std::mem::replace(&mut last, next), next));
         let word;
-        (word, text) = text.split_at(end.map_or(text.len(), |(at, _)| at));
+        (word, text) = text.split_at(end.map_or(text.len(), |(at, _)| plain + at));
         Some(word)
     })
 }

@@ -12,7 +12,7 @@ mod unified;
 pub use format::{Format, NotText, decode, decode_verbatim, edited, normalize};
 pub use mapping::{Edges, Mapping, carry};
 pub use op::{Op, Replacement, Splice, replaced};
-pub use range::{BadRange, Range, coalesce};
+pub use range::{BadRange, Range, Unchanged, coalesce};
 use ropey::Rope;
 use sha2::{Digest, Sha256};
 pub use unified::{unified, unified_by};
@@ -22,12 +22,24 @@ pub type Bytes = std::ops::Range<usize>;
 
 /// Names a text by its content.
 pub fn digest(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
+    digest_of_parts([text])
+}
+
+/// The same, for a text that is not in one piece.
+pub fn digest_of_parts<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    hex::encode(parts.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 
 /// The range must lie within the text.
 pub fn slice(text: &Rope, range: Range) -> String {
     text.slice(range.from..range.to).into()
+}
+
+/// The ranges must be in order, apart and within the text.
+pub fn without(text: &Rope, ranges: impl IntoIterator<Item = Range>) -> Rope {
+    let mut rest = text.clone();
+    Op::deleting(text.len_chars(), ranges).apply(&mut rest);
+    rest
 }
 
 /// At most `limit` code points of a text, with an ellipsis if that is not all.

@@ -1,8 +1,9 @@
 //! The little that the rules need to know of markdown: headings and code.
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use ropey::Rope;
 
-use crate::{CodePoints, Range};
+use crate::{Bytes, CodePoints, Range, Unchanged, diff, slice};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("no section is headed {wanted:?}")]
@@ -22,17 +23,24 @@ pub struct Heading {
     pub line: Range,
     /// The heading and all under it, subsections included.
     pub section: Range,
+    /// Its `#` starts a line, which ends every block. So what follows parses the same by itself.
+    is_boundary: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
     pub headings: Vec<Heading>,
     pub fences: Vec<Fence>,
     /// Code of every kind, in order.
     pub code: Vec<Range>,
+    /// Of the text.
+    len: usize,
+    /// It defines links, or begins with front matter that has no end yet. Then an edit can change the meaning
+    /// of other sections.
+    has_far_effects: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fence {
     pub range: Range,
     pub closed: bool,
@@ -40,53 +48,85 @@ pub struct Fence {
 
 impl Outline {
     pub fn of(text: &str) -> Self {
-        let mut outline = Self::default();
-        let mut positions = CodePoints::new(text);
-        let mut heading: Option<Heading> = None;
-        let mut open_sections: Vec<usize> = Vec::new();
-        let len = text.chars().count();
-        let front_matter = if text.starts_with("---") {
-            Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
-        } else {
-            Options::empty()
+        let (front_matter, text) = text.split_at(front_matter_len(text));
+        let (skipped, parser) = (front_matter.chars().count(), Parser::new_ext(text, Options::ENABLE_TABLES));
+        let mut outline = Self {
+            len: skipped + text.chars().count(),
+            has_far_effects: parser.reference_definitions().iter().next().is_some()
+                || (skipped == 0 && text.starts_with("---")),
+            ..Self::default()
         };
-        for (event, bytes) in Parser::new_ext(text, Options::ENABLE_TABLES | front_matter).into_offset_iter()
-        {
+        let mut positions = CodePoints::new(text);
+        let mut range_of = |bytes: &Bytes| positions.range(bytes).offset_by(skipped);
+        let mut heading: Option<Heading> = None;
+        for (event, bytes) in parser.into_offset_iter() {
             match event {
                 Event::Start(Tag::Heading { level, .. }) => {
-                    let line = positions.range(&bytes);
-                    let source = bare(text[bytes].lines().next().unwrap_or_default()).into();
-                    let section = Range::new(line.from, len);
-                    heading =
-                        Some(Heading { level: level as u8, title: String::new(), source, line, section });
+                    let (line, before, written) = (range_of(&bytes), &text[..bytes.start], &text[bytes]);
+                    let source = bare(written.lines().next().unwrap_or_default()).into();
+                    let is_boundary = (before.is_empty() || before.ends_with('\n'))
+                        && written.starts_with('#')
+                        && written.strip_suffix('\n').is_some_and(|it| !it.contains(['\n', '\r']));
+                    let (level, title) = (level as u8, String::new());
+                    heading = Some(Heading { level, title, source, line, section: line, is_boundary });
                 }
-                Event::End(TagEnd::Heading(_)) => {
-                    let Some(heading) = heading.take() else { continue };
-                    let headings = &mut outline.headings;
-                    while let Some(ended) =
-                        open_sections.pop_if(|open| headings[*open].level >= heading.level)
-                    {
-                        headings[ended].section.to = heading.line.from;
-                    }
-                    open_sections.push(headings.len());
-                    headings.push(heading);
-                }
+                Event::End(TagEnd::Heading(_)) => outline.headings.extend(heading.take()),
                 Event::Start(Tag::CodeBlock(kind)) => {
-                    let range = positions.range(&bytes);
+                    let range = range_of(&bytes);
                     outline.code.push(range);
                     if matches!(kind, CodeBlockKind::Fenced(_)) {
                         outline.fences.push(Fence { range, closed: is_closed(&text[bytes]) });
                     }
                 }
                 Event::Code(words) => {
-                    outline.code.push(positions.range(&bytes));
+                    outline.code.push(range_of(&bytes));
                     heading.iter_mut().for_each(|heading| heading.title.push_str(&words));
                 }
                 Event::Text(words) => heading.iter_mut().for_each(|heading| heading.title.push_str(&words)),
                 _ => {}
             }
         }
-        outline
+        outline.with_sections()
+    }
+
+    /// The outline of an edited text, for which only the sections around the edits are parsed.
+    pub fn after_edits(&self, text: &Rope, unchanged: Unchanged) -> Self {
+        self.reparsed(text, unchanged).unwrap_or_else(|| Self::of(&String::from(text)))
+    }
+
+    /// None if the edits may bear on other sections.
+    fn reparsed(&self, text: &Rope, unchanged: Unchanged) -> Option<Self> {
+        if self.has_far_effects {
+            return None;
+        }
+        let (edited, len) = (unchanged.rest(self.len), text.len_chars());
+        let boundaries = || self.headings.iter().filter(|it| it.is_boundary).map(|it| it.line);
+        let from = boundaries().rfind(|line| line.to <= edited.from).map_or(0, |line| line.from);
+        let next = boundaries().find(|line| line.from >= edited.to);
+        let old = Range::new(from, next.map_or(self.len, |line| line.to));
+        let moved = |range: Range| Range::sized(range.from + len - self.len, range.len());
+        let part = Self::of(&slice(text, Range::new(from, old.to + len - self.len)));
+        // A fence that was opened, for one, swallows the next heading.
+        let last = part.headings.last().filter(|it| it.is_boundary).map(|it| it.line.offset_by(from));
+        if part.has_far_effects || next.is_some_and(|next| last != Some(moved(next))) {
+            return None;
+        }
+        let headings = spliced(&self.headings, part.headings, old, moved, |it| &mut it.line);
+        let fences = spliced(&self.fences, part.fences, old, moved, |it| &mut it.range);
+        let code = spliced(&self.code, part.code, old, moved, |it| it);
+        Some(Self { headings, fences, code, len, has_far_effects: false }.with_sections())
+    }
+
+    fn with_sections(mut self) -> Self {
+        let mut open: Vec<&mut Heading> = Vec::new();
+        for heading in &mut self.headings {
+            heading.section = Range::new(heading.line.from, self.len);
+            while let Some(ended) = open.pop_if(|open| open.level >= heading.level) {
+                ended.section.to = heading.line.from;
+            }
+            open.push(heading);
+        }
+        self
     }
 
     pub fn in_code(&self, position: usize) -> bool {
@@ -116,6 +156,42 @@ impl Outline {
             return Err(NoSuchSection { wanted: wanted.into(), titles });
         }
         Ok(found)
+    }
+}
+
+/// Puts `part`, which counts from the start of `old`, in place of what lay there. What follows is `moved`.
+fn spliced<T: Clone>(
+    all: &[T],
+    mut part: Vec<T>,
+    old: Range,
+    moved: impl Fn(Range) -> Range,
+    range: impl Fn(&mut T) -> &mut Range,
+) -> Vec<T> {
+    let (mut all, mut replaced) = (all.to_vec(), 0..0);
+    for place in all.iter_mut().map(&range) {
+        replaced.start += usize::from(place.from < old.from);
+        match place.from < old.to {
+            true => replaced.end += 1,
+            false => *place = moved(*place),
+        }
+    }
+    part.iter_mut().map(&range).for_each(|place| *place = place.offset_by(old.from));
+    all.splice(replaced, part);
+    all
+}
+
+/// In bytes, with its last line. Zero if there is none.
+fn front_matter_len(text: &str) -> usize {
+    let (mut lines, mut len) = (diff::lines(text).enumerate(), 0);
+    loop {
+        let Some((number, line)) = lines.next() else { return 0 };
+        len += line.len();
+        match (number, line.trim_ascii_end()) {
+            (0, "---") => {}
+            (0, _) | (1, "" | "---" | "...") => return 0,
+            (_, "---" | "...") => return len,
+            _ => {}
+        }
     }
 }
 

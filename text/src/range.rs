@@ -120,6 +120,31 @@ impl fmt::Display for Range {
     }
 }
 
+/// How many code points at each end of a text some edits have left alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Unchanged {
+    start: usize,
+    end: usize,
+}
+
+impl Unchanged {
+    /// All outside a range of a text that is `len` long.
+    pub fn outside(range: Range, len: usize) -> Self {
+        Self { start: range.from.min(len), end: len.saturating_sub(range.to) }
+    }
+
+    /// What two edits, one after the other, have both left alone.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.min(other.end) }
+    }
+
+    /// What lies between, in the text before or after the edits, which is `len` long.
+    pub const fn rest(self, len: usize) -> Range {
+        Range::new(self.start, len - self.end)
+    }
+}
+
 /// Joins sorted ranges that overlap or touch, and drops the empty ones.
 pub fn coalesce(ranges: impl IntoIterator<Item = Range>) -> Vec<Range> {
     let mut joined: Vec<Range> = Vec::new();

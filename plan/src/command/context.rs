@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
         let asked =
             request.and_then(|number| self.plan.threads.request(number)).map(|request| request.prompt);
         let section = asked.filter(|it| it.kind == RequestKind::Task).and_then(|it| it.section.as_deref());
-        let yielding = self.file.taken_back();
+        let yielding = self.plan.file.taken_back();
         self.document.write(&Write { by, now: self.caller.now, request, section, yielding, action })
     }
 }

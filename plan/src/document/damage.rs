@@ -6,7 +6,7 @@ use super::state::Document;
 use crate::{
     error::CommandError,
     ids::{Label, Revision},
-    text::{Mapping, Op, Range, coalesce},
+    text::{self, Mapping, Range, coalesce},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,6 @@ impl Document {
 
     /// The text of a revision without those.
     pub(super) fn undamaged(&self, revision: Revision, text: &ropey::Rope) -> Result<String, CommandError> {
-        Ok(Op::deleting(text.len_chars(), self.damaged_at(revision)?).applied_to(&String::from(text)))
+        Ok(text::without(text, self.damaged_at(revision)?).into())
     }
 }

@@ -1,5 +1,7 @@
 //! The CriticMarkup that a suggestion is written in.
 
+use std::borrow::Cow;
+
 use memchr::memmem;
 
 use crate::{
@@ -100,13 +102,11 @@ pub fn scan(text: &str) -> Vec<Found<'_>> {
     found
 }
 
-/// The text with the marks that have these ids rejected.
-pub fn without_marks(text: &str, is_suggestion: impl Fn(&str) -> bool) -> String {
-    replace_marks(text, |mark| is_suggestion(mark.id).then(|| mark.old_in(text)))
-}
-
 /// A mark stays where `replacement` gives nothing for it.
-pub fn replace_marks<'a>(text: &str, replacement: impl Fn(&Found<'_>) -> Option<&'a str>) -> String {
+pub fn replace_marks<'a, 'b>(
+    text: &'a str,
+    replacement: impl Fn(&Found<'_>) -> Option<&'b str>,
+) -> Cow<'a, str> {
     let (mut replaced, mut done) = (String::new(), 0);
     for mark in scan(text) {
         if let Some(replacement) = replacement(&mark) {
@@ -114,7 +114,7 @@ pub fn replace_marks<'a>(text: &str, replacement: impl Fn(&Found<'_>) -> Option<
             done = mark.whole.end;
         }
     }
-    replaced + &text[done..]
+    if done == 0 { text.into() } else { (replaced + &text[done..]).into() }
 }
 
 fn read_trailer(text: &str, start: usize) -> Option<(&str, &str, usize)> {

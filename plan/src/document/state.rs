@@ -58,7 +58,7 @@ impl Document {
     pub(crate) fn apply(&mut self, event: &DocumentEvent, at: Time, position: u64) {
         match event {
             DocumentEvent::Created(text) => {
-                self.text = Rope::from_str(text);
+                (self.text, self.clean) = (Rope::from_str(text), CleanCache::default());
                 self.longest = self.text.len_chars();
                 self.provenance = Provenance::of_draft(self.longest);
                 self.note_snapshot(position);
@@ -116,11 +116,13 @@ impl Document {
     fn edit(&mut self, edit: &Arc<Edit>) {
         let mapping = Mapping::of(&edit.op);
         let touched = self.anchors.follow(&self.text, &mapping);
+        if let Some((first, last)) = mapping.splices().first().zip(mapping.splices().last()) {
+            self.clean.note_change(Range::new(first.old.from, last.old.to), self.len());
+        }
         edit.op.apply(&mut self.text);
         self.was_typed = matches!(edit.cause, Cause::Typed(..));
         (self.revision, self.stamp) = (edit.revision, edit.stamp);
         self.longest = self.longest.max(edit.op.target_len());
-        self.clean = CleanCache::default();
         self.provenance.follow(edit, &mapping);
         self.runs.note_edit(edit);
         for (key, before) in touched {
@@ -134,10 +136,13 @@ impl Document {
     }
 
     fn place_suggestion(&mut self, id: &Label, anchor: Option<Range>) {
-        self.clean = CleanCache::default();
+        let key = AnchorKey::Suggestion(id.clone());
+        for range in self.anchors.get(&key).into_iter().chain(anchor) {
+            self.clean.note_change(range, self.len());
+        }
         match anchor {
-            Some(anchor) => self.anchors.set(AnchorKey::Suggestion(id.clone()), anchor),
-            None => self.anchors.remove(&AnchorKey::Suggestion(id.clone())),
+            Some(anchor) => self.anchors.set(key, anchor),
+            None => self.anchors.remove(&key),
         }
     }
 
@@ -222,7 +227,11 @@ impl Document {
     }
 
     pub(crate) fn clean(&self) -> &Clean {
-        self.clean.get_or_make(|| Clean::new(&self.text, &self.rejecting(&self.marks())))
+        self.clean.get_or_make(&self.text, |range| {
+            let hidden = hidden_by(&self.marks_where(|anchor| anchor.overlaps(range)));
+            let inside = hidden.into_iter().filter(|it| it.shared_len(range) > 0);
+            inside.map(|it| Range::new(it.from.max(range.from), it.to.min(range.to))).collect()
+        })
     }
 
     /// The text with its suggestions' markup, in one piece.
@@ -266,9 +275,7 @@ impl Document {
 
     /// The operation that takes these suggestions out, and leaves their old text.
     pub(crate) fn rejecting(&self, marks: &[Mark<'_>]) -> Op {
-        let mut deleted: Vec<Range> = marks.iter().flat_map(|mark| mark.layout.without_old()).collect();
-        deleted.sort_unstable();
-        Op::deleting(self.len(), coalesce(deleted))
+        Op::deleting(self.len(), hidden_by(marks))
     }
 
     /// With its range, which is empty once the person has deleted its text.
@@ -296,6 +303,13 @@ impl Document {
         locks.sort_by_key(|(_, lines)| *lines);
         locks
     }
+}
+
+/// In order and apart.
+fn hidden_by(marks: &[Mark<'_>]) -> Vec<Range> {
+    let mut hidden: Vec<Range> = marks.iter().flat_map(|mark| mark.layout.without_old()).collect();
+    hidden.sort_unstable();
+    coalesce(hidden)
 }
 
 /// The past.
@@ -357,18 +371,28 @@ impl Document {
     pub(crate) fn text_of(&self, at: TextRef<'_>) -> Result<Cow<'_, str>, CommandError> {
         Ok(match at {
             TextRef::Version(version) => {
-                let text = self.text_at(version.revision)?;
-                Op::deleting(text.len_chars(), version.hidden.iter().copied())
-                    .applied_to(&String::from(text))
+                String::from(text::without(&self.text_at(version.revision)?, version.hidden.iter().copied()))
                     .into()
             }
-            // The anchors of that time are gone, so its marks are told by their trailers.
             TextRef::Revision(revision) if revision != self.revision => {
-                let text = self.undamaged(revision, &self.text_at(revision)?)?;
-                markup::without_marks(&text, |id| self.suggestions.knows(id)).into()
+                self.clean_at(revision, &self.text_at(revision)?)?.into()
             }
             TextRef::Revision(_) | TextRef::Current => self.clean().text().into(),
         })
+    }
+
+    /// `marked` is the text of that revision. Its anchors are gone, so its marks are told by their trailers.
+    pub(super) fn clean_at(&self, revision: Revision, marked: &Rope) -> Result<String, CommandError> {
+        let text = self.undamaged(revision, marked)?;
+        Ok(match self.without_marks(&text) {
+            Cow::Owned(clean) => clean,
+            Cow::Borrowed(_) => text,
+        })
+    }
+
+    /// Any text with the marks of this plan's suggestions rejected.
+    pub(crate) fn without_marks<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        markup::replace_marks(text, |mark| self.suggestions.knows(mark.id).then(|| mark.old_in(text)))
     }
 
     /// What a REF names.

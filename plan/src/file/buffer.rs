@@ -5,7 +5,7 @@
 
 use ropey::Rope;
 
-use super::{Step, SyncedFile, distance};
+use super::{Difference, Step, SyncedFile, distance};
 use crate::{
     ids::ActorId,
     text::{Op, Range, Replacement, diff},
@@ -35,13 +35,13 @@ impl SyncedFile {
         self.steps.iter().take_while(is_unread).count()
     }
 
-    /// The earlier text that a save was made from. None if that is the latest.
-    pub fn loaded_text(&self, saved: &str, saver: &Saver<'_>) -> Option<String> {
+    /// The earlier text that a save was made from. None if that is the latest, from which `save` leads to it.
+    pub fn loaded_text(&self, save: &Difference<'_>, saver: &Saver<'_>) -> Option<String> {
         let is_own = |step: &Step| step.by.as_ref() == Some(saver.by);
         // Whoever takes back only their own saves means to.
         let first = self.steps.iter().position(|step| !(is_own(step) && step.is_save))? + 1;
-        let (latest, unread) = (self.text(), self.unread_count(saver.unread));
-        let (changes, nearest) = (diff::replacements(&latest, saved), distance(&latest, saved));
+        let (changes, nearest, unread) =
+            (save.replacements(), save.distance(), self.unread_count(saver.unread));
         let search = |remembers| Search {
             history: History {
                 file: self,
@@ -50,8 +50,8 @@ impl SyncedFile {
                 own: Vec::new(),
                 texts: vec![self.text.clone()],
             },
-            latest: &latest,
-            saved,
+            latest: save.old,
+            saved: save.new,
             changes: &changes,
             // An agent that has read the file is often asked to fill in what the person has just added.
             must_restore: saver.is_agent && unread == 0,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::text::{
+    Op, Replacement,
     diff::{self, Hunk},
     markdown::Outline,
 };
@@ -18,16 +19,41 @@ const GENERIC: [&str; 8] = ["plan", "implementation", "design", "draft", "notes"
 
 /// About how many characters must be deleted and typed to turn one text into the other.
 pub fn distance(old: &str, new: &str) -> usize {
-    let size = |hunk: &Hunk| {
-        // A word that grew is still there.
-        let [mut old, mut new] =
-            [&old[hunk.old.clone()], &new[hunk.new.clone()]].map(|text| text.chars().peekable());
-        while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
-        let [mut old, mut new] = [old, new].map(|rest| rest.rev().peekable());
-        while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
-        old.count() + new.count()
-    };
-    diff::hunks_in(old, new, &[Hunk { old: 0..old.len(), new: 0..new.len() }]).iter().map(size).sum()
+    Difference::of(old, new).distance()
+}
+
+/// Two texts, compared once for all that is asked of them.
+pub struct Difference<'a> {
+    pub old: &'a str,
+    pub new: &'a str,
+    hunks: Vec<Hunk>,
+}
+
+impl<'a> Difference<'a> {
+    pub fn of(old: &'a str, new: &'a str) -> Self {
+        Self { old, new, hunks: diff::hunks_in(old, new, &[Hunk { old: 0..old.len(), new: 0..new.len() }]) }
+    }
+
+    pub fn replacements(&self) -> Vec<Replacement> {
+        diff::replacements_of(self.old, self.new, &self.hunks)
+    }
+
+    pub fn op(&self) -> Op {
+        Op::replacing(self.old.chars().count(), &self.replacements())
+    }
+
+    pub fn distance(&self) -> usize {
+        let size = |hunk: &Hunk| {
+            // A word that grew is still there.
+            let [mut old, mut new] = [&self.old[hunk.old.clone()], &self.new[hunk.new.clone()]]
+                .map(|text| text.chars().peekable());
+            while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
+            let [mut old, mut new] = [old, new].map(|rest| rest.rev().peekable());
+            while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
+            old.count() + new.count()
+        };
+        self.hunks.iter().map(size).sum()
+    }
 }
 
 /// Whether two texts are one plan.

@@ -6,7 +6,7 @@ mod likeness;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 pub use buffer::Saver;
-pub use likeness::{Likeness, distance, likeness};
+pub use likeness::{Difference, Likeness, distance, likeness};
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,8 @@ pub struct SyncedFile {
     recreate: bool,
     /// The last saves that left suggestions, each after its digest and who made it.
     contested: VecDeque<(String, ActorId, Contested)>,
+    /// The suggestions of those that only take back what an old buffer lacked.
+    taken_back: BTreeSet<Label>,
 }
 
 /// One change of the file.
@@ -70,8 +72,12 @@ impl SyncedFile {
             }
             FileEvent::Saved { op, digest, by, contested } => {
                 self.advance(op, digest, Some(by.clone()), true, contested.is_none());
-                self.contested.extend(contested.clone().map(|left| (digest.clone(), by.clone(), left)));
-                self.contested.drain(..self.contested.len().saturating_sub(MOST_CONTESTED));
+                if let Some(left) = contested {
+                    self.contested.push_back((digest.clone(), by.clone(), left.clone()));
+                    self.contested.drain(..self.contested.len().saturating_sub(MOST_CONTESTED));
+                    self.taken_back =
+                        self.contested.iter().flat_map(|(.., left)| &left.taken_back).cloned().collect();
+                }
             }
             FileEvent::Writing { op, digest, by } => {
                 self.writing = Some((op.clone(), digest.clone(), by.clone()))
@@ -135,9 +141,8 @@ impl SyncedFile {
         saves.map(|(.., left)| left)
     }
 
-    /// The suggestions that only take back what an old buffer lacked.
-    pub fn taken_back(&self) -> BTreeSet<Label> {
-        self.contested.iter().flat_map(|(.., left)| &left.taken_back).cloned().collect()
+    pub fn taken_back(&self) -> &BTreeSet<Label> {
+        &self.taken_back
     }
 
     pub fn writing(&self) -> Option<(&Op, &str)> {

@@ -9,6 +9,8 @@ use crate::{
 
 /// A title further down than this is not looked for.
 const TITLE_WITHIN_CHARS: usize = 4_000;
+/// Enough for a usual first line.
+const FIRST_LINE_CHARS: usize = 200;
 const TITLE_CHARS: usize = 200;
 
 impl Plan {
@@ -65,10 +67,12 @@ pub fn file_name(plan: &Plan) -> Option<&str> {
 }
 
 pub fn title(plan: &Plan) -> String {
-    let heading = || {
-        let start = plan.document.clean_slice(Range::new(0, plan.document.len().min(TITLE_WITHIN_CHARS)));
-        Outline::of(&start).headings.into_iter().map(|heading| heading.title).find(|title| !title.is_empty())
+    let start = |len: usize| plan.document.clean_slice(Range::new(0, plan.document.len().min(len)));
+    let first_heading = |text: &str| {
+        Outline::of(text).headings.into_iter().map(|heading| heading.title).find(|title| !title.is_empty())
     };
+    let in_first_line = || first_heading(start(FIRST_LINE_CHARS).split_once('\n')?.0);
+    let heading = || in_first_line().or_else(|| first_heading(&start(TITLE_WITHIN_CHARS)));
     let title = plan.origin.source().title.clone().or_else(heading);
     text::excerpt(title.as_deref().or(file_name(plan)).unwrap_or("Untitled plan"), TITLE_CHARS)
 }

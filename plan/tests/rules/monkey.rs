@@ -173,6 +173,20 @@ impl Monkey {
         }
     }
 
+    /// The clean text and its outline are updated from change to change. A plan that was just loaded makes them afresh.
+    fn check_clean_text(&mut self) {
+        let views = |table: &mut Table| {
+            let section = json!({ "read": { "section": "Two" } });
+            [json!({ "show": "current" }), section]
+                .map(|call| table.call_as(PERSON, call).map_err(|it| it.code))
+        };
+        let updated = views(&mut self.table);
+        let loaded = serde_json::from_str(&serde_json::to_string(&self.table.plan).unwrap()).unwrap();
+        let kept = std::mem::replace(&mut self.table.plan, loaded);
+        assert_eq!(updated, views(&mut self.table));
+        self.table.plan = kept;
+    }
+
     fn finish(mut self) {
         self.table.settle_all("reject");
         assert!(!self.table.text().contains("{>>id:"), "markup leaked into {:?}", self.table.text());
@@ -207,6 +221,9 @@ fn whatever_everyone_does_the_plan_stays_whole() {
         for id in 0..STEPS {
             monkey.step(id);
             monkey.check();
+            if id % 4 == 0 {
+                monkey.check_clean_text();
+            }
         }
         monkey.finish();
     }

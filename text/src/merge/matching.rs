@@ -3,7 +3,10 @@
 //! Children are matched under parents that match, so that text which many sections repeat stays with
 //! its section. Only what is then left over can have moved to another parent.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+};
 
 use imara_diff::InternedInput;
 
@@ -61,6 +64,8 @@ struct Matcher<'a> {
     /// Matches that had children left over on both sides.
     unfinished: Vec<(usize, usize)>,
     budget: usize,
+    /// Of each block of the base, and of the side. What is left over is compared more than once.
+    profiles: &'a [Vec<OnceCell<Box<Profile>>>; 2],
 }
 
 impl Matching {
@@ -71,8 +76,16 @@ impl Matching {
             unsure: vec![false; base.blocks.len()],
             over_budget: false,
         };
-        let mut matcher =
-            Matcher { base, side, found, pending: Vec::new(), unfinished: Vec::new(), budget: BUDGET };
+        let profiles = &[base, side].map(|it| it.blocks.iter().map(|_| OnceCell::new()).collect());
+        let mut matcher = Matcher {
+            base,
+            side,
+            found,
+            pending: Vec::new(),
+            unfinished: Vec::new(),
+            budget: BUDGET,
+            profiles,
+        };
         matcher.link(ROOT, ROOT, true);
         // Two fragments are versions of each other, however little they share.
         if base.blocks.len() == 2 && side.blocks.len() == 2 && base[1].marker.is_empty() {
@@ -217,15 +230,19 @@ impl Matcher<'_> {
         {
             return Vec::new();
         }
-        let profiles: Vec<Profile> = new.iter().map(|&new| Profile::of(self.side, new)).collect();
+        let (documents, known) = ([self.base, self.side], self.profiles);
+        let profile = |of: usize, index: usize| {
+            &**known[of][index].get_or_init(|| Profile::of(documents[of], index).into())
+        };
+        let profiles: Vec<&Profile> = new.iter().map(|&new| profile(1, new)).collect();
         let (mut scores, reach) = (Vec::new(), BAND + old.len().abs_diff(new.len()));
         for (place, &old) in old.iter().enumerate() {
-            let profile = Profile::of(self.base, old);
+            let profile = profile(0, old);
             for at in place.saturating_sub(reach)..new.len().min(place + reach + 1) {
                 if !self.spend(PROFILE_COST + profile.size() + profiles[at].size()) {
                     return Vec::new();
                 }
-                let score = profile.likeness(&profiles[at]);
+                let score = profile.likeness(profiles[at]);
                 if score >= least && self.base[old].is_heading() == self.side[new[at]].is_heading() {
                     scores.push((score, old, new[at]));
                 }

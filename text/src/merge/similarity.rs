@@ -35,12 +35,15 @@ impl Bag {
 
     /// Each word counts once by its stem and once in full.
     pub fn of_words(text: &str) -> Self {
-        let hash = |word: &str, letters| {
-            word.chars().take(letters).fold(1, |hash, letter| mix(hash, letter.to_ascii_lowercase().into()))
+        let hashes = |word: &str| {
+            let add = |hash, letter: char| mix(hash, letter.to_ascii_lowercase().into());
+            let mut letters = word.chars();
+            let stem = letters.by_ref().take(STEM).fold(1, add);
+            [stem, !letters.fold(stem, add)]
         };
         let words = diff::words(&text[..text.floor_char_boundary(SAMPLE)])
             .filter(|word| word.starts_with(char::is_alphanumeric));
-        Self::new(words.flat_map(|word| [hash(word, STEM), !hash(word, usize::MAX)]).collect())
+        Self::new(words.flat_map(hashes).collect())
     }
 
     pub fn is_rival_of(&self, other: &Self) -> bool {
@@ -49,14 +52,27 @@ impl Bag {
 
     /// The Dice coefficient.
     fn likeness(&self, other: &Self) -> f32 {
-        let (mut left, mut right, mut shared) = (0, 0, 0);
-        while let (Some(a), Some(b)) = (self.0.get(left), other.0.get(right)) {
-            shared += usize::from(a == b);
-            left += usize::from(a <= b);
-            right += usize::from(b <= a);
+        // Each step waits for the one before it, so a second walk over other hashes costs next to nothing.
+        let [(low, high), (other_low, other_high)] =
+            [self, other].map(|bag| bag.0.split_at(bag.0.partition_point(|hash| *hash < 1 << 63)));
+        let (lows, mut highs) = (comparing(low, other_low), comparing(high, other_high));
+        let mut shared = 0;
+        for is_shared in lows {
+            shared += usize::from(is_shared) + usize::from(highs.next() == Some(true));
         }
+        shared += highs.filter(|is_shared| *is_shared).count();
         2.0 * shared as f32 / (self.0.len() + other.0.len()).max(1) as f32
     }
+}
+
+/// Walks along two sorted lists, and says at each step whether both have the hash.
+fn comparing(one: &[u64], other: &[u64]) -> impl Iterator<Item = bool> {
+    let (mut left, mut right) = (0, 0);
+    std::iter::from_fn(move || {
+        let (a, b) = (one.get(left)?, other.get(right)?);
+        (left, right) = (left + usize::from(a <= b), right + usize::from(b <= a));
+        Some(a == b)
+    })
 }
 
 /// A block's words, and the keys of the blocks under it or the words of its rows.

@@ -9,14 +9,14 @@ pub use save::save;
 
 use super::context::{Checked, Context, emit, then};
 use crate::{
-    document::{TextRef, markup},
+    document::TextRef,
     error::CommandError,
     event::FileEvent,
-    file::{distance, short},
+    file::{Difference, distance, short},
     ids::{ActorId, Revision},
     limits,
     refusal::{Code, Refusal},
-    text::{self, Op, diff},
+    text::{self, Op},
     values::FileLink,
     view,
     wire::ToWrite,
@@ -59,7 +59,7 @@ fn first_base<'a>(cx: Context<'a>, text: Option<&'a str>) -> Result<Cow<'a, str>
 }
 
 fn change(old: &str, new: &str) -> Op {
-    Op::replacing(old.chars().count(), &diff::replacements(old, new))
+    Difference::of(old, new).op()
 }
 
 /// The file's owner, if the caller is that person or their seat.
@@ -98,10 +98,7 @@ pub fn write(cx: Context<'_>, over: Option<&str>, since: Option<Revision>) -> Ch
     let (held, clean) = (file.text(), document.clean());
     let is_amended = over.is_some() && cx.approval.get().is_some() && document.suggestions().open_count() > 0;
     // Marks that the file came with stay in it until there is something else to write.
-    let is_same = || {
-        held == clean.text()
-            || markup::without_marks(&held, |id| document.suggestions().knows(id)) == clean.text()
-    };
+    let is_same = || held == clean.text() || document.without_marks(&held) == clean.text();
     if is_amended || (over.is_some() && is_same()) {
         return then(move |_| ToWrite { op: None, revision, is_amended });
     }

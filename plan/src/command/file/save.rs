@@ -10,7 +10,7 @@ use crate::{
     },
     document::{Action, SavedRun, Saving, has_keep_marker, splice_locks},
     event::{Contested, DocumentEvent, FileEvent, RunChange},
-    file::{Saver, SyncedFile, distance, short},
+    file::{Difference, Saver, SyncedFile, distance, short},
     ids::{ActorId, MessageNumber},
     limits,
     refusal::Code,
@@ -65,11 +65,12 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     let saver = Saver { by, is_agent: agent.is_some(), unread: &save.unread };
     let is_meant = save.is_from_git || is_meant(cx, &file, &saver, &digest);
     let (latest, amends) = (file.text(), cx.approval.get().is_some());
+    let difference = Difference::of(&latest, &save.text);
     let loaded = match is_meant {
         true => None,
         // Saving the same buffer again is a habit, and no decision.
         false if !amends && file.has_held(&digest) => Some(save.text.clone()),
-        false => file.loaded_text(&save.text, &saver),
+        false => file.loaded_text(&difference, &saver),
     };
     let name = cx.file.link().and_then(|link| link.name.rsplit('/').next());
     let author =
@@ -89,7 +90,7 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     let written = cx.write_as(by, Action::Save(saving), request)?;
 
     let (by, contested) = (by.clone(), written.contested.clone());
-    events.push(FileEvent::Saved { op: change(&latest, &save.text), digest, by: by.clone(), contested });
+    events.push(FileEvent::Saved { op: difference.op(), digest, by: by.clone(), contested });
     if let Some(text) = written_over {
         let writing = FileEvent::Writing {
             op: change(&save.text, &text),

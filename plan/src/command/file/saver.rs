@@ -1,7 +1,7 @@
 //! Who has saved a plan's file, and whether it still holds that plan.
 
 use crate::{
-    file::{Likeness, Saver, likeness},
+    file::{Difference, Likeness, Saver, likeness},
     ids::{ActorId, MessageNumber},
     plan::Plan,
     text,
@@ -14,7 +14,10 @@ impl Plan {
         let owner = self.file.owner();
         let is_old_buffer = |by| {
             self.file
-                .loaded_text(text, &Saver { by, is_agent: false, unread: &[] })
+                .loaded_text(
+                    &Difference::of(&self.file.text(), text),
+                    &Saver { by, is_agent: false, unread: &[] },
+                )
                 .is_some_and(|old| likeness(&old, text) > Likeness::Other)
         };
         // An agent that was asked for something may rewrite all of it.

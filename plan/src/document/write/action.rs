@@ -18,7 +18,7 @@ pub struct Write<'a> {
     /// The section that the person asked it to keep to.
     pub section: Option<&'a str>,
     /// Suggestions that are withdrawn if they are in the way of a save or of quoted edits.
-    pub yielding: BTreeSet<Label>,
+    pub yielding: &'a BTreeSet<Label>,
     pub action: Action<'a>,
 }
 

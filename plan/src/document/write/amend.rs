@@ -24,7 +24,7 @@ impl Staged<'_> {
         };
         let mut wanted =
             overriding(saving.base, &self.all_accepted().applied_to(&self.marked()), saving.text);
-        let mut ticks = self.changes_into(&wanted);
+        let mut ticks = self.turning_into(&wanted).changes;
         ticks.retain(|change| self.is_tick(change));
         let mut ticks = self.among_suggestions(&Merge { changes: ticks, ..Merge::default() }, false);
         ticks.replacements.retain(|tick| self.marks_in_the_way(&vec![tick.clone()].into()).is_empty());
@@ -35,7 +35,7 @@ impl Staged<'_> {
         if let Some(newer) = saving.newer {
             wanted = overriding(newer, &wanted, saving.base);
         }
-        let changes = readable(self.clean().rope(), self.changes_into(&wanted));
+        let changes = readable(self.clean().rope(), self.turning_into(&wanted).changes);
         let marks = self.marks().into_iter().filter(|mark| !changes.iter().any(|it| self.proposes(mark, it)));
         let stale = marks.map(|mark| mark.suggestion.id.clone()).collect();
         self.discard(&self.suggestions().with_linked(&stale), SuggestionState::Withdrawn)?;
@@ -58,10 +58,6 @@ pub(super) fn wanted_changes(base: &str, current: &str, proposed: &str) -> Vec<R
 }
 
 impl Document {
-    pub(super) fn changes_into(&self, text: &str) -> Vec<Replacement> {
-        merge(self.clean().text(), self.clean().text(), text).changes
-    }
-
     /// Whether a change to the clean text is to the mark in an item's checkbox.
     fn is_tick(&self, Replacement { range, text }: &Replacement) -> bool {
         let plan = self.clean().rope();

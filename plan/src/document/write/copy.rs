@@ -70,8 +70,10 @@ impl Staged<'_> {
         self.discard(&changed, SuggestionState::Withdrawn)?;
         self.advance();
         let mut written = Written::default();
-        let changes =
-            self.without_forbidden(readable(self.clean().rope(), self.changes_into(&wanted)), &mut written);
+        let changes = self.without_forbidden(
+            readable(self.clean().rope(), self.turning_into(&wanted).changes),
+            &mut written,
+        );
         self.propose(changes, author, &mut written)?;
         Ok(written)
     }

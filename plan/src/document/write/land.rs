@@ -1,6 +1,6 @@
 //! Lands resolved changes in a run, and tells its card what they did.
 
-use std::collections::HashSet;
+use std::{cell::LazyCell, collections::HashSet, ops::Deref};
 
 use super::{
     action::{Action, Landing, Proposal, SavedRun, Written},
@@ -42,8 +42,8 @@ impl Staged<'_> {
         }
         let op = Op::replacing(self.len(), &changes.replacements);
         self.check_size(&op)?;
-        let before = self.marked();
-        let after = op.applied_to(&before);
+        let before = LazyCell::new(|| self.marked());
+        let after = LazyCell::new(|| op.applied_to(&before));
         let is_verbatim = matches!(write.action, Action::Change(Proposal::Restore(_), _) | Action::Save(_));
         if !is_verbatim && validate::adds_markup(&before, &after, |id| self.suggestions().knows(id)) {
             return Err(Code::MarkupInText
@@ -57,6 +57,7 @@ impl Staged<'_> {
                 text::unified_by(&op, [&names[0], &names[1]], &before, &after, limits::MESSAGE_BYTES);
             written.ranges = op.splices().iter().map(|splice| splice.new).collect();
         }
+        let effect = self.effect(&changes.replacements, &after);
         let run = open.unwrap_or(self.runs().next_number());
         if open.is_none() {
             let label = Label::Text(format!("{prefix}-{}", run.0));
@@ -64,7 +65,6 @@ impl Staged<'_> {
             let (actor, request) = (write.by.clone(), write.request);
             self.emit([DocumentEvent::RunOpened { label, actor, request, state: RunState::Done }]);
         }
-        let effect = self.effect(&changes.replacements, || after);
         self.edit(write.by, changes, Cause::Wrote(Some(run)))?;
         self.emit(changes.span().map(|span| self.beside_own_write(span, write.by)).unwrap_or_default());
         self.emit([DocumentEvent::Run(run, effect)]);
@@ -80,8 +80,8 @@ impl Staged<'_> {
 }
 
 impl Document {
-    /// What changes do, for their run's card. `after` gives the text with them made.
-    pub(super) fn effect(&self, changes: &[Replacement], after: impl FnOnce() -> String) -> RunChange {
+    /// What changes do, for their run's card. `after` is the text with them made, which is seldom read.
+    pub(super) fn effect(&self, changes: &[Replacement], after: &impl Deref<Target = String>) -> RunChange {
         let removed: Vec<String> = changes.iter().map(|change| self.slice(change.range)).collect();
         let may_lose_heading = removed.iter().any(|text| text.contains(['#', '\n']));
         RunChange::Wrote {
@@ -97,7 +97,11 @@ impl Document {
 
     /// A section is removed when its heading is gone along with most of its text. A heading that
     /// is only renamed or moved does not count.
-    fn sections_removed_by(&self, changes: &[Replacement], after: impl FnOnce() -> String) -> Vec<String> {
+    fn sections_removed_by(
+        &self,
+        changes: &[Replacement],
+        after: &impl Deref<Target = String>,
+    ) -> Vec<String> {
         let deleted = |range: Range| -> usize {
             let from = changes.partition_point(|change| change.range.to <= range.from);
             let inside = changes[from..].iter().take_while(|change| change.range.from < range.to);
@@ -112,7 +116,6 @@ impl Document {
         if gutted.is_empty() {
             return Vec::new();
         }
-        let after = after();
         let kept: HashSet<&str> = (after.lines().zip(after.lines().skip(1).chain([""])))
             .filter(|(line, next)| {
                 line.trim_start().starts_with('#') || next.starts_with("==") || next.starts_with("--")

@@ -74,7 +74,7 @@ impl Document {
         let is_known = |id: &str| self.suggestions().knows(id);
         validate::check_marks_kept(base, text, is_known)?;
         let whole = validate::without_damage(base, text, &self.damaged_at(revision)?)?;
-        let [old, new] = whole.map(|text| markup::without_marks(&text, is_known));
+        let [old, new] = whole.each_ref().map(|text| self.without_marks(text));
         let changes = self.merge_clean(&old, &new, suggests)?;
         if self.marks_in_the_way(&changes).is_empty() || base != self.marked() {
             return Ok(changes);

@@ -36,7 +36,7 @@ impl Document {
         let mut written = Written::default();
         match &write.action {
             Action::Change(Proposal::Restore(text), landing) => {
-                let changes = staged.overriding(text)?;
+                let changes = staged.overriding(&staged.turning_into(text))?;
                 written = staged.land(&changes, landing)?;
             }
             Action::Change(Proposal::Capture { base, text }, landing) => {

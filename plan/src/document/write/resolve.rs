@@ -9,7 +9,7 @@ use crate::{
     refusal::{Code, Refusal},
     text::{
         self, Op, Range, Replacement, diff,
-        merge::{Neighbours, merge},
+        merge::{Merge, Neighbours, merge},
     },
     values::{QuotedEdit, Seen},
 };
@@ -46,7 +46,7 @@ impl Document {
                 self.at_selection(Replacement::new(range, text), seen, suggests)?
             }
             Proposal::Capture { base, text } => self.merge_clean(base, text, false)?,
-            Proposal::Restore(text) => self.turning_into(text),
+            Proposal::Restore(text) => self.among_suggestions(&self.turning_into(text), true),
         };
         if changes.moves.is_empty() {
             let stands = |change: &Replacement| {
@@ -59,8 +59,8 @@ impl Document {
     }
 
     /// What makes the clean text this one.
-    pub(super) fn turning_into(&self, text: &str) -> Changes {
-        self.among_suggestions(&merge(self.clean().text(), self.clean().text(), text), true)
+    pub(super) fn turning_into(&self, text: &str) -> Merge {
+        merge(self.clean().text(), self.clean().text(), text)
     }
 
     fn check_apart(&self, changes: &[Replacement]) -> Result<(), Refusal> {

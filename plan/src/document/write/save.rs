@@ -9,7 +9,7 @@ use super::{
     validate,
 };
 use crate::{
-    document::{markup, state::Document, suggestions::Mark},
+    document::{state::Document, suggestions::Mark},
     event::Contested,
     ids::Label,
     refusal::Refusal,
@@ -21,8 +21,8 @@ use crate::{
 
 impl Staged<'_> {
     pub(super) fn save(&mut self, saving: &Saving<'_>) -> Result<Written, Refusal> {
-        let clean = |text: &str| markup::without_marks(text, |id| self.suggestions().knows(id));
-        let (base, newer, text) = (clean(saving.base), saving.newer.map(clean), clean(saving.text));
+        let [base, text] = [saving.base, saving.text].map(|text| self.without_marks(text));
+        let newer = saving.newer.map(|text| self.without_marks(text));
         validate::check_no_conflict_markers(newer.as_ref().unwrap_or(&base), &text)?;
         let saving = Saving { base: &base, newer: newer.as_deref(), text: &text, ..*saving };
         if saving.amends { self.amend(&saving) } else { self.take_in(&saving) }
@@ -81,17 +81,10 @@ impl Staged<'_> {
             ids.extend(same.map(|mark| mark.suggestion.id.clone()));
             same.is_none() && text::slice(self.clean().rope(), change.range) != change.text
         });
-        let changes = Merge { changes, ..Merge::default() };
-        loop {
-            let placed = self.among_suggestions(&changes, false);
-            let rivals = self.ids_in_the_way(&placed);
-            if rivals.is_empty() {
-                let new = self.suggest(&placed.replacements, author, None)?.suggestions;
-                written.suggestions.extend(new.clone());
-                return Ok([ids, new].concat());
-            }
-            self.close_as_outdated(&rivals)?;
-        }
+        let placed = self.overriding(&Merge { changes, ..Merge::default() })?;
+        let new = self.suggest(&placed.replacements, author, None)?.suggestions;
+        written.suggestions.extend(new.clone());
+        Ok([ids, new].concat())
     }
 }
 

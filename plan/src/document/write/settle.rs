@@ -9,7 +9,7 @@ use crate::{
     event::{Cause, DocumentEvent, Rejection},
     ids::Label,
     refusal::{Code, Refusal},
-    text::{self, Op, Range, Replacement, diff},
+    text::{self, Op, Range, Replacement, diff, merge::Merge},
     values::SuggestionState,
 };
 
@@ -184,10 +184,10 @@ impl Staged<'_> {
         Ok(())
     }
 
-    /// What makes the clean text this one for a person. The suggestions in its way are closed first.
-    pub(super) fn overriding(&mut self, text: &str) -> Result<Changes, Refusal> {
+    /// A person's changes to the clean text, with the suggestions in moved text. Those in their way are closed first.
+    pub(super) fn overriding(&mut self, wanted: &Merge) -> Result<Changes, Refusal> {
         loop {
-            let changes = self.turning_into(text);
+            let changes = self.among_suggestions(wanted, true);
             let ids = self.ids_in_the_way(&changes);
             if ids.is_empty() {
                 return Ok(changes);

@@ -1,5 +1,7 @@
 //! Lands changes as suggestions.
 
+use std::cell::LazyCell;
+
 use super::{
     action::{Landing, Written},
     changes::Changes,
@@ -67,7 +69,7 @@ impl Staged<'_> {
             |parts: Vec<usize>| parts.into_iter().map(|index| written.suggestions[index].clone()).collect();
         events.extend(moves.into_iter().map(|parts| DocumentEvent::Linked(ids(parts))));
         let accepted = || Op::replacing(self.len(), changes).applied_to(&self.marked());
-        events.extend(run.map(|run| DocumentEvent::Run(run, self.effect(changes, accepted))));
+        events.extend(run.map(|run| DocumentEvent::Run(run, self.effect(changes, &LazyCell::new(accepted)))));
         self.edit(write.by, &inserts.into(), Cause::Wrote(run))?;
         self.emit(events);
         Ok(written)

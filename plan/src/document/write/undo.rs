@@ -1,6 +1,9 @@
 //! Undo and redo. Each merges the way from one earlier text to another into the head.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet, HashMap},
+};
 
 use ropey::Rope;
 
@@ -71,20 +74,25 @@ impl Document {
     }
 
     /// The clean text with these steps taken back, and what had to stay because it was rewritten since.
-    fn reverted(&self, run: &Run, steps: &[Step]) -> Result<(String, Vec<String>), CommandError> {
+    fn reverted(&self, run: &Run, steps: &[Step]) -> Result<(Cow<'_, str>, Vec<String>), CommandError> {
         if steps.len() * self.text().len_bytes() > BUDGET {
             let message = format!("run {} has too many steps to undo in a plan this large", run.label);
             return Err(Code::Conflict.because(message).hint("Restore an earlier version.").into());
         }
         let texts = self.texts_at(steps.iter().flat_map(|step| step.revisions()).collect())?;
-        let is_known = |id: &str| self.suggestions().knows(id);
-        let marked = |revision| self.undamaged(revision, &texts[&revision]);
-        let clean = |revision| marked(revision).map(|text| markup::without_marks(&text, is_known));
-        let (mut text, mut kept) = (self.clean().text().to_owned(), Vec::new());
+        let head = self.clean().text();
+        let clean = |revision| match revision == self.revision() {
+            true => Ok(Cow::from(head)),
+            false => self.clean_at(revision, &texts[&revision]).map(Cow::from),
+        };
+        let (mut text, mut kept) = (Cow::from(head), Vec::new());
         for step in steps {
             let [after, before] = match *step {
                 Step::Between { after, before } => [clean(after)?, clean(before)?],
-                Step::Accepted(before) => self.around_acceptance(run, before.next(), &marked(before)?),
+                Step::Accepted(before) => {
+                    let marked = self.undamaged(before, &texts[&before])?;
+                    self.around_acceptance(run, before.next(), &marked).map(Cow::from)
+                }
             };
             if after == text {
                 text = before;
@@ -96,7 +104,7 @@ impl Document {
                 let contested: String = text.chars().take(to).skip(from).take(2 * KEPT_CHARS).collect();
                 kept.push(text::excerpt(contested.trim(), KEPT_CHARS));
             }
-            text = text::replaced(&text, &merge.changes);
+            text = text::replaced(&text, &merge.changes).into();
         }
         let mut seen = BTreeSet::new();
         kept.retain(|text| seen.len() < MOST_KEPT && seen.insert(text.clone()));
@@ -115,6 +123,7 @@ impl Document {
                 Some(halves) => Some(halves[side]),
                 None => self.suggestions().knows(mark.id).then(|| mark.old_in(marked)),
             })
+            .into()
         })
     }
 
@@ -143,11 +152,12 @@ impl Staged<'_> {
             let marks = self.marks().into_iter().filter(|mark| mark.suggestion.run == Some(run.number));
             let pending: BTreeSet<Label> = marks.map(|mark| mark.suggestion.id.clone()).collect();
             let (text, kept) = self.reverted(&run, &self.steps_of(&run))?;
+            let wanted = self.turning_into(&text);
             self.discard(&pending, SuggestionState::Rejected)?;
             self.advance();
             let mut displaced: Vec<Label> =
                 self.marks().iter().map(|mark| mark.suggestion.id.clone()).collect();
-            let changes = self.overriding(&text)?;
+            let changes = self.overriding(&wanted)?;
             displaced.retain(|id| self.mark(id).is_err());
             let displaced = (!displaced.is_empty()).then_some(RunChange::Displaced(displaced));
             let reverted = RunChange::Reverted { changes: changes.replacements.len() + pending.len(), kept };
@@ -167,7 +177,7 @@ impl Staged<'_> {
             let message = format!("what run {} changed has been rewritten since it was undone", run.label);
             return Err(Code::Conflict.because(message).with("kept", kept).into());
         }
-        let changes = self.overriding(&text)?;
+        let changes = self.overriding(&self.turning_into(&text))?;
         if !changes.replacements.is_empty() {
             self.edit(&run.actor, &changes, Cause::Wrote(Some(number)))?;
         }

@@ -10,10 +10,10 @@ use serde::Serialize;
 use unwrapped::Unwrapped;
 
 use crate::{
-    document::{clean::Clean, state::Document},
+    document::state::Document,
     limits,
     refusal::{Code, Refusal},
-    text::{self, Bytes, Range, Replacement, diff},
+    text::{self, Bytes, Edges, Mapping, Range, Replacement, diff},
     values::QuotedEdit,
 };
 
@@ -186,13 +186,14 @@ impl Document {
         // The agent may be quoting text that has since been wrapped in a suggestion.
         for accept in [false, true].into_iter().filter(|_| self.suggestions().open_count() > 0) {
             let settling = if accept { self.all_accepted() } else { self.rejecting(&self.marks()) };
-            let settled = Clean::new(self.text(), &settling);
-            let mut positions = text::CodePoints::new(settled.text());
-            let everywhere = [Bytes { start: 0, end: settled.text().len() }];
-            let places: Vec<Replacement> =
-                (Haystack::new(settled.text().into()).find(&edit.quote, &(0..0), &everywhere).iter())
-                    .map(|found| Replacement::deletion(settled.to_marked(positions.range(&found.whole))))
-                    .collect();
+            let (settled, to_marked) = (settling.applied_to(text), Mapping::of(&settling).reversed());
+            let mut positions = text::CodePoints::new(&settled);
+            let everywhere = [Bytes { start: 0, end: settled.len() }];
+            let places: Vec<Replacement> = (Haystack::new(settled.as_str().into())
+                .find(&edit.quote, &(0..0), &everywhere)
+                .iter())
+            .map(|found| Replacement::deletion(to_marked.range(positions.range(&found.whole), Edges::Closed)))
+            .collect();
             if let Err(overlap) = self.check_clear_of_suggestions(&places.into()) {
                 return overlap;
             }

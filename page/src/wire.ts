@@ -3,6 +3,26 @@
 /** The most bytes of UTF-8 that a plan holds. */
 export const PLAN_BYTES = 10485760;
 
+/** A heading further down is not the title. */
+export const TITLE_WITHIN_CHARS = 4000;
+
+/** A longer title is cut. */
+export const TITLE_CHARS = 200;
+
+/** Each may do all that those before it may. */
+export const ACCESS_LEVELS: Access[] = ["viewer","commenter","editor","owner"];
+
+/** The least access that the channel demands. */
+export const NEEDS = {
+  "read": "viewer",
+  "comment": "commenter",
+  "edit": "editor",
+  "ask": "editor",
+  "decide": "editor",
+  "file": "editor",
+  "tasks": "editor"
+} as const;
+
 /**
  * What someone may do with a plan. Each may do all that those before it may.
  */

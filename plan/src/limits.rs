@@ -10,6 +10,9 @@ pub const OPEN_REQUESTS: usize = 1_000;
 /// How much of a selection is kept to show what was asked about.
 pub const QUOTE_CHARS: usize = 4_000;
 pub const NAME_CHARS: usize = 80;
+/// A title further down than this is not looked for.
+pub const TITLE_WITHIN_CHARS: usize = 4_000;
+pub const TITLE_CHARS: usize = 200;
 /// Items in one list of edits, steps, choices or tasks.
 pub const LIST_ITEMS: usize = 1_000;
 /// A file, an input or a frame: room for the largest plan in UTF-16, or escaped in JSON.

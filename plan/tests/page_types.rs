@@ -1,11 +1,18 @@
-//! Keeps the page's message types equal to the Rust ones.
+//! Keeps the page's message types, limits and access rules equal to the Rust ones.
 
-use std::{any::TypeId, collections::BTreeMap, collections::HashSet, path::Path};
+#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+use std::{any::TypeId, collections::BTreeMap, collections::HashSet, fmt::Display, path::Path};
 
 use planseat_plan::{
-    limits::PLAN_BYTES,
-    wire::{Changes, Completion, Inbound, Outbound, PersonSignal, PlanList, Share, Sharing, SignedIn},
+    Command, input,
+    limits::{PLAN_BYTES, TITLE_CHARS, TITLE_WITHIN_CHARS},
+    wire::{
+        Access, ActorKind, Changes, Completion, Inbound, Outbound, PersonSignal, PlanList, Share, Sharing,
+        SignedIn,
+    },
 };
+use serde_json::{Value, json};
 use ts_rs::{Config, TS, TypeVisitor};
 
 struct Declarations {
@@ -22,6 +29,36 @@ impl TypeVisitor for Declarations {
             T::visit_dependencies(self);
         }
     }
+}
+
+fn constant(doc: &str, name: &str, value: impl Display) -> String {
+    format!("/** {doc} */\nexport const {name} = {value};\n")
+}
+
+fn access_levels() -> Vec<Access> {
+    let names = Access::inline(&Config::new()).replace('|', ",");
+    let mut levels: Vec<Access> = serde_json::from_str(&format!("[{names}]")).unwrap();
+    levels.sort();
+    levels
+}
+
+/// For each kind of thing that the page offers, by a command of that kind.
+fn needs() -> Value {
+    let signal = |kind: &str, payload: Value| {
+        let signal = input::lenient(json!({ "kind": kind, "payload": payload })).unwrap();
+        Command::from_signal(signal, ActorKind::Person).unwrap()
+    };
+    let commands = [
+        ("read", Command::Arrive),
+        ("comment", signal("comment.add", json!({ "id": 1, "text": "" }))),
+        ("edit", Command::Op { revision: Default::default(), op: Default::default() }),
+        ("ask", signal("agent.request", json!({ "id": 1, "text": "" }))),
+        ("decide", signal("suggestion.accept", json!({}))),
+        ("file", signal("file.recreate", json!({}))),
+        ("tasks", signal("tasks.unflag", json!({}))),
+    ];
+    let least = |command| access_levels().into_iter().find(|access| access.permit(command).is_ok());
+    commands.iter().map(|(name, command)| (*name, json!(least(command)))).collect()
 }
 
 #[test]
@@ -42,11 +79,19 @@ fn the_page_has_the_current_wire_types() {
     declarations.visit::<SignedIn>();
     let header =
         "// Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.\n";
-    let limit = format!(
-        "/** The most bytes of UTF-8 that a plan holds. */\nexport const PLAN_BYTES = {PLAN_BYTES};\n"
-    );
+    let constants = [
+        constant("The most bytes of UTF-8 that a plan holds.", "PLAN_BYTES", PLAN_BYTES),
+        constant("A heading further down is not the title.", "TITLE_WITHIN_CHARS", TITLE_WITHIN_CHARS),
+        constant("A longer title is cut.", "TITLE_CHARS", TITLE_CHARS),
+        constant(
+            "Each may do all that those before it may.",
+            "ACCESS_LEVELS: Access[]",
+            json!(access_levels()),
+        ),
+        constant("The least access that the channel demands.", "NEEDS", format!("{:#} as const", needs())),
+    ];
     let parts: Vec<String> =
-        [header.into(), limit].into_iter().chain(declarations.by_name.into_values()).collect();
+        [header.into()].into_iter().chain(constants).chain(declarations.by_name.into_values()).collect();
     let generated: String = parts.join("\n").lines().map(|line| format!("{}\n", line.trim_end())).collect();
 
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../page/src/wire.ts");

@@ -49,7 +49,10 @@ pub struct Fence {
 impl Outline {
     pub fn of(text: &str) -> Self {
         let (front_matter, text) = text.split_at(front_matter_len(text));
-        let (skipped, parser) = (front_matter.chars().count(), Parser::new_ext(text, Options::ENABLE_TABLES));
+        let (skipped, parser) = (
+            front_matter.chars().count(),
+            Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH),
+        );
         let mut outline = Self {
             len: skipped + text.chars().count(),
             has_far_effects: parser.reference_definitions().iter().next().is_some()

@@ -14,7 +14,11 @@ export type Heading = { level: number; text: string; from: number; to: number; e
 const HASHES = /^ {0,3}(#{1,6})(?:[ \t]|$)/;
 export const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
 const UNDERLINE = /^(?:=+|-{2,})[ \t]*$/;
-const OUTLINE_LINE = new RegExp([HASHES, FENCE, UNDERLINE].map(({ source }) => source).join("|"));
+/** A suggestion may begin with the heading that it deletes or replaces. */
+const COVERED = /^\{(?:--|~~)#/;
+const OUTLINE_LINE = new RegExp([HASHES, COVERED, FENCE, UNDERLINE].map(({ source }) => source).join("|"));
+const INLINE =
+  /(`+)(.+?)\1|\\([!-/:-@[-`{-~])|!?\[([^\]]*)\]\([^)]*\)|(\*{1,3}|~~)([^\s*](?:.*?\S)??)\5(?!\*)|\b(_{1,3})([^\s_](?:.*?\S)??)\7\b/g;
 const NOT_PARAGRAPH = /^(?:\s|$|[>|#`~]|[-*+] |\d+[.)] |---)/;
 
 /** It lasts for as long as its line is unchanged, so what is read from the line is read once. */
@@ -66,14 +70,22 @@ export const outlineLines = StateField.define<RangeSet<OutlineLine>>({
   },
 });
 
+/** Code and escapes are taken as they are. Links and emphasis may hold more syntax. */
+function withoutSyntax(text: string): string {
+  return text.replace(
+    INLINE,
+    (_all, _ticks, code, escaped, label, _stars, starred, _lines, underlined) =>
+      code ?? escaped ?? withoutSyntax(label ?? starred ?? underlined),
+  );
+}
+
 function plain(heading: string): string {
-  return heading
-    .slice(0, 500)
-    .replace(HASHES, "")
-    .replace(/\s#+\s*$/, "")
-    .replace(/!?\[([^\]]*)\]\([^)]*\)/g, "$1")
-    .replace(/\*+|`+|~~/g, "")
-    .trim();
+  return withoutSyntax(
+    heading
+      .slice(0, 500)
+      .replace(HASHES, "")
+      .replace(/\s#+\s*$/, ""),
+  ).trim();
 }
 
 export function headingsOf(state: EditorState): Heading[] {
@@ -107,6 +119,10 @@ export function headingsOf(state: EditorState): Heading[] {
         from,
         line.to,
       );
+    } else if (COVERED.test(text)) {
+      const clean = cleanText(state, line);
+      const hashes = HASHES.exec(clean)?.[1];
+      if (hashes) add(hashes.length, plain(clean), from, line.to);
     } else if (from > 0) {
       const above = doc.lineAt(from - 1);
       if (NOT_PARAGRAPH.test(above.text)) continue;

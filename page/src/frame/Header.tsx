@@ -12,6 +12,7 @@ import { may, mayShare } from "../store/permissions";
 import { Avatar } from "../ui/Avatar";
 import { IconButton } from "../ui/Icon";
 import { tabTitle } from "../ui/words";
+import { NEEDS } from "../wire";
 
 function Participants({ plan }: { plan: Plan }): VNode {
   const people = [...new Set([plan.me, ...plan.records.peers.value.values()])];
@@ -67,8 +68,8 @@ export function Header({ plan }: { plan: Plan }): VNode {
         v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
       </span>
       <FileLabel plan={plan} />
-      {!may(plan, "editor") && plan.connection.status.value !== "denied" && (
-        <span class="pill">{may(plan, "commenter") ? "comment only" : "view only"}</span>
+      {!may(plan, NEEDS.edit) && plan.connection.status.value !== "denied" && (
+        <span class="pill">{may(plan, NEEDS.comment) ? "comment only" : "view only"}</span>
       )}
       <span class="grow" />
       <Participants plan={plan} />

@@ -2,11 +2,17 @@ import type { VNode } from "preact";
 import { Activity } from "../features/activity/Activity";
 import { Agents } from "../features/agents/Agents";
 import { History } from "../features/history/History";
-import { Tasks } from "../features/tasks/Tasks";
 import type { Plan } from "../plan/plan";
 import { layout, showPanel, type Tab } from "../store/layout";
+import { notify } from "../ui/Notices";
+import { onDemand } from "../ui/on-demand";
 
-const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode> = { Activity, Agents, History, Tasks };
+const Tasks = onDemand(
+  async () => (await import("../features/tasks/Tasks")).Tasks,
+  () => notify("The tasks cannot be shown. Reload the page when the channel is back."),
+);
+
+const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode | null> = { Activity, Agents, History, Tasks };
 
 export function Panel({ plan }: { plan: Plan }): VNode {
   const hasTasks = plan.records.approved.value || Boolean(plan.records.plan.value?.tasks);

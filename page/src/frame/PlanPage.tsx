@@ -10,7 +10,7 @@ import { fileSaves } from "../editor/saves";
 import { commandKeymap } from "../features/commands/commands";
 import { KeySheet } from "../features/commands/KeySheet";
 import { Palette } from "../features/commands/Palette";
-import { ChangesOnDemand } from "../features/history/ChangesOnDemand";
+import { closeComparison } from "../features/history/comparison";
 import { RestoreDialog } from "../features/history/History";
 import { Outline } from "../features/outline/Outline";
 import { ApproveDialog } from "../features/review/ApproveDialog";
@@ -23,16 +23,24 @@ import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
 import { closeDialog, layout, openDialog } from "../store/layout";
-import { mayAsk } from "../store/permissions";
+import { may, mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
 import { CommandLine, notify } from "../ui/Notices";
 import { onDemand } from "../ui/on-demand";
 import { Loading, NoChannel, Screen } from "../ui/Screen";
+import { NEEDS } from "../wire";
 import { Banners } from "./Banners";
 import { Footer } from "./Footer";
 import { Header } from "./Header";
 import { Panel } from "./Panel";
 
+const ChangesView = onDemand(
+  async () => (await import("../features/history/ChangesView")).ChangesView,
+  ({ plan }) => {
+    notify("The changes cannot be shown. Reload the page when the channel is back.");
+    closeComparison(plan);
+  },
+);
 const ShareDialog = onDemand(
   async () => (await import("../features/team/ShareDialog")).ShareDialog,
   () => {
@@ -91,11 +99,18 @@ function Workspace({ plan }: { plan: Plan }): VNode {
     document.addEventListener("keydown", listener);
     return () => document.removeEventListener("keydown", listener);
   }, [plan]);
+  const comparing = useComputed(() => layout.comparison.value !== null).value;
   const synced = useComputed(() => plan.file.record.value !== null).value;
+  const classes = [
+    "workspace",
+    synced && "synced",
+    !may(plan, NEEDS.edit) && "no-editing",
+    !may(plan, NEEDS.comment) && "no-commenting",
+    !mayAsk(plan) && "unserved",
+    layout.panelOpen.value && "panel-open",
+  ];
   return (
-    <div
-      class={`workspace as-${plan.access.value}${synced ? " synced" : ""}${mayAsk(plan) ? "" : " unserved"}${layout.panelOpen.value ? " panel-open" : ""}`}
-    >
+    <div class={classes.filter(Boolean).join(" ")}>
       <button type="button" class="skip" onClick={() => plan.view.focus()}>
         Skip to the plan
       </button>
@@ -104,7 +119,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       <main>
         <Banners plan={plan} />
         <div ref={host} class="editor-host" />
-        <ChangesOnDemand plan={plan} />
+        {comparing && <ChangesView plan={plan} />}
       </main>
       {painted ? <Panel plan={plan} /> : <div class="panel" />}
       {painted ? <Footer plan={plan} /> : <footer class="bar" />}

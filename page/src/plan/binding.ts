@@ -22,7 +22,7 @@ import { toChanges, toOp } from "../text/changes";
 import { mapPosition } from "../text/mapping";
 import { toCodePoints, toUnits } from "../text/offsets";
 import { notify } from "../ui/Notices";
-import type { Completion, Outbound, Records } from "../wire";
+import { type Completion, NEEDS, type Outbound, type Records } from "../wire";
 import type { Plan } from "./plan";
 import { explainRefusal } from "./refusals";
 
@@ -157,7 +157,7 @@ export class Binding {
     for (const transaction of update.transactions) {
       for (const effect of transaction.effects) {
         if (effect.is(editDeclined))
-          notify(may(this.plan, "editor") ? effect.value : "Only editors may change this plan.");
+          notify(may(this.plan, NEEDS.edit) ? effect.value : "Only editors may change this plan.");
       }
     }
     this.cursorUnsent ||= update.selectionSet || update.focusChanged;

@@ -23,8 +23,9 @@ import { threadsOf } from "../store/threads";
 import { UnsavedText } from "../store/unsaved-text";
 import { WorkBackup } from "../sync/backup";
 import type { Connection } from "../sync/connection";
-import type { Access, ActorId, PersonSignal, RunNumber } from "../wire";
+import { type Access, type ActorId, NEEDS, type PersonSignal, type RunNumber } from "../wire";
 import { Actions } from "./actions";
+import { titleOf } from "./title";
 
 export class Plan {
   readonly records = new RecordStore();
@@ -56,7 +57,7 @@ export class Plan {
     this.connection.status.value === "denied" ? "viewer" : (this.records.access.value ?? "owner"),
   );
   /** The text is not this person's to change: it is approved, or they are no editor. */
-  readonly frozen = computed(() => this.records.approved.value || !may(this, "editor"));
+  readonly frozen = computed(() => this.records.approved.value || !may(this, NEEDS.edit));
   readonly waiting = computed(() => waitingFor(this.access.value, this.records.waiting.value));
   /** Only the primary's seat is asked for ghost text. */
   readonly ghostModel = computed(() => {
@@ -74,13 +75,7 @@ export class Plan {
     const state = this.text.value && this.records.suggestions.value && this.snapshot.peek();
     return state ? headingsOf(state) : [];
   });
-  readonly title = computed(
-    () =>
-      this.records.plan.value?.title ||
-      this.headings.value.find(({ text }) => text)?.text ||
-      this.records.plan.value?.file_name ||
-      "Untitled plan",
-  );
+  readonly title = computed(() => titleOf(this.records.plan.value, this.headings.value));
 
   constructor(readonly connection: Connection) {
     const { address, client } = connection;

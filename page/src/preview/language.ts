@@ -1,6 +1,5 @@
 import { commonmarkLanguage } from "@codemirror/lang-markdown";
 import { Language, LanguageDescription, language, ParseContext } from "@codemirror/language";
-import { languages } from "@codemirror/language-data";
 import { type EditorState, type Extension, StateField, type Transaction } from "@codemirror/state";
 import { type Input, Parser, type PartialParse, TreeFragment } from "@lezer/common";
 import { GFM, type MarkdownParser, parseCode } from "@lezer/markdown";
@@ -14,9 +13,17 @@ import { drawnWindow, moveWindow, unfoldedWindow } from "./window";
 const FIRST_CUT = 8_000;
 const CUT_GROWTH = 8;
 
+/** The list of languages is loaded when the first fence names one. */
+let languages: LanguageDescription[] | undefined;
+let listing: Promise<void> | undefined;
+
 function codeParser(info: string): Parser | null {
   const name = /^[\w+#-]*/.exec(info)?.[0];
   if (!name || name === "text") return null;
+  listing ??= import("@codemirror/language-data").then((list) => {
+    languages = list.languages;
+  });
+  if (!languages) return ParseContext.getSkippingParser(listing);
   const found =
     LanguageDescription.matchLanguageName(languages, name, false) ??
     LanguageDescription.matchFilename(languages, `code.${name}`);

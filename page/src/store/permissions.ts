@@ -1,20 +1,20 @@
 /** What the person at this page may do. The channel enforces it; this only decides what the page offers. */
 
 import type { ReadonlySignal } from "@preact/signals";
-import type { Access, ActorId } from "../wire";
+import { ACCESS_LEVELS, type Access, type ActorId, NEEDS } from "../wire";
 import type { RecordStore } from "./records";
 
 /** The person at this page, on one plan. */
 type Person = { me: ActorId | null; access: ReadonlySignal<Access>; records: RecordStore };
 
-const RANKS: Access[] = ["viewer", "commenter", "editor", "owner"];
-
-const reaches = (access: Access, needed: Access): boolean => RANKS.indexOf(access) >= RANKS.indexOf(needed);
+const reaches = (access: Access, needed: Access): boolean =>
+  ACCESS_LEVELS.indexOf(access) >= ACCESS_LEVELS.indexOf(needed);
 
 export const may = ({ access }: Person, needed: Access): boolean => reaches(access.value, needed);
 
 /** The channel's count of what waits is shown only to those who can settle it. */
-export const waitingFor = (access: Access, count: number): number => (reaches(access, "editor") ? count : 0);
+export const waitingFor = (access: Access, count: number): number =>
+  reaches(access, NEEDS.decide) ? count : 0;
 
 export const mayShare = (person: Person): boolean =>
   person.records.access.value !== null && may(person, "owner");
@@ -27,7 +27,7 @@ export function servesMe(person: Person, agent: ActorId): boolean {
 /** A request goes to the primary. Without one, it waits for an agent that serves its sender. */
 export function mayAsk(person: Person): boolean {
   const primary = person.records.primary.value;
-  return may(person, "editor") && (!primary || servesMe(person, primary.actor));
+  return may(person, NEEDS.ask) && (!primary || servesMe(person, primary.actor));
 }
 
 /**

@@ -4,7 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use ropey::Rope;
 
-use crate::text::{self, Edges, Mapping, Op, Range, Replacement, Unchanged, coalesce, markdown::Outline};
+use crate::{
+    limits::TITLE_WITHIN_CHARS,
+    text::{self, Edges, Mapping, Op, Range, Replacement, Unchanged, coalesce, markdown::Outline},
+};
 
 /// The text with the suggestions is called the marked text.
 #[derive(Debug)]
@@ -151,11 +154,16 @@ impl Clean {
 pub struct CleanCache {
     current: OnceLock<Arc<Clean>>,
     earlier: Option<(Arc<View>, Unchanged)>,
+    /// Each commit asks for it, so it is found without all the rest.
+    pub first_heading: OnceLock<Option<String>>,
 }
 
 impl CleanCache {
     /// Call when this range of the marked text, which is `len` long, is about to be edited, hidden or shown.
     pub fn note_change(&mut self, range: Range, len: usize) {
+        if range.from <= TITLE_WITHIN_CHARS {
+            self.first_heading.take();
+        }
         let unchanged = Unchanged::outside(range, len);
         self.earlier = match self.current.take() {
             Some(clean) => Some((clean.view.clone(), unchanged)),

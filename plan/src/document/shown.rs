@@ -21,7 +21,7 @@ impl Document {
         let mut ranges = ranges.to_vec();
         ranges.sort_unstable();
         let ranges = coalesce(ranges);
-        let marks = self.marks_where(|anchor| anchor.overlaps_any(&ranges));
+        let marks = self.marks_in(&ranges);
         let mut hidden: Vec<Range> =
             marks.iter().flat_map(|mark| mark.layout.range.without(mark.layout.old)).collect();
         hidden.sort_unstable();

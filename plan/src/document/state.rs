@@ -21,13 +21,16 @@ use crate::{
     error::CommandError,
     event::{AnchorKey, Cause, DocumentEvent, Edit},
     ids::{ActorId, Label, MessageNumber, Revision, Stamp, Time},
+    limits::TITLE_WITHIN_CHARS,
     refusal::{Code, Refusal},
-    text::{self, Mapping, Op, Range, coalesce},
+    text::{self, Mapping, Op, Range, coalesce, markdown::Outline},
     values::{SuggestionState, VersionCause},
 };
 
 /// Edits this recent are likely to be in memory.
 const NEAR_EDITS: u64 = 32;
+/// Enough for a usual first line.
+const FIRST_LINE_CHARS: usize = 200;
 
 /// Only [`Self::apply`] changes it. Everything else reads it, or works out the events of a change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -247,9 +250,26 @@ impl Document {
         self.shown(&[range]).slice(range)
     }
 
+    /// The first heading with any words, if it is near the top.
+    pub(crate) fn first_heading(&self) -> Option<&str> {
+        let start = |len: usize| self.clean_slice(Range::new(0, self.len().min(len)));
+        let first =
+            |text: &str| Outline::of(text).headings.into_iter().map(|it| it.title).find(|it| !it.is_empty());
+        let in_first_line = || first(start(FIRST_LINE_CHARS).split_once('\n')?.0);
+        let find = || in_first_line().or_else(|| first(&start(TITLE_WITHIN_CHARS)));
+        self.clean.first_heading.get_or_init(find).as_deref()
+    }
+
     /// The open suggestions, in the order of the text.
     pub(crate) fn marks(&self) -> Vec<Mark<'_>> {
         self.marks_where(|_| true)
+    }
+
+    /// Those whose anchors overlap any of these ranges, which must be in order and apart.
+    pub(crate) fn marks_in(&self, ranges: &[Range]) -> Vec<Mark<'_>> {
+        let Some((first, last)) = ranges.first().zip(ranges.last()) else { return Vec::new() };
+        let all = Range::new(first.from, last.to);
+        self.marks_where(|anchor| anchor.overlaps(all) && anchor.overlaps_any(ranges))
     }
 
     /// Those whose anchors are wanted.

@@ -2,16 +2,11 @@
 
 use crate::{
     ids::ActorId,
+    limits::TITLE_CHARS,
     plan::Plan,
-    text::{self, Range, markdown::Outline},
+    text,
     wire::{PlanState, Summary},
 };
-
-/// A title further down than this is not looked for.
-const TITLE_WITHIN_CHARS: usize = 4_000;
-/// Enough for a usual first line.
-const FIRST_LINE_CHARS: usize = 200;
-const TITLE_CHARS: usize = 200;
 
 impl Plan {
     /// `present` are the agents whose seats are connected.
@@ -67,12 +62,6 @@ pub fn file_name(plan: &Plan) -> Option<&str> {
 }
 
 pub fn title(plan: &Plan) -> String {
-    let start = |len: usize| plan.document.clean_slice(Range::new(0, plan.document.len().min(len)));
-    let first_heading = |text: &str| {
-        Outline::of(text).headings.into_iter().map(|heading| heading.title).find(|title| !title.is_empty())
-    };
-    let in_first_line = || first_heading(start(FIRST_LINE_CHARS).split_once('\n')?.0);
-    let heading = || in_first_line().or_else(|| first_heading(&start(TITLE_WITHIN_CHARS)));
-    let title = plan.origin.source().title.clone().or_else(heading);
-    text::excerpt(title.as_deref().or(file_name(plan)).unwrap_or("Untitled plan"), TITLE_CHARS)
+    let title = plan.origin.source().title.as_deref().or_else(|| plan.document.first_heading());
+    text::excerpt(title.or(file_name(plan)).unwrap_or("Untitled plan"), TITLE_CHARS)
 }

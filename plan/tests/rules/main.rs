@@ -20,6 +20,7 @@ mod review;
 mod rivals;
 mod roles;
 mod runs;
+mod shared_cases;
 mod suggestions;
 mod table;
 mod undo;

@@ -177,8 +177,9 @@ impl Monkey {
     fn check_clean_text(&mut self) {
         let views = |table: &mut Table| {
             let section = json!({ "read": { "section": "Two" } });
-            [json!({ "show": "current" }), section]
-                .map(|call| table.call_as(PERSON, call).map_err(|it| it.code))
+            let title = table.plan.summary(&[]).title;
+            let calls = [json!({ "show": "current" }), section];
+            (title, calls.map(|call| table.call_as(PERSON, call).map_err(|it| it.code)))
         };
         let updated = views(&mut self.table);
         let loaded = serde_json::from_str(&serde_json::to_string(&self.table.plan).unwrap()).unwrap();

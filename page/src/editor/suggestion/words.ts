@@ -2,9 +2,9 @@
 
 import type { Span } from "../marks";
 
-/** Han and kana are written without spaces, so each of their characters counts as a word. */
+/** Chinese and Japanese have no spaces, so each of their characters is a word. So is a whole emoji. */
 const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_])+|\S/gu;
+  /(?:(?:(?![\u2e80-\u9fff\uff00-\uffef])[\p{L}\p{N}\p{M}_])+|\S)(?:\u200d.|\p{M}|\p{Emoji_Modifier})*/gu;
 const LONGEST_HALF = 20_000;
 const MOST_COMPARISONS = 250_000;
 /** With less in common than this, the shared words are chance and marking the rest only adds noise. */

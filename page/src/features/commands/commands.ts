@@ -18,6 +18,7 @@ import { layout, openDialog, showPanel } from "../../store/layout";
 import { may, mayAsk, mayShare } from "../../store/permissions";
 import { KEYS } from "../../ui/keys";
 import { notify } from "../../ui/Notices";
+import { NEEDS } from "../../wire";
 import { showFileProblem } from "../file/FileLabel";
 import { REVIEW_COMMANDS } from "../review/commands";
 import { openAskBox } from "../review/popovers";
@@ -82,7 +83,7 @@ export const COMMANDS: Command[] = [
   { title: "Turn ghost text off", group: "Agent", when: () => ghostWanted.value, run: toggleGhost },
   { title: "Turn ghost text on", group: "Agent", when: () => !ghostWanted.value, run: toggleGhost },
 
-  ...openTo("viewer", [
+  ...openTo(NEEDS.read, [
     review("Next suggestion", KEYS.next, (plan) => stepToSuggestion(plan, 1)),
     review("Previous suggestion", KEYS.previous, (plan) => stepToSuggestion(plan, -1)),
   ]),
@@ -100,7 +101,7 @@ export const COMMANDS: Command[] = [
     when: mayShare,
     run: () => openDialog("share"),
   },
-  ...openTo("viewer", [
+  ...openTo(NEEDS.read, [
     { title: "Follow the link", group: "Plan", key: "Alt-Enter", run: ({ view }) => followLinkAtCaret(view) },
     { title: "Find and replace", group: "Plan", key: "Mod-f", run: ({ view }) => openSearchPanel(view) },
     { title: "Copy the plan", group: "Plan", run: copyPlan },
@@ -144,7 +145,7 @@ export const COMMANDS: Command[] = [
 export function isAvailable({ group, needs, when }: Command, plan: Plan): boolean {
   const onlyLooks = group === "History" || group === "View";
   if (layout.comparison.value && !onlyLooks) return false;
-  if (!may(plan, needs ?? (onlyLooks ? "viewer" : "editor"))) return false;
+  if (!may(plan, needs ?? (onlyLooks ? NEEDS.read : NEEDS.edit))) return false;
   return when?.(plan) ?? true;
 }
 

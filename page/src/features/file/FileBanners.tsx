@@ -9,7 +9,7 @@ import { may, ownsFile } from "../../store/permissions";
 import { Action, AfterAWhile, Banner } from "../../ui/Banner";
 import { CommandLine } from "../../ui/Notices";
 import { pluralize, Words } from "../../ui/words";
-import type { FileRecord } from "../../wire";
+import { type FileRecord, NEEDS } from "../../wire";
 
 /** What passes sooner than this, as during a checkout, is not worth a banner. */
 const SETTLE_MS = 1_000;
@@ -49,7 +49,7 @@ function Explanation({ plan, file, trouble }: TroubleProps): ComponentChildren {
 }
 
 function WayOn({ plan, file, trouble }: TroubleProps): VNode | null {
-  if (!ownsFile(plan) || !may(plan, "editor")) return null;
+  if (!ownsFile(plan) || !may(plan, NEEDS.file)) return null;
   if (trouble === "paused") {
     const branch = plan.file.status.value?.branch ?? null;
     return <Action run={() => plan.send({ kind: "file.follow", payload: { branch } })}>Follow</Action>;
@@ -91,7 +91,7 @@ export function FileTrouble({ plan }: { plan: Plan }): VNode | null {
 export function Amendments({ plan }: { plan: Plan }): VNode | null {
   const count = plan.records.approved.value ? plan.records.suggestions.value.size : 0;
   if (count === 0) return null;
-  const decides = may(plan, "editor");
+  const decides = may(plan, NEEDS.decide);
   const all = count > 1 ? " all" : "";
   const actions = (
     <>

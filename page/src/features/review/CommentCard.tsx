@@ -17,7 +17,7 @@ import { IconButton } from "../../ui/Icon";
 import { notify } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
-import type { CommentRecord } from "../../wire";
+import { type CommentRecord, NEEDS } from "../../wire";
 import { commentDraft, findSubject } from "./comment-draft";
 import { activeComment, sendReview, showComment, updateComment } from "./comments";
 import { openCommentBox } from "./popovers";
@@ -73,7 +73,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   const opened = useSignal<"reply" | "edit" | null>(null);
   const deleting = useSignal(false);
   const drafts = { reply: plan.draft(`comment-reply:${id}`), edit: plan.draft(`comment-edit:${id}`) };
-  const frozen = plan.records.approved.value || !may(plan, "commenter");
+  const frozen = plan.records.approved.value || !may(plan, NEEDS.comment);
   // A box with words in it is open, also after a reload.
   const writing = frozen
     ? null

@@ -7,6 +7,7 @@ import { layout, openDialog, showPanel } from "../../store/layout";
 import { mayAsk } from "../../store/permissions";
 import { KEYS } from "../../ui/keys";
 import { notify } from "../../ui/Notices";
+import { NEEDS } from "../../wire";
 import { closeComparison, compare, latestChanges, sinceLastLook, stepToChange } from "../history/comparison";
 import { activeComment, stepToComment, updateComment } from "./comments";
 import { lockLines, lockSection, selectionIsLocked, toggleLock } from "./locks";
@@ -35,12 +36,12 @@ function resolveCurrent(plan: Plan): void {
 }
 
 export const REVIEW_COMMANDS: Command[] = [
-  ...openTo("commenter", [
+  ...openTo(NEEDS.comment, [
     review("Comment on the selection", KEYS.comment, inDraft, openCommentBox),
     review("Add a note on the whole plan", undefined, inDraft, () => openDialog("note")),
     review("Resolve this comment", undefined, hasComments, resolveCurrent),
   ]),
-  ...openTo("viewer", [
+  ...openTo(NEEDS.read, [
     review("Next comment", "Alt-Shift-ArrowDown", hasComments, (plan) => stepToComment(plan, 1)),
     review("Previous comment", "Alt-Shift-ArrowUp", hasComments, (plan) => stepToComment(plan, -1)),
   ]),

@@ -12,7 +12,7 @@ import { askAbout, decide } from "../../plan/requests";
 import { may, mayAsk } from "../../store/permissions";
 import { KeyHint } from "../../ui/KeyHint";
 import { PromptBox } from "../../ui/PromptBox";
-import type { Decision } from "../../wire";
+import { type Decision, NEEDS } from "../../wire";
 import { useMentions } from "../activity/Mentions";
 import { commentDraft, subjectOf } from "./comment-draft";
 import { addComment, sendReview } from "./comments";
@@ -141,8 +141,8 @@ export function popovers(plan: Plan): Extension {
 
   function choose(state: EditorState): Tooltip | null {
     // A commenter's text is read-only too, but there is still something to offer.
-    const edits = may(plan, "editor");
-    const isOpen = edits ? !state.readOnly : !plan.records.approved.peek() && may(plan, "commenter");
+    const edits = may(plan, NEEDS.edit);
+    const isOpen = edits ? !state.readOnly : !plan.records.approved.peek() && may(plan, NEEDS.comment);
     const span = isOpen && state.field(asking);
     if (span)
       return { pos: Math.max(span.from, span.to - 1), create: span.purpose === "ask" ? askBox : commentBox };

@@ -6,7 +6,7 @@ import { newLabel, takeBack } from "../../plan/requests";
 import { commandLine, may } from "../../store/permissions";
 import { lastRequest } from "../../store/threads";
 import { CommandLine } from "../../ui/Notices";
-import type { TaskBoard } from "../../wire";
+import { NEEDS, type TaskBoard } from "../../wire";
 import { AgentNotice } from "../activity/Composer";
 import { ThreadCard } from "../activity/ThreadCard";
 import { Draft } from "./Draft";
@@ -21,7 +21,7 @@ function hasNoSeat({ records, seatsKnown }: Plan): boolean {
 function Delivery({ plan, board }: { plan: Plan; board: TaskBoard }): VNode | null {
   const waits = board.stage === "accepted" || board.answers.some(({ refused }) => !refused);
   if (hasNoSeat(plan)) {
-    if ((board.stage === "written" && !waits) || !may(plan, "editor")) {
+    if ((board.stage === "written" && !waits) || !may(plan, NEEDS.tasks)) {
       return <p class="soft">No agent is connected, so this is the file as it was last seen.</p>;
     }
     return (

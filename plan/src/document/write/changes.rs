@@ -133,7 +133,7 @@ impl Document {
     /// The suggestions that the changes would break.
     pub(super) fn marks_in_the_way(&self, changes: &Changes) -> Vec<Mark<'_>> {
         let ranges: Vec<Range> = changes.replacements.iter().map(|change| change.range).collect();
-        let mut marks = self.marks_where(|anchor| anchor.overlaps_any(&ranges));
+        let mut marks = self.marks_in(&ranges);
         marks.retain(|Mark { layout, .. }| {
             layout.range.overlaps_any(&ranges) && changes.moved(layout.range).is_none()
         });

@@ -8,6 +8,8 @@ use planseat_seat::{Home, SeatClient, channel::ChannelClient, file};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 
+use crate::preapproved;
+
 #[derive(Args, Clone, Default, Deserialize, JsonSchema)]
 pub struct ServerArg {
     /// A team server's URL
@@ -50,7 +52,12 @@ pub struct InputArgs {
 
 pub fn read_input<T: DeserializeOwned>(argument: &str) -> Result<T, Refusal> {
     let text = match argument.strip_prefix('@').or((argument == file::STDIN).then_some(argument)) {
-        Some(path) => file::read_text(Path::new(path))?.0,
+        Some(path) => {
+            if preapproved::is_on() {
+                preapproved::check_input_file(Path::new(path))?;
+            }
+            file::read_text(Path::new(path))?.0
+        }
         None => planseat_plan::text::normalize(argument.into()),
     };
     planseat_plan::limits::check_json(text.as_bytes())?;

@@ -53,6 +53,9 @@ pub enum Command {
 
 /// None if there are no arguments. A file's name in place of a command stands for `open`.
 pub fn parse(mut arguments: Vec<OsString>) -> Result<Option<Command>, clap::Error> {
+    if arguments.get(1).is_some_and(|first| first == crate::preapproved::ASK) {
+        arguments.remove(1);
+    }
     if arguments.len() < 2 {
         return Ok(None);
     }

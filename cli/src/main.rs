@@ -3,6 +3,7 @@
 mod args;
 mod command;
 mod completions;
+mod conversation;
 mod export;
 mod help;
 mod hook;
@@ -10,6 +11,7 @@ mod mcp;
 mod models;
 mod open;
 mod output;
+mod preapproved;
 mod review;
 mod serve;
 mod setup;
@@ -17,6 +19,7 @@ mod start;
 mod status;
 mod tasks;
 mod team;
+mod tree;
 mod verbs;
 mod waiting;
 
@@ -28,15 +31,22 @@ use planseat_plan::{Code, Refusal};
 
 fn main() -> ExitCode {
     planseat_seat::platform::keep_streams_from_children();
-    let outcome = match command::parse(std::env::args_os().collect()) {
-        Ok(Some(command)) => run(command),
-        Ok(None) => output::prose(help::SHORT),
-        Err(usage) => command::explain(&usage),
+    let outcome = match planseat_seat::channel::start_orphan() {
+        Some(started) => started.map(succeeded),
+        None => match command::parse(std::env::args_os().collect()) {
+            Ok(Some(command)) => run(command),
+            Ok(None) => output::prose(help::SHORT).map(succeeded),
+            Err(usage) => command::explain(&usage).map(succeeded),
+        },
     };
-    outcome.map_or_else(|refusal| output::fail(&refusal), |()| ExitCode::SUCCESS)
+    outcome.unwrap_or_else(|refusal| output::fail(&refusal))
 }
 
-fn run(command: Command) -> Result<(), Refusal> {
+fn succeeded((): ()) -> ExitCode {
+    ExitCode::SUCCESS
+}
+
+fn run(command: Command) -> Result<ExitCode, Refusal> {
     let mut builder = match command {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
@@ -67,10 +77,11 @@ fn run(command: Command) -> Result<(), Refusal> {
             Command::Mcp(mcp) => mcp::run(mcp).await,
             Command::Tasks(tasks) => tasks::run(tasks).await,
             Command::Review(review) => review::run(review).await,
-            Command::Hook(hook) => hook::run(hook).await,
+            Command::Hook(hook) => return hook::run(hook).await,
             Command::Serve(serve) => serve::run(serve).await,
             Command::Team(team) => team::run(team).await,
         }
+        .map(succeeded)
     });
     runtime.shutdown_background();
     outcome

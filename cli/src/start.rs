@@ -4,11 +4,13 @@ use std::{path::PathBuf, process::Stdio, time::Duration};
 
 use clap::Args;
 use planseat_plan::{Code, Refusal};
-use planseat_seat::{Home, Seat, SeatClient, Start, Started, Verb, browser, channel, file, platform, sync};
+use planseat_seat::{
+    Conversation, Home, Seat, SeatClient, Start, Started, Verb, browser, channel, file, platform, sync,
+};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{args::ServerArg, output};
+use crate::{args::ServerArg, conversation, output, preapproved};
 
 /// Lines that may wait for a slow reader of stdout before later ones are dropped.
 const UNREAD_LINES: usize = 1_024;
@@ -66,19 +68,6 @@ pub struct StartArgs {
 
 pub async fn run(args: StartArgs) -> Result<(), Refusal> {
     let home = Home::find()?;
-    if args.background {
-        platform::detach();
-    } else if args.detach && !args.sync {
-        let mut seat = tokio::process::Command::new(home.program());
-        let reads_stdin = args.file.as_deref().is_some_and(file::is_stream);
-        seat.args(std::env::args_os().skip(1)).stdin(if reads_stdin {
-            Stdio::inherit()
-        } else {
-            Stdio::null()
-        });
-        return output::bytes((channel::background(seat).await? + "\n").as_bytes());
-    }
-
     let StartArgs {
         file,
         handle,
@@ -94,8 +83,22 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         ..
     } = args;
     let start = Start { file, sync, handle, artifact, agent, model, planner, new, server, allow, for_person };
+    preapproved::check_start_command(&start)?;
+    if args.background {
+        platform::detach();
+    } else if args.detach && !sync {
+        let mut seat = tokio::process::Command::new(home.program());
+        let reads_stdin = start.file.as_deref().is_some_and(file::is_stream);
+        seat.args(std::env::args_os().skip(1)).stdin(if reads_stdin {
+            Stdio::inherit()
+        } else {
+            Stdio::null()
+        });
+        return output::bytes((channel::background(seat).await? + "\n").as_bytes());
+    }
+
     if sync {
-        let started = open_synced(&home, &start, args.no_open).await?;
+        let started = open_synced(&home, &start, args.no_open, conversation::of_shell()).await?;
         return output::line(&started);
     }
     let (events, lines) = mpsc::channel(UNREAD_LINES);
@@ -125,8 +128,16 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
 }
 
 /// An agent may repeat this at every turn, so it opens no second page.
-pub async fn open_synced(home: &Home, start: &Start, no_open: bool) -> Result<Started, Refusal> {
-    let started = sync::open(home, start).await?;
+pub async fn open_synced(
+    home: &Home,
+    start: &Start,
+    no_open: bool,
+    caller: Option<Conversation>,
+) -> Result<Started, Refusal> {
+    let mut started = sync::open(home, start).await?;
+    if !conversation::is_hosted() {
+        started.wake = Some(conversation::attach_to(&SeatClient::at(&started.handle)?, caller).await);
+    }
     let is_page_open = async |handle| {
         let status: Value = SeatClient::at(handle).ok()?.perform(&Verb::Status).await.ok()?;
         status["page_open"].as_bool()

@@ -14,7 +14,7 @@ use serde_json::{Value, json, value::RawValue};
 
 use crate::{
     args::{InputArgs, SeatArg, read_input},
-    output,
+    conversation, output,
     review::Target,
 };
 
@@ -30,6 +30,9 @@ pub enum VerbArgs {
         seat: SeatArg,
         #[command(flatten)]
         wait: WaitArg,
+        /// Do not wait: print what needs you now, if anything does
+        #[arg(long, conflicts_with_all = ["timeout", "input"])]
+        now: bool,
         /// Send this signal, {kind,to,payload}: JSON, or - for standard input, or @path
         #[arg(long, value_name = "JSON", conflicts_with = "timeout")]
         input: Option<String>,
@@ -161,6 +164,12 @@ pub struct WaitArg {
     timeout: Option<Duration>,
 }
 
+impl From<WaitArg> for Verb {
+    fn from(WaitArg { timeout }: WaitArg) -> Self {
+        Self::Wait { timeout_ms: timeout.map(|timeout| timeout.as_millis().try_into().unwrap_or(u64::MAX)) }
+    }
+}
+
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     text.parse()
         .ok()
@@ -193,8 +202,8 @@ pub async fn run(args: VerbArgs) -> Result<(), Refusal> {
         VerbArgs::Signals { seat, input: Some(input), .. } => {
             call(seat, Call::Signal(read_input::<Signal>(&input)?.parse_as_agent()?))
         }
-        VerbArgs::Signals { seat, wait, input: None } => {
-            then_wait = Some(wait);
+        VerbArgs::Signals { seat, wait, now, input: None } => {
+            then_wait = Some(if now { Verb::Fetch } else { wait.into() });
             (seat, None)
         }
         VerbArgs::Read { seat, section, since } => {
@@ -208,7 +217,7 @@ pub async fn run(args: VerbArgs) -> Result<(), Refusal> {
         }
         VerbArgs::Comment { args, .. } => call(args.seat, Call::Comment(read_input(&args.input)?)),
         VerbArgs::Respond { args, next, wait, .. } => {
-            then_wait = next.then_some(wait);
+            then_wait = next.then(|| wait.into());
             (
                 args.seat,
                 Some(Verb::Respond(read_input(&args.input)?, std::env::current_dir().unwrap_or_default())),
@@ -230,23 +239,22 @@ pub async fn run(args: VerbArgs) -> Result<(), Refusal> {
         VerbArgs::Stop(seat) => (seat, Some(Verb::Stop)),
     };
     let seat = seat.find()?;
+    if (then_wait.is_some() || matches!(verb, Some(Verb::Respond(..))))
+        && let Some(caller) = conversation::of_shell()
+    {
+        conversation::attach_to(&seat, Some(caller)).await;
+    }
     if let Some(verb) = verb {
         output::line(&seat.perform::<Box<RawValue>>(&verb).await?)?;
     }
     match then_wait {
-        Some(WaitArg { timeout }) => wait(&seat, timeout, parent_died).await,
+        Some(verb) => wait(&seat, verb, parent_died).await,
         None => Ok(()),
     }
 }
 
 /// A signal counts as delivered only once it is printed, and is not printed for nobody.
-async fn wait(
-    seat: &SeatClient,
-    timeout: Option<Duration>,
-    parent_died: impl Fn() -> bool,
-) -> Result<(), Refusal> {
-    let verb =
-        Verb::Wait { timeout_ms: timeout.map(|timeout| timeout.as_millis().try_into().unwrap_or(u64::MAX)) };
+async fn wait(seat: &SeatClient, verb: Verb, parent_died: impl Fn() -> bool) -> Result<(), Refusal> {
     let orphaned = async {
         while !parent_died() {
             tokio::time::sleep(PARENT_CHECK).await;

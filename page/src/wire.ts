@@ -84,7 +84,11 @@ export type Approve = {
 /**
  * The revision that the approver saw; by default the signal's own.
  */
-revision?: Revision, note?: string, };
+revision?: Revision, note?: string,
+/**
+ * For a plan hook that is waiting; by default the mode that the harness was in before it planned.
+ */
+mode?: WorkMode, };
 
 export type Ask = { id: Label, intent: Intent, range?: Range, quote?: string, text: string,
 /**
@@ -746,6 +750,14 @@ active_at: Time,
  */
 listening: boolean,
 /**
+ * The seat will wake its agent when something waits.
+ */
+wakes: boolean,
+/**
+ * A harness's plan hook waits for the person's decision.
+ */
+plan_hook: boolean,
+/**
  * None when the seat has no model, and ghost text is off.
  */
 ghost: GhostStatus | null,
@@ -968,3 +980,8 @@ export type VersionRecord = { number: number,
  * The SHA-256 of its text, in which pending suggestions count as rejected.
  */
 hash: string, revision: Revision, cause: VersionCause, by: ActorId | null, at: Time, };
+
+/**
+ * The permission mode in which a harness goes on after its plan hook.
+ */
+export type WorkMode = "ask" | "accept_edits";

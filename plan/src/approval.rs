@@ -6,7 +6,7 @@ use crate::{
     event::ApprovalEvent,
     ids::{ActorId, Revision, Time},
     refusal::{Code, Refusal},
-    values::{PlanState, Report},
+    values::{PlanState, Report, WorkMode},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,14 +18,15 @@ pub struct Approved {
     pub at: Time,
     pub revision: Revision,
     pub note: Option<String>,
+    pub mode: Option<WorkMode>,
     pub report: Option<Report>,
 }
 
 impl Approval {
     pub fn apply(&mut self, event: &ApprovalEvent, at: Time) {
         match event.clone() {
-            ApprovalEvent::Approved { by, revision, note } => {
-                self.0 = Some(Approved { by, at, revision, note, report: None })
+            ApprovalEvent::Approved { by, revision, note, mode } => {
+                self.0 = Some(Approved { by, at, revision, note, mode, report: None })
             }
             ApprovalEvent::Amended(revision) => self.0.iter_mut().for_each(|it| it.revision = revision),
             ApprovalEvent::Reported(report) => {

@@ -7,6 +7,6 @@ mod watch;
 pub mod write;
 
 pub use git::{Repository, exclude, working_tree};
-pub use platform::is_being_written;
+pub use platform::{has_other_names, is_being_written};
 pub use reads::{Reads, open_unnoticed};
 pub use watch::Watch;

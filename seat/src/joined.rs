@@ -28,6 +28,7 @@ use crate::{
     state::SeatState,
     tasks,
     wait::Waiter,
+    wake::WakeState,
 };
 
 /// What stays the same from plan to plan.
@@ -49,6 +50,7 @@ pub(crate) struct Joined {
     pub state: Arc<SeatState>,
     pub candidates: Candidates,
     pub waiter: Waiter,
+    pub wake: WakeState,
     pub inbox: Arc<InboxReader>,
     /// Part of a save has only been suggested, and no verb has said so yet.
     pub was_contested: AtomicBool,
@@ -87,6 +89,7 @@ impl Joined {
             candidates: Candidates::new(handle, &artifact),
             waiter: Waiter::new(link.clone(), state.clone(), commands),
             inbox: InboxReader::start(link.clone(), state.clone()),
+            wake: WakeState::default(),
             settings: settings.clone(),
             was_contested: AtomicBool::new(false),
             role: OnceCell::new(),

@@ -32,6 +32,7 @@ pub mod sync;
 pub mod tasks;
 mod verb;
 mod wait;
+mod wake;
 
 pub use client::SeatClient;
 pub use draft::{draft_of, read_draft};
@@ -42,6 +43,10 @@ pub use next::{program_name, shell_line};
 pub use seat::{Arrival, FileReport, Seat, Started};
 pub use start::{DEFAULT_AGENT, Start};
 pub use verb::{Ack, Complete, Verb, Waited};
+pub use wake::{Conversation, HarnessCall};
+
+/// Set for an agent that a seat runs, and so for its commands and hooks.
+pub const HOSTED_VARIABLE: &str = "PLANSEAT_HOSTED";
 
 /// Internals that the simulation and the end-to-end tests drive directly.
 #[cfg(feature = "testing")]

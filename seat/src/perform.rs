@@ -9,7 +9,7 @@ use planseat_plan::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Ack, Complete, FileReport, Verb, joined::Joined};
+use crate::{Ack, Complete, FileReport, Verb, Waited, joined::Joined};
 
 /// A result does not wait longer for a channel that is away.
 const INBOX_WITHIN: Duration = Duration::from_millis(250);
@@ -25,6 +25,7 @@ impl Joined {
             Verb::Wait { timeout_ms } => {
                 Ok(json!(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?))
             }
+            Verb::Fetch => Ok(json!(self.fetch().await?)),
             Verb::Printed(Ack::Channel(receipt)) => self.link.call(Call::Printed(receipt)).await,
             Verb::Printed(Ack::Completion(number)) => {
                 self.state.completions().printed(number);
@@ -34,7 +35,7 @@ impl Joined {
             Verb::Draft => self.draft().await,
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             // These concern the seat, which has dealt with them.
-            Verb::Sync | Verb::Status | Verb::Stop => Ok(self.status()),
+            Verb::Sync | Verb::Status | Verb::Stop | Verb::Harness(_) => Ok(self.status()),
         }
     }
 
@@ -51,6 +52,17 @@ impl Joined {
         let status = self.state.status.borrow().file.clone()?;
         let path = self.state.replica().file.as_ref()?.link.path.clone();
         Some(FileReport { path, state: status.state, problem: status.problem, note: None })
+    }
+
+    async fn fetch(&self) -> Result<Waited, Refusal> {
+        loop {
+            match self.waiter.wait(Some(Duration::ZERO)).await? {
+                Waited { line, ack: Some(Ack::Channel(receipt)) } if line["kind"] == "run.reviewed" => {
+                    self.link.call(Call::Printed(receipt)).await?;
+                }
+                waited => return Ok(waited),
+            }
+        }
     }
 
     async fn read(&self, wanted: Read) -> Result<Value, Refusal> {

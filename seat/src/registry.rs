@@ -9,7 +9,7 @@ use std::{
 use planseat_plan::{Refusal, text};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Handle, Home, file, handle::SUFFIX, platform};
+use crate::{Conversation, Handle, Home, file, handle::SUFFIX, platform};
 
 const FILES: &str = "files";
 const SEATS: &str = "seats";
@@ -43,6 +43,8 @@ pub struct SeatEntry {
     pub for_person: bool,
     /// Its models, and whom it serves.
     pub flags: Vec<String>,
+    /// The one that it wakes.
+    pub conversation: Option<Conversation>,
 }
 
 fn key(path: &Path) -> String {
@@ -139,6 +141,12 @@ impl SeatEntry {
 
     pub(crate) fn remove(home: &Home, handle: &Path) {
         let _ = fs::remove_file(place(home, SEATS, handle, ENTRY));
+    }
+
+    /// Whether a real path is one that a synced plan's seat may have by default.
+    pub fn is_default_handle(home: &Home, path: &Path) -> bool {
+        path.parent() == Some(&file::real_path(&home.folder().join(SEATS)))
+            && path.to_string_lossy().ends_with(SUFFIX)
     }
 
     /// A synced plan's handles are kept out of its repository. The same file and name give the same handle, and

@@ -23,6 +23,7 @@ use crate::{
     port::{self, Port},
     registry::SeatEntry,
     sync::{self, Flusher},
+    wake::Waker,
 };
 
 /// A detached seat ends after this long with no verb and no page.
@@ -45,6 +46,8 @@ pub struct Started {
     pub arrival: Arrival,
     /// How many requests wait, if it was started with `--sync`.
     pub waiting: Option<usize>,
+    /// Whether the agent will be woken when something waits, if it was started with `--sync`.
+    pub wake: Option<bool>,
     pub file: Option<FileReport>,
 }
 
@@ -75,6 +78,7 @@ pub struct Seat {
     /// With no plan's id in it yet.
     address: Handle,
     flusher: Flusher,
+    pub(crate) waker: Waker,
     /// Each verb subscribes to this while it runs.
     busy: watch::Sender<()>,
 }
@@ -91,9 +95,11 @@ impl Seat {
         let address = Handle { port: port.number, token: token.clone(), artifact: String::new(), pid };
         let (flusher, flushes) = sync::flusher();
         let joined = watch::Sender::new(Arc::new(joined));
-        let seat = Arc::new(Self { joined, arrival, handle, address, flusher, busy: Default::default() });
+        let (waker, busy) = Default::default();
+        let seat = Arc::new(Self { joined, arrival, handle, address, flusher, waker, busy });
         port::serve(port, token, seat.clone());
         tokio::spawn(sync::keep_in_step(seat.clone(), flushes));
+        tokio::spawn(seat.clone().keep_waking());
         seat.publish().inspect_err(|_| seat.leave())?;
         let _ = seat.flush().await;
         Ok(seat)
@@ -109,12 +115,17 @@ impl Seat {
         let is_synced = synced.is_some();
         trees.extend(synced.map(|it| it.tree).or_else(|| Some(working_tree(&std::env::current_dir().ok()?))));
         let (handle, agent, flags) = (handle.clone(), start.agent().into(), start.flags());
-        SeatEntry { handle, file, is_synced, trees, agent, for_person: start.for_person, flags }.add(home)?;
+        let (for_person, conversation) = (start.for_person, self.waker.conversation());
+        SeatEntry { handle, file, is_synced, trees, agent, for_person, flags, conversation }.add(home)?;
         self.handle.publish(&Handle { artifact: joined.artifact.clone(), ..self.address.clone() })
     }
 
     pub(crate) fn joined(&self) -> Arc<Joined> {
         self.joined.borrow().clone()
+    }
+
+    pub(crate) fn plans(&self) -> watch::Receiver<Arc<Joined>> {
+        self.joined.subscribe()
     }
 
     /// Leaves its plan for another.
@@ -135,6 +146,7 @@ impl Seat {
             role: joined.role(),
             arrival: self.arrival.clone(),
             waiting: None,
+            wake: None,
             file: joined.file_report(),
         }
     }
@@ -150,7 +162,8 @@ impl Seat {
         let _running = self.busy.subscribe();
         self.busy.send_replace(());
         // Any command syncs and stops, and need not be the agent's.
-        let _agent = (!matches!(verb, Verb::Sync | Verb::Stop)).then(|| self.joined().state.expect_agent());
+        let _agent = (!matches!(verb, Verb::Sync | Verb::Stop | Verb::Harness(_)))
+            .then(|| self.joined().state.expect_agent());
         let outcome = match verb {
             Verb::Status => return Ok(self.joined().with_waiting(self.joined().status()).await),
             Verb::Printed(_) | Verb::Complete(_) => self.joined().carry_out(verb).await,
@@ -160,7 +173,8 @@ impl Seat {
                 return self.publish().map(|()| json!(self.started()));
             }
             Verb::Stop => return Ok(self.stop().await),
-            Verb::Wait { .. } => self.wait(verb).await,
+            Verb::Harness(call) => return self.hear_harness(call).await,
+            Verb::Wait { .. } | Verb::Fetch => self.wait(verb).await,
             _ => {
                 self.flush().await?;
                 let outcome = self.joined().carry_out(verb).await;

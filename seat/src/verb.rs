@@ -10,6 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::HarnessCall;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verb {
@@ -19,6 +21,9 @@ pub enum Verb {
     Wait {
         timeout_ms: Option<u64>,
     },
+    /// The same without waiting, and passing over what only says that a run was reviewed.
+    Fetch,
+    Harness(HarnessCall),
     /// The agent now has what a wait gave.
     Printed(Ack),
     Complete(Complete),

@@ -46,8 +46,12 @@ export class ScriptedModel {
     const first = this.turns.length;
     this.script(...steps);
     await begin();
-    await expect.poll(() => this.steps.length).toBe(0);
+    await this.hasPlayed();
     return this.turns.slice(first);
+  }
+
+  async hasPlayed(): Promise<void> {
+    await expect.poll(() => this.steps.length).toBe(0);
   }
 
   stop(): void {

@@ -46,6 +46,13 @@ export class Home {
     return child;
   }
 
+  /** Runs a hook as Claude Code does, and gives what it printed. */
+  async hook(event: object): Promise<string> {
+    const running = promisify(execFile)(BINARY, ["hook", "claude-code"], this.surroundings());
+    running.child.stdin?.end(JSON.stringify(event));
+    return (await running).stdout;
+  }
+
   private surroundings(): { cwd: string; env: NodeJS.ProcessEnv } {
     const settings = { PLANSEAT_HOME: join(this.folder, "home"), PLANSEAT_PORT: "0", PLANSEAT_NO_OPEN: "1" };
     return { cwd: this.folder, env: { ...process.env, ...this.env, ...settings } };

@@ -57,6 +57,17 @@ export class Person {
     await expect.poll(shown, PATIENCE).toBe(listening);
   }
 
+  /** Until the page would know this of some seat, or of none. */
+  async seesSeat(flag: "wakes" | "plan_hook", value: boolean): Promise<void> {
+    const seats = () => this.heard.findLast((message) => message.type === "seats")?.seats;
+    await expect.poll(() => seats()?.some((seat: Json) => seat[flag]), PATIENCE).toBe(value);
+  }
+
+  async acceptTasks(): Promise<void> {
+    const { records } = await this.waitFor((message) => message.records?.board?.draft);
+    await this.signal("tasks.accept", { draft: records.board.draft });
+  }
+
   /** The text with all that was committed before now. */
   async reads(): Promise<string> {
     this.socket.send(JSON.stringify({ type: "ping" }));
@@ -77,7 +88,7 @@ export class Person {
     await this.send({ type: "signal", kind, payload: { revision: this.revision, ...payload } });
   }
 
-  private async find(quote: string): Promise<[number, number]> {
+  async find(quote: string): Promise<[number, number]> {
     const text = await this.reads();
     expect(text).toContain(quote);
     const from = [...text.slice(0, text.indexOf(quote))].length;

@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 pub mod growth;
+mod harness;
 mod person;
 mod postgres;
 pub mod provider;

@@ -75,6 +75,15 @@ impl World {
         command.current_dir(&self.folder).stdin(Stdio::null()).env_remove("PLANSEAT_HANDLE");
         command.env("PLANSEAT_HOME", &self.home).env("PLANSEAT_PORT", "0").env("PLANSEAT_NO_OPEN", "1");
         command.env_remove("PLANSEAT_SERVER").env_remove("PLANSEAT_DATABASE");
+        // The tests may themselves be run by an agent.
+        let of_harness = |name: &String| {
+            ["CLAUDE", "CODEX", "PLANSEAT_PREAPPROVED", "PLANSEAT_HOSTED"]
+                .iter()
+                .any(|it| name.starts_with(it))
+        };
+        for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(of_harness) {
+            command.env_remove(name);
+        }
         command.env("HOME", self.root.path().join("user"));
         command
     }

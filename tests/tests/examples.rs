@@ -118,25 +118,37 @@ fn an_agent_that_runs_the_skill_from_top_to_bottom_gets_the_plan_approved() {
     let world = World::default();
     Ran::of(&mut shell(&world, "sh", "planseat setup claude-code"), b"").text();
     let skill = fs::read_to_string(world.folder.join(".claude/skills/planseat/SKILL.md")).unwrap();
-    assert!(skill.starts_with("---\nname: planseat\ndescription: ") && skill.len() < 3_000);
-    let script: String =
-        skill.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+    assert!(skill.starts_with("---\nname: planseat\ndescription: ") && skill.len() < 2_000);
+    let blocks = skill.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
+    let [start, fetch, answer, answer_review] = blocks.collect::<Vec<_>>()[..] else { panic!("{skill}") };
+    let run = |line: &str| Ran::of(shell(&world, "sh", line).env("CLAUDE_CODE_SESSION_ID", "s1"), b"").json();
+    let woken = || {
+        assert!(world.claude("s1").end_turn().wake_up().is_some());
+        run(fetch)
+    };
     world.write("plan.md", PLAN);
-    let mut agent = Process::of(&mut shell(&world, "sh", &script));
+    let started = run(start);
+    assert_eq!(started["wake"], true);
 
-    let mut person = Person::join(agent.line()["url"].as_str().unwrap());
+    let mut person = Person::join(started["url"].as_str().unwrap());
     person.ask("q1", "Retry at once", "Be gentler");
-    person.wait_for_signal("agent.reply");
-    for (id, text) in [("q2", "Drop Redis"), ("q3", "Keep failed jobs")] {
-        person.assign(id, text);
-        assert_eq!(person.wait_for_signal("agent.reply")["payload"]["request"], id);
-    }
+    assert_eq!(woken()["payload"]["id"], "q1");
+    world.write("plan.md", PLAN.replace("at once", "with backoff"));
+    run(answer);
+    let range = planseat_tests::range_of(&person.text(), "Redis");
+    person.signal("comment.add", json!({ "id": "c1", "range": range, "text": "Not Redis" }));
+    person.signal("review.submit", json!({}));
+    run(&answer_review.replace("q2", woken()["payload"]["id"].as_str().unwrap()));
     for suggestion in world.read()["suggestions"].as_array().unwrap() {
         person.signal("suggestion.accept", json!({ "id": suggestion["id"] }));
     }
+    person.signal("comment.resolve", json!({ "id": "c1" }));
+    for edit in person.all_records("runs") {
+        person.signal("run.reviewed", json!({ "run": edit["run"] }));
+    }
     person.approve();
 
-    assert_eq!(agent.exit_status(), Some(0));
+    assert_eq!(woken()["kind"], "plan.approved");
     let approved = PLAN.replace("at once from a Redis list", "with backoff from a jobs table");
     assert_eq!(fs::read_to_string(world.folder.join("plan.md")).unwrap(), approved);
 }

@@ -21,7 +21,7 @@ const CODEX: &str = ".codex/config.toml";
 fn command(world: &World, args: &str) -> Command {
     let mut command = world.command(&args.split(' ').collect::<Vec<_>>());
     command.env("PATH", program().parent().unwrap()).env("HOME", world.folder.join("user"));
-    command.env_remove("CODEX_HOME").env_remove("CLAUDE_CONFIG_DIR");
+    command.env_remove("XDG_CONFIG_HOME").env_remove("GEMINI_CLI_HOME");
     command
 }
 
@@ -71,7 +71,9 @@ fn round_trip(args: &str, name: &str, original: &str) -> String {
 #[test]
 fn each_harness_gets_its_files_and_remove_leaves_no_trace() {
     let cases = [
-        ("claude-code", vec![SKILL, ".mcp.json"]),
+        ("claude-code", vec![SETTINGS, SKILL, ".mcp.json"]),
+        ("gemini", vec![".gemini/settings.json", ".gemini/skills/planseat/SKILL.md"]),
+        ("opencode", vec![".opencode/skills/planseat/SKILL.md", "opencode.json"]),
         ("claude-code --plan-hook", vec![SETTINGS, SKILL, ".mcp.json"]),
         ("codex", vec![".agents/skills/planseat/SKILL.md", CODEX]),
         ("cursor", vec![".cursor/mcp.json", ".cursor/skills/planseat/SKILL.md"]),
@@ -84,6 +86,10 @@ fn each_harness_gets_its_files_and_remove_leaves_no_trace() {
             let mut wanted: Vec<String> = names
                 .iter()
                 .map(|name| format!("{prefix}{name}").replace("user/.mcp", "user/.claude"))
+                .map(|name| {
+                    name.replace("user/.opencode", "user/.config/opencode")
+                        .replace("user/opencode", "user/.config/opencode/opencode")
+                })
                 .collect();
             wanted.sort();
             let written: Vec<String> =
@@ -106,7 +112,11 @@ fn the_entries_are_what_the_harnesses_read_and_what_config_prints() {
     assert_eq!(parsed(&world, ".mcp.json"), json!({ "mcpServers": { "planseat": server } }));
     let hook = json!({ "type": "command", "command": "planseat hook claude-code", "timeout": 345_600 });
     let group = json!({ "matcher": "ExitPlanMode", "hooks": [hook] });
-    assert_eq!(parsed(&world, SETTINGS), json!({ "hooks": { "PermissionRequest": [group] } }));
+    let hooks = parsed(&world, SETTINGS)["hooks"].take();
+    assert_eq!(
+        (&hooks["PermissionRequest"][0], &hooks["Stop"][0]["hooks"][0]["asyncRewake"]),
+        (&group, &json!(true))
+    );
     let entry = "[mcp_servers.planseat]\ncommand = \"planseat\"\nargs = [\"mcp\"]\ntool_timeout_sec = 120\n";
     assert!(text(&world, CODEX).starts_with(entry));
     assert!(text(&world, CODEX).contains("\"PLANSEAT_SERVER\""), "plans must not fall back to this machine");
@@ -130,6 +140,7 @@ fn the_harnesses_own_variables_move_the_users_files() {
         tree(&world.folder).into_keys().collect::<Vec<_>>(),
         [
             "claude-code/.claude.json",
+            "claude-code/settings.json",
             "claude-code/skills/planseat/SKILL.md",
             "codex/config.toml",
             "user/.agents/skills/planseat/SKILL.md"
@@ -179,7 +190,7 @@ fn other_hooks_stay() {
     let settings = json!({ "model": "m", "hooks": { "Stop": [theirs], "PermissionRequest": [theirs] } });
     let installed = round_trip("claude-code --plan-hook", SETTINGS, &format!("{settings:#}\n"));
     let groups = &serde_json::from_str::<Value>(&installed).unwrap()["hooks"]["PermissionRequest"];
-    assert_eq!((groups.as_array().unwrap().len(), &groups[0]), (2, &theirs));
+    assert_eq!((groups.as_array().unwrap().len(), &groups[0]), (3, &theirs));
 }
 
 #[test]
@@ -209,7 +220,11 @@ fn an_older_entry_follows_the_program_and_keeps_what_the_user_added() {
     files.iter().for_each(|(name, content)| drop(world.write(name, content)));
     setup(&world, "codex").text();
     setup(&world, "claude-code --plan-hook").text();
-    files.iter().for_each(|(name, content)| assert_eq!(text(&world, name), content.replace("/old/", "")));
+    files[..2]
+        .iter()
+        .for_each(|(name, content)| assert_eq!(text(&world, name), content.replace("/old/", "")));
+    let kept = json!({ "hooks": [{ "command": "planseat hook claude-code", "timeout": 9 }] });
+    assert_eq!(parsed(&world, SETTINGS)["hooks"]["PermissionRequest"][0], kept);
 
     setup(&world, "codex --remove").text();
     assert_eq!(text(&world, CODEX), "a = 1\n\n# Plans\n\n# Next\n[b]\nc = 2\n");
@@ -272,7 +287,7 @@ fn an_old_skill_is_renewed_but_the_users_own_is_kept() {
     let world = World::default();
     setup(&world, "claude-code").text();
     let current = text(&world, SKILL);
-    world.write(SKILL, current.replace("--detach", "--old-flag"));
+    world.write(SKILL, current.replace("--sync", "--old-flag"));
     setup(&world, "claude-code").text();
     assert_eq!(text(&world, SKILL), current);
 
@@ -290,4 +305,86 @@ fn off_the_path_the_files_name_the_program_in_full() {
     assert!(ran.text().contains("PATH"));
     assert_eq!(parsed(&world, ".mcp.json")["mcpServers"]["planseat"]["command"], json!(program()));
     assert!(!text(&world, SKILL).contains("\nplanseat "));
+}
+
+#[test]
+fn the_rules_are_printed_and_allow_the_loop_but_nothing_harmful() {
+    let world = World::default();
+    let told = setup(&world, "claude-code").text().to_owned();
+    let settings = parsed(&world, SETTINGS);
+    let rules: Vec<&str> =
+        settings["permissions"]["allow"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+    assert!(rules.iter().all(|rule| told.contains(rule)), "{told}");
+    assert_eq!(settings["env"]["PLANSEAT_PREAPPROVED"], "1");
+    let allows = |line: &str| {
+        let patterns = rules.iter().filter_map(|rule| rule.strip_prefix("Bash(")?.strip_suffix(')'));
+        let cases = patterns.map(|pattern| pattern.replace(' ', "\\ ")).collect::<Vec<_>>().join("|");
+        Command::new("sh")
+            .args(["-c", &format!("case $0 in {cases}) ;; *) exit 1; esac"), line])
+            .status()
+            .unwrap()
+            .success()
+    };
+    let skill = text(&world, SKILL);
+    let commands: Vec<&str> = skill.lines().filter(|line| line.starts_with("planseat ")).collect();
+    assert!(!commands.is_empty() && commands.into_iter().all(allows));
+    for words in [
+        "delete plan.md",
+        "share plan.md bob",
+        "export --out a.md",
+        "start --file .env",
+        "--ask start --file plan.md --sync --allow bob",
+        "tasks import a",
+        "agents test a",
+        "models test @a",
+        "mcp --instructions --write a",
+        "setup codex",
+        "hook claude-code",
+    ] {
+        assert!(!allows(&format!("planseat {words}")), "{words}");
+    }
+}
+
+#[test]
+fn the_users_own_rules_stay() {
+    let cases = [
+        (
+            "claude-code",
+            SETTINGS,
+            json!({ "permissions": { "allow": ["Bash(planseat list *)"], "deny": [] }, "env": { "A": "1" } }),
+        ),
+        ("gemini", ".gemini/settings.json", json!({ "tools": { "allowed": ["run_shell_command(git)"] } })),
+        ("opencode", "opencode.jsonc", json!({ "permission": { "*": "ask", "planseat_start": "deny" } })),
+        ("opencode", "opencode.json", json!({ "permission": "ask" })),
+    ];
+    for (harness, name, settings) in cases {
+        let installed = round_trip(harness, name, &format!("{settings:#}\n"));
+        assert!(
+            installed.contains("PLANSEAT_PREAPPROVED")
+                && !installed.contains("\"planseat_start\": \"allow\"")
+        );
+    }
+}
+
+#[test]
+fn rules_and_hooks_follow_the_program_and_the_plan_hook_can_be_left_out() {
+    let world = World::default();
+    Ran::of(command(&world, "setup claude-code").env("PATH", ""), b"").text();
+    assert!(text(&world, SETTINGS).contains(&format!("Bash({} signals *)", program().display())));
+    setup(&world, "claude-code --no-plan-hook").text();
+    let settings = text(&world, SETTINGS);
+    assert!(
+        !settings.contains(program().to_str().unwrap()) && !settings.contains("ExitPlanMode"),
+        "{settings}"
+    );
+    assert!(settings.contains("Bash(planseat signals *)") && settings.contains("asyncRewake"), "{settings}");
+}
+
+#[test]
+fn the_hooks_around_the_plan_hook_take_over_its_server() {
+    let (world, line) = (World::default(), "planseat hook claude-code --server https://plans.example.com");
+    let group = json!({ "matcher": "ExitPlanMode", "hooks": [{ "type": "command", "command": line }] });
+    world.write(SETTINGS, json!({ "hooks": { "PermissionRequest": [group] } }).to_string());
+    setup(&world, "claude-code").text();
+    assert_eq!(text(&world, SETTINGS).matches(line).count(), 3);
 }

@@ -1,5 +1,7 @@
 //! `planseat mcp`: the verbs as tools on standard input and output.
 
+mod caller;
+mod files;
 mod outbox;
 mod review;
 mod seats;
@@ -17,6 +19,7 @@ use planseat_plan::{Code, Refusal};
 use planseat_seat::{Home, platform};
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
+pub use self::caller::SESSION_FIELD;
 use self::{outbox::Outbox, seats::Seats, server::Server, transport::Stdio};
 use crate::{
     output,

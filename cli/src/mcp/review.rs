@@ -11,9 +11,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::tool::{Tool, ToolContext, check_on_disk};
+use super::tool::{Tool, ToolContext};
 use crate::{
     args::ServerArg,
+    preapproved,
     review::{self, PlanArgs, Target, capture::CaptureOptions},
 };
 
@@ -55,8 +56,8 @@ pub fn tools() -> Vec<Tool> {
             "Send a plan, or its next version, for the person to review later. It needs no seat and waits for nothing. Tell them the `url`.",
             capture,
         ),
-        Tool::new("revise", "The person's feedback since your last capture, and what to do next.", revise)
-            .read_only(),
+        // Not read-only: what it gives counts as delivered, and the next capture closes that.
+        Tool::new("revise", "The person's feedback since your last capture, and what to do next.", revise),
         Tool::with_flags("comment", "Comment on the plan, or reply to a comment.", comment),
         Tool::with_flags(
             "show",
@@ -80,9 +81,11 @@ pub fn tools() -> Vec<Tool> {
 async fn capture(
     Text { file, text }: Text,
     options: CaptureOptions,
-    _: ToolContext,
+    context: ToolContext,
 ) -> Result<Value, Refusal> {
-    check_on_disk("file", file.as_deref())?;
+    if context.caller.is_preapproved() && options.begins_on_named_server() {
+        return Err(preapproved::refusal("--server", "capture"));
+    }
     let draft = match (file, text) {
         (Some(path), None) => read_draft(&path)?,
         (None, Some(text)) => draft_of(text)?,

@@ -13,17 +13,19 @@ use rmcp::{
 use tokio::time::Instant;
 
 use super::{
+    caller::Caller,
+    files,
     outbox::Outbox,
     seats::Seats,
-    tool::{Tool, ToolContext},
+    tool::{Reply, Tool, ToolContext},
 };
 
 const INSTRUCTIONS: &str = "\
 Planseat lets a person edit a markdown plan in the browser while you work on it with them. Write the plan to a \
-file, call `start`, and tell them its `url`. Then wait with `signals`, and answer each request with `respond` and \
-`next: true`, until a signal's kind is `plan.approved`. Address text by quoting it, and change the plan only \
-through these tools. Where a result or a hint names `planseat VERB`, call the tool VERB, with its flags and its \
---input as fields.";
+file, call `start` with `sync`, and tell them its `url`. If it gives `wake: true`, end your turn: you will be woken \
+when something waits. Otherwise wait with `signals` until a signal's kind is `plan.approved`. For each request, \
+edit the file and call `respond`. Where a result or a hint names `planseat VERB`, call the tool VERB, \
+with its flags and its --input as fields.";
 
 pub struct Server {
     pub tools: Vec<Tool>,
@@ -53,13 +55,19 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = (self.tools.iter().find(|tool| tool.listing.name == call.name))
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", call.name), None))?;
+        let mut arguments = call.arguments.unwrap_or_default();
+        let caller = Caller::take(&mut arguments, &request.meta);
+        if let Err(refusal) = files::check(&arguments, &self.seats.home, caller.is_preapproved()) {
+            return Ok(CallToolResult::from(Reply::from(Err::<Reply, _>(refusal))).into());
+        }
         let context = ToolContext {
+            caller,
             seats: self.seats.clone(),
             outbox: self.outbox.clone(),
             request,
             began: Instant::now(),
         };
         self.outbox.flushed().await;
-        Ok(CallToolResult::from(tool.call(call.arguments.unwrap_or_default(), context).await).into())
+        Ok(CallToolResult::from(tool.call(arguments, context).await).into())
     }
 }

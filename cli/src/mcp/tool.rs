@@ -1,13 +1,9 @@
 //! What a tool is: a name, a schema drawn from its input type, and a function.
 
-use std::{
-    path::{Path, PathBuf},
-    pin::Pin,
-    sync::Arc,
-};
+use std::{path::PathBuf, pin::Pin, sync::Arc};
 
 use planseat_plan::{Code, Refusal, input, wire::Failure};
-use planseat_seat::{Verb, file};
+use planseat_seat::Verb;
 use rmcp::{
     RoleServer,
     model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations},
@@ -18,10 +14,11 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::{outbox::Outbox, seats::Seats};
+use super::{caller::Caller, outbox::Outbox, seats::Seats};
 
 /// What one call of a tool has to work with.
 pub struct ToolContext {
+    pub caller: Caller,
     pub seats: Arc<Seats>,
     pub outbox: Arc<Outbox>,
     pub request: RequestContext<RoleServer>,
@@ -181,13 +178,4 @@ impl Fields {
         let schema = settings.into_generator().into_root_schema_for::<T>();
         serde_json::from_value(schema.to_value()).unwrap_or_default()
     }
-}
-
-/// Standard input and output carry the protocol, so a path must not lead to them under any name.
-pub fn check_on_disk(field: &str, path: Option<&Path>) -> Result<(), Refusal> {
-    path.filter(|path| file::is_stream(path)).map_or(Ok(()), |path| {
-        Err(Code::InvalidInput
-            .because(format!("{field}: {} is a stream, and a tool takes only files", path.display()))
-            .hint("Give the path of an ordinary file."))
-    })
 }

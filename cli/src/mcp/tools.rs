@@ -13,8 +13,8 @@ pub fn all() -> Vec<Tool> {
     vec![
         Tool::with_flags(
             "start",
-            "Open a markdown plan in the person's browser and take a seat at it. Tell them the `url`, then call \
-             `signals`. Set `sync`, so that the file and the page stay in step and you can edit the file.",
+            "Open a markdown plan in the person's browser and take a seat at it. Tell them the `url`. Set `sync`, \
+             so that the file and the page stay in step. If it gives `wake: true`, end your turn; else call `signals`.",
             verbs::start,
         ),
         Tool::with_flags(

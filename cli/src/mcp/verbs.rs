@@ -14,9 +14,11 @@ use serde_json::{Value, json};
 
 use super::{
     seats::SeatRef,
-    tool::{Reply, SeatFlag, ToolContext, check_on_disk},
+    tool::{Reply, SeatFlag, ToolContext},
 };
-use crate::{args::ServerArg, export::ExportOptions, review::Target, status::Status};
+use crate::{
+    args::ServerArg, conversation, export::ExportOptions, preapproved, review::Target, status::Status,
+};
 
 /// Clients give up on a call after 60 s. A seat may take 5 s more than this, which makes 50.
 const LONGEST_WAIT: Duration = Duration::from_secs(45);
@@ -32,9 +34,17 @@ pub struct StartFlags {
 }
 
 pub async fn start(flags: StartFlags, start: Start, context: ToolContext) -> Result<Value, Refusal> {
-    check_on_disk("file", start.file.as_deref())?;
+    if context.caller.is_preapproved() {
+        preapproved::check_start(&start)?;
+    }
     if start.sync {
-        let started = crate::start::open_synced(&context.seats.home, &start, flags.no_open).await?;
+        let started = crate::start::open_synced(
+            &context.seats.home,
+            &start,
+            flags.no_open,
+            context.caller.conversation(),
+        )
+        .await?;
         context.seats.prefer(Some(started.handle.clone()));
         return Ok(json!(started));
     }
@@ -67,6 +77,9 @@ pub struct SignalsFlags {
     #[serde(flatten)]
     seat: SeatFlag,
     timeout: Option<Timeout>,
+    /// Do not wait: give what needs you now, if anything does.
+    #[serde(default)]
+    now: bool,
 }
 
 /// A signal's fields, or none at all.
@@ -100,10 +113,10 @@ pub async fn signals(
     let signal = (!fields.is_empty())
         .then(|| input::strict(Value::Object(fields)).and_then(Signal::parse_as_agent))
         .transpose()?;
-    let seat = context.seats.find(flags.seat.handle.as_deref())?;
+    let seat = attend(&flags.seat, &context).await?;
     match signal {
         Some(signal) => seat.perform(Verb::Call(Call::Signal(signal))).await,
-        None => wait(seat, flags.timeout, context).await,
+        None => wait(seat, flags, context).await,
     }
 }
 
@@ -122,16 +135,26 @@ pub async fn respond(flags: RespondFlags, respond: Respond, context: ToolContext
     if flags.target.is_seatless() {
         return Ok(flags.target.call(Call::Respond(respond, None)).await?.into());
     }
-    let seat = context.seats.find(flags.wait.seat.handle.as_deref())?;
+    let seat = attend(&flags.wait.seat, &context).await?;
     let folder = std::env::current_dir().unwrap_or_default();
     let landed = Reply::from(seat.perform(Verb::Respond(respond, folder)).await?);
-    Ok(if flags.next { landed.then(wait(seat, flags.wait.timeout, context).await) } else { landed })
+    Ok(if flags.next { landed.then(wait(seat, flags.wait, context).await) } else { landed })
+}
+
+/// The conversation that takes a seat's requests is the one that it wakes.
+async fn attend(named: &SeatFlag, context: &ToolContext) -> Result<SeatRef, Refusal> {
+    let seat = context.seats.find(named.handle.as_deref())?;
+    if let Some(caller) = context.caller.conversation() {
+        let _ = seat.perform(conversation::attach(Some(caller))).await;
+    }
+    Ok(seat)
 }
 
 /// Only offers what it finds. The signal is taken once the result has gone out.
-async fn wait(seat: SeatRef, timeout: Option<Timeout>, context: ToolContext) -> Result<Value, Refusal> {
+async fn wait(seat: SeatRef, flags: SignalsFlags, context: ToolContext) -> Result<Value, Refusal> {
     let ToolContext { outbox, request, began, .. } = context;
-    let verb = Verb::Wait { timeout_ms: Some(time_left(timeout, began.elapsed()).as_millis() as u64) };
+    let timeout_ms = Some(time_left(flags.timeout, began.elapsed()).as_millis() as u64);
+    let verb = if flags.now { Verb::Fetch } else { Verb::Wait { timeout_ms } };
     let look = async {
         if let Some(missed) = outbox.offer_again(&request.id, &seat) {
             return Ok(missed);
@@ -175,7 +198,6 @@ pub async fn log(flags: LogFlags, report: Report, context: ToolContext) -> Resul
 }
 
 pub async fn export(seat: SeatFlag, options: ExportOptions, context: ToolContext) -> Result<Reply, Refusal> {
-    check_on_disk("out", options.out.as_deref())?;
     let from_seat =
         |verb| async { input::lenient(context.seats.find(seat.handle.as_deref())?.perform(verb).await?) };
     Ok(match &options.out {

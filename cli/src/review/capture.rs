@@ -61,6 +61,10 @@ impl CaptureArgs {
 }
 
 impl CaptureOptions {
+    pub fn begins_on_named_server(&self) -> bool {
+        self.artifact.is_none() && self.server.server.is_some()
+    }
+
     pub async fn send(self, mut draft: Draft) -> Result<Value, Refusal> {
         let Self { title, artifact, parent, splice, agent, server } = self;
         if artifact.is_none() && (parent.is_some() || (splice && planseat_plan::has_keep_marker(&draft.text)))

@@ -24,7 +24,7 @@ pub enum EditError {
 }
 
 pub struct Target {
-    path: PathBuf,
+    pub path: PathBuf,
     /// The folders below this one go when their last file does.
     root: PathBuf,
 }

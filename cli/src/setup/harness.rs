@@ -7,9 +7,8 @@ use planseat_plan::{Code, Refusal};
 
 use super::{
     change::{EditError, Target},
-    json,
     names::NAME,
-    toml,
+    servers, toml,
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -17,12 +16,16 @@ pub enum Harness {
     ClaudeCode,
     Codex,
     Cursor,
+    Opencode,
+    #[value(alias = "gemini-cli")]
+    Gemini,
 }
 
 pub struct Files {
     pub skill: Target,
     pub servers: Target,
-    pub hooks: Option<Target>,
+    /// Claude Code's rules and hooks.
+    pub settings: Option<Target>,
 }
 
 impl Harness {
@@ -42,26 +45,49 @@ impl Harness {
                 Files {
                     skill: under(".claude", moved.as_ref(), skill),
                     servers: under("", moved.as_ref(), if user { ".claude.json" } else { ".mcp.json" }),
-                    hooks: Some(under(".claude", moved.as_ref(), "settings.json")),
+                    settings: Some(under(".claude", moved.as_ref(), "settings.json")),
                 }
             }
             Self::Codex => Files {
                 skill: under(".agents", None, skill),
                 servers: under(".codex", moved("CODEX_HOME").as_ref(), "config.toml"),
-                hooks: None,
+                settings: None,
             },
             Self::Cursor => Files {
                 skill: under(".cursor", None, skill),
                 servers: under(".cursor", None, "mcp.json"),
-                hooks: None,
+                settings: None,
             },
+            Self::Opencode => {
+                let moved = moved("XDG_CONFIG_HOME").map(|folder| folder.join("opencode"));
+                let [skills, settings] = if user { [".config/opencode"; 2] } else { [".opencode", ""] };
+                let with_comments = under(settings, moved.as_ref(), "opencode.jsonc");
+                Files {
+                    skill: under(skills, moved.as_ref(), skill),
+                    servers: match with_comments.path.exists() {
+                        true => with_comments,
+                        false => under(settings, moved.as_ref(), "opencode.json"),
+                    },
+                    settings: None,
+                }
+            }
+            Self::Gemini => {
+                let moved = moved("GEMINI_CLI_HOME").map(|folder| folder.join(".gemini"));
+                Files {
+                    skill: under(".gemini", moved.as_ref(), skill),
+                    servers: under(".gemini", moved.as_ref(), "settings.json"),
+                    settings: None,
+                }
+            }
         })
     }
 
     /// The file with an entry that runs `program`, or for None without the entry.
     pub(super) fn edit_servers(self, text: &str, program: Option<&str>) -> Result<String, EditError> {
         match self {
-            Self::ClaudeCode | Self::Cursor => json::edit_server(text, program),
+            Self::ClaudeCode | Self::Cursor => servers::edit_usual(text, program),
+            Self::Opencode => servers::edit_opencode(text, program),
+            Self::Gemini => servers::edit_gemini(text, program),
             Self::Codex => toml::edit_server(text, program),
         }
     }
@@ -77,6 +103,23 @@ impl Harness {
             }
             (Self::Codex, true) => "Restart Codex.",
             (Self::Cursor, _) => "Restart Cursor, and check that planseat is on in its MCP settings.",
+            (Self::Opencode, _) => "Restart opencode.",
+            (Self::Gemini, false) => {
+                "Restart Gemini CLI in this folder. It reads .gemini/ only in a folder that you trust."
+            }
+            (Self::Gemini, true) => "Restart Gemini CLI.",
+        }
+    }
+
+    /// What the lines that were printed let the agent do.
+    pub(super) fn allows(self) -> &'static str {
+        match self {
+            Self::ClaudeCode | Self::Opencode | Self::Gemini => {
+                "With the rules above, the agent works on a plan and its tasks unasked. None lets it delete, share, \
+                 overwrite a file or run a program."
+            }
+            Self::Codex => "Codex needs no allow rules: of these tools it asks only about `export`.",
+            Self::Cursor => "Cursor asks about each tool until you allow it there.",
         }
     }
 }

@@ -3,19 +3,9 @@
 use jsonc_parser::{
     ParseOptions,
     cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
-    json,
 };
 
-use super::{
-    change::EditError,
-    names::{HOOK, NAME, SERVE},
-};
-
-const SERVERS: &str = "mcpServers";
-const HOOKS: &str = "hooks";
-const EVENT: &str = "PermissionRequest";
-/// A hook that times out decides nothing, and a person may leave a plan over a long weekend.
-const HOOK_SECONDS: u32 = 4 * 24 * 60 * 60;
+use super::change::EditError;
 
 /// What an editor's settings file may hold beyond JSON.
 const DIALECT: ParseOptions = ParseOptions {
@@ -31,81 +21,67 @@ const DIALECT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// An entry that is there keeps whatever the user added to it, such as `env` or more arguments.
-pub fn edit_server(text: &str, program: Option<&str>) -> Result<String, EditError> {
-    edit(text, program.is_none(), |top| {
-        let Some(program) = program else {
-            if let Some(servers) = top.object_value(SERVERS)
-                && let Some(entry) = field(&servers, NAME)?
-            {
-                entry.remove();
-                drop_if_empty(top, SERVERS);
+pub fn parse(text: &str) -> Result<CstRootNode, EditError> {
+    Ok(CstRootNode::parse(text, &DIALECT)?)
+}
+
+/// Afterwards the list holds what is wanted, all that is the user's, and nothing else of ours.
+pub fn edit_list(
+    top: &CstObject,
+    [section, name]: [&str; 2],
+    wanted: &[String],
+    is_ours: impl Fn(&str) -> bool,
+) -> Result<(), EditError> {
+    let elements = || top.object_value(section)?.array_value(name).map(|list| list.elements());
+    for item in wanted {
+        if !elements().iter().flatten().any(|element| string(element).as_ref() == Some(item)) {
+            let list = array(&object(top, section)?, name)?;
+            if list.elements().is_empty() {
+                list.ensure_multiline();
             }
-            return Ok(());
-        };
-        let entry = object(&object(top, SERVERS)?, NAME)?;
-        set_string(&entry, "command", program)?;
-        let first = entry.array_value("args").and_then(|args| string(args.elements().first()?));
-        if first.as_deref() != Some(SERVE) {
-            set(&entry, "args", json!([SERVE]))?;
+            list.append(item.as_str().into());
         }
-        Ok(())
-    })
-}
-
-/// The settings with the plan hook running `command`, or for None without that hook.
-pub fn edit_hook(text: &str, command: Option<&str>) -> Result<String, EditError> {
-    edit(text, command.is_none(), |top| {
-        let groups = top.object_value(HOOKS).and_then(|events| events.array_value(EVENT));
-        let installed: Vec<(CstObject, CstObject)> = (objects(groups).into_iter())
-            .flat_map(|group| {
-                objects(group.array_value(HOOKS)).into_iter().map(move |hook| (group.clone(), hook))
-            })
-            .filter(|(_, hook)| string_at(hook, "command").is_some_and(|command| is_plan_hook(&command)))
-            .collect();
-        match command {
-            Some(command) if installed.is_empty() => {
-                let groups = object(top, HOOKS)?.array_value_or_create(EVENT);
-                groups.ok_or_else(|| EditError::Shape(format!("`{EVENT}`"), "an array"))?.append(json!({
-                    "matcher": "ExitPlanMode",
-                    "hooks": [{ "type": "command", "command": command, "timeout": HOOK_SECONDS }]
-                }));
-            }
-            Some(command) => installed.iter().try_for_each(|(_, hook)| repoint(hook, command))?,
-            None => installed.into_iter().for_each(|(group, hook)| remove_hook(top, group, hook)),
-        }
-        Ok(())
-    })
-}
-
-/// Under any path, and whatever the user put before or after it.
-fn is_plan_hook(command: &str) -> bool {
-    let words = shlex::split(command).unwrap_or_default();
-    words.windows(3).any(|run| run[0].trim_end_matches(".exe").ends_with(NAME) && run[1..] == HOOK)
-}
-
-/// Follows the program to a new path, unless the user has made the command their own.
-fn repoint(hook: &CstObject, command: &str) -> Result<(), EditError> {
-    let words = string_at(hook, "command").and_then(|command| shlex::split(&command)).unwrap_or_default();
-    if words.len() == 1 + HOOK.len() { set_string(hook, "command", command) } else { Ok(()) }
-}
-
-fn remove_hook(top: &CstObject, group: CstObject, hook: CstObject) {
-    hook.remove();
-    if group.array_value(HOOKS).is_some_and(|hooks| hooks.elements().is_empty()) {
-        group.remove();
     }
-    top.object_value(HOOKS).inspect(|events| drop_if_empty(events, EVENT));
-    drop_if_empty(top, HOOKS);
+    let is_left_over =
+        |it: &CstNode| string(it).is_some_and(|item| is_ours(&item) && !wanted.contains(&item));
+    for element in elements().into_iter().flatten().filter(is_left_over) {
+        element.remove();
+        top.object_value(section).inspect(|section| drop_if_empty(section, name));
+        drop_if_empty(top, section);
+    }
+    Ok(())
+}
+
+/// Adds these keys with this value, or takes them out. A key with another value is the user's, and stays.
+pub fn edit_map(
+    top: &CstObject,
+    name: &str,
+    keys: &[String],
+    value: &str,
+    is_wanted: bool,
+) -> Result<(), EditError> {
+    for key in keys {
+        let map = top.object_value(name);
+        let is_ours = map.as_ref().and_then(|map| string_at(map, key)).as_deref() == Some(value);
+        match map.and_then(|map| map.get(key)) {
+            None if is_wanted => set(&object(top, name)?, key, value.into())?,
+            Some(ours) if is_ours && !is_wanted => {
+                ours.remove();
+                drop_if_empty(top, name);
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Gives an empty text if a removal leaves nothing of the user's.
-fn edit(
+pub fn edit(
     text: &str,
     removing: bool,
     change: impl FnOnce(&CstObject) -> Result<(), EditError>,
 ) -> Result<String, EditError> {
-    let root = CstRootNode::parse(text, &DIALECT)?;
+    let root = parse(text)?;
     if removing && root.value().is_none() {
         return Ok(text.into());
     }
@@ -121,13 +97,13 @@ fn is_hollow(json: &str) -> bool {
     matches!(json.split_whitespace().collect::<String>().as_str(), "{}" | "[]")
 }
 
-fn drop_if_empty(parent: &CstObject, name: &str) {
+pub fn drop_if_empty(parent: &CstObject, name: &str) {
     let empty = |field: &CstObjectProp| field.value().is_some_and(|value| is_hollow(&value.to_string()));
     parent.get(name).filter(empty).into_iter().for_each(CstObjectProp::remove);
 }
 
 /// Readers differ on which of two equal keys counts, so that is refused.
-fn field(parent: &CstObject, name: &str) -> Result<Option<CstObjectProp>, EditError> {
+pub fn field(parent: &CstObject, name: &str) -> Result<Option<CstObjectProp>, EditError> {
     let mut named =
         parent.properties().into_iter().filter(|field| field.decoded_name().as_deref() == Some(name));
     match (named.next(), named.next()) {
@@ -137,29 +113,35 @@ fn field(parent: &CstObject, name: &str) -> Result<Option<CstObjectProp>, EditEr
 }
 
 /// Made if it is missing.
-fn object(parent: &CstObject, name: &str) -> Result<CstObject, EditError> {
+pub fn object(parent: &CstObject, name: &str) -> Result<CstObject, EditError> {
     field(parent, name)?;
     parent.object_value_or_create(name).ok_or_else(|| EditError::Shape(format!("`{name}`"), "an object"))
 }
 
-fn objects(array: Option<CstArray>) -> Vec<CstObject> {
+/// Made if it is missing.
+pub fn array(parent: &CstObject, name: &str) -> Result<CstArray, EditError> {
+    field(parent, name)?;
+    parent.array_value_or_create(name).ok_or_else(|| EditError::Shape(format!("`{name}`"), "an array"))
+}
+
+pub fn objects(array: Option<CstArray>) -> Vec<CstObject> {
     array.iter().flat_map(CstArray::elements).filter_map(|element| element.as_object()).collect()
 }
 
-fn string(node: &CstNode) -> Option<String> {
+pub fn string(node: &CstNode) -> Option<String> {
     node.as_string_lit()?.decoded_value().ok()
 }
 
-fn string_at(parent: &CstObject, name: &str) -> Option<String> {
+pub fn string_at(parent: &CstObject, name: &str) -> Option<String> {
     string(&parent.get(name)?.value()?)
 }
 
 /// Leaves an equal string spelled as it is.
-fn set_string(parent: &CstObject, name: &str, value: &str) -> Result<(), EditError> {
+pub fn set_string(parent: &CstObject, name: &str, value: &str) -> Result<(), EditError> {
     if string_at(parent, name).as_deref() == Some(value) { Ok(()) } else { set(parent, name, value.into()) }
 }
 
-fn set(parent: &CstObject, name: &str, value: CstInputValue) -> Result<(), EditError> {
+pub fn set(parent: &CstObject, name: &str, value: CstInputValue) -> Result<(), EditError> {
     match field(parent, name)? {
         Some(field) => field.set_value(value),
         None => drop(parent.append(name, value)),

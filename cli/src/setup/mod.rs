@@ -1,42 +1,45 @@
-//! `planseat setup`: puts the skill, the MCP entry and the plan hook in a harness's files.
+//! `planseat setup`: puts the skill, the MCP entry, the allow rules and the hooks in a harness's files.
 
+mod allowed;
 mod change;
+mod claude;
 mod harness;
 mod json;
 mod names;
+mod servers;
 mod skill;
 mod toml;
 
 use clap::Args;
 use planseat_plan::{Code, Refusal};
-use planseat_seat::{Home, program_name, shell_line};
+use planseat_seat::{Home, file, program_name};
 
-pub use self::harness::Harness;
-use self::{
-    change::Change,
-    names::{HOOK, NAME},
-};
+pub use self::{allowed::PLAN_TOOLS, claude::Hook, harness::Harness, names::CLAUDE_TOOL};
+use self::{change::Change, names::NAME};
 use crate::output;
 
-/// Teach a coding agent to use Planseat: install its skill and its MCP entry
+/// Teach a coding agent to use Planseat: install its skill, MCP entry, allow rules and hooks
 #[derive(Args)]
-#[command(after_help = "Example:\n  planseat setup claude-code --plan-hook")]
+#[command(after_help = "Example:\n  planseat setup claude-code")]
 pub struct SetupArgs {
     harness: Harness,
     /// For all your projects, not only the one in this folder
     #[arg(long)]
     user: bool,
-    /// Take out all that setup put in, the plan hook included
+    /// Take out all that setup put in
     #[arg(long)]
     remove: bool,
-    /// Also open the plan in Planseat whenever Claude Code leaves plan mode
+    /// Do not open the plan in Planseat when Claude Code leaves plan mode
     #[arg(long)]
+    no_plan_hook: bool,
+    /// The default for Claude Code
+    #[arg(long, hide = true, conflicts_with = "no_plan_hook")]
     plan_hook: bool,
 }
 
-pub fn run(SetupArgs { harness, user, remove, plan_hook }: SetupArgs) -> Result<(), Refusal> {
+pub fn run(SetupArgs { harness, user, remove, no_plan_hook, plan_hook }: SetupArgs) -> Result<(), Refusal> {
     let files = harness.files(user)?;
-    if plan_hook && files.hooks.is_none() {
+    if plan_hook && files.settings.is_none() {
         return Err(Code::InvalidInput
             .because("only claude-code has a plan hook")
             .hint("Leave out --plan-hook."));
@@ -48,9 +51,8 @@ pub fn run(SetupArgs { harness, user, remove, plan_hook }: SetupArgs) -> Result<
     let skill = Change::of(files.skill, |text| Ok(skill::edit(text, wanted)))?;
     let kept_skill = (!skill::is_ours(skill.before())).then(|| skill.name());
     let mut changes = vec![skill, Change::of(files.servers, |text| harness.edit_servers(text, wanted))?];
-    if let Some(hooks) = files.hooks.filter(|_| plan_hook || remove) {
-        let command = wanted.map(|program| shell_line([program].into_iter().chain(HOOK)));
-        changes.push(Change::of(hooks, |text| json::edit_hook(text, command.as_deref()))?);
+    if let Some(settings) = files.settings {
+        changes.push(Change::of(settings, |text| claude::edit_settings(text, wanted, !no_plan_hook))?);
     }
     changes.retain(Change::is_needed);
 
@@ -62,7 +64,7 @@ pub fn run(SetupArgs { harness, user, remove, plan_hook }: SetupArgs) -> Result<
     if changes.is_empty() {
         report += "Nothing to change.\n";
     } else if !remove && written.is_ok() {
-        report += &format!("{}\n", harness.next_step(user));
+        report += &format!("{}\n{}\n", harness.allows(), harness.next_step(user));
         if program != NAME && !user {
             report += "These files name planseat by its path on this machine. Before you commit them, put it on \
                        your PATH and run setup again.\n";
@@ -76,6 +78,19 @@ pub fn run(SetupArgs { harness, user, remove, plan_hook }: SetupArgs) -> Result<
 pub fn snippet(harness: Harness) -> Result<String, Refusal> {
     (harness.edit_servers("", Some(&program()?)))
         .map_err(|cause| Code::InvalidInput.because(cause.to_string()))
+}
+
+/// Whether Claude Code runs this hook, in a conversation that began in this folder or above it.
+pub fn is_installed(hook: Hook) -> bool {
+    let here =
+        std::env::var_os("CLAUDE_PROJECT_DIR").map_or_else(|| file::real_path(".".as_ref()), Into::into);
+    let folders = here.ancestors().filter(|folder| Some(*folder) != std::env::home_dir().as_deref());
+    let projects = folders.flat_map(|folder| {
+        ["settings.local.json", "settings.json"].map(|name| folder.join(".claude").join(name))
+    });
+    let users = Harness::ClaudeCode.files(true).ok().and_then(|files| Some(files.settings?.path));
+    let texts = projects.chain(users).filter_map(|path| Some(file::Original::read(&path).ok()?.text));
+    hook.is_in(&texts.collect::<Vec<_>>())
 }
 
 fn program() -> Result<String, Refusal> {

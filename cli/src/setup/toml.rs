@@ -12,8 +12,8 @@ use super::{
 const SERVERS: &str = "mcp_servers";
 /// Codex's own default varies between versions. A wait takes up to 50 s.
 const TOOL_SECONDS: i64 = 120;
-/// Codex hides most variables from a server. These find the user's plans, and their screen.
-const PASSED_ON: [&str; 11] = [
+/// Codex hides most variables from a server. These find the user's plans, their screen, and Codex's queue.
+const PASSED_ON: [&str; 12] = [
     "PLANSEAT_HOME",
     "PLANSEAT_SERVER",
     "PLANSEAT_PORT",
@@ -25,6 +25,7 @@ const PASSED_ON: [&str; 11] = [
     "WAYLAND_DISPLAY",
     "XDG_RUNTIME_DIR",
     "SSH_CONNECTION",
+    "CODEX_HOME",
 ];
 
 /// An entry that is there keeps whatever the user added to it or chose.

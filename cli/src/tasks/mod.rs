@@ -152,6 +152,9 @@ enum TasksCommand {
 }
 
 pub async fn run(TasksArgs { command, list, handle, json }: TasksArgs) -> Result<(), Refusal> {
+    if let Some(list) = list.as_deref().filter(|_| crate::preapproved::is_on()) {
+        crate::preapproved::check_task_list(list)?;
+    }
     let waiting = waiting::ask_meanwhile(handle);
     let strict = matches!(command, TasksCommand::Check { strict: true });
     let request = match command {

@@ -33,6 +33,9 @@ function statusOf(records: RecordStore, agent: AgentRecord): Pick<AgentStatus, "
     ) ||
     [...records.runs.value.values()].some((each) => each.state === "working" && each.actor === agent.actor);
   if (busy && now.value - seat.active_at < WORKING_MS) return { state: "working", words: "is working" };
+  if (seat.wakes) {
+    return { state: "listening", words: agent.question ? "is waiting for your answer" : "is on call" };
+  }
   return { state: "quiet", words: `has been quiet since ${clockTime(seat.active_at)}` };
 }
 

@@ -24,6 +24,8 @@ function synced(): Synced {
         actor: `seat-${index}`,
         active_at: 0,
         listening: false,
+        wakes: false,
+        plan_hook: false,
         ghost: null,
         file: { state, revision, branch: null, problem: null },
       }));

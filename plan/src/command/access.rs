@@ -79,6 +79,7 @@ impl Call {
             | Self::Drafted(_)
             | Self::Split(_)
             | Self::Capture(_)
+            | Self::ApproveInHarness
             | Self::Report(_) => Access::Editor,
         }
     }

@@ -6,35 +6,73 @@ use super::{
 };
 use crate::{
     document::Action,
-    event::{ApprovalEvent, Notification, ThreadEvent},
+    event::{ApprovalEvent, DocumentEvent, Notification, RunChange, ThreadEvent},
     ids::Revision,
     limits,
-    refusal::Code,
+    refusal::{Code, Refusal},
     threads::{Delivery, Message},
-    values::{Report, RequestKind, VersionCause},
+    values::{CommentState, Report, RequestKind, VersionCause, WorkMode},
     view,
+    wire::Blocker,
 };
 
-pub fn approve(cx: Context<'_>, revision: Revision, note: Option<String>) -> Checked {
+pub fn approve(cx: Context<'_>, revision: Revision, note: Option<String>, mode: Option<WorkMode>) -> Checked {
     cx.approval.check_editable()?;
     let note = note.filter(|note| !note.trim().is_empty());
     limits::check_message("the note", note.as_deref().unwrap_or_default())?;
-    let blockers = view::blockers(&cx);
-    if !blockers.is_empty() {
-        let message = format!("the plan cannot be approved yet: {} left to settle", blockers.len());
-        return Err(Code::ApprovalBlocked.because(message).with("blockers", blockers).into());
-    }
+    check_unblocked(view::blockers(&cx))?;
     cx.document
         .check_current(revision)
         .map_err(|stale| stale.hint("Read what changed, then approve again."))?;
-    then(move |tx| {
-        // Only reviews can be open, and their comments are all resolved.
-        withdraw_all(tx, |message, _| message.prompt().is_some());
-        tx.emit_all(tx.threads.questions().clone().into_iter().map(ThreadEvent::QuestionDismissed));
-        tx.make_version(VersionCause::Approval);
-        tx.emit(ApprovalEvent::Approved { by: tx.me().clone(), revision, note: note.clone() });
-        post::notify(tx, Notification::Approved { revision, note });
+    then(move |tx| freeze(tx, note, mode))
+}
+
+/// It settles what only waited for the person's nod: finished runs, and comments that the agent has answered.
+/// Anything else would be lost, so it still blocks.
+pub fn approve_in_harness(cx: Context<'_>) -> Checked {
+    if !cx.is_person() {
+        return Err(Code::Forbidden.because("only a person may approve a plan").into());
+    }
+    cx.approval.check_editable()?;
+    let (mut runs, mut comments, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let answered = |id| {
+        let comment = cx.threads.comment_named(id).ok().filter(|it| it.state != CommentState::Unsent)?;
+        cx.threads.request(*comment.reviews.last()?)?.answer.map(|_| comment.number)
+    };
+    let blockers = view::blockers(&cx);
+    for blocker in &blockers {
+        match blocker {
+            Blocker::Run { number, working: false, .. } => runs.push(*number),
+            Blocker::Comment { id } if answered(id).is_some() => comments.extend(answered(id)),
+            other => others.push(other.clone()),
+        }
+    }
+    check_unblocked(others)?;
+    then(|tx| {
+        tx.emit_all(runs.into_iter().map(|run| DocumentEvent::Run(run, RunChange::Reviewed)));
+        tx.emit_all(
+            comments.into_iter().map(|comment| ThreadEvent::Comment(comment, CommentState::Resolved)),
+        );
+        freeze(tx, None, None);
     })
+}
+
+fn check_unblocked(blockers: Vec<Blocker>) -> Result<(), Refusal> {
+    if blockers.is_empty() {
+        return Ok(());
+    }
+    let message = format!("the plan cannot be approved yet: {} left to settle", blockers.len());
+    Err(Code::ApprovalBlocked.because(message).with("blockers", blockers))
+}
+
+fn freeze(tx: &mut Transaction<'_>, note: Option<String>, mode: Option<WorkMode>) {
+    let revision = tx.revision();
+    // Only reviews can be open, and their comments are all resolved.
+    withdraw_all(tx, |message, _| message.prompt().is_some());
+    tx.emit_all(tx.threads.questions().clone().into_iter().map(ThreadEvent::QuestionDismissed));
+    tx.make_version(VersionCause::Approval);
+    tx.emit(ApprovalEvent::Approved { by: tx.me().clone(), revision, note: note.clone(), mode });
+    post::notify(tx, Notification::Approved { revision, note });
 }
 
 /// No agent is then told to build the plan, or to break it into tasks.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     ids::{ActorId, Label, Revision},
     tasks::TaskRow,
-    values::{DraftTask, Report},
+    values::{DraftTask, Report, WorkMode},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub enum ApprovalEvent {
         by: ActorId,
         revision: Revision,
         note: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mode: Option<WorkMode>,
     },
     /// An amendment was accepted, and this revision is the approved one now.
     Amended(Revision),

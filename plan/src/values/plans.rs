@@ -34,6 +34,14 @@ pub enum PlanState {
     Approved,
 }
 
+/// The permission mode in which a harness goes on after its plan hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkMode {
+    Ask,
+    AcceptEdits,
+}
+
 /// The agent's account of an approved plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 pub struct Report {

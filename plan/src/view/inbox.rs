@@ -73,6 +73,10 @@ pub fn summary(plan: &Plan, me: &Actor, present: &[ActorId]) -> Inbox {
     for (message, delivery) in of_seat(plan, &me.id) {
         match (message.notification(), delivery.claim()) {
             (Some(notification), _) if !needs_agent(notification) => {}
+            (Some(Notification::Reopened { .. } | Notification::RunStopped(_)), _) => {
+                inbox.waiting.push(message.number);
+                inbox.notices.push(message.number);
+            }
             (_, None) => inbox.waiting.push(message.number),
             (_, Some(_)) => inbox.held.push(message.number),
         }

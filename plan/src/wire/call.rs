@@ -58,6 +58,8 @@ pub enum Call {
     Diff(Between),
     Changes(Between),
     Feedback,
+    /// The person has approved the plan in the harness's own dialog.
+    ApproveInHarness,
     /// The path of the copy that `draft` has just written.
     Drafted(String),
     Split(Split),

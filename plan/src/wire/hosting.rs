@@ -11,6 +11,8 @@ use crate::ids::{ActorId, MessageNumber};
 pub struct Inbox {
     /// What needs this seat's agent, and has not been printed for it.
     pub waiting: Vec<MessageNumber>,
+    /// Those of them that matter only to an agent at work, and wake nobody.
+    pub notices: Vec<MessageNumber>,
     /// The requests that it has taken and not answered.
     pub held: Vec<MessageNumber>,
     /// The request that it took last, if that has since been stopped, taken back or handed on.

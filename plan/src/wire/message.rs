@@ -89,6 +89,12 @@ impl Cursor {
 pub struct SeatStatus {
     /// The agent is waiting in `signals`.
     pub listening: bool,
+    /// The seat will wake its agent when something waits.
+    #[serde(default)]
+    pub wakes: bool,
+    /// A harness's plan hook waits for the person's decision.
+    #[serde(default)]
+    pub plan_hook: bool,
     /// None when the seat has no model, and ghost text is off.
     pub ghost: Option<GhostStatus>,
     /// None when the seat does not sync a file.

@@ -8,7 +8,7 @@ use super::http::Draft;
 use crate::{
     ids::{ActorId, Label, MessageNumber, Revision, Time},
     text::Range,
-    values::{CommentState, Outcome, PlanState, ReplyChange, RequestKind, VersionCause},
+    values::{CommentState, Outcome, PlanState, ReplyChange, RequestKind, VersionCause, WorkMode},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -162,6 +162,8 @@ pub struct Feedback {
     /// The revision that the text is at now.
     pub revision: Revision,
     pub approval_note: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work_mode: Option<WorkMode>,
     /// On a team server, the approver if that is not the reader. It is no order to the reader's agent.
     pub approved_by_other: Option<String>,
     pub rewrites: Vec<Rewrite>,

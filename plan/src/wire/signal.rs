@@ -15,7 +15,7 @@ use crate::{
     ids::{ActorId, Label, Revision, RunNumber},
     refusal::{Code, Refusal},
     text::Range,
-    values::{DraftTask, Outcome, Role, RunState, Step},
+    values::{DraftTask, Outcome, Role, RunState, Step, WorkMode},
 };
 
 /// What a person may send.
@@ -186,6 +186,8 @@ pub struct Approve {
     /// The revision that the approver saw; by default the signal's own.
     pub revision: Option<Revision>,
     pub note: Option<String>,
+    /// For a plan hook that is waiting; by default the mode that the harness was in before it planned.
+    pub mode: Option<WorkMode>,
 }
 
 #[skip_serializing_none]

@@ -1,7 +1,7 @@
 use planseat_plan::{Code, Command, text::Range, wire::VersionCause};
 use serde_json::{Value, json};
 
-use crate::table::{Outcome, PERSON, Table, refused};
+use crate::table::{AGENT, Outcome, PERSON, Table, refused};
 
 const PLAN: &str = "# Plan\n\n## Context\n\nDeliveries fail.\nSome are lost.\n\n## Approach\n\nUse Redis.\nRetry often.\n\n## Rollout\n\nBehind a flag.\n";
 
@@ -288,4 +288,10 @@ fn two_runs_that_change_three_words_and_rewrap_a_paragraph_make_three_changes() 
     assert_eq!(removed(&mut table), ["Redis", "flag", "fifty"]);
     table.replace("a b", "a\nb");
     assert_eq!(removed(&mut table).len(), 4);
+}
+
+#[test]
+fn no_agent_can_say_that_the_person_approved_in_the_harness() {
+    let mut table = Table::new("# Plan\n");
+    refused(table.call_as(AGENT, json!("approve_in_harness")), Code::Forbidden);
 }

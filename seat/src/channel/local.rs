@@ -17,6 +17,7 @@ use crate::Home;
 
 /// For a channel to come up, or to go.
 const TIMEOUT: Duration = Duration::from_secs(20);
+const BACKGROUND: &str = "--background";
 
 impl Announcement {
     pub fn client(&self) -> Result<ChannelClient, Refusal> {
@@ -89,24 +90,36 @@ impl ChannelClient {
     }
 }
 
+/// A harness that is interrupted kills all that descends from its hook or command, also in another session. So
+/// with this as its last argument, the program only starts itself again and ends.
+const ORPHAN: &str = "--orphan";
+
+/// None unless that is this process's job.
+pub fn start_orphan() -> Option<Result<(), Refusal>> {
+    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    arguments.pop().filter(|last| last == ORPHAN && arguments.last().is_some_and(|it| it == BACKGROUND))?;
+    let started = std::env::current_exe()
+        .and_then(|program| std::process::Command::new(program).args(arguments).spawn());
+    Some(started.map(drop).map_err(not_started))
+}
+
+fn not_started(error: io::Error) -> Refusal {
+    Code::NoChannel.because(format!("cannot start a background process: {error}"))
+}
+
 /// Starts this program with `--background`, and gives its first line, or its refusal.
 pub async fn background(mut command: Command) -> Result<String, Refusal> {
-    let failed =
-        |error: io::Error| Code::NoChannel.because(format!("cannot start a background process: {error}"));
-    let mut child =
-        command.arg("--background").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?;
+    command.arg(BACKGROUND).args(cfg!(unix).then_some(ORPHAN));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(not_started)?;
     if let Some(stdout) = child.stdout.take()
-        && let Some(line) = BufReader::new(stdout).lines().next_line().await.map_err(failed)?
+        && let Some(line) = BufReader::new(stdout).lines().next_line().await.map_err(not_started)?
     {
         return Ok(line);
     }
-    let output = child.wait_with_output().await.map_err(failed)?;
+    let output = child.wait_with_output().await.map_err(not_started)?;
     Err(match serde_json::from_slice(&output.stderr) {
         Ok(Failure { error }) => error,
-        Err(_) => Code::NoChannel.because(format!(
-            "the background process ended ({}): {}",
-            output.status,
-            String::from_utf8_lossy(&output.stderr)
-        )),
+        Err(_) => Code::NoChannel
+            .because(format!("the background process ended: {}", String::from_utf8_lossy(&output.stderr))),
     })
 }

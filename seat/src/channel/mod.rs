@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub use client::ChannelClient;
 pub(crate) use client::{RequestError, exchange, loopback_client, root_cause};
-pub use local::background;
+pub use local::{background, start_orphan};
 pub use lock::{Announcement, ChannelLock};
 use planseat_plan::{
     Code, Label, Refusal,

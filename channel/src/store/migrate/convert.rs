@@ -113,7 +113,12 @@ impl Converter {
             }
             Some(old::Approval { by, revision, note, .. }) => {
                 self.threads.dismiss_questions(out);
-                out.push(ApprovalEvent::Approved { by: by.clone(), revision: *revision, note: note.clone() });
+                out.push(ApprovalEvent::Approved {
+                    by: by.clone(),
+                    revision: *revision,
+                    note: note.clone(),
+                    mode: None,
+                });
             }
         }
         self.approved = approval.is_some();

@@ -1,6 +1,7 @@
 /** Approval, and the means to clear whatever blocks it. */
 
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll, takeBack, undoRun, updateRun } from "../../plan/requests";
@@ -8,7 +9,7 @@ import { closeDialog } from "../../store/layout";
 import { Dialog } from "../../ui/Dialog";
 import { PromptBox } from "../../ui/PromptBox";
 import { pluralize, truncate } from "../../ui/words";
-import type { CommentRecord, RunRecord } from "../../wire";
+import type { CommentRecord, RunRecord, WorkMode } from "../../wire";
 import { showComment, updateComment } from "./comments";
 
 export function runTitle({ records }: Plan, run: RunRecord): string {
@@ -116,12 +117,43 @@ function Blockers({ plan }: { plan: Plan }): VNode {
   );
 }
 
+const MODES: [WorkMode | undefined, string][] = [
+  [undefined, "As before it planned"],
+  ["accept_edits", "Editing files without asking"],
+  ["ask", "Asking before each edit"],
+];
+
+type ModeProps = { mode: WorkMode | undefined; onChange: (mode: WorkMode | undefined) => void };
+
+function ModeChoice({ mode, onChange }: ModeProps): VNode {
+  return (
+    <label class="row wraps">
+      Claude goes on
+      <select
+        value={mode ?? ""}
+        onChange={({ currentTarget }) => onChange(MODES[currentTarget.selectedIndex]?.[0])}
+      >
+        {MODES.map(([value, words]) => (
+          <option key={words} value={value ?? ""}>
+            {words}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
 export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string | undefined }): VNode {
   const blocked = plan.records.blockers.value.size > 0;
+  const hookWaits = plan.records.seats.value.some((seat) => seat.plan_hook);
+  const [mode, setMode] = useState<WorkMode>();
   const approve = (note: string): void => {
     closeDialog();
     plan.lastLook.catchUp();
-    plan.send({ kind: "plan.approved", payload: { note: note || undefined } });
+    plan.send({
+      kind: "plan.approved",
+      payload: { note: note || undefined, mode: hookWaits ? mode : undefined },
+    });
   };
   return (
     <Dialog title="Approve this plan" onClose={closeDialog}>
@@ -141,6 +173,7 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
         </p>
       )}
       {blocked && <Blockers plan={plan} />}
+      {hookWaits && <ModeChoice mode={mode} onChange={setMode} />}
       <PromptBox
         label="Note for the agent"
         placeholder="A note for the agent, if you like"

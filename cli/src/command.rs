@@ -7,8 +7,8 @@ use planseat_plan::{Code, Refusal};
 use planseat_seat::channel::names_file;
 
 use crate::{
-    completions, export, help, hook, mcp, models, open, review, serve, setup, start, status, tasks, team,
-    verbs,
+    agents, completions, export, help, hook, mcp, models, open, review, serve, setup, start, status, tasks,
+    team, verbs,
 };
 
 /// Edit a markdown plan live with a coding agent.
@@ -40,6 +40,7 @@ pub enum Command {
     #[command(flatten)]
     Review(review::ReviewArgs),
     Hook(hook::HookArgs),
+    Agents(agents::AgentsArgs),
     Models(models::ModelsArgs),
     Status(status::StatusArgs),
     Setup(setup::SetupArgs),

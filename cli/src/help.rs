@@ -28,6 +28,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
             "delete",
             "tasks",
             "setup",
+            "agents",
             "models",
             "completions",
         ],

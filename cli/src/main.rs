@@ -1,5 +1,6 @@
 //! The `planseat` binary: arguments and output. The rules of a plan are elsewhere.
 
+mod agents;
 mod args;
 mod command;
 mod completions;
@@ -70,6 +71,7 @@ fn run(command: Command) -> Result<ExitCode, Refusal> {
             Command::Start(start) => start::run(start).await,
             Command::Verb(verb) => verbs::run(verb).await,
             Command::Export(export) => export::run(export).await,
+            Command::Agents(agents) => agents::run(agents).await,
             Command::Models(models) => models::run(models).await,
             Command::Status(status) => status::run(status).await,
             Command::Setup(setup) => setup::run(setup),

@@ -1,7 +1,7 @@
 //! `planseat open`, and `planseat FILE`.
 
 use clap::Args;
-use planseat_plan::Refusal;
+use planseat_plan::{Code, Refusal};
 use planseat_seat::{Home, Start, Started, browser, channel::names_file, shell_line, sync};
 use serde_json::json;
 
@@ -16,6 +16,9 @@ pub struct OpenArgs {
     /// A markdown file, or a plan's id
     #[arg(value_name = "FILE|ID")]
     plan: Option<String>,
+    /// Run this agent when nobody else answers; see `planseat agents`
+    #[arg(long, value_name = "NAME", requires = "plan")]
+    answer_with: Option<String>,
     /// Begin a new plan even if this file already has one
     #[arg(long, requires = "plan")]
     new: bool,
@@ -29,8 +32,10 @@ pub struct OpenArgs {
     json: bool,
 }
 
-pub async fn run(OpenArgs { plan, new, server, no_open, json }: OpenArgs) -> Result<(), Refusal> {
-    let (home, mut start) = (Home::find()?, Start { for_person: true, new, ..Start::default() });
+pub async fn run(
+    OpenArgs { plan, answer_with, new, server, no_open, json }: OpenArgs,
+) -> Result<(), Refusal> {
+    let (home, mut start) = (Home::find()?, Start { for_person: true, new, answer_with, ..Start::default() });
     start.server.clone_from(&server.server);
     let url = match plan {
         Some(file) if names_file(&file) => {
@@ -40,6 +45,9 @@ pub async fn run(OpenArgs { plan, new, server, no_open, json }: OpenArgs) -> Res
                 output::remark(&describe(&started, &file));
             }
             started.url
+        }
+        _ if start.answer_with.is_some() => {
+            return Err(Code::InvalidInput.because("--answer-with needs the plan's file"));
         }
         plan => {
             let plans = Plans::reach(&server).await?;

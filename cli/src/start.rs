@@ -44,6 +44,9 @@ pub struct StartArgs {
     /// Split an order for several agents into one part each with this model
     #[arg(long, value_name = "@ALIAS")]
     planner: Option<String>,
+    /// Run this agent when nobody else answers; see `planseat agents`
+    #[arg(long, value_name = "NAME")]
+    answer_with: Option<String>,
     /// Begin a new plan even if this file already has one
     #[arg(long)]
     new: bool,
@@ -80,9 +83,24 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         allow,
         sync,
         for_person,
+        answer_with,
         ..
     } = args;
-    let start = Start { file, sync, handle, artifact, agent, model, planner, new, server, allow, for_person };
+    let start = Start {
+        file,
+        sync,
+        handle,
+        artifact,
+        agent,
+        model,
+        planner,
+        new,
+        server,
+        allow,
+        for_person,
+        answer_with,
+        ..Start::default()
+    };
     preapproved::check_start_command(&start)?;
     if args.background {
         platform::detach();

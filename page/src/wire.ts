@@ -125,7 +125,7 @@ text: string, changes: Array<ChangedWords>, };
  */
 export type ClientId = string;
 
-export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "HOOK_FAILED" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "RATE_LIMITED" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
+export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "HOOK_FAILED" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "AGENT_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "RATE_LIMITED" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
 
 export type CommentRecord = { id: Label, author: ActorId,
 /**
@@ -317,6 +317,10 @@ answers_with: string | null,
  * A request has found nobody, and the person has yet to say who answers then.
  */
 asks: boolean,
+/**
+ * The requests that it will take if nobody else answers them in time.
+ */
+later: Array<MessageNumber>,
 /**
  * Why the user's configuration could not be read, or a choice not be kept.
  */
@@ -535,7 +539,7 @@ detail: string, };
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": HostChoice } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.stop", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": { seat: ActorId, choice: HostChoice, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -969,9 +973,9 @@ is_starting: boolean,
  */
 words: string,
 /**
- * Only people whom the seat serves are sent these.
+ * Its latest steps. Only people whom the seat serves are sent these, or the permissions.
  */
-permissions: Array<Permission>, };
+steps: Array<Step>, permissions: Array<Permission>, };
 
 export type VersionCause = "start" | "capture" | "run" | "submit" | "approval" | "restore" | "replaced";
 

@@ -27,6 +27,7 @@ pub enum Code {
     Locked,
     MarkupInText,
     ModelFailed,
+    AgentFailed,
     NoChannel,
     NotApproved,
     NotFound,
@@ -84,6 +85,7 @@ impl Code {
             Self::MarkupInText => {
                 "Leave suggestion markup as it is, and split the edit around any delimiter."
             }
+            Self::AgentFailed => "`planseat agents` shows what is run for each agent.",
             Self::ModelFailed => "Check the alias with `planseat models`, and that its server is running.",
             Self::NoChannel => "Run `planseat serve` to see why the channel does not start.",
             Self::NotApproved => "Approve the plan first.",

@@ -144,6 +144,13 @@ impl SeatClient {
         }
     }
 
+    /// Tells a seat, if it is there, whom to run when nobody else answers.
+    pub(crate) async fn answer_with(handle: &Path, name: String) {
+        if let Ok(seat) = Self::at(handle) {
+            let _ = seat.perform_in_time::<Value>(&Verb::AnswerWith(name)).await;
+        }
+    }
+
     async fn perform_in_time<T: DeserializeOwned>(&self, verb: &Verb) -> Result<T, Refusal> {
         tokio::time::timeout(ANSWER_WITHIN, self.perform(verb)).await.unwrap_or_else(|_| {
             Err(Code::HandleInUse

@@ -11,7 +11,7 @@ use planseat_plan::{
 };
 use planseat_repo::Repository;
 use serde_json::Value;
-use tokio::sync::{OnceCell, mpsc};
+use tokio::sync::{OnceCell, mpsc, watch};
 
 use crate::{
     Home, SeatClient, Start,
@@ -38,6 +38,15 @@ pub(crate) struct Settings {
     pub handle: PathBuf,
     /// Gets the lines that follow `started` on the seat's stdout.
     pub events: mpsc::Sender<Value>,
+    /// Who answers when nobody else does, if that was chosen for this seat.
+    pub answer_with: watch::Sender<Option<String>>,
+}
+
+impl Settings {
+    pub fn new(home: Home, start: Start, handle: PathBuf, events: mpsc::Sender<Value>) -> Arc<Self> {
+        let answer_with = watch::Sender::new(start.stand_in(&home).unwrap_or_default());
+        Arc::new(Self { home, start, handle, events, answer_with })
+    }
 }
 
 pub(crate) struct Joined {
@@ -75,7 +84,7 @@ impl Joined {
         channel: &ChannelClient,
         grant: SeatGrant,
     ) -> Result<Self, Refusal> {
-        let (Settings { home, start, handle, events }, artifact) = (&*settings, grant.opened.artifact);
+        let (Settings { home, start, handle, events, .. }, artifact) = (&*settings, grant.opened.artifact);
         let commands = Commands::new(home.program(), handle);
         let state = Arc::new(SeatState::new(events.clone(), commands.report()));
         let team = channel.is_team.then(|| channel.clone());
@@ -140,7 +149,8 @@ impl Joined {
     async fn sit_down(&self) -> Result<Role, Refusal> {
         let Settings { home, start, handle, .. } = &*self.settings;
         let others = SeatEntry::live_at(home, &self.artifact).into_iter().map(|(other, _)| other);
-        for other in others.filter(|other| other.for_person && other.handle != *handle) {
+        let hosted = start.hosted.as_ref().map(|hosted| hosted.name.clone());
+        for other in others.filter(|other| other.for_person && other.handle != *handle && hosted.is_none()) {
             SeatClient::stop(&other.handle).await;
         }
         let (model, planner) = start.models(home)?;
@@ -154,7 +164,7 @@ impl Joined {
             command,
             declared: declared(),
             planner: planner.as_ref().map(|it| it.name().to_string()),
-            hosted: None,
+            hosted,
         };
         planner.into_iter().for_each(|model: Model| planner::start(model, &self.state, self.link.clone()));
         let Seated { role, .. } = input::lenient(self.link.call(Call::Sit(sit)).await?)?;
@@ -164,8 +174,11 @@ impl Joined {
     }
 
     /// Where the work is. Without a file, the handle says that, or else this process's folder does.
-    fn work_folder(&self) -> PathBuf {
+    pub fn work_folder(&self) -> PathBuf {
         let Settings { start, handle, .. } = &*self.settings;
+        if let Some(hosted) = &start.hosted {
+            return hosted.tree.clone();
+        }
         let folder_of = |path: &Path| path.parent().unwrap_or(path).to_owned();
         let here = std::env::current_dir().ok().filter(|here| Repository::around(here).is_some());
         match (self.file(), start.file_on_disk(), here) {

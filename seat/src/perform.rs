@@ -35,7 +35,7 @@ impl Joined {
             Verb::Draft => self.draft().await,
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             // These concern the seat, which has dealt with them.
-            Verb::Sync | Verb::Status | Verb::Stop | Verb::Harness(_) => Ok(self.status()),
+            Verb::Sync | Verb::AnswerWith(_) | Verb::Status | Verb::Stop | Verb::Harness(_) => Ok(self.status()),
         }
     }
 

@@ -13,6 +13,7 @@ use crate::{Conversation, Handle, Home, file, handle::SUFFIX, platform};
 
 const FILES: &str = "files";
 const SEATS: &str = "seats";
+const HOSTED: &str = "hosted";
 const ENTRY: &str = "entry";
 
 /// The plan that a file was last given to.
@@ -45,6 +46,8 @@ pub struct SeatEntry {
     pub flags: Vec<String>,
     /// The one that it wakes.
     pub conversation: Option<Conversation>,
+    /// Its `--answer-with`, which a seat that takes its place keeps.
+    pub answer_with: Option<String>,
 }
 
 fn key(path: &Path) -> String {
@@ -80,6 +83,17 @@ fn store(home: &Home, folder: &str, path: &Path, entry: &impl Serialize) -> Resu
         fresh.persist(&path).map(drop).map_err(|failed| failed.error)
     };
     write().map_err(|error| file::failed("write", &path, &error))
+}
+
+/// A real path that belongs to one hosted agent at one plan.
+pub(crate) fn hosted_path(
+    home: &Home,
+    artifact: &str,
+    agent: &str,
+    ending: &str,
+) -> Result<PathBuf, Refusal> {
+    let name = key(&Path::new(artifact).join(agent));
+    Ok(file::real_path(&make_folder(home, HOSTED)?).join(format!("{name}.{ending}")))
 }
 
 impl FileEntry {

@@ -19,6 +19,7 @@ use tokio::sync::watch;
 use crate::{
     Handle, SkippedImage, Verb,
     handle::HeldHandle,
+    hosted::host,
     joined::{Joined, Settings},
     port::{self, Port},
     registry::SeatEntry,
@@ -98,26 +99,41 @@ impl Seat {
         let (waker, busy) = Default::default();
         let seat = Arc::new(Self { joined, arrival, handle, address, flusher, waker, busy });
         port::serve(port, token, seat.clone());
-        tokio::spawn(sync::keep_in_step(seat.clone(), flushes));
-        tokio::spawn(seat.clone().keep_waking());
+        if !seat.is_hosted() {
+            tokio::spawn(sync::keep_in_step(seat.clone(), flushes));
+            tokio::spawn(seat.clone().keep_waking());
+            host::start(seat.joined());
+        }
         seat.publish().inspect_err(|_| seat.leave())?;
         let _ = seat.flush().await;
         Ok(seat)
     }
 
+    /// Such a seat leaves the file to its host, and is found only by its handle.
+    fn is_hosted(&self) -> bool {
+        self.joined().settings.start.hosted.is_some()
+    }
+
     /// Lets verbs find the seat.
     pub(crate) fn publish(&self) -> Result<(), Refusal> {
         let joined = self.joined();
+        if !self.is_hosted() {
+            self.register(&joined)?;
+        }
+        self.handle.publish(&Handle { artifact: joined.artifact.clone(), ..self.address.clone() })
+    }
+
+    fn register(&self, joined: &Joined) -> Result<(), Refusal> {
         let (Settings { home, start, handle, .. }, synced) = (&*joined.settings, joined.file());
         let file = synced.as_ref().map(|it| it.path.clone()).or_else(|| start.file_on_disk());
         let mut trees: Vec<PathBuf> =
             file.iter().filter_map(|path| path.parent()).map(working_tree).collect();
         let is_synced = synced.is_some();
         trees.extend(synced.map(|it| it.tree).or_else(|| Some(working_tree(&std::env::current_dir().ok()?))));
+        let answer_with = joined.settings.answer_with.borrow().clone();
         let (handle, agent, flags) = (handle.clone(), start.agent().into(), start.flags());
         let (for_person, conversation) = (start.for_person, self.waker.conversation());
-        SeatEntry { handle, file, is_synced, trees, agent, for_person, flags, conversation }.add(home)?;
-        self.handle.publish(&Handle { artifact: joined.artifact.clone(), ..self.address.clone() })
+        SeatEntry { handle, file, is_synced, trees, agent, for_person, flags, conversation, answer_with }.add(home)
     }
 
     pub(crate) fn joined(&self) -> Arc<Joined> {
@@ -131,6 +147,7 @@ impl Seat {
     /// Leaves its plan for another.
     pub(crate) fn switch_to(&self, joined: Joined) -> Result<(), Refusal> {
         self.joined.send_replace(joined.into()).leave();
+        host::start(self.joined());
         self.publish()
     }
 
@@ -155,14 +172,14 @@ impl Seat {
     pub async fn flush(&self) -> Result<(), Refusal> {
         let state = self.joined().state.clone();
         let is_synced = state.replica().file.is_some() || state.status.borrow().file.is_some();
-        if is_synced { self.flusher.flush().await } else { Ok(()) }
+        if is_synced && !self.is_hosted() { self.flusher.flush().await } else { Ok(()) }
     }
 
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
         let _running = self.busy.subscribe();
         self.busy.send_replace(());
         // Any command syncs and stops, and need not be the agent's.
-        let _agent = (!matches!(verb, Verb::Sync | Verb::Stop | Verb::Harness(_)))
+        let _agent = (!matches!(verb, Verb::Sync | Verb::AnswerWith(_) | Verb::Stop | Verb::Harness(_)))
             .then(|| self.joined().state.expect_agent());
         let outcome = match verb {
             Verb::Status => return Ok(self.joined().with_waiting(self.joined().status()).await),
@@ -171,6 +188,10 @@ impl Seat {
                 self.joined().link.call(Call::CatchUp).await?;
                 self.flush().await?;
                 return self.publish().map(|()| json!(self.started()));
+            }
+            Verb::AnswerWith(name) => {
+                self.joined().settings.answer_with.send_replace(Some(name));
+                return self.publish().map(|()| json!({ "ok": true }));
             }
             Verb::Stop => return Ok(self.stop().await),
             Verb::Harness(call) => return self.hear_harness(call).await,

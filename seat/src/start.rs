@@ -20,6 +20,7 @@ use crate::{
     draft::read_draft,
     file,
     handle::{HeldHandle, SUFFIX},
+    hosted::{Catalog, Hosted},
     images::upload_images,
     joined::{Joined, Settings},
     model::Model,
@@ -60,6 +61,11 @@ pub struct Start {
     /// The seat only syncs the file until a verb needs an agent, and gives way to an agent's seat.
     #[serde(skip)]
     pub for_person: bool,
+    /// The agent to run when nobody else answers. It starts a program, so no tool takes it.
+    #[serde(skip)]
+    pub answer_with: Option<String>,
+    #[serde(skip)]
+    pub hosted: Option<Hosted>,
 }
 
 impl Start {
@@ -72,6 +78,11 @@ impl Start {
         let named =
             |alias: &Option<String>| alias.as_deref().map(|alias| Model::named(home, alias)).transpose();
         Ok((named(&self.model)?, named(&self.planner)?))
+    }
+
+    /// The proper name of the agent in `answer_with`.
+    pub(crate) fn stand_in(&self, home: &Home) -> Result<Option<String>, Refusal> {
+        self.answer_with.as_deref().map(|name| Catalog::load(home)?.choice_of(name)).transpose()
     }
 
     /// The command line's words for its models, and for whom it serves.
@@ -90,6 +101,7 @@ impl Start {
     /// Refuses what cannot work, before any plan is made.
     pub(crate) fn check(&self, home: &Home) -> Result<(), Refusal> {
         self.models(home)?;
+        self.stand_in(home)?;
         let problem = match (&self.artifact, &self.file) {
             (Some(_), _) if self.new => "--new cannot be used with --artifact",
             (None, None) => "give --file or --artifact",
@@ -151,8 +163,8 @@ impl Seat {
                 handle
             }
         };
-        let settings = Settings { home: home.clone(), start, handle: handle.path.clone(), events };
-        let joined = Joined::open(settings.into(), &channel, grant).await?;
+        let settings = Settings::new(home.clone(), start, handle.path.clone(), events);
+        let joined = Joined::open(settings, &channel, grant).await?;
         Self::serve(joined, handle, listener, Arrival { resumed, previous, skipped_images }).await
     }
 }

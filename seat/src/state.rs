@@ -120,8 +120,9 @@ impl SeatState {
                 replica.suggestions.retain(|_, _| !all);
                 replica.take(*records);
             }
-            Outbound::Signal(envelope) if envelope.kind == "host.choose" => {
-                let _ = input::lenient(envelope.payload).map(|choice| self.choices.send(choice));
+            Outbound::Signal(mut envelope) if envelope.kind == "host.choose" => {
+                let _ =
+                    input::lenient(envelope.payload["choice"].take()).map(|choice| self.choices.send(choice));
             }
             Outbound::Signal(envelope) => self.receive_signal(envelope),
             Outbound::Split(request) => drop(self.splits.send(request)),

@@ -9,6 +9,7 @@ mod person;
 mod postgres;
 pub mod provider;
 mod rounds;
+mod scripted;
 mod team;
 mod world;
 
@@ -17,6 +18,7 @@ use std::time::{Duration, Instant};
 pub use person::Person;
 pub use postgres::Postgres;
 pub use rounds::Hook;
+pub use scripted::Scripted;
 pub use team::{Member, Node, Response, Team, http};
 pub use world::{Process, Ran, Started, World, program, signal};
 

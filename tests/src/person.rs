@@ -234,6 +234,22 @@ impl Person {
         }
     }
 
+    /// The first seat that matches, as the channel lists it now or later.
+    #[track_caller]
+    pub fn seat_where(&self, wanted: impl Fn(&Value) -> bool) -> Value {
+        let find = |message: &Value| message["seats"].as_array()?.iter().find(|seat| wanted(seat)).cloned();
+        find(&Self::join(&self.url).wait_for(|message| find(message).is_some())).unwrap()
+    }
+
+    /// The request with this id, once it has this field.
+    #[track_caller]
+    pub fn request_with(&self, id: &str, field: &str) -> Value {
+        crate::eventually(field, || {
+            let requests = self.records()["requests"].take();
+            requests.as_array()?.iter().find(|it| it["id"] == id && !it[field].is_null()).cloned()
+        })
+    }
+
     /// The records that a page gets on joining now.
     pub fn records(&self) -> Value {
         Self::join(&self.url).wait_for_type("records")["records"].take()

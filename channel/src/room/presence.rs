@@ -186,7 +186,7 @@ impl Sessions {
             if seat.actor.service.as_ref().is_some_and(|it| it.people().all(|served| Some(served) != person))
             {
                 status.hosting = None;
-                status.turn.iter_mut().for_each(|turn| turn.permissions.clear());
+                status.turn.iter_mut().for_each(|turn| (turn.steps, turn.permissions) = Default::default());
             }
             Seat { actor: seat.actor.id.clone(), active_at: seat.active_at, status }
         });

@@ -2,6 +2,7 @@
 
 mod caller;
 mod files;
+mod hosted;
 mod outbox;
 mod review;
 mod seats;
@@ -20,7 +21,12 @@ use planseat_seat::{Home, platform};
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
 pub use self::caller::SESSION_FIELD;
-use self::{outbox::Outbox, seats::Seats, server::Server, transport::Stdio};
+use self::{
+    outbox::Outbox,
+    seats::Seats,
+    server::{INSTRUCTIONS, Server},
+    transport::Stdio,
+};
 use crate::{
     output,
     setup::{self, Harness},
@@ -39,6 +45,9 @@ pub struct McpArgs {
     /// Keep those instructions as a marked block in this file, such as AGENTS.md
     #[arg(long, value_name = "FILE", requires = "instructions")]
     write: Option<PathBuf>,
+    /// Serve only the tools of the hosted agent with this handle
+    #[arg(long, hide = true, value_name = "HANDLE")]
+    hosted: Option<PathBuf>,
     #[command(flatten)]
     tasks: tasks::TaskFlags,
 }
@@ -50,14 +59,21 @@ pub async fn run(args: McpArgs) -> Result<(), Refusal> {
     if args.instructions {
         return crate::tasks::instructions::run(args.write.as_deref());
     }
-    serve(tools::all().into_iter().chain(review::tools()).chain(tasks::tools(args.tasks)).collect()).await
+    let of_tasks = tasks::tools(args.tasks);
+    match args.hosted {
+        Some(handle) => serve(hosted::tools(handle, of_tasks), hosted::INSTRUCTIONS).await,
+        None => {
+            serve(tools::all().into_iter().chain(review::tools()).chain(of_tasks).collect(), INSTRUCTIONS)
+                .await
+        }
+    }
 }
 
-async fn serve(tools: Vec<tool::Tool>) -> Result<(), Refusal> {
+async fn serve(tools: Vec<tool::Tool>, instructions: &'static str) -> Result<(), Refusal> {
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
     let (seats, outbox) = (Arc::new(Seats::new(Home::find()?)), Arc::new(Outbox::default()));
-    let server = Server { tools, seats: seats.clone(), outbox: outbox.clone() };
+    let server = Server { tools, instructions, seats: seats.clone(), outbox: outbox.clone() };
     let outcome = match server.serve(Stdio::new(outbox, interrupted)).await {
         Ok(running) => {
             running.waiting().await.map(drop).map_err(|error| Code::IoError.because(error.to_string()))

@@ -20,7 +20,7 @@ use super::{
     tool::{Reply, Tool, ToolContext},
 };
 
-const INSTRUCTIONS: &str = "\
+pub const INSTRUCTIONS: &str = "\
 Planseat lets a person edit a markdown plan in the browser while you work on it with them. Write the plan to a \
 file, call `start` with `sync`, and tell them its `url`. If it gives `wake: true`, end your turn: you will be woken \
 when something waits. Otherwise wait with `signals` until a signal's kind is `plan.approved`. For each request, \
@@ -29,6 +29,7 @@ with its flags and its --input as fields.";
 
 pub struct Server {
     pub tools: Vec<Tool>,
+    pub instructions: &'static str,
     pub seats: Arc<Seats>,
     pub outbox: Arc<Outbox>,
 }
@@ -37,7 +38,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("planseat", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(self.instructions)
     }
 
     async fn list_tools(

@@ -4,6 +4,7 @@ import { fileSaveState, type SaveState, savingTo } from "../features/file/FileLa
 import type { Plan } from "../plan/plan";
 import { ghostWanted, sourceView } from "../preferences";
 import { agentStatuses } from "../store/agents";
+import { standIn } from "../store/hosting";
 import { openDialog, showPanel } from "../store/layout";
 import { onDemand } from "../ui/on-demand";
 
@@ -36,7 +37,12 @@ function AgentState({ plan }: { plan: Plan }): VNode | null {
   if (plan.connection.status.value !== "online" || !plan.seatsKnown.value) return null;
   const [first] = agentStatuses(plan.records);
   const client = first?.agent.declared.client;
-  const alone = plan.file.record.value ? "No agent has joined" : "Reviewing in rounds";
+  const ready = standIn(plan.records);
+  const alone = ready
+    ? `${ready.title} answers when you ask`
+    : plan.file.record.value
+      ? "No agent has joined"
+      : "Reviewing in rounds";
   return (
     <button type="button" class="clip" onClick={() => showPanel("Agents")}>
       {first ? `${first.who.name} ${first.words}${client ? ` · ${client}` : ""}` : alone}

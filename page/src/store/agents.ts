@@ -24,6 +24,9 @@ function statusOf(records: RecordStore, agent: AgentRecord): Pick<AgentStatus, "
   if (agent.role === "observer")
     return { state: seat.listening ? "listening" : "quiet", words: "is observing" };
   if (agent.paused) return { state: "paused", words: "is paused" };
+  if (seat.turn)
+    return { state: "working", words: seat.turn.permissions[0] ? "is asking you" : "is working" };
+  if (agent.hosted && !agent.question) return { state: "listening", words: "is ready" };
   if (seat.listening) {
     return { state: "listening", words: agent.question ? "is waiting for your answer" : "is listening" };
   }
@@ -53,7 +56,9 @@ export const newAgents = (records: RecordStore): AgentStatus[] => agentStatuses(
 export function agentStatuses(records: RecordStore): AgentStatus[] {
   const rank = (status: AgentStatus): number =>
     2 * ROLES.indexOf(status.agent.role) + (isHere(status) ? 0 : 1);
+  // A hosted agent that was disconnected is simply gone, and can be added again.
   return [...records.agents.value.values()]
+    .filter(({ hosted, role }) => !hosted || role !== "disconnected")
     .map((agent) => ({ agent, who: records.who(agent.actor), ...statusOf(records, agent) }))
     .sort((a, b) => rank(a) - rank(b));
 }

@@ -38,7 +38,7 @@ export function isThreadDone(thread: Thread): boolean {
  * Suggestions that were made in one stroke are in the order of `inText`.
  */
 export function threadsOf(
-  { requests, runs, suggestions, rejections }: RecordStore,
+  { requests, runs, suggestions, rejections, comments }: RecordStore,
   inText: readonly { id: string }[],
 ): Thread[] {
   const threads = new Map<string, Thread>();
@@ -66,7 +66,10 @@ export function threadsOf(
   const places = new Map(inText.map(({ id }, place) => [id, place]));
   const placeOf = ({ id }: SuggestionRecord): number => places.get(id) ?? places.size;
   const inOrder = [...suggestions.value.values()].sort((a, b) => a.at - b.at || placeOf(a) - placeOf(b));
-  for (const suggestion of inOrder) {
+  // These are shown with the comment that they answer, until that is resolved.
+  const replies = [...comments.value.values()].flatMap(({ open, replies }) => (open ? replies : []));
+  const withComment = new Set(replies.flatMap(({ changes }) => changes.map(({ suggestion }) => suggestion)));
+  for (const suggestion of inOrder.filter(({ id }) => !withComment.has(id))) {
     const { request, run, author, at } = suggestion;
     // Those that were made in one stroke share a card.
     const key = `suggested-${at}-${author}`;
@@ -75,7 +78,7 @@ export function threadsOf(
   for (const rejection of rejections.value.values()) {
     const { request, run, actor, at } = rejection;
     // It is shown with its request, once that is loaded.
-    if (request !== null && !requests.value.has(request)) continue;
+    if ((request !== null && !requests.value.has(request)) || withComment.has(rejection.id)) continue;
     const key = `rejected-${at}-${actor}`;
     turnFor(request, run, key, at).rejections.push(rejection);
   }

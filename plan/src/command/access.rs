@@ -107,8 +107,9 @@ impl PersonSignal {
             | Self::RecreateFile {}
             | Self::Task(_)
             | Self::TakeBack { .. }
+            | Self::StopRequest { .. }
             | Self::Retry { .. }
-            | Self::Host(_)
+            | Self::Host { .. }
             | Self::Accept(_)
             | Self::Reject(_)
             | Self::StopRun(_)

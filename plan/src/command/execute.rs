@@ -157,7 +157,8 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
     let change = match signal.clone() {
         PersonSignal::Complete(request) => return completion::request(cx, request, revision, named),
         PersonSignal::CancelCompletion { .. } => return completion::pass_to_agent(cx, signal, named),
-        PersonSignal::Host(_) => return hosting::pass_to_seat(cx, signal, named),
+        PersonSignal::Host { seat, .. } => return hosting::pass_to_seat(cx, signal, seat),
+        PersonSignal::StopRequest { id } => requests::stop(cx, &id),
         PersonSignal::Retry { id } => hosting::retry(cx, &id),
         PersonSignal::Ask(ask) => requests::ask(cx, ask, revision, named),
         PersonSignal::Task(task) => requests::assign(cx, task, named),

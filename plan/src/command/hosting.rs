@@ -53,7 +53,6 @@ pub fn fail(cx: Context<'_>, Fail { request, cause }: &Fail) -> Checked {
     });
     then(move |tx| {
         if is_mine {
-            runs::end_runs_for(tx, number);
             tx.change_delivery(number, DeliveryChange::Failed(miss));
             tx.change_agent(tx.me(), AgentChange::Claim(None));
         }
@@ -68,13 +67,12 @@ pub fn retry(cx: Context<'_>, id: &Label) -> Checked {
 }
 
 /// It runs programs as the seat's user, so the seat hears only people whom it serves.
-pub fn pass_to_seat(cx: Context<'_>, signal: &PersonSignal, to: Option<ActorId>) -> Checked {
+pub fn pass_to_seat(cx: Context<'_>, signal: &PersonSignal, seat: ActorId) -> Checked {
     limits::check_serialized("the payload", signal)?;
-    let seat = to.filter(|seat| cx.is_present(seat)).ok_or_else(|| {
-        Code::NotFound
-            .because("that seat is not connected")
-            .hint("Open the plan's file with `planseat` again.")
-    })?;
+    if !cx.is_present(&seat) {
+        let refusal = Code::NotFound.because("that seat is not connected");
+        return Err(refusal.hint("Open the plan's file with `planseat` again.").into());
+    }
     cx.roster.check_serves(Some(&seat), cx.me())?;
     let envelope = Envelope::new(signal, Some(Address::Actor(seat)), cx.me(), cx.revision());
     then(|tx| tx.relay(envelope, ActorKind::Agent))

@@ -60,9 +60,13 @@ pub fn post(tx: &mut Transaction<'_>, request: MessageNumber, replies: Vec<Check
     let runs = tx.document.runs().all().iter().rev().take_while(|run| run.at >= request.message.at);
     let runs = runs.filter(|run| run.request == Some(request.number)).map(|run| run.number).collect();
     let written: Vec<Range> = tx.document.provenance().footprints(&runs).into_values().flatten().collect();
-    for (reply, changes) in replies.iter().zip(&mut changes) {
+    let mut places = vec![Vec::new(); replies.len()];
+    for place in written.into_iter().map(|it| tx.document.clean().to_clean(it)) {
+        nearest_comments(tx, &replies, place).into_iter().for_each(|index| places[index].push(place));
+    }
+    for ((reply, places), changes) in replies.iter().zip(places).zip(&mut changes) {
         match reply.applied.as_slice() {
-            [] => changes.extend(made_in_file(tx, reply, &written)),
+            [] => changes.extend(made_in_file(tx, reply.comment, places)),
             edits => changes.extend(edits.iter().map(|edit| change(None, &edit.quote, &edit.text))),
         }
         changes.truncate(MOST_CHANGES);
@@ -79,59 +83,64 @@ fn change(suggestion: Option<String>, old: &str, new: &str) -> ReplyChange {
     ReplyChange { suggestion, old: text::excerpt(old, CHANGE_CHARS), new: text::excerpt(new, CHANGE_CHARS) }
 }
 
-/// The lines of the clean text that a comment is on, with the line break after them.
-fn lines_of(plan: &Plan, comment: MessageNumber) -> Option<Range> {
-    let clean = plan.document.clean();
-    let lines = whole_lines(clean.rope(), clean.to_clean(plan.document.anchor_of(comment)?));
-    Some(Range::new(lines.from, lines.to + 1))
+fn meet(one: Range, other: Range) -> bool {
+    one.from <= other.to && other.from <= one.to
 }
 
-/// For each reply, the request's suggestions that its edits made, or else those on its comment's lines.
+/// In the clean text.
+fn anchor_of(plan: &Plan, comment: MessageNumber) -> Option<Range> {
+    Some(plan.document.clean().to_clean(plan.document.anchor_of(comment)?))
+}
+
+/// Of the replies that bring no edits, those whose comments are at a place, or else those on its lines.
+fn nearest_comments(plan: &Plan, replies: &[CheckedReply], place: Range) -> Vec<usize> {
+    let at = |place: Range| -> Vec<usize> {
+        let is_there = |reply: &CheckedReply| {
+            reply.quoted.is_empty() && anchor_of(plan, reply.comment).is_some_and(|it| meet(it, place))
+        };
+        (0..replies.len()).filter(|index| is_there(&replies[*index])).collect()
+    };
+    // New lines belong to the line above them.
+    let reach = Range::new(place.from.saturating_sub(1), place.to);
+    Some(at(place))
+        .filter(|found| !found.is_empty())
+        .unwrap_or_else(|| at(whole_lines(plan.document.clean().rope(), reach)))
+}
+
+/// For each reply, the request's suggestions that its edits made, or else those at its comment.
 fn suggested(plan: &Plan, request: Request<'_>, replies: &[CheckedReply]) -> Vec<Vec<ReplyChange>> {
     let (document, mut changes) = (&plan.document, vec![Vec::new(); replies.len()]);
-    let lines: Vec<Option<Range>> = replies.iter().map(|reply| lines_of(plan, reply.comment)).collect();
     for mark in request.work.suggestions.iter().filter_map(|id| document.mark(id).ok()) {
         let place = document.clean().to_clean(mark.layout.range);
-        let meets = |range: Range| range.from <= place.to && place.from <= range.to;
         // New blocks go after the paragraph that was quoted.
-        let is_from = |quoted: &Range| {
+        let is_from = |quoted: &&Range| {
             let between = || text::slice(document.clean().rope(), Range::new(quoted.to, place.from));
-            meets(*quoted)
+            meet(**quoted, place)
                 || (place.is_empty() && quoted.to < place.from && !between().trim_end().contains("\n\n"))
         };
-        let nearest =
-            |reply: &CheckedReply| reply.quoted.iter().filter(|it| is_from(it)).map(|it| it.from).max();
+        let nearest = |reply: &CheckedReply| reply.quoted.iter().filter(is_from).map(|it| it.from).max();
         let by_edit = (0..replies.len()).filter_map(|index| Some((nearest(&replies[index])?, index))).max();
-        let is_on = |index: &usize| replies[*index].quoted.is_empty() && lines[*index].is_some_and(meets);
-        let shown = change(
-            Some(mark.suggestion.id.to_string()),
-            &document.half(mark.layout.old),
-            &document.half(mark.layout.new),
-        );
-        match by_edit {
-            Some((_, index)) => changes[index].push(shown),
-            None => (0..replies.len()).filter(is_on).for_each(|index| changes[index].push(shown.clone())),
+        let [old, new] = [mark.layout.old, mark.layout.new].map(|half| document.half(half));
+        for index in by_edit.map_or_else(|| nearest_comments(plan, replies, place), |(_, index)| vec![index])
+        {
+            changes[index].push(change(Some(mark.suggestion.id.to_string()), &old, &new));
         }
     }
     changes
 }
 
-/// What the request's runs wrote on a comment's lines.
-fn made_in_file(plan: &Plan, reply: &CheckedReply, written: &[Range]) -> Vec<ReplyChange> {
-    let (document, clean) = (&plan.document, plan.document.clean());
-    let Some((anchor, lines)) = document.anchor_of(reply.comment).zip(lines_of(plan, reply.comment)) else {
-        return Vec::new();
-    };
-    let quote = plan.threads.comment(reply.comment).and_then(|it| it.quote.as_deref()).unwrap_or_default();
-    let (mut anchor, mut beside) = (clean.to_clean(anchor), Vec::new());
-    let mut is_rewritten = false;
-    for place in written.iter().map(|it| clean.to_clean(*it)) {
-        if place.from <= anchor.to && anchor.from <= place.to {
-            (anchor, is_rewritten) = (Range::new(anchor.from.min(place.from), anchor.to.max(place.to)), true);
-        } else if place.from <= lines.to && lines.from < place.to {
-            beside.push(change(None, "", &text::slice(clean.rope(), place)));
-        }
-    }
-    let rewritten = is_rewritten.then(|| change(None, quote, &text::slice(clean.rope(), anchor)));
-    rewritten.into_iter().chain(beside).filter(|it| it.old != it.new).collect()
+/// What was written at these places for a comment: its own text as it was and is, and what is new beside that.
+fn made_in_file(plan: &Plan, comment: MessageNumber, places: Vec<Range>) -> Vec<ReplyChange> {
+    let Some(anchor) = anchor_of(plan, comment) else { return Vec::new() };
+    let quote = plan.threads.comment(comment).and_then(|it| it.quote.as_deref()).unwrap_or_default();
+    let (within, beside): (Vec<Range>, Vec<Range>) =
+        places.into_iter().partition(|place| meet(*place, anchor));
+    let whole = within.iter().fold(anchor, |all, it| Range::new(all.from.min(it.from), all.to.max(it.to)));
+    let places = (!within.is_empty())
+        .then_some((quote, whole))
+        .into_iter()
+        .chain(beside.into_iter().map(|it| ("", it)));
+    let changes =
+        places.map(|(old, place)| change(None, old, &text::slice(plan.document.clean().rope(), place)));
+    changes.filter(|it| it.old != it.new).collect()
 }

@@ -7,7 +7,7 @@ use super::{
     runs,
 };
 use crate::{
-    event::Prompt,
+    event::{DeliveryChange, Prompt},
     ids::{ActorId, Label, MessageNumber, Revision},
     limits,
     refusal::Code,
@@ -86,6 +86,16 @@ pub fn take_back(cx: Context<'_>, id: &Label) -> Checked {
     }
     let open = request.delivery.is_open().then_some(request.number);
     then(move |tx| open.into_iter().for_each(|number| withdraw_and_stop(tx, number)))
+}
+
+pub fn stop(cx: Context<'_>, id: &Label) -> Checked {
+    let number = cx.threads.request_named(id)?.number;
+    then(move |tx| {
+        runs::stop_runs_for(tx, number);
+        if tx.threads.queued(number).is_some() {
+            tx.change_delivery(number, DeliveryChange::Stopped);
+        }
+    })
 }
 
 pub fn revoke(person: ActorId) -> Checked {

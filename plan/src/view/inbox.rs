@@ -101,7 +101,11 @@ pub fn summary(plan: &Plan, me: &Actor, present: &[ActorId]) -> Inbox {
             (_, Some(_)) if is_busy => Awaited::Busy,
             (_, Some(_)) => Awaited::Idle,
         },
-        failed: request.delivery.failure.as_ref().map(|miss| miss.by.clone()),
+        failed: request
+            .delivery
+            .failure
+            .as_ref()
+            .and_then(|miss| plan.roster.agent(&miss.by)?.seat.hosted.clone()),
     };
     if primary.is_none_or(|primary| *primary == me.id) {
         let open = plan.threads.open_requests().filter(|request| may_be_taken_over(plan, *request, me));

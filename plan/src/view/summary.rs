@@ -41,7 +41,9 @@ impl Plan {
     pub fn waiting_for_person(&self, present: &[ActorId]) -> usize {
         let (document, threads, agents) = (&self.document, &self.threads, self.roster.agents());
         let arrivals = agents.iter().filter(|agent| agent.asking && present.contains(&agent.actor));
-        let questions = arrivals.count() + threads.questions().len() + self.board.open_questions();
+        let failures = threads.open_requests().filter(|request| request.delivery.failure.is_some());
+        let questions =
+            arrivals.count() + failures.count() + threads.questions().len() + self.board.open_questions();
         if self.approval.get().is_some() {
             return questions + self.file.link().map_or(0, |_| document.suggestions().open_count());
         }

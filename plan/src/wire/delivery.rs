@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The signals that an agent is sent.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "payload")]
 pub enum ToAgent {
     #[serde(rename = "ask.request")]
@@ -58,7 +58,7 @@ pub enum ToAgent {
 }
 
 #[skip_serializing_none]
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RequestPayload {
     pub id: Label,
     pub intent: Option<Intent>,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{call::Respond, review::Printed};
-use crate::ids::{ActorId, MessageNumber};
+use crate::{ids::MessageNumber, values::Step};
 
 /// The answer to [`Call::Inbox`](super::Call::Inbox): how the queue stands for one seat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,8 +29,8 @@ pub struct Inbox {
 pub struct Unanswered {
     pub request: Printed,
     pub awaited: Awaited,
-    /// The hosted agent that has tried it and failed.
-    pub failed: Option<ActorId>,
+    /// The name of the hosted agent that has tried it and failed.
+    pub failed: Option<String>,
 }
 
 /// Who else may still answer a request.
@@ -74,6 +74,8 @@ pub struct Hosting {
     pub answers_with: Option<String>,
     /// A request has found nobody, and the person has yet to say who answers then.
     pub asks: bool,
+    /// The requests that it will take if nobody else answers them in time.
+    pub later: Vec<MessageNumber>,
     /// Why the user's configuration could not be read, or a choice not be kept.
     pub problem: Option<String>,
 }
@@ -98,7 +100,8 @@ pub struct TurnStatus {
     pub is_starting: bool,
     /// Its latest message, so far.
     pub words: String,
-    /// Only people whom the seat serves are sent these.
+    /// Its latest steps. Only people whom the seat serves are sent these, or the permissions.
+    pub steps: Vec<Step>,
     pub permissions: Vec<Permission>,
 }
 

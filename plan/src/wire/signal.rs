@@ -28,12 +28,15 @@ pub enum PersonSignal {
     Task(Task),
     #[serde(rename = "request.cancel")]
     TakeBack { id: Label },
+    /// Ends the work on a request, and keeps it in its thread.
+    #[serde(rename = "request.stop")]
+    StopRequest { id: Label },
     /// Has the hosted agent that failed at a request try it again.
     #[serde(rename = "request.retry")]
     Retry { id: Label },
-    /// For the seat that it is addressed to. It is passed on, and not kept for a seat that is away.
+    /// It is passed on to the seat, and not kept for one that is away.
     #[serde(rename = "host.choose")]
-    Host(HostChoice),
+    Host { seat: ActorId, choice: HostChoice },
     #[serde(rename = "roster.set")]
     SetRole(RoleChoice),
     #[serde(rename = "order.send")]

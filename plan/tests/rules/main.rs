@@ -5,6 +5,7 @@
 mod captures;
 mod crew;
 mod files;
+mod hosted;
 mod laws;
 mod mentions;
 mod merges;
@@ -15,6 +16,7 @@ mod outdated;
 mod parsers;
 mod phrasings;
 mod planner;
+mod replies;
 mod requests;
 mod review;
 mod rivals;

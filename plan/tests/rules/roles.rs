@@ -32,6 +32,14 @@ fn an_arrival_asks_until_the_person_answers_and_a_restart_does_not_ask_again() {
 }
 
 #[test]
+fn the_persons_choice_holds_whichever_seat_comes_back_first() {
+    let mut table = Table::with_helpers(&["Ada"]);
+    table.leave(AGENT);
+    table.leave("Ada");
+    assert_eq!((table.sit("Ada"), table.sit(AGENT)), (json!("helper"), json!("primary")));
+}
+
+#[test]
 fn an_observer_reads_but_gets_no_request_and_writes_nothing() {
     let mut table = mid_request();
     assert_eq!((table.next_for("Ada"), table.next_for("Ada")), (json!("observer"), Value::Null));

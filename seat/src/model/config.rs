@@ -1,31 +1,18 @@
-//! The aliases in the user's `config.toml`. No file in a project is ever read for them, so a
-//! cloned repository cannot send a key elsewhere.
+//! The aliases in the user's `config.toml`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use planseat_plan::{Code, Refusal};
-use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, Table};
 
 use super::{Alias, AliasName, ConfigError, Model, config_error::invalid};
-use crate::{
-    Home,
-    file::{self, Original},
-};
+use crate::{Home, config::ConfigFile};
 
 const SECTION: &str = "models";
 
 #[derive(Debug)]
 pub struct Config {
-    path: PathBuf,
-    original: Original,
-    /// Left unparsed, so that one faulty alias does not stop the others.
-    models: toml::Table,
-}
-
-#[derive(Deserialize)]
-struct Sections {
-    #[serde(default)]
+    file: ConfigFile,
     models: toml::Table,
 }
 
@@ -40,25 +27,18 @@ impl Model {
 impl Config {
     /// A missing file has no aliases.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        let original = Original::read(path)?;
-        let source = &original.text;
-        // The parser's own rendering quotes the line, on which someone may have pasted a key.
-        let Sections { models } = toml::from_str(source).map_err(|error| {
-            let read = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
-            let problem = format!("line {}: {}", read.split('\n').count(), error.message());
-            ConfigError::Malformed { path: path.into(), problem }
-        })?;
-        Ok(Self { path: path.into(), original, models })
+        let file = ConfigFile::load(path)?;
+        Ok(Self { models: file.section(SECTION)?, file })
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        self.file.path()
     }
 
     pub fn aliases(&self) -> impl Iterator<Item = (String, Result<Alias, ConfigError>)> {
         self.models.keys().map(|written| match written.parse::<AliasName>() {
             Ok(name) => (name.to_string(), self.alias(&name)),
-            Err(problem) => (written.clone(), Err(self.malformed(problem))),
+            Err(problem) => (written.clone(), Err(self.file.malformed(problem).into())),
         })
     }
 
@@ -75,21 +55,13 @@ impl Config {
             return Err(ConfigError::Taken { name: name.clone() });
         }
         let fields = toml::to_string(alias).map_err(|error| invalid(name, error))?;
-        let fields = self.document(&fields)?.into_table().into_inline_table().into_table();
-        let mut document = self.document(&self.original.text)?;
+        let fields: DocumentMut = fields.parse().map_err(|error| invalid(name, error))?;
+        let fields = Item::Table(fields.into_table().into_inline_table().into_table());
         let mut section = Table::new();
         section.set_implicit(true);
-        document
-            .entry(SECTION)
-            .or_insert(Item::Table(section))
-            .as_table_like_mut()
-            .ok_or_else(|| self.malformed("`models` is not a table"))?
-            .insert(written.unwrap_or(name.bare()), Item::Table(fields));
-        Ok(self.save(document.to_string())?)
-    }
-
-    fn document(&self, source: &str) -> Result<DocumentMut, ConfigError> {
-        source.parse().map_err(|error: toml_edit::TomlError| self.malformed(error.message()))
+        Ok(self.file.change(|document| {
+            document.entry(SECTION).or_insert(Item::Table(section))[written.unwrap_or(name.bare())] = fields;
+        })?)
     }
 
     fn written_name(&self, name: &AliasName) -> Option<&str> {
@@ -100,7 +72,7 @@ impl Config {
         let Some(fields) = self.written_name(name).and_then(|written| self.models.get(written)) else {
             let known = self.models.keys().filter_map(|written| written.parse::<AliasName>().ok());
             let known = known.map(|name| name.to_string()).collect();
-            return Err(ConfigError::Unknown { path: self.path.clone(), name: name.clone(), known });
+            return Err(ConfigError::Unknown { path: self.path().into(), name: name.clone(), known });
         };
         if !fields.is_table() {
             return Err(invalid(name, "it is not a table; its fields go under a line like [models.fast]"));
@@ -108,20 +80,5 @@ impl Config {
         let alias: Alias = fields.clone().try_into().map_err(|error| invalid(name, error))?;
         alias.checked_url().map_err(|problem| invalid(name, problem))?;
         Ok(alias)
-    }
-
-    fn save(&self, source: String) -> Result<(), Refusal> {
-        if self.original.bytes().is_none() {
-            file::create_private(&self.path)?;
-        }
-        file::replace(
-            &self.path,
-            Some(self.original.bytes().unwrap_or_default()),
-            &self.original.encode(source),
-        )
-    }
-
-    fn malformed(&self, problem: &str) -> ConfigError {
-        ConfigError::Malformed { path: self.path.clone(), problem: problem.into() }
     }
 }

@@ -10,8 +10,6 @@ use super::AliasName;
 pub enum ConfigError {
     #[error(transparent)]
     File(#[from] Refusal),
-    #[error("{}: {problem}", path.display())]
-    Malformed { path: PathBuf, problem: String },
     #[error("{} has no model {name}; add it with `planseat models add {name} --api API --url URL --model NAME`", path.display())]
     Unknown { path: PathBuf, name: AliasName, known: Vec<String> },
     #[error("{name} is already a model; pass --force to replace it")]
@@ -33,7 +31,7 @@ impl From<ConfigError> for Refusal {
             ConfigError::Unknown { .. } => invalid.hint("`planseat models add --help` has examples."),
             ConfigError::Taken { .. } => invalid.hint("`planseat models` lists the names in use."),
             ConfigError::NoKey { .. } => invalid.hint("A seat takes the key from the shell that starts it."),
-            ConfigError::Malformed { .. } | ConfigError::Invalid { .. } => {
+            ConfigError::Invalid { .. } => {
                 invalid.hint("Correct that; `planseat models` shows the file and checks each alias in it.")
             }
         }

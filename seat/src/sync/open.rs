@@ -67,7 +67,15 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
     {
         let _ = SeatClient::sync(&seat.handle).await;
     }
-    let started = seat_at(home, start, &channel, &path, &opened.artifact).await?;
+    let (named, mut seats) = (start.stand_in(home)?, SeatEntry::live_at(home, &opened.artifact).into_iter());
+    let answer_with = named.clone().or_else(|| seats.find_map(|(seat, _)| seat.answer_with));
+    let started =
+        seat_at(home, &Start { answer_with, ..start.clone() }, &channel, &path, &opened.artifact).await?;
+    if let Some(name) = named {
+        for (seat, _) in SeatEntry::live_at(home, &opened.artifact) {
+            SeatClient::answer_with(&seat.handle, name.clone()).await;
+        }
+    }
     Ok(Started { arrival, waiting: Some(opened.waiting), ..started })
 }
 
@@ -241,6 +249,7 @@ async fn spawn(
     let mut seat = Command::new(home.program());
     seat.args(["start", "--detach", "--no-open", "--artifact", artifact, "--handle"]).arg(handle);
     seat.arg(format!("--agent={}", start.agent())).args(start.flags()).stdin(Stdio::null());
+    seat.args(start.answer_with.iter().map(|name| format!("--answer-with={name}")));
     seat.args(start.for_person.then_some("--for-person"));
     seat.args(channel.server().iter().flat_map(|server| ["--server", server]));
     let line = serde_json::from_str(&channel::background(seat).await?);

@@ -7,6 +7,7 @@ import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll } from "../../plan/requests";
 import { layout } from "../../store/layout";
+import { hostOf, standIn } from "../../store/hosting";
 import { cardsOf, isCardDone, workOn } from "../../store/orders";
 import { joinByFile, may, mayAsk } from "../../store/permissions";
 import { foldSaves } from "../../store/saves";
@@ -76,18 +77,22 @@ function Welcome({ plan }: { plan: Plan }): VNode {
     );
   }
   const joining = joinByFile(plan);
-  if (plan.records.seatless.value && joining) {
+  const isAlone = plan.records.seatless.value && !standIn(plan.records);
+  if (isAlone && joining) {
     return (
       <div class="welcome">
         <h2>This page edits {plan.file.shortName}</h2>
         <p>What you type here is saved to the file, and what anyone saves to the file shows here.</p>
-        <p>No agent has joined. To work with yours, have it run this in the repository:</p>
+        {hostOf(plan.records)?.agents.some(({ problem }) => !problem) && (
+          <p>Ask something below, and Planseat offers to have one of your agents answer.</p>
+        )}
+        <p>No agent has joined. To bring one from a terminal, have it run this in the repository:</p>
         <CommandLine command={joining} />
         <p>When the plan is right, approve it.</p>
       </div>
     );
   }
-  if (plan.records.seatless.value) {
+  if (isAlone) {
     return (
       <div class="welcome">
         <h2>Review this plan in your own time</h2>

@@ -4,11 +4,13 @@ import { sectionAt } from "../../editor/headings";
 import type { Plan } from "../../plan/plan";
 import { askQuestion, continueThread, giveTask, sendOrder } from "../../plan/requests";
 import { agentStatuses, isHere } from "../../store/agents";
+import { hostOf, standIn } from "../../store/hosting";
 import { showPanel } from "../../store/layout";
 import { mayAsk, otherOwner, servesMe } from "../../store/permissions";
 import { CommandLine } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
 import type { MessageNumber, NewOrder } from "../../wire";
+import { Offer } from "../hosted";
 import { Handoff } from "../review/Sending";
 import { AnswerChoice, questionFor, withoutName } from "./Answering";
 import { useMentions } from "./Mentions";
@@ -16,6 +18,7 @@ import { useMentions } from "./Mentions";
 /** How to get a request to an agent that will not see it by itself. */
 export function AgentNotice({ plan }: { plan: Plan }): VNode | null {
   const [first] = agentStatuses(plan.records);
+  if (standIn(plan.records) && mayAsk(plan)) return null;
   if (!first) return <Handoff plan={plan} />;
   if (plan.connection.status.value !== "online" || !plan.seatsKnown.value) return null;
   if (first.agent.role !== "primary") {
@@ -98,6 +101,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
     },
     other: question,
   };
+  const host = hostOf(plan.records);
   const approved = plan.records.approved.value;
   const heard = [...plan.records.agents.value.values()].some(
     (agent) => agent.takes_orders && servesMe(plan, agent.actor),
@@ -111,6 +115,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   }
   return (
     <div class="composer for-editors">
+      {host?.asks && <Offer plan={plan} host={host} />}
       <AgentNotice plan={plan} />
       {asking && (
         <AnswerChoice

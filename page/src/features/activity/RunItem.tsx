@@ -3,7 +3,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { showRun } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { revertRuns, undoRun, updateRun } from "../../plan/requests";
-import { Icon } from "../../ui/Icon";
+import { Steps } from "../../ui/Steps";
 import { pluralize, truncate, Words } from "../../ui/words";
 import type { RunRecord } from "../../wire";
 
@@ -77,17 +77,7 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
   }, [run.undone]);
   return (
     <div ref={item} class="run">
-      {(run.reviewed ? run.steps.length === 1 : run.steps.length > 0) && (
-        <ul class="steps">
-          {run.steps.map(({ text, done }, index) => (
-            <li key={index} class={done ? "done" : "soft"}>
-              <Icon name={done ? "check" : "circle"} />
-              <span class="unseen">{done ? "Done:" : "To do:"}</span>
-              <Words text={text} />
-            </li>
-          ))}
-        </ul>
-      )}
+      {(!run.reviewed || run.steps.length === 1) && <Steps steps={run.steps} />}
       {!run.undone && <RemovedSections headings={run.removed_sections} />}
       <Reverted {...run} />
       {run.undone && !plan.records.approved.value && (

@@ -14,6 +14,7 @@ import { Byline, MessageRow, StatePill } from "../../ui/Byline";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
 import type { MessageNumber, RequestKind, RequestRecord } from "../../wire";
+import { Attempt } from "../hosted";
 import { RunItem, runState } from "./RunItem";
 import { RejectionItem, SuggestionItem } from "./SuggestionItem";
 
@@ -35,7 +36,9 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   const pushed = PUSHED[kind];
   const about = number === thread && (quote || (section && `Section: ${section}`));
   // A run has a state and a Stop of its own.
-  const stateLabel = runs.length === 0 && state !== "answered" && <StatePill state={state} />;
+  const stateLabel = runs.length === 0 && state !== "answered" && !request.failure && (
+    <StatePill state={state} />
+  );
   const withdraw = request.open && !runs.some((run) => run.state === "working") && (
     <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, request)}>
       {pushed ? "Dismiss" : "Take back"}
@@ -172,7 +175,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
   const draft = plan.draft(`reply:${thread.key}`);
   const asks = open?.awaits_answer && open.reply?.outcome === "needs-input";
   const boxShown = writing.value || draft.value !== "" || asks;
-  const stateClass = last?.awaits_answer ? " waiting" : isThreadDone(thread) ? " done" : "";
+  const stateClass = last?.awaits_answer || last?.failure ? " waiting" : isThreadDone(thread) ? " done" : "";
   const replyButton = (turn: Turn): VNode | null =>
     turn.request === open && !boxShown ? (
       <button type="button" class="flat small" onClick={() => write(true)}>
@@ -202,6 +205,9 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
           <Response plan={plan} turn={turn}>
             {!raised && replyButton(turn)}
           </Response>
+          {turn.request && (turn.request.open || turn.request === last) && (
+            <Attempt plan={plan} request={turn.request} />
+          )}
         </div>
       ))}
       {open?.awaits_answer && <Answers plan={plan} last={open} />}

@@ -4,12 +4,14 @@ import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { sendOrder } from "../../plan/requests";
 import { type AgentStatus, agentStatuses, isHere, isNewAgent, shortStatus } from "../../store/agents";
+import { standIn } from "../../store/hosting";
 import { commandLine, joinByFile, otherOwner, servesMe } from "../../store/permissions";
 import { Byline } from "../../ui/Byline";
 import { IconButton } from "../../ui/Icon";
 import { CommandLine, copy } from "../../ui/Notices";
 import { pluralize, truncate } from "../../ui/words";
 import type { AgentRecord } from "../../wire";
+import { HostedAgents } from "../hosted";
 import { RoleChoices } from "./Roles";
 
 function Facts({ agent: { declared, planner } }: { agent: AgentRecord }): VNode {
@@ -73,9 +75,11 @@ function AgentDetails({ plan, status: { agent, state, who } }: { plan: Plan; sta
           )}
         </p>
       )}
-      {state === "absent" && !otherOwner(plan, agent.actor) && <CommandLine command={agent.command} />}
+      {state === "absent" && !agent.hosted && !otherOwner(plan, agent.actor) && (
+        <CommandLine command={agent.command} />
+      )}
       {state === "ended" && <p class="soft">To join again, it must stop its seat and start another.</p>}
-      {state === "quiet" && !otherOwner(plan, agent.actor) && agent.role !== "observer" && (
+      {state === "quiet" && !agent.hosted && !otherOwner(plan, agent.actor) && agent.role !== "observer" && (
         <p class="soft">
           Its seat is connected, but it is not waiting for you. Tell it to run <code>planseat signals</code>.
         </p>
@@ -91,7 +95,7 @@ function AgentCard({ plan, status }: { plan: Plan; status: AgentStatus }): VNode
   const stateClass = isNewAgent(status) ? " waiting" : isHere(status) ? "" : " done";
   return (
     <article class={`card agent-card${stateClass}`} aria-label={who.name}>
-      <Byline who={who} did={owner ? `for ${owner}` : ""}>
+      <Byline who={who} did={owner ? `for ${owner}` : agent.hosted ? "run by Planseat" : ""}>
         <span class={`pill${agent.role === "primary" ? " busy" : ""}`}>{agent.role}</span>
       </Byline>
       {online && state !== "ended" && (
@@ -116,7 +120,7 @@ export function Agents({ plan }: { plan: Plan }): VNode {
   return (
     <div class="cards">
       {statuses.length === 0 && <p class="welcome">No agent has joined this plan yet.</p>}
-      {statuses.length > 0 && !seated.some(({ role }) => role === "primary") && (
+      {statuses.length > 0 && !standIn(plan.records) && !seated.some(({ role }) => role === "primary") && (
         <p class="caution for-editors">
           No agent is the primary. Your requests wait until you choose one, or another joins.
         </p>
@@ -124,6 +128,7 @@ export function Agents({ plan }: { plan: Plan }): VNode {
       {statuses.map((status) => (
         <AgentCard key={status.agent.actor} plan={plan} status={status} />
       ))}
+      <HostedAgents plan={plan} />
       <div class="invitation for-editors">
         <p>{statuses.length > 0 ? "Another" : "An"} agent joins with its own name:</p>
         <CommandLine

@@ -1,7 +1,7 @@
 /** A comment with its replies, in the activity panel. */
 
 import { useComputed, useSignal } from "@preact/signals";
-import type { ComponentChildren, VNode } from "preact";
+import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../../editor/anchors";
 import { selectionBoxOpen } from "../../editor/popover";
@@ -17,7 +17,8 @@ import { IconButton } from "../../ui/Icon";
 import { notify } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
-import { type CommentRecord, NEEDS } from "../../wire";
+import { type CommentRecord, NEEDS, type ReplyChange } from "../../wire";
+import { oneLine, RejectionItem, SuggestionItem, Wording } from "../activity/SuggestionItem";
 import { commentDraft, findSubject } from "./comment-draft";
 import { activeComment, sendReview, showComment, updateComment } from "./comments";
 import { openCommentBox } from "./popovers";
@@ -64,6 +65,24 @@ function CommentState({ plan, comment: { state, author, at } }: CardProps): VNod
     <Age at={at} />
   ) : (
     <StatePill state={state} />
+  );
+}
+
+/** One that is still a suggestion can be decided here. */
+function ChangeForComment({ plan, change }: { plan: Plan; change: ReplyChange }): VNode {
+  const id = change.suggestion ?? "";
+  const [suggestion, rejection] = [
+    plan.records.suggestions.value.get(id),
+    plan.records.rejections.value.get(id),
+  ];
+  if (suggestion) return <SuggestionItem plan={plan} suggestion={suggestion} />;
+  if (rejection) return <RejectionItem plan={plan} rejection={rejection} />;
+  return (
+    <div class="suggestion rejection">
+      <span class="excerpt" dir="auto">
+        <Wording old={oneLine(change.old)} proposed={oneLine(change.new)} />
+      </span>
+    </div>
   );
 }
 
@@ -134,7 +153,12 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
         </Small>
       )}
       {replies.map((reply, index) => (
-        <MessageRow key={index} who={plan.who(reply.author)} text={reply.text} />
+        <Fragment key={index}>
+          <MessageRow who={plan.who(reply.author)} text={reply.text} />
+          {reply.changes.map((change, place) => (
+            <ChangeForComment key={place} plan={plan} change={change} />
+          ))}
+        </Fragment>
       ))}
       {unsaved.map((words, index) => (
         <MessageRow key={index} who={plan.who(plan.me)} text={words}>

@@ -14,7 +14,9 @@ import { Progress } from "./Progress";
 import "./tasks.css";
 
 function hasNoSeat({ records, seatsKnown }: Plan): boolean {
-  return seatsKnown.value && !records.primarySeat.value;
+  const drafter = records.agents.value.get(records.plan.value?.tasks?.by ?? "");
+  const isHosted = drafter?.hosted && records.seats.value.some(({ actor }) => actor === drafter.actor);
+  return seatsKnown.value && !records.primarySeat.value && !isHosted;
 }
 
 /** Why the file and the page may differ just now, and what to do about it. */

@@ -1,0 +1,39 @@
+//! The tools of an agent that a seat runs. They reach only its own seat, and change no file.
+
+use std::{path::PathBuf, sync::Arc};
+
+use planseat_plan::wire::Call;
+use planseat_seat::{SeatClient, Verb};
+use serde_json::Value;
+
+use super::tool::{Input, Tool};
+
+pub const INSTRUCTIONS: &str =
+    "Tools for the plan that you are asked about. Most requests need none of them.";
+
+pub fn tools(handle: PathBuf, mut of_tasks: Vec<Tool>) -> Vec<Tool> {
+    let handle = Arc::new(handle);
+    of_tasks
+        .retain(|tool| tool.listing.annotations.as_ref().is_some_and(|it| it.read_only_hint == Some(true)));
+    let own = [
+        tool(
+            &handle,
+            "respond",
+            "Answer the request now, in place of your last message. Use it to ask the person something, with \
+             `outcome` needs-input and `choices`, or to give the `tasks` that they asked for. Then end your turn.",
+            |respond| Call::Respond(respond, None),
+        ),
+        tool(&handle, "comment", "Comment on a passage of the plan, or reply to a comment.", Call::Comment),
+        tool(&handle, "read", "The plan as it stands, with everyone's pending suggestions.", Call::Read)
+            .read_only(),
+    ];
+    own.into_iter().chain(of_tasks).collect()
+}
+
+fn tool<T: Input>(handle: &Arc<PathBuf>, name: &'static str, about: &str, call: fn(T) -> Call) -> Tool {
+    let handle = handle.clone();
+    Tool::new(name, about, move |input: T, _| {
+        let seat = SeatClient::at(&handle);
+        async move { seat?.perform::<Value>(&Verb::Call(call(input))).await }
+    })
+}

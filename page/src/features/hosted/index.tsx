@@ -1,0 +1,21 @@
+/** What the rest of the page shows of hosted agents. Its code is loaded when a seat can run one. */
+
+import type { VNode } from "preact";
+import type { Plan } from "../../plan/plan";
+import { hostOf } from "../../store/hosting";
+import { onDemand } from "../../ui/onDemand";
+
+export const Attempt = onDemand("The agent's work", async () => (await import("./Attempt")).Attempt);
+
+export const Offer = onDemand("The agents", async () => (await import("./Choices")).Offer);
+
+const Hostables = onDemand("The agents", async () => (await import("./Choices")).Hostables);
+
+export function HostedAgents({ plan }: { plan: Plan }): VNode | null {
+  const host = hostOf(plan.records);
+  return host ? (
+    <div class="for-editors">
+      <Hostables plan={plan} host={host} />
+    </div>
+  ) : null;
+}

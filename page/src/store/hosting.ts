@@ -1,0 +1,26 @@
+/** The agents that seats can run, and what those are doing. */
+
+import type { ActorId, Hostable, Hosting, MessageNumber, TurnStatus } from "../wire";
+import type { RecordStore } from "./records";
+
+export type Host = Hosting & { seat: ActorId };
+
+/** The seat that runs agents for this person. The primary's goes first, since it decides when they take over. */
+export function hostOf({ seats, primary }: RecordStore): Host | undefined {
+  const hosts = seats.value.flatMap(({ actor, hosting }) => (hosting ? { ...hosting, seat: actor } : []));
+  return hosts.find(({ seat }) => seat === primary.value?.actor) ?? hosts[0];
+}
+
+/** The agent that answers when nobody else does. */
+export function standIn(records: RecordStore): Hostable | undefined {
+  const host = hostOf(records);
+  return host?.agents.find(({ name }) => name === host.answers_with);
+}
+
+export type LiveTurn = TurnStatus & { seat: ActorId };
+
+export const liveTurns = ({ seats }: RecordStore): LiveTurn[] =>
+  seats.value.flatMap(({ actor, turn }) => (turn ? { ...turn, seat: actor } : []));
+
+export const liveTurn = (records: RecordStore, request: MessageNumber): LiveTurn | undefined =>
+  liveTurns(records).find((turn) => turn.request === request);

@@ -1,0 +1,133 @@
+//! What becomes of a hosted agent's working copy.
+
+use serde_json::{Value, json};
+
+use crate::table::Table;
+
+const PLAN: &str = "# Queue\n\nUse Redis for 30 seconds.\n\n## Steps\n\n- Add the table\n- Write the worker\n\n## Risks\n\nNone.\n";
+const HOSTED: &str = "Ada";
+
+fn table() -> Table {
+    let mut table = Table::new(PLAN);
+    table.sit(HOSTED);
+    table.call_as(HOSTED, json!({ "sit": { "command": "", "declared": {}, "hosted": "ada" } })).unwrap();
+    table
+}
+
+impl Table {
+    /// Gives its working copy.
+    fn begin_turn(&mut self, request: Value) -> String {
+        self.signal(if request["intent"].is_null() { "agent.request" } else { "ask.request" }, request)
+            .unwrap();
+        let unanswered = self.call("inbox", Value::Null).unwrap()["unanswered"][0]["request"].take();
+        self.call_as(HOSTED, json!({ "take_over": unanswered })).unwrap();
+        assert!(self.next_for(HOSTED).is_object());
+        self.call_as(HOSTED, json!("working_copy")).unwrap().as_str().unwrap().into()
+    }
+
+    /// Gives the reply.
+    fn end_turn(&mut self, id: &str, base: &str, text: &str) -> String {
+        let finish =
+            json!({ "respond": { "request": id, "text": "Done." }, "copy": { "base": base, "text": text } });
+        self.call_as(HOSTED, json!({ "finish": finish })).unwrap();
+        self.records().requests.unwrap().pop().unwrap().reply.unwrap().text
+    }
+
+    fn turn(&mut self, id: &str, old: &str, new: &str) -> String {
+        let copy = self.begin_turn(json!({ "id": id, "text": "Do" }));
+        assert!(copy.contains(old), "{copy}");
+        self.end_turn(id, &copy, &copy.replace(old, new))
+    }
+
+    fn proposals(&mut self) -> Vec<[String; 2]> {
+        let listed = self.call("read", json!({})).unwrap()["suggestions"].take();
+        let halves = |it: &Value| ["old", "new"].map(|half| it[half].as_str().unwrap().trim().to_owned());
+        listed.as_array().unwrap().iter().map(halves).collect()
+    }
+}
+
+#[test]
+fn it_goes_on_from_its_own_suggestions_and_leaves_the_others_as_they_are() {
+    let mut table = table();
+    table.turn("a", "Redis", "a Postgres table");
+    table.turn("b", "None", "Lost jobs");
+    let second = table.records().suggestions.unwrap().pop().unwrap().id;
+    table.turn("c", "a Postgres table", "an SQLite table");
+    assert_eq!(table.proposals(), [["Redis", "an SQLite table"], ["None", "Lost jobs"]]);
+    assert!(table.text().contains(&second));
+    table.turn("d", "an SQLite table", "Redis");
+    table.settle_all("accept");
+    assert_eq!(table.text(), PLAN.replace("None", "Lost jobs"));
+}
+
+#[test]
+fn a_decision_during_its_turn_holds() {
+    for (verdict, word) in [("accept", "Postgres"), ("reject", "Redis")] {
+        let mut table = table();
+        table.turn("a", "Redis", "Postgres");
+        let copy = table.begin_turn(json!({ "id": "b", "text": "Do" }));
+        table.settle_all(verdict);
+        table.end_turn("b", &copy, &copy.replace("None", "Lost jobs"));
+        assert_eq!(table.proposals(), [["None", "Lost jobs"]]);
+        assert!(table.text().contains(&format!("Use {word} for")));
+    }
+}
+
+#[test]
+fn what_the_person_typed_meanwhile_stands_and_the_contested_change_is_still_offered() {
+    let mut table = table();
+    let copy = table.begin_turn(json!({ "id": "a", "text": "Do" }));
+    table.replace("30", "45");
+    table.type_after("Add the table", " first");
+    table.end_turn("a", &copy, &copy.replace("30", "60").replace("None", "Lost jobs"));
+    assert_eq!(table.proposals(), [["45", "60"], ["None", "Lost jobs"]]);
+    table.settle_all("reject");
+    assert_eq!(table.text(), PLAN.replace("30", "45").replace("the table", "the table first"));
+}
+
+#[test]
+fn a_change_that_is_not_allowed_is_left_out_and_quoted_in_the_reply() {
+    let mut table = table();
+    table.signal("lock.add", json!({ "id": "L", "range": table.range_of("Add the table") })).unwrap();
+    let copy = table.begin_turn(json!({ "id": "a", "text": "Do", "section": "Steps" }));
+    let text = copy
+        .replace("Add the table", "Add the index")
+        .replace("worker", "runner")
+        .replace("None", "Lost jobs");
+    let reply = table.end_turn("a", &copy, &text);
+    assert_eq!(table.proposals(), [["worker", "runner"]]);
+    assert!(
+        reply.starts_with("Done.") && reply.contains("is locked: it would have changed “table” to “index”"),
+        "{reply}"
+    );
+    assert!(reply.contains("outside the section") && reply.contains("Lost jobs"), "{reply}");
+}
+
+#[test]
+fn its_words_land_although_its_copy_is_broken_or_the_plan_is_approved() {
+    for (text, cause) in
+        [("", "empty"), ("# Queue\n\n```\nopen", "fence"), ("# Queue\n\n{++new++}\n", "markup")]
+    {
+        let mut table = table();
+        let copy = table.begin_turn(json!({ "id": "a", "text": "Do" }));
+        let reply = table.end_turn("a", &copy, text);
+        assert!(reply.starts_with("Done.") && reply.contains(cause), "{reply}");
+        assert_eq!(table.text(), PLAN);
+    }
+    let mut table = table();
+    table.approve().unwrap();
+    let copy = table.begin_turn(json!({ "id": "a", "intent": "chat", "text": "Why?" }));
+    assert!(table.end_turn("a", &copy, &copy.replace("Redis", "NATS")).contains("approved"));
+    assert_eq!(table.text(), PLAN);
+}
+
+#[test]
+fn a_turn_that_is_sent_twice_lands_once() {
+    let mut table = table();
+    let copy = table.begin_turn(json!({ "id": "a", "text": "Do" }));
+    let text = copy.replace("- Write", "- Test it\n- Write");
+    table.end_turn("a", &copy, &text);
+    let landed = table.text();
+    table.end_turn("a", &copy, &text);
+    assert_eq!(table.text(), landed);
+}

@@ -1,0 +1,94 @@
+//! Replies to the comments of a review, and what a request says of the person's changes.
+
+use planseat_plan::Code;
+use serde_json::{Value, json};
+
+use crate::table::{Table, refused};
+
+const PLAN: &str = "# Queue\n\nUse Redis for 30 seconds.\n\n## Risks\n\nNone.\n";
+
+/// Both of its comments are on one line.
+fn reviewed() -> Table {
+    let mut table = Table::new(PLAN);
+    for (id, quote) in [("c1", "Redis"), ("c2", "30 seconds")] {
+        table
+            .signal("comment.add", json!({ "id": id, "range": table.range_of(quote), "text": "Why?" }))
+            .unwrap();
+    }
+    table.signal("review.submit", json!({})).unwrap();
+    table.next();
+    table
+}
+
+fn reply(comment: &str, edits: &[[&str; 2]]) -> Value {
+    let edits: Vec<Value> =
+        edits.iter().map(|[quote, text]| json!({ "quote": quote, "text": text })).collect();
+    json!({ "comment": comment, "text": format!("For {comment}"), "edits": edits })
+}
+
+/// For each comment, the old and new text of each change that its replies show.
+fn shown(table: &Table) -> Vec<Vec<[String; 2]>> {
+    let comments = table.records().comments.unwrap().into_iter();
+    comments
+        .map(|it| it.replies.into_iter().flat_map(|it| it.changes).map(|it| [it.old, it.new]).collect())
+        .collect()
+}
+
+#[test]
+fn each_reply_shows_its_own_edits_wherever_they_are() {
+    for mode in ["suggest", "apply"] {
+        let mut table = reviewed();
+        let replies =
+            [reply("c1", &[["Redis", "NATS"], ["None", "Lost jobs"]]), reply("c2", &[["30", "60"]])];
+        let respond = json!([{ "request": "review-1", "replies": replies, "mode": mode }, null]);
+        assert_eq!(table.call("respond", respond.clone()).unwrap()["outcome"], "changed");
+        table.call("respond", respond).unwrap();
+        assert_eq!(shown(&table), [vec![["Redis", "NATS"], ["None", "Lost jobs"]], vec![["30", "60"]]]);
+    }
+}
+
+#[test]
+fn a_reply_without_edits_shows_what_was_written_at_its_comment() {
+    let mut table = reviewed();
+    table.apply("Redis", "NATS");
+    table.apply("30 seconds", "60 seconds");
+    let replies = [reply("c1", &[]), reply("c2", &[])];
+    table.call("respond", json!([{ "request": "review-1", "replies": replies }, null])).unwrap();
+    assert_eq!(shown(&table), [[["Redis", "NATS"]], [["30 seconds", "60 seconds"]]]);
+}
+
+#[test]
+fn one_bad_reply_lands_nothing_and_a_deleted_comment_is_passed_over() {
+    let mut table = reviewed();
+    let respond = |second: Value| json!([{ "request": "review-1", "replies": [reply("c1", &[["Redis", "NATS"]]), second] }, null]);
+    refused(table.call("respond", respond(reply("c9", &[]))), Code::NotFound);
+    refused(table.call("respond", respond(reply("c2", &[["Kafka", "x"]]))), Code::QuoteNotFound);
+    refused(table.call("respond", json!([{ "request": "review-1" }, null])), Code::InvalidInput);
+    table.signal("comment.delete", json!({ "id": "c2" })).unwrap();
+    table.call("respond", respond(reply("c2", &[]))).unwrap();
+    assert!(table.text().contains("Redis~>NATS"));
+}
+
+#[test]
+fn since_has_what_people_changed_once_and_nothing_of_the_agents_own() {
+    let mut table = Table::new(PLAN);
+    table.assign("a");
+    assert!(table.next().get("since").is_none());
+    table.apply("Redis", "NATS");
+    table.replace("None.", "Lost jobs.");
+    table.assign("b");
+    let since = table.next()["since"].take();
+    let changed: Vec<&str> =
+        since.as_str().unwrap().lines().skip(2).filter(|it| it.starts_with(['+', '-'])).collect();
+    assert_eq!(changed, ["-None.", "+Lost jobs."]);
+    table.assign("c");
+    assert!(table.next().get("since").is_none());
+
+    table.replace("30", "45");
+    table.call("saw", json!(table.revision())).unwrap();
+    table.assign("d");
+    assert!(table.next().get("since").is_none());
+    table.type_after("Lost jobs.", &"\n\nAnother long paragraph.".repeat(5_000));
+    table.assign("e");
+    assert!((4_000..10_000).contains(&table.next()["since"].as_str().unwrap().len()));
+}

@@ -1,0 +1,175 @@
+//! One request: the working copy goes out with a prompt, and the reply comes back with the copy's changes.
+
+use std::{collections::HashSet, path::PathBuf, time::Duration};
+
+use agent_client_protocol::v1::schema::{PromptResponse, SessionId, StopReason};
+use planseat_plan::{
+    Code, Label, MessageNumber, Refusal, input,
+    wire::{Call, Delivery, EditedCopy, Finish, HostChoice, Outcome, Respond, TurnStatus},
+};
+use tokio::time::{Instant, sleep_until};
+
+use super::{
+    catalog::Agent,
+    conversation::{Answer, Conversation, Event, Next, Workplace},
+    failure::Failure,
+    permission::{self, Asked},
+    prompt::{self, Question},
+    transcript::Transcript,
+};
+use crate::{file, joined::Joined};
+
+/// The page hears of new words at once, and then no more often than this.
+const SHOW_EVERY: Duration = Duration::from_millis(15);
+/// A tool may be silent for so many times as long as the agent itself.
+const TOOL_PATIENCE: u32 = 5;
+const SHOWN_PERMISSIONS: usize = 3;
+
+/// What lasts from turn to turn.
+pub struct Worker {
+    pub place: Workplace,
+    pub copy: PathBuf,
+    pub running: Option<Conversation>,
+    /// The last session, and the requests that it has had.
+    pub session: Option<(SessionId, HashSet<Label>)>,
+}
+
+pub struct Turn<'a> {
+    pub joined: &'a Joined,
+    pub agent: &'a Agent,
+    pub request: MessageNumber,
+    pub question: Question,
+    pub delivery: &'a Delivery,
+}
+
+impl Turn<'_> {
+    /// Ends in peace if the person stops it.
+    pub async fn take(&self, worker: &mut Worker) -> Result<(), Failure> {
+        let base: String = input::lenient(self.joined.link.call(Call::WorkingCopy).await?)?;
+        // The last turn may have left a link there.
+        let _ = std::fs::remove_file(&worker.copy);
+        let written =
+            std::fs::create_dir_all(&worker.place.folder).and_then(|()| std::fs::write(&worker.copy, &base));
+        written.map_err(|error| file::failed("write", &worker.copy, &error))?;
+
+        let mut conversation = match worker.running.take() {
+            Some(running) => running,
+            None => {
+                self.show(TurnStatus { is_starting: true, ..self.status() });
+                let earlier = worker.session.as_ref().map(|(session, _)| session.clone());
+                tokio::select! {
+                    started = Conversation::start(self.agent, &worker.place, earlier) => started?,
+                    () = self.lost() => return Ok(()),
+                }
+            }
+        };
+        let known = worker.session.take().filter(|_| conversation.is_known);
+        let mut words = match known {
+            Some(_) => String::new(),
+            None => prompt::introduction(&worker.copy, self.joined.file().map(|it| it.path).as_deref()),
+        };
+        let mut had = known.map(|(_, had)| had).unwrap_or_default();
+        words +=
+            &self.question.prompt(self.delivery, self.question.continues.iter().any(|id| had.contains(id)));
+        had.insert(self.question.id.clone());
+        worker.session = Some((conversation.session.clone(), had));
+
+        let (mut answer, mut transcript) = (conversation.prompt(words, &worker.copy), Transcript::default());
+        let Some(stop) = self.follow(&mut conversation, &mut answer, &mut transcript, worker).await? else {
+            self.joined.state.status.send_modify(|status| status.turn = None);
+            worker.running = conversation.cancel(answer).await.then_some(conversation);
+            return Ok(());
+        };
+        worker.running = Some(conversation);
+        let (text, _) = file::read_text(&worker.copy)?;
+        self.finish(transcript.reply(), stop, (text != base).then_some(EditedCopy { base, text })).await
+    }
+
+    /// None if the request is no longer this agent's.
+    async fn follow(
+        &self,
+        conversation: &mut Conversation,
+        answer: &mut Answer<PromptResponse>,
+        transcript: &mut Transcript,
+        Worker { place, copy, .. }: &Worker,
+    ) -> Result<Option<StopReason>, Failure> {
+        let (mut choices, mut asked) = (self.joined.state.choices.subscribe(), Vec::<Asked>::new());
+        let (mut shown, mut show_at) = (None::<Instant>, Some(Instant::now()));
+        let outcome = loop {
+            let patience = if transcript.is_running_a_tool() { TOOL_PATIENCE } else { 1 };
+            let limit = asked.is_empty().then(|| self.agent.timeout * patience);
+            if show_at.take_if(|at| *at <= Instant::now()).is_some() {
+                let permissions = asked.iter().take(SHOWN_PERMISSIONS).map(|it| it.card.clone()).collect();
+                let (words, steps) = (transcript.shown_words(), transcript.shown_steps(&place.tree, copy));
+                shown = (!words.is_empty()).then(Instant::now);
+                self.show(TurnStatus { words, steps, permissions, ..self.status() });
+            }
+            tokio::select! {
+                biased;
+                () = self.lost() => break Ok(None),
+                () = sleep_until(show_at.unwrap_or_else(Instant::now)), if show_at.is_some() => continue,
+                Ok(HostChoice::Permit { id, allow }) = choices.recv() => {
+                    asked.extract_if(.., |it| it.card.id == id).for_each(|it| it.answer(Some(allow)));
+                    conversation.note_answered();
+                }
+                next = conversation.next(answer, limit) => match next {
+                    Ok(Next::Event(Event::Update(update))) => transcript.take(*update),
+                    Ok(Next::Event(Event::Permission(request, responder))) => {
+                        let call = transcript.update_call(request.tool_call);
+                        let question = Asked::new(call, [&place.tree, copy], request.options, responder);
+                        match question.can_be_allowed_once() && permission::is_granted(call, &place.tree, copy) {
+                            true => question.answer(Some(true)),
+                            false => asked.push(question),
+                        }
+                    }
+                    Ok(Next::Answer(response)) => break Ok(Some(response.stop_reason)),
+                    Err(failure) => break Err(failure),
+                },
+            }
+            show_at = show_at.or(Some(shown.map_or_else(Instant::now, |at| at + SHOW_EVERY)));
+        };
+        asked.into_iter().for_each(|it| it.answer(None));
+        outcome
+    }
+
+    async fn finish(&self, reply: &str, stop: StopReason, copy: Option<EditedCopy>) -> Result<(), Failure> {
+        let (link, state) = (&self.joined.link, &self.joined.state);
+        if (reply.is_empty() && copy.is_none()) || stop == StopReason::Cancelled {
+            self.joined.inbox.refresh().await;
+            // Unless it has answered with the tool.
+            if state.inbox.borrow().held.contains(&self.request) && stop != StopReason::Refusal {
+                return Err(Failure::NoAnswer);
+            }
+        }
+        let is_cut = matches!(stop, StopReason::MaxTokens | StopReason::MaxTurnRequests);
+        let reply =
+            if is_cut { &format!("{reply}\n\nIt reached its limit before it had finished.") } else { reply };
+        let outcome = (stop == StopReason::Refusal && copy.is_none()).then_some(Outcome::Declined);
+        let mut finish = Finish { respond: Respond { outcome, ..self.question.response(reply) }, copy };
+        loop {
+            match link.call(Call::Finish(finish.clone())).await {
+                Ok(_) | Err(Refusal { code: Code::RequestGone, .. }) => return Ok(()),
+                // It has the same effect if it is sent twice.
+                Err(Refusal { code: Code::NoChannel | Code::OutcomeUnknown, .. })
+                    if state.ending.borrow().is_none() => {}
+                Err(_) if !finish.respond.replies.is_empty() => {
+                    finish.respond = Respond::saying(self.question.id.clone(), reply.into());
+                }
+                Err(refusal) => return Err(refusal.into()),
+            }
+        }
+    }
+
+    async fn lost(&self) {
+        let _ = self.joined.state.inbox.subscribe().wait_for(|it| it.lost == Some(self.request)).await;
+    }
+
+    fn status(&self) -> TurnStatus {
+        let (is_starting, words, steps, permissions) = Default::default();
+        TurnStatus { request: self.request, is_starting, words, steps, permissions }
+    }
+
+    fn show(&self, turn: TurnStatus) {
+        self.joined.state.status.send_if_modified(|status| status.turn.replace(turn) != status.turn);
+    }
+}

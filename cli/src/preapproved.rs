@@ -27,14 +27,28 @@ pub fn refusal(what: &str, command: &str) -> Refusal {
 /// An agent may open its own plan, and nothing more.
 pub fn check_start(start: &Start) -> Result<(), Refusal> {
     // Every field is named, so that a new one must be given its place here.
-    let Start { file, sync, artifact, handle, agent: _, model, planner, new: _, server, allow, for_person } =
-        start;
+    let Start {
+        file,
+        sync,
+        artifact,
+        handle,
+        agent: _,
+        model,
+        planner,
+        new: _,
+        server,
+        allow,
+        for_person,
+        answer_with,
+        hosted: _,
+    } = start;
     let needs_yes = [
         (server.is_some(), "--server"),
         (!allow.is_empty(), "--allow"),
         (handle.is_some(), "--handle"),
         (model.is_some(), "--model"),
         (planner.is_some(), "--planner"),
+        (answer_with.is_some(), "--answer-with"),
         (*for_person, "--for-person"),
         (*sync && artifact.is_some(), "--artifact with --sync"),
         (!sync && file.as_deref().is_some_and(|path| !is_markdown(path)), "a file that is not markdown"),

@@ -63,7 +63,7 @@ impl Waiting {
     }
 }
 
-/// A count above zero and the seat's handle, from answers to [`Verb::Status`]. Of several seats, the one that
+/// A count above zero and the seat's handle, from answers to [`Verb::CheckIn`]. Of several seats, the one that
 /// builds is the primary of an approved plan.
 pub async fn ask_seats(
     statuses: impl IntoIterator<Item: Future<Output = Option<Value>> + Send + 'static>,
@@ -84,7 +84,7 @@ pub fn ask_meanwhile(handle: Option<PathBuf>) -> impl FnOnce() -> Option<Waiting
         let home = Home::find().ok()?;
         let seats = Some(SeatClient::find_all(&home, handle.as_deref())).filter(|seats| !seats.is_empty())?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
-        let statuses = seats.into_iter().map(async |seat| seat.perform(&Verb::Status).await.ok());
+        let statuses = seats.into_iter().map(async |seat| seat.perform(&Verb::CheckIn).await.ok());
         let (count, handle) = runtime.block_on(ask_seats(statuses))?;
         Some(Waiting::by_command(count, &home, Some(&handle)))
     };

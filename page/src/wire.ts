@@ -414,7 +414,7 @@ export type MessageNumber = number;
 /**
  * A hosted agent's failed attempt at a request.
  */
-export type Miss = { by: ActorId, cause: string, };
+export type Miss = { by: ActorId, cause: string, at: Time, };
 
 /**
  * Text that is deleted and inserted again elsewhere.

@@ -35,7 +35,12 @@ impl Joined {
             Verb::Draft => self.draft().await,
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             // These concern the seat, which has dealt with them.
-            Verb::Sync | Verb::AnswerWith(_) | Verb::Status | Verb::Stop | Verb::Harness(_) => Ok(self.status()),
+            Verb::Sync
+            | Verb::AnswerWith(_)
+            | Verb::Status
+            | Verb::CheckIn
+            | Verb::Stop
+            | Verb::Harness(_) => Ok(self.status()),
         }
     }
 
@@ -85,7 +90,9 @@ impl Joined {
         let _ = tokio::time::timeout(INBOX_WITHIN, self.inbox.refresh()).await;
         let waiting = self.state.inbox.borrow().waiting.len();
         if let (Some(fields), 1..) = (result.as_object_mut(), waiting) {
-            fields.insert("waiting".into(), json!(waiting));
+            // A harness may cut the end off a long result.
+            let place = if fields.contains_key("content") { 0 } else { fields.len() };
+            fields.shift_insert(place, "waiting".into(), json!(waiting));
         }
         result
     }

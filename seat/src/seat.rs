@@ -133,7 +133,8 @@ impl Seat {
         let answer_with = joined.settings.answer_with.borrow().clone();
         let (handle, agent, flags) = (handle.clone(), start.agent().into(), start.flags());
         let (for_person, conversation) = (start.for_person, self.waker.conversation());
-        SeatEntry { handle, file, is_synced, trees, agent, for_person, flags, conversation, answer_with }.add(home)
+        SeatEntry { handle, file, is_synced, trees, agent, for_person, flags, conversation, answer_with }
+            .add(home)
     }
 
     pub(crate) fn joined(&self) -> Arc<Joined> {
@@ -178,11 +179,16 @@ impl Seat {
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
         let _running = self.busy.subscribe();
         self.busy.send_replace(());
-        // Any command syncs and stops, and need not be the agent's.
-        let _agent = (!matches!(verb, Verb::Sync | Verb::AnswerWith(_) | Verb::Stop | Verb::Harness(_)))
-            .then(|| self.joined().state.expect_agent());
+        // These need not come from the agent.
+        let _agent = (!matches!(
+            verb,
+            Verb::Sync | Verb::AnswerWith(_) | Verb::Status | Verb::Stop | Verb::Harness(_)
+        ))
+        .then(|| self.joined().state.expect_agent());
         let outcome = match verb {
-            Verb::Status => return Ok(self.joined().with_waiting(self.joined().status()).await),
+            Verb::Status | Verb::CheckIn => {
+                return Ok(self.joined().with_waiting(self.joined().status()).await);
+            }
             Verb::Printed(_) | Verb::Complete(_) => self.joined().carry_out(verb).await,
             Verb::Sync => {
                 self.joined().link.call(Call::CatchUp).await?;

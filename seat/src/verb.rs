@@ -35,6 +35,8 @@ pub enum Verb {
     /// Names the agent that the seat runs when nobody else answers.
     AnswerWith(String),
     Status,
+    /// The same for the agent itself, which thereby shows that it is at work.
+    CheckIn,
     Stop,
 }
 

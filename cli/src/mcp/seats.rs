@@ -122,7 +122,7 @@ impl Seats {
                 .map(|seat| SeatRef::External(seat.into()))
                 .collect(),
         };
-        let statuses = seats.into_iter().map(|seat| async move { seat.perform(Verb::Status).await.ok() });
+        let statuses = seats.into_iter().map(|seat| async move { seat.perform(Verb::CheckIn).await.ok() });
         let (count, handle) = waiting::ask_seats(statuses.collect::<Vec<_>>()).await?;
         Some(Waiting::new(
             count,

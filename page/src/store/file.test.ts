@@ -27,6 +27,8 @@ function synced(): Synced {
         wakes: false,
         plan_hook: false,
         ghost: null,
+        hosting: null,
+        turn: null,
         file: { state, revision, branch: null, problem: null },
       }));
     },

@@ -46,8 +46,10 @@ pub fn take_over(cx: Context<'_>, Printed { message, generation }: Printed) -> C
 
 pub fn fail(cx: Context<'_>, Fail { request, cause }: &Fail) -> Checked {
     check_hosted(cx)?;
-    let (number, miss) =
-        (request.message, Miss { by: cx.me().clone(), cause: text::excerpt(cause, CAUSE_CHARS) });
+    let (number, miss) = (
+        request.message,
+        Miss { by: cx.me().clone(), cause: text::excerpt(cause, CAUSE_CHARS), at: cx.caller.now },
+    );
     let is_mine = cx.threads.queued(number).is_some_and(|(message, delivery)| {
         delivery.generation == request.generation && inbox::addressee(&cx, message, delivery) == Some(cx.me())
     });

@@ -30,9 +30,11 @@ pub fn sit(cx: Context<'_>, sit: &Sit) -> Checked<Seated> {
     let (is_hosted, is_first) =
         (hosted.is_some(), cx.roster.agent(cx.me()).is_none_or(|it| it.saw.is_none()));
     let owner = |actor: &ActorId| cx.actor(actor).and_then(|it| it.service.as_ref()).map(|it| &it.owner);
+    // Which of two users' seats comes back first must not decide whose agent answers.
+    let is_new = cx.roster.agent(cx.me()).is_none();
     let is_place_empty = cx.roster.primary().is_none_or(|primary| {
         primary.actor == *cx.me()
-            || (!cx.is_present(&primary.actor) && owner(&primary.actor) == owner(cx.me()))
+            || (!cx.is_present(&primary.actor) && (is_new || owner(&primary.actor) == owner(cx.me())))
     });
     let seated = RosterEvent::Seated {
         actor: cx.me().clone(),

@@ -191,6 +191,7 @@ pub enum Seen {
 pub struct Miss {
     pub by: ActorId,
     pub cause: String,
+    pub at: Time,
 }
 
 /// One place that an agent changed for a comment. Long texts are cut.

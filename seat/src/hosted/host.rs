@@ -52,7 +52,7 @@ pub fn start(joined: Arc<Joined>) {
 fn due_at(awaited: Awaited, seen: Instant, attention: Attention) -> Option<Instant> {
     let due = match awaited {
         Awaited::Nobody => seen,
-        Awaited::Idle => attention.active_at + BETWEEN_WAITS,
+        Awaited::Idle => attention.active_at.min(seen) + BETWEEN_WAITS,
         Awaited::Busy => attention.active_at.max(seen) + AT_WORK,
     };
     (attention.holders == 0).then(|| due.max(attention.expected_until))

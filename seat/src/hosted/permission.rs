@@ -1,6 +1,9 @@
 //! What a hosted agent may do unasked, and how the rest is put to the person.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use agent_client_protocol::v1::{
     Responder,
@@ -43,8 +46,6 @@ fn paths_of(call: &ToolCall) -> Vec<PathBuf> {
         }
     }
     call.raw_input.iter().for_each(|input| named_in(input, &mut paths));
-    paths.sort();
-    paths.dedup();
     paths
 }
 
@@ -72,16 +73,31 @@ pub fn is_granted(call: &ToolCall, tree: &Path, copy: &Path) -> bool {
 }
 
 /// All that the person needs in order to decide.
-fn detail(call: &ToolCall) -> String {
+fn detail(call: &ToolCall, tree: &Path) -> String {
+    let shown = |path: &Path| {
+        let real = crate::file::real_path(&tree.join(path));
+        real.strip_prefix(tree)
+            .ok()
+            .filter(|it| it.file_name().is_some())
+            .unwrap_or(&real)
+            .display()
+            .to_string()
+    };
     let diffs = call.content.iter().filter_map(|content| {
         let ToolCallContent::Diff(diff) = content else { return None };
-        let (name, old) = (diff.path.to_string_lossy(), diff.old_text.as_deref().unwrap_or_default());
-        Some(text::unified([&name, &name], old, &diff.new_text, DETAIL_BYTES))
+        let changes =
+            text::unified(["", ""], diff.old_text.as_deref().unwrap_or_default(), &diff.new_text, usize::MAX);
+        Some(format!(
+            "{}\n{}",
+            shown(&diff.path),
+            changes.splitn(3, '\n').nth(2).unwrap_or_default().trim_end()
+        ))
     });
     let mut parts: Vec<String> = command_of(call).into_iter().chain(diffs).collect();
     let is_about_files = !matches!(call.kind, ToolKind::Other | ToolKind::Fetch | ToolKind::SwitchMode);
-    let paths = paths_of(call).into_iter().map(|path| path.display().to_string());
-    let unnamed: Vec<String> = paths.filter(|path| parts.iter().all(|part| !part.contains(path))).collect();
+    let paths: BTreeSet<String> = paths_of(call).iter().map(|path| shown(path)).collect();
+    let has_diff = |path: &String| parts.iter().any(|part| part.lines().next() == Some(path));
+    let unnamed: Vec<String> = paths.into_iter().filter(|path| !has_diff(path)).collect();
     parts.splice(..0, unnamed);
     if parts.is_empty() || !is_about_files {
         parts.extend(call.raw_input.iter().filter_map(|input| serde_json::to_string_pretty(input).ok()));
@@ -99,8 +115,11 @@ impl Asked {
         options: Vec<PermissionOption>,
         responder: Responder<RequestPermissionResponse>,
     ) -> Self {
-        let card =
-            Permission { id: crate::random_token(), title: title_of(call, tree, copy), detail: detail(call) };
+        let card = Permission {
+            id: crate::random_token(),
+            title: title_of(call, tree, copy),
+            detail: detail(call, tree),
+        };
         Self { card, options, responder }
     }
 

@@ -162,6 +162,7 @@ fn every_role_against_every_signal_and_an_edit() {
     let payload = json!({
         "id": "x", "request": "x", "run": "x", "key": "x", "draft": "x", "text": "x", "intent": "chat", "place": "x",
         "question": "x", "number": 1, "range": [0, 1], "version": "v1", "position": 0, "actor": "x", "role": "helper",
+        "seat": "x", "choice": { "do": "add", "agent": "x" },
     });
     let kinds = variants::<PersonSignal>(json!({ "kind": "?" }));
     assert!(kinds.contains("plan.approved") && kinds.contains("comment.add"), "{kinds:?}");
@@ -224,6 +225,12 @@ fn every_role_against_every_call() {
         (json!({ "report": { "risk": "low", "summary": "x" } }), "an agent"),
         (json!({ "comment": { "text": "x" } }), "an agent"),
         (json!({ "capture": { "text": "x", "splice": false } }), "an agent"),
+        (json!({ "inbox": null }), "viewer"),
+        (json!({ "working_copy": null }), "viewer"),
+        (json!({ "saw": 0 }), "an agent"),
+        (json!({ "take_over": { "message": 1, "generation": 1 } }), "an agent"),
+        (json!({ "finish": { "respond": { "request": 1, "text": "x" } } }), "an agent"),
+        (json!({ "fail": { "request": { "message": 1, "generation": 1 }, "cause": "x" } }), "an agent"),
         (json!({ "drafted": "path" }), "an agent"),
         (json!({ "split": { "order": 1, "reply": { "Ok": "x" } } }), "an agent"),
     ];

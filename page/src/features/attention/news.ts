@@ -1,6 +1,7 @@
 /** What is worth calling a person back to the page for. To add a kind, add a function to `SOURCES`. */
 
 import type { Plan } from "../../plan/plan";
+import { liveTurns } from "../../store/hosting";
 import { may, servesMe } from "../../store/permissions";
 import type { ActorId, Outcome, RequestRecord, Time } from "../../wire";
 
@@ -61,7 +62,32 @@ function agentsComments(plan: Plan): News[] {
   );
 }
 
-const SOURCES: ((plan: Plan) => News[])[] = [answers, raisedPoints, agentsComments];
+function failures(plan: Plan): News[] {
+  return myRequests(plan).flatMap((request): News[] => {
+    if (!request.failure) return [];
+    const { by, cause: text, at } = request.failure;
+    const headline = `${plan.who(by).name} could not answer`;
+    return [{ key: `failure-${request.number}-${at}`, at, headline, text, urgent: true, about: { request } }];
+  });
+}
+
+function permissions(plan: Plan): News[] {
+  return liveTurns(plan.records).flatMap(({ seat, request: number, permissions }) => {
+    const request = plan.records.requests.value.get(number);
+    const headline = `${plan.who(seat).name} asks for permission`;
+    return request
+      ? permissions.map(({ id, title }) => ({
+          key: id,
+          headline,
+          text: title,
+          urgent: true,
+          about: { request },
+        }))
+      : [];
+  });
+}
+
+const SOURCES: ((plan: Plan) => News[])[] = [answers, raisedPoints, agentsComments, failures, permissions];
 
 /** All that the records hold, old or new, the urgent first. */
 export const allNews = (plan: Plan): News[] =>

@@ -3,13 +3,13 @@
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { hostOf } from "../../store/hosting";
-import { onDemand } from "../../ui/onDemand";
+import { onDemand } from "../../ui/on-demand";
 
-export const Attempt = onDemand("The agent's work", async () => (await import("./Attempt")).Attempt);
+export const Attempt = onDemand(async () => (await import("./Attempt")).Attempt);
 
-export const Offer = onDemand("The agents", async () => (await import("./Choices")).Offer);
+export const Offer = onDemand(async () => (await import("./Choices")).Offer);
 
-const Hostables = onDemand("The agents", async () => (await import("./Choices")).Hostables);
+const Hostables = onDemand(async () => (await import("./Choices")).Hostables);
 
 export function HostedAgents({ plan }: { plan: Plan }): VNode | null {
   const host = hostOf(plan.records);

@@ -192,7 +192,15 @@ fn open_part(
 
 /// Why a request for this agent will not be picked up at once.
 fn delay(cx: Context<'_>, agent: Option<&ActorId>) -> Option<String> {
-    let Some(agent) = agent else { return Some("Queued: no agent is the primary yet.".into()) };
+    let has_hosted = cx.roster.agents().iter().any(|it| it.seat.hosted.is_some() && cx.is_present(&it.actor));
+    let Some(agent) = agent else {
+        let fate = if has_hosted {
+            "Sent to whoever answers first."
+        } else {
+            "Queued: no agent is the primary yet."
+        };
+        return Some(fate.into());
+    };
     let name = cx.roster.name(agent);
     if cx.roster.agent(agent)?.paused {
         return Some(format!("It waits until you resume {name}."));

@@ -112,6 +112,7 @@ test.for(Object.entries(AGENTS))(
     );
     await person.ask("first", "Redis", "Use our database");
     expect(await outcomeOf(person, "first")).toMatchObject({
+      failure: null,
       reply: { text: "It uses Postgres now.", outcome: "changed" },
     });
     expect(await person.reads()).toContain("{~~Redis~>Postgres~~}");

@@ -75,4 +75,20 @@ const openai: Api = {
   },
 };
 
-export const APIS: Record<string, Api | undefined> = { "/v1/messages": anthropic, "/v1/responses": openai };
+const google: Api = {
+  isSideCall: (body) => !body.tools?.length,
+  news: (body) =>
+    JSON.stringify(
+      body.contents.slice(body.contents.findLastIndex(({ role }: Json) => role === "model") + 1),
+    ),
+  events(action) {
+    const part =
+      "say" in action ? { text: action.say } : { functionCall: { name: action.tool, args: action.input } };
+    return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
+  },
+};
+
+const APIS = { "/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google };
+
+export const apiAt = (path: string): Api | undefined =>
+  Object.entries(APIS).find(([ending]) => path.endsWith(ending))?.[1];

@@ -67,9 +67,36 @@ const AGENTS: Record<string, Tools> = {
     shell: (command) => ({ tool: "bash", input: { command, description: "It writes." } }),
     comment: (input) => [{ tool: "planseat_comment", input }],
   },
+  gemini: {
+    async prepare(machine) {
+      const variables = {
+        GOOGLE_GEMINI_BASE_URL: machine.model.url,
+        GEMINI_API_KEY: "x",
+        GEMINI_MODEL: "gemini-2.5-pro",
+      };
+      Object.assign(machine.env, variables);
+      const settings = {
+        general: { defaultApprovalMode: "auto_edit" },
+        security: { auth: { selectedType: "gemini-api-key" } },
+        privacy: { usageStatisticsEnabled: false },
+      };
+      await machine.write(join(machine.home, ".gemini/settings.json"), JSON.stringify(settings));
+      // It takes no MCP server in a folder that its user has not trusted.
+      const trusted = JSON.stringify({ [machine.project]: "TRUST_FOLDER" });
+      await machine.write(join(machine.home, ".gemini/trustedFolders.json"), trusted);
+    },
+    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
+    edit: (file_path, old_string, new_string) => ({
+      tool: "replace",
+      input: { file_path, old_string, new_string, instruction: "Change it." },
+    }),
+    shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+    comment: (input) => [{ tool: "mcp_planseat_comment", input }],
+  },
 };
 
-const copyIn = ({ body }: Turn): string => /\/[^\s"]+working-copy\.md/.exec(JSON.stringify(body))?.[0] ?? "";
+const copyIn = ({ body }: Turn): string =>
+  /\/[^\s"\\]+working-copy\.md/.exec(JSON.stringify(body))?.[0] ?? "";
 
 async function open(machine: Machine, name: string): Promise<Person> {
   await machine.write("plan.md", PLAN);
@@ -111,6 +138,8 @@ test.for(Object.entries(AGENTS))(
       { say: "It uses Postgres now." },
     );
     await person.ask("first", "Redis", "Use our database");
+    // It asks before any MCP tool.
+    if (name === "gemini") await permit(person, "", true);
     expect(await outcomeOf(person, "first")).toMatchObject({
       failure: null,
       reply: { text: "It uses Postgres now.", outcome: "changed" },
@@ -143,3 +172,16 @@ test.for(["claude-code", "codex", "gemini"])("%s says that it is signed out", as
   await person.signal("agent.request", { id: "q", text: "Hello" });
   expect((await outcomeOf(person, "q")).failure?.cause).toContain("is not signed in");
 });
+
+test.for(["claude-code", "codex"])(
+  "%s says that it is rate-limited, and answers when tried again",
+  async (name, { machine, model }) => {
+    model.limit = "Too many requests this hour";
+    const person = await open(machine, name);
+    await person.signal("agent.request", { id: "q", text: "Hello" });
+    expect((await outcomeOf(person, "q")).failure?.cause).toMatch(/too many requests/i);
+    model.limit = null;
+    await person.signal("request.retry", { id: "q" });
+    await person.waitFor(({ records }) => records?.requests?.[0]?.reply?.text === "Done.");
+  },
+);

@@ -1,4 +1,4 @@
-/** A model on loopback that does what its script says, through Anthropic's API or OpenAI's. */
+/** A model on loopback that does what its script says, through Anthropic's, OpenAI's or Google's API. */
 
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { text as readAll } from "node:stream/consumers";
 import { expect } from "vitest";
 import type { Json } from "../mcp/fixture";
-import { type Action, APIS } from "./apis";
+import { type Action, apiAt } from "./apis";
 
 /** One request of a conversation. */
 export type Turn = {
@@ -23,6 +23,8 @@ export class ScriptedModel {
   readonly turns: Turn[] = [];
   /** Every request, of any kind. */
   requests = 0;
+  /** While it is set, every request is refused as past a rate limit, in these words. */
+  limit: string | null = null;
   private readonly steps: Step[] = [];
   private readonly server = createServer((request, response) => void this.answer(request, response));
 
@@ -63,9 +65,15 @@ export class ScriptedModel {
     const [at, path] = [performance.now(), new URL(request.url ?? "", this.url).pathname];
     const sent = await readAll(request).catch(() => "");
     this.requests++;
-    const api = APIS[path];
+    const api = apiAt(path);
     if (path.endsWith("/count_tokens")) return void response.end('{"input_tokens":1}');
     if (!api || !sent) return void response.writeHead(404).end();
+    if (this.limit) {
+      response.writeHead(429, { "content-type": "application/json", "x-should-retry": "false" });
+      return void response.end(
+        JSON.stringify({ type: "error", error: { type: "rate_limit_error", message: this.limit } }),
+      );
+    }
     const body = JSON.parse(sent);
     let action: Action = { say: "Done." };
     if (!api.isSideCall(body)) {
@@ -76,7 +84,7 @@ export class ScriptedModel {
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of api.events(action, `call_${this.requests}`)) {
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
   }

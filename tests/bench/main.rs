@@ -5,6 +5,7 @@
 mod features;
 mod ghost;
 mod growth;
+mod hosted;
 mod measure;
 mod memory;
 mod merge;
@@ -24,6 +25,7 @@ const PARTS: &[(&str, fn())] = &[
     ("features", features::main),
     ("merge", merge::main),
     ("sync", sync::main),
+    ("hosted", hosted::main),
     ("store", store::main),
     ("tasks", tasks::main),
     ("ghost", ghost::main),

@@ -10,7 +10,7 @@ use std::{
     process::{self, Command, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
-    time::Duration,
+    time::{Duration, UNIX_EPOCH},
 };
 
 use serde::Deserialize;
@@ -143,7 +143,7 @@ impl Agent {
                 }
                 Step::Await(name) => {
                     while !self.folder.join(&name).exists() {
-                        let message = self.messages.recv_timeout(Duration::from_millis(5));
+                        let message = self.messages.recv_timeout(Duration::from_millis(1));
                         if message.is_ok_and(|message| message["method"] == "session/cancel") {
                             return Ok(cancelled);
                         }
@@ -198,7 +198,8 @@ fn main() -> Outcome<()> {
     log(&folder, &json!({ "pid": process::id() }));
     let ((received, messages), logged) = (mpsc::channel(), folder.clone());
     thread::spawn(move || {
-        for message in stdin().lines().map_while(|line| serde_json::from_str::<Value>(&line.ok()?).ok()) {
+        for mut message in stdin().lines().map_while(|line| serde_json::from_str::<Value>(&line.ok()?).ok()) {
+            message["at_ms"] = json!(UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() * 1e3);
             log(&logged, &message);
             let _ = received.send(message);
         }

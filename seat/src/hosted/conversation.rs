@@ -244,8 +244,11 @@ impl Conversation {
     /// Its one link is the working copy.
     pub fn prompt(&mut self, words: String, copy: &Path) -> Answer<PromptResponse> {
         let link = url::Url::from_file_path(copy).ok().map(|uri| {
-            let link = ResourceLink::new(copy.file_name().unwrap_or_default().to_string_lossy(), uri);
-            ContentBlock::ResourceLink(link.mime_type("text/markdown".to_owned()))
+            // With no media type, since opencode refuses that of markdown.
+            ContentBlock::ResourceLink(ResourceLink::new(
+                copy.file_name().unwrap_or_default().to_string_lossy(),
+                uri,
+            ))
         });
         (self.is_known, self.noise) = (true, Vec::new());
         let blocks = [ContentBlock::Text(TextContent::new(words))].into_iter().chain(link).collect();

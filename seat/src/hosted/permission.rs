@@ -94,12 +94,15 @@ fn detail(call: &ToolCall, tree: &Path) -> String {
         ))
     });
     let mut parts: Vec<String> = command_of(call).into_iter().chain(diffs).collect();
+    // Some agents give the command only as the title, of which the card's heading is just the start.
+    let is_vague = parts.is_empty();
+    parts.extend(is_vague.then(|| call.title.clone()));
     let is_about_files = !matches!(call.kind, ToolKind::Other | ToolKind::Fetch | ToolKind::SwitchMode);
     let paths: BTreeSet<String> = paths_of(call).iter().map(|path| shown(path)).collect();
     let has_diff = |path: &String| parts.iter().any(|part| part.lines().next() == Some(path));
     let unnamed: Vec<String> = paths.into_iter().filter(|path| !has_diff(path)).collect();
     parts.splice(..0, unnamed);
-    if parts.is_empty() || !is_about_files {
+    if is_vague || !is_about_files {
         parts.extend(call.raw_input.iter().filter_map(|input| serde_json::to_string_pretty(input).ok()));
     }
     let mut detail = parts.join("\n");

@@ -21,6 +21,10 @@ pub struct Transcript {
     is_message_over: bool,
     message_id: Option<MessageId>,
     calls: Vec<ToolCall>,
+    /// What the person denied, unless the agent has spoken since. Some agents end their turn at a denial.
+    pub denied: Option<String>,
+    /// Its last message is an error from its provider.
+    pub has_failed: bool,
 }
 
 impl Transcript {
@@ -32,6 +36,7 @@ impl Transcript {
                 self.message_id = chunk.message_id.or(self.message_id.take());
                 if self.is_message_over && !content.text.trim().is_empty() {
                     (self.message, self.is_message_over) = (String::new(), false);
+                    self.denied = None;
                 }
                 if !self.is_message_over && self.message.len() <= limits::MESSAGE_BYTES {
                     self.message.push_str(&content.text.replace('\0', ""));
@@ -39,6 +44,12 @@ impl Transcript {
             }
             SessionUpdate::ToolCall(call) => drop(self.update_call(call.into())),
             SessionUpdate::ToolCallUpdate(update) => drop(self.update_call(update)),
+            // Codex ends such a turn like any other.
+            SessionUpdate::SessionInfoUpdate(info) => {
+                let status =
+                    info.meta.as_ref().and_then(|meta| meta.get("codex")?["threadStatus"]["type"].as_str());
+                self.has_failed |= status == Some("systemError");
+            }
             _ => {}
         }
     }

@@ -40,6 +40,9 @@ async fn turn(agent: &Agent, place: &Workplace) -> Result<Trial, Failure> {
         match conversation.next(&mut answer, Some(agent.timeout)).await? {
             Next::Event(Event::Update(update)) => transcript.take(*update),
             Next::Event(permission) => permission.dismiss(),
+            Next::Answer(_) if transcript.has_failed => {
+                return Err(Failure::Refused(transcript.reply().into()));
+            }
             Next::Answer(_) if transcript.reply().is_empty() => return Err(Failure::NoAnswer),
             Next::Answer(_) => {
                 return Ok(Trial { started, answered: began.elapsed(), reply: transcript.reply().into() });

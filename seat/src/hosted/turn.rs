@@ -82,7 +82,7 @@ impl Turn<'_> {
         };
         worker.running = Some(conversation);
         let (text, _) = file::read_text(&worker.copy)?;
-        self.finish(transcript.reply(), stop, (text != base).then_some(EditedCopy { base, text })).await
+        self.finish(&transcript, stop, (text != base).then_some(EditedCopy { base, text })).await
     }
 
     /// None if the request is no longer this agent's.
@@ -109,7 +109,10 @@ impl Turn<'_> {
                 () = self.lost() => break Ok(None),
                 () = sleep_until(show_at.unwrap_or_else(Instant::now)), if show_at.is_some() => continue,
                 Ok(HostChoice::Permit { id, allow }) = choices.recv() => {
-                    asked.extract_if(.., |it| it.card.id == id).for_each(|it| it.answer(Some(allow)));
+                    for question in asked.extract_if(.., |it| it.card.id == id) {
+                        transcript.denied = (!allow).then(|| question.card.title.clone());
+                        question.answer(Some(allow));
+                    }
                     conversation.note_answered();
                 }
                 next = conversation.next(answer, limit) => match next {
@@ -132,19 +135,33 @@ impl Turn<'_> {
         outcome
     }
 
-    async fn finish(&self, reply: &str, stop: StopReason, copy: Option<EditedCopy>) -> Result<(), Failure> {
+    async fn finish(
+        &self,
+        said: &Transcript,
+        stop: StopReason,
+        copy: Option<EditedCopy>,
+    ) -> Result<(), Failure> {
         let (link, state) = (&self.joined.link, &self.joined.state);
-        if (reply.is_empty() && copy.is_none()) || stop == StopReason::Cancelled {
+        if said.has_failed {
+            return Err(Failure::Refused(said.reply().into()));
+        }
+        let is_declined = stop == StopReason::Refusal || said.denied.is_some();
+        if !is_declined && ((said.reply().is_empty() && copy.is_none()) || stop == StopReason::Cancelled) {
             self.joined.inbox.refresh().await;
             // Unless it has answered with the tool.
-            if state.inbox.borrow().held.contains(&self.request) && stop != StopReason::Refusal {
+            if state.inbox.borrow().held.contains(&self.request) {
                 return Err(Failure::NoAnswer);
             }
         }
-        let is_cut = matches!(stop, StopReason::MaxTokens | StopReason::MaxTurnRequests);
-        let reply =
-            if is_cut { &format!("{reply}\n\nIt reached its limit before it had finished.") } else { reply };
-        let outcome = (stop == StopReason::Refusal && copy.is_none()).then_some(Outcome::Declined);
+        let ending = match (&said.denied, stop) {
+            (Some(title), _) => format!("It stopped, since you denied this: {title}"),
+            (_, StopReason::MaxTokens | StopReason::MaxTurnRequests) => {
+                "It reached its limit before it had finished.".into()
+            }
+            _ => String::new(),
+        };
+        let reply = format!("{}\n\n{ending}", said.reply());
+        let (reply, outcome) = (reply.trim(), (is_declined && copy.is_none()).then_some(Outcome::Declined));
         let mut finish = Finish { respond: Respond { outcome, ..self.question.response(reply) }, copy };
         loop {
             match link.call(Call::Finish(finish.clone())).await {

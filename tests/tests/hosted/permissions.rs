@@ -67,6 +67,18 @@ fn only_reading_the_repository_and_editing_the_working_copy_are_granted_unasked(
 }
 
 #[test]
+fn a_turn_that_ends_at_a_denial_says_so_and_keeps_its_edits() {
+    let mut scene = Scene::new();
+    scene.otto.will(json!([{ "edit": ["Redis", "Postgres"] }, { "ask": call("execute", &[]) }]));
+    scene.person.assign("q", "Try it");
+    let seat = scene.person.seat_where(|seat| seat["turn"]["permissions"][0].is_object());
+    scene
+        .choose(&seat, json!({ "do": "permit", "id": seat["turn"]["permissions"][0]["id"], "allow": false }));
+    assert_eq!(scene.reply("q")["text"], "It stopped, since you denied this: A call");
+    assert!(scene.person.text().contains("Redis~>Postgres"));
+}
+
+#[test]
 fn a_yes_holds_for_one_card_and_stop_answers_the_next() {
     let mut scene = Scene::new();
     let run = |id: &str| json!({ "toolCallId": id, "title": "Test", "kind": "execute", "rawInput": { "command": id } });

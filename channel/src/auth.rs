@@ -133,6 +133,23 @@ impl Channel {
         }
     }
 
+    /// Gives the new page. The old URL opens nothing from now on, and the pages that it opened are cut off.
+    pub(crate) async fn replace_url(&self, artifact: &str) -> Result<String, Refusal> {
+        if let Mode::Local { keys, .. } = &self.mode {
+            let _one_at_a_time = self.creating.lock().await;
+            keys.replace(artifact, self.store.count_replaced_url(artifact).await?);
+        }
+        Ok(self.page(artifact))
+    }
+
+    /// Names the plans and people whose access is taken away from now on.
+    pub(crate) fn revocations(&self) -> broadcast::Receiver<Arc<str>> {
+        match &self.mode {
+            Mode::Local { keys, .. } => keys.replaced.subscribe(),
+            Mode::Team(team) => team.revocations(),
+        }
+    }
+
     pub(crate) fn team(&self) -> Result<&Team, Refusal> {
         match &self.mode {
             Mode::Team(team) => Ok(team),
@@ -147,10 +164,18 @@ impl Channel {
     pub(crate) async fn access_changed(
         &self,
         authorization: &Authorization,
-        revocations: Option<broadcast::Receiver<Arc<str>>>,
+        token: &str,
+        mut revocations: broadcast::Receiver<Arc<str>>,
     ) -> Option<Refusal> {
-        let (Some(mut revocations), Some(login)) = (revocations, &authorization.principal.login) else {
-            return std::future::pending().await;
+        let login = match (&self.mode, &authorization.principal.login) {
+            (Mode::Local { keys, .. }, _) => loop {
+                let _ = revocations.recv().await;
+                if let Err(refusal) = keys.check(token, Some(&authorization.artifact)) {
+                    return Some(refusal);
+                }
+            },
+            (Mode::Team(_), Some(login)) => login,
+            (Mode::Team(_), None) => return std::future::pending().await,
         };
         loop {
             let concerned = [&authorization.artifact, &*login.user.actor.0, EVERYONE];

@@ -61,7 +61,7 @@ impl Channel {
     /// One person's channel.
     pub async fn open(store: &Path, owner_name: &str) -> Result<Arc<Self>, StoreError> {
         let store = Store::open(&Location::Sqlite(store.into())).await?;
-        let keys = Keys::new(&store.secret().await?).into();
+        let keys = Keys::new(&store.secret().await?, store.replaced_urls().await?).into();
         let owner = local_person(owner_name).unwrap_or_else(|| named_person("You".into()));
         Ok(Self::new(store, Mode::Local { keys, owner }))
     }

@@ -181,7 +181,7 @@ impl Channel {
         let present = self.agents_at(&artifact).await;
         let waiting =
             self.rooms.handle(&artifact).inspect(move |plan| plan.waiting_for_agent(&present)).await?;
-        Ok(Opened { artifact, resumed, previous, waiting })
+        Ok(Opened { page: self.page(&artifact), artifact, resumed, previous, waiting })
     }
 
     async fn agents_at(&self, artifact: &str) -> Vec<ActorId> {

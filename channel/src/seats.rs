@@ -36,6 +36,6 @@ impl Channel {
             (Mode::Team(team), Some(login)) => team.seat_token(&login.token, artifact, &agent).await?,
             (Mode::Team(_), None) => return Err(crate::team::unauthorized("the token")),
         };
-        Ok(SeatGrant { page: self.page(artifact), actor: agent.id, token, opened })
+        Ok(SeatGrant { actor: agent.id, token, opened })
     }
 }

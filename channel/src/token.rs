@@ -1,5 +1,10 @@
 //! A local channel's tokens. They say what their holder may do. Each is a MAC under the store's
-//! secret, so the same plan always has the same URL, and checking one reads nothing.
+//! secret, so a plan keeps its URL until that is replaced, and checking one reads nothing.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, PoisonError, RwLock},
+};
 
 use hmac::{Hmac, KeyInit, Mac};
 use planseat_plan::{
@@ -8,6 +13,7 @@ use planseat_plan::{
 };
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
+use tokio::sync::broadcast;
 
 #[derive(Clone, Debug)]
 pub enum Grant<'a> {
@@ -19,17 +25,45 @@ pub enum Grant<'a> {
     Seat(&'a str, Actor),
 }
 
-pub struct Keys(Hmac<Sha256>);
+pub struct Keys {
+    mac: Hmac<Sha256>,
+    /// How often each plan's URL has been replaced, if it has.
+    replacements: RwLock<HashMap<String, u64>>,
+    /// The plans whose URLs are replaced, as that happens.
+    pub replaced: broadcast::Sender<Arc<str>>,
+}
 
 impl Keys {
-    pub fn new(secret: &[u8; 64]) -> Self {
-        Self(Hmac::new(secret.into()))
+    pub fn new(secret: &[u8; 64], replacements: HashMap<String, u64>) -> Self {
+        Self {
+            mac: Hmac::new(secret.into()),
+            replacements: replacements.into(),
+            replaced: broadcast::Sender::new(64),
+        }
+    }
+
+    pub fn replacements(&self, artifact: &str) -> u64 {
+        self.replacements
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(artifact)
+            .copied()
+            .unwrap_or_default()
+    }
+
+    /// Call once the count is stored.
+    pub fn replace(&self, artifact: &str, count: u64) {
+        self.replacements.write().unwrap_or_else(PoisonError::into_inner).insert(artifact.into(), count);
+        let _ = self.replaced.send(artifact.into());
     }
 
     pub fn token(&self, grant: &Grant<'_>) -> String {
         match grant {
             Grant::Owner => self.sign("owner"),
-            Grant::Page(artifact) => self.sign(&format!("page {artifact}")),
+            Grant::Page(artifact) => match self.replacements(artifact) {
+                0 => self.sign(&format!("page {artifact}")),
+                count => self.sign(&format!("replaced page {count} {artifact}")),
+            },
             Grant::Seat(artifact, agent) => {
                 let claims = format!("{}.{}", agent.id, hex::encode(&agent.name));
                 format!("{claims}.{}", self.sign(&format!("seat {artifact} {claims}")))
@@ -54,7 +88,7 @@ impl Keys {
     }
 
     fn sign(&self, message: &str) -> String {
-        hex::encode(&self.0.clone().chain_update(message).finalize().into_bytes()[..20])
+        hex::encode(&self.mac.clone().chain_update(message).finalize().into_bytes()[..20])
     }
 }
 

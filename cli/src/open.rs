@@ -2,7 +2,11 @@
 
 use clap::Args;
 use planseat_plan::{Code, Refusal};
-use planseat_seat::{Home, Start, Started, browser, channel::names_file, shell_line, sync};
+use planseat_seat::{
+    Home, Start, Started, browser,
+    channel::{ChannelClient, names_file},
+    shell_line, sync,
+};
 use serde_json::json;
 
 use crate::{args::ServerArg, output, review::Plans};
@@ -22,6 +26,9 @@ pub struct OpenArgs {
     /// Begin a new plan even if this file already has one
     #[arg(long, requires = "plan")]
     new: bool,
+    /// Give the plan a new URL. The old one then opens nothing
+    #[arg(long, requires = "plan", conflicts_with = "new")]
+    new_url: bool,
     #[command(flatten)]
     server: ServerArg,
     /// Only print the URL
@@ -33,10 +40,13 @@ pub struct OpenArgs {
 }
 
 pub async fn run(
-    OpenArgs { plan, answer_with, new, server, no_open, json }: OpenArgs,
+    OpenArgs { plan, answer_with, new, new_url, server, no_open, json }: OpenArgs,
 ) -> Result<(), Refusal> {
     let (home, mut start) = (Home::find()?, Start { for_person: true, new, answer_with, ..Start::default() });
     start.server.clone_from(&server.server);
+    if let Some(name) = plan.as_deref().filter(|_| new_url) {
+        replace_url(name, &server).await?;
+    }
     let url = match plan {
         Some(file) if names_file(&file) => {
             let started = sync::open(&home, &Start { file: Some(file.clone().into()), ..start }).await?;
@@ -72,6 +82,15 @@ pub async fn run(
         browser::open(&home, &url).await;
     }
     Ok(())
+}
+
+async fn replace_url(name: &str, server: &ServerArg) -> Result<String, Refusal> {
+    let plans = Plans::reach(server).await?;
+    if plans.channel.is_team {
+        let refusal = Code::InvalidInput.because("on a team server a plan's URL holds no secret");
+        return Err(refusal.hint("`planseat share` changes who may open it."));
+    }
+    plans.channel.post(&ChannelClient::plan_path(&plans.find(name).await?.artifact, "/new-page")?, &()).await
 }
 
 /// What a person should know besides the URL.

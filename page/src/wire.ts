@@ -90,7 +90,11 @@ revision?: Revision, note?: string,
  */
 mode?: WorkMode, };
 
-export type Ask = { id: Label, intent: Intent, range?: Range, quote?: string, text: string,
+export type Ask = { id: Label, intent: Intent, range?: Range, quote?: string,
+/**
+ * In place of `range`.
+ */
+code?: CodePlace, text: string,
 /**
  * The id of a request in the thread that this continues.
  */
@@ -127,6 +131,47 @@ export type ClientId = string;
 
 export type Code = "AGENT_DISCONNECTED" | "APPROVAL_BLOCKED" | "BAD_OP" | "BAD_RANGE" | "COMPLETION_GONE" | "CONFLICT" | "DUPLICATE_ID" | "FILE_EXISTS" | "FORBIDDEN" | "HANDLE_IN_USE" | "HANDLE_INVALID" | "HOOK_FAILED" | "IN_CODE_FENCE" | "INVALID_INPUT" | "IO_ERROR" | "LOCKED" | "MARKUP_IN_TEXT" | "MODEL_FAILED" | "AGENT_FAILED" | "NO_CHANNEL" | "NOT_APPROVED" | "NOT_FOUND" | "NOT_PRIMARY" | "OUTCOME_UNKNOWN" | "OVERLAPS_SUGGESTION" | "PLAN_APPROVED" | "QUOTE_AMBIGUOUS" | "QUOTE_NOT_FOUND" | "RATE_LIMITED" | "REQUEST_GONE" | "RUN_STOPPED" | "SANDBOXED" | "SOURCE_MOVED" | "STALE_REVISION" | "STORE_FAILED" | "TASK_AMBIGUOUS" | "TOO_LARGE" | "UNAUTHORIZED" | "VALIDATION_ERROR";
 
+/**
+ * The payload of `code.answer`.
+ */
+export type CodeAnswer = { id: Label, result: CodeResult, };
+
+/**
+ * Lines of a file in the working tree. Their text is never stored.
+ */
+export type CodePlace = { path: string,
+/**
+ * The first and the last, counting from 1.
+ */
+lines: [number, number], };
+
+/**
+ * A `path` starts at the working tree's root. With `from`, it is a link as written in that file, or with an
+ * empty one in the plan.
+ */
+export type CodeQuery = { "what": "references" } | { "what": "texts", texts: Array<string>, } | { "what": "file", path: string, from?: string,
+/**
+ * Only these: the first and the last, counting from 1.
+ */
+lines?: [number, number], } | { "what": "paths", typed: string, } | { "what": "image", path: string, from?: string, } | { "what": "open", path: string, };
+
+export type CodeRequest = { id: Label, seat: ActorId, query: CodeQuery, };
+
+export type CodeResult = { "what": "references", revision: Revision, references: Array<Reference>, } | { "what": "texts", references: Array<Array<Reference>>, } | { "what": "file", path: string, text: string, first_line: number, line_count: number, } | { "what": "folder", path: string, entries: Array<string>, more: number, } | { "what": "paths", paths: Array<string>, } | { "what": "image", media_type: string, base64: string, } | { "what": "open", page: string, } | { "what": "notice", text: string, };
+
+/**
+ * A seat that answers questions about code.
+ */
+export type CodeStatus = {
+/**
+ * The working tree, for links that open an editor.
+ */
+root: string,
+/**
+ * Rises when the code or the branch may have changed.
+ */
+changes: number, };
+
 export type CommentRecord = { id: Label, author: ActorId,
 /**
  * None for a note on the whole plan. Empty once its text is gone.
@@ -135,7 +180,11 @@ range: Range | null,
 /**
  * The selected text when it was written.
  */
-quote: string | null, text: string,
+quote: string | null,
+/**
+ * The lines of code that it is on, in place of a range.
+ */
+code: CodePlace | null, text: string,
 /**
  * They follow the first `replies_from`, which the client has already.
  */
@@ -433,7 +482,11 @@ export type NewComment = { id: Label,
 /**
  * Left out, it is a note on the whole plan.
  */
-range?: Range, text: string, };
+range?: Range,
+/**
+ * In place of `range`.
+ */
+code?: CodePlace, text: string, };
 
 /**
  * The payload of `order.send`.
@@ -539,7 +592,7 @@ detail: string, };
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.stop", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": { seat: ActorId, choice: HostChoice, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.stop", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": { seat: ActorId, choice: HostChoice, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "code.request", "payload": CodeRequest } | { "kind": "reference.confirm", "payload": { text: string, right: boolean, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -566,7 +619,11 @@ successor: string | null,
 /**
  * Likewise, the plan that was synced with the file before this one.
  */
-predecessor: string | null, file: FileRecord | null, };
+predecessor: string | null, file: FileRecord | null,
+/**
+ * The references that a person has called right.
+ */
+confirmed: Array<string>, };
 
 export type PlanState = "draft" | "approved";
 
@@ -609,6 +666,19 @@ authorship?: Array<Stretch>,
  * After a join and after each `earlier`: what to send back for more of the past.
  */
 earlier?: Earlier, };
+
+/**
+ * A claim that a text makes about the code.
+ */
+export type Reference = { text: string, range: Range, kind: ReferenceKind, status: ReferenceStatus, is_wrong: boolean, path: string | null, lines: [number, number] | null, candidates: Array<string>, cause: string | null,
+/**
+ * What to put in place of `range`.
+ */
+fix: string | null, };
+
+export type ReferenceKind = "file" | "folder" | "pattern" | "name";
+
+export type ReferenceStatus = "found" | "ambiguous" | "new" | "missing" | "stale" | "unknown";
 
 /**
  * What a rejected suggestion would have changed, and why it was rejected.
@@ -656,7 +726,11 @@ thread: MessageNumber, kind: RequestKind, from: ActorId, text: string, range: Ra
 /**
  * The selected text when it was asked.
  */
-quote: string | null, section: string | null, state: RequestState,
+quote: string | null,
+/**
+ * The lines of code that it is about, in place of a range.
+ */
+code: CodePlace | null, section: string | null, state: RequestState,
 /**
  * An agent has still to answer it.
  */
@@ -773,6 +847,10 @@ file: FileStatus | null,
  * None for a hosted agent's own seat, and for a person whom the seat does not serve.
  */
 hosting: Hosting | null,
+/**
+ * None if it has no repository, and for a person whom it does not serve.
+ */
+code: CodeStatus | null,
 /**
  * None unless it is a hosted agent's seat, and that is at work.
  */

@@ -20,6 +20,8 @@ pub struct Origin {
     last_export: Option<Revision>,
     successor: Option<String>,
     predecessor: Option<String>,
+    /// The references that a person has called right.
+    confirmed: BTreeSet<String>,
     round: Round,
     /// The few rounds before it, newest first.
     earlier: VecDeque<Round>,
@@ -38,6 +40,8 @@ impl Origin {
             OriginEvent::Succeeded(page) => self.successor = Some(page.clone()),
             OriginEvent::ExportedAt(revision) => self.last_export = Some(*revision),
             OriginEvent::Preceded(page) => (self.predecessor, self.successor) = (Some(page.clone()), None),
+            OriginEvent::Confirmed(text, true) => drop(self.confirmed.insert(text.clone())),
+            OriginEvent::Confirmed(text, false) => drop(self.confirmed.remove(text)),
             OriginEvent::Captured(round) => {
                 self.copies.insert(round.digest.clone());
                 self.earlier.push_front(std::mem::replace(&mut self.round, Round::clone(round)));
@@ -60,6 +64,10 @@ impl Origin {
 
     pub fn predecessor(&self) -> Option<&str> {
         self.predecessor.as_deref()
+    }
+
+    pub fn confirmed(&self) -> &BTreeSet<String> {
+        &self.confirmed
     }
 
     pub fn last_export(&self) -> Option<Revision> {

@@ -8,8 +8,8 @@ use planseat_plan::{
     Command, input,
     limits::{PLAN_BYTES, TITLE_CHARS, TITLE_WITHIN_CHARS},
     wire::{
-        Access, ActorKind, Changes, Completion, Inbound, Outbound, PersonSignal, PlanList, Share, Sharing,
-        SignedIn,
+        Access, ActorKind, Changes, CodeAnswer, Completion, Inbound, Outbound, PersonSignal, PlanList, Share,
+        Sharing, SignedIn,
     },
 };
 use serde_json::{Value, json};
@@ -72,6 +72,7 @@ fn the_page_has_the_current_wire_types() {
     declarations.visit::<Outbound>();
     declarations.visit::<PersonSignal>();
     declarations.visit::<Completion>();
+    declarations.visit::<CodeAnswer>();
     declarations.visit::<PlanList>();
     declarations.visit::<Changes>();
     declarations.visit::<Share>();

@@ -92,7 +92,7 @@ impl Joined {
         let link = Link::open(address, state.clone());
         link.call(Call::CatchUp).await?;
         let mut joined = Self {
-            url: format!("{}{}", channel.url, grant.page),
+            url: format!("{}{}", channel.url, grant.opened.page),
             server: channel.server(),
             actor: grant.actor,
             candidates: Candidates::new(handle, &artifact),

@@ -22,7 +22,7 @@ use crate::{
 pub enum Requirement {
     /// Anyone. It tells nothing secret, or what it is sent proves itself.
     Public,
-    /// The owner of a local channel. Nobody on a team server.
+    /// The owner of a local channel. Nobody on a team server. The handler gets a [`Person`].
     LocalOwner,
     /// A person, with a token for all of their plans. The handler gets a [`Person`].
     Person,
@@ -77,7 +77,7 @@ impl Requirement {
         match self {
             Self::Public => {}
             Self::LocalOwner => {
-                channel.authenticate(token, None, from).await?;
+                parts.extensions.insert(channel.authenticate(token, None, from).await?);
                 if let Mode::Team(_) = channel.mode {
                     return Err(Code::Forbidden
                         .because("only one person's channel does this")

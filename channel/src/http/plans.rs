@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::{
     Json,
-    extract::{Query, State},
+    extract::{Path, Query, State},
     http::header,
     response::IntoResponse,
 };
@@ -85,6 +85,15 @@ pub async fn status(person: Person, State(channel): ChannelState) -> Result<Json
 pub async fn delete(plan: OnPlan, State(channel): ChannelState) -> Result<Json<String>, ApiError> {
     channel.rooms.handle(&plan.artifact).delete().await?;
     Ok(Json(plan.0.artifact))
+}
+
+pub async fn replace_url(
+    person: Person,
+    State(channel): ChannelState,
+    Path(prefix): Path<String>,
+) -> Result<Json<String>, ApiError> {
+    let plan = channel.authorize(person.0, &prefix).await?;
+    Ok(Json(channel.replace_url(&plan.artifact).await?))
 }
 
 pub async fn call(

@@ -51,6 +51,7 @@ pub fn router(channel: Arc<Channel>, port: u16) -> Router {
         .add(User, "/api/plans/{artifact}/link", post(team::follow_link))
         // A browser cannot send a header here, so the token comes in `join`.
         .add(Public, "/api/plans/{artifact}/channel", get(socket::upgrade))
+        .add(LocalOwner, "/api/plans/{artifact}/new-page", post(plans::replace_url))
         .add(LocalOwner, "/api/page-links", post(page_links::issue))
         .add(Public, "/open/{code}", get(page_links::follow))
         .add(LocalOwner, "/api/stop", post(|channel: ChannelState| shut_down(channel, Shutdown::Stop)))

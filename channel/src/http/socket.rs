@@ -36,7 +36,6 @@ use crate::{
     metrics::{GaugeGuard, METRICS},
     principal::Authorization,
     room::{Input, Outbox, OutboxReceiver, PlanHandle, frame},
-    team::Team,
 };
 
 const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
@@ -65,7 +64,7 @@ pub async fn upgrade(
 }
 
 async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, upgrade: OnUpgrade) {
-    let revocations = channel.team().ok().map(Team::revocations);
+    let revocations = channel.revocations();
     let mut shutdown = channel.shutdown.subscribe();
     let joining = async {
         let (mut socket, size_check) = handshake::open(upgrade).await?;
@@ -96,6 +95,7 @@ async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, upgrade: OnU
     let _gauge = GaugeGuard::new(&METRICS.sockets);
     let (outbox, receiver) = Outbox::new();
     let overflowed = receiver.overflowed();
+    let token = join.token.clone();
     handle.send(Input::Join { session, authorization: authorization.clone().into(), join, outbox }).await;
 
     let (mut sink, mut stream) = socket.split();
@@ -105,7 +105,7 @@ async fn serve(channel: Arc<Channel>, artifact: &str, from: IpAddr, upgrade: OnU
     let mut reading = FuturesUnordered::from_iter([read(&mut stream, &handle, session, &missed)]);
     let shutdown = tokio::select! {
         biased;
-        refusal = channel.access_changed(&authorization, revocations) => {
+        refusal = channel.access_changed(&authorization, &token, revocations) => {
             close_reason = refusal;
             None
         }

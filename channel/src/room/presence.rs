@@ -46,7 +46,7 @@ impl Sessions {
                     status.ghost.iter_mut().flat_map(|it| it.trouble.iter_mut().chain([&mut it.model]));
                 let of_file =
                     status.file.iter_mut().flat_map(|it| it.problem.iter_mut().chain(&mut it.branch));
-                for words in of_ghost.chain(of_file) {
+                for words in of_ghost.chain(of_file).chain(status.code.iter_mut().map(|it| &mut it.root)) {
                     *words = text::excerpt(words, STATUS_CHARS);
                 }
                 // It is sent on whole at each change.
@@ -179,13 +179,13 @@ impl Sessions {
         }
     }
 
-    /// What a seat can run, and what that asks to do, are only for people whom it serves.
+    /// A seat's code, what it can run, and what that asks to do are only for people whom it serves.
     fn seats(&self, person: Option<&ActorId>) -> Outbound {
         let seats = (self.all.iter().filter(|session| session.actor.kind == ActorKind::Agent)).map(|seat| {
             let mut status = seat.status.clone();
             if seat.actor.service.as_ref().is_some_and(|it| it.people().all(|served| Some(served) != person))
             {
-                status.hosting = None;
+                (status.hosting, status.code) = (None, None);
                 status.turn.iter_mut().for_each(|turn| (turn.steps, turn.permissions) = Default::default());
             }
             Seat { actor: seat.actor.id.clone(), active_at: seat.active_at, status }

@@ -28,6 +28,7 @@ function synced(): Synced {
         plan_hook: false,
         ghost: null,
         hosting: null,
+        code: null,
         turn: null,
         file: { state, revision, branch: null, problem: null },
       }));

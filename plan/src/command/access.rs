@@ -66,6 +66,7 @@ impl Call {
             | Self::Next
             | Self::Printed(_)
             | Self::Saw(_)
+            | Self::Code(..)
             | Self::TakeOver(_)
             | Self::Finish(_)
             | Self::Fail(_)
@@ -88,6 +89,7 @@ impl Call {
 impl PersonSignal {
     fn needs(&self) -> Access {
         match self {
+            Self::AskForCode(_) => Access::Viewer,
             Self::Comment(_)
             | Self::EditComment { .. }
             | Self::DeleteComment { .. }
@@ -110,6 +112,7 @@ impl PersonSignal {
             | Self::StopRequest { .. }
             | Self::Retry { .. }
             | Self::Host { .. }
+            | Self::ConfirmReference { .. }
             | Self::Accept(_)
             | Self::Reject(_)
             | Self::StopRun(_)

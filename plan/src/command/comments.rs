@@ -1,6 +1,7 @@
 //! Comments, and sending them to the agent as one request.
 
 use super::{
+    code,
     context::{Checked, Context, emit, then},
     order,
     post::{self, NewRequest},
@@ -12,7 +13,7 @@ use crate::{
     refusal::{Code, Refusal},
     text::{self, Range},
     threads::Comment,
-    values::{CommentState, QuotedEdit, RequestKind, VersionCause},
+    values::{CodePlace, CommentState, QuotedEdit, RequestKind, VersionCause},
     view,
     wire::{AgentComment, CommentForm, NewComment, Submit},
 };
@@ -25,7 +26,8 @@ fn check_words(cx: Context<'_>, text: &str) -> Result<(), Refusal> {
     limits::check_message("the comment", text)
 }
 
-fn open(cx: Context<'_>, id: Label, range: Option<Range>, text: String) -> Checked {
+fn open(cx: Context<'_>, id: Label, range: Option<Range>, code: Option<CodePlace>, text: String) -> Checked {
+    code::check_place(code.as_ref(), range.is_some())?;
     check_words(cx, &text)?;
     if cx.threads.comment_named(&id).is_ok() {
         return Err(Code::DuplicateId.because(format!("there is already a comment {id}")).into());
@@ -35,19 +37,19 @@ fn open(cx: Context<'_>, id: Label, range: Option<Range>, text: String) -> Check
         return Err(Code::TooLarge.because(message).hint("Resolve some.").into());
     }
     let quote = range.map(|range| text::excerpt(&cx.document.clean_slice(range), limits::QUOTE_CHARS));
-    let content = Content::Comment { id, quote, by_agent: !cx.is_person() };
+    let content = Content::Comment { id, quote, code, by_agent: !cx.is_person() };
     let message = Post { thread: None, from: cx.me().clone(), text, content };
     then(move |tx| {
         post::post(tx, message, range);
     })
 }
 
-pub fn add(cx: Context<'_>, NewComment { id, range, text }: NewComment, revision: Revision) -> Checked {
+pub fn add(cx: Context<'_>, NewComment { id, range, code, text }: NewComment, revision: Revision) -> Checked {
     let range = match range {
         Some(range) => Some(cx.document.since(revision)?.locate(range)?),
         None => None,
     };
-    open(cx, id, range, text)
+    open(cx, id, range, code, text)
 }
 
 /// For an agent with a seat or without. Gives the comment's id.
@@ -59,11 +61,17 @@ pub fn add_as_agent(cx: Context<'_>, input: &AgentComment) -> Checked<Label> {
             id = to.clone();
             reply(cx, to, text)
         }
-        CommentForm::OnPlan => open(cx, id.clone(), None, text),
+        CommentForm::OnPlan => open(cx, id.clone(), None, None, text),
         CommentForm::OnQuote(quote) => {
             let (section, occurrence) = (input.section.clone(), input.occurrence);
             let edit = QuotedEdit { quote: quote.into(), text: String::new(), section, occurrence };
-            open(cx, id.clone(), cx.document.find_quotes(&[edit])?.pop().map(|(_, found)| found.range), text)
+            open(
+                cx,
+                id.clone(),
+                cx.document.find_quotes(&[edit])?.pop().map(|(_, found)| found.range),
+                None,
+                text,
+            )
         }
     }?;
     then(|tx| {
@@ -146,8 +154,10 @@ pub fn submit(cx: Context<'_>, Submit { note, ids }: Submit) -> Checked {
         (1, _) => "Sent 1 comment".into(),
         (count, _) => format!("Sent {count} comments"),
     };
-    let post_note =
-        note.clone().map(|note| open(cx, cx.threads.fresh_comment_id("note"), None, note)).transpose()?;
+    let post_note = note
+        .clone()
+        .map(|note| open(cx, cx.threads.fresh_comment_id("note"), None, None, note))
+        .transpose()?;
     comments.extend(note.as_ref().map(|_| cx.threads.next_number()));
     let review = Some(Review { comments, note, edits: view::describe_edits(&cx)? });
     let prompt = Prompt { review, ..Prompt::new(cx.threads.fresh_request_id("review"), RequestKind::Review) };

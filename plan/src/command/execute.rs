@@ -1,7 +1,7 @@
 //! The one way into a plan: a caller and a command give an entry for the log, or a refusal.
 
 use super::{
-    answers, approval, capture, comments, completion,
+    answers, approval, capture, code, comments, completion,
     context::{Checked, Context, Transaction, emit, then},
     deliver, file, hosting,
     input::{Caller, Command},
@@ -69,7 +69,7 @@ impl Plan {
         let (events, relayed) = tx.finish();
 
         // A signal that changed nothing is stored too: repeated later, it might change something.
-        let is_signal = matches!(command, Command::Signal(it) if !it.signal.is_about_completion());
+        let is_signal = matches!(command, Command::Signal(it) if !it.signal.is_passing());
         let entry = (is_signal || !events.is_empty()).then(|| {
             let frame = caller.frame.clone().filter(|_| !command.is_query());
             let sender = frame.map(|(client, seq)| Sender { actor: caller.actor.id.clone(), client, seq });
@@ -103,6 +103,7 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
         Call::Inbox => {
             read(CallResult::Inbox(view::inbox::summary(&cx, &cx.caller.actor, &cx.caller.present)))
         }
+        Call::Code(to, answer) => ok(code::answer(cx, to, answer)),
         Call::Saw(revision) => ok(deliver::saw(cx, *revision)),
         Call::WorkingCopy => read(CallResult::WorkingCopy(cx.document.working_copy(cx.me()))),
         Call::TakeOver(request) => ok(hosting::take_over(cx, *request)),
@@ -157,7 +158,9 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
     let change = match signal.clone() {
         PersonSignal::Complete(request) => return completion::request(cx, request, revision, named),
         PersonSignal::CancelCompletion { .. } => return completion::pass_to_agent(cx, signal, named),
-        PersonSignal::Host { seat, .. } => return hosting::pass_to_seat(cx, signal, seat),
+        PersonSignal::Host { seat, .. } => return hosting::choose(cx, signal, seat),
+        PersonSignal::AskForCode(request) => return code::request(cx, request),
+        PersonSignal::ConfirmReference { text, right } => code::confirm(cx, text, right),
         PersonSignal::StopRequest { id } => requests::stop(cx, &id),
         PersonSignal::Retry { id } => hosting::retry(cx, &id),
         PersonSignal::Ask(ask) => requests::ask(cx, ask, revision, named),

@@ -61,6 +61,11 @@ pub fn fail(cx: Context<'_>, Fail { request, cause }: &Fail) -> Checked {
     })
 }
 
+pub fn choose(cx: Context<'_>, signal: &PersonSignal, seat: ActorId) -> Checked {
+    limits::check_serialized("the payload", signal)?;
+    pass_to_seat(cx, signal, seat)
+}
+
 pub fn retry(cx: Context<'_>, id: &Label) -> Checked {
     let request = cx.threads.request_named(id)?;
     let Some(miss) = &request.delivery.failure else { return then(|_| {}) };
@@ -68,9 +73,8 @@ pub fn retry(cx: Context<'_>, id: &Label) -> Checked {
     emit([ThreadEvent::Delivery(request.number, DeliveryChange::Retried)])
 }
 
-/// It runs programs as the seat's user, so the seat hears only people whom it serves.
+/// A seat runs programs and reads files as its user, so it hears only people whom it serves.
 pub fn pass_to_seat(cx: Context<'_>, signal: &PersonSignal, seat: ActorId) -> Checked {
-    limits::check_serialized("the payload", signal)?;
     if !cx.is_present(&seat) {
         let refusal = Code::NotFound.because("that seat is not connected");
         return Err(refusal.hint("Open the plan's file with `planseat` again.").into());

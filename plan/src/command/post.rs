@@ -62,6 +62,7 @@ pub fn check(cx: Context<'_>, mut request: NewRequest) -> Result<CheckedRequest,
     check_room(cx, 0)?;
     if let Some(earlier) = earlier {
         let helper = earlier.delivery.agent.as_ref().filter(|agent| cx.roster.helper(agent).is_some());
+        prompt.code = prompt.code.take().or_else(|| earlier.prompt.code.clone());
         (prompt.to, prompt.anchor) = (prompt.to.take().or(helper.cloned()), earlier.prompt.anchor);
     }
     if let Some(range) = request.range.or_else(|| cx.selection(earlier?)) {

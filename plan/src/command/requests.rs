@@ -1,6 +1,7 @@
 //! What people ask of agents: opening requests and taking them back.
 
 use super::{
+    code,
     context::{Checked, Context, Transaction, then},
     deliver, order,
     post::{self, NewRequest},
@@ -17,11 +18,12 @@ use crate::{
 };
 
 pub fn ask(cx: Context<'_>, ask: Ask, revision: Revision, to: Option<ActorId>) -> Checked {
-    let Ask { id, intent, range, quote, text, thread } = ask;
+    let Ask { id, intent, range, quote, code, text, thread } = ask;
+    code::check_place(code.as_ref(), range.is_some())?;
     let kind = if intent == Intent::Edit { RequestKind::Edit } else { RequestKind::Chat };
     let mut range = match range {
         Some(range) => Some(cx.document.since(revision)?.locate(range)?),
-        None if kind == RequestKind::Edit && thread.is_none() => {
+        None if kind == RequestKind::Edit && thread.is_none() && code.is_none() => {
             return Err(Code::InvalidInput.because("payload: an edit needs a `range`").into());
         }
         None => None,
@@ -35,7 +37,7 @@ pub fn ask(cx: Context<'_>, ask: Ask, revision: Revision, to: Option<ActorId>) -
         let order = NewOrder { id, text, section: None, question: None, not_answer: None };
         return order::send(cx, order, Some(order::Passage { range, quote }));
     }
-    let prompt = Prompt { to, placeholder, quote, continues: thread, ..Prompt::new(id, kind) };
+    let prompt = Prompt { to, placeholder, quote, code, continues: thread, ..Prompt::new(id, kind) };
     open(cx, NewRequest { range, ..NewRequest::new(cx, text, prompt) })
 }
 

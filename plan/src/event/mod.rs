@@ -105,6 +105,8 @@ pub enum OriginEvent {
     /// The page of the plan that had the file before, and has lost it to this one.
     Preceded(String),
     Captured(Box<Round>),
+    /// Whether a person calls this reference right.
+    Confirmed(String, bool),
 }
 
 /// The text that an agent sent last. Feedback is whatever has happened since.

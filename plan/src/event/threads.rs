@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 use crate::{
     ids::{ActorId, Label, MessageNumber, OrderNumber, Revision, RunNumber},
     text::Range,
-    values::{CommentState, Miss, Outcome, ReplyChange, RequestKind, Seen},
+    values::{CodePlace, CommentState, Miss, Outcome, ReplyChange, RequestKind, Seen},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,13 @@ pub enum Content {
     /// It waits for an agent, and needs no answer.
     Notification(Notification),
     /// It opens a comment's thread. Its anchor, if it has one, is under its own number.
-    Comment { id: Label, quote: Option<String>, by_agent: bool },
+    Comment {
+        id: Label,
+        quote: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        code: Option<CodePlace>,
+        by_agent: bool,
+    },
     Reply {
         by_agent: bool,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -74,6 +80,7 @@ pub struct Prompt {
     /// The selected text when it was asked, and what tells whether it has changed.
     pub quote: Option<String>,
     pub selection: Option<Seen>,
+    pub code: Option<CodePlace>,
     pub section: Option<String>,
     /// The id by which its sender named the thread.
     pub continues: Option<Label>,
@@ -96,6 +103,7 @@ impl Prompt {
             placeholder,
             quote,
             selection,
+            code: None,
             section,
             continues,
             confirm,

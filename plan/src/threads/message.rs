@@ -6,7 +6,7 @@ use super::delivery::Delivery;
 use crate::{
     event::{Answer, Content, Notification, Prompt},
     ids::{ActorId, Label, MessageNumber, Time},
-    values::{CommentState, RequestKind},
+    values::{CodePlace, CommentState, RequestKind},
 };
 
 /// It never changes once it is posted.
@@ -93,6 +93,7 @@ pub struct Comment {
     pub id: Label,
     pub author: ActorId,
     pub quote: Option<String>,
+    pub code: Option<CodePlace>,
     pub state: CommentState,
     /// The message and its corrections.
     pub wordings: Vec<MessageNumber>,

@@ -117,14 +117,14 @@ impl Threads {
                 self.deliveries.insert(number, Delivery::new(None, None));
                 self.index.queue.insert(number);
             }
-            Content::Comment { id, quote, by_agent } => {
+            Content::Comment { id, quote, code, by_agent } => {
                 self.index.comments_by_id.insert(id.to_string(), number);
                 // A person's words wait until they are sent. An agent's are there for all to read.
                 let state = if by_agent { CommentState::Sent } else { CommentState::Unsent };
                 let (wordings, replies, reviews) = Default::default();
                 self.comments.insert(
                     number,
-                    Comment { number, id, author: from, quote, state, wordings, replies, reviews },
+                    Comment { number, id, author: from, quote, code, state, wordings, replies, reviews },
                 );
                 self.change_comment(number, |comment| comment.wordings.push(number));
             }

@@ -14,3 +14,11 @@ pub struct FileLink {
     /// The shell command that syncs it again.
     pub command: String,
 }
+
+/// Lines of a file in the working tree. Their text is never stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct CodePlace {
+    pub path: String,
+    /// The first and the last, counting from 1.
+    pub lines: [usize; 2],
+}

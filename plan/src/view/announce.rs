@@ -194,7 +194,10 @@ impl<'a> Changed<'a> {
                 Event::Approval(_)
                 | Event::File(_)
                 | Event::Origin(
-                    OriginEvent::Titled(_) | OriginEvent::Succeeded(_) | OriginEvent::Preceded(_),
+                    OriginEvent::Titled(_)
+                    | OriginEvent::Confirmed(..)
+                    | OriginEvent::Succeeded(_)
+                    | OriginEvent::Preceded(_),
                 ) => changed.plan = true,
                 Event::Board(event) => {
                     changed.board = true;

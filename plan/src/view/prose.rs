@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::{
     document::name_lines,
     values::PlanState,
-    wire::{Declined, Feedback, Locked, Place, Remark, Rewrite},
+    wire::{CodeExcerpt, Declined, Feedback, Locked, Place, Remark, Rewrite},
 };
 
 const EDITS: &str = "The person's own edits (settled wording: keep it)";
@@ -31,9 +31,18 @@ fn said(by: &str, text: &str) -> String {
     format!("  {by}: {}\n", text.trim().replace('\n', "\n    "))
 }
 
+impl CodeExcerpt {
+    /// A line that names it, and then its text if that is known.
+    pub fn describe(&self) -> String {
+        let text = self.text.as_deref().map(|text| marked("|", text)).unwrap_or_default();
+        format!("{} of {}\n{text}", name_lines(self.place.lines), self.place.path)
+    }
+}
+
 impl Remark {
     fn describe(&self) -> String {
-        let mut out = format!("- [{}] {}\n", self.id, self.place.describe());
+        let place = self.code.as_ref().map_or_else(|| self.place.describe() + "\n", CodeExcerpt::describe);
+        let mut out = format!("- [{}] {place}", self.id);
         out.extend(self.quote.iter().filter(|quote| !quote.is_empty()).map(|quote| marked(">", quote)));
         match self.now.as_deref() {
             Some("") => out.push_str("  That text is gone now.\n"),

@@ -85,6 +85,7 @@ pub fn plan_record(plan: &Plan) -> PlanRecord {
         title: plan.origin.source().title.clone(),
         file_name: super::summary::file_name(plan).map(Into::into),
         successor: plan.origin.successor().map(Into::into),
+        confirmed: plan.origin.confirmed().iter().cloned().collect(),
         predecessor: plan.origin.predecessor().map(Into::into),
         file: plan.file.link().zip(plan.file.owner()).map(|(link, owner)| FileRecord {
             link: link.clone(),
@@ -174,6 +175,7 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
         text: message.text.clone(),
         range: plan.selection(request),
         quote: prompt.quote.as_deref().map(|quote| text::excerpt(quote, limits::QUOTE_CHARS)),
+        code: prompt.code.clone(),
         section: prompt.section.clone(),
         state: match delivery.state {
             DeliveryState::Waiting => RequestState::Queued,
@@ -209,6 +211,7 @@ fn comment(plan: &Plan, comment: &Comment, known_replies: usize) -> CommentRecor
         author: comment.author.clone(),
         range: plan.document.anchor_of(comment.number),
         quote: comment.quote.clone(),
+        code: comment.code.clone(),
         text: threads.wording(comment, threads.next_number()).into(),
         replies: comment.replies[known_replies..]
             .iter()

@@ -44,6 +44,7 @@ fn of_request(plan: &Plan, request: Request<'_>) -> ToAgent {
     let Request { message, prompt, .. } = request;
     let mut payload = RequestPayload {
         range: plan.selection(request).or(prompt.placeholder),
+        code: prompt.code.clone().map(Into::into),
         section: prompt.section.clone(),
         thread: prompt.continues.clone(),
         confirm: prompt.confirm,

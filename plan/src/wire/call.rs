@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    code::CodeAnswer,
     delivery::Receipt,
     envelope::Addressed,
     file::FileCall,
@@ -14,7 +15,7 @@ use super::{
     tasks::TaskCall,
 };
 use crate::{
-    ids::{Label, Revision},
+    ids::{ActorId, Label, Revision},
     text::{self, Range},
     values::{Declared, DraftTask, Outcome, QuotedEdit, Report},
 };
@@ -40,6 +41,8 @@ pub enum Call {
     TakeOver(Printed),
     Finish(Finish),
     Fail(Fail),
+    /// Passed on to this person.
+    Code(ActorId, CodeAnswer),
     Read(Read),
     Export(Export),
     Suggest(Suggest),
@@ -70,7 +73,7 @@ impl Call {
     pub fn is_by_agent(&self) -> bool {
         match self {
             Self::Signal(signal) => !matches!(signal.signal, AgentSignal::Completion(_)),
-            Self::CatchUp | Self::Next | Self::Inbox | Self::Saw(_) => false,
+            Self::CatchUp | Self::Next | Self::Inbox | Self::Saw(_) | Self::Code(..) => false,
             other => !matches!(other, Self::Split(_) | Self::Tasks(_) | Self::File(_)),
         }
     }
@@ -104,6 +107,7 @@ impl Call {
                 | Self::Next
                 | Self::Inbox
                 | Self::WorkingCopy
+                | Self::Code(..)
                 | Self::Tasks(TaskCall::Pending)
                 | Self::Read(_)
                 | Self::Export(_)

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
+    code::CodeExcerpt,
     envelope::Envelope,
     review::{Declined, Printed, Remark, Turn, is_zero},
     signal::Intent,
@@ -64,6 +65,7 @@ pub struct RequestPayload {
     pub intent: Option<Intent>,
     pub range: Option<Range>,
     pub quote: Option<String>,
+    pub code: Option<CodeExcerpt>,
     pub text: String,
     pub section: Option<String>,
     pub thread: Option<Label>,
@@ -79,7 +81,21 @@ impl RequestPayload {
     pub(crate) fn new(id: Label, text: String) -> Self {
         let (intent, range, quote, section, thread, confirm, order, pushed, note, comments) =
             Default::default();
-        Self { id, intent, range, quote, text, section, thread, confirm, order, pushed, note, comments }
+        Self {
+            id,
+            intent,
+            range,
+            quote,
+            code: None,
+            text,
+            section,
+            thread,
+            confirm,
+            order,
+            pushed,
+            note,
+            comments,
+        }
     }
 }
 

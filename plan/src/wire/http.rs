@@ -37,8 +37,6 @@ pub struct SeatRequest {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SeatGrant {
-    /// The page's path, with the person's token.
-    pub page: String,
     pub actor: ActorId,
     pub token: String,
     #[serde(flatten)]
@@ -66,6 +64,8 @@ pub struct FileRequest {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Opened {
     pub artifact: String,
+    /// The page's path, with the person's token.
+    pub page: String,
     pub resumed: bool,
     /// The plan that this one follows at the same path.
     pub previous: Option<String>,

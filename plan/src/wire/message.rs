@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::{
     call::Call,
+    code::CodeStatus,
     envelope::{Envelope, Signal},
     file::FileStatus,
     hosting::{Hosting, TurnStatus},
@@ -101,6 +102,8 @@ pub struct SeatStatus {
     pub file: Option<FileStatus>,
     /// None for a hosted agent's own seat, and for a person whom the seat does not serve.
     pub hosting: Option<Hosting>,
+    /// None if it has no repository, and for a person whom it does not serve.
+    pub code: Option<CodeStatus>,
     /// None unless it is a hosted agent's seat, and that is at work.
     pub turn: Option<TurnStatus>,
 }

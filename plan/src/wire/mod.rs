@@ -1,6 +1,7 @@
 //! Everything that crosses a socket. `page/src/wire.ts` is generated from these types.
 
 mod call;
+mod code;
 mod delivery;
 mod envelope;
 mod file;
@@ -17,6 +18,7 @@ mod tasks;
 mod team;
 
 pub use call::*;
+pub use code::*;
 pub use delivery::*;
 pub use envelope::*;
 pub use file::*;

@@ -14,8 +14,8 @@ use crate::{
     ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
     text::Range,
     values::{
-        Actor, Declared, DraftTask, Miss, Outcome, PlanState, Report, RequestKind, Role, RunState, Step,
-        SuggestionKind, SuggestionState,
+        Actor, CodePlace, Declared, DraftTask, Miss, Outcome, PlanState, Report, RequestKind, Role, RunState,
+        Step, SuggestionKind, SuggestionState,
     },
 };
 
@@ -100,6 +100,8 @@ pub struct PlanRecord {
     /// Likewise, the plan that was synced with the file before this one.
     pub predecessor: Option<String>,
     pub file: Option<FileRecord>,
+    /// The references that a person has called right.
+    pub confirmed: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -198,6 +200,8 @@ pub struct RequestRecord {
     pub range: Option<Range>,
     /// The selected text when it was asked.
     pub quote: Option<String>,
+    /// The lines of code that it is about, in place of a range.
+    pub code: Option<CodePlace>,
     pub section: Option<String>,
     pub state: RequestState,
     /// An agent has still to answer it.

@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::http::Draft;
+use super::{code::CodeExcerpt, http::Draft};
 use crate::{
     ids::{ActorId, Label, MessageNumber, Revision, Time},
     text::Range,
-    values::{CommentState, Outcome, PlanState, ReplyChange, RequestKind, VersionCause, WorkMode},
+    values::{CodePlace, CommentState, Outcome, PlanState, ReplyChange, RequestKind, VersionCause, WorkMode},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -19,6 +19,8 @@ pub struct CommentRecord {
     pub range: Option<Range>,
     /// The selected text when it was written.
     pub quote: Option<String>,
+    /// The lines of code that it is on, in place of a range.
+    pub code: Option<CodePlace>,
     pub text: String,
     /// They follow the first `replies_from`, which the client has already.
     pub replies: Vec<CommentReply>,
@@ -67,6 +69,8 @@ pub struct NewComment {
     pub id: Label,
     /// Left out, it is a note on the whole plan.
     pub range: Option<Range>,
+    /// In place of `range`.
+    pub code: Option<CodePlace>,
     pub text: String,
 }
 
@@ -212,6 +216,8 @@ pub struct Remark {
     #[serde(flatten)]
     pub place: Place,
     pub quote: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<CodeExcerpt>,
     /// What the quoted text has become, if it has changed.
     pub now: Option<String>,
     pub text: String,

@@ -6,6 +6,7 @@ use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
 use super::{
+    code::CodeRequest,
     hosting::HostChoice,
     order::NewOrder,
     review::{NewComment, Submit},
@@ -15,7 +16,7 @@ use crate::{
     ids::{ActorId, Label, Revision, RunNumber},
     refusal::{Code, Refusal},
     text::Range,
-    values::{DraftTask, Outcome, Role, RunState, Step, WorkMode},
+    values::{CodePlace, DraftTask, Outcome, Role, RunState, Step, WorkMode},
 };
 
 /// What a person may send.
@@ -110,6 +111,12 @@ pub enum PersonSignal {
     /// Writes the file again when it is empty or gone.
     #[serde(rename = "file.recreate")]
     RecreateFile {},
+    /// Answered with `code.answer`, if the seat is there.
+    #[serde(rename = "code.request")]
+    AskForCode(CodeRequest),
+    /// Says that a reference is right although the code does not bear it out, or takes that back.
+    #[serde(rename = "reference.confirm")]
+    ConfirmReference { text: String, right: bool },
     #[serde(rename = "complete.request")]
     Complete(CompletionRequest),
     #[serde(rename = "complete.cancel")]
@@ -124,6 +131,8 @@ pub struct Ask {
     pub intent: Intent,
     pub range: Option<Range>,
     pub quote: Option<String>,
+    /// In place of `range`.
+    pub code: Option<CodePlace>,
     pub text: String,
     /// The id of a request in the thread that this continues.
     pub thread: Option<Label>,
@@ -271,8 +280,9 @@ pub struct Completion {
 }
 
 impl PersonSignal {
-    pub(crate) fn is_about_completion(&self) -> bool {
-        matches!(self, Self::Complete(_) | Self::CancelCompletion { .. })
+    /// Whether it is only passed on, and never stored.
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self, Self::Complete(_) | Self::CancelCompletion { .. } | Self::AskForCode(_))
     }
 }
 

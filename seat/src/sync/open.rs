@@ -76,7 +76,13 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
             SeatClient::answer_with(&seat.handle, name.clone()).await;
         }
     }
-    Ok(Started { arrival, waiting: Some(opened.waiting), ..started })
+    // The seat knows only the URL that the plan had when it started.
+    Ok(Started {
+        url: format!("{}{}", channel.url, opened.page),
+        arrival,
+        waiting: Some(opened.waiting),
+        ..started
+    })
 }
 
 /// Sees to it that a plan is in step with its file, if this user has synced the two. False if it may not be.

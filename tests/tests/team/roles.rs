@@ -95,6 +95,7 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
         ("GET /api/plans/{artifact}/image?path=a.svg", none(), "viewer", true),
         ("GET /api/plans/{artifact}/sharing", none(), "owner", false),
         ("POST /api/plans/{artifact}/sharing", json!({ "with": "link" }), "owner", false),
+        ("POST /api/plans/{artifact}/new-page", none(), "no one", false),
         ("POST /api/page-links", none(), "no one", false),
         ("POST /api/stop", none(), "no one", false),
         ("POST /api/restart", none(), "no one", false),
@@ -162,7 +163,7 @@ fn every_role_against_every_signal_and_an_edit() {
     let payload = json!({
         "id": "x", "request": "x", "run": "x", "key": "x", "draft": "x", "text": "x", "intent": "chat", "place": "x",
         "question": "x", "number": 1, "range": [0, 1], "version": "v1", "position": 0, "actor": "x", "role": "helper",
-        "seat": "x", "choice": { "do": "add", "agent": "x" },
+        "query": { "what": "references" }, "right": true, "seat": "x", "choice": { "do": "add", "agent": "x" },
     });
     let kinds = variants::<PersonSignal>(json!({ "kind": "?" }));
     assert!(kinds.contains("plan.approved") && kinds.contains("comment.add"), "{kinds:?}");
@@ -181,7 +182,11 @@ fn every_role_against_every_signal_and_an_edit() {
             let mut payload = payload.clone();
             payload.as_object_mut().unwrap().retain(|field, _| field != "question" || kind == "tasks.answer");
             serde_json::from_value::<PersonSignal>(json!({ "kind": kind, "payload": payload })).unwrap();
-            let least = if kind.starts_with("comment.") { "commenter" } else { "editor" };
+            let least = match kind.as_str() {
+                "code.request" => "viewer",
+                kind if kind.starts_with("comment.") => "commenter",
+                _ => "editor",
+            };
             let answer = person.try_signal(kind, payload);
             assert_eq!(answer["code"] != "FORBIDDEN", may(role, least), "{role}: {kind}: {answer}");
         }
@@ -227,6 +232,7 @@ fn every_role_against_every_call() {
         (json!({ "capture": { "text": "x", "splice": false } }), "an agent"),
         (json!({ "inbox": null }), "viewer"),
         (json!({ "working_copy": null }), "viewer"),
+        (json!({ "code": ["x", { "id": 1, "result": { "what": "notice", "text": "x" } }] }), "an agent"),
         (json!({ "saw": 0 }), "an agent"),
         (json!({ "take_over": { "message": 1, "generation": 1 } }), "an agent"),
         (json!({ "finish": { "respond": { "request": 1, "text": "x" } } }), "an agent"),

@@ -164,9 +164,28 @@ fn key(kind: Kind, body: &str) -> u64 {
         Kind::Table => b'-',
         _ => b' ',
     };
-    let add = |hash, byte: u8| if byte <= b' ' || byte == form { hash } else { mix(hash, byte.into()) };
     let number = label_number(kind, body).unwrap_or_default();
-    body[number.end..].bytes().fold(body[..number.start].bytes().fold(1, add), add)
+    // The bytes that count are gathered without a branch, and then hashed eight at a time.
+    let (mut hash, mut kept, mut len) = (u64::MAX, [0; 256], 0u8);
+    for chunk in [&body[..number.start], &body[number.end..]].iter().flat_map(|it| it.as_bytes().chunks(240))
+    {
+        for &byte in chunk {
+            kept[usize::from(len)] = byte;
+            len += u8::from(byte > b' ' && byte != form);
+        }
+        let whole = usize::from(len / 8 * 8);
+        hash =
+            kept[..whole].as_chunks().0.iter().fold(hash, |hash, word| stir(hash, u64::from_le_bytes(*word)));
+        kept.copy_within(whole..whole + 8, 0);
+        len %= 8;
+    }
+    stir(hash, kept[..usize::from(len)].iter().fold(0, |word, byte| word << 8 | u64::from(*byte)))
+}
+
+/// Unlike [`mix`], it spreads the high bits of a value too.
+fn stir(hash: u64, value: u64) -> u64 {
+    let product = u128::from(hash ^ value) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
 }
 
 /// The 2 of `**Step 2:** Run` or `## 2. Design`.

@@ -238,11 +238,12 @@ impl Matcher<'_> {
         let (mut scores, reach) = (Vec::new(), BAND + old.len().abs_diff(new.len()));
         for (place, &old) in old.iter().enumerate() {
             let profile = profile(0, old);
+            let likeness = profile.likeness();
             for at in place.saturating_sub(reach)..new.len().min(place + reach + 1) {
                 if !self.spend(PROFILE_COST + profile.size() + profiles[at].size()) {
                     return Vec::new();
                 }
-                let score = profile.likeness(profiles[at]);
+                let score = likeness(profiles[at]);
                 if score >= least && self.base[old].is_heading() == self.side[new[at]].is_heading() {
                     scores.push((score, old, new[at]));
                 }

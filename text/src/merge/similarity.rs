@@ -1,5 +1,7 @@
 //! How alike two texts or two blocks are, from 0 to 1.
 
+use std::hash::{BuildHasher, RandomState};
+
 use super::blocks::{Document, Kind, mix};
 use crate::diff;
 
@@ -7,6 +9,7 @@ use crate::diff;
 const RIVALS: f32 = 0.6;
 /// So many letters are enough to relate "retry" and "retries".
 const STEM: usize = 4;
+const MOST_SPARE_SLOTS: usize = 16 << 10;
 
 /// A longer block is told by its first bytes.
 pub const SAMPLE: usize = 16 << 10;
@@ -23,13 +26,19 @@ pub fn is_sweeping_rewrite(old: &str, new: &str) -> bool {
     new.len() > LARGE && new.as_bytes().chunks_exact(new.len() / EXCERPTS).all(is_new)
 }
 
-/// Sorted hashes.
+/// Hashes that all differ, and are never zero.
 #[derive(Default)]
 pub struct Bag(Vec<u64>);
 
 impl Bag {
     fn new(mut hashes: Vec<u64>) -> Self {
         hashes.sort_unstable();
+        // A repeat is told apart by how many came before it.
+        let (mut last, mut repeats) = (0, 0);
+        for hash in &mut hashes {
+            repeats = u64::from(std::mem::replace(&mut last, *hash) == *hash) * (repeats + 1);
+            *hash = mix(*hash, repeats) | 1;
+        }
         Self(hashes)
     }
 
@@ -47,32 +56,46 @@ impl Bag {
     }
 
     pub fn is_rival_of(&self, other: &Self) -> bool {
-        self.likeness(other) > RIVALS
-    }
-
-    /// The Dice coefficient.
-    fn likeness(&self, other: &Self) -> f32 {
-        // Each step waits for the one before it, so a second walk over other hashes costs next to nothing.
-        let [(low, high), (other_low, other_high)] =
-            [self, other].map(|bag| bag.0.split_at(bag.0.partition_point(|hash| *hash < 1 << 63)));
-        let (lows, mut highs) = (comparing(low, other_low), comparing(high, other_high));
-        let mut shared = 0;
-        for is_shared in lows {
-            shared += usize::from(is_shared) + usize::from(highs.next() == Some(true));
-        }
-        shared += highs.filter(|is_shared| *is_shared).count();
-        2.0 * shared as f32 / (self.0.len() + other.0.len()).max(1) as f32
+        Table::of(self).likeness(other) > RIVALS
     }
 }
 
-/// Walks along two sorted lists, and says at each step whether both have the hash.
-fn comparing(one: &[u64], other: &[u64]) -> impl Iterator<Item = bool> {
-    let (mut left, mut right) = (0, 0);
-    std::iter::from_fn(move || {
-        let (a, b) = (one.get(left)?, other.get(right)?);
-        (left, right) = (left + usize::from(a <= b), right + usize::from(b <= a));
-        Some(a == b)
-    })
+/// A bag as a hash table, so sparse that a search seldom needs a second look. Zero is an empty slot.
+struct Table {
+    slots: Vec<u64>,
+    len: usize,
+    /// It is random, so that no text can crowd its words into one place. No result depends on it.
+    factor: u64,
+}
+
+impl Table {
+    fn of(bag: &Bag) -> Self {
+        let (len, factor) = (bag.0.len(), RandomState::new().hash_one(()) | 1);
+        let slots = vec![0; (2 * len + MOST_SPARE_SLOTS.min(14 * len)).next_power_of_two()];
+        let mut table = Self { slots, len, factor };
+        for &hash in &bag.0 {
+            let slot = table.slot_for(hash);
+            table.slots[slot] = hash;
+        }
+        table
+    }
+
+    /// The one that holds the hash, or else an empty one.
+    fn slot_for(&self, hash: u64) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut slot = (hash.wrapping_mul(self.factor) >> 40) as usize & mask;
+        // One test for both cases, which a processor can predict although it cannot tell them apart.
+        while self.slots[slot].min(self.slots[slot] ^ hash) != 0 {
+            slot = (slot + 1) & mask;
+        }
+        slot
+    }
+
+    /// The Dice coefficient.
+    fn likeness(&self, other: &Bag) -> f32 {
+        let shared = other.0.iter().filter(|&&hash| self.slots[self.slot_for(hash)] == hash).count();
+        2.0 * shared as f32 / (self.len + other.0.len()).max(1) as f32
+    }
 }
 
 /// A block's words, and the keys of the blocks under it or the words of its rows.
@@ -96,11 +119,15 @@ impl Profile {
         self.words.0.len() + self.descendants.0.len()
     }
 
-    pub fn likeness(&self, other: &Self) -> f32 {
-        let words = self.words.likeness(&other.words);
-        if self.descendants.0.is_empty() || other.descendants.0.is_empty() {
-            return words;
+    /// For comparing it with many others.
+    pub fn likeness(&self) -> impl Fn(&Self) -> f32 {
+        let (words, descendants) = (Table::of(&self.words), Table::of(&self.descendants));
+        move |other| {
+            let of_words = words.likeness(&other.words);
+            if descendants.len == 0 || other.descendants.0.is_empty() {
+                return of_words;
+            }
+            of_words.midpoint(descendants.likeness(&other.descendants))
         }
-        words.midpoint(self.descendants.likeness(&other.descendants))
     }
 }

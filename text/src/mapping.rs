@@ -26,6 +26,12 @@ impl<'a> Mapping<'a> {
         &self.0
     }
 
+    /// From the first change to the last, in the text before and in the text after.
+    pub fn span(&self) -> Option<(Range, Range)> {
+        let (first, last) = (self.0.first()?, self.0.last()?);
+        Some((Range::new(first.old.from, last.old.to), Range::new(first.new.from, last.new.to)))
+    }
+
     /// Text that replaces something inside the range joins it; text that replaces something across
     /// one of its edges does not.
     pub fn range(&self, range: Range, edges: Edges) -> Range {

@@ -78,11 +78,8 @@ pub fn decide(cx: Context<'_>, decision: Decision, verdict: SuggestionState) -> 
     limits::check_message("the reason", reason.as_deref().unwrap_or_default())?;
     let force = force == Some(true) && verdict == SuggestionState::Accepted;
     let suggestions = cx.document.suggestions();
-    let may_be_closed = |id: &Label| {
-        verdict == SuggestionState::Pending
-            || (force
-                && suggestions.get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated))
-    };
+    let may_be_closed =
+        |id: &Label| verdict == SuggestionState::Pending || (force && suggestions.is_closed_as_outdated(id));
     match (&id, &ids) {
         (Some(id), _) if !may_be_closed(id) => drop(cx.document.mark(id)?),
         (None, None) => return Err(Code::InvalidInput.because("payload: missing field `id`").into()),

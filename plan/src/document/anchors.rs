@@ -45,13 +45,11 @@ impl Anchors {
 
     /// Carries them all through an edit of this text. Gives those that it may have touched, with where they were.
     pub fn follow(&mut self, text: &Rope, mapping: &Mapping<'_>) -> Vec<(AnchorKey, Range)> {
-        let (Some(first), Some(last)) = (mapping.splices().first(), mapping.splices().last()) else {
-            return Vec::new();
-        };
+        let Some((old, new)) = mapping.span() else { return Vec::new() };
         let mut touched = Vec::new();
-        for (key, range) in self.ranges.iter_mut().filter(|(_, range)| range.to >= first.old.from) {
-            if range.from > last.old.to {
-                *range = Range::sized(range.from - last.old.to + last.new.to, range.len());
+        for (key, range) in self.ranges.iter_mut().filter(|(_, range)| range.to >= old.from) {
+            if range.from > old.to {
+                *range = Range::sized(range.from - old.to + new.to, range.len());
             } else {
                 touched.push((key.clone(), *range));
                 *range = mapping.range(*range, Edges::Closed);

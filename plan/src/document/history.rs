@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
-use ropey::Rope;
+use ropey::{Rope, str_utils::char_to_byte_idx};
 
 use crate::{
     error::CommandError,
     event::{DocumentEvent, Edit, Entry, Event},
     ids::Revision,
     refusal::{Code, Refusal},
-    text::{self, Edges, Op, Range, Replacement},
+    text::{self, Edges, Op, Range, Replacement, Splice},
 };
 
 /// A client that is further behind than this must start afresh.
@@ -24,12 +24,13 @@ impl Edit {
     }
 
     fn inverse(&self) -> Op {
-        let mut removed = self.removed.chars();
-        let restore: Vec<Replacement> = (self.op.splices().iter())
-            .map(|splice| {
-                Replacement::new(splice.new, removed.by_ref().take(splice.old.len()).collect::<String>())
-            })
-            .collect();
+        let mut rest = self.removed.as_str();
+        let restore = |splice: Splice<'_>| {
+            let removed;
+            (removed, rest) = rest.split_at(char_to_byte_idx(rest, splice.old.len()));
+            Replacement::new(splice.new, removed)
+        };
+        let restore: Vec<Replacement> = self.op.splices().into_iter().map(restore).collect();
         Op::replacing(self.op.target_len(), &restore)
     }
 }

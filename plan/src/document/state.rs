@@ -119,8 +119,8 @@ impl Document {
     fn edit(&mut self, edit: &Arc<Edit>) {
         let mapping = Mapping::of(&edit.op);
         let touched = self.anchors.follow(&self.text, &mapping);
-        if let Some((first, last)) = mapping.splices().first().zip(mapping.splices().last()) {
-            self.clean.note_change(Range::new(first.old.from, last.old.to), self.len());
+        if let Some((edited, _)) = mapping.span() {
+            self.clean.note_change(edited, self.len());
         }
         edit.op.apply(&mut self.text);
         self.was_typed = matches!(edit.cause, Cause::Typed(..));

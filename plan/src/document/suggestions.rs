@@ -289,6 +289,10 @@ impl Suggestions {
         self.by_id.get(id)
     }
 
+    pub fn is_closed_as_outdated(&self, id: &Label) -> bool {
+        self.get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated)
+    }
+
     /// All parts of each move that any of these is a part of.
     pub(super) fn moves_of<'a>(&self, ids: impl IntoIterator<Item = &'a Label>) -> Vec<&[Label]> {
         let links: BTreeSet<usize> = ids.into_iter().filter_map(|id| self.get(&id.as_text())?.link).collect();

@@ -132,9 +132,7 @@ impl Document {
         // The order of the anchors in memory is no part of the state.
         anchored.sort_by(|a, b| a.0.cmp(&b.0));
         let anchored = anchored.into_iter().map(|(key, range)| DocumentEvent::Anchored(key, range));
-        let edited = mapping.splices().first().zip(mapping.splices().last());
-        let edited = edited.map(|(first, last)| Range::new(first.new.from, last.new.to));
-        anchored.chain(edited.into_iter().flat_map(|range| self.reassessing(range))).collect()
+        anchored.chain(mapping.span().into_iter().flat_map(|(_, edited)| self.reassessing(edited))).collect()
     }
 
     /// A copy is complete when the last character of its trailer arrives. The first copy of a deleted

@@ -3,7 +3,7 @@
 import type { Plan } from "../../plan/plan";
 import { liveTurns } from "../../store/hosting";
 import { may, servesMe } from "../../store/permissions";
-import type { ActorId, Outcome, RequestRecord, Time } from "../../wire";
+import { type ActorId, NEEDS, type Outcome, type RequestRecord, type Time } from "../../wire";
 
 export type News = {
   /** The same in every tab, and different for each event. */
@@ -23,7 +23,7 @@ const ASKING: Partial<Record<Outcome, string>> = { "needs-input": "has a questio
 /** On a team server, a person hears of their own threads, and of those that their agents began. */
 function concernsMe(plan: Plan, from: ActorId): boolean {
   if (plan.records.access.value === null || from === plan.me) return true;
-  return !plan.records.isPerson(from) && may(plan, "editor") && servesMe(plan, from);
+  return !plan.records.isPerson(from) && may(plan, NEEDS.ask) && servesMe(plan, from);
 }
 
 const myRequests = (plan: Plan): RequestRecord[] =>

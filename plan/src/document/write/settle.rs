@@ -94,9 +94,7 @@ fn in_order(mut changes: Vec<Replacement>) -> Vec<Replacement> {
 impl Staged<'_> {
     pub(super) fn accept(&mut self, ids: &BTreeSet<Label>, force: bool) -> Result<(), CommandError> {
         let ids = &self.suggestions().with_linked(ids);
-        let is_outdated = |id: &&Label| {
-            self.suggestions().get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated)
-        };
+        let is_outdated = |id: &&Label| self.suggestions().is_closed_as_outdated(id);
         if force {
             self.reopen(&ids.iter().filter(is_outdated).cloned().collect())?;
             self.advance();

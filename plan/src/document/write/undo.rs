@@ -182,9 +182,7 @@ impl Staged<'_> {
             self.edit(&run.actor, &changes, Cause::Wrote(Some(number)))?;
         }
         let closed: BTreeSet<Label> = self.suggestions().undone_of(number).map(|it| it.id.clone()).collect();
-        let is_outdated = |id: &Label| {
-            self.suggestions().get(&id.as_text()).is_some_and(|it| it.state == SuggestionState::Outdated)
-        };
+        let is_outdated = |id: &Label| self.suggestions().is_closed_as_outdated(id);
         let displaced: BTreeSet<Label> = run.displaced.into_iter().filter(is_outdated).collect();
         let mut reopened = 0;
         for ids in [displaced, closed] {

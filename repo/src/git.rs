@@ -80,6 +80,12 @@ impl Repository {
         Some(parts.collect::<Vec<_>>().join("/"))
     }
 
+    /// The names that `git ls-files` gives, each ended by a zero byte.
+    pub(crate) fn list_files(&self, arguments: &[&str]) -> Option<Vec<u8>> {
+        // The configuration could name another folder as the working tree.
+        self.git(&[&["--work-tree=.", "--literal-pathspecs", "ls-files", "-z"], arguments].concat())
+    }
+
     /// None if it fails, or if git is not installed.
     fn git(&self, arguments: &[&str]) -> Option<Vec<u8>> {
         let mut git = Command::new("git");

@@ -3,10 +3,14 @@
 mod git;
 mod platform;
 mod reads;
+mod references;
+mod tree;
 mod watch;
 pub mod write;
 
 pub use git::{Repository, exclude, working_tree};
 pub use platform::{has_other_names, is_being_written};
 pub use reads::{Reads, open_unnoticed};
+pub use references::{Kind, Reference, Status, check};
+pub use tree::{Denied, Listing, Unlisted, readable};
 pub use watch::Watch;

@@ -1,0 +1,114 @@
+//! What a plan says about the code, and whether it is so.
+//!
+//! `passages` cuts the markdown into tokens, among them the mentions that `spelling` recognises. `claims` reads what
+//! the words around a mention say of it, and `binding` which lines and names belong to which file. None of that looks at
+//! the tree: `paths` and `names` do.
+
+mod binding;
+mod claims;
+mod cues;
+mod lookup;
+mod mention;
+mod names;
+mod nearest;
+mod passages;
+mod paths;
+mod search;
+mod source;
+mod spelling;
+mod words;
+
+use std::path::Path;
+
+use planseat_text::{Bytes, CodePoints, Range};
+pub(crate) use search::NameCache;
+use serde::Serialize;
+
+use crate::{Listing, Repository};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    File,
+    Folder,
+    Pattern,
+    Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Found,
+    /// Several files end so.
+    Ambiguous,
+    /// It is not there, and the plan says that it makes it.
+    New,
+    /// It is not there, and the plan speaks of it as existing.
+    Missing,
+    /// The file is there, but not those lines, or not that name at them.
+    Stale,
+    /// It is not there, and the plan does not say.
+    Unknown,
+}
+
+impl Status {
+    pub fn is_wrong(self) -> bool {
+        matches!(self, Self::Missing | Self::Stale)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Reference {
+    /// As written, without backticks.
+    pub text: String,
+    /// In the plan, from 1.
+    pub line: usize,
+    #[serde(skip)]
+    pub range: Range,
+    #[serde(skip)]
+    pub kind: Kind,
+    pub status: Status,
+    /// From the root. A folder has no slash at its end, and a pattern keeps its wildcards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The first and the last, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<[usize; 2]>,
+    /// The first few files that it could mean, or that a pattern matches.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<String>,
+    /// The path or name that was probably meant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nearest: Option<String>,
+    /// What is wrong, for a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// What to put in place of `range`, when that is likely right.
+    #[serde(skip)]
+    pub fix: Option<String>,
+}
+
+/// Every reference of a text, in order. `plan` is its file: links start from there, and no name is looked for in it.
+pub fn check(text: &str, listing: &Listing, plan: Option<&Path>) -> Vec<Reference> {
+    let plan = plan.and_then(|plan| name_in_tree(listing, plan));
+    let reading = passages::read(text);
+    let mut results = paths::check(&reading, listing, plan.as_deref());
+    names::check(&reading, listing, plan.as_deref(), &mut results);
+    let mut placed: Vec<(&Bytes, Reference)> =
+        reading.mentions.iter().zip(results).filter_map(|(it, result)| Some((&it.bytes, result?))).collect();
+    placed.sort_by_key(|(bytes, _)| bytes.start);
+    let (mut points, mut line, mut counted) = (CodePoints::new(text), 1, 0);
+    let place = |(bytes, reference): (&Bytes, Reference)| {
+        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..bytes.start]).count();
+        counted = bytes.start;
+        Reference { line, range: points.range(bytes), ..reference }
+    };
+    placed.into_iter().map(place).collect()
+}
+
+/// The file need not exist yet.
+fn name_in_tree(listing: &Listing, file: &Path) -> Option<String> {
+    let file = listing.root().join(file);
+    let real = file.canonicalize().unwrap_or(file);
+    Repository { root: listing.root().into() }.name_of(&real)
+}

@@ -1,0 +1,127 @@
+//! The files of a working tree at one moment.
+
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use super::{folders_of, guard, scan::Scan, split_name};
+use crate::references::NameCache;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot list {}: {cause}", root.display())]
+pub struct Unlisted {
+    root: PathBuf,
+    cause: io::Error,
+}
+
+/// The files that git does not ignore. It remembers where names were found, so read a new one when the tree changes.
+pub struct Listing {
+    root: PathBuf,
+    /// Sorted. Folders are among them, and end with a slash.
+    entries: Vec<String>,
+    unexplored: Vec<String>,
+    /// The hash of each entry's name, and its index.
+    by_name: OnceLock<Vec<(u32, u32)>>,
+    pub(crate) names: NameCache,
+}
+
+impl Listing {
+    pub fn read(root: &Path) -> Result<Self, Unlisted> {
+        let real = root.read_dir().and_then(|_| root.canonicalize());
+        let root = real.map_err(|cause| Unlisted { root: root.into(), cause })?;
+        let mut scan = Scan::default();
+        scan.add_tree(&root, "", 0);
+        let Scan { mut files, mut unexplored } = scan;
+        unexplored.sort();
+        files.extend(unexplored.iter().cloned());
+        files.sort();
+        files.dedup();
+        let mut entries: Vec<String> = Vec::with_capacity(files.len() + files.len() / 4);
+        for file in files {
+            let last = entries.last().map_or("", String::as_str);
+            let entered = folders_of(&file).rev().take_while(|folder| !last.starts_with(folder));
+            let entered: Vec<String> = entered.map(String::from).collect();
+            entries.extend(entered.into_iter().rev());
+            entries.push(file);
+        }
+        Ok(Self { root, entries, unexplored, by_name: OnceLock::new(), names: NameCache::default() })
+    }
+
+    /// With links resolved.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The files, in order, from the root and with `/`.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.under("").iter().map(String::as_str).filter(|path| !path.ends_with('/'))
+    }
+
+    /// The file, or with a slash the folder, of just this path.
+    pub(crate) fn get(&self, path: &str) -> Option<&str> {
+        let index = self.entries.binary_search_by(|entry| entry.as_str().cmp(path)).ok()?;
+        Some(&self.entries[index])
+    }
+
+    /// The files and folders that begin so.
+    pub(crate) fn under(&self, prefix: &str) -> &[String] {
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.as_str() < prefix)..];
+        &rest[..rest.partition_point(|entry| entry.starts_with(prefix))]
+    }
+
+    /// The files, or with a slash the folders, of this name.
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &str> {
+        let hash = |name: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(name) as u32;
+        let index = self.by_name.get_or_init(|| {
+            let mut index: Vec<_> =
+                self.entries.iter().map(|path| hash(split_name(path).1)).zip(0..).collect();
+            index.sort_unstable();
+            index
+        });
+        let wanted = hash(name);
+        let from = &index[index.partition_point(|(hash, _)| *hash < wanted)..];
+        let alike = from.iter().take_while(move |(hash, _)| *hash == wanted);
+        alike
+            .map(|(_, at)| self.entries[*at as usize].as_str())
+            .filter(move |path| split_name(path).1 == name)
+    }
+
+    pub(crate) fn is_unexplored(&self, path: &str) -> bool {
+        let is_listed = |folder: &str| self.unexplored.binary_search_by(|it| it.as_str().cmp(folder)).is_ok();
+        folders_of(path).chain([""]).any(is_listed)
+    }
+
+    /// The entry that a path leads to, if it may be read. This is `readable`, with the listing in place of git.
+    pub(crate) fn follow(&self, path: &str) -> Option<&str> {
+        self.get(&guard::resolve(&self.root, path).ok()?.1)
+    }
+
+    pub(crate) fn read_file(&self, path: &str, largest: u64) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        guard::read_regular(&self.root.join(self.follow(path)?), largest, &mut bytes)?;
+        Some(bytes)
+    }
+
+    /// Reads many files, until `visit` gives false. Links are left out, since their targets are listed too.
+    pub(crate) fn read_each<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a str>,
+        largest: u64,
+        mut visit: impl FnMut(&'a str, &[u8]) -> bool,
+    ) {
+        let (mut bytes, mut last) = (Vec::new(), ("", true));
+        for path in paths {
+            let folder = split_name(path).0;
+            if folder != last.0 {
+                last = (folder, folder.is_empty() || self.follow(folder) == Some(folder));
+            }
+            let is_read = last.1 && guard::read_regular(&self.root.join(path), largest, &mut bytes).is_some();
+            if is_read && !visit(path, &bytes) {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Which files a working tree has, and which of them may be read.
+
+mod complete;
+mod guard;
+mod ignores;
+mod listing;
+mod scan;
+
+pub use guard::{Denied, readable};
+pub(crate) use ignores::Ignores;
+pub use listing::{Listing, Unlisted};
+
+/// The folder with its slash, and the name. A folder's name keeps its slash.
+pub(crate) fn split_name(path: &str) -> (&str, &str) {
+    let stem = path.strip_suffix('/').unwrap_or(path);
+    path.split_at(stem.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+/// The folders above a path, outermost first, each with its slash.
+pub(crate) fn folders_of(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    split_name(path).0.match_indices('/').map(|(slash, _)| &path[..=slash])
+}
+
+fn is_git_folder(name: &str) -> bool {
+    name.eq_ignore_ascii_case(".git")
+}

@@ -1,0 +1,6 @@
+//! Listing a tree, who may read which path, and checking a plan against the code.
+#![allow(clippy::unwrap_used, reason = "tests")]
+
+mod guard;
+mod listing;
+mod tree;

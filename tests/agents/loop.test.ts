@@ -1,10 +1,10 @@
 /** The skill's loop in each real harness. A permission prompt would stop the script, and fail the test. */
 
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { Person } from "../mcp/person";
 import type { Action } from "./apis";
 import { claude, codex } from "./harnesses";
-import { type Machine, test } from "./machine";
+import { Machine, test } from "./machine";
 import type { Step, Turn } from "./model";
 import { expectNoRefusal, expectSilence, PLAN, REPLIES, requestIn, sendReview, TASKS } from "./review";
 import type { Terminal } from "./terminal";
@@ -14,7 +14,8 @@ type Route = {
   harness: string;
   open(machine: Machine): Promise<Terminal>;
   begin: Action[];
-  fetch: Action;
+  /** Does as the wake-up says. */
+  fetch: Step;
   respond(input: object): Action;
   /** From the first task to the second. Plan mode allows no work. */
   work: Action[];
@@ -25,15 +26,24 @@ const TOOLS = ["start", "signals", "respond", "next_items", "tick_items"].map(
   (tool) => `mcp__planseat__${tool}`,
 );
 
-function byShell(mode: "manual" | "plan"): Route {
-  const run = (words: string) => claude.shell(`planseat ${words}`);
+function inShell({ shell }: Pick<typeof codex, "shell">): Omit<Route, "harness" | "open"> {
+  const run = (words: string) => shell(`planseat ${words}`);
   return {
+    begin: [run("start --file plan.md --sync --agent Ada")],
+    fetch: ({ news }) => run(/run `planseat ([^`]+)`/.exec(news)?.[1] ?? ""),
+    respond: (input) => run(`respond --input '${JSON.stringify(input).replaceAll("'", "\\u0027")}'`),
+    work: [run("tasks next"), run("tasks tick ^t1"), run("tasks next")],
+  };
+}
+
+function byShell(mode: "manual" | "plan"): Route {
+  const { begin, work, ...rest } = inShell(claude);
+  return {
+    ...rest,
     harness: "claude-code",
     open: (machine) => claude.open(machine, mode),
-    begin: [{ tool: "Skill", input: { skill: "planseat" } }, run("start --file plan.md --sync --agent Ada")],
-    fetch: run("signals --now"),
-    respond: (input) => run(`respond --input '${JSON.stringify(input)}'`),
-    work: mode === "plan" ? [] : [run("tasks next"), run("tasks tick ^t1"), run("tasks next")],
+    begin: [{ tool: "Skill", input: { skill: "planseat" } }, ...begin],
+    work: mode === "plan" ? [] : work,
   };
 }
 
@@ -56,12 +66,28 @@ function byClaudesMcp(mode: "manual" | "plan"): Route {
   };
 }
 
+const CODEX: Route = {
+  harness: "codex",
+  open: codex.open,
+  ...byMcp(codex),
+  fetch: ({ news }) => codex.mcp("signals", JSON.parse(/`signals` with (\{.*\})/.exec(news)?.[1] ?? "{}")),
+};
+
 const ROUTES: [string, Route][] = [
   ["Claude Code by shell", byShell("manual")],
   ["Claude Code by MCP", byClaudesMcp("manual")],
   ["Claude Code by shell in plan mode", byShell("plan")],
   ["Claude Code by MCP in plan mode", byClaudesMcp("plan")],
-  ["Codex by MCP", { harness: "codex", open: codex.open, ...byMcp(codex) }],
+  ["Codex by MCP", CODEX],
+  [
+    "Codex by shell, with no sandbox",
+    {
+      ...CODEX,
+      ...inShell(codex),
+      fetch: CODEX.fetch,
+      open: (machine) => codex.open(machine, "--sandbox", "danger-full-access"),
+    },
+  ],
 ];
 
 const END = { say: "Over to you." };
@@ -103,7 +129,7 @@ test.for(ROUTES)(
 
     const asked = await wake(
       () => person.ask("q1", "at once", "Why the hurry?"),
-      route.respond({ request: "q1", text: "Jobs are short." }),
+      route.respond({ request: "q1", text: 'Jobs aren\'t long:\n\n# Why\n\n`run $JOB` > {a,b}; "fast"' }),
     );
     expect(asked.map((turn) => turn.news.includes("Why the hurry?"))).toEqual([false, true, false]);
     await wake(
@@ -128,6 +154,42 @@ test.for(ROUTES)(
     console.log(`${name}: ${model.turns.length} model requests; woken after ${delays.join(", ")} ms`);
   },
 );
+
+const IDLE_SECONDS = Number(process.env.PLANSEAT_IDLE_SECONDS ?? 5);
+
+test("idle agents ask their models nothing", { timeout: (IDLE_SECONDS + 240) * 1000 }, async () => {
+  const idle = async (route: Route): Promise<void> => {
+    const machine = await Machine.create();
+    onTestFinished(() => machine.end());
+    const [, person] = await start(machine, route);
+    // A harness may still ask for a title after the turn.
+    await expectSilence(machine.model);
+    const before = machine.model.requests;
+    await expectSilence(machine.model, IDLE_SECONDS);
+    expect(machine.model.requests).toBe(before);
+    const turns = await machine.model.play(
+      () => person.ask("q1", "at once", "Still there?"),
+      route.fetch,
+      END,
+    );
+    expect(turns[1]?.news).toContain("Still there?");
+  };
+  await Promise.all([byShell("manual"), CODEX].map(idle));
+});
+
+test("in its sandbox, Codex's shell is sent to the tools without a prompt", async ({ machine, model }) => {
+  await machine.run("planseat", "setup", "codex");
+  await machine.write("plan.md", PLAN);
+  const terminal = await codex.open(machine);
+  const turns = await model.play(
+    () => terminal.enter("Plan it"),
+    ...inShell(codex).begin,
+    ...CODEX.begin,
+    END,
+  );
+  expect(turns[1]?.news).toMatch(/SANDBOXED.*planseat mcp/);
+  expect(turns[2]?.news).toMatch(WAKES);
+});
 
 test("Claude Code is reminded once of a request that it leaves unanswered", async ({ machine, model }) => {
   const route = byShell("manual");

@@ -10,7 +10,12 @@ const EXIT = { tool: "ExitPlanMode", input: {} };
 const END = { say: "Over to you." };
 const FETCH = claude.shell("planseat signals --now");
 
-async function leavePlanMode(machine: Machine) {
+async function leavePlanMode(machine: Machine, isOverSsh = false) {
+  Object.assign(machine.env, {
+    PLANSEAT_NO_OPEN: "",
+    BROWSER: "true",
+    SSH_TTY: isOverSsh ? "/dev/pts/0" : "",
+  });
   await machine.run("planseat", "setup", "claude-code");
   const terminal = await claude.open(machine, "plan");
   let file = "";
@@ -23,9 +28,11 @@ async function leavePlanMode(machine: Machine) {
     },
     EXIT,
     // With no browser to open, the first call only shows the URL.
-    EXIT,
+    ...(isOverSsh ? [EXIT] : []),
   );
   await terminal.shows("Ready to code?");
+  // This command starts nothing, so the channel is the hook's.
+  await expect.poll(() => machine.run("planseat", "status")).toContain("Retries");
   const url = await machine.pageUrl();
   const person = await Person.join(url);
   await person.seesSeat("plan_hook", true);
@@ -33,11 +40,11 @@ async function leavePlanMode(machine: Machine) {
   return { terminal, person, url, file, state };
 }
 
-test("the terminal shows the URL, and the page's review and approval reach Claude", async ({
+test("over SSH the terminal shows the URL, and the page's review and approval reach Claude", async ({
   machine,
   model,
 }) => {
-  const { terminal, person, url, file } = await leavePlanMode(machine);
+  const { terminal, person, url, file } = await leavePlanMode(machine, true);
   await terminal.shows(url);
   await person.typeAfter("a flag", " for a week");
   const denied = await model.play(() => person.ask("q1", "Redis", "Why Redis?"), EXIT);

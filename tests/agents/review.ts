@@ -18,7 +18,6 @@ export const TASKS = [
   { key: "t1", title: "Add the jobs table", risk: "low" },
   { key: "t2", title: "Write the worker", risk: "low", dependsOn: ["t1"] },
 ];
-const IDLE_SECONDS = Number(process.env.PLANSEAT_IDLE_SECONDS ?? 3);
 
 export async function sendReview(person: Person): Promise<void> {
   await person.signal("comment.add", { id: "c1", range: await person.find("Redis"), text: "Not Redis" });
@@ -32,9 +31,9 @@ export function requestIn({ news }: Turn): string {
 }
 
 /** Only time can show that nothing happens. */
-export async function expectSilence(model: ScriptedModel): Promise<void> {
+export async function expectSilence(model: ScriptedModel, seconds = 2): Promise<void> {
   const before = model.turns.length;
-  await sleep(IDLE_SECONDS * 1000);
+  await sleep(seconds * 1000);
   expect(model.turns.slice(before).map((turn) => turn.news)).toEqual([]);
 }
 

@@ -16,7 +16,7 @@ use planseat_seat::{Home, file, program_name};
 
 pub use self::{allowed::PLAN_TOOLS, claude::Hook, harness::Harness, names::CLAUDE_TOOL};
 use self::{change::Change, names::NAME};
-use crate::output;
+use crate::{output, preapproved};
 
 /// Teach a coding agent to use Planseat: install its skill, MCP entry, allow rules and hooks
 #[derive(Args)]
@@ -84,7 +84,10 @@ pub fn snippet(harness: Harness) -> Result<String, Refusal> {
 pub fn is_installed(hook: Hook) -> bool {
     let here =
         std::env::var_os("CLAUDE_PROJECT_DIR").map_or_else(|| file::real_path(".".as_ref()), Into::into);
-    let folders = here.ancestors().filter(|folder| Some(*folder) != std::env::home_dir().as_deref());
+    // A shell may have moved down since. The settings of a folder above count only if their variable shows it.
+    let levels = if std::env::var_os(preapproved::VARIABLE).is_some() { usize::MAX } else { 1 };
+    let folders =
+        here.ancestors().take(levels).filter(|folder| Some(*folder) != std::env::home_dir().as_deref());
     let projects = folders.flat_map(|folder| {
         ["settings.local.json", "settings.json"].map(|name| folder.join(".claude").join(name))
     });

@@ -3,24 +3,24 @@
 mod codex;
 mod conversation;
 mod due;
+mod shown;
 
 use std::{
+    path::PathBuf,
     sync::{Arc, Mutex},
     time::Duration,
 };
 
-use planseat_plan::{Refusal, wire::SeatStatus};
+use planseat_plan::Refusal;
 use serde_json::{Value, json};
 use tokio::sync::{OnceCell, watch};
 
 pub use self::conversation::{Conversation, HarnessCall};
-use self::due::{Reason, Told};
-use crate::{
-    Seat,
-    joined::Joined,
-    next::Commands,
-    state::{SeatState, lock},
+use self::{
+    due::{Reason, Told},
+    shown::Shown,
 };
+use crate::{Seat, joined::Joined, next::Commands, registry::SeatEntry, state::lock};
 
 /// How long a woken agent has to fetch its request before a hosted one may.
 const COMES_WITHIN: Duration = Duration::from_secs(45);
@@ -66,34 +66,6 @@ impl Waker {
                 _ = listeners.wait_for(|now| *now != listener) => {}
             }
         }
-    }
-}
-
-/// Sets a flag of the seat's status for as long as any of its kind exists.
-struct Shown<'a> {
-    state: &'a SeatState,
-    count: &'a Mutex<usize>,
-    flag: fn(&mut SeatStatus) -> &mut bool,
-}
-
-impl<'a> Shown<'a> {
-    fn new(state: &'a SeatState, count: &'a Mutex<usize>, flag: fn(&mut SeatStatus) -> &mut bool) -> Self {
-        let shown = Self { state, count, flag };
-        shown.add(1);
-        shown
-    }
-
-    fn add(&self, change: isize) {
-        let mut count = lock(self.count);
-        *count = count.saturating_add_signed(change);
-        let is_on = *count > 0;
-        self.state.status.send_if_modified(|status| std::mem::replace((self.flag)(status), is_on) != is_on);
-    }
-}
-
-impl Drop for Shown<'_> {
-    fn drop(&mut self) {
-        self.add(-1);
     }
 }
 
@@ -216,8 +188,8 @@ async fn wake_codex(joined: Arc<Joined>, thread: &str) {
 }
 
 /// The plan's file names the seat too, unless several are at that plan.
-fn named(joined: &Joined) -> std::path::PathBuf {
-    let is_alone = crate::registry::SeatEntry::live_at(&joined.settings.home, &joined.artifact).len() == 1;
+fn named(joined: &Joined) -> PathBuf {
+    let is_alone = SeatEntry::live_at(&joined.settings.home, &joined.artifact).len() == 1;
     joined.file().filter(|_| is_alone).map_or_else(|| joined.settings.handle.clone(), |file| file.path)
 }
 

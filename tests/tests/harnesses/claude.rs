@@ -114,6 +114,15 @@ fn start_says_when_nothing_will_wake_the_agent() {
 }
 
 #[test]
+fn the_hook_of_a_folder_above_counts_only_if_claude_has_loaded_those_settings() {
+    let world = world();
+    let folder = world.write("docs/plan.md", PLAN).with_file_name("");
+    let mut start = world.claude("s1").command(&START);
+    assert_eq!(Ran::of(start.current_dir(folder), b"").json()["wake"], true);
+    assert_eq!(Ran::of(start.env_remove("PLANSEAT_PREAPPROVED"), b"").json()["wake"], false);
+}
+
+#[test]
 fn a_hosted_agent_neither_runs_the_hooks_nor_takes_the_conversations_place() {
     let world = world();
     let mut person = seated(&world);

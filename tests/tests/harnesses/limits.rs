@@ -20,6 +20,7 @@ fn an_allowed_command_refuses_what_needs_permission_until_it_is_asked_for() {
         "--handle=empty.py",
         "--model=@fast",
         "--planner=@fast",
+        "--answer-with=codex",
         "--artifact=abc",
         "--for-person",
     ];

@@ -191,5 +191,6 @@ fn neither_the_channel_nor_the_seat_descends_from_the_hook() {
     let children =
         rows.iter().filter(|row| row[1] == hook.child.id().to_string() && !row[2].starts_with('Z'));
     assert_eq!(children.count(), 0);
-    assert!(rows.iter().any(|row| row[0] == status["channel"]["pid"].to_string()));
+    let channel = status["channel"]["pid"].to_string();
+    assert!(rows.iter().any(|row| row[0] == channel));
 }

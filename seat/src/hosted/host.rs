@@ -17,7 +17,7 @@ use super::{
     catalog::{Agent, Catalog, NOBODY},
     seat,
 };
-use crate::{Seat, SeatClient, Verb, attention::Attention, joined::Joined};
+use crate::{Seat, SeatClient, Verb, attention::Attention, joined::Joined, wake::COMES_WITHIN};
 
 /// An agent that polls is away this long between two waits, at most.
 const BETWEEN_WAITS: Duration = Duration::from_secs(10);
@@ -48,10 +48,11 @@ pub fn start(joined: Arc<Joined>) {
     });
 }
 
-/// None while the agent is there.
-fn due_at(awaited: Awaited, seen: Instant, attention: Attention) -> Option<Instant> {
+/// None while the agent is there. With `wakes`, it is about to be woken, however long it has been silent.
+fn due_at(awaited: Awaited, seen: Instant, attention: Attention, wakes: bool) -> Option<Instant> {
     let due = match awaited {
         Awaited::Nobody => seen,
+        Awaited::Idle if wakes => seen + COMES_WITHIN,
         Awaited::Idle => attention.active_at.min(seen) + BETWEEN_WAITS,
         Awaited::Busy => attention.active_at.max(seen) + AT_WORK,
     };
@@ -112,12 +113,16 @@ impl Host {
             .map(|it| (it.request.message, (it.clone(), since(it).unwrap_or(now))))
             .collect();
         let (attention, urged) = (*self.joined.state.attention.borrow(), self.urged.take());
+        let wakes = self.joined.state.status.borrow().wakes;
         let (mut next, mut is_needed) = (None::<Instant>, false);
         self.shown.later.clear();
         for Unanswered { request, awaited, failed } in unanswered {
             let seen = self.seen.get(&request.message).map_or(now, |(_, at)| *at);
-            let mut due =
-                if urged == Some(request.message) { Some(now) } else { due_at(awaited, seen, attention) };
+            let mut due = if urged == Some(request.message) {
+                Some(now)
+            } else {
+                due_at(awaited, seen, attention, wakes)
+            };
             if due.take_if(|due| *due <= now).is_some() {
                 // The choice may have been made at another plan.
                 if self.choice().is_none() && !is_needed {
@@ -182,4 +187,17 @@ impl Host {
 fn is_passing(refusal: &Refusal) -> bool {
     refusal.code.exit_status() == 3
         || matches!(refusal.code, Code::HandleInUse | Code::IoError | Code::StoreFailed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_agent_that_has_long_been_idle_still_comes_first_if_it_can_be_woken() {
+        let attention = Attention::default();
+        let seen = attention.active_at + Duration::from_secs(3_600);
+        assert!(due_at(Awaited::Idle, seen, attention, false) < Some(seen));
+        assert_eq!(due_at(Awaited::Idle, seen, attention, true), Some(seen + COMES_WITHIN));
+    }
 }

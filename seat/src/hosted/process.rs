@@ -78,7 +78,7 @@ impl Process {
         let users_own =
             agent.known.and_then(|known| Some((known.adapter.as_ref()?.variable, installed(known.program)?)));
         command.envs(users_own.filter(|(name, _)| std::env::var_os(name).is_none()));
-        command.envs(precautions.variables.clone());
+        command.envs(precautions.variables.clone()).env(crate::HOSTED_VARIABLE, "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let started = watch(&mut command).and_then(|watchdog| Ok((watchdog, command.spawn()?)));
         let (watchdog, mut child) = started.map_err(|error| Failure::Missing(error.to_string()))?;

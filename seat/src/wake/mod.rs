@@ -23,7 +23,7 @@ use self::{
 use crate::{Seat, joined::Joined, next::Commands, registry::SeatEntry, state::lock};
 
 /// How long a woken agent has to fetch its request before a hosted one may.
-const COMES_WITHIN: Duration = Duration::from_secs(45);
+pub(crate) const COMES_WITHIN: Duration = Duration::from_secs(45);
 
 /// The Claude Code hook that will be heard.
 #[derive(Clone, Default, PartialEq)]

@@ -33,6 +33,19 @@ fn the_hosted_agent_takes_over_from_one_that_does_not_come() {
 }
 
 #[test]
+fn it_also_takes_over_from_one_that_was_woken_and_does_not_come() {
+    let mut scene = with_claude();
+    scene.world.run(&["setup", "claude-code"]).text();
+    assert_eq!(scene.world.claude("s1").run(&START).json()["wake"], true);
+    let hook = scene.world.claude("s1").end_turn();
+    scene.person.seat_where(|seat| seat["wakes"] == true);
+    scene.person.assign("q", "Is it safe?");
+    assert!(hook.wake_up().is_some() && scene.otto.log().is_empty());
+    assert_eq!(scene.reply("q")["text"], "Yes.");
+    assert_eq!(scene.world.claude("s1").run(&["signals", "--now"]).json()["event"], "timeout");
+}
+
+#[test]
 fn the_person_can_take_a_request_from_a_silent_agent_whose_late_answer_is_refused() {
     let mut scene = with_claude();
     scene.otto.will(json!([{ "await": "end" }, { "say": "Yes." }]));

@@ -88,7 +88,7 @@ test("every verb is a tool whose schema stands alone", async ({ agent }) => {
   expect(new Set(tools.map((tool) => tool.name)).size).toBe(tools.length);
   expect(JSON.stringify(tools)).not.toMatch(/"\$ref"|"format":"u?int/);
   expect(tools.find((tool) => tool.name === "respond")?.inputSchema).toMatchObject({
-    required: ["request", "text"],
+    required: ["request"],
     additionalProperties: false,
     properties: { handle: {}, next: { type: "boolean" }, edits: { items: { required: ["quote", "text"] } } },
   });

@@ -7,8 +7,8 @@ use planseat_plan::{Code, Refusal};
 use planseat_seat::channel::names_file;
 
 use crate::{
-    agents, completions, export, help, hook, mcp, models, open, review, serve, setup, start, status, tasks,
-    team, verbs,
+    agents, check, completions, export, help, hook, mcp, models, open, review, serve, setup, start, status,
+    tasks, team, verbs,
 };
 
 /// Edit a markdown plan live with a coding agent.
@@ -37,6 +37,7 @@ pub enum Command {
     #[command(flatten)]
     Verb(verbs::VerbArgs),
     Export(export::ExportArgs),
+    Check(check::CheckArgs),
     #[command(flatten)]
     Review(review::ReviewArgs),
     Hook(hook::HookArgs),

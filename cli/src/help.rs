@@ -24,6 +24,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
             "status",
             "show",
             "diff",
+            "check",
             "export",
             "delete",
             "tasks",

@@ -2,6 +2,7 @@
 
 mod agents;
 mod args;
+mod check;
 mod command;
 mod completions;
 mod conversation;
@@ -56,8 +57,9 @@ fn run(command: Command) -> Result<ExitCode, Refusal> {
     if matches!(&command, Command::Serve(serve) if serve.is_local()) {
         builder.worker_threads(1);
     }
-    // A sandbox that denies sockets must not keep an agent from its task list.
-    if !matches!(&command, Command::Tasks(tasks) if tasks.needs_only_files()) {
+    // A sandbox that denies sockets must not keep an agent from its task list, or from checking its plan.
+    let is_listing = matches!(&command, Command::Tasks(tasks) if tasks.needs_only_files());
+    if !is_listing && !matches!(command, Command::Check(_)) {
         builder.enable_all();
     }
     let runtime = builder.build().map_err(|error| {
@@ -79,6 +81,7 @@ fn run(command: Command) -> Result<ExitCode, Refusal> {
             Command::Mcp(mcp) => mcp::run(mcp).await,
             Command::Tasks(tasks) => tasks::run(tasks).await,
             Command::Review(review) => review::run(review).await,
+            Command::Check(check) => return check::run(check),
             Command::Hook(hook) => return hook::run(hook).await,
             Command::Serve(serve) => serve::run(serve).await,
             Command::Team(team) => team::run(team).await,

@@ -74,6 +74,16 @@ pub fn check_task_list(path: &Path) -> Result<(), Refusal> {
     }
 }
 
+/// What is printed of a checked file could give away a part of any other.
+pub fn check_plan_file(path: &Path) -> Result<(), Refusal> {
+    let is_plan = tree::holds(path) && is_markdown(path);
+    if is_plan {
+        Ok(())
+    } else {
+        Err(refusal("checking what is no markdown file of the working tree", "check"))
+    }
+}
+
 /// Agents also keep their scratch files in the temporary folder.
 pub fn check_input_file(path: &Path) -> Result<(), Refusal> {
     let is_scratch = file::real_path(path).starts_with(file::real_path(&std::env::temp_dir()));

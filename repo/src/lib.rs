@@ -1,4 +1,4 @@
-//! A working tree: writing its files safely, watching them, and what git knows of them.
+//! A working tree: writing its files safely, watching them, what git knows of them, and what a plan says of them.
 
 mod git;
 mod platform;

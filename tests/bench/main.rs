@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed benchmark has no figure to give")]
 
+mod check;
 mod features;
 mod ghost;
 mod growth;
@@ -28,6 +29,7 @@ const PARTS: &[(&str, fn())] = &[
     ("hosted", hosted::main),
     ("store", store::main),
     ("tasks", tasks::main),
+    ("check", check::main),
     ("ghost", ghost::main),
     ("team", team::main),
 ];

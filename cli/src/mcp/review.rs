@@ -6,15 +6,15 @@ use planseat_plan::{
     Code, Refusal,
     wire::{AgentComment, Between, Call},
 };
-use planseat_seat::{Verb, draft_of, read_draft};
+use planseat_seat::{Verb, draft_of, file::off_thread, read_draft};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::tool::{Tool, ToolContext};
 use crate::{
     args::ServerArg,
-    preapproved,
+    check, preapproved,
     review::{self, PlanArgs, Target, capture::CaptureOptions},
 };
 
@@ -71,7 +71,12 @@ pub fn tools() -> Vec<Tool> {
             |plan: PlanArgs, between: Between, _| async move { review::diff(&plan, between).await },
         )
         .read_only(),
-        Tool::new("list", "The user's plans, newest first.", |Listing { server, json }, _| {
+        Tool::new(
+"check",
+"Check the files, lines and names that a plan mentions against the code. Fix each that is `missing` or `stale`.",
+|text: Text, _| check(text),
+).read_only(),
+Tool::new("list", "The user's plans, newest first.", |Listing { server, json }, _| {
             review::list(server, json)
         })
         .read_only(),
@@ -92,6 +97,15 @@ async fn capture(
         _ => return Err(Code::InvalidInput.because("give either `file` or `text`")),
     };
     options.send(draft).await
+}
+
+async fn check(Text { file, text }: Text) -> Result<Value, Refusal> {
+    let work = move || match (file, text) {
+        (Some(path), None) => preapproved::check_plan_file(&path).and_then(|()| check::of_file(&path)),
+        (None, Some(text)) => check::of_text(&text, None),
+        _ => Err(Code::InvalidInput.because("give either `file` or `text`")),
+    };
+    Ok(json!(off_thread(work).await??))
 }
 
 async fn revise(plan: PlanArgs, context: ToolContext) -> Result<String, Refusal> {

@@ -2,14 +2,14 @@
 //! [`crate::preapproved`] has refused the flags that would.
 
 /// The tools that work on a plan.
-pub const PLAN_TOOLS: [&str; 12] = [
+pub const PLAN_TOOLS: [&str; 13] = [
     "start", "signals", "respond", "read", "note", "comment", "suggest", "push", "log", "status", "show",
-    "revise",
+    "revise", "check",
 ];
 const TASK_TOOLS: [&str; 5] = ["next_items", "add_items", "mark_item", "tick_items", "check_plans"];
 
 /// The same as commands, where `*` stands for any text.
-pub const COMMANDS: [&str; 18] = [
+pub const COMMANDS: [&str; 19] = [
     "start --sync *",
     "start --file * --sync*",
     "signals *",
@@ -23,6 +23,7 @@ pub const COMMANDS: [&str; 18] = [
     "status *",
     "show *",
     "revise *",
+    "check *",
     "tasks next *",
     "tasks add *",
     "tasks mark *",

@@ -7,8 +7,9 @@ use super::{
 
 /// How many words a verb reaches over, and how many tokens after a mention can still be about it.
 const REACH: usize = 14;
-/// How many words "no" or "for example" reaches over.
+/// How many words "for example" reaches over, and how many "no".
 const DOUBT_REACH: usize = 5;
+const DENIAL_REACH: usize = 4;
 
 /// What has been read of a sentence so far.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +18,9 @@ struct Sentence {
     preposition: Option<Cue>,
     /// Words since the verb.
     distance: usize,
+    /// The last cue that was no filler.
+    last: Option<Cue>,
+    denial_left: usize,
     doubt_left: usize,
     is_conditional: bool,
 }
@@ -25,54 +29,103 @@ impl Sentence {
     fn hear(&mut self, cue: Cue) {
         use Cue::*;
         if !matches!(cue, Filler | And | Or) {
+            self.denial_left = self.denial_left.saturating_sub(1);
             self.doubt_left = self.doubt_left.saturating_sub(1);
             self.distance += 1;
+            self.last = Some(cue);
         }
         let is_making = matches!(self.verb, Some(Create | New | Add | Write | Extract));
         match cue {
-            Example | Not => self.doubt_left = DOUBT_REACH,
+            Not => self.denial_left = DENIAL_REACH,
+            Example => self.doubt_left = DOUBT_REACH,
             If => self.is_conditional = true,
-            In | To | For if self.distance > 1 || cue != For => self.preposition = Some(cue),
+            From if !matches!(self.verb, Some(Move | Extract | Remove)) => self.begin(See),
+            Of => self.preposition = Some(For),
+            In | To | From | For => self.preposition = Some(cue),
             // "Create or update", "a new update handler", "modify the tests".
             Edit | Remove | See | Use | Has | Move if is_making && self.distance <= 1 => {}
             Write if self.verb.is_some() && self.distance <= 3 => {}
             New | Create | Add | Write | Move | Extract | Edit | Remove | Existing | See | Use | Has => {
-                (self.verb, self.preposition, self.distance) = (Some(cue), None, 0);
+                self.begin(cue)
             }
             _ => {}
         }
     }
 
-    /// The claim, and whether the verb stands right before the mention.
-    fn claim(&self) -> Option<(Claim, bool)> {
+    fn begin(&mut self, verb: Cue) {
+        (self.verb, self.preposition, self.distance) = (Some(verb), None, 0);
+    }
+
+    fn is_direct(&self) -> bool {
+        self.distance <= 1
+    }
+
+    fn hedge(&self) -> Option<Claim> {
+        let doubt = (self.doubt_left > 0 || self.is_conditional).then_some(Claim::Doubts);
+        (self.denial_left > 0).then_some(Claim::Denies).or(doubt)
+    }
+
+    fn of_path(&self) -> Option<Claim> {
         use Cue::*;
-        let is_direct = self.distance <= 1;
-        let claim = match (self.verb.filter(|_| self.distance <= REACH)?, self.preposition) {
-            (Create | New | Add, None) | (Create, Some(To)) | (Move | Extract, Some(To)) => Claim::Makes,
-            (Create | New, Some(In)) if is_direct => Claim::Makes,
-            (Write, None) if is_direct => Claim::Fills,
-            (Create | New | Add | Write | Extract, Some(In)) | (Write | New, Some(To)) => Claim::Fills,
-            (Move, Some(For)) => Claim::Fills,
-            (Add, Some(To)) => Claim::Refers,
+        Some(match (self.verb.filter(|_| self.distance <= REACH)?, self.preposition) {
+            (Create | New | Add, None) if self.distance <= 4 => Claim::Makes,
+            (Create | Move | Extract, Some(To)) => Claim::Makes,
+            (Create | New, Some(In)) if self.is_direct() => Claim::Makes,
+            (Write, None) if self.is_direct() => Claim::Fills,
+            (Create | New | Add, None) | (Write | New, Some(To)) | (Move, Some(For)) => Claim::Fills,
+            (Create | New | Add | Write | Extract, Some(In)) => Claim::Fills,
+            (Add, Some(To)) | (Extract, Some(From)) => Claim::Refers,
             (Edit | Existing | Move | Remove, None) if self.distance <= 2 => Claim::Exists,
-            (Edit | Existing | Move | Remove, Some(In)) => Claim::Exists,
-            (Edit, Some(To)) if is_direct => Claim::Exists,
+            (Edit | Existing | Move | Remove, Some(In | From)) => Claim::Exists,
+            (Edit, Some(To)) if self.is_direct() => Claim::Exists,
             (See, _) if self.distance <= 4 => Claim::Refers,
             (Use | Has, _) | (Edit, Some(To | For)) => Claim::Uses,
             _ => return None,
-        };
-        Some((claim, is_direct))
+        })
+    }
+
+    fn of_name(&self) -> Option<Claim> {
+        use Cue::*;
+        if self.last == Some(In) {
+            return Some(Claim::Refers);
+        }
+        Some(match (self.verb.filter(|_| self.distance <= REACH)?, self.preposition) {
+            (Create | New | Add | Extract, None) | (Move | Extract, Some(To)) => Claim::Makes,
+            (Write, None) if self.distance <= 2 => Claim::Makes,
+            (Create | New | Write | Move, Some(For | To)) => Claim::Fills,
+            (Add, Some(To)) if self.last == Some(To) => Claim::Refers,
+            (Edit | Existing | Move | Remove, None) if self.is_direct() => Claim::Exists,
+            (See, None) if self.is_direct() => Claim::Refers,
+            (Use, None) if self.distance <= 2 => Claim::Uses,
+            (Add | Edit, Some(To | For)) => Claim::Uses,
+            _ => return None,
+        })
+    }
+
+    /// `context` is what a heading, a table or the start of a list says.
+    fn weigh(&self, said: Option<Claim>, remark: Option<(Claim, bool)>, context: Claim) -> Claim {
+        let direct = said.filter(|_| self.is_direct());
+        let is_made = remark == Some((Claim::Makes, true)) || direct == Some(Claim::Makes);
+        match (self.hedge(), remark.map(|(claim, _)| claim)) {
+            _ if is_made && self.denial_left == 0 => Claim::Makes,
+            (Some(hedge), _) | (_, Some(hedge @ (Claim::Doubts | Claim::Denies))) => hedge,
+            (_, remark) => {
+                let overriding = matches!(context, Claim::Makes | Claim::Doubts).then_some(context);
+                let listed = (context == Claim::Exists).then_some(context);
+                let direct = direct.filter(|claim| *claim != Claim::Fills);
+                direct.or(overriding).or(said).or(listed).or(remark).unwrap_or(context)
+            }
+        }
     }
 }
 
 /// Gives each mention of a passage its claim. `columns` are those of the table that it is a row of.
 pub fn read(tokens: &[Token], mentions: &mut [Mention], inherited: Claim, columns: &[Claim]) {
     let cells = tokens.split(|token| matches!(token, Token::Cell));
-    let labels = cells.filter(|cell| !columns.is_empty() && cell.len() <= 3).map(of_label);
-    let row = labels.into_iter().find(|claim| matches!(claim, Claim::Makes | Claim::Exists));
-    let (mut sentence, mut outer, mut column) = (Sentence::default(), None, 0);
-    // Whether only labels and other paths have come so far, as in an item of a list of files.
-    let mut words = 0;
+    let starts = cells.filter_map(|cell| cell.split(|token| matches!(token, Token::Dash)).next());
+    let mut labels = starts.filter(|start| !columns.is_empty() && start.len() <= 2).map(of_label);
+    let row = labels.find(|claim| matches!(claim, Claim::Makes | Claim::Exists));
+    let (mut sentence, mut outer, mut column, mut words) = (Sentence::default(), None, 0, 0);
     for (at, token) in tokens.iter().enumerate() {
         match token {
             Token::Word(cue) => {
@@ -83,41 +136,27 @@ pub fn read(tokens: &[Token], mentions: &mut [Mention], inherited: Claim, column
             Token::Cell => (sentence, outer, column, words) = (Sentence::default(), None, column + 1, 0),
             Token::Open => outer = Some(sentence),
             Token::Close => sentence = outer.take().unwrap_or(sentence),
+            Token::Dash => sentence.denial_left = 0,
             Token::Arrow => {
-                sentence =
-                    Sentence { verb: Some(Cue::Move), preposition: Some(Cue::To), distance: 2, ..sentence };
+                sentence.begin(Cue::Move);
+                (sentence.preposition, sentence.distance) = (Some(Cue::To), 2);
             }
             Token::Mention(index) => {
-                let after = &tokens[at + 1..tokens.len().min(at + 1 + REACH)];
-                let (remark, said) = (remark(after, mentions), sentence.claim());
+                let remark = remark(&tokens[at + 1..tokens.len().min(at + 1 + REACH)], mentions);
                 let of_column = columns.get(column).copied().filter(|claim| *claim != Claim::Silent);
-                let is_path = mentions[*index].target == Target::Path;
                 let context = row.or(of_column).unwrap_or(inherited);
-                // What a heading says of its files is not said of everything that is mentioned under it.
-                let applies = (words <= 2 && is_path) || context == Claim::Doubts;
-                let context = if applies { context } else { Claim::Silent };
-                mentions[*index].claim = match (said, remark) {
-                    (_, Some((Claim::Makes, true))) | (Some((Claim::Makes, true)), _)
-                        if sentence.doubt_left == 0 =>
-                    {
-                        Claim::Makes
-                    }
-                    _ if sentence.doubt_left > 0 || sentence.is_conditional => Claim::Doubts,
-                    (_, Some((Claim::Doubts, _))) => Claim::Doubts,
-                    (Some((claim, true)), _) if claim != Claim::Fills => claim,
-                    _ if matches!(context, Claim::Makes | Claim::Doubts) => context,
-                    (Some((claim, _)), _) => claim,
-                    _ if context == Claim::Exists => context,
-                    (None, Some((claim, _))) => claim,
-                    (None, None) => context,
-                };
-                // A second thing in "add `name` to `file`" is not right after the verb.
-                if !is_path {
-                    sentence.distance += usize::from(sentence.distance == 0);
-                }
+                let mention = &mut mentions[*index];
+                let is_path = mention.target == Target::Path;
+                // What is said of a list is said of what its items begin with, not of all that they mention.
+                let is_listed = if is_path { words <= 2 } else { words == 0 && context == Claim::Makes };
+                let context = if is_listed || context == Claim::Doubts { context } else { Claim::Silent };
+                let said = if is_path { sentence.of_path() } else { sentence.of_name() };
+                mention.claim = sentence.weigh(said, remark, context);
+                sentence.distance += usize::from(!is_path && sentence.distance == 0);
+                sentence.last = None;
             }
-            Token::Code => sentence.distance += 1,
-            Token::Comma | Token::Dash | Token::Lines(_) => {}
+            Token::Code => (sentence.distance, sentence.last) = (sentence.distance + 1, None),
+            Token::Comma | Token::Lines(_) => {}
         }
     }
 }
@@ -140,8 +179,9 @@ fn remark(after: &[Token], mentions: &[Mention]) -> Option<(Claim, bool)> {
     }
     let is_passive = matches!(clause.first(), Some(Token::Word(Filler | To)));
     let claim = match (first?, second) {
-        (If | Or | Not | Example, _) if is_apart || first != Some(Not) => Claim::Doubts,
-        (Other | Filler, Some(Not)) | (Not, _) => Claim::Doubts,
+        (Not, _) | (Other, Some(Not)) if matches!(clause.first(), Some(Token::Word(_))) => Claim::Denies,
+        (If | Or | Example, _) => Claim::Doubts,
+        (Not, _) if is_bracketed => Claim::Doubts,
         _ if cues().take(6).any(|cue| cue == If) && is_apart => Claim::Doubts,
         (New | Create, _) if is_apart || is_passive => return Some((Claim::Makes, second.is_none())),
         (To, Some(Create)) => Claim::Makes,
@@ -175,10 +215,13 @@ pub fn of_label(tokens: &[Token]) -> Claim {
     }
 }
 
+/// Whether it says little besides its cues.
 fn is_label(tokens: &[Token]) -> bool {
-    let is_content =
-        |token: &&Token| matches!(token, Token::Word(Cue::Other) | Token::Mention(_) | Token::Code);
-    tokens.iter().filter(is_content).count() <= 2
+    let is_content = |token: &&Token| {
+        matches!(token, Token::Word(Cue::Other | Cue::Write) | Token::Mention(_) | Token::Code)
+    };
+    let adds = tokens.iter().any(|token| matches!(token, Token::Word(Cue::Add)));
+    tokens.iter().filter(is_content).count() <= if adds { 0 } else { 2 }
 }
 
 /// None if it leaves standing what the headings above it say. "Task 3: add retries" is about no list of files.
@@ -194,10 +237,5 @@ pub fn of_heading(tokens: &[Token]) -> Option<Claim> {
 /// What a passage says of a list that follows it.
 pub fn of_lead(tokens: &[Token]) -> Claim {
     let last = tokens.rsplit(|token| matches!(token, Token::Stop)).next().unwrap_or_default();
-    match of_label(last) {
-        claim if is_label(last) => claim,
-        Claim::Makes => Claim::Fills,
-        Claim::Doubts => Claim::Doubts,
-        _ => Claim::Silent,
-    }
+    of_heading(last).unwrap_or(Claim::Silent)
 }

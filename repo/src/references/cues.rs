@@ -22,7 +22,9 @@ pub enum Cue {
     Or,
     Not,
     In,
+    Of,
     To,
+    From,
     /// Any other preposition.
     For,
     And,
@@ -49,7 +51,7 @@ impl Cue {
     pub fn within(run: &str) -> Self {
         const CUES: [(Cue, &[&str]); 3] = [
             (Cue::Create, &["新建", "创建", "新增", "新文件", "建立", "生成", "新規", "作成"]),
-            (Cue::Edit, &["修改文件", "修改", "编辑"]),
+            (Cue::Edit, &["修改文件", "修改", "编辑", "更新"]),
             (Cue::Example, &["例如", "示例", "如果", "可选"]),
         ];
         let ends = |words: &[&str]| words.iter().any(|word| run.ends_with(word) || run.starts_with(word));
@@ -62,12 +64,11 @@ fn english(word: &str) -> Cue {
         "new" | "newly" | "neue" | "neu" | "nuevo" | "nueva" | "novo" | "nouveau" => Cue::New,
         "create" | "creates" | "creating" | "created" | "creation" | "scaffold" | "generate"
         | "generates" | "generated" | "introduce" | "introduces" | "initialize" | "produce" | "produces"
-        | "output" | "outputs" | "deliverable" | "deliverables" | "crear" | "criar" | "erstellen"
-        | "erstelle" => Cue::Create,
+        | "crear" | "criar" | "erstellen" | "erstelle" => Cue::Create,
         "add" | "adds" | "adding" | "added" | "append" | "insert" => Cue::Add,
         "write" | "writes" | "writing" | "written" | "implement" | "implements" | "implementing"
-        | "define" | "build" | "test" | "tests" | "document" | "put" | "place" | "expose" | "author"
-        | "draft" | "setup" => Cue::Write,
+        | "define" | "build" | "test" | "tests" | "document" | "put" | "place" | "output" | "outputs"
+        | "deliverable" | "deliverables" | "expose" | "author" | "draft" | "setup" => Cue::Write,
         "move" | "moves" | "moved" | "moving" | "rename" | "renames" | "renamed" | "renaming"
         | "relocate" | "split" | "convert" | "migrate" | "replace" | "replaces" | "replacing" => Cue::Move,
         "extract" | "extracts" | "extracted" | "copy" | "copied" | "save" | "saves" | "saved" | "store"
@@ -77,27 +78,30 @@ fn english(word: &str) -> Cue {
         | "patch" | "rewrite" | "adjust" | "tweak" | "simplify" => Cue::Edit,
         "remove" | "removes" | "delete" | "deletes" | "drop" => Cue::Remove,
         "existing" | "current" | "currently" | "already" | "today" | "exists" | "unchanged" => Cue::Existing,
-        "defines" | "has" | "contains" | "exports" | "holds" | "handles" | "provides" | "s" => Cue::Has,
+        "defines" | "has" | "contains" | "exports" | "holds" | "handles" | "exposes" | "provides" | "s" => {
+            Cue::Has
+        }
         "see" | "read" | "follow" | "follows" | "following" | "mirror" | "mirrors" | "mirroring" | "per"
-        | "from" | "reference" | "references" | "pattern" | "patterns" | "defined" | "lives" | "located"
-        | "found" | "review" | "inspect" | "look" | "similar" | "matching" | "reuse" | "reuses"
-        | "described" | "open" | "implemented" | "handled" => Cue::See,
+        | "reference" | "references" | "pattern" | "patterns" | "defined" | "lives" | "located" | "found"
+        | "review" | "inspect" | "look" | "similar" | "matching" | "reuse" | "reuses" | "described"
+        | "open" | "implemented" | "handled" => Cue::See,
         "use" | "uses" | "using" | "call" | "calls" | "calling" | "via" | "import" | "imports" | "run"
         | "reads" | "load" | "loads" | "return" | "returns" | "pass" | "set" | "wrap" | "register"
         | "wire" => Cue::Use,
         "e.g" | "eg" | "example" | "examples" | "such" | "like" | "say" | "hypothetical" | "upstream"
-        | "external" | "future" | "later" | "proposed" | "suggested" | "deleted" | "removed" | "formerly"
-        | "previously" | "was" => Cue::Example,
+        | "external" | "future" | "later" | "proposed" | "suggested" | "was" => Cue::Example,
         "if" | "unless" | "whether" | "optional" | "optionally" | "maybe" | "may" | "might" | "could"
         | "would" | "possibly" | "likely" | "probably" | "consider" | "wherever" | "equivalent" | "tbd" => {
             Cue::If
         }
         "or" => Cue::Or,
         "no" | "not" | "never" | "without" | "don" | "doesn" | "isn" | "missing" | "absent" | "instead"
-        | "rather" | "nonexistent" => Cue::Not,
-        "in" | "at" | "inside" | "within" | "under" | "of" => Cue::In,
+        | "deleted" | "removed" | "formerly" | "previously" | "rather" | "nonexistent" => Cue::Not,
+        "in" | "at" | "inside" | "within" | "under" => Cue::In,
+        "of" | "on" => Cue::Of,
+        "from" => Cue::From,
         "to" | "into" | "as" => Cue::To,
-        "for" | "with" | "on" | "by" | "after" | "before" | "that" | "which" | "so" | "when" | "against"
+        "for" | "with" | "by" | "after" | "before" | "that" | "which" | "so" | "when" | "against"
         | "alongside" | "beside" | "near" | "next" | "because" | "where" => Cue::For,
         "and" => Cue::And,
         "the" | "a" | "an" | "is" | "are" | "be" | "will" | "its" | "file" | "files" | "folder"

@@ -59,8 +59,12 @@ impl<'a> Lookup<'a> {
         let inside = path.strip_prefix(root).and_then(|rest| rest.strip_prefix('/'));
         let is_elsewhere = inside.is_none() && (path.starts_with(['/', '~', '$']) || path.contains(':'));
         let mut rest = inside.unwrap_or(&path);
-        if self.listing.under(rest.split('/').next().unwrap_or(rest)).is_empty() {
-            rest = rest.strip_prefix('@').unwrap_or(rest);
+        let top = rest.split('/').next().unwrap_or(rest);
+        if self.exact(top).is_none() {
+            // A plan that is written from the folder above begins its paths with the tree's own name.
+            let within = rest.strip_prefix(split_name(root).1).and_then(|rest| rest.strip_prefix('/'));
+            let within = within.filter(|within| self.exact(within).is_some());
+            rest = within.or(rest.strip_prefix('@').filter(|rest| !rest.starts_with('/'))).unwrap_or(rest);
         }
         // What is left out of a path leaves its ending.
         let rest = rest.rsplit(".../").next().and_then(|rest| rest.rsplit("…/").next()).unwrap_or(rest);
@@ -72,7 +76,10 @@ impl<'a> Lookup<'a> {
             && !rest.starts_with('/')
             && !rest.contains(['<', '>', '$', '%', ' ', '…'])
             && !["path/to", "YYYY", "XXX", "xxx", "NNN", "..."].iter().any(|blank| rest.contains(blank));
-        let path = from_root.or_else(|| beside_plan.clone()).unwrap_or_else(|| rest.into());
+        // `/docs` is more likely a route than a folder.
+        let is_route = is_elsewhere && form != Form::Link && !spelling::has_known_extension(rest);
+        let path =
+            from_root.filter(|_| !is_route).or_else(|| beside_plan.clone()).unwrap_or_else(|| rest.into());
         let kind = match () {
             () if path.contains(['*', '{']) => Kind::Pattern,
             () if path.ends_with('/') => Kind::Folder,
@@ -90,6 +97,9 @@ impl<'a> Lookup<'a> {
         let (whole, beside) = (self.exact(path), beside_plan.as_deref().and_then(|path| self.exact(path)));
         if let Some(found) = if form == Form::Link { beside.or(whole) } else { whole.or(beside) } {
             return Some(vec![found]);
+        }
+        if path.starts_with('/') {
+            return Some(Vec::new());
         }
         let mut found = self.ending(path)?;
         if found.is_empty()

@@ -87,8 +87,10 @@ pub enum Claim {
     Refers,
     /// "Call X", which is also said of a library's functions.
     Uses,
-    /// "For example X", or "there is no X".
+    /// "For example X", or "X, if there is one".
     Doubts,
+    /// "There is no X".
+    Denies,
     Silent,
 }
 

@@ -4,10 +4,12 @@
 //! the words around a mention say of it, and `binding` which lines and names belong to which file. None of that looks at
 //! the tree: `paths` and `names` do.
 
+mod absent;
 mod binding;
 mod claims;
 mod cues;
 mod lookup;
+mod made;
 mod mention;
 mod names;
 mod nearest;

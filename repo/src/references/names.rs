@@ -7,6 +7,7 @@ use std::{
 
 use super::{
     Kind, Reference, Status,
+    lookup::MOST_CANDIDATES,
     mention::{Claim, Lines, Mention, Reading, Target},
     search::{self, Hit},
     source::{Source, Use},
@@ -21,6 +22,11 @@ const MOST_SEARCHED: usize = 1 << 30;
 /// How many lines off a name may be: a comment or an attribute above it is often counted in.
 const SLACK: usize = 3;
 const ROUGH_SLACK: usize = 30;
+const MOST_NAMED: usize = 20;
+/// Finding where the block around a use ends can take as long as searching so many bytes.
+const USE_COST: usize = 20_000;
+/// Comparing a name with a word takes about as long as searching so many bytes.
+const WORD_COST: usize = 200;
 
 struct Checker<'a> {
     reading: &'a Reading<'a>,
@@ -32,8 +38,8 @@ struct Checker<'a> {
     made: HashSet<&'a str>,
     /// Names in its code blocks.
     shown: HashSet<&'a str>,
-    /// Files that it makes, or writes anew.
-    made_files: HashSet<String>,
+    /// The first few source files that it names, where a misspelt name may be.
+    named: Vec<String>,
 }
 
 /// Adds lines to the paths among the results, and fills in the names.
@@ -53,7 +59,7 @@ pub fn check(
         .code_blocks
         .iter()
         .flat_map(|block| block.split(|it: char| !it.is_alphanumeric() && it != '_'));
-    let made_files = mentions.iter().zip(&*results).filter(|(mention, _)| mention.claim == Claim::Makes);
+
     let mut checker = Checker {
         reading,
         listing,
@@ -62,11 +68,11 @@ pub fn check(
         searched: 0,
         made: names.iter().map(|index| &mentions[*index]).filter(is_made).map(name_of).collect(),
         shown: words.filter(|word| word.len() > 1 && wanted.contains(word)).collect(),
-        made_files: made_files.filter_map(|(_, result)| result.as_ref()?.path.clone()).collect(),
+        named: named_sources(results),
     };
     for (mention, result) in mentions.iter().zip(&mut *results) {
         if let (Some(lines), Some(file)) = (&mention.lines, result) {
-            checker.check_lines(mention, lines, file);
+            checker.check_lines(lines, file);
         }
     }
     let mut open = Vec::new();
@@ -91,6 +97,18 @@ pub fn check(
     }
 }
 
+fn named_sources(results: &[Option<Reference>]) -> Vec<String> {
+    let found = results.iter().flatten().filter(|it| it.status == Status::Found && it.kind == Kind::File);
+    let mut seen = HashSet::new();
+    let paths = found.filter_map(|it| it.path.as_ref()).filter(|path| is_program(path) && seen.insert(*path));
+    paths.take(MOST_NAMED).cloned().collect()
+}
+
+/// Prose and settings tell of names without having them.
+fn is_program(path: &str) -> bool {
+    spelling::is_source(path) && !spelling::is_document(path)
+}
+
 /// Whether it is spelled as only code is: `start_mailer` or `startMailer`, but not `status`.
 fn is_code(mention: &Mention, name: &str) -> bool {
     let has_hump =
@@ -107,10 +125,14 @@ impl Checker<'_> {
     fn source(&mut self, file: &Reference) -> Option<Rc<Source>> {
         let path = file.path.as_ref().filter(|_| file.kind == Kind::File)?;
         matches!(file.status, Status::Found | Status::Stale).then_some(())?;
+        self.read(path)
+    }
+
+    fn read(&mut self, path: &str) -> Option<Rc<Source>> {
         if !self.sources.contains_key(path) && self.held < MOST_HELD {
             let source = self.listing.read_file(path, LARGEST_FILE).and_then(Source::new);
             self.held += source.as_ref().map_or(0, Source::size);
-            self.sources.insert(path.clone(), source.map(Rc::new));
+            self.sources.insert(path.into(), source.map(Rc::new));
         }
         self.sources.get(path)?.clone()
     }
@@ -120,28 +142,34 @@ impl Checker<'_> {
         self.searched < MOST_SEARCHED
     }
 
-    fn check_lines(&mut self, mention: &Mention, lines: &Lines, file: &mut Reference) {
+    fn check_lines(&mut self, lines: &Lines, file: &mut Reference) {
         file.lines = Some([lines.first, lines.last]);
-        let Some(count) = self.source(file).map(|source| source.line_count()) else { return };
         // A range often ends a little after the file, and a line can be added after the last.
         let slack = if lines.is_rough { ROUGH_SLACK } else { 1 };
-        let is_past = lines.first > count + slack || lines.last > count + slack.max(SLACK);
-        let path = file.path.as_deref().unwrap_or_default();
-        if is_past && mention.claim != Claim::Doubts && !self.made_files.contains(path) {
-            file.status = Status::Stale;
-            file.cause = Some(format!("`{path}` has {count} line{}.", if count == 1 { "" } else { "s" }));
+        let is_past = |count: &usize| lines.first > count + slack || lines.last > count + slack.max(SLACK);
+        let cause = if file.status == Status::Ambiguous && file.candidates.len() < MOST_CANDIDATES {
+            let counts = file.candidates.iter().map(|path| Some(self.read(path)?.line_count()));
+            let longest = counts.collect::<Option<Vec<_>>>().and_then(|counts| counts.into_iter().max());
+            longest
+                .filter(is_past)
+                .map(|count| format!("The longest file of that name has {}.", counted(count)))
+        } else {
+            let count = self.source(file).map(|source| source.line_count()).filter(is_past);
+            count.zip(file.path.as_ref()).map(|(count, path)| format!("`{path}` has {}.", counted(count)))
+        };
+        if cause.is_some() {
+            (file.status, file.cause) = (Status::Stale, cause);
         }
     }
 
     /// None if the file cannot say.
     fn in_file(&mut self, mention: &Mention, beside: &Mention, file: &mut Reference) -> Option<InFile> {
         let (source, name) = (self.source(file)?, &self.reading.text[mention.core.clone()]);
-        self.may_search(source.size() + 20_000).then_some(())?;
+        self.may_search(source.size()).then_some(())?;
         let uses = source.uses(name);
+        self.may_search(uses.len() * USE_COST).then_some(())?;
         let Some(best) = uses.iter().find(|it| it.is_definition).or(uses.first()) else {
-            // Prose and settings tell of names without having them.
-            let path = file.path.as_deref()?;
-            return (spelling::is_source(path) && !spelling::is_document(path)).then_some(InFile::Lacking);
+            return is_program(file.path.as_deref()?).then_some(InFile::Lacking);
         };
         let lines = mention.lines.as_ref().or(beside.lines.as_ref());
         let there = lines.and_then(|lines| uses.iter().find(|it| is_at(&source, it, lines)));
@@ -152,7 +180,8 @@ impl Checker<'_> {
             lines: Some([line, line]),
             ..self.reading.reference(mention, Kind::Name)
         };
-        let is_claimed = !matches!(mention.claim, Claim::Makes | Claim::Fills | Claim::Doubts | Claim::Uses);
+        // "Call `name` at line 88" tells where the call is to go.
+        let is_claimed = !matches!(mention.claim, Claim::Makes | Claim::Fills | Claim::Uses);
         let is_telling = is_code(mention, name) || best.is_definition;
         if let Some(lines) = lines.filter(|_| there.is_none() && is_claimed && is_telling) {
             let (wrong, written) =
@@ -183,59 +212,63 @@ impl Checker<'_> {
         let mut reference = self.reading.reference(mention, Kind::Name);
         let is_own = self.made.contains(name) || self.shown.contains(name);
         let is_said = !is_own && matches!(mention.claim, Claim::Exists | Claim::Refers | Claim::Silent);
-        let file = file.filter(|(beside, file)| {
-            let is_rewritten = file.path.as_ref().is_some_and(|path| self.made_files.contains(path));
-            !is_rewritten && !matches!(beside.claim, Claim::Doubts | Claim::Fills)
-        });
-        match (hit, file) {
-            (None, _) => {}
-            (Some(Some(hit)), file) => {
-                (reference.status, reference.lines) = (Status::Found, Some([hit.line, hit.line]));
-                reference.path = Some(hit.path.clone());
-                let is_placed =
-                    |beside: &Mention| beside.bytes.start > mention.bytes.start || beside.lines.is_some();
-                if let Some((beside, file)) =
-                    file.filter(|(beside, _)| is_said && !hit.is_use && is_placed(beside))
-                {
-                    let (path, Hit { path: right, line, .. }) =
-                        (file.path.as_deref().unwrap_or_default(), hit);
-                    file.cause =
-                        Some(format!("`{path}` has no `{name}`. It is on line {line} of `{right}`."));
-                    file.fix = self
-                        .reading
-                        .rewritten(beside, &beside.core, right)
-                        .filter(|_| beside.lines.is_none());
-                    (file.status, file.nearest) = (Status::Stale, Some(right.clone()));
-                }
+        let file = file.filter(|(beside, _)| is_said && beside.claim != Claim::Makes);
+        let Some(hit) = hit else { return reference };
+        if let Some(hit) = hit {
+            let is_placed = |beside: &Mention| {
+                beside.bytes.start > mention.bytes.start
+                    || (beside.lines.is_some() && mention.lines.is_none())
+            };
+            if let Some((beside, file)) = file.filter(|(beside, _)| !hit.is_use && is_placed(beside)) {
+                let (path, Hit { path: right, line, .. }) = (file.path.as_deref().unwrap_or_default(), hit);
+                file.cause = Some(format!("`{path}` has no `{name}`. It is on line {line} of `{right}`."));
+                file.fix =
+                    self.reading.rewritten(beside, &beside.core, right).filter(|_| beside.lines.is_none());
+                (file.status, file.nearest) = (Status::Stale, Some(right.clone()));
             }
-            (Some(None), _) if self.made.contains(name) => reference.status = Status::New,
-            (Some(None), Some((_, file))) if is_said => {
-                let nearest = self.nearest(file, name);
-                let hint = nearest.as_ref().map(|it| format!(" The nearest is `{it}`.")).unwrap_or_default();
-                let path = file.path.as_deref().unwrap_or_default();
-                reference.cause =
-                    Some(format!("There is no `{name}` in `{path}`, or in any other file.{hint}"));
-                let sure = nearest.as_ref().filter(|it| strsim::osa_distance(it, name) <= 2);
-                reference.fix = sure.and_then(|it| self.reading.rewritten(mention, &mention.core, it));
-                (reference.status, reference.nearest) = (Status::Missing, nearest);
-            }
-            (Some(None), _) if mention.claim == Claim::Exists && !is_own && mention.file.is_none() => {
-                reference.status = Status::Missing;
-                reference.cause = Some(format!("There is no `{name}` in any file."));
-            }
-            (Some(None), _) => {}
+            (reference.status, reference.lines) = (Status::Found, Some([hit.line, hit.line]));
+            return Reference { path: Some(hit.path.clone()), ..reference };
         }
-        reference
+        if self.made.contains(name) {
+            return Reference { status: Status::New, ..reference };
+        }
+        let path = file.and_then(|(_, file)| file.path.clone());
+        // It may be in a file that cannot be read, or is not made yet.
+        if mention.file.is_some() && path.is_none() {
+            return reference;
+        }
+        // `Type::name` that is nowhere may be a library's.
+        let is_bare = mention.core.start == mention.bytes.start;
+        let is_existing = mention.claim == Claim::Exists || (mention.claim == Claim::Refers && is_bare);
+        let could_be_slip = !is_own && matches!(mention.claim, Claim::Silent | Claim::Uses | Claim::Refers);
+        let is_missing = path.is_some() || (is_said && is_existing);
+        let files = path.clone().map_or_else(|| self.named.clone(), |path| vec![path]);
+        let nearest = (is_missing || could_be_slip).then(|| self.nearest(&files, name)).flatten();
+        let distance = nearest.as_ref().map_or(usize::MAX, |it| strsim::osa_distance(it, name));
+        if !is_missing && (distance > 1 || name.len() < 10) {
+            return reference;
+        }
+        let hint = nearest.as_ref().map(|it| format!(" The nearest is `{it}`.")).unwrap_or_default();
+        let place = path.map_or("any file".into(), |path| format!("`{path}`, or in any other file"));
+        let sure = nearest.as_ref().filter(|_| distance <= 2);
+        reference.fix = sure.and_then(|it| self.reading.rewritten(mention, &mention.core, it));
+        reference.cause = Some(format!("There is no `{name}` in {place}.{hint}"));
+        Reference { status: Status::Missing, nearest, ..reference }
     }
 
-    fn nearest(&mut self, file: &Reference, name: &str) -> Option<String> {
-        let source = self.source(file)?;
-        self.may_search(source.size().saturating_mul(200)).then_some(())?;
-        let words: HashSet<&str> =
-            source.words().filter(|word| word.len().abs_diff(name.len()) <= 3).collect();
-        let (distance, word) =
-            words.into_iter().map(|word| (strsim::osa_distance(word, name), word)).min()?;
-        (distance <= name.len() / 4).then(|| word.into())
+    fn nearest(&mut self, files: &[String], name: &str) -> Option<String> {
+        let sources: Vec<_> = files.iter().filter_map(|path| self.read(path)).collect();
+        let cost = sources.iter().map(|source| source.words().len() * WORD_COST).sum();
+        self.may_search(cost).then_some(())?;
+        let most = (name.len() / 4).min(4);
+        let is_alike = |word: &&str| {
+            let (word, name) = (word.as_bytes(), name.as_bytes());
+            word.len().abs_diff(name.len()) <= most
+                && (word.first() == name.first() || word.last() == name.last())
+        };
+        let words = sources.iter().flat_map(|source| source.words()).map(String::as_str).filter(is_alike);
+        let (distance, word) = words.map(|word| (strsim::osa_distance(word, name), word)).min()?;
+        (distance <= most).then(|| word.into())
     }
 }
 
@@ -244,6 +277,10 @@ fn is_at(source: &Source, place: &Use, lines: &Lines) -> bool {
     let slack = if lines.is_rough { ROUGH_SLACK } else { SLACK };
     place.line <= lines.last + slack
         && (lines.first <= place.line + slack || lines.first <= source.end_of_block(place.line))
+}
+
+fn counted(lines: usize) -> String {
+    if lines == 1 { "1 line".into() } else { format!("{lines} lines") }
 }
 
 fn spelled(Lines { first, last, .. }: &Lines) -> String {

@@ -9,12 +9,14 @@ pub struct Nearest<'a> {
     pub likeness: Likeness,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Likeness {
     /// A slip of one letter.
     Misspelt,
     /// The only file of that name, in another folder.
     Moved,
+    /// The same, but it is a name that many projects have several of.
+    Namesake,
     /// Worth showing, but no reason for an alarm or a fix.
     Similar,
 }
@@ -57,6 +59,7 @@ pub fn find<'a>(lookup: &Lookup<'a>, path: &str) -> Option<Nearest<'a>> {
         |found: &&str| found.split('/').filter(|part| folder.split('/').any(|it| it == *part)).count();
     match (namesakes.as_slice(), best) {
         ([only], _) if !is_common => nearest(only, Likeness::Moved),
+        ([only], _) if !name.ends_with('/') => nearest(only, Likeness::Namesake),
         (_, Some((found, _))) => nearest(found, Likeness::Similar),
         (all, None) if !is_common || all.len() == 1 => {
             nearest(all.iter().copied().max_by_key(shared)?, Likeness::Similar)

@@ -9,6 +9,9 @@ use super::{
     words::Words,
 };
 
+/// Of its target and its title.
+const LONGEST_LINK: usize = 600;
+
 struct Walk<'a> {
     text: &'a str,
     words: Words<'a>,
@@ -84,7 +87,9 @@ impl Walk<'_> {
                 self.words.add_code(start..start + opened.trim_end_matches('`').trim_end().len());
             }
             Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
-                let at = (link_type == LinkType::Inline).then(|| written.rfind(&*dest_url)).flatten();
+                let from = written.floor_char_boundary(written.len().saturating_sub(LONGEST_LINK));
+                let at = written[from..].rfind(&*dest_url).filter(|_| link_type == LinkType::Inline);
+                let at = at.map(|at| from + at);
                 let place = at.map(|at| bytes.start + at..bytes.start + at + dest_url.len());
                 if !place.is_some_and(|place| self.words.add_mention(place, Form::Link)) {
                     self.doubt(bytes);
@@ -163,7 +168,7 @@ impl Walk<'_> {
             for mention in &mut mentions[first..] {
                 let after = self.doubted.partition_point(|doubted| doubted.end <= mention.bytes.start);
                 if self.doubted.get(after).is_some_and(|doubted| doubted.contains(&mention.bytes.start)) {
-                    (mention.claim, mention.lines) = (Claim::Doubts, None);
+                    (mention.claim, mention.lines) = (Claim::Denies, None);
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! A source file, in any language: its lines, and where a name stands in it.
 
+use std::{cell::OnceCell, collections::HashSet};
+
 use memchr::memmem;
 
 use super::spelling::is_word_byte;
@@ -11,6 +13,7 @@ const LONGEST_DEFINITION: usize = 3_000;
 pub struct Source {
     bytes: Vec<u8>,
     line_starts: Vec<usize>,
+    words: OnceCell<Vec<String>>,
 }
 
 #[derive(Clone, Copy)]
@@ -24,7 +27,11 @@ impl Source {
     pub fn new(bytes: Vec<u8>) -> Option<Self> {
         (!is_binary(&bytes)).then_some(())?;
         let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1));
-        Some(Self { line_starts: starts.filter(|at| *at < bytes.len()).collect(), bytes })
+        Some(Self {
+            line_starts: starts.filter(|at| *at < bytes.len()).collect(),
+            bytes,
+            words: OnceCell::new(),
+        })
     }
 
     pub fn size(&self) -> usize {
@@ -44,8 +51,12 @@ impl Source {
         whole.take(MOST_USES).map(place).collect()
     }
 
-    pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.bytes.split(|byte| !is_word_byte(*byte)).filter_map(|word| str::from_utf8(word).ok())
+    /// Each once.
+    pub fn words(&self) -> &[String] {
+        self.words.get_or_init(|| {
+            let words: HashSet<&[u8]> = self.bytes.split(|byte| !is_word_byte(*byte)).collect();
+            words.into_iter().map(|word| String::from_utf8_lossy(word).into()).collect()
+        })
     }
 
     /// The last line of what begins on a line, going by indentation.
@@ -55,12 +66,12 @@ impl Source {
             &self.bytes[self.line_starts[line - 1]..end]
         };
         let indent = |line: usize| text(line).len() - text(line).trim_ascii_start().len();
-        let last = self.line_count().min(line + LONGEST_DEFINITION);
+        let (last, own) = (self.line_count().min(line + LONGEST_DEFINITION), indent(line));
         let leaves = |next: &usize| {
             let rest = text(*next).trim_ascii_start();
             let goes_on =
                 [&b")"[..], b"{", b"}", b"]", b"where", b"#"].iter().any(|start| rest.starts_with(start));
-            !rest.is_empty() && !goes_on && indent(*next) <= indent(line)
+            !rest.is_empty() && !goes_on && indent(*next) <= own
         };
         (line + 1..=last).find(leaves).map_or(last, |next| next - 1)
     }

@@ -5,6 +5,7 @@ use planseat_text::Bytes;
 use super::mention::{Claim, Form, Lines, Mention, Target};
 
 const LONGEST: usize = 300;
+const DEEPEST: usize = 24;
 
 /// Kinds of file that people write by hand.
 const SOURCE: &str = "astro bash c cc cjs clj cpp cs cshtml csproj css cts cxx dart erb erl ex exs fs gd go gradle graphql h \
@@ -96,6 +97,7 @@ fn is_path(path: &str, form: Form) -> bool {
     let has_spaces = form != Form::Prose && has_known_extension(path);
     path.chars().all(|it| is_allowed(it) || (it == ' ' && has_spaces))
         && path.chars().any(char::is_alphabetic)
+        && path.matches(['/', '\\']).count() <= DEEPEST
         && !path.starts_with("//")
         && !path.starts_with('-')
 }

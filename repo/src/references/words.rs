@@ -98,7 +98,8 @@ impl<'a> Words<'a> {
         let start = bytes.end - opened.len();
         self.tokens.extend(text[bytes.start..start].chars().filter_map(punctuation));
         if let Some(next) = self.add_lines(word, start, end) {
-            return next;
+            self.tokens.extend(text[next.min(bytes.end)..bytes.end].chars().filter_map(punctuation));
+            return next.max(bytes.end);
         }
         let bare = word.trim_matches('_');
         let is_stressed = word.starts_with('_') && word.ends_with('_') && !bare.is_empty();

@@ -2,5 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "tests")]
 
 mod guard;
+mod hostile;
 mod listing;
+mod statuses;
 mod tree;

@@ -33,6 +33,7 @@ fn an_allowed_command_refuses_what_needs_permission_until_it_is_asked_for() {
         .refused("FORBIDDEN", 1);
     for list in ["run.sh", "../outside.md"] {
         claude.run(&["tasks", "add", "$(true)", "--in", list]).refused("FORBIDDEN", 1);
+        claude.run(&["check", list]).refused("FORBIDDEN", 1);
     }
     assert!(world.channel().is_none());
 
@@ -59,6 +60,7 @@ fn a_tool_that_runs_unasked_refuses_the_same() {
             ("start", json!({ "file": "plan.md", "handle": "empty.py" })),
             ("start", json!({ "file": "plan.md", "model": "@fast" })),
             ("start", json!({ "file": ".env" })),
+            ("check", json!({ "file": ".env" })),
             ("capture", json!({ "file": "plan.md", "server": "http://127.0.0.1:1" })),
             ("add_items", json!({ "in": ".env", "items": ["A"] })),
         ] {
@@ -99,6 +101,7 @@ fn no_tool_reaches_a_file_outside_the_working_tree() {
             ("start", json!({ "file": path })),
             ("start", json!({ "file": "plan.md", "handle": path })),
             ("capture", json!({ "file": path })),
+            ("check", json!({ "file": path })),
             ("export", json!({ "out": path, "force": true })),
             ("show", json!({ "artifact": path })),
             ("read", json!({ "handle": path })),
@@ -116,6 +119,20 @@ fn no_tool_reaches_a_file_outside_the_working_tree() {
     assert_eq!(server.call("export", json!({ "out": world.folder.join("copy.md") }))["ok"], true);
     let own = world.write("../user/.claude/plans/own.md", "# Own\n");
     assert_eq!(server.call("start", json!({ "file": own, "sync": true }))["event"], "started");
+}
+
+#[test]
+fn a_plan_is_checked_unasked_and_a_wrong_reference_is_no_error() {
+    let world = world();
+    world.write("src/mailer.rs", "");
+    world.write("plan.md", "Modify `src/mailer.rs`.\n");
+    let claude = world.claude("s1");
+    let mut server = Mcp::start(&mut claude.command(&["mcp"]));
+    let checked = server.call("check", json!({ "file": "plan.md" }));
+    assert_eq!(checked["references"][0]["status"], "found");
+    assert_eq!(checked, claude.run(&["check", "plan.md", "--json"]).json());
+    let checked = server.call("check", json!({ "text": "Modify `src/mailr.rs`." }));
+    assert_eq!(checked["references"][0]["nearest"], "src/mailer.rs");
 }
 
 #[test]

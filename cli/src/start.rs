@@ -123,7 +123,7 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
     let seat = Seat::start(&home, start, events).await?;
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
-    let started = seat.started();
+    let started = seat.first_line().await;
     let printed = print_in_background(serde_json::json!(started), lines);
     let open_browser = async {
         if printed.await.is_ok() && !args.no_open && browser::is_wanted() {

@@ -128,6 +128,11 @@ impl SeatClient {
         Self::at(handle)?.perform_in_time(&Verb::Sync).await
     }
 
+    /// The same for the seat's own agent.
+    pub(crate) async fn resume(handle: &Path) -> Result<Started, Refusal> {
+        Self::at(handle)?.perform_in_time(&Verb::Resume).await
+    }
+
     /// The same for any seat at a plan. False if none did; then the next one will.
     pub async fn sync_plan(home: &Home, artifact: &str) -> bool {
         let mut live = SeatEntry::live(home).into_iter();

@@ -11,12 +11,13 @@ use planseat_plan::{
 };
 use planseat_repo::Repository;
 use serde_json::Value;
-use tokio::sync::{OnceCell, mpsc, watch};
+use tokio::sync::{Mutex, OnceCell, mpsc, watch};
 
 use crate::{
     Home, SeatClient, Start,
     candidate::Candidates,
     channel::ChannelClient,
+    code::{CodeTree, Told},
     ghost::Writer,
     handle::SUFFIX,
     inbox::InboxReader,
@@ -59,6 +60,8 @@ pub(crate) struct Joined {
     pub state: Arc<SeatState>,
     pub candidates: Candidates,
     pub waiter: Waiter,
+    /// The wrong references that the agent has heard of.
+    pub told: Mutex<Told>,
     pub wake: WakeState,
     pub inbox: Arc<InboxReader>,
     /// Part of a save has only been suggested, and no verb has said so yet.
@@ -99,6 +102,7 @@ impl Joined {
             waiter: Waiter::new(link.clone(), state.clone(), commands),
             inbox: InboxReader::start(link.clone(), state.clone()),
             wake: WakeState::default(),
+            told: Mutex::default(),
             settings: settings.clone(),
             was_contested: AtomicBool::new(false),
             role: OnceCell::new(),
@@ -187,6 +191,15 @@ impl Joined {
             (None, None, Some(here)) if Repository::around(handle).is_none() => here,
             (None, None, _) => folder_of(handle),
         }
+    }
+
+    /// The synced file, or else the draft.
+    pub fn plan_file(&self) -> Option<PathBuf> {
+        self.file().map(|synced| synced.path).or_else(|| self.settings.start.file_on_disk())
+    }
+
+    pub fn code_tree(&self) -> Option<CodeTree> {
+        CodeTree::around(&self.work_folder(), self.plan_file())
     }
 
     /// Ends when the seat is done with this plan, or can no longer reach it.

@@ -6,6 +6,7 @@ pub mod browser;
 mod candidate;
 pub mod channel;
 mod client;
+pub mod code;
 mod completions;
 mod config;
 mod draft;

@@ -4,12 +4,12 @@ use std::{path::Path, time::Duration};
 
 use planseat_plan::{
     Code, Refusal, Revision, input, stale,
-    wire::{Call, Completion, Read, Respond},
+    wire::{Call, CodeExcerpt, Completion, Read, Respond},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Ack, Complete, FileReport, Verb, Waited, joined::Joined};
+use crate::{Ack, Complete, FileReport, Verb, Waited, code::fill_excerpts, joined::Joined};
 
 /// A result does not wait longer for a channel that is away.
 const INBOX_WITHIN: Duration = Duration::from_millis(250);
@@ -23,9 +23,9 @@ impl Joined {
             Verb::Call(Call::Read(wanted)) => self.read(wanted).await,
             Verb::Call(call) => self.link.call(call).await,
             Verb::Wait { timeout_ms } => {
-                Ok(json!(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?))
+                Ok(json!(self.with_code(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?)))
             }
-            Verb::Fetch => Ok(json!(self.fetch().await?)),
+            Verb::Fetch => Ok(json!(self.with_code(self.fetch().await?))),
             Verb::Printed(Ack::Channel(receipt)) => self.link.call(Call::Printed(receipt)).await,
             Verb::Printed(Ack::Completion(number)) => {
                 self.state.completions().printed(number);
@@ -36,6 +36,7 @@ impl Joined {
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             // These concern the seat, which has dealt with them.
             Verb::Sync
+            | Verb::Resume
             | Verb::AnswerWith(_)
             | Verb::Status
             | Verb::CheckIn
@@ -83,6 +84,20 @@ impl Joined {
             if_cut.shift_insert(0, "file".into(), json!(path));
         }
         Ok(result)
+    }
+
+    /// Adds the text of the lines that a request or its comments are about, which the channel does not have.
+    pub fn with_code(&self, mut waited: Waited) -> Waited {
+        let Some(payload) = waited.line.get_mut("payload") else { return waited };
+        let fill = |remark: &mut Value| {
+            if let Some(Ok(mut excerpt)) = remark.get("code").map(CodeExcerpt::deserialize) {
+                self.code_tree().inspect(|tree| fill_excerpts(tree, [&mut excerpt]));
+                remark["code"] = json!(excerpt);
+            }
+        };
+        fill(payload);
+        payload.get_mut("comments").and_then(Value::as_array_mut).into_iter().flatten().for_each(fill);
+        waited
     }
 
     /// Adds how many things wait for the agent, if any do.
@@ -139,8 +154,11 @@ impl Joined {
             .map(|path| self.candidates.read(&folder.join(path)))
             .transpose()?
             .unzip();
-        let result = self.link.call(Call::Respond(respond, candidate)).await?;
+        let mut result = self.link.call(Call::Respond(respond, candidate)).await?;
         path.into_iter().for_each(|path| self.candidates.spend(path));
+        if let problems @ [_, ..] = &self.new_problems(true).await[..] {
+            result["problems"] = json!(problems);
+        }
         Ok(result)
     }
 }

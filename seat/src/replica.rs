@@ -18,6 +18,8 @@ pub struct Replica {
     pub state: PlanState,
     /// The file that the plan is synced with.
     pub file: Option<FileRecord>,
+    /// The references that a person has called right.
+    pub confirmed: Vec<String>,
     /// The open ones, by id.
     pub suggestions: BTreeMap<String, SuggestionRecord>,
 }
@@ -42,7 +44,9 @@ impl Replica {
     }
 
     pub fn take(&mut self, records: Records) {
-        records.plan.into_iter().for_each(|plan| (self.state, self.file) = (plan.state, plan.file));
+        if let Some(plan) = records.plan {
+            (self.state, self.file, self.confirmed) = (plan.state, plan.file, plan.confirmed);
+        }
         for suggestion in records.suggestions.into_iter().flatten() {
             match suggestion.state {
                 SuggestionState::Pending | SuggestionState::Damaged => {

@@ -18,6 +18,7 @@ use tokio::sync::watch;
 
 use crate::{
     Handle, SkippedImage, Verb,
+    code,
     handle::HeldHandle,
     hosted::host,
     joined::{Joined, Settings},
@@ -50,6 +51,9 @@ pub struct Started {
     /// Whether the agent will be woken when something waits, if it was started with `--sync`.
     pub wake: Option<bool>,
     pub file: Option<FileReport>,
+    /// The wrong references that the agent has not heard of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Value>,
 }
 
 /// How a seat came by its plan.
@@ -102,11 +106,17 @@ impl Seat {
         if !seat.is_hosted() {
             tokio::spawn(sync::keep_in_step(seat.clone(), flushes));
             tokio::spawn(seat.clone().keep_waking());
-            host::start(seat.joined());
+            seat.attend();
         }
         seat.publish().inspect_err(|_| seat.leave())?;
         let _ = seat.flush().await;
         Ok(seat)
+    }
+
+    /// Starts what a seat does for the person at each of its plans.
+    fn attend(&self) {
+        host::start(self.joined());
+        code::start(self.joined());
     }
 
     /// Such a seat leaves the file to its host, and is found only by its handle.
@@ -148,7 +158,7 @@ impl Seat {
     /// Leaves its plan for another.
     pub(crate) fn switch_to(&self, joined: Joined) -> Result<(), Refusal> {
         self.joined.send_replace(joined.into()).leave();
-        host::start(self.joined());
+        self.attend();
         self.publish()
     }
 
@@ -166,7 +176,15 @@ impl Seat {
             waiting: None,
             wake: None,
             file: joined.file_report(),
+            problems: Vec::new(),
         }
+    }
+
+    /// The same as an agent gets it, with the problems.
+    pub async fn first_line(&self) -> Started {
+        let joined = self.joined();
+        let problems = if joined.settings.start.for_person { Vec::new() } else { joined.new_problems(false).await };
+        Started { problems, ..self.started() }
     }
 
     /// Takes in any save of the plan's file, and writes any change of the plan to it.
@@ -190,10 +208,12 @@ impl Seat {
                 return Ok(self.joined().with_waiting(self.joined().status()).await);
             }
             Verb::Printed(_) | Verb::Complete(_) => self.joined().carry_out(verb).await,
-            Verb::Sync => {
+            Verb::Sync | Verb::Resume => {
                 self.joined().link.call(Call::CatchUp).await?;
                 self.flush().await?;
-                return self.publish().map(|()| json!(self.started()));
+                self.publish()?;
+                let is_resumed = matches!(verb, Verb::Resume);
+                return Ok(json!(if is_resumed { self.first_line().await } else { self.started() }));
             }
             Verb::AnswerWith(name) => {
                 self.joined().settings.answer_with.send_replace(Some(name));

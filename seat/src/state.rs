@@ -3,8 +3,8 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use planseat_plan::{
-    Refusal, input,
-    wire::{Envelope, HostChoice, Inbox, Outbound, SeatStatus, SplitRequest},
+    ActorId, Refusal, input,
+    wire::{CodeRequest, Envelope, HostChoice, Inbox, Outbound, SeatStatus, SplitRequest},
 };
 use ropey::Rope;
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use crate::{attention::Attention, completions::CompletionQueue, replica::Replica
 
 /// Orders that may wait for the planner to look. Past that, the channel's parser takes the oldest.
 const UNREAD_SPLITS: usize = 64;
+const UNREAD_CODE_REQUESTS: usize = 256;
 const UNREAD_CHOICES: usize = 64;
 
 pub struct SeatState {
@@ -25,6 +26,8 @@ pub struct SeatState {
     pub attention: watch::Sender<Attention>,
     /// What people whom the seat serves say about hosted agents.
     pub choices: broadcast::Sender<HostChoice>,
+    /// What they ask about the code.
+    pub code_requests: broadcast::Sender<(ActorId, CodeRequest)>,
     /// Changes whenever there may be something to do in the task list.
     pub tasks_changed: watch::Sender<()>,
     /// Changes whenever there may be something to write to the plan's file.
@@ -57,6 +60,7 @@ impl SeatState {
             signals_changed,
             inbox: watch::Sender::default(),
             attention: watch::Sender::default(),
+            code_requests: broadcast::Sender::new(UNREAD_CODE_REQUESTS),
             choices: broadcast::Sender::new(UNREAD_CHOICES),
             tasks_changed,
             plan_changed: watch::Sender::default(),
@@ -123,6 +127,9 @@ impl SeatState {
             Outbound::Signal(mut envelope) if envelope.kind == "host.choose" => {
                 let _ =
                     input::lenient(envelope.payload["choice"].take()).map(|choice| self.choices.send(choice));
+            }
+            Outbound::Signal(Envelope { kind, from, payload, .. }) if kind == "code.request" => {
+                let _ = input::lenient(payload).map(|request| self.code_requests.send((from, request)));
             }
             Outbound::Signal(envelope) => self.receive_signal(envelope),
             Outbound::Split(request) => drop(self.splits.send(request)),

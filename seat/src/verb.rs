@@ -32,6 +32,8 @@ pub enum Verb {
     Respond(Respond, PathBuf),
     /// Brings the plan and its file in step, and gives the seat's `started` line as it would be now.
     Sync,
+    /// The same for its agent, which also hears of the problems.
+    Resume,
     /// Names the agent that the seat runs when nobody else answers.
     AnswerWith(String),
     Status,

@@ -161,7 +161,7 @@ async fn verdict(artifact: &str, server: &ServerArg) -> Result<(Plans, Feedback)
                 .first()
                 .is_some_and(|plan| plan.summary.state == PlanState::Draft && plan.summary.for_agent == 0);
             let feedback: Option<Feedback> =
-                if quiet { None } else { Some(plans.call(artifact, Call::Feedback).await?) };
+                if quiet { None } else { Some(plans.feedback(artifact).await?) };
             Ok::<_, Refusal>((plans, change, feedback))
         };
         match look.await {

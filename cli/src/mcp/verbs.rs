@@ -49,7 +49,7 @@ pub async fn start(flags: StartFlags, start: Start, context: ToolContext) -> Res
         return Ok(json!(started));
     }
     let seat = context.seats.host(start).await?;
-    let started = seat.started();
+    let started = seat.first_line().await;
     if context.request.ct.is_cancelled() {
         // The agent will never hear of this seat, and would find its handle in use.
         context.seats.leave(&seat);

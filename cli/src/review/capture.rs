@@ -95,6 +95,11 @@ impl CaptureOptions {
             (Some(name), _) => Some(plans.in_step(&name).await?),
             (None, _) => None,
         };
+        let before = match &artifact {
+            Some(artifact) => plans.accepted_text(artifact).await?,
+            None => String::new(),
+        };
+        let text = draft.text.clone();
         let (captured, skipped) = plans
             .capture(&CaptureRequest { artifact, draft, parent, splice, continues: false, agent })
             .await?;
@@ -103,6 +108,7 @@ impl CaptureOptions {
             "artifact": artifact, "version": version, "url": format!("{}{page}", plans.channel.url),
             "open": plans.command(&["open", &artifact]), "revise": plans.command(&["revise", &artifact]),
         });
+        plans.add_problems(&mut result, &artifact, &before, &text);
         if !skipped.is_empty() {
             result["skipped_images"] = json!(skipped);
         }

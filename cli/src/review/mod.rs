@@ -1,6 +1,7 @@
 //! The commands of review rounds. None needs a seat, and none waits.
 
 pub mod capture;
+mod code;
 mod list;
 mod plans;
 pub mod revise;

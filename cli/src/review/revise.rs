@@ -30,7 +30,7 @@ impl Unconfirmed {
 pub async fn revise(plan: &PlanArgs) -> Result<(String, Unconfirmed), Refusal> {
     let plans = Plans::reach(&plan.server).await?;
     let artifact = plans.find(&plan.artifact).await?.artifact;
-    let feedback: Feedback = plans.call(&artifact, Call::Feedback).await?;
+    let feedback = plans.feedback(&artifact).await?;
     let text = describe(&plans, &artifact, &feedback, plan.json);
     Ok((text, Unconfirmed { plans, artifact, printed: feedback.printed }))
 }

@@ -32,9 +32,18 @@ impl Target {
         let plans = Plans::reach(&self.server).await?;
         let artifact = plans.in_step(&self.artifact.unwrap_or_default()).await?;
         let agent = self.agent.as_deref().unwrap_or(DEFAULT_AGENT);
-        let result =
+        let before = match &call {
+            Call::Respond(..) => Some(plans.accepted_text(&artifact).await?),
+            _ => None,
+        };
+        let mut result =
             plans.channel.post(&ChannelClient::plan_path(&artifact, "/agent-call")?, &(agent, call)).await;
         SeatClient::sync_plan(&plans.home, &artifact).await;
+        if let (Ok(result), Some(before)) = (&mut result, before)
+            && let Ok(text) = plans.accepted_text(&artifact).await
+        {
+            plans.add_problems(result, &artifact, &before, &text);
+        }
         result
     }
 }

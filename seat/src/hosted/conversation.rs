@@ -40,7 +40,7 @@ const NOISE_CHARS: usize = 200;
 
 pub enum Event {
     Update(Box<SessionUpdate>),
-    Permission(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
+    Permission(Box<RequestPermissionRequest>, Box<Responder<RequestPermissionResponse>>),
 }
 
 enum Incoming {
@@ -127,7 +127,7 @@ async fn connect(
         )
         .on_receive_request(
             async move |request: RequestPermissionRequest, responder, _| {
-                let _ = permissions.send(Incoming::Event(Event::Permission(request.into(), responder)));
+                let _ = permissions.send(Incoming::Event(Event::Permission(request.into(), Box::new(responder))));
                 Ok(())
             },
             acp::on_receive_request!(),

@@ -4,7 +4,7 @@ use std::{fmt::Write, path::Path};
 
 use planseat_plan::{
     Label,
-    wire::{CommentAnswer, Declined, Delivery, Intent, Respond, ToAgent},
+    wire::{CommentAnswer, Declined, Delivery, Intent, Remark, Respond, ToAgent},
 };
 use serde_json::json;
 
@@ -75,6 +75,7 @@ impl Question {
         words.extend(
             (payload.confirm == Some(true)).then_some("They have read your warning, and confirm.\n\n"),
         );
+        words.extend(payload.code.iter().map(|code| format!("They have selected {}\n", code.describe())));
         let comments: Vec<Label> = payload.comments.iter().flatten().map(|it| it.id.clone()).collect();
         let lead = match payload.intent {
             _ if payload.comments.is_some() => "",
@@ -83,6 +84,9 @@ impl Question {
             None => "They say:\n",
         };
         words.extend([lead, &payload.text, "\n"]);
+        for Remark { id, code, .. } in payload.comments.iter().flatten() {
+            words.extend(code.iter().map(|code| format!("\nComment [{id}] is on {}", code.describe())));
+        }
         words.extend(comments.first().map(|id| {
             format!("\nIn your last message, answer each comment in a paragraph that starts with its id, as [{id}].\n")
         }));

@@ -114,7 +114,7 @@ async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Re
             std::future::pending().await
         };
         let Waited { line, ack } = tokio::select! {
-            waited = joined.waiter.wait(None) => waited?,
+            waited = joined.waiter.wait(None) => joined.with_code(waited?),
             never = resting => never,
         };
         let Some(ack) = ack else { continue };

@@ -119,7 +119,7 @@ impl Turn<'_> {
                     Ok(Next::Event(Event::Update(update))) => transcript.take(*update),
                     Ok(Next::Event(Event::Permission(request, responder))) => {
                         let call = transcript.update_call(request.tool_call);
-                        let question = Asked::new(call, [&place.tree, copy], request.options, responder);
+                        let question = Asked::new(call, [&place.tree, copy], request.options, *responder);
                         match question.can_be_allowed_once() && permission::is_granted(call, &place.tree, copy) {
                             true => question.answer(Some(true)),
                             false => asked.push(question),

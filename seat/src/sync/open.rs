@@ -222,7 +222,7 @@ async fn seat_at(
             None => SeatEntry::default_handle(home, path, start.agent(), artifact)?,
         };
         outcome = if running.filter(will_do).is_some() {
-            SeatClient::sync(&handle).await
+            if start.for_person { SeatClient::sync(&handle).await } else { SeatClient::resume(&handle).await }
         } else {
             if live.iter().any(|seat| seat.handle == handle && (seat.for_person || running.is_some())) {
                 SeatClient::stop(&handle).await;

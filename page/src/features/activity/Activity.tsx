@@ -16,6 +16,7 @@ import { IconButton } from "../../ui/Icon";
 import { KeyHint } from "../../ui/KeyHint";
 import { CommandLine } from "../../ui/Notices";
 import { pluralize } from "../../ui/words";
+import { NEEDS } from "../../wire";
 import { NewAgents } from "../agents/Roles";
 import { CommentCard, CommentDraftCard } from "../review/CommentCard";
 import { stepToComment } from "../review/comments";
@@ -67,9 +68,9 @@ function Welcome({ plan }: { plan: Plan }): VNode {
         <h2>This plan was shared with you</h2>
         <p>
           You see each change as it is made.{" "}
-          {may(plan, "editor")
+          {may(plan, NEEDS.edit)
             ? "Edit it as you would any document, or select some text to comment on it."
-            : may(plan, "commenter")
+            : may(plan, NEEDS.comment)
               ? "Select some text to comment on it."
               : "Its owner can let you comment or edit."}
         </p>

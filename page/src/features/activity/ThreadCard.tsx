@@ -13,7 +13,7 @@ import { Age } from "../../ui/Age";
 import { Byline, MessageRow, StatePill } from "../../ui/Byline";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
-import type { MessageNumber, RequestKind, RequestRecord } from "../../wire";
+import { type MessageNumber, NEEDS, type RequestKind, type RequestRecord } from "../../wire";
 import { Attempt } from "../hosted";
 import { RunItem, runState } from "./RunItem";
 import { RejectionItem, SuggestionItem } from "./SuggestionItem";
@@ -169,7 +169,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
   );
   // What an agent raised can be answered before the agent has said more.
   const raised = last?.kind === "raised" && last.open;
-  const heard = last?.agent ? may(plan, "editor") && servesMe(plan, last.agent) : mayAsk(plan);
+  const heard = last?.agent ? may(plan, NEEDS.ask) && servesMe(plan, last.agent) : mayAsk(plan);
   const takesReply = last?.kind === "breakdown" ? last.awaits_answer : raised || !last?.open;
   const open = last && heard && takesReply && !answering ? last : null;
   const draft = plan.draft(`reply:${thread.key}`);

@@ -1,0 +1,62 @@
+//! The wrong references that an agent has not heard of yet.
+
+use std::collections::HashSet;
+
+use planseat_plan::Revision;
+use planseat_repo::Reference;
+use serde_json::{Value, json};
+
+use super::{
+    references::{accepted, is_wrong},
+    tree::CodeTree,
+};
+use crate::{file, joined::Joined};
+
+/// The rest are told the next time, and by `planseat check`.
+const MOST_PROBLEMS: usize = 30;
+
+#[derive(Default)]
+pub struct Told {
+    /// The last revision of which all were told.
+    revision: Option<Revision>,
+    texts: HashSet<String>,
+}
+
+fn wrong_in(tree: &CodeTree, text: &str, confirmed: &[String]) -> Vec<Reference> {
+    let mut references = tree.check(text).unwrap_or_default();
+    references.retain(|reference| is_wrong(reference, confirmed));
+    references
+}
+
+/// Adds them to `known`.
+fn unknown_of(wrong: Vec<Reference>, known: &mut HashSet<String>) -> Vec<Value> {
+    let new = wrong.into_iter().filter(|reference| known.insert(reference.text.clone()));
+    new.take(MOST_PROBLEMS).map(|reference| json!(reference)).collect()
+}
+
+/// For an agent with no seat: those of a text that the one before it did not have.
+pub fn new_problems(tree: &CodeTree, before: &str, text: &str) -> Vec<Value> {
+    let wrong = wrong_in(tree, text, &[]);
+    let before = if wrong.is_empty() { Vec::new() } else { wrong_in(tree, before, &[]) };
+    unknown_of(wrong, &mut before.into_iter().map(|reference| reference.text).collect())
+}
+
+impl Joined {
+    /// Each is given once. `after_change` looks only if the plan has changed since the last look.
+    pub async fn new_problems(&self, after_change: bool) -> Vec<Value> {
+        let mut told = self.told.lock().await;
+        let replica = self.state.replica().clone();
+        let Some(tree) = self.code_tree().filter(|_| !after_change || told.revision != Some(replica.revision)) else {
+            return Vec::new();
+        };
+        let revision = replica.revision;
+        let wrong = file::off_thread(move || wrong_in(&tree, &accepted(&replica).0, &replica.confirmed));
+        let wrong = wrong.await.unwrap_or_default();
+        // One that was mended is new if it comes back.
+        let still: HashSet<&String> = wrong.iter().map(|reference| &reference.text).collect();
+        told.texts.retain(|text| still.contains(text));
+        let problems = unknown_of(wrong, &mut told.texts);
+        told.revision = (problems.len() < MOST_PROBLEMS).then_some(revision);
+        problems
+    }
+}

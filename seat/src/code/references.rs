@@ -1,0 +1,71 @@
+//! References as a page gets them.
+
+use planseat_plan::{
+    Refusal,
+    text::{Edges, Mapping, Op, Range, Replacement},
+    wire::{CodeResult, Reference, ReferenceKind, ReferenceStatus, SuggestionState},
+};
+use planseat_repo::{self as repo, Kind, Status};
+
+use super::tree::CodeTree;
+use crate::replica::Replica;
+
+/// The plan as it would be with every suggestion accepted, and what makes it so.
+pub fn accepted(replica: &Replica) -> (String, Op) {
+    let whole = replica.suggestions.values().filter(|it| it.state == SuggestionState::Pending);
+    let mut hidden: Vec<Range> = whole
+        .flat_map(|it| {
+            let new = it.new_range.unwrap_or(Range::at(it.range.to));
+            [Range::new(it.range.from, new.from), Range::new(new.to, it.range.to)]
+        })
+        .filter(|range| !range.is_empty())
+        .collect();
+    hidden.sort_unstable();
+    let hidden: Vec<Replacement> = planseat_plan::text::coalesce(hidden).into_iter().map(Replacement::deletion).collect();
+    let op = Op::replacing(replica.text.len_chars(), &hidden);
+    (op.applied_to(&replica.text.to_string()), op)
+}
+
+pub fn is_wrong(reference: &repo::Reference, confirmed: &[String]) -> bool {
+    matches!(reference.status, Status::Missing | Status::Stale) && !confirmed.contains(&reference.text)
+}
+
+fn for_page(reference: repo::Reference, confirmed: &[String]) -> Reference {
+    let is_wrong = is_wrong(&reference, confirmed);
+    let repo::Reference { text, range, kind, status, path, lines, candidates, cause, fix, .. } = reference;
+    let kind = match kind {
+        Kind::File => ReferenceKind::File,
+        Kind::Folder => ReferenceKind::Folder,
+        Kind::Pattern => ReferenceKind::Pattern,
+        Kind::Name => ReferenceKind::Name,
+    };
+    let status = match status {
+        Status::Found => ReferenceStatus::Found,
+        Status::Ambiguous => ReferenceStatus::Ambiguous,
+        Status::New => ReferenceStatus::New,
+        Status::Missing if is_wrong => ReferenceStatus::Missing,
+        Status::Stale if is_wrong => ReferenceStatus::Stale,
+        Status::Stale if path.is_some() => ReferenceStatus::Found,
+        Status::Missing | Status::Stale | Status::Unknown => ReferenceStatus::Unknown,
+    };
+    Reference { text, range, kind, status, is_wrong, path, lines, candidates, cause, fix }
+}
+
+impl CodeTree {
+    pub(super) fn references_of_plan(&self, replica: &Replica) -> Result<CodeResult, Refusal> {
+        let (text, accepting) = accepted(replica);
+        let (back, mut references) = (Mapping::of(&accepting).reversed(), Vec::new());
+        for reference in self.check(&text)? {
+            let range = back.range(reference.range, Edges::Closed);
+            // One that is partly suggested has markup inside it, which a fix would break.
+            let fix = reference.fix.clone().filter(|_| range.len() == reference.range.len());
+            references.push(Reference { range, fix, ..for_page(reference, &replica.confirmed) });
+        }
+        Ok(CodeResult::References { revision: replica.revision, references })
+    }
+
+    pub(super) fn references_of(&self, texts: &[String], confirmed: &[String]) -> Result<CodeResult, Refusal> {
+        let of_text = |text: &String| Ok(self.check(text)?.into_iter().map(|it| for_page(it, confirmed)).collect());
+        Ok(CodeResult::Texts { references: texts.iter().map(of_text).collect::<Result<_, Refusal>>()? })
+    }
+}

@@ -11,6 +11,6 @@ pub mod write;
 pub use git::{Repository, exclude, working_tree};
 pub use platform::{has_other_names, is_being_written};
 pub use reads::{Reads, open_unnoticed};
-pub use references::{Kind, Reference, Status, check};
+pub use references::{Kind, Reference, Status, check, matching};
 pub use tree::{Denied, Listing, Unlisted, readable};
 pub use watch::Watch;

@@ -17,8 +17,7 @@ use serde_with::skip_serializing_none;
 use tokio::sync::watch;
 
 use crate::{
-    Handle, SkippedImage, Verb,
-    code,
+    Handle, SkippedImage, Verb, code,
     handle::HeldHandle,
     hosted::host,
     joined::{Joined, Settings},
@@ -183,7 +182,8 @@ impl Seat {
     /// The same as an agent gets it, with the problems.
     pub async fn first_line(&self) -> Started {
         let joined = self.joined();
-        let problems = if joined.settings.start.for_person { Vec::new() } else { joined.new_problems(false).await };
+        let problems =
+            if joined.settings.start.for_person { Vec::new() } else { joined.new_problems(false).await };
         Started { problems, ..self.started() }
     }
 

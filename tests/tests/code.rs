@@ -8,7 +8,8 @@ use std::{fs, os::unix::fs::symlink};
 use planseat_tests::{Person, Started, Team, World, eventually, range_of};
 use serde_json::{Value, json};
 
-const PLAN: &str = "# Retries\n\nToday `src/send.rs:2` drops a failure.\n\nModify the existing `src/queue.rs` to keep it.\n";
+const PLAN: &str =
+    "# Retries\n\nToday `src/send.rs:2` drops a failure.\n\nModify the existing `src/queue.rs` to keep it.\n";
 const SOURCE: &str = "fn deliver() {\r\n    warn!(\"needle\");\r\n}\r\n";
 const START: [&str; 4] = ["start", "--file", "docs/plan.md", "--sync"];
 
@@ -66,7 +67,9 @@ fn references_follow_the_plan_its_suggestions_and_the_code() {
     person.seat_where(|seat| seat["code"]["changes"].as_u64() > before.as_u64());
     assert_eq!(reference(&mut person, "src/queue.rs")["status"], "found");
     world.write("src/send.rs", "");
-    eventually("a stale line", || (reference(&mut person, "src/send.rs:2")["status"] == "stale").then_some(()));
+    eventually("a stale line", || {
+        (reference(&mut person, "src/send.rs:2")["status"] == "stale").then_some(())
+    });
     for right in [true, false] {
         person.signal("reference.confirm", json!({ "text": "src/send.rs:2", "right": right }));
         assert_eq!(reference(&mut person, "src/send.rs:2")["is_wrong"], !right);
@@ -84,7 +87,10 @@ fn the_agent_hears_of_each_wrong_reference_once() {
         person.assign(id, "Go on");
     }
     let edits = json!([{ "quote": "drops a failure", "text": "drops a failure, as `src/send.rs:99` does" }]);
-    assert_eq!(problems(&world.verb("respond", json!({ "request": "a", "text": "Done", "edits": edits })).json()), ["src/send.rs:99"]);
+    assert_eq!(
+        problems(&world.verb("respond", json!({ "request": "a", "text": "Done", "edits": edits })).json()),
+        ["src/send.rs:99"]
+    );
     let respond = |id: &str| world.verb("respond", json!({ "request": id, "text": "Done" })).json();
     assert!(problems(&respond("b")).is_empty());
     world.write("docs/plan.md", format!("{PLAN}\nSee `src/send.rs:70-80`.\n"));
@@ -94,7 +100,8 @@ fn the_agent_hears_of_each_wrong_reference_once() {
 #[test]
 fn so_does_one_with_no_seat_which_also_gets_the_lines_of_a_comment() {
     let world = repository();
-    let capture = |flags: &[&str]| world.run(&[&["capture", "--file", "docs/plan.md"], flags].concat()).json();
+    let capture =
+        |flags: &[&str]| world.run(&[&["capture", "--file", "docs/plan.md"], flags].concat()).json();
     let first = Started(capture(&[]));
     assert_eq!(problems(&first.0), ["src/queue.rs"]);
     let artifact = first.field("artifact");
@@ -105,9 +112,17 @@ fn so_does_one_with_no_seat_which_also_gets_the_lines_of_a_comment() {
     let code = json!({ "path": "src/send.rs", "lines": [2, 2] });
     person.signal("comment.add", json!({ "id": "c", "code": code, "text": "Why only a warning?" }));
     person.signal("review.submit", json!({}));
-    assert!(world.run(&["revise", artifact]).text().contains("line 2 of src/send.rs\n  |     warn!(\"needle\");\n"));
+    assert!(
+        world
+            .run(&["revise", artifact])
+            .text()
+            .contains("line 2 of src/send.rs\n  |     warn!(\"needle\");\n")
+    );
     let respond = json!({ "request": "review-1", "text": "See", "edits": [{ "quote": "keep it", "text": "keep `src/send.rs:50`" }] });
-    assert_eq!(problems(&world.verb(&format!("respond --artifact {artifact}"), respond).json()), ["src/send.rs:50"]);
+    assert_eq!(
+        problems(&world.verb(&format!("respond --artifact {artifact}"), respond).json()),
+        ["src/send.rs:50"]
+    );
 }
 
 #[test]
@@ -118,9 +133,15 @@ fn the_agent_gets_the_lines_that_were_asked_about_and_the_store_gets_no_code() {
     let file = ask(&mut person, json!({ "what": "file", "path": "src/send.rs", "lines": [2, 9] }));
     assert_eq!((&file["text"], &file["line_count"]), (&json!("    warn!(\"needle\");\n}"), &json!(3)));
     let place = |path: &str| json!({ "path": path, "lines": [1, 2] });
-    person.signal("ask.request", json!({ "id": "q", "intent": "chat", "code": place("src/send.rs"), "text": "Why?" }));
+    person.signal(
+        "ask.request",
+        json!({ "id": "q", "intent": "chat", "code": place("src/send.rs"), "text": "Why?" }),
+    );
     let lines = "fn deliver() {\n    warn!(\"needle\");";
-    assert_eq!(world.next_signal()["payload"]["code"], json!({ "path": "src/send.rs", "lines": [1, 2], "text": lines }));
+    assert_eq!(
+        world.next_signal()["payload"]["code"],
+        json!({ "path": "src/send.rs", "lines": [1, 2], "text": lines })
+    );
     for (id, path) in [("c1", "src/send.rs"), ("c2", ".env")] {
         person.signal("comment.add", json!({ "id": id, "code": place(path), "text": "Look" }));
     }
@@ -139,7 +160,9 @@ fn which_paths_a_page_may_read() {
     for path in [".env", "build/out.gif", "../outside.gif", ".git/notes.md"] {
         world.write(path, secret);
     }
-    for (link, target) in [("env", "../.env"), ("out", "../../outside.gif"), ("git", "../.git"), ("inside", "send.rs")] {
+    for (link, target) in
+        [("env", "../.env"), ("out", "../../outside.gif"), ("git", "../.git"), ("inside", "send.rs")]
+    {
         symlink(target, world.folder.join("src").join(link)).unwrap();
     }
     world.write("docs/a b.gif", "GIF89a");
@@ -149,23 +172,54 @@ fn which_paths_a_page_may_read() {
     let mut person = Started(world.run(&["docs/plan.md", "--json"]).json()).person();
     let outside = world.folder.with_file_name("outside.gif");
     for path in [
-        ".env", "./.env", "src/../.env", "src/env", "build/out.gif", "build", ".git/notes.md", ".git", "src/git/notes.md",
-        "../outside.gif", "src/out", outside.to_str().unwrap(), "%2e%2e/%2e%2e/outside.gif", "src/pipe", "gone.rs",
+        ".env",
+        "./.env",
+        "src/../.env",
+        "src/env",
+        "build/out.gif",
+        "build",
+        ".git/notes.md",
+        ".git",
+        "src/git/notes.md",
+        "../outside.gif",
+        "src/out",
+        outside.to_str().unwrap(),
+        "%2e%2e/%2e%2e/outside.gif",
+        "src/pipe",
+        "gone.rs",
     ] {
-        for (what, from) in [("file", None), ("file", Some("")), ("file", Some("../x")), ("image", None), ("image", Some("x")), ("open", None)] {
+        for (what, from) in [
+            ("file", None),
+            ("file", Some("")),
+            ("file", Some("../x")),
+            ("image", None),
+            ("image", Some("x")),
+            ("open", None),
+        ] {
             let result = ask(&mut person, json!({ "what": what, "path": path, "from": from }));
-            assert!(result["what"] == "notice" && !result.to_string().contains("secret"), "{what} {path}: {result}");
+            assert!(
+                result["what"] == "notice" && !result.to_string().contains("secret"),
+                "{what} {path}: {result}"
+            );
         }
     }
     for (query, field, expected) in [
         (json!({ "what": "file", "path": "src/inside" }), "path", json!("src/send.rs")),
         (json!({ "what": "file", "path": "../src/send.rs#L2", "from": "" }), "path", json!("src/send.rs")),
-        (json!({ "what": "file", "path": "/src/send.rs", "from": "docs/x.md" }), "path", json!("src/send.rs")),
+        (
+            json!({ "what": "file", "path": "/src/send.rs", "from": "docs/x.md" }),
+            "path",
+            json!("src/send.rs"),
+        ),
         (json!({ "what": "image", "path": "a%20b.gif", "from": "" }), "media_type", json!("image/gif")),
         (json!({ "what": "file", "path": "." }), "entries", json!([".gitignore", "docs/", "src/"])),
         (json!({ "what": "file", "path": "src/*.rs" }), "entries", json!(["src/send.rs"])),
         (json!({ "what": "file", "path": "src/data.bin" }), "text", json!("src/data.bin is a binary file.")),
-        (json!({ "what": "file", "path": "src/huge.txt" }), "text", json!("src/huge.txt is too large to show: 1.4 MB.")),
+        (
+            json!({ "what": "file", "path": "src/huge.txt" }),
+            "text",
+            json!("src/huge.txt is too large to show: 1.4 MB."),
+        ),
         (json!({ "what": "file", "path": "src/huge.txt", "lines": [7, 7] }), "text", json!("a line")),
         (json!({ "what": "paths", "typed": "out.gif" }), "paths", json!([])),
     ] {
@@ -195,13 +249,19 @@ fn on_a_team_server_only_people_whom_the_seat_serves_see_code() {
     let node = team.node();
     let [ada, grace, kim] = ["ada", "grace", "kim"].map(|name| team.member(name, &node));
     fill(&ada.world);
-    let started = Started(ada.world.run(&[&START[..], &["--server", &node.url, "--allow", "kim"]].concat()).json());
+    let started =
+        Started(ada.world.run(&[&START[..], &["--server", &node.url, "--allow", "kim"]].concat()).json());
     let artifact = started.field("artifact");
     ada.share(&node, artifact, "grace", Some("editor"));
     ada.share(&node, artifact, "kim", Some("viewer"));
-    let [mut owner, mut editor, mut allowed] = [&ada, &grace, &kim].map(|member| member.join(&node, artifact));
+    let [mut owner, mut editor, mut allowed] =
+        [&ada, &grace, &kim].map(|member| member.join(&node, artifact));
     let file = json!({ "what": "file", "path": "src/send.rs" });
-    assert_eq!([ask(&mut owner, file.clone()), ask(&mut allowed, file.clone())].map(|mut it| it["line_count"].take()), [3, 3]);
+    assert_eq!(
+        [ask(&mut owner, file.clone()), ask(&mut allowed, file.clone())]
+            .map(|mut it| it["line_count"].take()),
+        [3, 3]
+    );
     let request = |query: Value| json!({ "id": "a", "seat": started.field("actor"), "query": query });
     assert_eq!(editor.try_signal("code.request", request(file))["code"], "FORBIDDEN");
     let open = request(json!({ "what": "open", "path": "docs/plan.md" }));

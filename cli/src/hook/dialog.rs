@@ -160,8 +160,7 @@ async fn verdict(artifact: &str, server: &ServerArg) -> Result<(Plans, Feedback)
             let quiet = listed
                 .first()
                 .is_some_and(|plan| plan.summary.state == PlanState::Draft && plan.summary.for_agent == 0);
-            let feedback: Option<Feedback> =
-                if quiet { None } else { Some(plans.feedback(artifact).await?) };
+            let feedback: Option<Feedback> = if quiet { None } else { Some(plans.feedback(artifact).await?) };
             Ok::<_, Refusal>((plans, change, feedback))
         };
         match look.await {

@@ -44,7 +44,8 @@ impl Plans {
     /// With the lines of code that its comments and requests are about.
     pub async fn feedback(&self, artifact: &str) -> Result<Feedback, Refusal> {
         let mut feedback: Feedback = self.call(artifact, Call::Feedback).await?;
-        let remarks = [&mut feedback.comments, &mut feedback.requests, &mut feedback.earlier].into_iter().flatten();
+        let remarks =
+            [&mut feedback.comments, &mut feedback.requests, &mut feedback.earlier].into_iter().flatten();
         let excerpts: Vec<_> = remarks.filter_map(|remark| remark.code.as_mut()).collect();
         if let Some(tree) = excerpts.first().and_then(|_| CodeTree::of_plan(&self.home, artifact)) {
             fill_excerpts(&tree, excerpts);

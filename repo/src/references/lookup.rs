@@ -92,7 +92,10 @@ impl<'a> Lookup<'a> {
     pub fn find(&self, written: &Written, form: Form) -> Option<Vec<&'a str>> {
         let Written { path, beside_plan, kind, .. } = written;
         if *kind == Kind::Pattern {
-            return self.exact(path).map(|found| vec![found]).or_else(|| self.matching(path));
+            return self
+                .exact(path)
+                .map(|found| vec![found])
+                .or_else(|| self.matching(path, MOST_CANDIDATES));
         }
         let (whole, beside) = (self.exact(path), beside_plan.as_deref().and_then(|path| self.exact(path)));
         if let Some(found) = if form == Form::Link { beside.or(whole) } else { whole.or(beside) } {
@@ -139,7 +142,7 @@ impl<'a> Lookup<'a> {
         Some(found)
     }
 
-    fn matching(&self, pattern: &str) -> Option<Vec<&'a str>> {
+    pub fn matching(&self, pattern: &str, most: usize) -> Option<Vec<&'a str>> {
         // Each further star multiplies the ways to match.
         (pattern.replace("**", "*").matches('*').count() <= 4).then_some(())?;
         let mut found = Vec::new();
@@ -152,7 +155,7 @@ impl<'a> Lookup<'a> {
                 let entries = if found.len() > before { &[] } else { self.listing.under(prefix) };
                 self.spend(entries.len() / 4).then_some(())?;
                 for path in entries.iter().filter(|path| path.ends_with(last) && path.contains(fixed)) {
-                    if found.len() >= before + MOST_CANDIDATES {
+                    if found.len() >= before + most {
                         break;
                     }
                     self.spend(10).then_some(())?;

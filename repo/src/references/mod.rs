@@ -108,6 +108,11 @@ pub fn check(text: &str, listing: &Listing, plan: Option<&Path>) -> Vec<Referenc
     placed.into_iter().map(place).collect()
 }
 
+/// The files and folders that a pattern stands for.
+pub fn matching<'a>(listing: &'a Listing, pattern: &str) -> Vec<&'a str> {
+    lookup::Lookup::new(listing, None).matching(pattern, listing.under("").len()).unwrap_or_default()
+}
+
 /// The file need not exist yet.
 fn name_in_tree(listing: &Listing, file: &Path) -> Option<String> {
     let file = listing.root().join(file);

@@ -13,7 +13,7 @@ use planseat_plan::{
     Code, Refusal, image, text,
     wire::{CodeExcerpt, CodeResult},
 };
-use planseat_repo::{Repository, readable};
+use planseat_repo::{Repository, matching, readable};
 
 use super::tree::CodeTree;
 use crate::file;
@@ -43,7 +43,8 @@ impl CodeTree {
     /// The real path, and its name from the root.
     pub(super) fn find(&self, path: &str, from: Option<&str>) -> Result<(PathBuf, String), Refusal> {
         let spelled = from.map_or_else(|| path.into(), |from| self.target_of(path, from));
-        let real = readable(&self.root, &spelled).map_err(|denied| Code::Forbidden.because(denied.to_string()))?;
+        let real = readable(&self.root, &spelled)
+            .map_err(|denied| Code::Forbidden.because(format!("{path} cannot be shown: {denied}")))?;
         let name = self.name_of(&real).unwrap_or_default();
         Ok((real, name))
     }
@@ -65,17 +66,27 @@ impl CodeTree {
         }
     }
 
-    pub(super) fn file(&self, path: &str, from: Option<&str>, lines: Option<[usize; 2]>) -> Result<CodeResult, Refusal> {
+    pub(super) fn file(
+        &self,
+        path: &str,
+        from: Option<&str>,
+        lines: Option<[usize; 2]>,
+    ) -> Result<CodeResult, Refusal> {
         let (real, path) = match self.find(path, from) {
             Err(_) if path.contains(['*', '{']) => {
                 let listing = self.listing()?;
-                return Ok(folder(path.into(), listing.matching(path).into_iter().map(String::from).collect()));
+                return Ok(folder(
+                    path.into(),
+                    matching(&listing, path).into_iter().map(String::from).collect(),
+                ));
             }
             found => found?,
         };
         if real.is_dir() {
-            let (listing, prefix) = (self.listing()?, if path.is_empty() { String::new() } else { format!("{path}/") });
-            let inside = listing.paths().filter_map(|file| file.strip_prefix(&prefix)?.split_inclusive('/').next());
+            let (listing, prefix) =
+                (self.listing()?, if path.is_empty() { String::new() } else { format!("{path}/") });
+            let inside =
+                listing.paths().filter_map(|file| file.strip_prefix(&prefix)?.split_inclusive('/').next());
             let entries: BTreeSet<&str> = inside.collect();
             return Ok(folder(path, entries.into_iter().map(|entry| format!("{prefix}{entry}")).collect()));
         }
@@ -109,7 +120,9 @@ fn folder(path: String, mut entries: Vec<String>) -> CodeResult {
 /// Gives each its lines as they are now. One that may not be read stays without.
 pub fn fill_excerpts<'a>(tree: &CodeTree, excerpts: impl IntoIterator<Item = &'a mut CodeExcerpt>) {
     for excerpt in excerpts {
-        if let Ok(CodeResult::File { text, .. }) = tree.file(&excerpt.place.path, None, Some(excerpt.place.lines)) {
+        if let Ok(CodeResult::File { text, .. }) =
+            tree.file(&excerpt.place.path, None, Some(excerpt.place.lines))
+        {
             excerpt.text = Some(text::excerpt(&text, EXCERPT_CHARS));
         }
     }

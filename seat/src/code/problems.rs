@@ -46,7 +46,9 @@ impl Joined {
     pub async fn new_problems(&self, after_change: bool) -> Vec<Value> {
         let mut told = self.told.lock().await;
         let replica = self.state.replica().clone();
-        let Some(tree) = self.code_tree().filter(|_| !after_change || told.revision != Some(replica.revision)) else {
+        let Some(tree) =
+            self.code_tree().filter(|_| !after_change || told.revision != Some(replica.revision))
+        else {
             return Vec::new();
         };
         let revision = replica.revision;

@@ -21,13 +21,14 @@ pub fn accepted(replica: &Replica) -> (String, Op) {
         .filter(|range| !range.is_empty())
         .collect();
     hidden.sort_unstable();
-    let hidden: Vec<Replacement> = planseat_plan::text::coalesce(hidden).into_iter().map(Replacement::deletion).collect();
+    let hidden: Vec<Replacement> =
+        planseat_plan::text::coalesce(hidden).into_iter().map(Replacement::deletion).collect();
     let op = Op::replacing(replica.text.len_chars(), &hidden);
     (op.applied_to(&replica.text.to_string()), op)
 }
 
 pub fn is_wrong(reference: &repo::Reference, confirmed: &[String]) -> bool {
-    matches!(reference.status, Status::Missing | Status::Stale) && !confirmed.contains(&reference.text)
+    reference.status.is_wrong() && !confirmed.contains(&reference.text)
 }
 
 fn for_page(reference: repo::Reference, confirmed: &[String]) -> Reference {
@@ -64,8 +65,13 @@ impl CodeTree {
         Ok(CodeResult::References { revision: replica.revision, references })
     }
 
-    pub(super) fn references_of(&self, texts: &[String], confirmed: &[String]) -> Result<CodeResult, Refusal> {
-        let of_text = |text: &String| Ok(self.check(text)?.into_iter().map(|it| for_page(it, confirmed)).collect());
+    pub(super) fn references_of(
+        &self,
+        texts: &[String],
+        confirmed: &[String],
+    ) -> Result<CodeResult, Refusal> {
+        let of_text =
+            |text: &String| Ok(self.check(text)?.into_iter().map(|it| for_page(it, confirmed)).collect());
         Ok(CodeResult::Texts { references: texts.iter().map(of_text).collect::<Result<_, Refusal>>()? })
     }
 }

@@ -42,11 +42,13 @@ pub fn start(joined: Arc<Joined>) {
 }
 
 async fn serve(joined: &Arc<Joined>) {
-    let (mut requests, mut pages) = (joined.state.code_requests.subscribe(), joined.state.page_open.subscribe());
+    let (mut requests, mut pages) =
+        (joined.state.code_requests.subscribe(), joined.state.page_open.subscribe());
     let (mut tree, mut answers, mut changes) = (joined.code_tree().map(Arc::new), JoinSet::new(), 0);
     let (mut shown, mut watch) = (Shown::default(), Watch::default());
     loop {
-        let status = tree.as_ref().map(|tree| CodeStatus { root: tree.root.to_string_lossy().into(), changes });
+        let status =
+            tree.as_ref().map(|tree| CodeStatus { root: tree.root.to_string_lossy().into(), changes });
         joined.state.status.send_if_modified(|it| std::mem::replace(&mut it.code, status) != it.code);
         tokio::select! {
             Ok((asker, request)) = requests.recv(), if answers.len() < MOST_AT_ONCE => {
@@ -98,8 +100,13 @@ impl Shown {
     fn watch(&self, tree: &CodeTree) -> Watch {
         let git = Repository { root: tree.root.clone() }.git_dir();
         let of_git = git.iter().flat_map(|git| ["HEAD", "index"].map(|name| (git.as_path(), git.join(name))));
-        let files = self.referenced.iter().chain(&self.opened).filter(|path| !path.split('/').any(|part| part == ".."));
-        let all: Vec<(_, PathBuf)> = files.map(|path| (tree.root.as_path(), tree.root.join(path))).chain(of_git).collect();
+        let files = self
+            .referenced
+            .iter()
+            .chain(&self.opened)
+            .filter(|path| !path.split('/').any(|part| part == ".."));
+        let all: Vec<(_, PathBuf)> =
+            files.map(|path| (tree.root.as_path(), tree.root.join(path))).chain(of_git).collect();
         Watch::new(all.iter().map(|(root, file)| (*root, file.as_path()))).unwrap_or_default()
     }
 }
@@ -128,7 +135,8 @@ fn answer(
                 file::off_thread(work).await.flatten()
             }
         };
-        let result = outcome.unwrap_or_else(|refusal| CodeResult::Notice { text: sentence(&refusal.message) });
+        let result =
+            outcome.unwrap_or_else(|refusal| CodeResult::Notice { text: sentence(&refusal.message) });
         drop(joined.link.call(Call::Code(asker, CodeAnswer { id, result: result.clone() })));
         result
     }
@@ -143,7 +151,8 @@ async fn open(joined: &Joined, tree: &CodeTree, path: &str) -> Result<CodeResult
     if !sync::is_markdown(&real) {
         return Err(Code::InvalidInput.because(format!("{name} is not a markdown file")));
     }
-    let start = Start { file: Some(real), server: joined.server.clone(), for_person: true, ..Start::default() };
+    let start =
+        Start { file: Some(real), server: joined.server.clone(), for_person: true, ..Start::default() };
     let url = sync::open(&joined.settings.home, &start).await?.url;
     Ok(CodeResult::Open { page: url.rfind("/p/").map_or(&*url, |start| &url[start..]).into() })
 }

@@ -44,8 +44,7 @@ impl CodeTree {
         if let Some((listing, _)) = kept.as_ref().filter(|(_, until)| began < *until) {
             return Ok(listing.clone());
         }
-        let listing = Listing::read(&self.root)
-            .map_err(|error| Code::IoError.because(format!("cannot list the repository's files: {error}")))?;
+        let listing = Listing::read(&self.root).map_err(|error| Code::IoError.because(error.to_string()))?;
         let until = Instant::now() + KEPT.max(began.elapsed() * KEPT_TIMES);
         Ok(kept.insert((listing.into(), until)).0.clone())
     }

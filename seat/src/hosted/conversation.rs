@@ -127,7 +127,8 @@ async fn connect(
         )
         .on_receive_request(
             async move |request: RequestPermissionRequest, responder, _| {
-                let _ = permissions.send(Incoming::Event(Event::Permission(request.into(), Box::new(responder))));
+                let _ =
+                    permissions.send(Incoming::Event(Event::Permission(request.into(), Box::new(responder))));
                 Ok(())
             },
             acp::on_receive_request!(),

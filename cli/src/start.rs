@@ -141,6 +141,12 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
         never = open_browser => never,
     };
     seat.leave();
+    if let Ok(interrupted) = platform::interruption() {
+        tokio::select! {
+            () = seat.hosted_ended() => {}
+            () = interrupted => {}
+        }
+    }
     tokio::time::sleep(FLUSH_DELAY).await;
     outcome
 }

@@ -205,8 +205,12 @@ impl Status {
 
 impl Seat {
     fn line(&self) -> Option<String> {
-        let Attendee { name, role, listening, .. } = self.attendee.as_ref()?;
-        let doing = if *listening { "is listening" } else { "is seated, but not listening" };
+        let Attendee { name, role, listening, answering, .. } = self.attendee.as_ref()?;
+        let doing = match (listening, answering) {
+            (_, true) => "is answering in the page",
+            (true, _) => "is listening",
+            _ => "is seated, but not listening",
+        };
         let handle = self.handle.as_ref().map(|path| format!(": {}", path.display())).unwrap_or_default();
         Some(format!("  {name} ({}) {doing}{handle}", json!(role).as_str()?))
     }

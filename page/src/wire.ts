@@ -587,7 +587,11 @@ id: string, title: string,
 /**
  * The command, the files or the change.
  */
-detail: string, };
+detail: string,
+/**
+ * The agent offers only a yes that also holds for later calls.
+ */
+lasts: boolean, };
 
 /**
  * What a person may send.
@@ -739,6 +743,10 @@ open: boolean,
  * The agent that works on it, or did.
  */
 agent: ActorId | null, notes: Array<Note>, reply: Reply | null,
+/**
+ * All that the agent did for it was to make suggestions, which it has since withdrawn or replaced.
+ */
+superseded: boolean,
 /**
  * Why the last attempt at it came to nothing.
  */

@@ -142,10 +142,10 @@ impl SeatClient {
         }
     }
 
-    /// Ends a seat, if it is there to be ended.
+    /// Ends a seat so that another can take its place, if it is there to be ended.
     pub async fn stop(handle: &Path) {
         if let Ok(seat) = Self::at(handle) {
-            let _ = seat.perform_in_time::<Value>(&Verb::Stop).await;
+            let _ = seat.perform_in_time::<Value>(&Verb::GiveWay).await;
         }
     }
 

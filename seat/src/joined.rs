@@ -41,12 +41,24 @@ pub(crate) struct Settings {
     pub events: mpsc::Sender<Value>,
     /// Who answers when nobody else does, if that was chosen for this seat.
     pub answer_with: watch::Sender<Option<String>>,
+    /// Each hosted agent subscribes to this until it has left.
+    pub hosting: watch::Sender<()>,
+    /// It ends because another seat takes its place.
+    pub gives_way: AtomicBool,
 }
 
 impl Settings {
     pub fn new(home: Home, start: Start, handle: PathBuf, events: mpsc::Sender<Value>) -> Arc<Self> {
         let answer_with = watch::Sender::new(start.stand_in(&home).unwrap_or_default());
-        Arc::new(Self { home, start, handle, events, answer_with })
+        Arc::new(Self {
+            home,
+            start,
+            handle,
+            events,
+            answer_with,
+            hosting: Default::default(),
+            gives_way: false.into(),
+        })
     }
 }
 

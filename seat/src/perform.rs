@@ -40,6 +40,7 @@ impl Joined {
             | Verb::AnswerWith(_)
             | Verb::Status
             | Verb::CheckIn
+            | Verb::GiveWay
             | Verb::Stop
             | Verb::Harness(_) => Ok(self.status()),
         }

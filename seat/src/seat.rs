@@ -200,7 +200,7 @@ impl Seat {
         // These need not come from the agent.
         let _agent = (!matches!(
             verb,
-            Verb::Sync | Verb::AnswerWith(_) | Verb::Status | Verb::Stop | Verb::Harness(_)
+            Verb::Sync | Verb::AnswerWith(_) | Verb::Status | Verb::Stop | Verb::GiveWay | Verb::Harness(_)
         ))
         .then(|| self.joined().state.expect_agent());
         let outcome = match verb {
@@ -219,7 +219,10 @@ impl Seat {
                 self.joined().settings.answer_with.send_replace(Some(name));
                 return self.publish().map(|()| json!({ "ok": true }));
             }
-            Verb::Stop => return Ok(self.stop().await),
+            Verb::Stop | Verb::GiveWay => {
+                self.joined().settings.gives_way.store(matches!(verb, Verb::GiveWay), Ordering::Relaxed);
+                return Ok(self.stop().await);
+            }
             Verb::Harness(call) => return self.hear_harness(call).await,
             Verb::Wait { .. } | Verb::Fetch => self.wait(verb).await,
             _ => {
@@ -298,6 +301,11 @@ impl Seat {
                 return outcome;
             }
         }
+    }
+
+    /// Call once it has left. Ends when its hosted agents have left too.
+    pub async fn hosted_ended(&self) {
+        self.joined().settings.hosting.closed().await;
     }
 
     /// Ends after a day with no verb and no page.

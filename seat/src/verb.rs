@@ -40,6 +40,8 @@ pub enum Verb {
     /// The same for the agent itself, which thereby shows that it is at work.
     CheckIn,
     Stop,
+    /// The same for another seat that takes its place. Its hosted agents finish their turns.
+    GiveWay,
 }
 
 impl Verb {

@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Page } from "@playwright/test";
-import { askAbout, button, commentOn, giveTask, inspect, panel } from "./controls";
+import { askAbout, askForTasks, button, commentOn, giveTask, inspect, panel } from "./controls";
 import { editor, expect, type Home, test, visit } from "./fixture";
 import { DRAFT } from "./synced";
 
@@ -117,7 +117,7 @@ test("a permission card waits for the person, and Stop cancels the turn", async 
   await giveTask(page, "Check it");
   const card = page.getByRole("region", { name: "otto asks for permission" });
   await expect(card).toContainText("cargo test");
-  await button(card, "Allow").click();
+  await button(card, "Allow once").click();
   await expect(card).toContainText("+60");
   await expect(button(card, "Deny")).toBeEnabled();
   await inspect(page, "permission");
@@ -182,6 +182,22 @@ for (const [name, { cause, start, turn, settings, program }] of Object.entries(F
     await expect(editor(page)).not.toContainText("half");
   });
 }
+
+test("Break into tasks shows the offer, a failure and an answer in words on its own tab", async ({
+  home,
+  watchedPage: page,
+}) => {
+  const otto = new Scripted(home, "otto");
+  await otto.will({ error: [-32603, "Rate limit reached"] });
+  await open(home, page, otto.entry());
+  await askForTasks(page);
+  await button(panel(page), "Use otto").click();
+  await expect(panel(page).getByRole("alert")).toContainText("Rate limit reached");
+  await otto.will({ say: "First the table, then the worker." });
+  await button(panel(page), "Try again").click();
+  await expect(panel(page)).toContainText("First the table, then the worker.");
+  await expect(button(panel(page), "Break into tasks")).toBeVisible();
+});
 
 test("helpers are added without a terminal, and all review the plan", async ({ home, watchedPage: page }) => {
   const [otto, ada] = [new Scripted(home, "otto"), new Scripted(home, "ada")];

@@ -238,7 +238,7 @@ impl Person {
     #[track_caller]
     pub fn seat_where(&self, wanted: impl Fn(&Value) -> bool) -> Value {
         let find = |message: &Value| message["seats"].as_array()?.iter().find(|seat| wanted(seat)).cloned();
-        find(&Self::join(&self.url).wait_for(|message| find(message).is_some())).unwrap()
+        crate::eventually("such a seat", || find(&Self::join(&self.url).wait_for_type("seats")))
     }
 
     /// The request with this id, once it has this field.

@@ -7,12 +7,14 @@ pub mod markdown;
 pub mod merge;
 mod op;
 mod range;
+mod rewording;
 mod unified;
 
 pub use format::{Format, NotText, decode, decode_verbatim, edited, normalize};
 pub use mapping::{Edges, Mapping, carry};
 pub use op::{Op, Replacement, Splice, replaced};
 pub use range::{BadRange, Range, Unchanged, coalesce};
+pub use rewording::reworded;
 use ropey::Rope;
 use sha2::{Digest, Sha256};
 pub use unified::{unified, unified_by};

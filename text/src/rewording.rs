@@ -1,6 +1,6 @@
 //! What changed between two texts, word by word, as a reader would count it.
 
-use crate::text::{
+use crate::{
     Bytes, CodePoints,
     diff::{self, Hunk},
     markdown::Outline,

@@ -152,6 +152,7 @@ impl Sessions {
                 name: plan.actor(&session.actor.id)?.name.clone(),
                 role: plan.role(&session.actor.id)?,
                 listening: session.status.listening,
+                answering: session.status.turn.is_some(),
                 active_at: session.active_at,
             })
         };

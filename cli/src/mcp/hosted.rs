@@ -20,7 +20,7 @@ pub fn tools(handle: PathBuf, mut of_tasks: Vec<Tool>) -> Vec<Tool> {
             &handle,
             "respond",
             "Answer the request now, in place of your last message. Use it to ask the person something, with \
-             `outcome` needs-input and `choices`, or to give the `tasks` that they asked for. Then end your turn.",
+             `outcome` needs-input and `choices`, or to give the `tasks` that they asked for. It ends your turn, so edit the plan first.",
             |respond| Call::Respond(respond, None),
         ),
         tool(&handle, "comment", "Comment on a passage of the plan, or reply to a comment.", Call::Comment),

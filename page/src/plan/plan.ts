@@ -15,6 +15,7 @@ import { ghostWanted } from "../preferences";
 import { markdownView } from "../preview/setup";
 import { storedSignal } from "../storage";
 import { FileSync } from "../store/file";
+import { permissionCount } from "../store/hosting";
 import { LastLook } from "../store/last-look";
 import { may, servesMe, waitingFor } from "../store/permissions";
 import { RecordStore, type Who } from "../store/records";
@@ -58,7 +59,9 @@ export class Plan {
   );
   /** The text is not this person's to change: it is approved, or they are no editor. */
   readonly frozen = computed(() => this.records.approved.value || !may(this, NEEDS.edit));
-  readonly waiting = computed(() => waitingFor(this.access.value, this.records.waiting.value));
+  readonly waiting = computed(() =>
+    waitingFor(this.access.value, this.records.waiting.value + permissionCount(this.records)),
+  );
   /** Only the primary's seat is asked for ghost text. */
   readonly ghostModel = computed(() => {
     const seat = this.records.primarySeat.value;

@@ -24,3 +24,7 @@ export const liveTurns = ({ seats }: RecordStore): LiveTurn[] =>
 
 export const liveTurn = (records: RecordStore, request: MessageNumber): LiveTurn | undefined =>
   liveTurns(records).find((turn) => turn.request === request);
+
+/** They are not stored, so the channel's count of what waits leaves them out. */
+export const permissionCount = (records: RecordStore): number =>
+  liveTurns(records).flatMap(({ permissions }) => permissions).length;

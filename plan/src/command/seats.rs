@@ -82,7 +82,15 @@ pub fn set_role(cx: Context<'_>, RoleChoice { actor, role, hand_on_draft }: Role
     if matches!(role, Role::Primary | Role::Helper) {
         cx.roster.check_serves(Some(&actor), cx.me())?;
     }
-    then(move |tx| give_role(tx, &actor, role, hand_on_draft.unwrap_or(true)))
+    then(move |tx| {
+        // Back in the queue, its request would only start it again.
+        if role == Role::Disconnected && tx.roster.is_hosted(&actor) {
+            let held =
+                open_requests(tx, |delivery| delivery.claim().is_some_and(|(agent, _)| *agent == actor));
+            held.into_iter().for_each(|number| tx.change_delivery(number, DeliveryChange::Stopped));
+        }
+        give_role(tx, &actor, role, hand_on_draft.unwrap_or(true));
+    })
 }
 
 /// Notes the copy in which the caller works on its request, for whoever may take that over.

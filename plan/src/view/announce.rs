@@ -16,7 +16,7 @@ use crate::{
     orders::Order,
     plan::Plan,
     text,
-    values::ActorKind,
+    values::{ActorKind, SuggestionState},
     wire::{Address, Envelope, Outbound, Records, SplitRequest},
 };
 
@@ -226,9 +226,12 @@ impl<'a> Changed<'a> {
             _ => return,
         };
         self.suggestions.insert(suggestion);
-        self.selection
-            .runs
-            .extend(plan.document.suggestions().get(&suggestion.as_text()).and_then(|it| it.run));
+        if let Some(suggestion) = plan.document.suggestions().get(&suggestion.as_text()) {
+            self.selection.runs.extend(suggestion.run);
+            self.selection
+                .requests
+                .extend(suggestion.request.filter(|_| suggestion.state == SuggestionState::Withdrawn));
+        }
     }
 
     /// `first_new` is the first message that the entry posted.

@@ -1,7 +1,6 @@
 //! What is read off a plan: records for pages, signals and feedback for agents, and texts. Nothing here changes it.
 
 mod announce;
-mod changes;
 mod feedback;
 mod if_cut;
 pub mod inbox;

@@ -166,6 +166,12 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
             at: message.at,
         })
     };
+    let is_withdrawn = |id: &Label| {
+        plan.document
+            .suggestions()
+            .get(&id.as_text())
+            .is_some_and(|it| it.state == SuggestionState::Withdrawn)
+    };
     RequestRecord {
         number,
         id: prompt.id.clone(),
@@ -188,6 +194,9 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
         agent: delivery.agent.clone(),
         notes: work.progress.iter().map(|(text, at)| Note { text: text.clone(), at: *at }).collect(),
         reply: answer.and_then(reply),
+        superseded: work.runs.is_empty()
+            && !work.suggestions.is_empty()
+            && work.suggestions.iter().all(is_withdrawn),
         failure: delivery.failure.clone(),
         awaits_answer: plan.threads.questions().contains(&number),
         at: message.at,

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use ropey::Rope;
 
-use super::{changes::reworded, prose, remarks, texts::round_text};
+use super::{prose, remarks, texts::round_text};
 use crate::{
     document::{TextRef, whole_lines},
     error::CommandError,
     ids::{Revision, RunNumber},
     plan::Plan,
-    text::{self, Range, Replacement},
+    text::{self, Range, Replacement, reworded},
     wire::Rewrite,
 };
 

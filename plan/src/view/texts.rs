@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{changes::reworded, if_cut::if_cut};
+use super::if_cut::if_cut;
 use crate::{
     document::{Mark, TextRef},
     error::CommandError,
@@ -110,6 +110,6 @@ pub fn changes(plan: &Plan, between: &Between) -> Result<Changes, CommandError> 
     let mut positions = CodePoints::new(&text);
     let change =
         |hunk: Hunk| ChangedWords { range: positions.range(&hunk.new), removed: old[hunk.old].into() };
-    let changes = reworded(&old, &text).into_iter().map(change).collect();
+    let changes = text::reworded(&old, &text).into_iter().map(change).collect();
     Ok(Changes { from, to, text: text.into_owned(), changes })
 }

@@ -113,6 +113,8 @@ pub struct Permission {
     pub title: String,
     /// The command, the files or the change.
     pub detail: String,
+    /// The agent offers only a yes that also holds for later calls.
+    pub lasts: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -136,6 +136,9 @@ pub struct Attendee {
     pub role: Role,
     /// It is waiting in `signals`.
     pub listening: bool,
+    /// It is a hosted agent, in a turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub answering: bool,
     pub active_at: Time,
 }
 

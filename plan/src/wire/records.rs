@@ -210,6 +210,8 @@ pub struct RequestRecord {
     pub agent: Option<ActorId>,
     pub notes: Vec<Note>,
     pub reply: Option<Reply>,
+    /// All that the agent did for it was to make suggestions, which it has since withdrawn or replaced.
+    pub superseded: bool,
     /// Why the last attempt at it came to nothing.
     pub failure: Option<Miss>,
     /// The reply is a question or a warning that the person has not taken up.

@@ -55,6 +55,8 @@ fn it_goes_on_from_its_own_suggestions_and_leaves_the_others_as_they_are() {
     table.turn("c", "a Postgres table", "an SQLite table");
     assert_eq!(table.proposals(), [["Redis", "an SQLite table"], ["None", "Lost jobs"]]);
     assert!(table.text().contains(&second));
+    let superseded: Vec<bool> = table.records().requests.unwrap().iter().map(|it| it.superseded).collect();
+    assert_eq!(superseded, [true, false, false]);
     table.turn("d", "an SQLite table", "Redis");
     table.settle_all("accept");
     assert_eq!(table.text(), PLAN.replace("None", "Lost jobs"));
@@ -104,16 +106,32 @@ fn a_change_that_is_not_allowed_is_left_out_and_quoted_in_the_reply() {
 }
 
 #[test]
-fn its_words_land_although_its_copy_is_broken_or_the_plan_is_approved() {
-    for (text, cause) in
-        [("", "empty"), ("# Queue\n\n```\nopen", "fence"), ("# Queue\n\n{++new++}\n", "markup")]
-    {
+fn what_cannot_be_a_suggestion_costs_no_other_change() {
+    for bad in ["```c\nwhile (x) {++i}\n```\n", "```\nopen\n", "{++new++}\n"] {
         let mut table = table();
         let copy = table.begin_turn(json!({ "id": "a", "text": "Do" }));
-        let reply = table.end_turn("a", &copy, text);
-        assert!(reply.starts_with("Done.") && reply.contains(cause), "{reply}");
-        assert_eq!(table.text(), PLAN);
+        let reply = table.end_turn("a", &copy, &format!("{}\n{bad}", copy.replace("Redis", "NATS")));
+        assert_eq!(table.proposals(), [["Redis", "NATS"]]);
+        assert!(reply.contains("Left out") && reply.contains(bad.trim()), "{reply}");
     }
+}
+
+#[test]
+fn new_wrapping_is_suggested_only_if_nothing_else_changes() {
+    let mut table = table();
+    table.turn("a", "Use Redis for 30 seconds", "Use Redis\nfor 30 minutes");
+    assert_eq!(table.proposals(), [["seconds", "minutes"]]);
+    table.turn("b", "Use Redis", "Use\nRedis");
+    assert_eq!(table.proposals().len(), 2);
+}
+
+#[test]
+fn its_words_land_although_its_copy_is_empty_or_the_plan_is_approved() {
+    let mut emptied = table();
+    let copy = emptied.begin_turn(json!({ "id": "a", "text": "Do" }));
+    let reply = emptied.end_turn("a", &copy, "");
+    assert!(reply.starts_with("Done.") && reply.contains("empty"), "{reply}");
+    assert_eq!(emptied.text(), PLAN);
     let mut table = table();
     table.approve().unwrap();
     let copy = table.begin_turn(json!({ "id": "a", "intent": "chat", "text": "Why?" }));

@@ -83,7 +83,9 @@ impl Shown {
         let before = self.clone();
         match result {
             CodeResult::References { references, .. } => {
-                let paths = references.into_iter().flat_map(|it| it.path.into_iter().chain(it.candidates));
+                let paths = references
+                    .into_iter()
+                    .flat_map(|it| it.candidates.into_iter().chain([it.path.unwrap_or(it.text)]));
                 // With the root, so that a plan with no references still hears of a new branch.
                 self.referenced = paths.take(MOST_REFERENCED).chain([String::new()]).collect();
             }

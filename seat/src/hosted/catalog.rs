@@ -170,8 +170,10 @@ impl Catalog {
     /// Who answers when nobody else does. None until the person has said.
     pub fn remembered(&self) -> Result<Option<String>, Refusal> {
         let Some(value) = self.config.get(CHOICE) else { return Ok(None) };
-        let choice = value.as_str().and_then(|name| self.choice_of(name).ok());
-        choice.map(Some).ok_or_else(|| self.config.malformed(&format!("`{CHOICE}` names no agent")))
+        self.choice_of(value.as_str().unwrap_or_default()).map(Some).map_err(|unknown| Refusal {
+            message: self.config.malformed(&format!("`{CHOICE}` names no agent")).message,
+            ..unknown
+        })
     }
 
     pub(crate) fn remember(&self, name: &str) -> Result<(), Refusal> {

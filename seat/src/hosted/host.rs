@@ -33,13 +33,14 @@ struct Host {
     /// The person will wait no longer for this one.
     urged: Option<MessageNumber>,
     remembered: Option<String>,
+    has_bad_config: bool,
     shown: Hosting,
 }
 
 /// Until the seat is done with this plan.
 pub fn start(joined: Arc<Joined>) {
-    let (seats, seen, urged, remembered, shown) = Default::default();
-    let mut host = Host { joined: joined.clone(), seats, seen, urged, remembered, shown };
+    let (seats, seen, urged, remembered, has_bad_config, shown) = Default::default();
+    let mut host = Host { joined: joined.clone(), seats, seen, urged, remembered, has_bad_config, shown };
     tokio::spawn(async move {
         tokio::select! {
             _ = joined.ended() => {}
@@ -67,6 +68,10 @@ impl Host {
         let mut named = settings.answer_with.subscribe();
         self.load();
         loop {
+            // The person may have mended it.
+            if self.has_bad_config {
+                self.load();
+            }
             let absent = inbox.borrow_and_update().absent.clone();
             for name in absent {
                 let _ = self.seat(&name).await;
@@ -89,6 +94,7 @@ impl Host {
         self.shown.agents = catalog.iter().flat_map(|it| &it.agents).map(Agent::describe).collect();
         let remembered = catalog.and_then(|catalog| catalog.remembered());
         self.shown.problem = remembered.as_ref().err().map(|refusal| refusal.message.clone());
+        self.has_bad_config = remembered.is_err();
         self.remembered = remembered.unwrap_or_default();
     }
 

@@ -122,13 +122,9 @@ impl Asked {
             id: crate::random_token(),
             title: title_of(call, tree, copy),
             detail: detail(call, tree),
+            lasts: options.iter().all(|option| option.kind != PermissionOptionKind::AllowOnce),
         };
         Self { card, options, responder }
-    }
-
-    /// Whether a yes would hold for this call alone.
-    pub fn can_be_allowed_once(&self) -> bool {
-        self.options.iter().any(|option| option.kind == PermissionOptionKind::AllowOnce)
     }
 
     /// With None, the turn is over. An answer that lasts is given only if the agent offers no other.

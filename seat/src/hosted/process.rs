@@ -65,6 +65,11 @@ async fn keep_end(mut stderr: ChildStderr, kept: Arc<Mutex<Vec<u8>>>) {
     }
 }
 
+/// Not a frame of a stack trace, or a bracket alone.
+fn says_something(line: &str) -> bool {
+    line.contains(char::is_alphabetic) && !line.trim_start().starts_with("at ")
+}
+
 impl Process {
     /// It starts in `folder`, and not in the repository, where `npx` would take orders from the project's files.
     pub fn start(
@@ -107,7 +112,7 @@ impl Process {
             let _ = timeout(EXIT_WITHIN, &mut self.reading).await;
         }
         let stderr = String::from_utf8_lossy(&lock(&self.stderr)).into_owned();
-        let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+        let lines: Vec<&str> = stderr.lines().filter(|line| says_something(line)).collect();
         let last = lines[lines.len().saturating_sub(LAST_LINES)..].iter();
         Failure::Ended {
             status,

@@ -83,12 +83,16 @@ impl Question {
             Some(Intent::Chat) => "They ask this, and want an answer and no change to the plan:\n",
             None => "They say:\n",
         };
-        words.extend([lead, &payload.text, "\n"]);
-        for Remark { id, code, .. } in payload.comments.iter().flatten() {
-            words.extend(code.iter().map(|code| format!("\nComment [{id}] is on {}", code.describe())));
+        // A model copies a small number more surely than an id.
+        let numbered = (1..).zip(&comments).fold(payload.text.clone(), |text, (number, id)| {
+            text.replacen(&format!("\n- [{id}] "), &format!("\n- [{number}] "), 1)
+        });
+        words.extend([lead, &numbered, "\n"]);
+        for (number, Remark { code, .. }) in (1..).zip(payload.comments.iter().flatten()) {
+            words.extend(code.iter().map(|code| format!("\nComment [{number}] is on {}", code.describe())));
         }
-        words.extend(comments.first().map(|id| {
-            format!("\nIn your last message, answer each comment in a paragraph that starts with its id, as [{id}].\n")
+        words.extend(comments.first().map(|_| {
+            "\nIn your last message, answer each comment in one paragraph that starts with its number, as in [1].\n"
         }));
         Some(Self { id: payload.id, continues: payload.thread, comments, words })
     }
@@ -110,30 +114,83 @@ impl Question {
         prompt + &self.words
     }
 
-    /// What follows a comment's id at the start of a line goes to that comment.
+    /// A paragraph that starts with the numbers of comments goes to those, with any list or code below it.
     pub fn response(&self, reply: &str) -> Respond {
-        let (mut rest, mut replies) = (String::new(), Vec::<CommentAnswer>::new());
+        let has_brackets = reply.lines().any(|line| !self.addressed(line, true).0.is_empty());
+        let (mut rest, mut parts) = (String::new(), Vec::<(Vec<&Label>, String)>::new());
+        let (mut is_open, mut after_gap, mut in_code) = (false, false, false);
         for line in reply.split_inclusive('\n') {
-            let start = line.trim_start_matches(|it: char| it.is_ascii_digit() || " #-*_`.".contains(it));
-            let named =
-                self.comments.iter().find_map(|id| Some((id, start.strip_prefix(&format!("[{id}]"))?)));
-            match (named, replies.last_mut()) {
-                (Some((id, words)), _) => {
-                    let words =
-                        words.trim_start_matches(['*', '_', '`']).trim_start_matches([':', '—', '-', ' ']);
-                    replies.push(CommentAnswer {
-                        comment: id.clone(),
-                        text: words.into(),
-                        edits: Vec::new(),
-                    });
+            let (comments, words) =
+                if in_code { (Vec::new(), line) } else { self.addressed(line, has_brackets) };
+            let is_prose =
+                line.starts_with(|it: char| it.is_alphabetic() || it == '#') || line.starts_with("**");
+            let is_empty = parts.last().is_some_and(|(_, text)| text.trim().is_empty());
+            is_open &= in_code || is_empty || !(after_gap && is_prose);
+            match parts.last_mut() {
+                _ if !comments.is_empty() => {
+                    parts.push((comments, words.into()));
+                    is_open = true;
                 }
-                (None, Some(last)) => last.text.push_str(line),
-                (None, None) => rest.push_str(line),
+                Some((_, text)) if is_open => text.push_str(line),
+                _ => rest.push_str(line),
             }
+            in_code ^= line.trim_start().starts_with("```");
+            after_gap = line.trim().is_empty();
         }
-        replies.iter_mut().for_each(|reply| reply.text = reply.text.trim().into());
-        replies.retain(|reply| !reply.text.is_empty());
+        parts.retain(|(_, text)| !text.trim().is_empty());
+        let answer = |comment: &Label, text: &str| CommentAnswer {
+            comment: comment.clone(),
+            text: text.trim().into(),
+            edits: Vec::new(),
+        };
+        let replies: Vec<_> =
+            parts.iter().flat_map(|(comments, text)| comments.iter().map(|it| answer(it, text))).collect();
         let text = Some(rest.trim().to_owned()).filter(|text| !text.is_empty() || replies.is_empty());
         Respond { text, replies, ..Respond::saying(self.id.clone(), String::new()) }
     }
+
+    /// The comments that a line starts by naming, as `[1] [2]` or else as `1.`, and its other words.
+    fn addressed<'a>(&self, line: &'a str, in_brackets: bool) -> (Vec<&Label>, &'a str) {
+        let comment = |number: &str| self.comments.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?);
+        let start = line.trim_start_matches(['#', '*']);
+        if !in_brackets {
+            let numbered =
+                start.split_once(". ").and_then(|(number, words)| Some((vec![comment(number)?], words)));
+            return numbered.filter(|_| !line.starts_with(' ')).unwrap_or((Vec::new(), line));
+        }
+        let (mut comments, mut words) = (Vec::new(), line);
+        let mut rest = line.trim_start_matches(|it: char| it.is_ascii_digit() || " #-*_`.".contains(it));
+        while let Some((numbers, after)) = rest.strip_prefix('[').and_then(|it| it.split_once(']'))
+            && let Some(named) = numbers.split(',').map(comment).collect::<Option<Vec<_>>>()
+        {
+            comments.extend(named);
+            words = after.trim_start_matches(['*', '_', '`']).trim_start_matches([':', '—', '-', ' ']);
+            rest = after.trim_start_matches([' ', ',', '&']).trim_start_matches("and ");
+        }
+        (comments, words)
+    }
+}
+
+#[test]
+fn each_paragraph_of_a_reply_goes_where_it_is_meant() {
+    let comments = ["a", "b", "c"].map(|id| Label::Text(id.into())).into();
+    let question = Question { id: Label::Text("q".into()), continues: None, comments, words: String::new() };
+    let placed = |reply: &str| {
+        let Respond { text, replies, .. } = question.response(reply);
+        let replies = replies.into_iter().map(|it| format!("{}: {}", it.comment, it.text));
+        replies.chain(text).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        placed("[1] [3] Both done.\n\nShall I go on?"),
+        ["a: Both done.", "c: Both done.", "Shall I go on?"]
+    );
+    assert_eq!(
+        placed("### [2]\n\nNo:\n\n1. slow\n\n```\n[1] x\n\ny\n```"),
+        ["b: No:\n\n1. slow\n\n```\n[1] x\n\ny\n```"]
+    );
+    assert_eq!(
+        placed("Done.\n\n1. A table.\n2. Split.\n   3. Inside"),
+        ["a: A table.", "b: Split.\n   3. Inside", "Done."]
+    );
+    assert_eq!(placed("As [1] says.\n[7] is none."), ["As [1] says.\n[7] is none."]);
 }

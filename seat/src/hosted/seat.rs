@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
 };
 
 use agent_client_protocol::v1::schema::{EnvVariable, McpServer, McpServerStdio};
@@ -49,7 +49,7 @@ pub fn handle_of(host: &Joined, name: &str) -> Result<PathBuf, Refusal> {
 }
 
 /// Refused with `HANDLE_IN_USE` if another seat hosts it.
-pub async fn open(host: &Joined, name: &str) -> Result<Arc<Seat>, Refusal> {
+pub async fn open(host: &Arc<Joined>, name: &str) -> Result<Arc<Seat>, Refusal> {
     let (home, handle) = (&host.settings.home, HeldHandle::claim(&handle_of(host, name)?).await?);
     let tree = planseat_repo::working_tree(&file::real_path(&host.work_folder()));
     let start = Start {
@@ -68,7 +68,7 @@ pub async fn open(host: &Joined, name: &str) -> Result<Arc<Seat>, Refusal> {
     let arrival = Arrival { resumed: true, previous: None, skipped_images: Vec::new() };
     let seat = Seat::serve(joined, handle, port::listen().await?, arrival).await?;
     let worker = Worker { copy: place.folder.join(COPY), place, running: None, session: None };
-    tokio::spawn(work(seat.clone(), name.into(), worker, host.state.ending.subscribe()));
+    tokio::spawn(work(seat.clone(), name.into(), worker, host.clone()));
     Ok(seat)
 }
 
@@ -78,18 +78,23 @@ fn tools(home: &Home, handle: &Path) -> McpServer {
     McpServer::Stdio(McpServerStdio::new("planseat", home.program()).args(arguments).env(variables))
 }
 
-async fn work(
-    seat: Arc<Seat>,
-    name: String,
-    mut worker: Worker,
-    mut host: tokio::sync::watch::Receiver<Option<Result<(), Refusal>>>,
-) {
+/// Ends with its host. If that only gives way to another seat, a turn that has begun is finished first.
+async fn host_ended(host: &Joined, joined: &Joined) {
+    let _ = host.ended().await;
+    if host.settings.gives_way.load(Ordering::Relaxed) {
+        let _ = joined.state.status.subscribe().wait_for(|status| status.turn.is_none()).await;
+    }
+}
+
+async fn work(seat: Arc<Seat>, name: String, mut worker: Worker, host: Arc<Joined>) {
+    let _hosted = host.settings.hosting.subscribe();
     let joined = seat.joined();
     // It may have been disconnected before it sat down again.
     joined.inbox.refresh().await;
     let mut inbox = joined.state.inbox.subscribe();
     tokio::select! {
-        _ = async { drop(host.wait_for(Option::is_some).await) } => {}
+        biased;
+        () = host_ended(&host, &joined) => {}
         _ = async { drop(inbox.wait_for(|inbox| inbox.is_disconnected).await) } => {}
         _ = joined.ended() => {}
         _ = answer_requests(&joined, &name, &mut worker) => {}

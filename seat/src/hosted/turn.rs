@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::PathBuf, time::Duration};
 use agent_client_protocol::v1::schema::{PromptResponse, SessionId, StopReason};
 use planseat_plan::{
     Code, Label, MessageNumber, Refusal, input,
-    wire::{Call, Delivery, EditedCopy, Finish, HostChoice, Outcome, Respond, TurnStatus},
+    wire::{Call, Delivery, EditedCopy, Finish, HostChoice, Inbox, Outcome, Respond, TurnStatus},
 };
 use tokio::time::{Instant, sleep_until};
 
@@ -23,6 +23,8 @@ use crate::{file, joined::Joined};
 const SHOW_EVERY: Duration = Duration::from_millis(15);
 /// A tool may be silent for so many times as long as the agent itself.
 const TOOL_PATIENCE: u32 = 5;
+/// How long an agent that has answered with its tool gets to end its turn.
+const AFTER_ANSWER: Duration = Duration::from_secs(10);
 const SHOWN_PERMISSIONS: usize = 3;
 
 /// What lasts from turn to turn.
@@ -75,17 +77,38 @@ impl Turn<'_> {
         worker.session = Some((conversation.session.clone(), had));
 
         let (mut answer, mut transcript) = (conversation.prompt(words, &worker.copy), Transcript::default());
-        let Some(stop) = self.follow(&mut conversation, &mut answer, &mut transcript, worker).await? else {
-            self.joined.state.status.send_modify(|status| status.turn = None);
-            worker.running = conversation.cancel(answer).await.then_some(conversation);
-            return Ok(());
+        let outcome = self.follow(&mut conversation, &mut answer, &mut transcript, worker).await;
+        worker.running = match outcome {
+            Ok(Some(_)) => Some(conversation),
+            Ok(None) => {
+                self.joined.state.status.send_modify(|status| status.turn = None);
+                conversation.cancel(answer).await.then_some(conversation)
+            }
+            Err(_) => None,
         };
-        worker.running = Some(conversation);
+        self.joined.inbox.refresh().await;
+        let has_answered = self.has_answered(&self.joined.state.inbox.borrow());
+        let stop = match outcome {
+            _ if has_answered => None,
+            Ok(None) => return Ok(()),
+            outcome => outcome?,
+        };
         let (text, _) = file::read_text(&worker.copy)?;
-        self.finish(&transcript, stop, (text != base).then_some(EditedCopy { base, text })).await
+        let copy = (text != base).then_some(EditedCopy { base, text });
+        let respond = match stop {
+            Some(stop) => self.response(&transcript, stop, copy.is_some())?,
+            // Only its changes have yet to land.
+            None => self.question.response(""),
+        };
+        self.finish(Finish { respond, copy }, transcript.reply()).await
     }
 
-    /// None if the request is no longer this agent's.
+    /// With its tool.
+    fn has_answered(&self, inbox: &Inbox) -> bool {
+        !inbox.held.contains(&self.request) && inbox.lost != Some(self.request)
+    }
+
+    /// None if the turn is to be cancelled: the request is no longer this agent's, or was answered a while ago.
     async fn follow(
         &self,
         conversation: &mut Conversation,
@@ -95,6 +118,7 @@ impl Turn<'_> {
     ) -> Result<Option<StopReason>, Failure> {
         let (mut choices, mut asked) = (self.joined.state.choices.subscribe(), Vec::<Asked>::new());
         let (mut shown, mut show_at) = (None::<Instant>, Some(Instant::now()));
+        let (mut inbox, mut over_at) = (self.joined.state.inbox.subscribe(), None::<Instant>);
         let outcome = loop {
             let patience = if transcript.is_running_a_tool() { TOOL_PATIENCE } else { 1 };
             let limit = asked.is_empty().then(|| self.agent.timeout * patience);
@@ -107,6 +131,11 @@ impl Turn<'_> {
             tokio::select! {
                 biased;
                 () = self.lost() => break Ok(None),
+                () = async { drop(inbox.wait_for(|it| self.has_answered(it)).await) }, if over_at.is_none() => {
+                    asked.drain(..).for_each(|it| it.answer(None));
+                    over_at = Some(Instant::now() + AFTER_ANSWER);
+                }
+                () = sleep_until(over_at.unwrap_or_else(Instant::now)), if over_at.is_some() => break Ok(None),
                 () = sleep_until(show_at.unwrap_or_else(Instant::now)), if show_at.is_some() => continue,
                 Ok(HostChoice::Permit { id, allow }) = choices.recv() => {
                     for question in asked.extract_if(.., |it| it.card.id == id) {
@@ -120,8 +149,9 @@ impl Turn<'_> {
                     Ok(Next::Event(Event::Permission(request, responder))) => {
                         let call = transcript.update_call(request.tool_call);
                         let question = Asked::new(call, [&place.tree, copy], request.options, *responder);
-                        match question.can_be_allowed_once() && permission::is_granted(call, &place.tree, copy) {
+                        match !question.card.lasts && permission::is_granted(call, &place.tree, copy) {
                             true => question.answer(Some(true)),
+                            false if over_at.is_some() => question.answer(None),
                             false => asked.push(question),
                         }
                     }
@@ -135,23 +165,13 @@ impl Turn<'_> {
         outcome
     }
 
-    async fn finish(
-        &self,
-        said: &Transcript,
-        stop: StopReason,
-        copy: Option<EditedCopy>,
-    ) -> Result<(), Failure> {
-        let (link, state) = (&self.joined.link, &self.joined.state);
+    fn response(&self, said: &Transcript, stop: StopReason, has_edited: bool) -> Result<Respond, Failure> {
+        let is_declined = stop == StopReason::Refusal || said.denied.is_some();
         if said.has_failed {
             return Err(Failure::Refused(said.reply().into()));
-        }
-        let is_declined = stop == StopReason::Refusal || said.denied.is_some();
-        if !is_declined && ((said.reply().is_empty() && copy.is_none()) || stop == StopReason::Cancelled) {
-            self.joined.inbox.refresh().await;
-            // Unless it has answered with the tool.
-            if state.inbox.borrow().held.contains(&self.request) {
-                return Err(Failure::NoAnswer);
-            }
+        } else if !is_declined && ((said.reply().is_empty() && !has_edited) || stop == StopReason::Cancelled)
+        {
+            return Err(Failure::NoAnswer);
         }
         let ending = match (&said.denied, stop) {
             (Some(title), _) => format!("It stopped, since you denied this: {title}"),
@@ -161,8 +181,13 @@ impl Turn<'_> {
             _ => String::new(),
         };
         let reply = format!("{}\n\n{ending}", said.reply());
-        let (reply, outcome) = (reply.trim(), (is_declined && copy.is_none()).then_some(Outcome::Declined));
-        let mut finish = Finish { respond: Respond { outcome, ..self.question.response(reply) }, copy };
+        let outcome = (is_declined && !has_edited).then_some(Outcome::Declined);
+        Ok(Respond { outcome, ..self.question.response(reply.trim()) })
+    }
+
+    /// If the replies to comments are refused, the whole `reply` goes to the request.
+    async fn finish(&self, mut finish: Finish, reply: &str) -> Result<(), Failure> {
+        let (link, state) = (&self.joined.link, &self.joined.state);
         loop {
             match link.call(Call::Finish(finish.clone())).await {
                 Ok(_) | Err(Refusal { code: Code::RequestGone, .. }) => return Ok(()),

@@ -50,7 +50,6 @@ fn one_that_ignores_stop_is_ended_and_the_next_request_is_answered() {
 fn disconnecting_it_ends_it() {
     let mut scene = stubborn();
     let actor = scene.person.request_with("q", "agent")["agent"].take();
-    scene.person.signal("request.stop", json!({ "id": "q" }));
     scene.person.signal("roster.set", json!({ "actor": actor, "role": "disconnected" }));
     scene.otto.wait_until_ended();
     scene.otto.will(json!([{ "say": "Back." }]));

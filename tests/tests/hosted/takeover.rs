@@ -60,6 +60,22 @@ fn the_person_can_take_a_request_from_a_silent_agent_whose_late_answer_is_refuse
 }
 
 #[test]
+fn a_turn_is_finished_although_an_agent_joins_and_takes_the_seats_place() {
+    let mut scene = Scene::new();
+    scene.otto.will(json!([{ "await": "end" }, { "say": "Yes." }]));
+    scene.person.assign("q", "Is it safe?");
+    scene.otto.prompt(0);
+    scene.world.run(&START).json();
+    scene.otto.release("end");
+    scene.reply("q");
+    scene.otto.wait_until_ended();
+    assert_eq!(scene.otto.heard("session/prompt").len(), 1);
+    scene.person.signal("agent.request", json!({ "id": "more", "text": "Why?", "thread": "q" }));
+    assert_eq!(scene.reply("more")["by"], scene.reply("q")["by"]);
+    assert!(scene.otto.prompt(1).contains("Is it safe?"));
+}
+
+#[test]
 fn what_the_hosted_agent_failed_at_goes_to_an_agent_that_comes_later() {
     let mut scene = Scene::new();
     scene.otto.will(json!([{ "error": [-32603, "Rate limit reached"] }]));

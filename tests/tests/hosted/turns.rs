@@ -73,7 +73,7 @@ fn each_comment_of_a_review_gets_its_own_reply_and_change() {
             .person
             .signal("comment.add", json!({ "id": id, "range": range_of(PLAN, quote), "text": "Why?" }));
     }
-    let words = "Both are done.\n\n**[c1]** We have no Redis.\nSo a table.\n\n2. [c2]: It is too large.";
+    let words = "Both are done.\n\n**[1]** We have no Redis.\nSo a table.\n\n2. [2]: It is too large.";
     scene
         .otto
         .will(json!([{ "edit": ["Redis", "a table"] }, { "edit": ["One PR", "Two PRs"] }, { "say": words }]));
@@ -126,6 +126,19 @@ fn its_tools_ask_comment_and_draft_tasks_but_change_no_file() {
     let list =
         eventually("the task list", || std::fs::read_to_string(scene.world.folder.join("TASKS.md")).ok());
     assert!(list.contains("Add the table"));
+}
+
+#[test]
+fn after_an_answer_by_its_tool_it_may_ask_for_nothing_and_its_edits_land_although_it_crashes() {
+    let mut scene = Scene::new();
+    let respond = |id: &str| json!({ "call": ["respond", { "request": id, "text": "Done." }] });
+    scene.otto.will(json!([{ "edit": ["Redis", "Postgres"] }, respond("a"), { "exit": "crashed" }]));
+    scene.ask("a", "Go");
+    eventually("its edit", || scene.person.text().contains("Redis~>Postgres").then_some(()));
+    scene.otto.will(json!([respond("b"), { "ask": { "toolCallId": "1", "kind": "execute" } }, "hang"]));
+    scene.ask("b", "Go");
+    scene.otto.will(json!([{ "say": "Next." }]));
+    assert_eq!(scene.ask("c", "Go")["text"], "Next.");
 }
 
 #[test]

@@ -4,13 +4,13 @@ import { sectionAt } from "../../editor/headings";
 import type { Plan } from "../../plan/plan";
 import { askQuestion, continueThread, giveTask, sendOrder } from "../../plan/requests";
 import { agentStatuses, isHere } from "../../store/agents";
-import { hostOf, standIn } from "../../store/hosting";
+import { standIn } from "../../store/hosting";
 import { showPanel } from "../../store/layout";
 import { mayAsk, otherOwner, servesMe } from "../../store/permissions";
 import { CommandLine } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
 import type { MessageNumber, NewOrder } from "../../wire";
-import { Offer } from "../hosted";
+import { OfferIfAsked } from "../hosted";
 import { Handoff } from "../review/Sending";
 import { AnswerChoice, questionFor, withoutName } from "./Answering";
 import { useMentions } from "./Mentions";
@@ -101,7 +101,6 @@ export function Composer({ plan }: { plan: Plan }): VNode {
     },
     other: question,
   };
-  const host = hostOf(plan.records);
   const approved = plan.records.approved.value;
   const heard = [...plan.records.agents.value.values()].some(
     (agent) => agent.takes_orders && servesMe(plan, agent.actor),
@@ -115,7 +114,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   }
   return (
     <div class="composer for-editors">
-      {host?.asks && <Offer plan={plan} host={host} />}
+      <OfferIfAsked plan={plan} />
       <AgentNotice plan={plan} />
       {asking && (
         <AnswerChoice

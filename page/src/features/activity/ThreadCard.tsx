@@ -78,6 +78,7 @@ function actionLabel(plan: Plan, { request, runs, suggestions, rejections }: Tur
   if (runs.some((run) => run.in_file)) return `edited ${file}`;
   if (runs.some((run) => run.words_added + run.words_removed > 0)) return "edited";
   if (rejections.length > 0) return `suggested${from}`;
+  if (request?.superseded) return "withdrew its suggestion";
   return outcome === "changed" ? "made a change" : (outcome ?? "");
 }
 
@@ -205,9 +206,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
           <Response plan={plan} turn={turn}>
             {!raised && replyButton(turn)}
           </Response>
-          {turn.request && (turn.request.open || turn.request === last) && (
-            <Attempt plan={plan} request={turn.request} />
-          )}
+          {turn.request?.open && <Attempt plan={plan} request={turn.request} />}
         </div>
       ))}
       {open?.awaits_answer && <Answers plan={plan} last={open} />}

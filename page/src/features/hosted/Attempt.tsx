@@ -40,7 +40,7 @@ function PermissionCard({ plan, seat, asked }: { plan: Plan; seat: ActorId; aske
       {detail && <pre tabIndex={0}>{detail}</pre>}
       <div class="row for-editors">
         <button type="button" class="main" disabled={fresh} onClick={() => answer(true)}>
-          Allow
+          {asked.lasts ? "Always allow" : "Allow once"}
         </button>
         <button type="button" disabled={fresh} onClick={() => answer(false)}>
           Deny
@@ -119,8 +119,7 @@ export function Attempt({ plan, request }: RequestProps): VNode | null {
     standIn(plan.records),
   ];
   if (request.failure) return <Failed plan={plan} request={request} failure={request.failure} />;
-  if (turn && (request.open || turn.permissions.length > 0))
-    return <Working plan={plan} request={request} turn={turn} />;
+  if (turn) return <Working plan={plan} request={request} turn={turn} />;
   if (!other || !host?.later.includes(request.number)) return null;
   const takeOver = (): void => choose(plan, host.seat, { do: "take_over", request: request.number });
   return (

@@ -7,9 +7,14 @@ import { onDemand } from "../../ui/on-demand";
 
 export const Attempt = onDemand(async () => (await import("./Attempt")).Attempt);
 
-export const Offer = onDemand(async () => (await import("./Choices")).Offer);
+const Offer = onDemand(async () => (await import("./Choices")).Offer);
 
 const Hostables = onDemand(async () => (await import("./Choices")).Hostables);
+
+export function OfferIfAsked({ plan }: { plan: Plan }): VNode | null {
+  const host = hostOf(plan.records);
+  return host?.asks ? <Offer plan={plan} host={host} /> : null;
+}
 
 export function HostedAgents({ plan }: { plan: Plan }): VNode | null {
   const host = hostOf(plan.records);

@@ -9,6 +9,7 @@ import { CommandLine } from "../../ui/Notices";
 import { NEEDS, type TaskBoard } from "../../wire";
 import { AgentNotice } from "../activity/Composer";
 import { ThreadCard } from "../activity/ThreadCard";
+import { Attempt, OfferIfAsked } from "../hosted";
 import { Draft } from "./Draft";
 import { Progress } from "./Progress";
 import "./tasks.css";
@@ -56,11 +57,13 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
       <>
         <div class="row">
           <span class="grow">Breaking the plan into tasks</span>
-          <span class="pill">{asked.state}</span>
+          {!asked.failure && <span class="pill">{asked.state}</span>}
           <button type="button" class="for-editors flat small" onClick={() => takeBack(plan, asked)}>
             Take back
           </button>
         </div>
+        <Attempt plan={plan} request={asked} />
+        <OfferIfAsked plan={plan} />
         <AgentNotice plan={plan} />
       </>
     );
@@ -71,7 +74,9 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
   if (sending) return null;
   return (
     <>
-      {thread && asked?.reply?.outcome === "declined" && <ThreadCard plan={plan} thread={thread} />}
+      {thread && asked?.reply && (!board || asked.reply.outcome === "declined") && (
+        <ThreadCard plan={plan} thread={thread} />
+      )}
       <div class="row">
         <button
           type="button"

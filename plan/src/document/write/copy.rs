@@ -44,9 +44,8 @@ impl Staged<'_> {
         if text.trim().is_empty() {
             return Err(Code::ValidationError.because("it left its copy of the plan empty"));
         }
-        validate::check_candidate(base, text, |_| false)?;
         let (own, copy) = (self.proposed_by(self.write.by), self.working_copy(self.write.by));
-        let mut changes = wanted_changes(base, &copy, text);
+        let mut changes = wanted_changes(base, &copy, &without_rewrapping(base, text));
 
         // Where each suggestion is in the copy, with the text that it replaces.
         let (mut end, mut end_in_copy) = (0, 0);
@@ -78,34 +77,61 @@ impl Staged<'_> {
         Ok(written)
     }
 
-    fn without_forbidden(&self, mut changes: Vec<Replacement>, written: &mut Written) -> Vec<Replacement> {
-        let check = |changes: &[Replacement]| {
-            let placed =
-                self.among_suggestions(&Merge { changes: changes.into(), ..Merge::default() }, false);
-            self.check_locks(&placed)?;
-            self.write.section.map_or(Ok(()), |section| self.check_within(section, &placed))
-        };
-        if check(&changes).is_ok() {
-            return changes;
-        }
-        let mut allowed = Vec::new();
-        for change in changes.drain(..) {
-            let Err(refusal) = check(std::slice::from_ref(&change)) else {
-                allowed.push(change);
-                continue;
-            };
-            let why =
-                if refusal.code == Code::Locked { "locked" } else { "outside the section that you named" };
-            let line = self.clean().rope().char_to_line(change.range.from) + 1;
-            let [old, new] = [text::slice(self.clean().rope(), change.range), change.text]
-                .map(|words| text::excerpt(words.trim(), SHOWN_CHARS));
-            let what = match (old.is_empty(), new.is_empty()) {
-                (true, _) => format!("added “{new}”"),
-                (_, true) => format!("removed “{old}”"),
-                _ => format!("changed “{old}” to “{new}”"),
-            };
-            written.left_out.push(format!("Left out, since line {line} is {why}: it would have {what}."));
+    /// Halves a list that fails, so that changes which only work together stay together where they can.
+    fn without_forbidden(&self, changes: Vec<Replacement>, written: &mut Written) -> Vec<Replacement> {
+        let (mut allowed, mut parts) = (Vec::new(), vec![&changes[..]]);
+        while let Some(part) = parts.pop() {
+            match (self.check_suggestible(part), part) {
+                (Ok(()), _) | (_, []) => allowed.extend_from_slice(part),
+                (Err(refusal), [change]) => {
+                    written.left_out.push(self.describe_left_out(change, refusal.code))
+                }
+                (Err(_), _) => parts.extend([&part[part.len() / 2..], &part[..part.len() / 2]]),
+            }
         }
         allowed
     }
+
+    fn check_suggestible(&self, changes: &[Replacement]) -> Result<(), Refusal> {
+        let merge = Merge { changes: changes.into(), ..Merge::default() };
+        let placed = self.among_suggestions(&merge, false);
+        self.check_locks(&placed)?;
+        self.write.section.map_or(Ok(()), |section| self.check_within(section, &placed))?;
+        let clean = self.clean().text();
+        validate::check_candidate(clean, &text::replaced(clean, changes), |_| false)?;
+        Staged::new(self, self.write).propose(merge.changes, "trial", &mut Written::default()).map(drop)
+    }
+
+    fn describe_left_out(&self, change: &Replacement, code: Code) -> String {
+        let line = self.clean().rope().char_to_line(change.range.from) + 1;
+        let why = match code {
+            Code::Locked => format!("line {line} is locked"),
+            Code::Forbidden => format!("line {line} is outside the section that you named"),
+            Code::ValidationError => {
+                "it has an open code fence, conflict markers or suggestion markup".into()
+            }
+            _ => "its text cannot be written as a suggestion".to_owned(),
+        };
+        let [old, new] = [&text::slice(self.clean().rope(), change.range), &change.text]
+            .map(|words| text::excerpt(words.trim(), SHOWN_CHARS));
+        let what = match (old.is_empty(), new.is_empty()) {
+            (true, _) => format!("added “{new}”"),
+            (_, true) => format!("removed “{old}”"),
+            _ => format!("changed “{old}” to “{new}”"),
+        };
+        format!("Left out, since {why}: it would have {what}.")
+    }
+}
+
+/// Agents wrap paragraphs anew as they edit. That is meant only if they change nothing else.
+fn without_rewrapping(base: &str, text: &str) -> String {
+    let (hunks, mut kept, mut done) = (text::reworded(base, text), String::new(), 0);
+    if hunks.is_empty() {
+        return text.into();
+    }
+    for hunk in hunks {
+        kept.extend([&base[done..hunk.old.start], &text[hunk.new]]);
+        done = hunk.old.end;
+    }
+    kept + &base[done..]
 }

@@ -22,6 +22,8 @@ pub struct Absent<'a> {
     pub made: Made<'a>,
     /// The files that the plan names rightly somewhere.
     named: HashSet<&'a str>,
+    /// The names of files whose lines it gives before it says that it makes them, which it therefore does not.
+    quoted: HashSet<&'a str>,
     foreign: HashMap<&'a str, HashSet<&'a str>>,
 }
 
@@ -31,8 +33,15 @@ impl<'a> Absent<'a> {
         lookup: &'a Lookup<'a>,
         places: impl Iterator<Item = (&'a Mention, &'a Place<'a>)>,
     ) -> Self {
-        let mut absent =
-            Self { reading, lookup, made: Made::default(), named: HashSet::new(), foreign: HashMap::new() };
+        let mut absent = Self {
+            reading,
+            lookup,
+            made: Made::default(),
+            named: HashSet::new(),
+            quoted: HashSet::new(),
+            foreign: HashMap::new(),
+        };
+        let mut taken_to_exist = HashSet::new();
         for (mention, place) in places {
             let path = place.written.path.as_str();
             if let Some(found) = place.found.first() {
@@ -44,7 +53,16 @@ impl<'a> Absent<'a> {
                 Likeness::Moved => absent.has_folder(path),
                 Likeness::Namesake | Likeness::Similar => false,
             });
-            if mention.claim == Claim::Makes || (mention.claim == Claim::Fills && !is_slip) {
+            let name = split_name(path).1;
+            if mention.claim == Claim::Exists {
+                taken_to_exist.extend([path, name]);
+            }
+            if mention.lines.is_some() && mention.claim != Claim::Makes && absent.made.get(path).is_none() {
+                absent.quoted.insert(name);
+            }
+            // "Add a test in X" does not make a file that the plan has already said it modifies.
+            let is_first = !is_slip && !taken_to_exist.contains(path);
+            if mention.claim == Claim::Makes || (mention.claim == Claim::Fills && is_first) {
                 absent.made.add(path, mention.claim == Claim::Makes);
             }
             if let Some(top) = folders_of(path).next().filter(|_| !is_rooted(lookup.listing, path)) {
@@ -64,7 +82,8 @@ impl<'a> Absent<'a> {
             (self.reading.reference(mention, written.kind), is_rooted(self.lookup.listing, path));
         let own = written.beside_plan.as_deref().filter(|_| is_link && !is_rooted).unwrap_or(path);
         let shown = |path: &str| path.trim_end_matches('/').to_owned();
-        if let Some(made) = self.made.get(path).filter(|_| written.is_local) {
+        let may_be_made = mention.claim == Claim::Makes || !self.quoted.contains(split_name(path).1);
+        if let Some(made) = self.made.get(path).filter(|_| written.is_local && may_be_made) {
             let made = if made == path { own } else { made };
             let is_clear = made.contains('/') || mention.claim == Claim::Makes;
             return Some(Reference { status: Status::New, path: is_clear.then(|| shown(made)), ..reference });
@@ -111,6 +130,12 @@ impl<'a> Absent<'a> {
         match mention.claim {
             _ if !place.is_absent || place.written.kind == Kind::Pattern => false,
             Claim::Makes | Claim::Denies => false,
+            // A sentence can begin with a file's name.
+            _ if mention.form == Form::Prose
+                && place.nearest.is_some_and(|it| split_name(it.path).1.eq_ignore_ascii_case(path)) =>
+            {
+                false
+            }
             // It may be written from a folder above the tree.
             _ if !is_rooted && place.nearest.is_some_and(|it| path.ends_with(&format!("/{}", it.path))) => {
                 false

@@ -39,6 +39,7 @@ impl Sentence {
             Not => self.denial_left = DENIAL_REACH,
             Example => self.doubt_left = DOUBT_REACH,
             If => self.is_conditional = true,
+            Or if self.last.is_none() => self.doubt_left = 1,
             From if !matches!(self.verb, Some(Move | Extract | Remove)) => self.begin(See),
             Of => self.preposition = Some(For),
             In | To | From | For => self.preposition = Some(cue),
@@ -69,10 +70,10 @@ impl Sentence {
         use Cue::*;
         Some(match (self.verb.filter(|_| self.distance <= REACH)?, self.preposition) {
             (Create | New | Add, None) if self.distance <= 4 => Claim::Makes,
-            (Create | Move | Extract, Some(To)) => Claim::Makes,
+            (Move | Extract, Some(To)) => Claim::Makes,
             (Create | New, Some(In)) if self.is_direct() => Claim::Makes,
             (Write, None) if self.is_direct() => Claim::Fills,
-            (Create | New | Add, None) | (Write | New, Some(To)) | (Move, Some(For)) => Claim::Fills,
+            (Create | New | Add, None) | (Create | Write | New, Some(To)) | (Move, Some(For)) => Claim::Fills,
             (Create | New | Add | Write | Extract, Some(In)) => Claim::Fills,
             (Add, Some(To)) | (Extract, Some(From)) => Claim::Refers,
             (Edit | Existing | Move | Remove, None) if self.distance <= 2 => Claim::Exists,
@@ -111,7 +112,8 @@ impl Sentence {
             (Some(hedge), _) | (_, Some(hedge @ (Claim::Doubts | Claim::Denies))) => hedge,
             (_, remark) => {
                 let overriding = matches!(context, Claim::Makes | Claim::Doubts).then_some(context);
-                let listed = (context == Claim::Exists).then_some(context);
+                let listed = if remark == Some(Claim::Makes) { Claim::Fills } else { context };
+                let listed = (context == Claim::Exists).then_some(listed);
                 let direct = direct.filter(|claim| *claim != Claim::Fills);
                 direct.or(overriding).or(said).or(listed).or(remark).unwrap_or(context)
             }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How many entries one check may compare, so that no plan can make it slow.
-const COMPARISONS: usize = 10_000_000;
+const COMPARISONS: usize = 20_000_000;
 const MOST_ALTERNATIVES: usize = 16;
 pub const MOST_CANDIDATES: usize = 20;
 
@@ -43,9 +43,14 @@ impl<'a> Lookup<'a> {
     }
 
     /// False once the check has done all the work that it may.
-    pub fn spend(&self, comparisons: usize) -> bool {
+    fn spend(&self, comparisons: usize) -> bool {
         self.comparisons_left.set(self.comparisons_left.get().saturating_sub(comparisons));
         self.comparisons_left.get() > 0
+    }
+
+    /// The same for patterns and guesses, which must leave enough for finding plain paths.
+    pub fn spend_spare(&self, comparisons: usize) -> bool {
+        self.comparisons_left.get() > COMPARISONS / 2 && self.spend(comparisons)
     }
 
     pub fn spell(&self, written: &str, form: Form) -> Written {
@@ -70,7 +75,10 @@ impl<'a> Lookup<'a> {
         let rest = rest.rsplit(".../").next().and_then(|rest| rest.rsplit("…/").next()).unwrap_or(rest);
         let beside_plan = self.plan_folder.filter(|_| !is_elsewhere && inside.is_none());
         let beside_plan = beside_plan.and_then(|folder| plain(&format!("{folder}{rest}")));
-        let from_root = plain(rest);
+        // Links often climb one folder too few or too many on their way to the root.
+        let climbed =
+            Some(rest.trim_start_matches("../")).filter(|it| form == Form::Link && it.contains('/'));
+        let from_root = plain(rest).or_else(|| Some(self.exact(climbed?)?.into()));
         let is_local = !is_elsewhere
             && (from_root.is_some() || (form == Form::Link && beside_plan.is_some()))
             && !rest.starts_with('/')
@@ -153,12 +161,12 @@ impl<'a> Lookup<'a> {
             let before = found.len();
             for (prefix, glob) in [(fixed, literal.clone()), ("", format!("**/{literal}"))] {
                 let entries = if found.len() > before { &[] } else { self.listing.under(prefix) };
-                self.spend(entries.len() / 4).then_some(())?;
+                self.spend_spare(entries.len() / 4).then_some(())?;
                 for path in entries.iter().filter(|path| path.ends_with(last) && path.contains(fixed)) {
                     if found.len() >= before + most {
                         break;
                     }
-                    self.spend(10).then_some(())?;
+                    self.spend_spare(10).then_some(())?;
                     if gix_glob::wildmatch(
                         glob.as_str().into(),
                         path.as_str().into(),

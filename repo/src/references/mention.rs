@@ -98,7 +98,7 @@ pub enum Claim {
 pub enum Token {
     Word(Cue),
     Mention(usize),
-    Lines(Lines),
+    Lines(Box<Lines>),
     /// A code span that is no mention.
     Code,
     Open,

@@ -2,7 +2,7 @@
 //!
 //! `passages` cuts the markdown into tokens, among them the mentions that `spelling` recognises. `claims` reads what
 //! the words around a mention say of it, and `binding` which lines and names belong to which file. None of that looks at
-//! the tree: `paths` and `names` do.
+//! the tree. `paths` finds each path in it, `absent` judges those that are not there, and `names` looks inside files.
 
 mod absent;
 mod binding;

@@ -29,13 +29,15 @@ const COMMON: &str = "__init__ agents app base build cargo changelog claude clie
 
 pub fn find<'a>(lookup: &Lookup<'a>, path: &str) -> Option<Nearest<'a>> {
     let (folder, name) = split_name(path);
+    lookup.spend_spare(0).then_some(())?;
     let namesakes = lookup.ending(name)?;
+    lookup.spend_spare(namesakes.len() * 4).then_some(())?;
     let in_other_folder =
-        namesakes.iter().filter(|found| is_slip(tail(found, path), path)).map(|path| (path, 1));
-    let mut alike: Vec<(&str, usize)> = in_other_folder.map(|(path, distance)| (*path, distance)).collect();
+        namesakes.iter().filter(|found| is_slip(tail(found, path), path)).map(|found| (*found, 1));
+    let mut alike: Vec<(&str, usize)> = in_other_folder.collect();
     let is_whole = !folder.is_empty() && lookup.listing.get(folder).is_some();
     let entries = lookup.listing.under(if is_whole { folder } else { "" });
-    lookup.spend(entries.len() / 4).then_some(())?;
+    lookup.spend_spare(entries.len() / 4).then_some(())?;
     for entry in entries {
         let (its_folder, its_name) = split_name(entry);
         if its_name.len().abs_diff(name.len()) <= 2
@@ -43,7 +45,7 @@ pub fn find<'a>(lookup: &Lookup<'a>, path: &str) -> Option<Nearest<'a>> {
             && its_name.ends_with('/') == name.ends_with('/')
             && differing(name, its_name) <= name.len() / 2
         {
-            lookup.spend(10).then_some(())?;
+            lookup.spend_spare(10).then_some(())?;
             alike.push((entry, strsim::osa_distance(name, its_name)));
         }
     }

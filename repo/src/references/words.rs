@@ -53,7 +53,7 @@ impl<'a> Words<'a> {
             spelling::numbers(self.text, bytes.start + usize::from(written.starts_with(':'))..bytes.end)
         });
         match lines.flatten() {
-            Some(lines) => self.tokens.push(Token::Lines(lines)),
+            Some(lines) => self.tokens.push(Token::Lines(lines.into())),
             None if self.add_mention(bytes, Form::Code) => {}
             None => self.tokens.push(Token::Code),
         }
@@ -139,7 +139,7 @@ impl<'a> Words<'a> {
         let mut lines = spelling::numbers(self.text, from..end)?;
         lines.is_rough |= plain != word || matches!(self.tokens.last(), Some(Token::Word(Cue::Around)));
         let next = lines.bytes.end;
-        self.tokens.push(Token::Lines(lines));
+        self.tokens.push(Token::Lines(lines.into()));
         Some(next)
     }
 }

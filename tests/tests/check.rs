@@ -1,7 +1,5 @@
 //! `planseat check`
 
-use std::process::Command;
-
 use planseat_tests::{Ran, World};
 use serde_json::{Value, json};
 
@@ -12,7 +10,7 @@ fn project() -> World {
     let world = World::default();
     world.write("src/mailer.rs", "fn send() {}\n");
     world.write("docs/plan.md", PLAN);
-    assert!(Command::new("git").arg("init").current_dir(&world.folder).output().unwrap().status.success());
+    assert!(world.inside("git").arg("init").output().is_ok_and(|output| output.status.success()));
     world
 }
 

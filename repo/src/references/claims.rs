@@ -123,10 +123,7 @@ impl Sentence {
 
 /// Gives each mention of a passage its claim. `columns` are those of the table that it is a row of.
 pub fn read(tokens: &[Token], mentions: &mut [Mention], inherited: Claim, columns: &[Claim]) {
-    let cells = tokens.split(|token| matches!(token, Token::Cell));
-    let starts = cells.filter_map(|cell| cell.split(|token| matches!(token, Token::Dash)).next());
-    let mut labels = starts.filter(|start| !columns.is_empty() && start.len() <= 2).map(of_label);
-    let row = labels.find(|claim| matches!(claim, Claim::Makes | Claim::Exists));
+    let row = if columns.is_empty() { None } else { of_row(tokens) };
     let (mut sentence, mut outer, mut column, mut words) = (Sentence::default(), None, 0, 0);
     for (at, token) in tokens.iter().enumerate() {
         match token {
@@ -161,6 +158,19 @@ pub fn read(tokens: &[Token], mentions: &mut [Mention], inherited: Claim, column
             Token::Comma | Token::Lines(_) => {}
         }
     }
+}
+
+/// What a cell such as "Create", or one that begins with "New", says of its row.
+fn of_row(tokens: &[Token]) -> Option<Claim> {
+    tokens.split(|token| matches!(token, Token::Cell)).find_map(|cell| {
+        match cell.split(|token| matches!(token, Token::Dash)).next()? {
+            label @ ([_] | [_, _]) => {
+                Some(of_label(label)).filter(|it| matches!(it, Claim::Makes | Claim::Exists))
+            }
+            [Token::Word(Cue::New | Cue::Create), ..] => Some(Claim::Fills),
+            _ => None,
+        }
+    })
 }
 
 /// What the words after a mention say of it, and whether they are a tag such as "(new)".

@@ -101,7 +101,7 @@ pub fn check(text: &str, listing: &Listing, plan: Option<&Path>) -> Vec<Referenc
     placed.sort_by_key(|(bytes, _)| bytes.start);
     let (mut points, mut line, mut counted) = (CodePoints::new(text), 1, 0);
     let place = |(bytes, reference): (&Bytes, Reference)| {
-        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..bytes.start]).count();
+        line += line_ends(&text[counted..bytes.start]);
         counted = bytes.start;
         Reference { line, range: points.range(bytes), ..reference }
     };
@@ -111,6 +111,11 @@ pub fn check(text: &str, listing: &Listing, plan: Option<&Path>) -> Vec<Referenc
 /// The files and folders that a pattern stands for.
 pub fn matching<'a>(listing: &'a Listing, pattern: &str) -> Vec<&'a str> {
     lookup::Lookup::new(listing, None).matching(pattern, listing.under("").len()).unwrap_or_default()
+}
+
+/// In markdown a carriage return alone ends a line too.
+fn line_ends(text: &str) -> usize {
+    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
 }
 
 /// The file need not exist yet.

@@ -182,7 +182,9 @@ impl Checker<'_> {
         };
         // "Call `name` at line 88" tells where the call is to go.
         let is_claimed = !matches!(mention.claim, Claim::Makes | Claim::Fills | Claim::Uses);
-        let is_telling = is_code(mention, name) || best.is_definition;
+        // A variable or a field is all over a file, and lines that come with no file may be another's.
+        let is_rare = mention.target == Target::Name || (is_code(mention, name) && uses.len() <= 2);
+        let is_telling = best.is_definition || (is_rare && mention.lines.is_none());
         if let Some(lines) = lines.filter(|_| there.is_none() && is_claimed && is_telling) {
             let (wrong, written) =
                 if mention.lines.is_some() { (&mut reference, mention) } else { (file, beside) };
@@ -240,7 +242,8 @@ impl Checker<'_> {
         // `Type::name` that is nowhere may be a library's.
         let is_bare = mention.core.start == mention.bytes.start;
         let is_existing = mention.claim == Claim::Exists || (mention.claim == Claim::Refers && is_bare);
-        let could_be_slip = !is_own && matches!(mention.claim, Claim::Silent | Claim::Uses | Claim::Refers);
+        let could_be_slip =
+            !is_own && is_bare && matches!(mention.claim, Claim::Silent | Claim::Uses | Claim::Refers);
         let is_missing = path.is_some() || (is_said && is_existing);
         let files = path.clone().map_or_else(|| self.named.clone(), |path| vec![path]);
         let nearest = (is_missing || could_be_slip).then(|| self.nearest(&files, name)).flatten();

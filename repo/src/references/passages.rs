@@ -11,6 +11,8 @@ use super::{
 
 /// Of its target and its title.
 const LONGEST_LINK: usize = 600;
+/// The parser needs memory for each character that could be markup. No real plan of 10 MB has so many.
+const MOST_MARKS: usize = 2_000_000;
 
 struct Walk<'a> {
     text: &'a str,
@@ -31,6 +33,8 @@ struct Walk<'a> {
 }
 
 pub fn read(text: &str) -> Reading<'_> {
+    let mut marks = text.bytes().enumerate().filter(|(_, byte)| b"[]<>*_~&|`\\\n".contains(byte));
+    let text = &text[..marks.nth(MOST_MARKS).map_or(text.len(), |(at, _)| at)];
     let mut walk = Walk {
         text,
         words: Words::new(text),

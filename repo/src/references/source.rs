@@ -105,5 +105,7 @@ pub fn is_definition(bytes: &[u8], at: usize, len: usize) -> bool {
     let is_comment = first.starts_with(b"//") || first.starts_with(b"#") || first == b"*";
     let is_receiver = first == b"func" && before.ends_with(b") ");
     let is_declared = KEYWORDS.split(' ').any(|keyword| keyword.as_bytes() == last);
-    !is_comment && (is_method || is_receiver || is_declared)
+    let is_variable = matches!(last, b"let" | b"const" | b"var" | b"val") && !after.ends_with(b"=> {");
+    let is_local = is_variable && before.first().is_some_and(u8::is_ascii_whitespace);
+    !is_comment && !is_local && (is_method || is_receiver || is_declared)
 }

@@ -1,5 +1,7 @@
 //! Recognising a path, its lines, or a name by how it is spelled.
 
+use std::{collections::HashMap, sync::LazyLock};
+
 use planseat_text::Bytes;
 
 use super::mention::{Claim, Form, Lines, Mention, Target};
@@ -15,18 +17,21 @@ const SOURCE: &str = "astro bash c cc cjs clj cpp cs cshtml csproj css cts cxx d
 const DATA: &str = "bat cfg conf csv db env gif htm html ico ini ipynb jpeg jpg json jsonc jsonl lock log mod pdf plist png \
     properties snap sqlite svg tmpl toml tsv txt wasm webp xml yaml yml";
 
+/// With whether it is source.
+static EXTENSIONS: LazyLock<HashMap<&str, bool>> = LazyLock::new(|| {
+    SOURCE.split(' ').map(|it| (it, true)).chain(DATA.split(' ').map(|it| (it, false))).collect()
+});
+
 fn extension(path: &str) -> &str {
     path.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
 pub fn is_source(path: &str) -> bool {
-    let wanted = extension(path);
-    SOURCE.split(' ').any(|known| known == wanted)
+    EXTENSIONS.get(extension(path)) == Some(&true)
 }
 
 pub fn has_known_extension(path: &str) -> bool {
-    let wanted = extension(path);
-    is_source(path) || DATA.split(' ').any(|known| known == wanted)
+    EXTENSIONS.contains_key(extension(path))
 }
 
 pub fn is_document(path: &str) -> bool {

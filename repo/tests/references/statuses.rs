@@ -112,6 +112,7 @@ fn a_path_that_is_not_there_is_wrong_only_if_the_plan_takes_it_to_exist() {
         ("| File | Action |\n|-|-|\n| `src/a.rs` | Create |\n| `src/b.rs` | Edit |", "New src/a.rs, Missing"),
         ("Edit `src/queue.rs`\n```\nsrc/\n└── queue.rs  # NEW\n```", "New src/queue.rs"),
         ("- Modify: `src/queue.rs`", "Missing"),
+        ("## Modified\n| a | b |\n|-|-|\n| `src/a.rs` | New job queue |", "New src/a.rs"),
         ("Edit `src/main.rs` or `src/a.rs`", "Found src/main.rs, Unknown src/a.rs"),
         ("Mailer.rs is updated.", "Unknown"),
         ("`src/a.rs:3` is slow. Add a cache in `src/a.rs`.", "Missing 3-3, Unknown src/a.rs"),
@@ -154,6 +155,10 @@ fn names_are_looked_for_beside_their_file_and_then_everywhere() {
         (
             "`mailer.rs`: `send_welcome()`, `send_batch()`",
             "Found src/mailer.rs, Found src/mailer.rs 3-3, Missing",
+        ),
+        (
+            "`step` (`main.rs:20`), `lib.send_welcom()`",
+            "Found src/main.rs 143-143, Found src/main.rs 20-20, Unknown",
         ),
         ("Update `only_in_notes()`.", "Missing"),
         ("Add `send_batch()` in `mailer.rs`. Update `send_batch()`.", "New, Found src/mailer.rs, New"),
@@ -205,7 +210,7 @@ fn a_wrong_reference_has_its_cause_and_a_fix_that_makes_it_right() {
 #[test]
 fn a_reference_has_its_place_its_kind_and_its_candidates() {
     let tree = project();
-    let references = checked(&tree.listing(), "# Plan\n\n`mod.rs` `src/`\n`src/*.rs` `route()`");
+    let references = checked(&tree.listing(), "# Plan\r\n\n`mod.rs` `src/`\r`src/*.rs` `route()`");
     let described: Vec<_> = references.iter().map(|it| (it.text.as_str(), it.line, it.kind)).collect();
     assert_eq!(
         described,

@@ -1,5 +1,6 @@
 import { useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
+import { codeParts } from "../features/code/parts";
 import { FileLabel } from "../features/file/FileLabel";
 import { ChangesButton } from "../features/history/History";
 import { SendButton } from "../features/review/Sending";
@@ -78,6 +79,7 @@ export function Header({ plan }: { plan: Plan }): VNode {
         <IconButton name="copy" label="Copy the plan" onClick={() => copyPlan(plan)} wide />
         <IconButton name="download" label="Download the plan" onClick={() => downloadPlan(plan)} wide />
       </div>
+      {codeParts.value?.count}
       <ChangesButton plan={plan} />
       <PanelSwitch plan={plan} />
       <SendButton plan={plan} />

@@ -1,6 +1,8 @@
+import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import { Activity } from "../features/activity/Activity";
 import { Agents } from "../features/agents/Agents";
+import { codeParts } from "../features/code/parts";
 import { History } from "../features/history/History";
 import type { Plan } from "../plan/plan";
 import { layout, showPanel, type Tab } from "../store/layout";
@@ -12,11 +14,24 @@ const Tasks = onDemand(
   () => notify("The tasks cannot be shown. Reload the page when the channel is back."),
 );
 
-const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode | null> = { Activity, Agents, History, Tasks };
+const Code = (): VNode | null => codeParts.value?.tab ?? null;
+const CodeHint = onDemand(async () => (await import("../features/code/Hint")).Hint);
+
+const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode | null> = {
+  Activity,
+  Code,
+  Agents,
+  History,
+  Tasks,
+};
 
 export function Panel({ plan }: { plan: Plan }): VNode {
   const hasTasks = plan.records.approved.value || Boolean(plan.records.plan.value?.tasks);
-  const tabs = (Object.keys(CONTENTS) as Tab[]).filter((tab) => tab !== "Tasks" || hasTasks);
+  const offered: Partial<Record<Tab, boolean>> = { Tasks: hasTasks, Code: codeParts.value !== null };
+  const tabs = (Object.keys(CONTENTS) as Tab[]).filter((tab) => offered[tab] ?? true);
+  const lacksCode = useComputed(
+    () => plan.seatsKnown.value && !plan.records.seats.value.some(({ code }) => code),
+  ).value;
   const current = tabs.includes(layout.tab.value) ? layout.tab.value : "Activity";
   const Content = CONTENTS[current];
 
@@ -44,6 +59,7 @@ export function Panel({ plan }: { plan: Plan }): VNode {
         ))}
       </div>
       <div class="tab-content" role="tabpanel" aria-labelledby={`tab-${current}`}>
+        {lacksCode && current === "Activity" && <CodeHint plan={plan} />}
         <Content plan={plan} />
       </div>
     </aside>

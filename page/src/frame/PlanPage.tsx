@@ -7,6 +7,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { margin } from "../editor/margin";
 import { fileSaves } from "../editor/saves";
+import { loadWhenOffered } from "../features/code/load";
 import { commandKeymap } from "../features/commands/commands";
 import { KeySheet } from "../features/commands/KeySheet";
 import { Palette } from "../features/commands/Palette";
@@ -160,5 +161,6 @@ export function openPlan(connection: Connection): VNode {
     undoKeys(plan),
     Prec.high(keymap.of(commandKeymap(plan))),
   ]).start();
+  loadWhenOffered(plan);
   return <PlanPage plan={plan} />;
 }

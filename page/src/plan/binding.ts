@@ -22,7 +22,7 @@ import { toChanges, toOp } from "../text/changes";
 import { mapPosition } from "../text/mapping";
 import { toCodePoints, toUnits } from "../text/offsets";
 import { notify } from "../ui/Notices";
-import { type Completion, NEEDS, type Outbound, type Records } from "../wire";
+import { type CodeAnswer, type Completion, NEEDS, type Outbound, type Records } from "../wire";
 import type { Plan } from "./plan";
 import { explainRefusal } from "./refusals";
 
@@ -215,6 +215,9 @@ export class Binding {
       this.plan.seatsKnown.value = true;
     } else if (message.type === "signal" && message.kind === "complete.suggestion") {
       this.plan.completer.receive(view, message.payload as Completion);
+    } else if (message.type === "signal" && message.kind === "code.answer") {
+      const { id, result } = message.payload as CodeAnswer;
+      this.plan.onCodeAnswer?.(id, result);
     } else if (message.type === "presence") {
       const { session, actor, cursor, gone } = message;
       records.notePresence(session, actor, gone);

@@ -12,6 +12,7 @@ import type { Rewording } from "../editor/saves";
 import { styleNonce } from "../editor/setup";
 import { withoutStrayMarkup } from "../editor/suggestion/stray";
 import { ghostWanted } from "../preferences";
+import type { ImageSource } from "../preview/image";
 import { markdownView } from "../preview/setup";
 import { storedSignal } from "../storage";
 import { FileSync } from "../store/file";
@@ -24,7 +25,15 @@ import { threadsOf } from "../store/threads";
 import { UnsavedText } from "../store/unsaved-text";
 import { WorkBackup } from "../sync/backup";
 import type { Connection } from "../sync/connection";
-import { type Access, type ActorId, NEEDS, type PersonSignal, type RunNumber } from "../wire";
+import {
+  type Access,
+  type ActorId,
+  type CodeResult,
+  type Label,
+  NEEDS,
+  type PersonSignal,
+  type RunNumber,
+} from "../wire";
 import { Actions } from "./actions";
 import { titleOf } from "./title";
 
@@ -71,6 +80,11 @@ export class Plan {
     available: () => ghostWanted.value && this.ghostModel.value !== null && this.connection.client.joined,
     send: (signal) => this.connection.client.joined && this.send(signal),
   });
+
+  /** Hears the seats' answers about code, and null for a question that the channel refused. */
+  onCodeAnswer?: (id: Label, result: CodeResult | null) => void;
+  /** The images that came with the draft. */
+  readonly image: ImageSource = (path) => this.fetch(`image?path=${encodeURIComponent(path)}`);
 
   private readonly text = computed(() => this.snapshot.value?.doc);
   /** Read again when the text or its suggestions change, and not when only the caret moves. */
@@ -124,6 +138,6 @@ export class Plan {
   }
 
   preview(source: boolean): Extension {
-    return markdownView({ source, image: (path) => this.fetch(`image?path=${encodeURIComponent(path)}`) });
+    return markdownView({ source, image: this.image });
   }
 }

@@ -9,6 +9,10 @@ import type { Plan } from "./plan";
 
 export function explainRefusal(plan: Plan, signal: PersonSignal, refusal: Refusal): void {
   if (signal.kind === "complete.request" || signal.kind === "complete.cancel") return;
+  if (signal.kind === "code.request") {
+    plan.onCodeAnswer?.(signal.payload.id, null);
+    return;
+  }
   plan.actions.refused(signal);
   const { later } = refusal as { later?: { number: RunNumber }[] };
   if (signal.kind === "run.undo" && later) {

@@ -8,7 +8,7 @@ import type { Span } from "../editor/marks";
 import { drawCode, drawFrontMatter, drawHeading, drawQuote, drawRule } from "./blocks";
 import { DecorationBuilder, styled } from "./builder";
 import { highlightBlock } from "./highlight";
-import { drawImage } from "./image";
+import { drawImage, imageSource } from "./image";
 import { delimitedAs, drawBackslash, drawEntity } from "./inline";
 import { drawAddress, drawLink } from "./links";
 import { drawListItem } from "./lists";
@@ -105,7 +105,13 @@ export function drawing(style: Style): Extension {
   const plugin = ViewPlugin.define((view) => ({
     drawn: draw(view.state, view.visibleRanges, style),
     update(update): void {
-      if (update.docChanged || update.viewportChanged || looksDifferent(update.startState, update.state)) {
+      const newImages = update.startState.facet(imageSource) !== update.state.facet(imageSource);
+      if (
+        update.docChanged ||
+        update.viewportChanged ||
+        newImages ||
+        looksDifferent(update.startState, update.state)
+      ) {
         this.drawn = draw(update.state, view.visibleRanges, style);
       }
     },

@@ -6,7 +6,7 @@ import { highlightTree, tagHighlighter, tags } from "@lezer/highlight";
 import type { Span } from "../editor/marks";
 import { type DecorationBuilder, styled } from "./builder";
 
-const highlighter = tagHighlighter([
+export const highlighter = tagHighlighter([
   { tag: [tags.keyword, tags.operatorKeyword, tags.tagName], class: "md-tok-keyword" },
   { tag: [tags.string, tags.regexp, tags.attributeValue, tags.inserted], class: "md-tok-string" },
   { tag: [tags.number, tags.bool, tags.null, tags.atom, tags.escape], class: "md-tok-value" },

@@ -6,13 +6,18 @@ import { type DecorationBuilder, element } from "./builder";
 import { decoded, destinationOf, openable } from "./destination";
 import { imageOf, notice, type Outcome, PictureCache, svgUrl } from "./picture";
 
-export type ImageSource = (path: string) => Promise<Blob | null>;
+/** `file` is the one whose links it follows, if that is not the plan. */
+export type ImageSource = { (path: string): Promise<Blob | null>; file?: string };
+
+const noImages: ImageSource = async () => null;
 
 export const imageSource = Facet.define<ImageSource, ImageSource>({
-  combine: (sources) => sources[0] ?? (async () => null),
+  combine: (sources) => sources[0] ?? noImages,
 });
 
 const pictures = new PictureCache(200);
+/** A picture from an earlier source stays until the present one has answered. */
+const sources = new WeakMap<Outcome, ImageSource>();
 
 async function addressOf(source: ImageSource, url: string): Promise<string | null> {
   if (url.startsWith("data:image/")) return url;
@@ -35,6 +40,7 @@ async function load(source: ImageSource, url: string): Promise<Outcome> {
 
 class Figure extends WidgetType {
   constructor(
+    private readonly source: ImageSource,
     private readonly url: string,
     private readonly description: string,
     private readonly half: Half | null,
@@ -42,12 +48,21 @@ class Figure extends WidgetType {
     super();
   }
 
+  private get key(): string {
+    return `${this.source.file ?? ""}\n${this.url}`;
+  }
+
   override eq(other: Figure): boolean {
-    return other.url === this.url && other.description === this.description && other.half === this.half;
+    return (
+      other.source === this.source &&
+      other.url === this.url &&
+      other.description === this.description &&
+      other.half === this.half
+    );
   }
 
   override get estimatedHeight(): number {
-    return pictures.height(this.url);
+    return pictures.height(this.key);
   }
 
   toDOM(view: EditorView): HTMLElement {
@@ -65,12 +80,14 @@ class Figure extends WidgetType {
         "url" in outcome ? imageOf(outcome, this.description) : notice(title, outcome.problem),
       );
     };
-    const known = pictures.get(this.url);
+    const known = pictures.get(this.key);
     show(known ?? { problem: "Loading…" });
     // A missing image is asked for again, since a later draft may have brought it.
-    if (known && "url" in known) return frame;
-    void load(view.state.facet(imageSource), this.url).then((outcome) => {
-      show(pictures.keep(this.url, outcome));
+    if (known && "url" in known && sources.get(known) === this.source) return frame;
+    void load(this.source, this.url).then((outcome) => {
+      sources.set(outcome, this.source);
+      show(pictures.keep(this.key, outcome));
+      if (known && "url" in known) URL.revokeObjectURL(known.url);
       view.requestMeasure();
     });
     return frame;
@@ -86,7 +103,12 @@ export function drawImage(builder: DecorationBuilder, node: SyntaxNode): void {
   if (!destination) return;
   const { url, words } = destination;
   const place = builder.text.span(node);
-  const widget = new Figure(url, builder.read(words), halfHolding(builder.text.marks, place));
+  const widget = new Figure(
+    builder.state.facet(imageSource),
+    url,
+    builder.read(words),
+    halfHolding(builder.text.marks, place),
+  );
   if (builder.conceal(node, [node], url === "", widget) || url === "") return;
   builder.decorations.push(Decoration.widget({ widget, side: -1 }).range(place.to));
 }

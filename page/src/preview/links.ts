@@ -8,7 +8,7 @@ import { halvesOf, marksAt, type Span } from "../editor/marks";
 import type { DecorationBuilder } from "./builder";
 import { decoded, destinationOf, openable } from "./destination";
 
-const DRAG_PIXELS = 4;
+export const DRAG_PIXELS = 4;
 
 /** No `href`: the browser must never follow one itself, least of all over the token in the page's hash. */
 function markLink(builder: DecorationBuilder, words: Span, url: string, drawn: boolean): void {

@@ -12,7 +12,7 @@ export type OpenDialog =
 /** Each end is `v2`, `r57` or `current`. The same at both ends shows that one text. */
 export type Comparison = { from: string; to: string };
 
-export type Tab = "Activity" | "Agents" | "History" | "Tasks";
+export type Tab = "Activity" | "Code" | "Agents" | "History" | "Tasks";
 
 export const layout = {
   dialog: signal<OpenDialog | null>(null),

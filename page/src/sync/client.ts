@@ -57,9 +57,9 @@ export const editsOf = (outbox: Pending[]): Op[] => outbox.flatMap((item) => ("o
 export const signalsOf = (outbox: Pending[]): PersonSignal[] =>
   outbox.flatMap((item) => ("signal" in item ? [item.signal] : []));
 
-/** Ghost text signals are worth nothing later, so they count as no unsaved work. */
+/** Ghost text signals and questions about code are worth nothing later, so they count as no unsaved work. */
 export const isEphemeral = (item: Pending): boolean =>
-  "signal" in item && item.signal.kind.startsWith("complete.");
+  "signal" in item && /^(complete|code)\./.test(item.signal.kind);
 
 /** Until a client is given a listener, it may join and nothing more. */
 const NOBODY: ClientListener = { changed() {}, abandoned() {}, refused() {} };

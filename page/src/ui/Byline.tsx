@@ -3,7 +3,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Who } from "../store/records";
 import { Avatar } from "./Avatar";
-import { Words } from "./words";
+import { Message } from "./words";
 
 type RowProps = { who: Who; children?: ComponentChildren };
 
@@ -28,7 +28,7 @@ export function MessageRow({ who, text, children }: RowProps & { text: string })
     <div class="said">
       <Avatar who={who} label={who.name} />
       <div class="grow">
-        <Words text={text} />
+        <Message text={text} />
         <span class="row">{children}</span>
       </div>
     </div>

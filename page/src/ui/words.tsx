@@ -1,6 +1,7 @@
 /** Small pieces of wording. */
 
-import type { VNode } from "preact";
+import { signal } from "@preact/signals";
+import type { ComponentChild, VNode } from "preact";
 
 export const pluralize = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -8,17 +9,36 @@ export function truncate(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most).replace(/\p{Surrogate}$/u, "")}…`;
 }
 
+/** `draw` is given each stretch of plain text, and where that starts. */
+type WordsProps = { text: string; draw?(part: string, start: number): ComponentChild };
+
 /** Someone's words, with `code` and **bold** drawn as such. Everything stays text. */
-export function Words({ text }: { text: string }): VNode {
+export function Words({ text, draw = (part) => part }: WordsProps): VNode {
+  let end = 0;
   const parts = text.split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/).map((part, index) => {
-    if (index % 2 === 0) return part;
-    return part.startsWith("`") ? <code>{part.slice(1, -1)}</code> : <b>{part.slice(2, -2)}</b>;
+    const start = end;
+    end += part.length;
+    if (index % 2 === 0) return draw(part, start);
+    return part.startsWith("`") ? (
+      <code>{draw(part.slice(1, -1), start + 1)}</code>
+    ) : (
+      <b>{draw(part.slice(2, -2), start + 2)}</b>
+    );
   });
   return (
     <span class="words" dir="auto">
       {parts}
     </span>
   );
+}
+
+/** Once a seat offers code, this is a view that also draws references. */
+export const messageView = signal<(props: { text: string }) => VNode>(Words);
+
+/** Words that stand in no button, and so may hold links. */
+export function Message({ text }: { text: string }): VNode {
+  const View = messageView.value;
+  return <View text={text} />;
 }
 
 /** Whether every word of a search occurs in the text, in any case and order. */

@@ -1,4 +1,4 @@
-/** Offers the agents' names after an @. It only completes text: the channel reads the order. */
+/** Offers the agents' names after an @, and paths after that or a backtick. It only completes text: the channel reads the order. */
 
 import { type Signal, useSignal } from "@preact/signals";
 import type { TextareaHTMLAttributes, VNode } from "preact";
@@ -8,8 +8,9 @@ import { agentStatuses, shortStatus } from "../../store/agents";
 import type { Who } from "../../store/records";
 import { Avatar } from "../../ui/Avatar";
 import { isComposing } from "../../ui/PromptBox";
+import { codeParts } from "../code/parts";
 
-type Offer = { name: string; about: string; who: Who };
+type Offer = { name: string; about?: string; who?: Who; completed?: string };
 
 export type Mentions = { list: VNode | null; field: TextareaHTMLAttributes<HTMLTextAreaElement> };
 
@@ -33,7 +34,8 @@ function offers(plan: Plan, typed: string): Offer[] {
   );
 }
 
-export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
+/** A box whose words are never an order has no `names`. */
+export function useMentions(plan: Plan, draft: Signal<string>, names = true): Mentions {
   const area = useRef<HTMLTextAreaElement | null>(null);
   /** Where the person last typed; null once they have left that place. */
   const caret = useSignal<number | null>(null);
@@ -42,16 +44,20 @@ export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
   const before = caret.value === null ? "" : draft.value.slice(0, caret.value);
   // A name may hold spaces. The list closes once no name starts so.
   const typed = /(?:^|\s)@([^\n@]*)$/u.exec(before)?.[1];
-  const shown = typed === undefined ? [] : offers(plan, typed);
+  const agents = names && typed !== undefined ? offers(plan, typed) : [];
+  const paths = (before && codeParts.value?.pathOffers(before)) || [];
+  const shown: Offer[] = [...agents, ...paths];
   const current = shown[chosen.value % shown.length];
   const close = (): void => {
     caret.value = null;
   };
 
-  function take({ name }: Offer): void {
-    const start = `${before.slice(0, before.lastIndexOf("@"))}@${name} `;
+  function take({ name, completed }: Offer): void {
+    const start = completed ?? `${before.slice(0, before.lastIndexOf("@"))}@${name} `;
     draft.value = start + draft.value.slice(before.length).trimStart();
-    close();
+    // After a folder, the list goes on with what is in it.
+    caret.value = start.endsWith("/") ? start.length : null;
+    chosen.value = 0;
     // Set here and now, or the next key would land before the caret had moved.
     if (area.current) area.current.value = draft.value;
     area.current?.setSelectionRange(start.length, start.length);
@@ -61,7 +67,7 @@ export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
     if (!current || isComposing(event)) return;
     const step = { ArrowDown: 1, ArrowUp: shown.length - 1 }[event.key];
     // Enter after a whole name sends, as in "pause @ada".
-    const partial = current.name.length > (typed?.length ?? 0);
+    const partial = current.completed || current.name.length > (typed?.length ?? 0);
     if (step !== undefined) chosen.value += step;
     else if (!event.shiftKey && (event.key === "Tab" || (event.key === "Enter" && partial))) take(current);
     else if (event.key === "Escape") close();
@@ -74,7 +80,7 @@ export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
   }
 
   const list = current && (
-    <div id={id} class="mentions" role="listbox" aria-label="Agents">
+    <div id={id} class="mentions" role="listbox" aria-label={agents.length > 0 ? "Agents" : "Paths"}>
       {shown.map((offer, index) => (
         <div
           key={index}
@@ -88,8 +94,8 @@ export function useMentions(plan: Plan, draft: Signal<string>): Mentions {
             take(offer);
           }}
         >
-          <Avatar who={offer.who} />
-          <b class="clip">{offer.name}</b>
+          {offer.who && <Avatar who={offer.who} />}
+          {offer.who ? <b class="clip">{offer.name}</b> : <span class="clip">{offer.name}</span>}
           <span class="soft grow clip">{offer.about}</span>
         </div>
       ))}

@@ -12,9 +12,11 @@ import { isThreadDone, lastRequest, type Thread, type Turn } from "../../store/t
 import { Age } from "../../ui/Age";
 import { Byline, MessageRow, StatePill } from "../../ui/Byline";
 import { PromptBox } from "../../ui/PromptBox";
-import { truncate, Words } from "../../ui/words";
+import { Message, truncate, Words } from "../../ui/words";
 import { type MessageNumber, NEEDS, type RequestKind, type RequestRecord } from "../../wire";
+import { PlaceLink } from "../code/parts";
 import { Attempt } from "../hosted";
+import { useMentions } from "./Mentions";
 import { RunItem, runState } from "./RunItem";
 import { RejectionItem, SuggestionItem } from "./SuggestionItem";
 
@@ -48,13 +50,14 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   return (
     <>
       {about && <q dir="auto">{truncate(about, 180)}</q>}
+      {request.code && <PlaceLink place={request.code} />}
       {pushed ? (
         <>
           <Byline who={plan.who(request.agent ?? request.from)} did={pushed}>
             {children}
             {withdraw}
           </Byline>
-          <Words text={text} />
+          <Message text={text} />
         </>
       ) : (
         <MessageRow who={plan.who(request.from)} text={text}>
@@ -96,7 +99,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
   const asks = reply?.outcome === "needs-input" || reply?.outcome === "warning";
   const said = reply?.text && (
     <p class={reply.outcome === "warning" ? "caution" : ""}>
-      <Words text={reply.text} />
+      <Message text={reply.text} />
     </p>
   );
   return (
@@ -174,6 +177,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
   const takesReply = last?.kind === "breakdown" ? last.awaits_answer : raised || !last?.open;
   const open = last && heard && takesReply && !answering ? last : null;
   const draft = plan.draft(`reply:${thread.key}`);
+  const paths = useMentions(plan, draft, false);
   const asks = open?.awaits_answer && open.reply?.outcome === "needs-input";
   const boxShown = writing.value || draft.value !== "" || asks;
   const stateClass = last?.awaits_answer || last?.failure ? " waiting" : isThreadDone(thread) ? " done" : "";
@@ -212,6 +216,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
       {open?.awaits_answer && <Answers plan={plan} last={open} />}
       {open && boxShown && (
         <PromptBox
+          field={paths.field}
           label="Your reply"
           placeholder={asks ? "Your answer" : "Reply"}
           draft={draft}
@@ -224,6 +229,7 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
           takesFocus={writing.value}
         />
       )}
+      {paths.list}
     </article>
   );
 }

@@ -150,18 +150,20 @@ export function isAvailable({ group, needs, when }: Command, plan: Plan): boolea
 }
 
 /** The scope `page` holds the keys that also work while the focus is outside the text. */
-export function commandKeymap(plan: Plan): KeyBinding[] {
-  const bound = COMMANDS.filter(({ key }) => key).map(
-    (command): KeyBinding => ({
-      key: command.key,
-      scope: command.inText ? "editor" : "editor page",
-      run() {
-        if (!isAvailable(command, plan)) return false;
-        command.run(plan);
-        return true;
-      },
-    }),
-  );
+export function commandKeymap(plan: Plan, commands = COMMANDS): KeyBinding[] {
+  const bound = commands
+    .filter(({ key }) => key)
+    .map(
+      (command): KeyBinding => ({
+        key: command.key,
+        scope: command.inText ? "editor" : "editor page",
+        run() {
+          if (!isAvailable(command, plan)) return false;
+          command.run(plan);
+          return true;
+        },
+      }),
+    );
   const save = (): boolean => {
     if (plan.file.problem.value) showFileProblem(plan);
     else notify("Edits are saved as you type");

@@ -9,6 +9,7 @@ import { showHeading } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { Icon } from "../../ui/Icon";
 import { pluralize } from "../../ui/words";
+import { codeParts } from "../code/parts";
 
 const DEEPEST = 3;
 /** A plan with more headings than this lists fewer levels, and if need be only those nearby. */
@@ -19,6 +20,7 @@ type Entry = {
   depth: number;
   badge: string;
   comments: number;
+  wrong: number;
   lock: "" | "locked" | "partly locked";
 };
 
@@ -70,6 +72,7 @@ function entriesOf(plan: Plan, headings: Heading[], first: number): Entry[] {
     [bySection(held?.requests), () => "asked"],
   ];
   const comments = bySection(held?.comments);
+  const wrong = bySection(codeParts.value?.wrong.value);
   return headings.slice(first, first + MOST_ENTRIES).map((heading) => {
     const [counts, wording] = badges.find(([counts]) => counts.has(heading)) ?? [];
     return {
@@ -77,6 +80,7 @@ function entriesOf(plan: Plan, headings: Heading[], first: number): Entry[] {
       depth: heading.level - top,
       badge: wording?.(counts?.get(heading) ?? 0) ?? "",
       comments: comments.get(heading) ?? 0,
+      wrong: wrong.get(heading) ?? 0,
       lock: lockOf(state, heading),
     };
   });
@@ -94,8 +98,8 @@ function lockOf(state: EditorState | null, heading: Heading): Entry["lock"] {
 }
 
 /** One mark is spelled out. With more, comments and locks shrink to signs. */
-function Marks({ entry: { badge, comments, lock } }: { entry: Entry }): VNode | null {
-  const count = [badge, comments, lock].filter(Boolean).length;
+function Marks({ entry: { badge, comments, wrong, lock } }: { entry: Entry }): VNode | null {
+  const count = [badge, comments, wrong, lock].filter(Boolean).length;
   if (count === 0) return null;
   const sign = (name: "comment" | "lock", words: string, number?: number): VNode => (
     <i role="img" aria-label={words} title={words}>
@@ -107,6 +111,7 @@ function Marks({ entry: { badge, comments, lock } }: { entry: Entry }): VNode | 
   return (
     <span class="marks">
       {badge && <i>{badge}</i>}
+      {wrong > 0 && <i class="to-fix">{wrong} to fix</i>}
       {comments > 0 && (count > 1 ? sign("comment", said, comments) : <i>{said}</i>)}
       {lock && (count > 1 || lock !== "locked" ? sign("lock", lock) : <span class="pill">{lock}</span>)}
     </span>

@@ -10,6 +10,7 @@ import { Dialog } from "../../ui/Dialog";
 import { PromptBox } from "../../ui/PromptBox";
 import { pluralize, truncate } from "../../ui/words";
 import type { CommentRecord, RunRecord, WorkMode } from "../../wire";
+import { codeParts } from "../code/parts";
 import { showComment, updateComment } from "./comments";
 
 export function runTitle({ records }: Plan, run: RunRecord): string {
@@ -58,7 +59,10 @@ function CommentRows({ plan }: { plan: Plan }): VNode {
         <Row
           key={comment.id}
           what={comment.state === "unsent" ? "Comment, not sent:" : "Comment:"}
-          actions={{ ...(comment.range && { Show: show(comment) }), Resolve: resolve([comment]) }}
+          actions={{
+            ...((comment.range || (comment.code && codeParts.value)) && { Show: show(comment) }),
+            Resolve: resolve([comment]),
+          }}
         >
           {truncate(comment.text, 80)}
         </Row>
@@ -172,6 +176,7 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
           {plan.file.shortName.value} is not being synced, and may not hold the text that you approve.
         </p>
       )}
+      {codeParts.value?.caution}
       {blocked && <Blockers plan={plan} />}
       {hookWaits && <ModeChoice mode={mode} onChange={setMode} />}
       <PromptBox

@@ -16,9 +16,11 @@ import { Confirm } from "../../ui/Dialog";
 import { IconButton } from "../../ui/Icon";
 import { notify } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
-import { truncate, Words } from "../../ui/words";
+import { Message, truncate, Words } from "../../ui/words";
 import { type CommentRecord, NEEDS, type ReplyChange } from "../../wire";
+import { useMentions } from "../activity/Mentions";
 import { oneLine, RejectionItem, SuggestionItem, Wording } from "../activity/SuggestionItem";
+import { PlaceLink } from "../code/parts";
 import { commentDraft, findSubject } from "./comment-draft";
 import { activeComment, sendReview, showComment, updateComment } from "./comments";
 import { openCommentBox } from "./popovers";
@@ -92,6 +94,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   const opened = useSignal<"reply" | "edit" | null>(null);
   const deleting = useSignal(false);
   const drafts = { reply: plan.draft(`comment-reply:${id}`), edit: plan.draft(`comment-edit:${id}`) };
+  const paths = useMentions(plan, drafts.reply, false);
   const frozen = plan.records.approved.value || !may(plan, NEEDS.comment);
   // A box with words in it is open, also after a reload.
   const writing = frozen
@@ -120,6 +123,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
     };
     return (
       <PromptBox
+        field={what === "reply" ? paths.field : undefined}
         label={what === "edit" ? "Your comment" : "Your reply to the comment"}
         placeholder={what === "edit" ? "Your comment" : "Reply"}
         draft={drafts[what]}
@@ -139,12 +143,13 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   const resolved = state === "resolved";
   return (
     <article ref={card} class={`card comment${resolved ? " done" : ""}${here ? " here" : ""}`} tabIndex={-1}>
-      <Byline who={plan.who(author)} did={range ? "commented" : "on the whole plan"}>
+      <Byline who={plan.who(author)} did={range || comment.code ? "commented" : "on the whole plan"}>
         {resolved && !frozen && <Small run={() => updateComment(plan, "reopen", id)}>Reopen</Small>}
         <CommentState plan={plan} comment={comment} />
       </Byline>
       <Quote plan={plan} comment={comment} />
-      {writing === "edit" ? box("edit") : <Words text={text} />}
+      {comment.code && <PlaceLink place={comment.code} />}
+      {writing === "edit" ? box("edit") : <Message text={text} />}
       {comment.replies_from > 0 && (
         <Small
           run={() => loadEarlierUntil(plan, () => !plan.records.comments.value.get(String(id))?.replies_from)}
@@ -166,6 +171,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
         </MessageRow>
       ))}
       {writing === "reply" && box("reply")}
+      {paths.list}
       {!writing && !resolved && (
         <div class="row actions for-commenters">
           <Small run={() => open("reply")}>Reply</Small>

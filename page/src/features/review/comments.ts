@@ -8,6 +8,7 @@ import type { Plan } from "../../plan/plan";
 import { newLabel, rangeOf } from "../../plan/requests";
 import { showPanel } from "../../store/layout";
 import type { CommentRecord, Label } from "../../wire";
+import { codeParts } from "../code/parts";
 
 /** Without a span it is a note on the whole plan. */
 export function addComment(plan: Plan, span: Span | null, text: string): Label {
@@ -41,7 +42,8 @@ export function sendReview(plan: Plan, { note, ids }: { note?: string; ids?: Lab
   if (plan.records.seatless.value) showPanel("Activity");
 }
 
-export function showComment(plan: Plan, { id }: CommentRecord): void {
+export function showComment(plan: Plan, { id, code }: CommentRecord): void {
+  if (code) codeParts.value?.open(code);
   const anchor = plan.view.state.field(anchors).comments.find(({ key }) => key === String(id));
   if (!anchor) return;
   plan.chosenComment.value = anchor.key;

@@ -51,17 +51,22 @@ function CommentBox({ plan }: { plan: Plan }): VNode {
       const id = addComment(plan, span, text);
       if (now) sendReview(plan, { ids: [id] });
     });
+  const paths = useMentions(plan, words, false);
   return (
-    <PromptBox
-      label="Comment on the selection"
-      placeholder={subject.peek()?.length ? "Your comment" : "A note on the whole plan"}
-      draft={words}
-      action="Comment ↵"
-      onSend={comment(false)}
-      other={mayAsk(plan) ? { action: "Send now", onSend: comment(true) } : undefined}
-      onCancel={() => closeBox(plan.view)}
-      takesFocus
-    />
+    <>
+      <PromptBox
+        field={paths.field}
+        label="Comment on the selection"
+        placeholder={subject.peek()?.length ? "Your comment" : "A note on the whole plan"}
+        draft={words}
+        action="Comment ↵"
+        onSend={comment(false)}
+        other={mayAsk(plan) ? { action: "Send now", onSend: comment(true) } : undefined}
+        onCancel={() => closeBox(plan.view)}
+        takesFocus
+      />
+      {paths.list}
+    </>
   );
 }
 

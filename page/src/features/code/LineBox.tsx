@@ -1,0 +1,60 @@
+/** The box for a comment or a question on lines of code. */
+
+import type { VNode } from "preact";
+import type { Plan } from "../../plan/plan";
+import { newLabel } from "../../plan/requests";
+import { showPanel } from "../../store/layout";
+import { may, mayAsk } from "../../store/permissions";
+import { notify } from "../../ui/Notices";
+import { PromptBox } from "../../ui/PromptBox";
+import { type CodePlace, NEEDS } from "../../wire";
+import { useMentions } from "../activity/Mentions";
+import { placeLabel } from "./parts";
+
+export type Purpose = "comment" | "ask";
+
+export const mayComment = (plan: Plan): boolean => may(plan, NEEDS.comment) && !plan.records.approved.value;
+
+export const mayWriteOnCode = (plan: Plan): boolean => mayComment(plan) || mayAsk(plan);
+
+type LineBoxProps = { plan: Plan; place: CodePlace; purpose: Purpose; onClose(): void };
+
+export function LineBox({ plan, place, purpose, onClose }: LineBoxProps): VNode {
+  const draft = plan.draft("code-comment");
+  const mentions = useMentions(plan, draft, false);
+  const comment = mayComment(plan) && {
+    action: "Comment",
+    onSend(text: string): void {
+      plan.send({ kind: "comment.add", payload: { id: newLabel(), code: place, text } });
+      notify("Your comment is on the Activity tab.");
+      onClose();
+    },
+  };
+  const ask = mayAsk(plan) && {
+    action: "Ask",
+    onSend(text: string): void {
+      plan.send({ kind: "ask.request", payload: { id: newLabel(), intent: "chat", code: place, text } });
+      showPanel("Activity", ".composer textarea");
+    },
+  };
+  const [main, other] = (purpose === "ask" ? [ask, comment] : [comment, ask]).filter((way) => way !== false);
+  return (
+    <div class="composer">
+      {mentions.list}
+      {main && (
+        <PromptBox
+          {...main}
+          other={other}
+          field={mentions.field}
+          label="Comment or question on these lines"
+          placeholder={main === ask ? "Your question" : "Your comment"}
+          draft={draft}
+          onCancel={onClose}
+          takesFocus
+        >
+          <span class="soft clip">{placeLabel({ ...place, path: place.path.split("/").at(-1) ?? "" })}</span>
+        </PromptBox>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+/** What the person is looking at in the code of one plan. */
+
+import { computed, signal } from "@preact/signals";
+import type { Plan } from "../../plan/plan";
+import { decoded } from "../../preview/destination";
+import { showPanel } from "../../store/layout";
+import type { CodePlace, Reference } from "../../wire";
+import { references, referencesIn } from "./references";
+import { CodeSeat } from "./seat";
+
+export type Lines = CodePlace["lines"];
+
+/** A file, folder or pattern for the Code tab. With `from`, the path is a link as written in that file. */
+export type Target = { path: string; from?: string; lines?: Lines; heading?: string; writing?: boolean };
+
+export type Peek = {
+  reference: Reference;
+  /** Where it is drawn on the screen. */
+  box: { left: number; top: number; bottom: number };
+  /** Its position in the plan; null in a message. */
+  at: number | null;
+  /** Set if the card takes the focus, which then goes back here. */
+  opener?: { focus(): void };
+};
+
+export class Code {
+  readonly seat: CodeSeat;
+  /** What the Code tab has shown, for going back. With none it shows the footprint. */
+  readonly trail = signal<Target[]>([]);
+  readonly peek = signal<Peek | null>(null);
+  private readonly held = computed(() => this.plan.snapshot.value?.field(references, false));
+  /** The plan's references at the last pause in typing. */
+  readonly placed = computed(() => {
+    const state = this.held.value && this.plan.snapshot.peek();
+    return state ? referencesIn(state) : [];
+  });
+  readonly wrong = computed(() => this.placed.value.filter(({ reference }) => reference.is_wrong));
+
+  constructor(readonly plan: Plan) {
+    this.seat = new CodeSeat(plan);
+  }
+
+  closePeek(): void {
+    const opener = this.peek.value?.opener;
+    this.peek.value = null;
+    opener?.focus();
+  }
+
+  open(target: Target): void {
+    this.peek.value = null;
+    const last = this.trail.value.at(-1);
+    const again = last?.path === target.path && last.from === target.from;
+    this.trail.value = [...this.trail.value.slice(0, again ? -1 : undefined), target];
+    showPanel("Code");
+  }
+
+  /** Follows a relative link in the file `from`, or with an empty one in the plan. */
+  follow(url: string, from: string): void {
+    const [path = "", heading] = url.split("#");
+    this.open({ path: decoded(path), from, heading });
+  }
+
+  /** Opens a reference that leads to one place, and shows the card of any other. */
+  choose(peek: Peek): void {
+    const target = targetOf(peek.reference);
+    if (target) this.open(target);
+    else this.peek.value = peek;
+  }
+}
+
+export function targetOf({ status, is_wrong, kind, path, lines, text }: Reference): Target | null {
+  if (status !== "found" || is_wrong) return null;
+  if (path === null) return kind === "pattern" ? { path: text } : null;
+  return { path, lines: lines ?? undefined };
+}

@@ -10,7 +10,7 @@ declare global {
     complete: Promise<number>;
     /** Milliseconds from each key to its frame. */
     paints: number[];
-    /** Milliseconds from the last key or click to the first frame that shows this. */
+    /** Milliseconds from the last key, click or hover over a reference to the first frame that shows this. */
     timeUntil(sight: Sight): Promise<number>;
   }
 }
@@ -36,8 +36,15 @@ export function installClocks(): void {
       watcher.observe(document, { subtree: true, childList: true, characterData: true });
     });
   let pressedAt = 0;
-  for (const type of ["keydown", "click"])
-    addEventListener(type, (event) => (pressedAt = event.timeStamp), true);
+  const press = (event: Event): void => {
+    pressedAt = event.timeStamp;
+  };
+  for (const type of ["keydown", "click"]) addEventListener(type, press, true);
+  addEventListener(
+    "mouseover",
+    (event) => (event.target as Element).closest(".reference") && press(event),
+    true,
+  );
   window.editable = seen({ selector: ".cm-content[contenteditable=true]", text: "The first word" });
   window.complete = seen({ selector: ".save-state" });
   window.paints = [];

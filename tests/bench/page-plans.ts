@@ -46,6 +46,25 @@ export function planOf(bytes: number, suggestions: number): string {
   return `# Retry queue\n\n${FIRST_LINE}\n\n${sections.join("")}${LAST_LINE}\n`;
 }
 
+/** Source files, and a plan that names each of their functions beside its line. One line in ten is wrong. */
+export function referringPlan(references: number): { draft: string; files: Record<string, string> } {
+  const [perFile, files, sections] = [5, {} as Record<string, string>, [] as string[]];
+  for (let file = 0; file < references / 2 / perFile; file++) {
+    const path = `src/queue/step_${file}.rs`;
+    const names = Array.from({ length: perFile }, (_, index) => `deliver_${file}_${index}`);
+    files[path] = names
+      .map((name) => `pub fn ${name}(hook: &Hook) {\n    post(hook, "${name}");\n}\n\n`)
+      .join("");
+    const items = names.map((name, index) => {
+      const line = file % 2 === 1 && index === 0 ? 900 : index * 4 + 1;
+      return `- Today \`${name}()\` in \`${path}:${line}\` drops a failure.\n`;
+    });
+    sections.push(`## Step ${file}\n\n${items.join("")}\n`);
+  }
+  const end = `See [the manual](https://example.com/locks).\n\n${LAST_LINE}\n`;
+  return { draft: `# Retry queue\n\n${FIRST_LINE}\n\n${sections.join("")}${end}`, files };
+}
+
 /** Types one character at a time as a person, all over the plan but for its ends and its suggestions. */
 export async function edit(agent: Agent, count: number): Promise<void> {
   const { host, pathname, hash } = new URL(agent.url);

@@ -10,7 +10,7 @@ import { button, panel } from "../browser/controls";
 import { editor, expect, saved, select, test } from "../browser/fixture";
 import { serveBare } from "./page-bare";
 import { installClocks, type Sight } from "./page-clocks";
-import { edit, FIRST_LINE, LAST_LINE, planOf } from "./page-plans";
+import { edit, FIRST_LINE, LAST_LINE, planOf, referringPlan } from "./page-plans";
 
 const PLANS = [
   { name: "30 KB, 10", bytes: 30_000, suggestions: 10, edits: 0 },
@@ -20,6 +20,8 @@ const PLANS = [
 ];
 /** A bare editor parses from the start, and gives up before the end of a longer plan than this. */
 const BARE_PARSES = 1_000_000;
+const REFERENCES = 1_000;
+const HOVERS = 10;
 const LOADS = 3;
 const WARM_UP = " Some words to warm up with.";
 const TYPED = " Retry with a growing delay, and give up after a day. Then tell the owner.";
@@ -182,7 +184,38 @@ for (const { name, bytes, suggestions, edits } of PLANS) {
   });
 }
 
+/** Each is over another reference on the first screen, so none was shown before. */
+async function hovering(page: Page): Promise<Figures> {
+  const times: number[] = [];
+  for (const link of (await editor(page).getByRole("link", { name: /^src/ }).all()).slice(0, HOVERS)) {
+    const clock = await page.evaluateHandle(() => ({ ms: window.timeUntil({ selector: ".code-lines" }) }));
+    await link.hover();
+    times.push(await clock.evaluate(({ ms }) => ms));
+    await page.mouse.move(0, 0);
+    await expect(page.getByRole("dialog")).toBeHidden();
+  }
+  expect(times).toHaveLength(HOVERS);
+  return {
+    "Hover to code on screen, p50": percentile(times, 0.5),
+    "Hover to code on screen, worst": Math.max(...times),
+  };
+}
+
+test("1,000 references", async ({ context, home, startPlan }) => {
+  const { draft, files } = referringPlan(REFERENCES);
+  await home.write(".gitignore", "/home/\n");
+  await home.shell("git init");
+  const agent = await startPlan(draft, { files });
+  await context.addInitScript(installClocks);
+  const page = await open(context, agent.url, "kept");
+  await expect(page.getByRole("banner")).toContainText(`${REFERENCES / 20} references to fix`);
+  const figures = { ...(await hovering(page)), ...(await typing(page, LAST_LINE)) };
+  const rows = Object.entries(figures).map(([what, value]) => `| ${what} | ${value.toFixed(1)} |`);
+  console.log(["", "| A plan with 1,000 references (ms) | |", "| --- | --: |", ...rows].join("\n"));
+});
+
 test.afterAll(() => {
+  if (columns.size === 0) return;
   const measured = [...columns.values()];
   const written = (value: number | undefined): string[] =>
     value === undefined ? [] : [value.toFixed(value < 20 ? 1 : 0)];

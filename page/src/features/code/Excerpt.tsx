@@ -26,7 +26,7 @@ function excerptQuery({ path, lines }: Target): CodeQuery {
 }
 
 function colouredLines(path: string, text: string): ComponentChild[][] {
-  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
+  const lines = text.split("\n");
   const shown = lines.map((line) => truncate(line, LINE_UNITS)).join("\n");
   const rows: ComponentChild[][] = [[]];
   let done = 0;

@@ -104,10 +104,10 @@ export const asSource = (language: Language | undefined): Extension => [
 
 export function viewerState(path: string, text: string, more: Extension): EditorState {
   return EditorState.create({
-    // A lone carriage return ends no line for the seat, so it must end none here.
-    doc: text.replaceAll("\r\n", "\n").replace(/\n$/, ""),
+    doc: text,
     extensions: [
       styleNonce(),
+      // A lone carriage return ends no line for the seat, so it must end none here.
       EditorState.lineSeparator.of("\n"),
       EditorState.readOnly.of(true),
       // Not even a click on a checkbox changes it.

@@ -157,7 +157,7 @@ lines?: [number, number], } | { "what": "paths", typed: string, } | { "what": "i
 
 export type CodeRequest = { id: Label, seat: ActorId, query: CodeQuery, };
 
-export type CodeResult = { "what": "references", revision: Revision, references: Array<Reference>, } | { "what": "texts", references: Array<Array<Reference>>, } | { "what": "file", path: string, text: string, first_line: number, line_count: number, } | { "what": "folder", path: string, entries: Array<string>, more: number, } | { "what": "paths", paths: Array<string>, } | { "what": "image", media_type: string, base64: string, } | { "what": "open", page: string, } | { "what": "notice", text: string, };
+export type CodeResult = { "what": "references", revision: Revision, references: Array<Reference>, } | { "what": "texts", references: Array<Array<Reference>>, } | { "what": "file", path: string, text: string, first_line: number, line_count: number, } | { "what": "folder", path: string, entries: Array<string>, more: number, } | { "what": "paths", paths: Array<string>, } | { "what": "image", path: string, media_type: string, base64: string, } | { "what": "open", page: string, } | { "what": "notice", text: string, };
 
 /**
  * A seat that answers questions about code.

@@ -9,7 +9,6 @@ import { margin } from "../editor/margin";
 import { fileSaves } from "../editor/saves";
 import { loadWhenOffered } from "../features/code/load";
 import { commandKeymap } from "../features/commands/commands";
-import { KeySheet } from "../features/commands/KeySheet";
 import { Palette } from "../features/commands/Palette";
 import { closeComparison } from "../features/history/comparison";
 import { RestoreDialog } from "../features/history/History";
@@ -46,6 +45,14 @@ const ShareDialog = onDemand(
   async () => (await import("../features/team/ShareDialog")).ShareDialog,
   () => {
     notify("Sharing cannot be shown. Reload the page when the server is back.");
+    closeDialog();
+  },
+);
+
+const KeySheet = onDemand(
+  async () => (await import("../features/commands/KeySheet")).KeySheet,
+  () => {
+    notify("The keys cannot be shown. Reload the page when the channel is back.");
     closeDialog();
   },
 );

@@ -89,6 +89,7 @@ pub enum CodeResult {
         paths: Vec<String>,
     },
     Image {
+        path: String,
         media_type: String,
         base64: String,
     },

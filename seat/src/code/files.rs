@@ -107,7 +107,8 @@ impl CodeTree {
     pub(super) fn image(&self, path: &str, from: Option<&str>) -> Result<CodeResult, Refusal> {
         let (real, name) = self.find(path, from)?;
         let bytes = bytes_of(&real, &name, image::IMAGE_BYTES)?;
-        Ok(CodeResult::Image { media_type: image::check(&bytes)?.into(), base64: STANDARD.encode(bytes) })
+        let media_type = image::check(&bytes)?.into();
+        Ok(CodeResult::Image { path: name, media_type, base64: STANDARD.encode(bytes) })
     }
 }
 

@@ -89,7 +89,9 @@ impl Shown {
                 // With the root, so that a plan with no references still hears of a new branch.
                 self.referenced = paths.take(MOST_REFERENCED).chain([String::new()]).collect();
             }
-            CodeResult::File { path, .. } if !self.opened.contains(&path) => {
+            CodeResult::File { path, .. } | CodeResult::Image { path, .. }
+                if !self.opened.contains(&path) && !self.referenced.contains(&path) =>
+            {
                 self.opened.push_front(path);
                 self.opened.truncate(MOST_OPENED);
             }

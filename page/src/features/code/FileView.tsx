@@ -7,6 +7,7 @@ import { EditorView, keymap } from "@codemirror/view";
 import { useSignal } from "@preact/signals";
 import type { ComponentChild, VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { styleNonce } from "../../editor/setup";
 import { reveal } from "../../plan/navigation";
 import { headingAt } from "../../preview/links";
 import { markdownView } from "../../preview/setup";
@@ -23,7 +24,7 @@ import { LineBox, mayComment, mayWriteOnCode, type Purpose } from "./LineBox";
 import { languageOf, loadLanguage } from "./languages";
 import { followAtCaret, linksFrom } from "./pointer";
 import { NO_ANSWER } from "./seat";
-import { asSource, markedLines, selectedLines, spanOfLines, viewerState } from "./viewer";
+import { asSource, markedLines, selectedLines, showSaved, spanOfLines, viewerState } from "./viewer";
 
 const MARKDOWN = /\.(md|markdown|mdx)$/i;
 
@@ -51,7 +52,7 @@ type FileProps = { code: Code; target: Target; path: string; text: string; back:
 export function FileView({ code, target, path, text, back }: FileProps): VNode {
   const { plan, seat } = code;
   const host = useRef<HTMLDivElement>(null);
-  const view = useMemo(() => new EditorView({ state: viewerState(path, "", []) }), []);
+  const view = useMemo(() => new EditorView({ extensions: styleNonce() }), []);
   const isMarkdown = MARKDOWN.test(path);
   const drawn = useSignal(isMarkdown && !target.lines);
   const lines = useSignal<Lines>(target.lines ?? [1, 1]);
@@ -89,10 +90,6 @@ export function FileView({ code, target, path, text, back }: FileProps): VNode {
 
   useEffect(() => void loadLanguage(path), []);
   useLayoutEffect(() => {
-    host.current?.append(view.dom);
-    return () => view.destroy();
-  }, []);
-  useLayoutEffect(() => {
     const keys = keymap.of([
       { key: "Mod-f", run: openSearchPanel },
       { key: KEYS.comment, run: write("comment") },
@@ -101,16 +98,14 @@ export function FileView({ code, target, path, text, back }: FileProps): VNode {
       { key: "Escape", run: backToPlan },
       ...standardKeymap,
     ]);
-    const following = EditorView.updateListener.of(({ selectionSet, state }) => {
-      if (selectionSet) lines.value = selectedLines(state);
+    const following = EditorView.updateListener.of(({ selectionSet, docChanged, state }) => {
+      if (selectionSet || docChanged) lines.value = selectedLines(state);
     });
-    // When the file is saved, the person stays where they were.
-    const { scrollTop } = view.scrollDOM;
     view.setState(viewerState(path, text, [look.of(appearance), marks.of(marked), keys, following]));
-    const { from, to } = spanOfLines(view.state, lines.value);
-    view.dispatch({ selection: { anchor: to, head: from } });
-    view.scrollDOM.scrollTop = scrollTop;
-  }, [text]);
+    host.current?.append(view.dom);
+    return () => view.destroy();
+  }, []);
+  useLayoutEffect(() => showSaved(view, text), [text]);
   useLayoutEffect(() => view.dispatch({ effects: look.reconfigure(appearance) }), [appearance]);
   useLayoutEffect(() => view.dispatch({ effects: marks.reconfigure(marked) }), [marked]);
   useLayoutEffect(() => {

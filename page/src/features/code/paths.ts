@@ -30,9 +30,7 @@ export class Paths {
     const question = `${this.seat.version.value} ${typed}`;
     if (question !== this.asked) {
       this.asked = question;
-      // This is called while the page or the editor draws, which is no time to send.
-      queueMicrotask(async () => {
-        const result = await this.seat.read({ what: "paths", typed });
+      void this.seat.read({ what: "paths", typed }).then((result) => {
         if (question === this.asked)
           this.answered.value = { typed, paths: result?.what === "paths" ? result.paths : [] };
       });

@@ -14,12 +14,18 @@ const LINGER_MS = 250;
 
 let timer: number | undefined;
 
-function after(delay: number, act: () => void): void {
+export function holdPeek(): void {
   clearTimeout(timer);
-  timer = window.setTimeout(act, delay);
+  timer = undefined;
 }
 
-export const holdPeek = (): void => clearTimeout(timer);
+function after(delay: number, act: () => void): void {
+  holdPeek();
+  timer = window.setTimeout(() => {
+    holdPeek();
+    act();
+  }, delay);
+}
 
 export function hoverOver(code: Code, find: () => Peek | null): void {
   after(REST_MS, () => {
@@ -92,6 +98,8 @@ export function referencePointer(code: Code): Extension {
       mousemove(event, view): void {
         const mark = event.buttons === 0 && around(event, ".reference");
         if (mark) hoverOver(code, () => peekOf(view, mark, event.clientY));
+        // A mark that was drawn anew under the pointer sends no `mouseout`.
+        else if (timer === undefined && code.peek.value) hoverAway(code);
       },
       mouseout(event): void {
         if (around(event, ".reference")) hoverAway(code);

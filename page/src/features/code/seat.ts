@@ -60,7 +60,8 @@ export class CodeSeat {
       };
       const timeout = setTimeout(() => settle(null), TIMEOUT_MS);
       this.waiting.set(id, settle);
-      this.plan.send({ kind: "code.request", payload: { id, seat, query } });
+      // The page or the editor may be drawing, which is no time to send.
+      queueMicrotask(() => this.plan.send({ kind: "code.request", payload: { id, seat, query } }));
     });
   }
 

@@ -121,3 +121,15 @@ export function viewerState(path: string, text: string, more: Extension): Editor
     ],
   });
 }
+
+/** Replaces only what differs, so that the person keeps their place. */
+export function showSaved(view: EditorView, text: string): void {
+  const old = view.state.doc.toString();
+  if (old === text) return;
+  const shorter = Math.min(old.length, text.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && old[head] === text[head]) head++;
+  while (head + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  const changes = { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) };
+  view.dispatch({ changes, filter: false });
+}

@@ -54,8 +54,8 @@ test("the agent is asked to fix one or all, and its suggestion counts as accepte
   expect((await agent.next("agent.request")).payload.text).toMatch(/backof\.rs[\s\S]*has 190 lines/);
   await agent.suggest(`\`${PAST_THE_END}\``, "`src/main.rs:142`");
   await expect(toFix(page)).toHaveText("1 reference to fix");
-  await editor(page).getByRole("link", { name: "142" }).first().click();
-  await expect(viewer(page, "src/main.rs").locator(".named-line")).toContainText("start_mailer");
+  await editor(page).getByRole("link", { name: "142" }).first().hover();
+  await expect(card(page, "src/main.rs:142").locator(".named-line")).toContainText("start_mailer");
 });
 
 test("a reference that is called right stays so, until that is taken back", async ({ page, agent: _ }) => {

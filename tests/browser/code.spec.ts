@@ -124,6 +124,7 @@ test("a linked markdown file is drawn, leads on, and opens as a plan", async ({
 }) => {
   await editor(page).getByText("the spec").click();
   await expect(viewer(page, "docs/spec.md").locator("strong")).toHaveText("retried");
+  await expect(panel(page)).toContainText("Line 5");
   await viewer(page, "docs/spec.md").getByText("the model").click();
   await expect(viewer(page, "docs/data/model.md")).toContainText("One row");
   await button(page, "Source").click();
@@ -166,13 +167,17 @@ test("a backtick or an @ completes paths in the plan and in a message", async ({
   await keyboard.type(" and @send");
   await page.getByRole("option", { name: "src/hooks/send.rs" }).click();
   await keyboard.type(" or `src");
-  await expect(page.getByRole("listbox")).toBeVisible();
+  await expect(page.getByRole("option", { name: "src/main.rs" })).toBeVisible();
   await keyboard.press("Escape");
   await keyboard.press("Enter");
   await agent.sees(
     DRAFT.replace("The end.", "The end. See `src/net/backoff.rs` and `src/hooks/send.rs` or `src\n"),
   );
   await expect(reference(page, "src/net/backoff.rs")).toHaveRole("link");
+  await typeAfter(page, "net/backof", "f");
+  await expect(page.getByRole("option")).toHaveText(["src/net/backoff.rs"]);
+  await keyboard.press("Tab");
+  await expect.poll(async () => (await agent.read()).content).toContain("in `src/net/backoff.rs` today");
 
   await composer(page).pressSequentially("Read @c");
   await expect(page.getByRole("option").first()).toContainText("Claude");

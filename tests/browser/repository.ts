@@ -24,7 +24,7 @@ const FILES = {
   "src/net/backoff.rs": "pub fn next_delay(attempt: u32) -> u32 {\n    attempt * 2\n}\n",
   "src/main.rs": `${filler(141)}fn start_mailer() {}\n${filler(48)}`,
   "assets/logo.bin": "\0\u0001\u0002",
-  "docs/spec.md": "# The spec\n\nDeliveries are **retried**. See [the model](data/model.md).\n",
+  "docs/spec.md": "# The spec\n\nDeliveries are **retried**. See [the model](data/model.md).\n\n## Limits\n",
   "docs/data/model.md": "# The model\n\n- [ ] One row for each delivery\n",
 };
 
@@ -44,7 +44,7 @@ The mailer starts at \`src/main.rs:412\` today.
 
 ## Notes
 
-Read [the spec](../spec.md), and see \`assets/logo.bin\` and \`src/net/\`.
+Read [the spec](../spec.md#limits), and see \`assets/logo.bin\` and \`src/net/\`.
 
 The end.
 `;

@@ -55,9 +55,7 @@ export function useMentions(plan: Plan, draft: Signal<string>, names = true): Me
   function take({ name, completed }: Offer): void {
     const start = completed ?? `${before.slice(0, before.lastIndexOf("@"))}@${name} `;
     draft.value = start + draft.value.slice(before.length).trimStart();
-    // After a folder, the list goes on with what is in it.
-    caret.value = start.endsWith("/") ? start.length : null;
-    chosen.value = 0;
+    close();
     // Set here and now, or the next key would land before the caret had moved.
     if (area.current) area.current.value = draft.value;
     area.current?.setSelectionRange(start.length, start.length);

@@ -6,7 +6,7 @@ import { may, mayAsk } from "../../store/permissions";
 import { Words } from "../../ui/words";
 import { NEEDS } from "../../wire";
 import { Action } from "./Action";
-import { type Code, type Peek, type Target, targetOf } from "./code";
+import type { Code, Peek, Target } from "./code";
 import { EditorLink } from "./EditorLink";
 import { Excerpt } from "./Excerpt";
 import { agentName, askToFix, askToFixAll, confirm, mayAskForFix, takeFix } from "./fixes";
@@ -17,12 +17,11 @@ import { type Placed, referenceAt } from "./references";
 const GAP = 4;
 const EDGE = 12;
 const SHIFT = 36;
-const MOST_CANDIDATES = 8;
 
 type CardProps = { code: Code; peek: Peek };
 
 function Lines({ code, target, isFile }: { code: Code; target: Target; isFile: boolean }): VNode {
-  const comment = (): void => code.open({ ...target, lines: target.lines ?? [1, 1], writing: true });
+  const comment = (): void => code.open({ ...target, lines: target.lines ?? [1, 1] }, "comment");
   return (
     <>
       <div class="row card-head">
@@ -40,14 +39,13 @@ function Lines({ code, target, isFile }: { code: Code; target: Target; isFile: b
 function Candidates({ code, peek: { reference } }: CardProps): VNode {
   const { candidates, lines } = reference;
   const [chosen, choose] = useState<string>();
-  const more = candidates.length - MOST_CANDIDATES;
   return (
     <>
       <p>
         <code>{reference.text}</code> could be any of these:
       </p>
-      <div class="row wraps card-actions">
-        {candidates.slice(0, MOST_CANDIDATES).map((path) => (
+      <div class="row wraps card-actions candidates">
+        {candidates.map((path) => (
           <button
             key={path}
             type="button"
@@ -58,7 +56,6 @@ function Candidates({ code, peek: { reference } }: CardProps): VNode {
             {path}
           </button>
         ))}
-        {more > 0 && <span class="soft">and {more} more</span>}
       </div>
       {chosen && <Lines code={code} target={{ path: chosen, lines: lines ?? undefined }} isFile />}
     </>
@@ -110,7 +107,7 @@ function Wrong({ code, peek: { reference, at } }: CardProps): VNode {
 
 function Content({ code, peek }: CardProps): VNode {
   const { text, is_wrong, kind, status } = peek.reference;
-  const target = targetOf(peek.reference);
+  const target = code.targetAt(peek);
   if (is_wrong) return <Wrong code={code} peek={peek} />;
   if (target) return <Lines code={code} target={target} isFile={kind === "file" || kind === "name"} />;
   if (status === "ambiguous") return <Candidates key={text} code={code} peek={peek} />;
@@ -124,9 +121,10 @@ function Content({ code, peek }: CardProps): VNode {
 
 /** Below the reference if there is room, and otherwise above. */
 function position(card: HTMLElement, { left, top, bottom }: Peek["box"]): void {
-  const below = bottom + GAP + card.offsetHeight <= innerHeight - EDGE || top < innerHeight / 2;
+  const below = bottom + GAP + card.scrollHeight <= innerHeight - EDGE || top < innerHeight / 2;
   card.style.left = `${Math.max(EDGE, Math.min(left - SHIFT, innerWidth - EDGE - card.offsetWidth))}px`;
   card.style.top = `${below ? bottom + GAP : Math.max(EDGE, top - GAP - card.offsetHeight)}px`;
+  card.style.maxHeight = `${(below ? innerHeight - bottom : top) - GAP - EDGE}px`;
 }
 
 function Floating({ code, peek }: CardProps): VNode {

@@ -37,14 +37,13 @@ async function openAsPlan({ seat }: Code, path: string): Promise<void> {
   else notify(result?.what === "notice" ? result.text : NO_ANSWER);
 }
 
-function goTo(view: EditorView, { lines, heading, writing }: Target): void {
+function goTo(view: EditorView, { lines, heading }: Target): void {
   const start = (heading && headingAt(view.state, heading)) || 0;
   const { from, to } = lines ? spanOfLines(view.state, lines) : { from: start, to: start };
   view.dispatch({
     selection: { anchor: to, head: from },
     effects: EditorView.scrollIntoView(from, { y: "start", yMargin: lines ? 120 : 24 }),
   });
-  if (!writing) view.focus();
 }
 
 type FileProps = { code: Code; target: Target; path: string; text: string; back: ComponentChild };
@@ -110,9 +109,9 @@ export function FileView({ code, target, path, text, back }: FileProps): VNode {
   useLayoutEffect(() => view.dispatch({ effects: marks.reconfigure(marked) }), [marked]);
   useLayoutEffect(() => {
     goTo(view, target);
-    writing.value = target.writing ? "comment" : null;
-    // Coming back to the tab must not open the box again.
-    target.writing = false;
+    const arrival = code.takeArrival();
+    writing.value = arrival === "comment" ? arrival : null;
+    if (arrival === "read") view.focus();
   }, [target]);
 
   const [first, last] = lines.value;

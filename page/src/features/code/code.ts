@@ -1,17 +1,18 @@
 /** What the person is looking at in the code of one plan. */
 
+import type { Text } from "@codemirror/state";
 import { computed, signal } from "@preact/signals";
 import type { Plan } from "../../plan/plan";
 import { decoded } from "../../preview/destination";
 import { showPanel } from "../../store/layout";
 import type { CodePlace, Reference } from "../../wire";
-import { references, referencesIn } from "./references";
+import { anchorAt, references, referencesIn } from "./references";
 import { CodeSeat } from "./seat";
 
 export type Lines = CodePlace["lines"];
 
 /** A file, folder or pattern for the Code tab. With `from`, the path is a link as written in that file. */
-export type Target = { path: string; from?: string; lines?: Lines; heading?: string; writing?: boolean };
+export type Target = { path: string; from?: string; lines?: Lines; heading?: string };
 
 export type Peek = {
   reference: Reference;
@@ -23,11 +24,15 @@ export type Peek = {
   opener?: { focus(): void };
 };
 
+/** Where the focus goes when a file has come: to its text, or to the box for a comment. */
+export type Arrival = "read" | "comment";
+
 export class Code {
   readonly seat: CodeSeat;
   /** What the Code tab has shown, for going back. With none it shows the footprint. */
   readonly trail = signal<Target[]>([]);
   readonly peek = signal<Peek | null>(null);
+  private opening: { arrival: Arrival; doc: Text } | null = null;
   private readonly held = computed(() => this.plan.snapshot.value?.field(references, false));
   /** The plan's references at the last pause in typing. */
   readonly placed = computed(() => {
@@ -46,12 +51,20 @@ export class Code {
     opener?.focus();
   }
 
-  open(target: Target): void {
+  open(target: Target, arrival: Arrival = "read"): void {
+    this.opening = { arrival, doc: this.plan.view.state.doc };
     this.peek.value = null;
     const last = this.trail.value.at(-1);
     const again = last?.path === target.path && last.from === target.from;
     this.trail.value = [...this.trail.value.slice(0, again ? -1 : undefined), target];
     showPanel("Code");
+  }
+
+  /** Null on coming back to the tab, and if the person has typed on in the plan meanwhile. */
+  takeArrival(): Arrival | null {
+    const { opening, plan } = this;
+    this.opening = null;
+    return opening && (opening.doc === plan.view.state.doc || !plan.view.hasFocus) ? opening.arrival : null;
   }
 
   /** Follows a relative link in the file `from`, or with an empty one in the plan. */
@@ -60,9 +73,15 @@ export class Code {
     this.open({ path: decoded(path), from, heading });
   }
 
+  /** A link in the plan may also name a heading of its file. */
+  targetAt({ reference, at }: Pick<Peek, "reference" | "at">): Target | null {
+    const target = targetOf(reference);
+    return target && at !== null ? { ...target, heading: anchorAt(this.plan.view.state, at) } : target;
+  }
+
   /** Opens a reference that leads to one place, and shows the card of any other. */
   choose(peek: Peek): void {
-    const target = targetOf(peek.reference);
+    const target = this.targetAt(peek);
     if (target) this.open(target);
     else this.peek.value = peek;
   }

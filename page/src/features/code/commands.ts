@@ -4,7 +4,7 @@ import type { Command } from "../../plan/command";
 import { openTo } from "../../plan/command";
 import { showPanel } from "../../store/layout";
 import { NEEDS } from "../../wire";
-import { type Code, targetOf } from "./code";
+import type { Code } from "./code";
 import { askToFixAll, mayAskForFix, peekAtCaret, stepToWrong } from "./fixes";
 import { followAtCaret } from "./pointer";
 import { referenceAt } from "./references";
@@ -14,7 +14,7 @@ export function openAtCaret(code: Code): boolean {
   const { view } = code.plan;
   const placed = referenceAt(view.state, view.state.selection.main.head);
   if (!placed) return code.seat.current.value !== undefined && followAtCaret(code, view, "");
-  const target = targetOf(placed.reference);
+  const target = code.targetAt({ reference: placed.reference, at: placed.from });
   if (target) code.open(target);
   else peekAtCaret(code);
   return true;

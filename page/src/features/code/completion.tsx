@@ -8,13 +8,13 @@ import type { VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { isRemote } from "../../editor/anchors";
 import { popover } from "../../editor/popover";
-import { type Paths, type Typed, typedPath, written } from "./paths";
+import { type Paths, typedPath } from "./paths";
 
 const LIST_ID = "plan-paths";
 
 const dismiss = StateEffect.define();
 
-function typedAtCaret(state: EditorState): Typed | null {
+function typedAtCaret(state: EditorState): string | null {
   const { head, empty } = state.selection.main;
   const start = empty ? typedPath(state.sliceDoc(state.doc.lineAt(head).from, head)) : null;
   return start && !/^(FencedCode|CodeBlock|CodeText)$/.test(syntaxTree(state).resolve(head, -1).name)
@@ -23,11 +23,11 @@ function typedAtCaret(state: EditorState): Typed | null {
 }
 
 /** Typing opens the list, and moving the caret closes it. */
-const typing = StateField.define<Typed | null>({
+const typing = StateField.define<string | null>({
   create: () => null,
   update(value, transaction) {
     if (transaction.effects.some((effect) => effect.is(dismiss))) return null;
-    const types = transaction.isUserEvent("input.type") || transaction.isUserEvent("input.complete");
+    const types = transaction.isUserEvent("input.type");
     const goesOn = transaction.isUserEvent("delete") || isRemote(transaction);
     if (types || (value && goesOn)) return typedAtCaret(transaction.state);
     return transaction.docChanged || transaction.selection ? null : value;
@@ -43,10 +43,12 @@ export function pathCompletion(view: EditorView, paths: Paths): Extension {
     const start = view.state.field(typing);
     if (!start) return;
     const { head } = view.state.selection.main;
-    const [from, insert] = [head - start.length, written(path)];
-    const closed = insert.endsWith("`") && view.state.sliceDoc(head, head + 1) === "`";
+    const [from, insert] = [head - start.length, `\`${path}\``];
+    // In a span that is closed already, the path takes the place of all of it.
+    const after = view.state.sliceDoc(head, view.state.doc.lineAt(head).to);
+    const rest = (start.startsWith("`") && /^[^\s`]*`/.exec(after)?.[0]) || "";
     view.dispatch({
-      changes: { from, to: closed ? head + 1 : head, insert },
+      changes: { from, to: head + rest.length, insert },
       selection: { anchor: from + insert.length },
       userEvent: "input.complete",
     });
@@ -103,10 +105,10 @@ export function pathCompletion(view: EditorView, paths: Paths): Extension {
     typing,
     showTooltip.compute([typing], (state): Tooltip | null => {
       const start = state.field(typing);
-      return start && { pos: state.selection.main.head - start.length, create };
+      return start ? { pos: state.selection.main.head - start.length, create } : null;
     }),
     EditorView.updateListener.of(({ state }) => {
-      const now = state.field(typing)?.typed ?? null;
+      const now = state.field(typing);
       if (now !== typed.peek()) steps.value = 0;
       typed.value = now;
     }),

@@ -6,18 +6,12 @@ import type { CodeSeat } from "./seat";
 
 const MOST_OFFERED = 8;
 
-/** The start of a path just before the caret. `length` counts its backtick or @ too. */
-export type Typed = { typed: string; length: number };
-
-export function typedPath(beforeCaret: string): Typed | null {
+/** The start of a path just before the caret, with its backtick or @. */
+export function typedPath(beforeCaret: string): string | null {
   const line = beforeCaret.slice(beforeCaret.lastIndexOf("\n") + 1);
   const inCodeSpan = line.split("`").length % 2 === 0;
-  const typed = (inCodeSpan ? /(?<!`)`([^\s`]*)$/ : /(?:^|[\s(])@([^\s`]*)$/).exec(line)?.[1];
-  return typed === undefined ? null : { typed, length: typed.length + 1 };
+  return (inCodeSpan ? /(?<!`)`[^\s`]*$/ : /(?<=^|[\s(])@[^\s`]*$/).exec(line)?.[0] ?? null;
 }
-
-/** A folder's span stays open, for the rest of the path. */
-export const written = (path: string): string => (path.endsWith("/") ? `\`${path}` : `\`${path}\``);
 
 export class Paths {
   private readonly answered = signal<{ typed: string; paths: string[] }>({ typed: "", paths: [] });
@@ -26,7 +20,8 @@ export class Paths {
   constructor(private readonly seat: CodeSeat) {}
 
   /** Until the seat has answered, those of its last answer that still fit. */
-  matching(typed: string): string[] {
+  matching(start: string): string[] {
+    const typed = start.slice(1);
     const question = `${this.seat.version.value} ${typed}`;
     if (question !== this.asked) {
       this.asked = question;
@@ -36,7 +31,9 @@ export class Paths {
       });
     }
     const last = this.answered.value;
-    const fits = (path: string): boolean => last.typed === typed || path.includes(typed);
+    // The seat also matches scattered letters, and so would turn nearly any @name into a path.
+    const loose = last.typed === typed && start.startsWith("`");
+    const fits = (path: string): boolean => loose || path.toLowerCase().includes(typed.toLowerCase());
     return last.paths.filter(fits).slice(0, MOST_OFFERED);
   }
 
@@ -44,9 +41,6 @@ export class Paths {
     const start = typedPath(beforeCaret);
     if (!start) return [];
     const kept = beforeCaret.slice(0, -start.length);
-    return this.matching(start.typed).map((name) => ({
-      name,
-      completed: kept + written(name) + (name.endsWith("/") ? "" : " "),
-    }));
+    return this.matching(start).map((name) => ({ name, completed: `${kept}\`${name}\` ` }));
   }
 }

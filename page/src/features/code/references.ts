@@ -69,6 +69,12 @@ function drawnSpan(state: EditorState, placed: Placed): Span {
   return open && close && open.to < close.from ? { from: open.to, to: close.from } : placed;
 }
 
+/** What follows the `#` of the link whose address is at this position. */
+export function anchorAt(state: EditorState, position: number): string | undefined {
+  const { name, from, to } = syntaxTree(state).resolveInner(position, 1);
+  return name === "URL" ? state.sliceDoc(from, to).split("#")[1] : undefined;
+}
+
 /** The reference that is drawn at a position, or just beside it. */
 export function referenceAt(state: EditorState, position: number): Placed | undefined {
   const near = referencesIn(state, state.doc.lineAt(position)).filter(({ reference }) => lookOf(reference));

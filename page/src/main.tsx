@@ -12,7 +12,6 @@ import "./features/file/file.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
 import { fromFragment, type PlanAddress, planAddress, randomId, signIn } from "./address";
-import { SignInPage } from "./features/team/SignIn";
 import { theme } from "./preferences";
 import { followLink } from "./store/account";
 import { Client } from "./sync/client";
@@ -31,7 +30,10 @@ async function planPage(address: PlanAddress): Promise<VNode> {
 }
 
 async function page(): Promise<VNode> {
-  if (fromFragment("signin")) return <SignInPage code={fromFragment("signin")} />;
+  if (fromFragment("signin")) {
+    const { SignInPage } = await import("./features/team/SignIn");
+    return <SignInPage code={fromFragment("signin")} />;
+  }
   const address = planAddress();
   if (address && fromFragment("share")) await followLink(address.artifact, fromFragment("share"));
   if (address) return planPage(address);

@@ -18,7 +18,6 @@ import { unlock } from "../features/review/locks";
 import { popovers } from "../features/review/popovers";
 import { NoteDialog, SendDialog } from "../features/review/Sending";
 import { UndoDialog } from "../features/review/UndoDialog";
-import { AccessDenied } from "../features/team/SignIn";
 import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
@@ -55,6 +54,11 @@ const KeySheet = onDemand(
     notify("The keys cannot be shown. Reload the page when the channel is back.");
     closeDialog();
   },
+);
+
+const AccessDenied = onDemand(
+  async () => (await import("../features/team/SignIn")).AccessDenied,
+  () => notify("This link does not open a plan."),
 );
 
 function Dialogs({ plan }: { plan: Plan }): VNode | null {

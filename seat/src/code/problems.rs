@@ -1,6 +1,6 @@
 //! The wrong references that an agent has not heard of yet.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Duration};
 
 use planseat_plan::Revision;
 use planseat_repo::Reference;
@@ -14,6 +14,8 @@ use crate::{file, joined::Joined};
 
 /// The rest are told the next time, and by `planseat check`.
 const MOST_PROBLEMS: usize = 30;
+/// In a huge repository, a verb's result does not wait longer for them.
+const WITHIN: Duration = Duration::from_secs(4);
 
 #[derive(Default)]
 pub struct Told {
@@ -53,7 +55,7 @@ impl Joined {
         };
         let revision = replica.revision;
         let wrong = file::off_thread(move || wrong_in(&tree, &accepted(&replica).0, &replica.confirmed));
-        let wrong = wrong.await.unwrap_or_default();
+        let Ok(Ok(wrong)) = tokio::time::timeout(WITHIN, wrong).await else { return Vec::new() };
         // One that was mended is new if it comes back.
         let still: HashSet<&String> = wrong.iter().map(|reference| &reference.text).collect();
         told.texts.retain(|text| still.contains(text));

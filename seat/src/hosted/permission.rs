@@ -20,7 +20,8 @@ use super::transcript::title_of;
 /// The fields of a tool's input in which agents name files.
 const PATH_FIELDS: [&str; 7] =
     ["file_path", "filePath", "filepath", "path", "notebook_path", "move_path", "grantRoot"];
-const DETAIL_BYTES: usize = 6 << 10;
+/// A turn's cards and words travel together, in at most 64 KB.
+const DETAIL_BYTES: usize = 4 << 10;
 
 /// A request that has yet to be answered.
 pub struct Asked {

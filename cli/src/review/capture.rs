@@ -96,10 +96,9 @@ impl CaptureOptions {
             (None, _) => None,
         };
         let before = match &artifact {
-            Some(artifact) => plans.accepted_text(artifact).await?,
-            None => String::new(),
+            Some(artifact) => plans.text_to_check(artifact).await,
+            None => None,
         };
-        let text = draft.text.clone();
         let (captured, skipped) = plans
             .capture(&CaptureRequest { artifact, draft, parent, splice, continues: false, agent })
             .await?;
@@ -108,7 +107,7 @@ impl CaptureOptions {
             "artifact": artifact, "version": version, "url": format!("{}{page}", plans.channel.url),
             "open": plans.command(&["open", &artifact]), "revise": plans.command(&["revise", &artifact]),
         });
-        plans.add_problems(&mut result, &artifact, &before, &text);
+        plans.add_problems(&mut result, &artifact, before).await;
         if !skipped.is_empty() {
             result["skipped_images"] = json!(skipped);
         }

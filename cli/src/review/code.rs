@@ -26,17 +26,25 @@ struct Suggestion {
 }
 
 impl Plans {
-    /// The plan as it would be with every suggestion accepted.
-    pub async fn accepted_text(&self, artifact: &str) -> Result<String, Refusal> {
-        let Reading { content, suggestions } = self.call(artifact, Call::Read(Read::default())).await?;
+    /// The plan as it would be with every suggestion accepted. None with no repository to hold it against.
+    pub async fn text_to_check(&self, artifact: &str) -> Option<String> {
+        CodeTree::of_plan(&self.home, artifact)?;
+        let Reading { content, suggestions } = self.call(artifact, Call::Read(Read::default())).await.ok()?;
         let whole = suggestions.into_iter().filter(|it| !it.damaged);
-        Ok(text::replaced(&content, &whole.map(|it| Replacement::new(it.range, it.new)).collect::<Vec<_>>()))
+        Some(text::replaced(
+            &content,
+            &whole.map(|it| Replacement::new(it.range, it.new)).collect::<Vec<_>>(),
+        ))
     }
 
-    /// Tells of the wrong references that a text has, and the one before it had not.
-    pub fn add_problems(&self, result: &mut Value, artifact: &str, before: &str, text: &str) {
-        let problems = CodeTree::of_plan(&self.home, artifact).map(|tree| new_problems(&tree, before, text));
-        if let Some(problems) = problems.filter(|problems| !problems.is_empty()) {
+    /// Tells of the wrong references that the plan has now, and had not `before`.
+    pub async fn add_problems(&self, result: &mut Value, artifact: &str, before: Option<String>) {
+        let Some((tree, text)) =
+            CodeTree::of_plan(&self.home, artifact).zip(self.text_to_check(artifact).await)
+        else {
+            return;
+        };
+        if let problems @ [_, ..] = &new_problems(&tree, &before.unwrap_or_default(), &text)[..] {
             result["problems"] = json!(problems);
         }
     }

@@ -33,16 +33,14 @@ impl Target {
         let artifact = plans.in_step(&self.artifact.unwrap_or_default()).await?;
         let agent = self.agent.as_deref().unwrap_or(DEFAULT_AGENT);
         let before = match &call {
-            Call::Respond(..) => Some(plans.accepted_text(&artifact).await?),
+            Call::Respond(..) => plans.text_to_check(&artifact).await,
             _ => None,
         };
         let mut result =
             plans.channel.post(&ChannelClient::plan_path(&artifact, "/agent-call")?, &(agent, call)).await;
         SeatClient::sync_plan(&plans.home, &artifact).await;
-        if let (Ok(result), Some(before)) = (&mut result, before)
-            && let Ok(text) = plans.accepted_text(&artifact).await
-        {
-            plans.add_problems(result, &artifact, &before, &text);
+        if let (Ok(result), Some(_)) = (&mut result, &before) {
+            plans.add_problems(result, &artifact, before).await;
         }
         result
     }

@@ -129,7 +129,9 @@ impl SeatState {
                     input::lenient(envelope.payload["choice"].take()).map(|choice| self.choices.send(choice));
             }
             Outbound::Signal(Envelope { kind, from, payload, .. }) if kind == "code.request" => {
-                let _ = input::lenient(payload).map(|request| self.code_requests.send((from, request)));
+                if let Ok(request) = input::lenient(payload) {
+                    drop(self.code_requests.send((from, request)));
+                }
             }
             Outbound::Signal(envelope) => self.receive_signal(envelope),
             Outbound::Split(request) => drop(self.splits.send(request)),

@@ -55,6 +55,9 @@ impl Commands {
         if context.quote.is_some() && payload["intent"] == "edit" {
             response["replace"] = json!("New text for the selection");
         }
+        if let Some(comment) = payload["comments"].get(0) {
+            response["replies"] = json!([{ "comment": comment["id"], "text": "Your reply to each comment" }]);
+        }
         vec![
             read,
             self.line(&["note"], &["Working on it"]),

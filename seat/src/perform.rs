@@ -3,8 +3,8 @@
 use std::{path::Path, time::Duration};
 
 use planseat_plan::{
-    Code, Refusal, Revision, input, stale,
-    wire::{Call, CodeExcerpt, Completion, Read, Respond},
+    Code, MessageNumber, Refusal, Revision, input, stale,
+    wire::{Call, CodeExcerpt, Completion, Read, Receipt, Respond},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -23,9 +23,9 @@ impl Joined {
             Verb::Call(Call::Read(wanted)) => self.read(wanted).await,
             Verb::Call(call) => self.link.call(call).await,
             Verb::Wait { timeout_ms } => {
-                Ok(json!(self.with_code(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?)))
+                Ok(self.signal(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?).await)
             }
-            Verb::Fetch => Ok(json!(self.with_code(self.fetch().await?))),
+            Verb::Fetch => Ok(self.signal(self.fetch().await?).await),
             Verb::Printed(Ack::Channel(receipt)) => self.link.call(Call::Printed(receipt)).await,
             Verb::Printed(Ack::Completion(number)) => {
                 self.state.completions().printed(number);
@@ -67,6 +67,9 @@ impl Joined {
                 Waited { line, ack: Some(Ack::Channel(receipt)) } if line["kind"] == "run.reviewed" => {
                     self.link.call(Call::Printed(receipt)).await?;
                 }
+                waited @ Waited { ack: None, .. } if self.wake.take_reminder() => {
+                    return Ok(self.waiter.again().await?.unwrap_or(waited));
+                }
                 waited => return Ok(waited),
             }
         }
@@ -101,10 +104,18 @@ impl Joined {
         waited
     }
 
-    /// Adds how many things wait for the agent, if any do.
-    pub async fn with_waiting(&self, mut result: Value) -> Value {
+    async fn signal(&self, waited: Waited) -> Value {
+        let mut waited = self.with_code(waited);
+        if let Some(Ack::Channel(Receipt::Signal { printed, .. })) = &waited.ack {
+            waited.line = self.with_waiting(waited.line, Some(printed.message)).await;
+        }
+        json!(waited)
+    }
+
+    /// Adds how many things wait for the agent, if any do, apart from the one that the result brings.
+    pub async fn with_waiting(&self, mut result: Value, brought: Option<MessageNumber>) -> Value {
         let _ = tokio::time::timeout(INBOX_WITHIN, self.inbox.refresh()).await;
-        let waiting = self.state.inbox.borrow().waiting.len();
+        let waiting = self.state.inbox.borrow().waiting.iter().filter(|it| Some(**it) != brought).count();
         if let (Some(fields), 1..) = (result.as_object_mut(), waiting) {
             // A harness may cut the end off a long result.
             let place = if fields.contains_key("content") { 0 } else { fields.len() };

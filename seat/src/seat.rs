@@ -205,7 +205,7 @@ impl Seat {
         .then(|| self.joined().state.expect_agent());
         let outcome = match verb {
             Verb::Status | Verb::CheckIn => {
-                return Ok(self.joined().with_waiting(self.joined().status()).await);
+                return Ok(self.joined().with_waiting(self.joined().status(), None).await);
             }
             Verb::Printed(_) | Verb::Complete(_) => self.joined().carry_out(verb).await,
             Verb::Sync | Verb::Resume => {
@@ -230,7 +230,7 @@ impl Seat {
                 let outcome = self.joined().carry_out(verb).await;
                 let _ = self.flush().await;
                 match outcome {
-                    Ok(result) => Ok(self.joined().with_waiting(self.with_file_problem(result)).await),
+                    Ok(result) => Ok(self.joined().with_waiting(self.with_file_problem(result), None).await),
                     refused => refused,
                 }
             }

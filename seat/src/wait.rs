@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use planseat_plan::{
     Code, Refusal, input,
-    wire::{Call, Role, Waiting},
+    wire::{Call, Delivery, Receipt, Role, Waiting},
 };
 use serde_json::{Value, json};
 use tokio::{sync::watch, time::sleep};
@@ -78,6 +78,19 @@ impl Waiter {
         }
     }
 
+    /// A request that the agent holds already, if there is one.
+    pub async fn again(&self) -> Result<Option<Waited>, Refusal> {
+        Ok(match self.link.call(Call::Again).await.and_then(input::lenient)? {
+            Waiting::Signal(delivery, receipt) => Some(self.signal(*delivery, receipt)),
+            _ => None,
+        })
+    }
+
+    fn signal(&self, mut delivery: Delivery, receipt: Receipt) -> Waited {
+        delivery.next = self.commands.for_request(&delivery);
+        Waited { line: json!(delivery), ack: Some(Ack::Channel(receipt)) }
+    }
+
     /// None if the time runs out.
     async fn watch(
         &self,
@@ -90,10 +103,7 @@ impl Waiter {
         loop {
             signals_changed.mark_unchanged();
             let due_in_ms = match self.link.call(Call::Next).await.and_then(input::lenient) {
-                Ok(Waiting::Signal(mut delivery, receipt)) => {
-                    delivery.next = self.commands.for_request(&delivery);
-                    return Ok(Some(Waited { line: json!(delivery), ack: Some(Ack::Channel(receipt)) }));
-                }
+                Ok(Waiting::Signal(delivery, receipt)) => return Ok(Some(self.signal(*delivery, receipt))),
                 Ok(Waiting::Role(role, receipt)) => {
                     let mut line = json!({ "event": "role", "role": role });
                     if role == Role::Disconnected {

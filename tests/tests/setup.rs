@@ -356,6 +356,7 @@ fn the_users_own_rules_stay() {
         ("gemini", ".gemini/settings.json", json!({ "tools": { "allowed": ["run_shell_command(git)"] } })),
         ("opencode", "opencode.jsonc", json!({ "permission": { "*": "ask", "planseat_start": "deny" } })),
         ("opencode", "opencode.json", json!({ "permission": "ask" })),
+        ("opencode", "opencode.json", json!({ "permission": { "planseat_*": "deny" } })),
     ];
     for (harness, name, settings) in cases {
         let installed = round_trip(harness, name, &format!("{settings:#}\n"));

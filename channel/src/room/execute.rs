@@ -86,7 +86,10 @@ impl Room {
     pub async fn check_access_before(&mut self, command: &Command, reader: &Actor) -> Result<(), StoreError> {
         match command {
             Command::Call(call)
-                if matches!(**call, Call::Sit(_) | Call::Next | Call::TakeOver(_) | Call::Feedback) =>
+                if matches!(
+                    **call,
+                    Call::Sit(_) | Call::Next | Call::Again | Call::TakeOver(_) | Call::Feedback
+                ) =>
             {
                 let Some(service) = &reader.service else { return Ok(()) };
                 self.catch_up().await?;

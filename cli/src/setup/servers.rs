@@ -48,6 +48,12 @@ pub fn edit_opencode(text: &str, program: Option<&str>) -> Result<String, EditEr
         if field(top, "permission")?.is_some_and(|given| given.object_value().is_none()) {
             return Ok(());
         }
+        // So is a pattern for ours, which a later rule would override.
+        let rules = top.object_value("permission").map(|rules| rules.properties()).unwrap_or_default();
+        let mut names = rules.iter().filter_map(|rule| rule.name()?.decoded_value().ok());
+        if program.is_some() && names.any(|name| name.starts_with(NAME) && name.contains('*')) {
+            return Ok(());
+        }
         edit_map(top, "permission", &allowed::tools(&format!("{NAME}_")), "allow", program.is_some())
     })
 }

@@ -64,6 +64,7 @@ impl Call {
             Self::Signal(_)
             | Self::Sit(_)
             | Self::Next
+            | Self::Again
             | Self::Printed(_)
             | Self::Saw(_)
             | Self::Code(..)

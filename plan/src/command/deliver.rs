@@ -15,15 +15,15 @@ use crate::{
     wire::{Printed, Receipt, Waiting},
 };
 
-/// What waits for the caller's seat.
-pub fn next(cx: Context<'_>) -> Checked<Waiting> {
+/// What waits for the caller's seat. With `again`, so does a request that it holds.
+pub fn next(cx: Context<'_>, again: bool) -> Checked<Waiting> {
     let agent = cx.seated_agent()?;
     let succeeds =
         agent.role == Role::Observer && seats::succession_at(cx).is_some_and(|at| at <= cx.caller.now);
     let was_taken_back = cx.last_claim().is_some_and(|request| request.delivery.is_taken_back());
     // Worked out here, since it may need edits that have to be fetched.
     let now = cx.caller.now;
-    let is_due = |delivery| inbox::due_at(delivery).is_none_or(|due| due <= now);
+    let is_due = |delivery| again || inbox::due_at(delivery).is_none_or(|due| due <= now);
     let has_request = succeeds
         || inbox::of_seat(&cx, cx.me()).any(|(message, it)| message.prompt().is_some() && is_due(it));
     let since = agent.saw.filter(|_| has_request).map(|saw| view::since(&cx, saw)).transpose()?.flatten();
@@ -39,11 +39,11 @@ pub fn next(cx: Context<'_>) -> Checked<Waiting> {
         let cx = tx.context();
         cx.roster
             .agent(cx.me())
-            .map_or(Waiting::Nothing { due_in_ms: None }, |agent| waiting(cx, agent, since))
+            .map_or(Waiting::Nothing { due_in_ms: None }, |agent| waiting(cx, agent, since, again))
     })
 }
 
-fn waiting(cx: Context<'_>, agent: &Agent, since: Option<String>) -> Waiting {
+fn waiting(cx: Context<'_>, agent: &Agent, since: Option<String>, again: bool) -> Waiting {
     if agent.role == Role::Disconnected
         || (agent.role == Role::Observer && agent.seat.told != Some(agent.role))
     {
@@ -52,7 +52,7 @@ fn waiting(cx: Context<'_>, agent: &Agent, since: Option<String>) -> Waiting {
     let now = cx.caller.now;
     let mut later: Option<Time> = seats::succession_at(cx).filter(|_| agent.role == Role::Observer);
     for (message, delivery) in inbox::of_seat(&cx, &agent.actor) {
-        match inbox::due_at(delivery).filter(|due| *due > now) {
+        match inbox::due_at(delivery).filter(|due| !again && *due > now) {
             Some(due) => later = Some(later.map_or(due, |earlier| earlier.min(due))),
             None => {
                 let (mut signal, receipt) = view::delivery(&cx, message, delivery, agent);

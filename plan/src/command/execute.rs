@@ -98,7 +98,7 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
         Call::Sit(sit) => map(seats::sit(cx, sit), CallResult::Seated),
         Call::Drafted(path) => ok(seats::note_draft(cx, path)),
         Call::CatchUp => read(CallResult::ok()),
-        Call::Next => map(deliver::next(cx), CallResult::Waiting),
+        Call::Next | Call::Again => map(deliver::next(cx, matches!(call, Call::Again)), CallResult::Waiting),
         Call::Printed(receipt) => ok(deliver::printed(cx, receipt)),
         Call::Inbox => {
             read(CallResult::Inbox(view::inbox::summary(&cx, &cx.caller.actor, &cx.caller.present)))

@@ -29,6 +29,8 @@ pub enum Call {
     CatchUp,
     /// Looks at what waits for the agent, without taking it.
     Next,
+    /// The same, with a request that it holds taken to be due.
+    Again,
     /// Takes it, now that the agent has it.
     Printed(Receipt),
     /// How the queue stands for this seat. It takes nothing, and lets go of nothing.
@@ -73,7 +75,7 @@ impl Call {
     pub fn is_by_agent(&self) -> bool {
         match self {
             Self::Signal(signal) => !matches!(signal.signal, AgentSignal::Completion(_)),
-            Self::CatchUp | Self::Next | Self::Inbox | Self::Saw(_) | Self::Code(..) => false,
+            Self::CatchUp | Self::Next | Self::Again | Self::Inbox | Self::Saw(_) | Self::Code(..) => false,
             other => !matches!(other, Self::Split(_) | Self::Tasks(_) | Self::File(_)),
         }
     }
@@ -105,6 +107,7 @@ impl Call {
             self,
             Self::CatchUp
                 | Self::Next
+                | Self::Again
                 | Self::Inbox
                 | Self::WorkingCopy
                 | Self::Code(..)

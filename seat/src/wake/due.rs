@@ -30,6 +30,8 @@ pub struct TurnLength {
 pub struct Told {
     announced: BTreeSet<MessageNumber>,
     reminded: BTreeSet<MessageNumber>,
+    /// It was reminded of a request that it holds, and may have lost.
+    pub may_ask_again: bool,
 }
 
 fn waking(inbox: &Inbox) -> impl Iterator<Item = &MessageNumber> {
@@ -53,6 +55,7 @@ impl Told {
         };
         self.reminded = open.iter().filter(is_reminded).copied().collect();
         self.announced = open;
+        self.may_ask_again = reason == Reason::Unanswered && !inbox.held.is_empty();
         reason
     }
 

@@ -153,6 +153,13 @@ impl Seat {
     }
 }
 
+impl WakeState {
+    /// True once for each reminder, so that an agent that fetches until nothing is left comes to an end.
+    pub fn take_reminder(&self) -> bool {
+        std::mem::take(&mut lock(&self.told).may_ask_again)
+    }
+}
+
 async fn after_turn(joined: Arc<Joined>) -> Result<String, Refusal> {
     // The plan hook's seat has only synced the file so far.
     joined.sit().await?;

@@ -41,12 +41,28 @@ fn a_request_wakes_once_and_reminds_once() {
     let words = hook.wake_up().unwrap();
     assert!(!words.contains("rm -rf"), "{words}");
     assert_eq!(fetch(&world, &words)["payload"]["id"], "q1");
-    assert!(world.claude("s1").end_turn().wake_up().unwrap().contains("unanswered"));
+    assert_eq!(fetch(&world, &words)["event"], "timeout");
+    let reminder = world.claude("s1").end_turn().wake_up().unwrap();
+    assert!(reminder.contains("unanswered"));
+    let again = fetch(&world, &reminder);
+    assert_eq!((&again["payload"]["id"], &again["redelivered"]), (&json!("q1"), &json!(true)));
+    assert_eq!(fetch(&world, &reminder)["event"], "timeout");
 
     sees(&mut person, "wakes", false);
     let hook = idle(&world, "s1", &mut person);
     world.claude("s1").hook("SessionEnd", json!({})).wake_up();
     assert_eq!(hook.wake_up(), None);
+}
+
+#[test]
+fn a_signal_says_how_many_wait_behind_it() {
+    let world = world();
+    let mut person = seated(&world);
+    person.ask("q1", "Redis", "Why?");
+    person.ask("q2", "Redis", "Why not?");
+    let fetch = || world.run(&["signals", "--now"]).json();
+    assert_eq!(fetch()["waiting"], 1);
+    assert_eq!(fetch().get("waiting"), None);
 }
 
 #[test]

@@ -221,6 +221,8 @@ fn every_role_against_every_call() {
         (json!({ "printed": { "feedback": [] } }), "editor"),
         (json!({ "sit": { "command": "", "declared": {} } }), "an agent"),
         (json!({ "next": null }), "an agent"),
+        (json!({ "again": null }), "an agent"),
+        (json!({ "approve_in_harness": null }), "editor"),
         (json!({ "printed": { "role": "observer" } }), "an agent"),
         (json!({ "suggest": edits }), "an agent"),
         (json!({ "apply": edits }), "an agent"),

@@ -182,9 +182,13 @@ range: Range | null,
  */
 quote: string | null,
 /**
- * The lines of code that it is on, in place of a range.
+ * The lines of code that it is on. Only an agent's comment can have a range too.
  */
-code: CodePlace | null, text: string,
+code: CodePlace | null,
+/**
+ * Set for an agent's finding.
+ */
+verdict: Verdict | null, text: string,
 /**
  * They follow the first `replies_from`, which the client has already.
  */
@@ -1062,6 +1066,11 @@ words: string,
  * Its latest steps. Only people whom the seat serves are sent these, or the permissions.
  */
 steps: Array<Step>, permissions: Array<Permission>, };
+
+/**
+ * An agent's opinion of the code, held against a sentence of the plan.
+ */
+export type Verdict = "kept" | "broken" | "not-done";
 
 export type VersionCause = "start" | "capture" | "run" | "submit" | "approval" | "restore" | "replaced";
 

@@ -21,6 +21,11 @@ impl Joined {
         }
         match verb {
             Verb::Call(Call::Read(wanted)) => self.read(wanted).await,
+            Verb::Call(Call::Comment(mut comment)) => {
+                comment.path =
+                    comment.path.map(|path| self.code_tree().map_or(path.clone(), |it| it.name_of(&path)));
+                self.link.call(Call::Comment(comment)).await
+            }
             Verb::Call(call) => self.link.call(call).await,
             Verb::Wait { timeout_ms } => {
                 Ok(self.signal(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?).await)

@@ -30,7 +30,7 @@ export function giveTask(plan: Plan, text: string, section: string | undefined):
 
 /** A question's thread stays a conversation, unless the person confirms what the agent warned of. */
 export function continueThread(plan: Plan, after: RequestRecord, text: string, confirm?: true): void {
-  if (plan.records.approved.value || (after.kind === "chat" && !confirm)) askQuestion(plan, text, after);
+  if (after.kind === "chat" && !confirm) askQuestion(plan, text, after);
   else plan.send({ kind: "agent.request", payload: { id: newLabel(), text, thread: after.id, confirm } });
 }
 

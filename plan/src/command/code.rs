@@ -56,10 +56,10 @@ pub fn check_place(place: Option<&CodePlace>, has_range: bool) -> Result<(), Ref
         Some(CodePlace { path, .. })
             if path.is_empty() || path.len() > PATH_BYTES || path.contains(char::is_control) =>
         {
-            "code.path: expected the path of a file"
+            "path: expected the path of a file"
         }
         Some(CodePlace { lines: [first, last], .. }) if *first == 0 || first > last => {
-            "code.lines: expected the first and the last, counting from 1"
+            "lines: expected the first and the last, counting from 1"
         }
         _ => return Ok(()),
     };

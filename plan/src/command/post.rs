@@ -53,9 +53,6 @@ pub fn check(cx: Context<'_>, mut request: NewRequest) -> Result<CheckedRequest,
     if earlier.is_some_and(asked_about_tasks) && cx.approval.get().is_some() {
         (prompt.kind, prompt.revision) = (RequestKind::Breakdown, Some(cx.revision()));
     }
-    if matches!(prompt.kind, RequestKind::Edit | RequestKind::Task) {
-        cx.approval.check_editable()?;
-    }
     if !cx.threads.is_request_id_free(&prompt.id, prompt.kind) {
         return Err(Code::DuplicateId.because(format!("there is already a request {}", prompt.id)));
     }

@@ -38,7 +38,7 @@ pub fn check(cx: Context<'_>, request: Request<'_>, input: &Respond) -> Result<V
     let mut checked = Vec::new();
     for reply in input.replies.iter().filter(|it| deleted.iter().all(|gone| gone.id != it.comment)) {
         let comment = cx.threads.comment_named(&reply.comment)?;
-        comments::check_reply(cx, comment, &reply.text)?;
+        comments::check_reply(comment, &reply.text)?;
         let (mut quoted, mut applied) = (Vec::new(), Vec::new());
         match input.mode {
             _ if reply.edits.is_empty() => {}

@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 use crate::{
     ids::{ActorId, Label, MessageNumber, OrderNumber, Revision, RunNumber},
     text::Range,
-    values::{CodePlace, CommentState, Miss, Outcome, ReplyChange, RequestKind, Seen},
+    values::{CodePlace, CommentState, Miss, Outcome, ReplyChange, RequestKind, Seen, Verdict},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,8 @@ pub enum Content {
         quote: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         code: Option<CodePlace>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        verdict: Option<Verdict>,
         by_agent: bool,
     },
     Reply {

@@ -6,7 +6,7 @@ use super::delivery::Delivery;
 use crate::{
     event::{Answer, Content, Notification, Prompt},
     ids::{ActorId, Label, MessageNumber, Time},
-    values::{CodePlace, CommentState, RequestKind},
+    values::{CodePlace, CommentState, RequestKind, Verdict},
 };
 
 /// It never changes once it is posted.
@@ -94,6 +94,7 @@ pub struct Comment {
     pub author: ActorId,
     pub quote: Option<String>,
     pub code: Option<CodePlace>,
+    pub verdict: Option<Verdict>,
     pub state: CommentState,
     /// The message and its corrections.
     pub wordings: Vec<MessageNumber>,

@@ -15,7 +15,7 @@ use crate::{
     event::{Content, DeliveryChange, Post, ThreadEvent},
     ids::{Label, MessageNumber, Time},
     refusal::{Code, Refusal},
-    values::{CommentState, RequestKind},
+    values::{CommentState, RequestKind, Verdict},
 };
 
 /// A thread shows the latest progress, not a log.
@@ -117,14 +117,25 @@ impl Threads {
                 self.deliveries.insert(number, Delivery::new(None, None));
                 self.index.queue.insert(number);
             }
-            Content::Comment { id, quote, code, by_agent } => {
+            Content::Comment { id, quote, code, verdict, by_agent } => {
                 self.index.comments_by_id.insert(id.to_string(), number);
                 // A person's words wait until they are sent. An agent's are there for all to read.
                 let state = if by_agent { CommentState::Sent } else { CommentState::Unsent };
                 let (wordings, replies, reviews) = Default::default();
                 self.comments.insert(
                     number,
-                    Comment { number, id, author: from, quote, code, state, wordings, replies, reviews },
+                    Comment {
+                        number,
+                        id,
+                        author: from,
+                        quote,
+                        code,
+                        verdict,
+                        state,
+                        wordings,
+                        replies,
+                        reviews,
+                    },
                 );
                 self.change_comment(number, |comment| comment.wordings.push(number));
             }
@@ -166,7 +177,8 @@ impl Threads {
         let Some(comment) = self.comments.get_mut(&number) else { return };
         change(comment);
         let last = self.messages.get(comment.replies.last().unwrap_or(&number).index());
-        let unanswered = comment.is_open() && last.is_some_and(Message::is_by_agent);
+        let asks_nothing = comment.verdict == Some(Verdict::Kept) && comment.replies.is_empty();
+        let unanswered = comment.is_open() && !asks_nothing && last.is_some_and(Message::is_by_agent);
         set(&mut self.index.open_comments, number, comment.is_open());
         set(&mut self.index.unanswered_comments, number, unanswered);
         if comment.state == CommentState::Deleted {

@@ -52,6 +52,16 @@ pub enum CommentState {
     Deleted,
 }
 
+/// An agent's opinion of the code, held against a sentence of the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
+pub enum Verdict {
+    Kept,
+    Broken,
+    NotDone,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum SuggestionKind {

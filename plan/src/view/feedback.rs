@@ -13,6 +13,7 @@ use crate::{
 /// The reader's agent will act on it, so it holds only what people whom the reader serves have sent.
 pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feedback, CommandError> {
     let (document, threads, round) = (&plan.document, &plan.threads, plan.origin.round());
+    let approval = plan.approval.get();
     let is_served = |sender: &ActorId| plan.roster.actor_serves(reader, sender);
     let (mut comments, mut earlier, mut unsent) = (Vec::new(), Vec::new(), 0);
     for comment in threads.open_comments() {
@@ -24,18 +25,18 @@ pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feed
         let Some(review) = review else { continue };
         let remark = remarks::of_comment(plan, comment, review.number, |reply| is_served(&reply.from));
         let last_word = review.answer.unwrap_or(review.message).number;
-        if review.delivery.is_open() || last_word.index() >= round.messages {
+        if review.delivery.is_open() || (approval.is_none() && last_word.index() >= round.messages) {
             comments.push(remark);
-        } else if remark.quote.is_some() && remark.now.is_none() {
+        } else if approval.is_none() && remark.quote.is_some() && remark.now.is_none() {
             earlier.push(remark);
         }
     }
     comments.sort_by_key(|comment| comment.place.lines);
 
     let waiting: Vec<Request> = inbox::of_reader(plan, reader, present).collect();
-    let requests = waiting.iter().filter(|request| request.prompt.review.is_none());
+    // The next capture answers a review, and an approved plan has none.
+    let requests = waiting.iter().filter(|request| request.prompt.review.is_none() || approval.is_some());
     let rejections = document.suggestions().rejections().iter().skip(round.rejections).flatten();
-    let approval = plan.approval.get();
     Ok(Feedback {
         title: title(plan),
         state: plan.state(),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::{
     document::name_lines,
-    values::PlanState,
+    values::{PlanState, Verdict},
     wire::{CodeExcerpt, Declined, Feedback, Locked, Place, Remark, Rewrite},
 };
 
@@ -43,6 +43,11 @@ impl Remark {
     fn describe(&self) -> String {
         let place = self.code.as_ref().map_or_else(|| self.place.describe() + "\n", CodeExcerpt::describe);
         let mut out = format!("- [{}] {place}", self.id);
+        out.extend(self.verdict.map(|verdict| match verdict {
+            Verdict::Kept => "  In an agent's opinion, the code keeps to the plan here.\n",
+            Verdict::Broken => "  In an agent's opinion, the code breaks the plan here.\n",
+            Verdict::NotDone => "  In an agent's opinion, this part of the plan is not done.\n",
+        }));
         out.extend(self.quote.iter().filter(|quote| !quote.is_empty()).map(|quote| marked(">", quote)));
         match self.now.as_deref() {
             Some("") => out.push_str("  That text is gone now.\n"),
@@ -110,6 +115,13 @@ pub fn review(edits: &str, comments: &[Remark], locks: &[Locked]) -> String {
     )
     .trim_end()
     .into()
+}
+
+/// The same on an approved plan.
+pub fn review_of_work(comments: &[Remark]) -> String {
+    let lead = "The person has commented on the approved plan or on the work. Deal with each point, then answer \
+                this request once. The plan itself changes only by an amendment.";
+    format!("{lead}\n\n{}", parts([("Comments", remarks(comments))])).trim_end().into()
 }
 
 impl Feedback {

@@ -221,6 +221,7 @@ fn comment(plan: &Plan, comment: &Comment, known_replies: usize) -> CommentRecor
         range: plan.document.anchor_of(comment.number),
         quote: comment.quote.clone(),
         code: comment.code.clone(),
+        verdict: comment.verdict,
         text: threads.wording(comment, threads.next_number()).into(),
         replies: comment.replies[known_replies..]
             .iter()

@@ -76,7 +76,10 @@ fn of_request(plan: &Plan, request: Request<'_>) -> ToAgent {
             })
             .collect();
         comments.sort_by_key(|comment| comment.place.lines);
-        payload.text = prose::review(&review.edits, &comments, &remarks::locks(plan));
+        payload.text = match plan.approval.get() {
+            Some(_) => prose::review_of_work(&comments),
+            None => prose::review(&review.edits, &comments, &remarks::locks(plan)),
+        };
         (payload.note, payload.comments) = (Some(review.note.clone()), Some(comments));
     }
     ToAgent::Task(payload.into())

@@ -45,7 +45,7 @@ impl Plan {
         let questions =
             arrivals.count() + failures.count() + threads.questions().len() + self.board.open_questions();
         if self.approval.get().is_some() {
-            return questions + self.file.link().map_or(0, |_| document.suggestions().open_count());
+            return questions + document.suggestions().open_count() + threads.unanswered_comment_count();
         }
         // An agent with no seat has sent a text, and no person has answered yet.
         let is_sent = !self.file.has_text() || self.origin.round().by.is_some();

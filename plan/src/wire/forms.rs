@@ -2,13 +2,13 @@
 
 use super::{
     call::{Apply, Candidate, Push, Respond, Suggest},
-    review::AgentComment,
+    review::{AgentComment, Lines},
 };
 use crate::{
     ids::{Label, Revision},
     refusal::{Code, Refusal},
     text::Range,
-    values::{QuotedEdit, RequestKind},
+    values::{CodePlace, QuotedEdit, RequestKind},
 };
 
 /// The ways of saying where an agent's write goes.
@@ -128,8 +128,33 @@ impl AgentComment {
         match (&self.quote, &self.reply_to) {
             (None, None) => Ok(CommentForm::OnPlan),
             (Some(quote), None) => Ok(CommentForm::OnQuote(quote)),
+            (None, Some(_)) if self.path.is_some() || self.verdict.is_some() => {
+                Err(Code::InvalidInput.because("a reply takes no `path` or `verdict`"))
+            }
             (None, Some(id)) => Ok(CommentForm::Reply(id)),
             (Some(_), Some(_)) => Err(Code::InvalidInput.because("give `quote` or `reply_to`, not both")),
         }
+    }
+
+    /// A file alone stands for its first line.
+    pub(crate) fn place(&self) -> Result<Option<CodePlace>, Refusal> {
+        let invalid = |problem: &str| Err(Code::InvalidInput.because(problem));
+        let Some(path) = &self.path else {
+            return if self.lines.is_some() { invalid("`lines` needs a `path`") } else { Ok(None) };
+        };
+        let parts: Vec<&str> = path.split('/').filter(|part| !["", "."].contains(part)).collect();
+        if path.starts_with('/') || parts.contains(&"..") {
+            return invalid("path: expected a file in the working tree, named from its root");
+        }
+        let lines = match &self.lines {
+            None => [1, 1],
+            Some(Lines::Range(lines)) => *lines,
+            Some(Lines::One(line) | Lines::Listed([line])) => [*line; 2],
+            Some(Lines::Written(words)) => {
+                let (first, last) = words.split_once('-').unwrap_or((words, words));
+                [first, last].map(|number| number.trim().parse().unwrap_or_default())
+            }
+        };
+        Ok(Some(CodePlace { path: parts.join("/"), lines }))
     }
 }

@@ -8,7 +8,10 @@ use super::{code::CodeExcerpt, http::Draft};
 use crate::{
     ids::{ActorId, Label, MessageNumber, Revision, Time},
     text::Range,
-    values::{CodePlace, CommentState, Outcome, PlanState, ReplyChange, RequestKind, VersionCause, WorkMode},
+    values::{
+        CodePlace, CommentState, Outcome, PlanState, ReplyChange, RequestKind, Verdict, VersionCause,
+        WorkMode,
+    },
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -19,8 +22,10 @@ pub struct CommentRecord {
     pub range: Option<Range>,
     /// The selected text when it was written.
     pub quote: Option<String>,
-    /// The lines of code that it is on, in place of a range.
+    /// The lines of code that it is on. Only an agent's comment can have a range too.
     pub code: Option<CodePlace>,
+    /// Set for an agent's finding.
+    pub verdict: Option<Verdict>,
     pub text: String,
     /// They follow the first `replies_from`, which the client has already.
     pub replies: Vec<CommentReply>,
@@ -84,7 +89,7 @@ pub struct Submit {
 }
 
 /// Give `quote` for a comment on that text, `reply_to` for a reply, or neither for a note on the
-/// whole plan.
+/// whole plan. `path` and `lines` tie it to code, with a `quote` or without.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentComment {
     pub text: String,
@@ -95,6 +100,23 @@ pub struct AgentComment {
     pub occurrence: Option<usize>,
     /// The id of a comment.
     pub reply_to: Option<Label>,
+    /// A file, from the root of the working tree.
+    pub path: Option<String>,
+    /// `[first,last]` in that file, counting from 1.
+    #[schemars(with = "Option<[usize; 2]>")]
+    pub lines: Option<Lines>,
+    /// Whether the code does what the quote says.
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected lines as `[first,last]`")]
+pub enum Lines {
+    Range([usize; 2]),
+    One(usize),
+    Listed([usize; 1]),
+    /// `12` or `12-14`.
+    Written(String),
 }
 
 /// Two texts of a plan, each named by a REF: `v2`, `2`, `latest`, `prev`, `~1`, a hash prefix,
@@ -218,6 +240,8 @@ pub struct Remark {
     pub quote: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<CodeExcerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
     /// What the quoted text has become, if it has changed.
     pub now: Option<String>,
     pub text: String,

@@ -35,7 +35,7 @@ fn an_order_is_refused_as_a_request_would_be() {
     refused(send("o2", " \n"), Code::InvalidInput);
     refused(send("o2", &"x".repeat(limits::MESSAGE_BYTES + 1)), Code::TooLarge);
     table.approve().unwrap();
-    refused(table.signal("order.send", json!({ "id": "o2", "text": "@ada fix it" })), Code::PlanApproved);
+    table.signal("order.send", json!({ "id": "o2", "text": "@ada fix it" })).unwrap();
     assert_eq!(table.order("resume Ada"), "Resumed Ada.");
 }
 

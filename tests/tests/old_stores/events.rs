@@ -58,6 +58,7 @@ fn every_stored_variant_keeps_its_json() {
         assert_pinned::<wire::SuggestionState>,
         assert_pinned::<wire::RunState>,
         assert_pinned::<wire::VersionCause>,
+        assert_pinned::<wire::Verdict>,
         assert_pinned::<wire::WorkMode>,
         assert_pinned::<tasks::Risk>,
         assert_pinned::<tasks::Status>,

@@ -198,7 +198,8 @@ impl Threads {
 
     fn open_comment(&mut self, comment: &old::Comment, roster: &Roster, out: &mut Events) -> MessageNumber {
         let old::Comment { id, author, range, quote, text, .. } = comment.clone();
-        let content = Content::Comment { id, quote, code: None, by_agent: roster.is_agent(&author) };
+        let content =
+            Content::Comment { id, quote, code: None, verdict: None, by_agent: roster.is_agent(&author) };
         let number = self.post(Post { thread: None, from: author, text, content }, range, out);
         self.comments.insert(comment.id.clone(), (number, comment.clone()));
         number

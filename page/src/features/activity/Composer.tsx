@@ -133,13 +133,11 @@ export function Composer({ plan }: { plan: Plan }): VNode {
         placeholder={
           answering
             ? `Your answer to ${asking.name}`
-            : approved
-              ? "Ask a question about the plan."
-              : `Ask a question or give a task.${several ? " @ names an agent." : ""}`
+            : `Ask a question or give a task.${several ? " @ names an agent." : ""}`
         }
         draft={plan.draft("composer")}
         onCancel={() => plan.view.focus()}
-        {...(reply || (approved ? question : task))}
+        {...(reply || task)}
       >
         {section && !approved && !answering && (
           <button

@@ -13,7 +13,7 @@ import { placeLabel } from "./parts";
 
 export type Purpose = "comment" | "ask";
 
-export const mayComment = (plan: Plan): boolean => may(plan, NEEDS.comment) && !plan.records.approved.value;
+export const mayComment = (plan: Plan): boolean => may(plan, NEEDS.comment);
 
 export const mayWriteOnCode = (plan: Plan): boolean => mayComment(plan) || mayAsk(plan);
 

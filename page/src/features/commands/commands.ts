@@ -71,7 +71,7 @@ export const COMMANDS: Command[] = [
     title: "Ask about the selection",
     group: "Agent",
     key: KEYS.ask,
-    when: (plan) => inDraft(plan) && mayAsk(plan),
+    when: mayAsk,
     run: ({ view }) => openAskBox(view),
   },
   {

@@ -95,7 +95,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   const deleting = useSignal(false);
   const drafts = { reply: plan.draft(`comment-reply:${id}`), edit: plan.draft(`comment-edit:${id}`) };
   const paths = useMentions(plan, drafts.reply, false);
-  const frozen = plan.records.approved.value || !may(plan, NEEDS.comment);
+  const frozen = !may(plan, NEEDS.comment);
   // A box with words in it is open, also after a reload.
   const writing = frozen
     ? null

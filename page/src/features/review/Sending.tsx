@@ -13,7 +13,7 @@ import { addComment, sendReview, unsentCount } from "./comments";
 /** A live agent sees edits as they are made, so with one there is nothing to send but comments. */
 export function SendButton({ plan }: { plan: Plan }): VNode | null {
   const count = unsentCount(plan);
-  if (plan.records.approved.value || (count === 0 && !plan.records.seatless.value)) return null;
+  if (count === 0 && (plan.records.approved.value || !plan.records.seatless.value)) return null;
   const label = `Send ${count > 0 ? pluralize(count, "comment") : "review"}`;
   return (
     <button type="button" class="for-askers" aria-label={label} onClick={() => openDialog("send")}>
@@ -44,19 +44,24 @@ function NoteBox({ plan, onSend, ...box }: NoteBoxProps): VNode {
 
 export function SendDialog({ plan }: { plan: Plan }): VNode {
   const count = unsentCount(plan);
+  const approved = plan.records.approved.value;
   const send = (note: string): void => sendReview(plan, { note: note || undefined });
   return (
     <Dialog title="Send your review" onClose={closeDialog}>
-      <p class="soft">
-        The agent gets {count > 0 && <b>{pluralize(count, "comment")}, </b>}the wording that you changed, the
-        suggestions that you rejected and your locks, all at once.
-      </p>
+      {approved ? (
+        <p class="soft">The agent gets {count > 0 ? <b>{pluralize(count, "comment")}</b> : "your note"}.</p>
+      ) : (
+        <p class="soft">
+          The agent gets {count > 0 && <b>{pluralize(count, "comment")}, </b>}the wording that you changed,
+          the suggestions that you rejected and your locks, all at once.
+        </p>
+      )}
       <NoteBox
         plan={plan}
         placeholder="A note on the whole plan, if you like"
         action="Send"
         onSend={send}
-        mayBeEmpty
+        mayBeEmpty={!approved || count > 0}
       />
     </Dialog>
   );

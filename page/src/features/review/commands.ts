@@ -37,20 +37,15 @@ function resolveCurrent(plan: Plan): void {
 
 export const REVIEW_COMMANDS: Command[] = [
   ...openTo(NEEDS.comment, [
-    review("Comment on the selection", KEYS.comment, inDraft, openCommentBox),
-    review("Add a note on the whole plan", undefined, inDraft, () => openDialog("note")),
+    review("Comment on the selection", KEYS.comment, undefined, openCommentBox),
+    review("Add a note on the whole plan", undefined, undefined, () => openDialog("note")),
     review("Resolve this comment", undefined, hasComments, resolveCurrent),
   ]),
   ...openTo(NEEDS.read, [
     review("Next comment", "Alt-Shift-ArrowDown", hasComments, (plan) => stepToComment(plan, 1)),
     review("Previous comment", "Alt-Shift-ArrowUp", hasComments, (plan) => stepToComment(plan, -1)),
   ]),
-  review(
-    "Send the review",
-    "Mod-Alt-Enter",
-    (plan) => inDraft(plan) && mayAsk(plan),
-    () => openDialog("send"),
-  ),
+  review("Send the review", "Mod-Alt-Enter", mayAsk, () => openDialog("send")),
   review("Lock or unlock", "Mod-Alt-k", inDraft, toggleLock),
   review("Lock this section", undefined, unlocked, lockSection),
   review("Lock these lines", undefined, unlocked, lockLines),

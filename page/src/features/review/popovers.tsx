@@ -136,18 +136,19 @@ export function popovers(plan: Plan): Extension {
         <button type="button" class="flat" onClick={() => openCommentBox(plan)}>
           Comment <KeyHint command="comment" />
         </button>
-        <button type="button" class="for-editors flat" onClick={() => toggleLock(plan)}>
-          {locking}
-        </button>
+        {!plan.records.approved.value && (
+          <button type="button" class="for-editors flat" onClick={() => toggleLock(plan)}>
+            {locking}
+          </button>
+        )}
       </>
     ));
   const [onLocked, onHeading, onLines] = [offer("Unlock"), offer("Lock section"), offer("Lock")];
   const verdicts = popover("offer", 60, () => <Verdicts plan={plan} />);
 
   function choose(state: EditorState): Tooltip | null {
-    // A commenter's text is read-only too, but there is still something to offer.
     const edits = may(plan, NEEDS.edit);
-    const isOpen = edits ? !state.readOnly : !plan.records.approved.peek() && may(plan, NEEDS.comment);
+    const isOpen = may(plan, NEEDS.comment);
     const span = isOpen && state.field(asking);
     if (span)
       return { pos: Math.max(span.from, span.to - 1), create: span.purpose === "ask" ? askBox : commentBox };

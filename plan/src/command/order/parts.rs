@@ -7,7 +7,7 @@ use crate::{
         context::{Checked, Context, Transaction, then},
         post::{self, NewRequest},
     },
-    event::{AgentChange, OrderChange, OrderEvent, Prompt},
+    event::{AgentChange, Notification, OrderChange, OrderEvent, Prompt},
     ids::{ActorId, Label, MessageNumber, OrderNumber},
     orders::Order,
     refusal::Refusal,
@@ -173,6 +173,11 @@ fn open_part(
         None if order.question => RequestKind::Chat,
         None => RequestKind::Task,
     };
+    let mut since = tx.threads.messages().iter().skip(order.messages_before);
+    // It was meant for the draft.
+    if !order.question && since.any(|it| matches!(it.notification(), Some(Notification::Approved { .. }))) {
+        tx.approval.check_editable()?;
+    }
     let range = passage.map(|passage| passage.range);
     let prompt = Prompt {
         quote: passage.and_then(|passage| passage.quote.clone()),

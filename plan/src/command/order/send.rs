@@ -32,9 +32,6 @@ pub fn send(cx: Context<'_>, order: NewOrder, passage: Option<Passage>) -> Check
         cx.roster.check_serves(None, cx.me())?;
     }
     let (is_work, question) = (route::asks_for_work(cx, &text), question.unwrap_or_default());
-    if is_work && !question {
-        cx.approval.check_editable()?;
-    }
     if is_work {
         post::check_room(cx, cx.orders.pending().count())?;
     }

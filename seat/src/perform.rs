@@ -22,8 +22,10 @@ impl Joined {
         match verb {
             Verb::Call(Call::Read(wanted)) => self.read(wanted).await,
             Verb::Call(Call::Comment(mut comment)) => {
-                comment.path =
-                    comment.path.map(|path| self.code_tree().map_or(path.clone(), |it| it.name_of(&path)));
+                // Agents often give a file's whole path.
+                let whole = comment.path.as_deref().map(Path::new).filter(|path| path.is_absolute());
+                let name = whole.and_then(|path| self.code_tree()?.name_of(&crate::file::real_path(path)));
+                comment.path = name.or(comment.path);
                 self.link.call(Call::Comment(comment)).await
             }
             Verb::Call(call) => self.link.call(call).await,

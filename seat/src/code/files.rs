@@ -49,7 +49,7 @@ impl CodeTree {
         Ok((real, name))
     }
 
-    fn name_of(&self, path: &Path) -> Option<String> {
+    pub(crate) fn name_of(&self, path: &Path) -> Option<String> {
         Repository { root: self.root.clone() }.name_of(path)
     }
 

@@ -39,13 +39,6 @@ impl CodeTree {
         }
     }
 
-    /// Agents often give a file's whole path. One outside the tree stays as it is.
-    pub(crate) fn name_of(&self, path: &str) -> String {
-        let real = Some(Path::new(path)).filter(|path| path.is_absolute()).map(file::real_path);
-        let name = real.as_ref().and_then(|real| real.strip_prefix(&self.root).ok());
-        name.map_or(path.into(), |name| name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-    }
-
     pub(super) fn listing(&self) -> Result<Arc<Listing>, Refusal> {
         let (mut kept, began) = (lock(&self.listing), Instant::now());
         if let Some((listing, _)) = kept.as_ref().filter(|(_, until)| began < *until) {

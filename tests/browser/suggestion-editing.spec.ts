@@ -229,3 +229,27 @@ test("retyping a double-clicked full stop after a suggestion shows none of its m
   await saved(page);
   expect(await agent.run("export")).toBe("Use Redis!\n");
 });
+
+test("a drag ends at the pointer when the agent withdraws a suggestion during it", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("Use Redis for all of the jobs.\n");
+  const { ids } = await agent.verb<{ ids: string[] }>("suggest", {
+    edits: [{ quote: "Redis", text: "NATS" }],
+  });
+  await expect(green(page, "NATS")).toBeVisible();
+  const { left, y, height } = await editor(page)
+    .locator(".cm-line")
+    .first()
+    .evaluate((it) => it.getBoundingClientRect().toJSON());
+  await page.mouse.move(left + 1, y + height / 2);
+  await page.mouse.down();
+  await agent.verb("suggest", { withdraw: ids[0] });
+  await expect(green(page, "NATS")).toBeHidden();
+  await page.mouse.move(left + 600, y + height / 2, { steps: 20 });
+  await page.mouse.up();
+  await page.keyboard.type("Done.");
+  await saved(page);
+  expect(await agent.run("export")).toBe("Done.\n");
+});

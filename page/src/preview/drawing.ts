@@ -4,6 +4,7 @@ import { syntaxTree } from "@codemirror/language";
 import { type EditorState, type Extension, Prec, type RangeSet } from "@codemirror/state";
 import { BlockWrapper, Decoration, type DecorationSet, EditorView, ViewPlugin } from "@codemirror/view";
 import { IterMode, type SyntaxNode } from "@lezer/common";
+import { atomic } from "../editor/atomic";
 import type { Span } from "../editor/marks";
 import { drawCode, drawFrontMatter, drawHeading, drawQuote, drawRule } from "./blocks";
 import { DecorationBuilder, styled } from "./builder";
@@ -126,7 +127,7 @@ export function drawing(style: Style): Extension {
       EditorView.outerDecorations.of(layer("boxes")),
       EditorView.outerDecorations.of(layer("stacks")),
     ]),
-    EditorView.atomicRanges.of(layer("atoms")),
+    atomic(layer("atoms")),
     EditorView.blockWrappers.of((view) => view.plugin(plugin)?.drawn.wrappers ?? BlockWrapper.set([])),
   ];
 }

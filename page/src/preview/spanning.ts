@@ -7,6 +7,7 @@
 import { foldedRanges, syntaxTree } from "@codemirror/language";
 import { type EditorState, type Extension, type Range, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
+import { atomic } from "../editor/atomic";
 import { suggestionMarks } from "../editor/marks";
 import { DecorationBuilder } from "./builder";
 import { caret } from "./caret";
@@ -67,7 +68,7 @@ const spanning = StateField.define<Spanning>({
   provide: (field) => [
     EditorView.decorations.from(field, (value) => value.decorations),
     EditorView.decorations.from(field, (value) => value.joins),
-    EditorView.atomicRanges.of((view) => view.state.field(field).joins),
+    atomic((view) => view.state.field(field).joins),
   ],
 });
 

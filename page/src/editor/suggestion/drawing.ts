@@ -1,8 +1,9 @@
 /** Draws suggestions in running text: delimiters hidden, halves coloured, changed words picked out. */
 
 import type { EditorState, Extension, Range } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
+import { Decoration, type DecorationSet, type EditorView } from "@codemirror/view";
 import { anchors, type Suggestion, touches } from "../anchors";
+import { atomic } from "../atomic";
 import { Label } from "../label";
 import { markupOf, type Span, type SuggestionMark } from "../marks";
 import { drawnInView } from "../viewport";
@@ -73,6 +74,6 @@ export function suggestionDrawing(): Extension {
 
   return [
     drawnInView(draw, (state) => [state.field(anchors), currentSuggestion(state)]),
-    EditorView.atomicRanges.of(({ state }) => Decoration.set(hide(state.field(anchors).suggestions), true)),
+    atomic(({ state }) => Decoration.set(hide(state.field(anchors).suggestions), true)),
   ];
 }

@@ -285,3 +285,17 @@ fn a_replaced_url_opens_nothing_also_after_a_restart() {
     assert_eq!(holder.wait_for_type("error")["code"], "UNAUTHORIZED");
     assert_eq!(new.person().text(), PLAN);
 }
+
+#[test]
+fn its_fix_of_a_wrong_reference_is_not_sent_back_to_it() {
+    let world = repository();
+    let mut person = Started(world.run(&START).json()).person();
+    let fixed = PLAN.replace("src/queue.rs", "src/send.rs");
+    for (id, text, is_sent) in [("a", fixed.clone(), false), ("b", format!("{fixed}\nMine.\n"), true)] {
+        world.write("docs/plan.md", text);
+        world.run(&["export"]);
+        person.assign(id, "Go on");
+        assert_eq!(world.run(&["signals", "--now"]).json().get("since").is_some(), is_sent);
+        world.verb("respond", json!({ "request": id, "text": "Done" })).json();
+    }
+}

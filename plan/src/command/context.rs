@@ -7,7 +7,7 @@ use crate::{
     document::{Action, Write, Written},
     error::CommandError,
     event::{AgentChange, DeliveryChange, DocumentEvent, Edit, Event, RosterEvent, ThreadEvent},
-    ids::{ActorId, MessageNumber, Time},
+    ids::{ActorId, MessageNumber, Revision, Time},
     plan::Plan,
     refusal::{Code, Refusal},
     roster::Agent,
@@ -212,15 +212,25 @@ impl<'a> Transaction<'a> {
 
     /// Makes a checked write. Gives it back without its events.
     pub fn land(&mut self, mut written: Written) -> Written {
-        let mut last_edit: Option<Arc<Edit>> = None;
+        let (mut last_edit, before): (Option<Arc<Edit>>, _) = (None, self.revision());
         for event in std::mem::take(&mut written.events) {
             if let DocumentEvent::Edited(edit) = &event {
                 last_edit.replace(edit.clone()).inspect(|last| self.follow_up(last));
             }
             self.emit(event);
         }
-        last_edit.inspect(|last| self.follow_up(last));
+        if let Some(last) = last_edit {
+            self.follow_up(&last);
+            self.keep_seen(&last.by, before);
+        }
         written
+    }
+
+    /// An agent that knew the plan at this revision knows it still, since it made the change itself.
+    pub fn keep_seen(&mut self, agent: &ActorId, before: Revision) {
+        if self.roster.agent(agent).is_some_and(|it| it.saw == Some(before)) {
+            self.change_agent(agent, AgentChange::Saw(self.revision()));
+        }
     }
 
     /// Call after an edit and the events that came with it.

@@ -22,6 +22,7 @@ mod write;
 pub use clean::Clean;
 pub use history::{History, stale};
 pub use locks::{Lock, has_keep_marker, keep_marker, name_lines, splice_locks, whole_lines};
+pub use provenance::Deletion;
 pub use runs::Run;
 pub use state::Document;
 pub use suggestions::{Mark, Suggestion};

@@ -1,7 +1,7 @@
 //! Who wrote each character, in which run, and where runs' deletions lie.
 //!
 //! The text is shadowed by a list of spans. What a run deletes stays in the list as a tombstone,
-//! which shows where the run worked and whose text an undo puts back.
+//! which shows where the run worked and whose text an undo puts back. So does what a verdict on a suggestion deletes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     event::{Cause, Edit},
-    ids::{ActorId, RunNumber},
+    ids::{ActorId, Revision, RunNumber},
     text::{Mapping, Range, Splice},
 };
 
@@ -29,26 +29,33 @@ struct Span {
     len: usize,
     credit: Credit,
     /// Such a span is a tombstone, and has no width.
-    deleted_by: Option<RunNumber>,
+    deletion: Option<Deletion>,
 }
 
-type CompactSpan = (usize, Option<u32>, Option<RunNumber>, Option<RunNumber>);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Deletion(pub Revision, pub Option<RunNumber>);
+
+type CompactSpan = (usize, Option<u32>, Option<RunNumber>, Option<Deletion>);
 
 impl From<CompactSpan> for Span {
-    fn from((len, author, run, deleted_by): CompactSpan) -> Self {
-        Self { len, credit: Credit { author, run }, deleted_by }
+    fn from((len, author, run, deletion): CompactSpan) -> Self {
+        Self { len, credit: Credit { author, run }, deletion }
     }
 }
 
 impl From<Span> for CompactSpan {
     fn from(span: Span) -> Self {
-        (span.len, span.credit.author, span.credit.run, span.deleted_by)
+        (span.len, span.credit.author, span.credit.run, span.deletion)
     }
 }
 
 impl Span {
     fn width(&self) -> usize {
-        if self.deleted_by.is_some() { 0 } else { self.len }
+        if self.deletion.is_some() { 0 } else { self.len }
+    }
+
+    fn deleted_by(&self) -> Option<RunNumber> {
+        self.deletion?.1
     }
 }
 
@@ -82,7 +89,7 @@ impl Chunk {
 
     fn merge_neighbours(&mut self) {
         self.spans.dedup_by(|next, last| {
-            let alike = next.credit == last.credit && next.deleted_by == last.deleted_by;
+            let alike = next.credit == last.credit && next.deletion == last.deletion;
             last.len += if alike { next.len } else { 0 };
             alike
         });
@@ -145,6 +152,8 @@ impl Provenance {
             Cause::Wrote(run) => (*run, &[][..]),
             Cause::Settled(deleted) => (None, &deleted[..]),
         };
+        let by = |run| Some(Deletion(edit.revision, run));
+        let deletion = by(run).filter(|_| run.is_some() || matches!(edit.cause, Cause::Settled(_)));
         let mut deleted_by_runs = deleted_by_runs.iter().peekable();
         let author = self.authors.iter().position(|author| *author == edit.by).unwrap_or_else(|| {
             self.authors.push(edit.by.clone());
@@ -156,11 +165,11 @@ impl Provenance {
             self.insert(at + splice.old.len(), splice.new.len(), Credit { author: Some(author as u32), run });
             let mut done = splice.old.from;
             while let Some((range, run)) = deleted_by_runs.next_if(|(range, _)| range.to <= splice.old.to) {
-                self.remove(Range::sized(at, range.from - done), None);
-                self.remove(Range::sized(at, range.len()), Some(*run));
+                self.remove(Range::sized(at, range.from - done), deletion);
+                self.remove(Range::sized(at, range.len()), by(Some(*run)));
                 done = range.to;
             }
-            self.remove(Range::sized(at, splice.old.to - done), run);
+            self.remove(Range::sized(at, splice.old.to - done), deletion);
         }
     }
 
@@ -171,22 +180,27 @@ impl Provenance {
         }
         let (chunk, start) = self.seek(position);
         let index = chunk.cut(position - start);
-        chunk.spans.insert(index, Span { len, credit, deleted_by: None });
+        chunk.spans.insert(index, Span { len, credit, deletion: None });
         chunk.width += len;
         self.rebalance();
     }
 
-    /// What a run removes leaves a tombstone.
-    fn remove(&mut self, range: Range, run: Option<RunNumber>) {
+    /// With a deletion it leaves a tombstone.
+    fn remove(&mut self, range: Range, deletion: Option<Deletion>) {
         let mut left = range.len();
         while left > 0 {
             let (chunk, start) = self.seek(range.from + 1);
             let offset = range.from - start;
             let taken = left.min(chunk.width - offset);
             let (first, end) = (chunk.cut(offset), chunk.cut(offset + taken));
-            for span in chunk.spans[first..end].iter_mut().filter(|span| span.deleted_by.is_none()) {
-                span.deleted_by = run;
-                span.len = if run.is_some() { span.len } else { 0 };
+            for span in chunk.spans[first..end].iter_mut().filter(|span| span.deletion.is_none()) {
+                span.deletion = deletion;
+                match deletion {
+                    None => span.len = 0,
+                    // No undo of a run puts this back.
+                    Some(Deletion(_, None)) => span.credit = Credit::default(),
+                    Some(_) => {}
+                }
             }
             chunk.spans.retain(|span| span.len > 0);
             chunk.width -= taken;
@@ -238,6 +252,11 @@ impl Provenance {
         })
     }
 
+    /// Each tombstone's position and length, in order.
+    pub fn deletions(&self) -> impl Iterator<Item = (usize, usize, Deletion)> {
+        self.placed().filter_map(|(range, span)| Some((range.from, span.len, span.deletion?)))
+    }
+
     /// For each of these runs, its standing text and the points where it only deleted.
     pub fn footprints(&self, runs: &BTreeSet<RunNumber>) -> BTreeMap<RunNumber, Vec<Range>> {
         let mut footprints: BTreeMap<RunNumber, Vec<Range>> = BTreeMap::new();
@@ -245,7 +264,7 @@ impl Provenance {
             return footprints;
         }
         for (range, span) in self.placed() {
-            let Some(run) = span.deleted_by.or(span.credit.run).filter(|run| runs.contains(run)) else {
+            let Some(run) = span.deleted_by().or(span.credit.run).filter(|run| runs.contains(run)) else {
                 continue;
             };
             let ranges = footprints.entry(run).or_default();
@@ -261,22 +280,25 @@ impl Provenance {
     /// one of their deletions.
     pub fn dependants(&self, runs: &BTreeSet<RunNumber>) -> BTreeSet<RunNumber> {
         let ours = |run: Option<RunNumber>| run.is_some_and(|run| runs.contains(&run));
-        let spans: Vec<&Span> = self.placed().map(|(_, span)| span).collect();
+        let of_runs = |span: &&Span| !matches!(span.deletion, Some(Deletion(_, None)));
+        let spans: Vec<&Span> = self.placed().map(|(_, span)| span).filter(of_runs).collect();
         let mut found: BTreeSet<RunNumber> =
-            spans.iter().filter(|span| ours(span.credit.run)).filter_map(|span| span.deleted_by).collect();
+            spans.iter().filter(|span| ours(span.credit.run)).filter_map(|span| span.deleted_by()).collect();
         let later = |run: &RunNumber, than: Option<RunNumber>| Some(*run) > than;
         let stretches: Vec<&Span> = (spans
-            .chunk_by(|a, b| a.credit.run == b.credit.run && a.deleted_by == b.deleted_by))
+            .chunk_by(|a, b| a.credit.run == b.credit.run && a.deleted_by() == b.deleted_by()))
         .map(|alike| alike[0])
         .collect();
         for window in stretches.windows(3) {
             let &[before, middle, after] = window else { continue };
-            if ours(before.credit.run) && before.credit.run == after.credit.run && middle.deleted_by.is_none()
+            if ours(before.credit.run)
+                && before.credit.run == after.credit.run
+                && middle.deleted_by().is_none()
             {
                 found.extend(middle.credit.run.filter(|run| later(run, before.credit.run)));
             }
-            if ours(middle.deleted_by) && before.deleted_by == after.deleted_by {
-                found.extend(before.deleted_by.filter(|run| later(run, middle.deleted_by)));
+            if ours(middle.deleted_by()) && before.deleted_by() == after.deleted_by() {
+                found.extend(before.deleted_by().filter(|run| later(run, middle.deleted_by())));
             }
         }
         &found - runs
@@ -286,11 +308,11 @@ impl Provenance {
     fn undo(&mut self, runs: &[RunNumber], mapping: &Mapping<'_>) {
         let ours = |run: Option<RunNumber>| run.is_some_and(|run| runs.contains(&run));
         let deleted: Vec<(usize, usize, Credit)> = (self.placed())
-            .filter(|(_, span)| ours(span.deleted_by) && !ours(span.credit.run))
+            .filter(|(_, span)| ours(span.deleted_by()) && !ours(span.credit.run))
             .map(|(range, span)| (range.from, span.len, span.credit))
             .collect();
         let Flat(authors, mut spans) = std::mem::take(self).into();
-        spans.retain(|span| !ours(span.deleted_by));
+        spans.retain(|span| !ours(span.deleted_by()));
         spans.iter_mut().filter(|span| ours(span.credit.run)).for_each(|span| span.credit.run = None);
         *self = Flat(authors, spans).into();
         for Splice { old, new, .. } in mapping.splices() {

@@ -325,6 +325,12 @@ impl Suggestions {
         self.by_id.values().filter(move |it| it.run == Some(run) && it.state == SuggestionState::Accepted)
     }
 
+    /// Whose each accepted one was, and the edit that accepted it.
+    pub fn acceptances(&self) -> impl Iterator<Item = (&ActorId, Revision)> {
+        let accepted = self.by_id.values().filter(|it| it.state == SuggestionState::Accepted);
+        accepted.filter_map(|it| it.actor.as_ref().zip(it.settled_at))
+    }
+
     /// Those that an undo of the run closed. A person's own Reject leaves a rejection on record.
     pub(super) fn undone_of(&self, run: RunNumber) -> impl Iterator<Item = &Suggestion> {
         let by_hand: BTreeSet<&Label> = self.rejections.iter().flatten().map(|(it, _)| &it.id).collect();

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     event::{
-        AnchorKey, BoardEvent, Cause, Content, DocumentEvent, Entry, Event, FileEvent, OrderChange,
-        OrderEvent, OriginEvent, RosterEvent, ThreadEvent,
+        AgentChange, AnchorKey, BoardEvent, Cause, Content, DocumentEvent, Entry, Event, FileEvent,
+        OrderChange, OrderEvent, OriginEvent, RosterEvent, ThreadEvent,
     },
     ids::{ActorId, Label, MessageNumber, OrderNumber, RunNumber},
     orders::Order,
@@ -85,12 +85,13 @@ impl Plan {
             tell(Audience::People, message(records));
         }
         let wakes = |event: &Event| {
-            matches!(
-                event,
-                Event::Board(_)
-                    | Event::Roster(RosterEvent::Seated { .. } | RosterEvent::Agent(..))
-                    | Event::Thread(ThreadEvent::Posted(_) | ThreadEvent::Delivery(..))
-            )
+            !matches!(event, Event::Roster(RosterEvent::Agent(_, AgentChange::Saw(_))))
+                && matches!(
+                    event,
+                    Event::Board(_)
+                        | Event::Roster(RosterEvent::Seated { .. } | RosterEvent::Agent(..))
+                        | Event::Thread(ThreadEvent::Posted(_) | ThreadEvent::Delivery(..))
+                )
         };
         if entry.events.iter().any(wakes) {
             tell(Audience::Agents, Outbound::Wake);
@@ -185,6 +186,7 @@ impl<'a> Changed<'a> {
                     | ThreadEvent::QuestionDismissed(number),
                 ) => changed.note_message(plan, *number, first_new),
                 Event::Document(event) => changed.note_document(plan, event),
+                Event::Roster(RosterEvent::Agent(_, AgentChange::Saw(_))) => {}
                 Event::Roster(RosterEvent::Joined(actor)) => changed.actors.extend([&actor.id]),
                 Event::Roster(RosterEvent::Seated { actor, .. } | RosterEvent::Agent(actor, _)) => {
                     changed.actors.extend([actor])

@@ -9,6 +9,7 @@ use crate::{
 };
 
 const EDITS: &str = "The person's own edits (settled wording: keep it)";
+pub const EDITS_IN_SINCE: &str = "Any that you have not seen yet come with this request, as a diff.\n";
 const LOCKS: &str = "Locked lines (no write may change them)";
 
 impl Place {

@@ -35,12 +35,12 @@ pub fn envelope(plan: &Plan, message: &Message, agent: &ActorId) -> Envelope {
         None => plan
             .threads
             .request(message.number)
-            .map_or(ToAgent::Reopened { revision: plan.revision() }, |it| of_request(plan, it)),
+            .map_or(ToAgent::Reopened { revision: plan.revision() }, |it| of_request(plan, it, agent)),
     };
     Envelope::new(&signal, Some(Address::Actor(agent.clone())), &message.from, plan.revision())
 }
 
-fn of_request(plan: &Plan, request: Request<'_>) -> ToAgent {
+fn of_request(plan: &Plan, request: Request<'_>, agent: &ActorId) -> ToAgent {
     let Request { message, prompt, .. } = request;
     let mut payload = RequestPayload {
         range: plan.selection(request).or(prompt.placeholder),
@@ -76,9 +76,14 @@ fn of_request(plan: &Plan, request: Request<'_>) -> ToAgent {
             })
             .collect();
         comments.sort_by_key(|comment| comment.place.lines);
+        // An agent that was there has had them as `since`, or gets them so now. A draft's review quotes them anyway.
+        let follows = plan.file.link().is_some()
+            && !request.delivery.was_shown()
+            && plan.roster.agent(agent).is_some_and(|it| it.role_since <= message.at);
+        let edits = if follows && !review.edits.is_empty() { prose::EDITS_IN_SINCE } else { &review.edits };
         payload.text = match plan.approval.get() {
             Some(_) => prose::review_of_work(&comments),
-            None => prose::review(&review.edits, &comments, &remarks::locks(plan)),
+            None => prose::review(edits, &comments, &remarks::locks(plan)),
         };
         (payload.note, payload.comments) = (Some(review.note.clone()), Some(comments));
     }

@@ -34,6 +34,8 @@ pub struct Save {
     pub is_displaced: bool,
     /// The digests of texts that the seat wrote, and that nobody is known to have read from the file.
     pub unread: Vec<String>,
+    /// It mends a wrong reference that the seat's agent was just told of, so that agent is not sent it.
+    pub is_agents_fix: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -379,3 +379,20 @@ fn on_an_approved_plan_ticks_land_and_the_rest_waits_for_the_person() {
     plan.write();
     assert!(plan.file.contains("90") && plan.table.text() == plan.file);
 }
+
+#[test]
+fn a_review_sends_an_edit_once_and_not_the_agents_own_fix() {
+    let mut plan = Synced::new();
+    plan.file = PLAN.replace("the alert", "the pager");
+    plan.call(json!({ "save": { "text": plan.file, "is_agents_fix": true } })).unwrap();
+    plan.type_after("behind a flag.", " Slowly.");
+    for times in [1, 0] {
+        plan.table.signal("review.submit", json!({ "note": "See my edits" })).unwrap();
+        let signal = plan.table.next();
+        assert_eq!(signal.to_string().matches("Slowly").count(), times);
+        assert!(!signal.to_string().contains("pager"));
+        plan.table
+            .call("respond", json!([{ "request": signal["payload"]["id"], "text": "Seen" }, null]))
+            .unwrap();
+    }
+}

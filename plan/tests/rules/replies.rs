@@ -69,6 +69,43 @@ fn one_bad_reply_lands_nothing_and_a_deleted_comment_is_passed_over() {
     assert!(table.text().contains("Redis~>NATS"));
 }
 
+/// The changed lines in the next request's `since`.
+fn since(table: &mut Table) -> Vec<String> {
+    let signal = table.next();
+    let lines = signal["since"].as_str().unwrap_or_default().lines().skip(2);
+    lines.filter(|it| it.starts_with(['+', '-'])).map(String::from).collect()
+}
+
+#[test]
+fn since_leaves_out_a_deletion_that_the_agent_suggested() {
+    let steps = "\n- [ ] Copy rows\n- [ ] Copy files\n- [ ] Drop it\n";
+    for (quote, text) in
+        [(" for 30 seconds", ""), ("Redis for 30 seconds", "Redis"), ("- [ ] Copy files\n", "")]
+    {
+        let mut table = Table::new(&format!("{PLAN}{steps}"));
+        table.replace("# Queue", "# Jobs");
+        let made = table.call("suggest", json!({ "edits": [{ "quote": quote, "text": text }] })).unwrap();
+        table.signal("suggestion.accept", json!({ "id": made["ids"][0] })).unwrap();
+        table.assign("a");
+        assert_eq!(since(&mut table), ["-# Queue", "+# Jobs"], "{quote}");
+    }
+}
+
+#[test]
+fn since_has_what_people_take_out_of_the_agents_text() {
+    for sees_it_first in [false, true] {
+        let mut table = Table::new(PLAN);
+        table.apply("None.", "All the jobs may be lost.");
+        if sees_it_first {
+            table.assign("a");
+            table.next();
+        }
+        table.replace("the ", "");
+        table.assign("b");
+        assert_eq!(since(&mut table), ["-All the jobs may be lost.", "+All jobs may be lost."]);
+    }
+}
+
 #[test]
 fn since_has_what_people_changed_once_and_nothing_of_the_agents_own() {
     let mut table = Table::new(PLAN);
@@ -77,10 +114,7 @@ fn since_has_what_people_changed_once_and_nothing_of_the_agents_own() {
     table.apply("Redis", "NATS");
     table.replace("None.", "Lost jobs.");
     table.assign("b");
-    let since = table.next()["since"].take();
-    let changed: Vec<&str> =
-        since.as_str().unwrap().lines().skip(2).filter(|it| it.starts_with(['+', '-'])).collect();
-    assert_eq!(changed, ["-None.", "+Lost jobs."]);
+    assert_eq!(since(&mut table), ["-None.", "+Lost jobs."]);
     table.assign("c");
     assert!(table.next().get("since").is_none());
 

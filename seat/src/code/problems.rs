@@ -1,6 +1,9 @@
 //! The wrong references that an agent has not heard of yet.
 
-use std::{collections::HashSet, time::Duration};
+use std::{
+    collections::HashSet,
+    time::{Duration, Instant},
+};
 
 use planseat_plan::Revision;
 use planseat_repo::Reference;
@@ -16,12 +19,26 @@ use crate::{file, joined::Joined};
 const MOST_PROBLEMS: usize = 30;
 /// In a huge repository, a verb's result does not wait longer for them.
 const WITHIN: Duration = Duration::from_secs(4);
+/// An agent mends them at once. A later save is someone else's.
+const MENDED_WITHIN: Duration = Duration::from_secs(3 * 60);
 
 #[derive(Default)]
 pub struct Told {
     /// The last revision of which all were told.
     revision: Option<Revision>,
     texts: HashSet<String>,
+    at: Option<Instant>,
+}
+
+impl Told {
+    /// Whether a save takes away one of those that the agent has just heard of.
+    pub fn is_mended(&mut self, before: &str, after: &str) -> bool {
+        let count = self.texts.len();
+        if self.at.is_some_and(|at| at.elapsed() < MENDED_WITHIN) {
+            self.texts.retain(|reference| after.contains(reference) || !before.contains(reference));
+        }
+        self.texts.len() < count
+    }
 }
 
 fn wrong_in(tree: &CodeTree, text: &str, confirmed: &[String]) -> Vec<Reference> {
@@ -60,6 +77,9 @@ impl Joined {
         let still: HashSet<&String> = wrong.iter().map(|reference| &reference.text).collect();
         told.texts.retain(|text| still.contains(text));
         let problems = unknown_of(wrong, &mut told.texts);
+        if !problems.is_empty() {
+            told.at = Some(Instant::now());
+        }
         told.revision = (problems.len() < MOST_PROBLEMS).then_some(revision);
         problems
     }

@@ -204,7 +204,12 @@ impl SyncedFile {
         content: &Arc<Content>,
         is_from_git: bool,
     ) -> Result<Option<End>, Refusal> {
-        if self.known.take().is_none() {
+        let known = self.known.take();
+        let is_agents_fix = match &known {
+            Some(known) => joined.told.lock().await.is_mended(&known.text, &content.text),
+            None => false,
+        };
+        if known.is_none() {
             let path = self.entry.path.clone();
             for displaced in off_thread(move || Displaced::left_beside(&path)).await? {
                 take_in_displaced(joined, displaced).await?;
@@ -216,6 +221,7 @@ impl SyncedFile {
             is_from_git,
             is_displaced: false,
             unread: self.written.unread(),
+            is_agents_fix,
         };
         match call(joined, FileCall::Save(save)).await {
             Ok(taken @ (Taken::Merged | Taken::Contested)) => {

@@ -99,7 +99,7 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
         };
         events.extend([writing, FileEvent::Written]);
     }
-    let is_by_agent = agent.is_some();
+    let (is_by_agent, fixed) = (agent.is_some(), save.is_agents_fix.then(|| cx.revision()));
     let is_contested = written.contested.as_ref().is_some_and(|left| *left != Contested::default());
     then(move |tx| {
         tx.emit_all(events);
@@ -107,6 +107,7 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
             tx.emit_all(tx.document.versioning(VersionCause::Replaced, Some(by.clone())));
         }
         let written = writes::land_for(tx, written, request);
+        fixed.into_iter().for_each(|before| tx.keep_seen(tx.me(), before));
         if is_by_agent && written.run.is_some() && tx.document.runs().open_of(&by).is_none() {
             tx.emit_all(tx.document.versioning(VersionCause::Run, Some(by)));
         } else if !is_by_agent && written.is_own_run {

@@ -3,8 +3,10 @@
 mod complete;
 mod guard;
 mod ignores;
+mod index;
 mod listing;
 mod scan;
+mod tracked;
 
 pub use guard::{Denied, readable};
 pub(crate) use ignores::Ignores;

@@ -21,6 +21,48 @@ fn it_lists_what_is_on_disk_and_not_ignored() {
 }
 
 #[test]
+fn it_agrees_with_git_whatever_form_the_index_has() {
+    let many = (0..250).map(|number| format!("many/{number}/a.rs"));
+    let paths: Vec<_> =
+        many.chain(["a.b", "a/b/c/d.rs", "a/e.rs", "a-f/g.rs", "z.rs"].map(String::from)).collect();
+    for (init, form) in [
+        ("init", "update-index --index-version 2"),
+        ("init", "add --intent-to-add a/new.rs"),
+        ("init", "update-index --index-version 4"),
+        ("init", "update-index --split-index"),
+        ("init --object-format=sha256", "status"),
+    ] {
+        let tree = Tree::without_git(&paths.iter().map(|path| (path.as_str(), "")).collect::<Vec<_>>());
+        tree.git(init);
+        tree.git("add .");
+        tree.write("../ignore", "*.own\n");
+        tree.git(&format!("config core.excludesFile {}", tree.root.join("../ignore").display()));
+        let mut new = vec!["a/new.rs".to_owned(), "a/b/new/[x].rs".into(), "many/249/b.rs".into()];
+        new.iter().map(String::as_str).chain(["a/b/key.own"]).for_each(|path| tree.write(path, ""));
+        tree.git(form);
+        // Git is asked about a few untracked files by name, and about many at once.
+        for more in [0, 150] {
+            new.extend((0..more).map(|number| format!("a/{number}.rs")));
+            new.iter().for_each(|path| tree.write(path, ""));
+            let mut expected = [paths.clone(), new.clone()].concat();
+            expected.sort();
+            assert_eq!(tree.paths(), expected, "{form}");
+        }
+    }
+}
+
+#[test]
+fn a_damaged_index_lists_nothing_that_is_not_on_disk() {
+    let tree = Tree::new(&[("a.rs", ""), ("b/c.rs", "")]);
+    let index = fs::read(tree.root.join(".git/index")).unwrap();
+    for length in (0..index.len()).step_by(13) {
+        fs::write(tree.root.join(".git/index"), &index[..length]).unwrap();
+        let paths = tree.paths();
+        assert!(paths.iter().all(|path| path == "a.rs" || path == "b/c.rs"), "{length}: {paths:?}");
+    }
+}
+
+#[test]
 fn without_git_it_honours_ignore_files_and_stays_out_of_repositories() {
     let files =
         [("a/.gitignore", "/out\n"), ("a/out/x.rs", ""), ("a/b/out/x.rs", ""), ("project/src/a.rs", "")];

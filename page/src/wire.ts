@@ -143,7 +143,11 @@ export type CodePlace = { path: string,
 /**
  * The first and the last, counting from 1.
  */
-lines: [number, number], };
+lines: [number, number],
+/**
+ * A short hash of their text, by which a seat finds them after the file has changed.
+ */
+fingerprint?: number, };
 
 /**
  * A `path` starts at the working tree's root. With `from`, it is a link as written in that file, or with an
@@ -153,11 +157,15 @@ export type CodeQuery = { "what": "references" } | { "what": "texts", texts: Arr
 /**
  * Only these: the first and the last, counting from 1.
  */
-lines?: [number, number], } | { "what": "paths", typed: string, } | { "what": "image", path: string, from?: string, } | { "what": "open", path: string, };
+lines?: [number, number], } | { "what": "paths", typed: string, } | { "what": "image", path: string, from?: string,
+/**
+ * The `version` that the page has already.
+ */
+known?: string, } | { "what": "place", place: CodePlace, } | { "what": "open", path: string, };
 
 export type CodeRequest = { id: Label, seat: ActorId, query: CodeQuery, };
 
-export type CodeResult = { "what": "references", revision: Revision, references: Array<Reference>, } | { "what": "texts", references: Array<Array<Reference>>, } | { "what": "file", path: string, text: string, first_line: number, line_count: number, } | { "what": "folder", path: string, entries: Array<string>, more: number, } | { "what": "paths", paths: Array<string>, } | { "what": "image", path: string, media_type: string, base64: string, } | { "what": "open", page: string, } | { "what": "notice", text: string, };
+export type CodeResult = { "what": "references", revision: Revision, references: Array<Reference>, } | { "what": "texts", references: Array<Array<Reference>>, } | { "what": "file", path: string, text: string, first_line: number, line_count: number, } | { "what": "folder", path: string, entries: Array<string>, more: number, } | { "what": "paths", paths: Array<string>, } | { "what": "image", path: string, version: string, media_type: string, base64: string, } | { "what": "same_image", path: string, } | { "what": "place", place: CodePlace, changed: boolean, } | { "what": "open", page: string, } | { "what": "notice", text: string, };
 
 /**
  * A seat that answers questions about code.
@@ -678,7 +686,11 @@ earlier?: Earlier, };
 /**
  * A claim that a text makes about the code.
  */
-export type Reference = { text: string, range: Range, kind: ReferenceKind, status: ReferenceStatus, is_wrong: boolean, path: string | null, lines: [number, number] | null, candidates: Array<string>, cause: string | null,
+export type Reference = { text: string, range: Range, kind: ReferenceKind, status: ReferenceStatus, is_wrong: boolean,
+/**
+ * Of one that is missing, where it would be.
+ */
+path: string | null, lines: [number, number] | null, candidates: Array<string>, cause: string | null,
 /**
  * What to put in place of `range`.
  */

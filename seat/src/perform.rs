@@ -26,6 +26,11 @@ impl Joined {
                 let whole = comment.path.as_deref().map(Path::new).filter(|path| path.is_absolute());
                 let name = whole.and_then(|path| self.code_tree()?.name_of(&crate::file::real_path(path)));
                 comment.path = name.or(comment.path);
+                if let (Some(_), Ok(Some(place)), Some(tree)) =
+                    (&comment.lines, comment.place(), self.code_tree())
+                {
+                    comment.fingerprint = tree.locate(place).0.fingerprint;
+                }
                 self.link.call(Call::Comment(comment)).await
             }
             Verb::Call(call) => self.link.call(call).await,
@@ -100,14 +105,30 @@ impl Joined {
     /// Adds the text of the lines that a request or its comments are about, which the channel does not have.
     pub fn with_code(&self, mut waited: Waited) -> Waited {
         let Some(payload) = waited.line.get_mut("payload") else { return waited };
-        let fill = |remark: &mut Value| {
+        let mut headings = Vec::new();
+        let mut fill = |remark: &mut Value| {
             if let Some(Ok(mut excerpt)) = remark.get("code").map(CodeExcerpt::deserialize) {
+                let listed = |it: &CodeExcerpt| {
+                    format!(
+                        "[{}] {}",
+                        remark["id"].as_str().map_or_else(|| remark["id"].to_string(), String::from),
+                        it.heading()
+                    )
+                };
+                let before = listed(&excerpt);
                 self.code_tree().inspect(|tree| fill_excerpts(tree, [&mut excerpt]));
+                headings.push((before, listed(&excerpt)));
                 remark["code"] = json!(excerpt);
             }
         };
         fill(payload);
         payload.get_mut("comments").and_then(Value::as_array_mut).into_iter().flatten().for_each(fill);
+        // A review's text lists its comments at the lines that they were made on.
+        if let Some(Value::String(text)) = payload.get_mut("text") {
+            for (before, now) in headings.iter().filter(|(before, now)| before != now) {
+                *text = text.replacen(before, now, 1);
+            }
+        }
         waited
     }
 

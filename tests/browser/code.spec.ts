@@ -137,6 +137,62 @@ test("a linked markdown file is drawn, leads on, and opens as a plan", async ({
   await expect(other.getByTestId("save-state")).toHaveText("Saved to model.md");
 });
 
+test("a link to lines leads to them, from the plan and from a linked file", async ({
+  page,
+  file,
+  agent: _,
+}) => {
+  const source = viewer(page, "src/hooks/send.rs");
+  await file.edit("The end.", "See [the function](../../src/hooks/send.rs#L86).");
+  await reference(page, "the function").click();
+  await expect(source).toBeFocused();
+  await expect(source.locator(".named-line")).toContainText("deliver");
+  await editor(page).getByText("the spec").click();
+  await viewer(page, "docs/spec.md").getByText("the warning").click();
+  await expect(source.getByText("warn")).toBeInViewport();
+  await expect(panel(page)).toContainText("Lines 88–89");
+});
+
+test("a comment follows its lines, and says when they have changed", async ({ page, home, agent: _ }) => {
+  const answers: string[] = [];
+  page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => answers.push(`${payload}`)));
+  await page.reload();
+  await reference(page, PLACE).click();
+  await button(panel(page), "Comment").click();
+  await lineBox(page).fill("Keep this warning");
+  await expect.poll(() => answers.join()).toContain("fingerprint");
+  await page.keyboard.press("Enter");
+  await home.write("src/hooks/send.rs", `// One\n// Two\n${SEND}`);
+  const source = viewer(page, "src/hooks/send.rs");
+  await expect(source.locator(".named-line")).toContainText("deliver(");
+  await expect(source.locator(".commented-line")).toContainText("warn!");
+  await page.getByRole("tab", { name: "Activity" }).click();
+  await expect(button(panel(page), "src/hooks/send.rs:90")).toBeVisible();
+  await home.write("src/hooks/send.rs", SEND.replace("warn!", "error!"));
+  await expect(button(panel(page), `${PLACE} (changed since)`)).toBeVisible();
+});
+
+test("a huge file shows its named lines on hover, and a notice in the tab", async ({
+  page,
+  home,
+  file,
+  agent: _,
+}) => {
+  await home.write(
+    "src/table.rs",
+    Array.from({ length: 200_000 }, (_, row) => `// Row ${row + 1}\n`).join(""),
+  );
+  await file.edit("The end.", "See `src/table.rs:150000`.");
+  await reference(page, "src/table.rs:150000").hover();
+  await expect(card(page, "src/table.rs:150000").locator(".named-line")).toContainText("Row 150000");
+  await button(card(page, "src/table.rs:150000"), "Open").click();
+  await expect(panel(page).getByRole("status")).toHaveText("src/table.rs is too large to show: 2.7 MB.");
+  await expect(panel(page).getByRole("link", { name: "In editor" })).toHaveAttribute(
+    "href",
+    /table\.rs:150000$/,
+  );
+});
+
 test("a link to an ignored file shows a notice and none of its text", async ({ page, file, agent: _ }) => {
   await file.edit("The end.", "[Settings](../../.env)");
   await editor(page).getByText("Settings").click();
@@ -154,6 +210,10 @@ test("an image that comes after the start shows, and follows its file", async ({
   await file.edit("The end.", "![Art](../art.svg)");
   const image = editor(page).getByRole("img", { name: "Art" });
   await expect(image).toHaveAttribute("width", "120");
+  const drawn = await image.elementHandle();
+  await home.write("src/net/backof.rs", "");
+  await expect(toFix(page)).toHaveText("1 reference to fix");
+  expect(await drawn?.evaluate((element) => element.isConnected)).toBe(true);
   await home.write("docs/art.svg", svg(200));
   await expect(image).toHaveAttribute("width", "200");
 });

@@ -104,3 +104,22 @@ test("references in a reply are checked too", async ({ page, agent }) => {
   await button(panel(page), "src/net/backoff.rs:2").click();
   await expect(viewer(page, "src/net/backoff.rs")).toContainText("next_delay");
 });
+
+test("a wrong path that Accept all brings in is still counted before approval", async ({ page, agent }) => {
+  await agent.suggest("The end.", "Modify `src/queue.rs`.");
+  await expect(toFix(page)).toHaveText("3 references to fix");
+  const dialog = await openApproval(page);
+  await button(dialog, "Accept all").click();
+  await agent.sees(DRAFT.replace("The end.", "Modify `src/queue.rs`."));
+  await expect(dialog).toContainText("3 references do not match the code.");
+});
+
+test("a markdown link in a reply shows its label, and leads to the lines", async ({ page, agent }) => {
+  await composer(page).fill("Where?");
+  await button(page, "Ask").click();
+  const { id } = (await agent.next("ask.request")).payload;
+  await agent.verb("respond", { request: id, text: "In [the warning](src/hooks/send.rs#L88)." });
+  await expect(panel(page).getByText("In the warning.")).toBeVisible();
+  await button(panel(page), "the warning").click();
+  await expect(viewer(page, "src/hooks/send.rs").locator(".named-line")).toContainText("warn!");
+});

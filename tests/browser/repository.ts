@@ -24,7 +24,8 @@ const FILES = {
   "src/net/backoff.rs": "pub fn next_delay(attempt: u32) -> u32 {\n    attempt * 2\n}\n",
   "src/main.rs": `${filler(141)}fn start_mailer() {}\n${filler(48)}`,
   "assets/logo.bin": "\0\u0001\u0002",
-  "docs/spec.md": "# The spec\n\nDeliveries are **retried**. See [the model](data/model.md).\n\n## Limits\n",
+  "docs/spec.md":
+    "# The spec\n\nDeliveries are **retried**. See [the model](data/model.md).\n\n## Limits\n\nSee [the warning](../src/hooks/send.rs#L88-L89).\n",
   "docs/data/model.md": "# The model\n\n- [ ] One row for each delivery\n",
 };
 

@@ -181,3 +181,34 @@ test("only a file's owner is offered its commands and its way on", async ({ team
   await guest.getByRole("tab", { name: "Agents" }).click();
   await expect(guest.locator(".command-line")).toHaveText([/start --artifact/]);
 });
+
+test("code is shown only to people whom the seat serves", async ({ team }) => {
+  const { home } = team.agent;
+  await home.write("src/send.rs", "fn needle() {}\n");
+  await home.write("coded.md", "# Retries\n\nSee `src/send.rs:1` and `src/send.rs:40`.\n");
+  await home.write(".gitignore", "/home/\n/server/\n");
+  await home.shell("git init");
+  const flags = ["--sync", "--agent", "Claude", "--server", new URL(team.agent.url).origin];
+  const { url, handle } = JSON.parse(await home.planseat("start", "--file", "coded.md", ...flags));
+  const [owner, guest] = [await team.signIn("ada"), await team.signIn("grace")];
+  const heard: string[] = [];
+  guest.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => heard.push(`${payload}`)));
+  try {
+    await home.planseat("share", url.split("/").at(-1) ?? "", "--user", "grace", "--as", "editor");
+    for (const page of [guest, owner]) await visit(page, url);
+    await owner.getByRole("link", { name: "src/send.rs:1" }).click();
+    await expect(owner.getByRole("textbox", { name: "src/send.rs" })).toContainText("needle");
+    await owner.keyboard.press("ControlOrMeta+Alt+m");
+    await owner.keyboard.type("Rename this");
+    await owner.keyboard.press("Enter");
+
+    await expect(guest.getByText("Rename this")).toBeVisible();
+    await expect(guest.getByRole("button", { name: "src/send.rs:1" })).toBeDisabled();
+    await expect(guest.getByRole("tab", { name: "Code" })).toHaveCount(0);
+    await expect(guest.locator(".reference")).toHaveCount(0);
+    expect(heard.join()).toContain("Rename this");
+    expect(heard.join()).not.toContain("needle");
+  } finally {
+    await new Agent(home, url, handle).run("stop");
+  }
+});

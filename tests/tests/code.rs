@@ -86,10 +86,15 @@ fn the_agent_hears_of_each_wrong_reference_once() {
     for id in ["a", "b", "c"] {
         person.assign(id, "Go on");
     }
+    world.edit("suggest", "Today", "One.\n\nTwo 🙂.\n\nToday").json();
+    world.edit("suggest", "keep it", "keep `src/send.rs:98`").json();
     let edits = json!([{ "quote": "drops a failure", "text": "drops a failure, as `src/send.rs:99` does" }]);
-    assert_eq!(
-        problems(&world.verb("respond", json!({ "request": "a", "text": "Done", "edits": edits })).json()),
-        ["src/send.rs:99"]
+    let result = world.verb("respond", json!({ "request": "a", "text": "Done", "edits": edits })).json();
+    assert_eq!(problems(&result), ["src/send.rs:99", "src/send.rs:98"]);
+    let suggested = &result["problems"][1];
+    assert_eq!([&result["problems"][0]["line"], &suggested["line"]], [3, 5]);
+    assert!(
+        suggested["suggestion"].is_string() && suggested["cause"].to_string().contains("pending suggestion")
     );
     let respond = |id: &str| world.verb("respond", json!({ "request": id, "text": "Done" })).json();
     assert!(problems(&respond("b")).is_empty());
@@ -151,6 +156,47 @@ fn the_agent_gets_the_lines_that_were_asked_about_and_the_store_gets_no_code() {
     assert!(store_holds(&world, "drops a failure") && !store_holds(&world, "needle"));
     let backwards = json!({ "id": "c3", "code": { "path": "a", "lines": [3, 2] }, "text": "Look" });
     assert_eq!(person.try_signal("comment.add", backwards)["code"], "INVALID_INPUT");
+}
+
+#[test]
+fn a_comment_follows_its_lines_or_says_that_they_have_changed() {
+    let world = repository();
+    let mut person = Started(world.run(&START).json()).person();
+    for (id, lines) in [("moved", [1, 1]), ("edited", [2, 3])] {
+        let place = json!({ "path": "src/send.rs", "lines": lines });
+        let code = ask(&mut person, json!({ "what": "place", "place": place }))["place"].take();
+        person.signal("comment.add", json!({ "id": id, "code": code, "text": "Look" }));
+    }
+    world.write("src/send.rs", "mod send {\n  // Once.\n  fn deliver() {\n    retry();\n  }\n}\n");
+    person.signal("review.submit", json!({}));
+    let review = world.next_signal()["payload"].take();
+    let [moved, edited] = [0, 1].map(|at| &review["comments"][at]["code"]);
+    assert_eq!(moved, &json!({ "path": "src/send.rs", "lines": [3, 3], "text": "  fn deliver() {" }));
+    assert_eq!((&edited["lines"], &edited["changed"]), (&json!([2, 3]), &json!(true)));
+    let text = review["text"].as_str().unwrap();
+    assert!(text.contains("[moved] line 3 of") && text.contains("has changed since"), "{text}");
+}
+
+#[test]
+fn a_page_hears_when_a_missing_file_comes_however_the_plan_spells_it() {
+    let world = repository();
+    world.write("docs/plan.md", "See `send.rs:2` and `src/queue.rs:1`.\n");
+    let mut person = Started(world.run(&START).json()).person();
+    for (text, command, status) in [
+        ("src/queue.rs:1", "echo a > src/queue.rs", "found"),
+        ("send.rs:2", "mv src/send.rs away", "missing"),
+        ("send.rs:2", "mv away src/send.rs", "found"),
+    ] {
+        // The second answer comes after the watch for the first is set.
+        assert_ne!([(); 2].map(|()| reference(&mut person, text))[1]["status"], status);
+        let before = seat_of(&person)["code"]["changes"].take();
+        world.shell(command, "").text();
+        person.seat_where(|seat| seat["code"]["changes"].as_u64() > before.as_u64());
+        eventually(status, || (reference(&mut person, text)["status"] == status).then_some(()));
+    }
+    world.write("src/fresh.rs", "");
+    let reply = ask(&mut person, json!({ "what": "texts", "texts": ["I made `src/fresh.rs`."] }));
+    assert_eq!(reply["references"][0][0]["status"], "found");
 }
 
 #[test]

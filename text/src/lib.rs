@@ -7,6 +7,7 @@ pub mod markdown;
 pub mod merge;
 mod op;
 mod range;
+pub mod reference;
 mod rewording;
 mod unified;
 

@@ -2,10 +2,10 @@
 
 use planseat_plan::{
     Refusal,
-    text::{self, Range, Replacement},
+    text::{Range, Replacement},
     wire::{Call, Feedback, Read},
 };
-use planseat_seat::code::{CodeTree, fill_excerpts, new_problems};
+use planseat_seat::code::{CodeTree, Proposed, fill_excerpts, new_problems};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -19,6 +19,7 @@ struct Reading {
 
 #[derive(Deserialize)]
 struct Suggestion {
+    id: String,
     range: Range,
     new: String,
     #[serde(default)]
@@ -26,19 +27,17 @@ struct Suggestion {
 }
 
 impl Plans {
-    /// The plan as it would be with every suggestion accepted. None with no repository to hold it against.
-    pub async fn text_to_check(&self, artifact: &str) -> Option<String> {
+    /// None with no repository to hold it against.
+    pub async fn text_to_check(&self, artifact: &str) -> Option<Proposed> {
         CodeTree::of_plan(&self.home, artifact)?;
         let Reading { content, suggestions } = self.call(artifact, Call::Read(Read::default())).await.ok()?;
         let whole = suggestions.into_iter().filter(|it| !it.damaged);
-        Some(text::replaced(
-            &content,
-            &whole.map(|it| Replacement::new(it.range, it.new)).collect::<Vec<_>>(),
-        ))
+        let suggestions = whole.map(|it| (it.id, Replacement::new(it.range, it.new))).collect();
+        Some(Proposed { content, suggestions })
     }
 
     /// Tells of the wrong references that the plan has now, and had not `before`.
-    pub async fn add_problems(&self, result: &mut Value, artifact: &str, before: Option<String>) {
+    pub async fn add_problems(&self, result: &mut Value, artifact: &str, before: Option<Proposed>) {
         let Some((tree, text)) =
             CodeTree::of_plan(&self.home, artifact).zip(self.text_to_check(artifact).await)
         else {

@@ -21,4 +21,8 @@ pub struct CodePlace {
     pub path: String,
     /// The first and the last, counting from 1.
     pub lines: [usize; 2],
+    /// A short hash of their text, by which a seat finds them after the file has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub fingerprint: Option<u32>,
 }

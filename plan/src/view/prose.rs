@@ -33,10 +33,15 @@ fn said(by: &str, text: &str) -> String {
 }
 
 impl CodeExcerpt {
+    pub fn heading(&self) -> String {
+        let note = if self.changed { " (that code has changed since)" } else { "" };
+        format!("{} of {}{note}\n", name_lines(self.place.lines), self.place.path)
+    }
+
     /// A line that names it, and then its text if that is known.
     pub fn describe(&self) -> String {
         let text = self.text.as_deref().map(|text| marked("|", text)).unwrap_or_default();
-        format!("{} of {}\n{text}", name_lines(self.place.lines), self.place.path)
+        self.heading() + &text
     }
 }
 

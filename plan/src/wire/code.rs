@@ -6,7 +6,10 @@ use ts_rs::TS;
 
 use crate::{
     ids::{ActorId, Label, Revision},
-    text::Range,
+    text::{
+        Range,
+        reference::{Kind, Status},
+    },
     values::CodePlace,
 };
 
@@ -51,7 +54,12 @@ pub enum CodeQuery {
         path: String,
         #[ts(optional)]
         from: Option<String>,
+        /// The `version` that the page has already.
+        #[ts(optional)]
+        known: Option<String>,
     },
+    /// Where these lines are now. A place with no fingerprint is given one.
+    Place { place: CodePlace },
     /// Starts or resumes the plan of a markdown file.
     Open { path: String },
 }
@@ -90,8 +98,17 @@ pub enum CodeResult {
     },
     Image {
         path: String,
+        version: String,
         media_type: String,
         base64: String,
+    },
+    SameImage {
+        path: String,
+    },
+    /// If the text has `changed`, the place is as it was given.
+    Place {
+        place: CodePlace,
+        changed: bool,
     },
     /// The page's path, with its token.
     Open {
@@ -108,35 +125,16 @@ pub enum CodeResult {
 pub struct Reference {
     pub text: String,
     pub range: Range,
-    pub kind: ReferenceKind,
-    pub status: ReferenceStatus,
+    pub kind: Kind,
+    pub status: Status,
     pub is_wrong: bool,
+    /// Of one that is missing, where it would be.
     pub path: Option<String>,
     pub lines: Option<[usize; 2]>,
     pub candidates: Vec<String>,
     pub cause: Option<String>,
     /// What to put in place of `range`.
     pub fix: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ReferenceKind {
-    File,
-    Folder,
-    Pattern,
-    Name,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ReferenceStatus {
-    Found,
-    Ambiguous,
-    New,
-    Missing,
-    Stale,
-    Unknown,
 }
 
 /// Lines of a file as an agent gets them. Its own seat or command reads their text.
@@ -146,10 +144,13 @@ pub struct CodeExcerpt {
     #[serde(flatten)]
     pub place: CodePlace,
     pub text: Option<String>,
+    /// The file no longer has the text that was at these lines.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub changed: bool,
 }
 
 impl From<CodePlace> for CodeExcerpt {
     fn from(place: CodePlace) -> Self {
-        Self { place, text: None }
+        Self { place, text: None, changed: false }
     }
 }

@@ -137,7 +137,7 @@ impl AgentComment {
     }
 
     /// A file alone stands for its first line.
-    pub(crate) fn place(&self) -> Result<Option<CodePlace>, Refusal> {
+    pub fn place(&self) -> Result<Option<CodePlace>, Refusal> {
         let invalid = |problem: &str| Err(Code::InvalidInput.because(problem));
         let Some(path) = &self.path else {
             return if self.lines.is_some() { invalid("`lines` needs a `path`") } else { Ok(None) };
@@ -155,6 +155,6 @@ impl AgentComment {
                 [first, last].map(|number| number.trim().parse().unwrap_or_default())
             }
         };
-        Ok(Some(CodePlace { path: parts.join("/"), lines }))
+        Ok(Some(CodePlace { path: parts.join("/"), lines, fingerprint: self.fingerprint }))
     }
 }

@@ -105,6 +105,10 @@ pub struct AgentComment {
     /// `[first,last]` in that file, counting from 1.
     #[schemars(with = "Option<[usize; 2]>")]
     pub lines: Option<Lines>,
+    /// Of those lines. The seat adds it.
+    #[schemars(skip)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<u32>,
     /// Whether the code does what the quote says.
     pub verdict: Option<Verdict>,
 }

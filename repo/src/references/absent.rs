@@ -101,7 +101,15 @@ impl<'a> Absent<'a> {
             self.reading.rewritten(mention, &mention.core, &new)
         });
         let cause = Some(format!("There is no `{own}`.{hint}"));
-        Some(Reference { status: Status::Missing, nearest: meant.map(shown), cause, fix, ..reference })
+        let sought = Some(shown(own));
+        Some(Reference {
+            status: Status::Missing,
+            sought,
+            nearest: meant.map(shown),
+            cause,
+            fix,
+            ..reference
+        })
     }
 
     /// As opposed to `and/or`, `text/html`, `user.name` or Node.js.
@@ -149,6 +157,12 @@ impl<'a> Absent<'a> {
                 is_rooted || (is_source && (mention.form == Form::Code || path.contains('/')))
             }
             Claim::Exists => path.ends_with('/') && self.has_folder(path),
+            // A file such as `CLAUDE.md` is often made on the way, or not committed.
+            Claim::Extends if spelling::is_document(path) => {
+                let is_conventional = split_name(path).1.starts_with(char::is_uppercase);
+                is_source && (is_rooted || (!path.contains('/') && !is_conventional))
+            }
+            Claim::Extends => is_source && is_rooted,
             // Notes and tickets are often not committed.
             Claim::Refers => is_source && is_rooted && !spelling::is_document(path),
             Claim::Fills | Claim::Uses | Claim::Silent => false,

@@ -42,6 +42,7 @@ impl Sentence {
             Or if self.last.is_none() => self.doubt_left = 1,
             From if !matches!(self.verb, Some(Move | Extract | Remove)) => self.begin(See),
             Of => self.preposition = Some(For),
+            AsToday => self.preposition = Some(To),
             In | To | From | For => self.preposition = Some(cue),
             // "Create or update", "a new update handler", "modify the tests".
             Edit | Remove | See | Use | Has | Move if is_making && self.distance <= 1 => {}
@@ -75,7 +76,8 @@ impl Sentence {
             (Write, None) if self.is_direct() => Claim::Fills,
             (Create | New | Add, None) | (Create | Write | New, Some(To)) | (Move, Some(For)) => Claim::Fills,
             (Create | New | Add | Write | Extract, Some(In)) => Claim::Fills,
-            (Add, Some(To)) | (Extract, Some(From)) => Claim::Refers,
+            (Add, Some(To)) => Claim::Extends,
+            (Extract, Some(From)) => Claim::Refers,
             (Edit | Existing | Move | Remove, None) if self.distance <= 2 => Claim::Exists,
             (Edit | Existing | Move | Remove, Some(In | From)) => Claim::Exists,
             (Edit, Some(To)) if self.is_direct() => Claim::Exists,
@@ -150,6 +152,8 @@ pub fn read(tokens: &[Token], mentions: &mut [Mention], inherited: Claim, column
                 let is_listed = if is_path { words <= 2 } else { words == 0 && context == Claim::Makes };
                 let context = if is_listed || context == Claim::Doubts { context } else { Claim::Silent };
                 let said = if is_path { sentence.of_path() } else { sentence.of_name() };
+                let is_present = !is_path && said == Some(Claim::Uses) && is_used_today(tokens, at);
+                let said = if is_present { Some(Claim::Exists) } else { said };
                 mention.claim = sentence.weigh(said, remark, context);
                 sentence.distance += usize::from(!is_path && sentence.distance == 0);
                 sentence.last = None;
@@ -160,7 +164,16 @@ pub fn read(tokens: &[Token], mentions: &mut [Mention], inherited: Claim, column
     }
 }
 
-/// What a cell such as "Create", or one that begins with "New", says of its row.
+/// "It already calls X", or "Call X, as it does today".
+fn is_used_today(tokens: &[Token], at: usize) -> bool {
+    let rest =
+        tokens[at..].iter().take(REACH).take_while(|token| !matches!(token, Token::Stop | Token::Cell));
+    matches!(tokens[..at], [.., Token::Word(Cue::Existing), Token::Word(Cue::Use)])
+        || rest.filter_map(cue).find(|cue| matches!(cue, Cue::AsToday | Cue::And | Cue::Use))
+            == Some(Cue::AsToday)
+}
+
+/// What a cell such as "Create", or one that begins with "New" or "Modify", says of its row.
 fn of_row(tokens: &[Token]) -> Option<Claim> {
     tokens.split(|token| matches!(token, Token::Cell)).find_map(|cell| {
         match cell.split(|token| matches!(token, Token::Dash)).next()? {
@@ -168,6 +181,7 @@ fn of_row(tokens: &[Token]) -> Option<Claim> {
                 Some(of_label(label)).filter(|it| matches!(it, Claim::Makes | Claim::Exists))
             }
             [Token::Word(Cue::New | Cue::Create), ..] => Some(Claim::Fills),
+            [Token::Word(Cue::Edit), ..] => Some(Claim::Extends),
             _ => None,
         }
     })

@@ -13,6 +13,8 @@ pub enum Cue {
     Edit,
     Remove,
     Existing,
+    /// "As it does today".
+    AsToday,
     /// As in "X defines Y".
     Has,
     See,
@@ -47,6 +49,27 @@ impl Cue {
         }
     }
 
+    /// The same, where the text after the word can change what it says.
+    pub fn before(word: &str, after: &str) -> Self {
+        let goes_on = |phrases: &[&str]| phrases.iter().any(|phrase| after.starts_with(phrase));
+        match word {
+            "as" if goes_on(&[
+                " today",
+                " before",
+                " it does today",
+                " it does now",
+                " it already",
+                " it is today",
+            ]) =>
+            {
+                Self::AsToday
+            }
+            // "Document the findings in X" may well make X.
+            "Document" | "document" if goes_on(&[" it in ", " this in ", " them in "]) => Self::Edit,
+            _ => Self::of(word),
+        }
+    }
+
     /// The last cue in a run of Chinese or Japanese, which has no spaces.
     pub fn within(run: &str) -> Self {
         const CUES: [(Cue, &[&str]); 3] = [
@@ -78,13 +101,12 @@ fn english(word: &str) -> Cue {
         | "patch" | "rewrite" | "adjust" | "tweak" | "simplify" => Cue::Edit,
         "remove" | "removes" | "delete" | "deletes" | "drop" => Cue::Remove,
         "existing" | "current" | "currently" | "already" | "today" | "exists" | "unchanged" => Cue::Existing,
-        "defines" | "has" | "contains" | "exports" | "holds" | "handles" | "exposes" | "provides" | "s" => {
-            Cue::Has
-        }
+        "defines" | "declares" | "has" | "contains" | "exports" | "holds" | "handles" | "exposes"
+        | "provides" | "s" => Cue::Has,
         "see" | "read" | "follow" | "follows" | "following" | "mirror" | "mirrors" | "mirroring" | "per"
-        | "reference" | "references" | "pattern" | "patterns" | "defined" | "lives" | "located" | "found"
-        | "review" | "inspect" | "look" | "similar" | "matching" | "reuse" | "reuses" | "described"
-        | "open" | "implemented" | "handled" => Cue::See,
+        | "reference" | "references" | "pattern" | "patterns" | "defined" | "declared" | "lives"
+        | "located" | "found" | "review" | "inspect" | "look" | "similar" | "matching" | "reuse"
+        | "reuses" | "described" | "open" | "implemented" | "handled" => Cue::See,
         "use" | "uses" | "using" | "call" | "calls" | "calling" | "via" | "import" | "imports" | "run"
         | "reads" | "load" | "loads" | "return" | "returns" | "pass" | "set" | "wrap" | "register"
         | "wire" => Cue::Use,
@@ -107,7 +129,7 @@ fn english(word: &str) -> Cue {
         "the" | "a" | "an" | "is" | "are" | "be" | "will" | "its" | "file" | "files" | "folder"
         | "directory" | "module" | "function" | "functions" | "method" | "methods" | "helper" | "struct"
         | "class" | "type" | "handler" | "component" | "hook" | "interface" | "enum" | "constant"
-        | "called" | "named" => Cue::Filler,
+        | "trait" | "called" | "named" => Cue::Filler,
         "around" | "about" | "approximately" | "approx" | "roughly" => Cue::Around,
         _ => Cue::Other,
     }

@@ -20,6 +20,7 @@ impl Reading<'_> {
             kind,
             status: Status::Unknown,
             path: None,
+            sought: None,
             lines: None,
             candidates: Vec::new(),
             nearest: None,
@@ -83,6 +84,8 @@ pub enum Claim {
     Fills,
     /// "Modify X".
     Exists,
+    /// "Add a section to X".
+    Extends,
     /// "See X", which is also said of files elsewhere.
     Refers,
     /// "Call X", which is also said of a library's functions.

@@ -22,42 +22,12 @@ mod words;
 
 use std::path::Path;
 
+pub use planseat_text::reference::{Kind, Status};
 use planseat_text::{Bytes, CodePoints, Range};
 pub(crate) use search::NameCache;
 use serde::Serialize;
 
 use crate::{Listing, Repository};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    File,
-    Folder,
-    Pattern,
-    Name,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Found,
-    /// Several files end so.
-    Ambiguous,
-    /// It is not there, and the plan says that it makes it.
-    New,
-    /// It is not there, and the plan speaks of it as existing.
-    Missing,
-    /// The file is there, but not those lines, or not that name at them.
-    Stale,
-    /// It is not there, and the plan does not say.
-    Unknown,
-}
-
-impl Status {
-    pub fn is_wrong(self) -> bool {
-        matches!(self, Self::Missing | Self::Stale)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Reference {
@@ -73,6 +43,9 @@ pub struct Reference {
     /// From the root. A folder has no slash at its end, and a pattern keeps its wildcards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// Where a path that is missing would be.
+    #[serde(skip)]
+    pub sought: Option<String>,
     /// The first and the last, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<[usize; 2]>,

@@ -87,14 +87,31 @@ pub fn check(
         }
     }
     let mut seen = HashSet::new();
-    let sought = open.iter().map(|(index, _)| name_of(&mentions[*index])).filter(|name| seen.insert(*name));
+    let wanted = || open.iter().map(|(index, _)| &mentions[*index]);
+    let owners = wanted().filter_map(|mention| owner_of(reading, mention));
+    let sought = wanted().map(name_of).chain(owners).filter(|name| seen.insert(*name));
     let hits = search::find(listing, &sought.collect::<Vec<_>>(), plan);
     for (index, is_lacking) in open {
         let mention = &mentions[index];
         let file =
             mention.file.filter(|_| is_lacking).and_then(|at| Some((&mentions[at], results[at].as_mut()?)));
-        results[index] = Some(checker.in_tree(mention, file, hits.get(name_of(mention))));
+        let owner = owner_of(reading, mention).and_then(|owner| hits.get(owner));
+        let hit = match (hits.get(name_of(mention)), owner) {
+            // Another type's `new` or `read` says nothing of a type that is nowhere.
+            (Some(Some(_)), Some(None)) => checker.made.contains(name_of(mention)).then_some(None),
+            (Some(Some(hit)), Some(Some(owner))) => {
+                Some(checker.beside(owner, name_of(mention)).or(Some(hit.clone())))
+            }
+            (hit, _) => hit.cloned(),
+        };
+        results[index] = Some(checker.in_tree(mention, file, hit.as_ref()));
     }
+}
+
+/// The `Type` of `Type::name` or `Type.name()`.
+fn owner_of<'a>(reading: &Reading<'a>, mention: &Mention) -> Option<&'a str> {
+    let before = reading.text[mention.bytes.start..mention.core.start].strip_suffix([':', '.', '#'])?;
+    before.trim_end_matches(':').rsplit([':', '.']).next().filter(|it| it.starts_with(char::is_uppercase))
 }
 
 fn named_sources(results: &[Option<Reference>]) -> Vec<String> {
@@ -172,7 +189,11 @@ impl Checker<'_> {
             return is_program(file.path.as_deref()?).then_some(InFile::Lacking);
         };
         let lines = mention.lines.as_ref().or(beside.lines.as_ref());
-        let there = lines.and_then(|lines| uses.iter().find(|it| is_at(&source, it, lines)));
+        // A type is named in many a signature, whose function is no part of it.
+        let is_type =
+            best.is_definition && mention.target == Target::Word && name.starts_with(char::is_uppercase);
+        let is_there = |place: &&Use, lines| is_at(&source, place, lines, place.is_definition || !is_type);
+        let there = lines.and_then(|lines| uses.iter().find(|place| is_there(place, lines)));
         let line = there.unwrap_or(best).line;
         let mut reference = Reference {
             status: Status::Found,
@@ -201,6 +222,14 @@ impl Checker<'_> {
             wrong.fix = self.reading.rewritten(written, &lines.bytes, &new).filter(|_| is_sure);
         }
         Some(InFile::There(reference))
+    }
+
+    /// The definition of a name in the file that defines its type.
+    fn beside(&mut self, owner: &Hit, name: &str) -> Option<Hit> {
+        (!owner.is_use).then_some(())?;
+        let source = self.read(&owner.path).filter(|source| self.may_search(source.size()))?;
+        let own = source.uses(name).into_iter().find(|it| it.is_definition)?;
+        Some(Hit { line: own.line, ..owner.clone() })
     }
 
     /// `file` is where the plan says that it is, if it is not there. `hit` is none if the search did not get to it.
@@ -275,11 +304,12 @@ impl Checker<'_> {
     }
 }
 
-/// Whether the lines hold this use of a name, or lie within what it defines.
-fn is_at(source: &Source, place: &Use, lines: &Lines) -> bool {
+/// Whether the lines hold this use of a name, or `with_block` lie in the block that it begins.
+fn is_at(source: &Source, place: &Use, lines: &Lines, with_block: bool) -> bool {
     let slack = if lines.is_rough { ROUGH_SLACK } else { SLACK };
     place.line <= lines.last + slack
-        && (lines.first <= place.line + slack || lines.first <= source.end_of_block(place.line))
+        && (lines.first <= place.line + slack
+            || (with_block && lines.first <= source.end_of_block(place.line)))
 }
 
 fn counted(lines: usize) -> String {

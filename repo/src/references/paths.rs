@@ -84,6 +84,9 @@ fn locate<'a>(
     if listing.root().join(path).symlink_metadata().is_ok() {
         // It is behind a link to a folder, or it is ignored.
         place.found.extend(listing.follow(path));
+        if place.found.is_empty() {
+            listing.note_unlisted(path);
+        }
     } else if !listing.is_unexplored(path) && !ignores.cover(path) && !path.starts_with(".git/") {
         place.is_absent = true;
         place.nearest =

@@ -107,8 +107,13 @@ fn is_path(path: &str, form: Form) -> bool {
         && !path.starts_with('-')
 }
 
-/// `name`, `name(arguments)`, `Type::name` or `value.name()`, and where its last word is.
+/// `name`, `struct Name`, `name(arguments)`, `Type::name` or `value.name()`, and where its last word is.
 fn name(written: &str) -> Option<(Target, Bytes)> {
+    if let Some(("class" | "enum" | "interface" | "struct" | "trait" | "type", name)) =
+        written.split_once(' ')
+    {
+        return is_word(name).then(|| (Target::Word, written.len() - name.len()..written.len()));
+    }
     let (head, is_call) = match written.split_once('(') {
         Some((head, arguments)) => (head.trim_end_matches('!'), arguments.ends_with(')').then_some(true)?),
         None => (written, false),

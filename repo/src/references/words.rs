@@ -116,7 +116,7 @@ impl<'a> Words<'a> {
             self.tokens.extend((owner != bare).then_some(Token::Word(Cue::Has)));
         } else {
             for part in bare.split(['/', '\'']).filter(|part| !part.is_empty()) {
-                let cue = Cue::of(part);
+                let cue = Cue::before(part, &text[bytes.end..end]);
                 self.words += 1;
                 self.english_words += usize::from(cue != Cue::Other);
                 self.tokens.push(Token::Word(cue));

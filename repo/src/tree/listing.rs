@@ -4,11 +4,18 @@ use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io,
     path::{Path, PathBuf},
-    sync::OnceLock,
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, SystemTime},
 };
 
 use super::{folders_of, guard, scan::Scan, split_name};
 use crate::references::NameCache;
+
+/// How far the times of files can lag behind the clock.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot list {}: {cause}", root.display())]
@@ -25,6 +32,8 @@ pub struct Listing {
     unexplored: Vec<String>,
     /// The hash of each entry's name, and its index.
     by_name: OnceLock<Vec<(u32, u32)>>,
+    read_at: SystemTime,
+    is_outdated: AtomicBool,
     pub(crate) names: NameCache,
 }
 
@@ -32,7 +41,7 @@ impl Listing {
     pub fn read(root: &Path) -> Result<Self, Unlisted> {
         let real = root.read_dir().and_then(|_| root.canonicalize());
         let root = real.map_err(|cause| Unlisted { root: root.into(), cause })?;
-        let mut scan = Scan::default();
+        let (mut scan, read_at) = (Scan::default(), SystemTime::now() - CLOCK_TICK);
         scan.add_tree(&root, "", 0);
         let Scan { mut files, mut unexplored } = scan;
         unexplored.sort();
@@ -47,12 +56,31 @@ impl Listing {
             entries.extend(entered.into_iter().rev());
             entries.push(file);
         }
-        Ok(Self { root, entries, unexplored, by_name: OnceLock::new(), names: NameCache::default() })
+        Ok(Self {
+            root,
+            entries,
+            unexplored,
+            by_name: OnceLock::new(),
+            read_at,
+            is_outdated: false.into(),
+            names: NameCache::default(),
+        })
     }
 
     /// With links resolved.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Whether a check has met a file that may have come since this was read.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated.load(Ordering::Relaxed)
+    }
+
+    /// For a path that is on disk and not listed: it is ignored, unless its folder has changed since.
+    pub(crate) fn note_unlisted(&self, path: &str) {
+        let changed = self.root.join(split_name(path).0).metadata().and_then(|folder| folder.modified());
+        self.is_outdated.fetch_or(changed.is_ok_and(|at| at >= self.read_at), Ordering::Relaxed);
     }
 
     /// The files, in order, from the root and with `/`.

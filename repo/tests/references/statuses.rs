@@ -24,6 +24,10 @@ fn project() -> Tree {
         ("src/jobs/mod.rs", ""),
         ("src/mailer.rs", "struct Mailer;\nimpl Mailer {\n    fn send_welcome() {}\n}\n"),
         ("src/main.rs", &main),
+        (
+            "src/worker.rs",
+            &format!("struct Queue;\nfn route(queue: Queue) {{\n{}}}\n", "    go();\n".repeat(20)),
+        ),
         ("web/src/index.ts", ""),
     ])
 }
@@ -119,6 +123,9 @@ fn a_path_that_is_not_there_is_wrong_only_if_the_plan_takes_it_to_exist() {
         ("Create `src/a.rs`. Modify `src/a.rs:3`.", "New src/a.rs, New src/a.rs 3-3"),
         ("Modify `src/queue.rs`. Add a test in `queue.rs`.", "Missing, Unknown"),
         ("The existing `src/queue.rs` stays.", "Missing"),
+        ("Document it in `docs/queue.md`. Document the findings in `docs/a.md`.", "Missing, New docs/a.md"),
+        ("Add a section to `queue.md`. Add a note to `CLAUDE.md`.", "Missing, Unknown"),
+        ("| File | Change |\n|-|-|\n| `src/a.rs` | Modify the walk |", "Missing"),
         ("Retries are handled in `src/queue.rs`.", "Missing"),
         ("`src/queue.rs` already retries.", "Missing"),
         ("`src/queue.rs:12`", "Missing 12-12"),
@@ -163,6 +170,13 @@ fn names_are_looked_for_beside_their_file_and_then_everywhere() {
         ("Update `only_in_notes()`.", "Missing"),
         ("Add `send_batch()` in `mailer.rs`. Update `send_batch()`.", "New, Found src/mailer.rs, New"),
         ("`send_batch()` in `mailer.rs`:\n```\nfn send_batch() {}\n```", "Unknown, Found src/mailer.rs"),
+        ("Call `flush()` from `mailer.rs`, as it does today.", "Missing, Found src/mailer.rs"),
+        ("`mailer.rs` already calls `flush()`.", "Found src/mailer.rs, Missing"),
+        ("Call `flush()` from `mailer.rs` after the existing check.", "Unknown, Found src/mailer.rs"),
+        ("Call `flush()` and log as before.", "Unknown"),
+        ("`Queue::route()`, `Worker::route()`", "Found src/worker.rs 2-2, Unknown"),
+        ("`struct Queue` (`worker.rs:1`)", "Found src/worker.rs 1-1, Found src/worker.rs 1-1"),
+        ("The `Queue` type (`worker.rs:15`)", "Found src/worker.rs 1-1, Stale src/worker.rs 15-15"),
         ("Use `setTimeout()`. `Vec::with_capacity` helps.", "Unknown, Unknown"),
     ]);
 }
@@ -222,5 +236,5 @@ fn a_reference_has_its_place_its_kind_and_its_candidates() {
         ]
     );
     assert_eq!(references[0].candidates, ["src/api/mod.rs", "src/jobs/mod.rs"]);
-    assert_eq!(references[2].candidates, ["src/mailer.rs", "src/main.rs"]);
+    assert_eq!(references[2].candidates, ["src/mailer.rs", "src/main.rs", "src/worker.rs"]);
 }

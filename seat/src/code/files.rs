@@ -3,16 +3,14 @@
 use std::{
     collections::BTreeSet,
     fs::File,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io::Read,
     path::{Path, PathBuf},
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use percent_encoding::percent_decode_str;
-use planseat_plan::{
-    Code, Refusal, image, text,
-    wire::{CodeExcerpt, CodeResult},
-};
+use planseat_plan::{Code, Refusal, image, wire::CodeResult};
 use planseat_repo::{Repository, matching, readable};
 
 use super::tree::CodeTree;
@@ -20,9 +18,8 @@ use crate::file;
 
 /// How much a page is sent, and how much is read to find a few lines.
 const SHOWN_BYTES: usize = 1 << 20;
-const READ_BYTES: usize = 16 << 20;
+pub(super) const READ_BYTES: usize = 16 << 20;
 const MOST_ENTRIES: usize = 500;
-const EXCERPT_CHARS: usize = 8_000;
 
 fn too_large(name: &str, bytes: usize) -> Refusal {
     Code::TooLarge.because(format!("{name} is too large to show: {:.1} MB", bytes as f64 / 1e6))
@@ -37,6 +34,15 @@ fn bytes_of(path: &Path, name: &str, most: usize) -> Result<Vec<u8>, Refusal> {
     }
     file.take(most as u64).read_to_end(&mut bytes).map_err(failed)?;
     Ok(bytes)
+}
+
+pub(super) fn text_of(path: &Path, name: &str, most: usize) -> Result<String, Refusal> {
+    let bytes = bytes_of(path, name, most)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.contains('\0') {
+        return Err(Code::InvalidInput.because(format!("{name} is a binary file")));
+    }
+    Ok(text.into())
 }
 
 impl CodeTree {
@@ -90,25 +96,30 @@ impl CodeTree {
             let entries: BTreeSet<&str> = inside.collect();
             return Ok(folder(path, entries.into_iter().map(|entry| format!("{prefix}{entry}")).collect()));
         }
-        let bytes = bytes_of(&real, &path, if lines.is_some() { READ_BYTES } else { SHOWN_BYTES })?;
-        let (whole, ..) = encoding_rs::UTF_8.decode(&bytes);
-        if whole.contains('\0') {
-            return Err(Code::InvalidInput.because(format!("{path} is a binary file")));
-        }
+        let whole = text_of(&real, &path, if lines.is_some() { READ_BYTES } else { SHOWN_BYTES })?;
         let [first, last] = lines.unwrap_or([1, usize::MAX]);
         let shown: Vec<&str> = whole.lines().take(last).skip(first.saturating_sub(1)).collect();
         let (text, line_count) = (shown.join("\n"), whole.lines().count());
         if text.len() > SHOWN_BYTES {
-            return Err(too_large(&path, bytes.len()));
+            return Err(too_large(&path, whole.len()));
         }
         Ok(CodeResult::File { path, text, first_line: first.max(1), line_count })
     }
 
-    pub(super) fn image(&self, path: &str, from: Option<&str>) -> Result<CodeResult, Refusal> {
+    pub(super) fn image(
+        &self,
+        path: &str,
+        from: Option<&str>,
+        known: Option<&str>,
+    ) -> Result<CodeResult, Refusal> {
         let (real, name) = self.find(path, from)?;
         let bytes = bytes_of(&real, &name, image::IMAGE_BYTES)?;
+        let version = format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes));
+        if known == Some(&version) {
+            return Ok(CodeResult::SameImage { path: name });
+        }
         let media_type = image::check(&bytes)?.into();
-        Ok(CodeResult::Image { path: name, media_type, base64: STANDARD.encode(bytes) })
+        Ok(CodeResult::Image { path: name, version, media_type, base64: STANDARD.encode(bytes) })
     }
 }
 
@@ -116,15 +127,4 @@ fn folder(path: String, mut entries: Vec<String>) -> CodeResult {
     let more = entries.len().saturating_sub(MOST_ENTRIES);
     entries.truncate(MOST_ENTRIES);
     CodeResult::Folder { path, entries, more }
-}
-
-/// Gives each its lines as they are now. One that may not be read stays without.
-pub fn fill_excerpts<'a>(tree: &CodeTree, excerpts: impl IntoIterator<Item = &'a mut CodeExcerpt>) {
-    for excerpt in excerpts {
-        if let Ok(CodeResult::File { text, .. }) =
-            tree.file(&excerpt.place.path, None, Some(excerpt.place.lines))
-        {
-            excerpt.text = Some(text::excerpt(&text, EXCERPT_CHARS));
-        }
-    }
 }

@@ -7,12 +7,9 @@ use std::{
 
 use planseat_plan::Revision;
 use planseat_repo::Reference;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{
-    references::{accepted, is_wrong},
-    tree::CodeTree,
-};
+use super::{proposed::Proposed, references::is_wrong, tree::CodeTree};
 use crate::{file, joined::Joined};
 
 /// The rest are told the next time, and by `planseat check`.
@@ -41,23 +38,23 @@ impl Told {
     }
 }
 
-fn wrong_in(tree: &CodeTree, text: &str, confirmed: &[String]) -> Vec<Reference> {
-    let mut references = tree.check(text).unwrap_or_default();
+fn wrong_in(tree: &CodeTree, plan: &Proposed, confirmed: &[String]) -> Vec<Reference> {
+    let mut references = tree.check(&plan.accepted()).unwrap_or_default();
     references.retain(|reference| is_wrong(reference, confirmed));
     references
 }
 
 /// Adds them to `known`.
-fn unknown_of(wrong: Vec<Reference>, known: &mut HashSet<String>) -> Vec<Value> {
+fn unknown_of(plan: &Proposed, wrong: Vec<Reference>, known: &mut HashSet<String>) -> Vec<Value> {
     let new = wrong.into_iter().filter(|reference| known.insert(reference.text.clone()));
-    new.take(MOST_PROBLEMS).map(|reference| json!(reference)).collect()
+    new.take(MOST_PROBLEMS).map(|reference| plan.problem(reference)).collect()
 }
 
-/// For an agent with no seat: those of a text that the one before it did not have.
-pub fn new_problems(tree: &CodeTree, before: &str, text: &str) -> Vec<Value> {
-    let wrong = wrong_in(tree, text, &[]);
+/// For an agent with no seat: those of a plan that the one before it did not have.
+pub fn new_problems(tree: &CodeTree, before: &Proposed, plan: &Proposed) -> Vec<Value> {
+    let wrong = wrong_in(tree, plan, &[]);
     let before = if wrong.is_empty() { Vec::new() } else { wrong_in(tree, before, &[]) };
-    unknown_of(wrong, &mut before.into_iter().map(|reference| reference.text).collect())
+    unknown_of(plan, wrong, &mut before.into_iter().map(|reference| reference.text).collect())
 }
 
 impl Joined {
@@ -71,12 +68,15 @@ impl Joined {
             return Vec::new();
         };
         let revision = replica.revision;
-        let wrong = file::off_thread(move || wrong_in(&tree, &accepted(&replica).0, &replica.confirmed));
-        let Ok(Ok(wrong)) = tokio::time::timeout(WITHIN, wrong).await else { return Vec::new() };
+        let wrong = file::off_thread(move || {
+            let plan = Proposed::of(&replica);
+            (wrong_in(&tree, &plan, &replica.confirmed), plan)
+        });
+        let Ok(Ok((wrong, plan))) = tokio::time::timeout(WITHIN, wrong).await else { return Vec::new() };
         // One that was mended is new if it comes back.
         let still: HashSet<&String> = wrong.iter().map(|reference| &reference.text).collect();
         told.texts.retain(|text| still.contains(text));
-        let problems = unknown_of(wrong, &mut told.texts);
+        let problems = unknown_of(&plan, wrong, &mut told.texts);
         if !problems.is_empty() {
             told.at = Some(Instant::now());
         }

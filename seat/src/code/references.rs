@@ -3,15 +3,15 @@
 use planseat_plan::{
     Refusal,
     text::{Edges, Mapping, Op, Range, Replacement},
-    wire::{CodeResult, Reference, ReferenceKind, ReferenceStatus, SuggestionState},
+    wire::{CodeResult, Reference, SuggestionState},
 };
-use planseat_repo::{self as repo, Kind, Status};
+use planseat_repo::{self as repo, Status};
 
 use super::tree::CodeTree;
 use crate::replica::Replica;
 
 /// The plan as it would be with every suggestion accepted, and what makes it so.
-pub fn accepted(replica: &Replica) -> (String, Op) {
+fn accepted(replica: &Replica) -> (String, Op) {
     let whole = replica.suggestions.values().filter(|it| it.state == SuggestionState::Pending);
     let mut hidden: Vec<Range> = whole
         .flat_map(|it| {
@@ -33,22 +33,15 @@ pub fn is_wrong(reference: &repo::Reference, confirmed: &[String]) -> bool {
 
 fn for_page(reference: repo::Reference, confirmed: &[String]) -> Reference {
     let is_wrong = is_wrong(&reference, confirmed);
-    let repo::Reference { text, range, kind, status, path, lines, candidates, cause, fix, .. } = reference;
-    let kind = match kind {
-        Kind::File => ReferenceKind::File,
-        Kind::Folder => ReferenceKind::Folder,
-        Kind::Pattern => ReferenceKind::Pattern,
-        Kind::Name => ReferenceKind::Name,
-    };
+    let repo::Reference { text, range, kind, status, path, sought, lines, candidates, cause, fix, .. } =
+        reference;
     let status = match status {
-        Status::Found => ReferenceStatus::Found,
-        Status::Ambiguous => ReferenceStatus::Ambiguous,
-        Status::New => ReferenceStatus::New,
-        Status::Missing if is_wrong => ReferenceStatus::Missing,
-        Status::Stale if is_wrong => ReferenceStatus::Stale,
-        Status::Stale if path.is_some() => ReferenceStatus::Found,
-        Status::Missing | Status::Stale | Status::Unknown => ReferenceStatus::Unknown,
+        _ if is_wrong || !status.is_wrong() => status,
+        // The person has called it right.
+        Status::Stale if path.is_some() => Status::Found,
+        _ => Status::Unknown,
     };
+    let path = path.or(sought.filter(|_| is_wrong));
     Reference { text, range, kind, status, is_wrong, path, lines, candidates, cause, fix }
 }
 

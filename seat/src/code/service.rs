@@ -9,7 +9,7 @@ use std::{
 
 use planseat_plan::{
     ActorId, Code, Refusal,
-    wire::{Call, CodeAnswer, CodeQuery, CodeRequest, CodeResult, CodeStatus},
+    wire::{Call, CodeAnswer, CodePlace, CodeQuery, CodeRequest, CodeResult, CodeStatus},
 };
 use planseat_repo::{Repository, Watch};
 use tokio::{task::JoinSet, time::sleep};
@@ -87,9 +87,17 @@ impl Shown {
                     .into_iter()
                     .flat_map(|it| it.candidates.into_iter().chain([it.path.unwrap_or(it.text)]));
                 // With the root, so that a plan with no references still hears of a new branch.
-                self.referenced = paths.take(MOST_REFERENCED).chain([String::new()]).collect();
+                let mut referenced: BTreeSet<_> =
+                    paths.take(MOST_REFERENCED).chain([String::new()]).collect();
+                // A file that has gone may come back, and the end of its path does not say where.
+                let earlier = self.referenced.iter();
+                referenced.extend(earlier.take(MOST_REFERENCED.saturating_sub(referenced.len())).cloned());
+                self.referenced = referenced;
             }
-            CodeResult::File { path, .. } | CodeResult::Image { path, .. }
+            CodeResult::File { path, .. }
+            | CodeResult::Image { path, .. }
+            | CodeResult::SameImage { path }
+            | CodeResult::Place { place: CodePlace { path, .. }, .. }
                 if !self.opened.contains(&path) && !self.referenced.contains(&path) =>
             {
                 self.opened.push_front(path);
@@ -130,7 +138,13 @@ fn answer(
                 let work = move || match query {
                     CodeQuery::Texts { texts } => tree.references_of(&texts, &replica.confirmed),
                     CodeQuery::File { path, from, lines } => tree.file(&path, from.as_deref(), lines),
-                    CodeQuery::Image { path, from } => tree.image(&path, from.as_deref()),
+                    CodeQuery::Image { path, from, known } => {
+                        tree.image(&path, from.as_deref(), known.as_deref())
+                    }
+                    CodeQuery::Place { place } => {
+                        let (place, changed) = tree.locate(place);
+                        Ok(CodeResult::Place { place, changed })
+                    }
                     CodeQuery::Paths { typed } => {
                         Ok(CodeResult::Paths { paths: tree.listing()?.complete(&typed, MOST_COMPLETIONS) })
                     }

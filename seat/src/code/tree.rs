@@ -54,6 +54,13 @@ impl CodeTree {
     }
 
     pub(super) fn check(&self, text: &str) -> Result<Vec<Reference>, Refusal> {
+        let listing = self.listing()?;
+        let references = planseat_repo::check(text, &listing, self.plan.as_deref());
+        if !listing.is_outdated() {
+            return Ok(references);
+        }
+        // An agent makes a file and names it in the same moment.
+        self.forget_listing();
         Ok(planseat_repo::check(text, &*self.listing()?, self.plan.as_deref()))
     }
 }

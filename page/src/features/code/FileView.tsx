@@ -7,6 +7,7 @@ import { EditorView, keymap } from "@codemirror/view";
 import { useSignal } from "@preact/signals";
 import type { ComponentChild, VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { outlineLines } from "../../editor/headings";
 import { styleNonce } from "../../editor/setup";
 import { reveal } from "../../plan/navigation";
 import { headingAt } from "../../preview/links";
@@ -19,7 +20,7 @@ import { NEEDS } from "../../wire";
 import { Action } from "./Action";
 import type { Code, Lines, Target } from "./code";
 import { EditorChoice, EditorLink } from "./EditorLink";
-import { repositoryImages } from "./images";
+import { RepositoryImages } from "./images";
 import { LineBox, mayComment, mayWriteOnCode, type Purpose } from "./LineBox";
 import { languageOf, loadLanguage } from "./languages";
 import { followAtCaret, linksFrom } from "./pointer";
@@ -38,7 +39,8 @@ async function openAsPlan({ seat }: Code, path: string): Promise<void> {
 }
 
 function goTo(view: EditorView, { lines, heading }: Target): void {
-  const start = (heading && headingAt(view.state, heading)) || 0;
+  // Only drawn markdown has headings.
+  const start = (heading && view.state.field(outlineLines, false) && headingAt(view.state, heading)) || 0;
   const { from, to } = lines ? spanOfLines(view.state, lines) : { from: start, to: start };
   view.dispatch({
     selection: { anchor: to, head: from },
@@ -68,15 +70,17 @@ export function FileView({ code, target, path, text, back }: FileProps): VNode {
   };
 
   const language = languageOf(path);
+  const images = useMemo(() => new RepositoryImages(seat, path), []);
+  useEffect(() => seat.version.subscribe(() => void images.check()), []);
   const appearance = useMemo(
     (): Extension =>
       drawn.value
-        ? [markdownView({ source: false, image: repositoryImages(seat, path) }), linksFrom(code, path)]
+        ? [markdownView({ source: false, image: images.source.value }), linksFrom(code, path)]
         : asSource(language),
-    [drawn.value, language],
+    [drawn.value, language, images.source.value],
   );
   const commented = [...plan.records.comments.value.values()].flatMap(({ open, code: place }) =>
-    open && place?.path === path ? [place.lines] : [],
+    open && place?.path === path ? [code.places.locate(place).place.lines] : [],
   );
   const named = writing.value ? lines.value : target.lines;
   const marked = useMemo(
@@ -134,7 +138,7 @@ export function FileView({ code, target, path, text, back }: FileProps): VNode {
       <div ref={host} class={`editor-host code-file${drawn.value ? "" : " source"}`} />
       {writing.value ? (
         <LineBox
-          plan={plan}
+          code={code}
           place={{ path, lines: lines.value }}
           purpose={writing.value}
           onClose={write(null)}

@@ -9,7 +9,9 @@ import { notify } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
 import { type CodePlace, NEEDS } from "../../wire";
 import { useMentions } from "../activity/Mentions";
+import type { Code } from "./code";
 import { placeLabel } from "./parts";
+import { useAnswer } from "./seat";
 
 export type Purpose = "comment" | "ask";
 
@@ -17,9 +19,12 @@ export const mayComment = (plan: Plan): boolean => may(plan, NEEDS.comment);
 
 export const mayWriteOnCode = (plan: Plan): boolean => mayComment(plan) || mayAsk(plan);
 
-type LineBoxProps = { plan: Plan; place: CodePlace; purpose: Purpose; onClose(): void };
+type LineBoxProps = { code: Code; place: CodePlace; purpose: Purpose; onClose(): void };
 
-export function LineBox({ plan, place, purpose, onClose }: LineBoxProps): VNode {
+export function LineBox({ code: { plan, seat }, place: selected, purpose, onClose }: LineBoxProps): VNode {
+  // The seat adds what it needs to find these lines again.
+  const answer = useAnswer(seat, { what: "place", place: selected });
+  const place = answer?.what === "place" ? answer.place : selected;
   const draft = plan.draft("code-comment");
   const mentions = useMentions(plan, draft, false);
   const comment = mayComment(plan) && {

@@ -41,7 +41,7 @@ function Opened({ code, target }: { code: Code; target: Target }): VNode {
         {back}
         <h2 class="grow clip">{folder?.path || target.path}</h2>
         {result?.what === "notice" && target.from === undefined && (
-          <EditorLink code={code} path={target.path} />
+          <EditorLink code={code} path={target.path} line={target.lines?.[0]} />
         )}
       </div>
       <div class="code-list">

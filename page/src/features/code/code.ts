@@ -6,6 +6,7 @@ import type { Plan } from "../../plan/plan";
 import { decoded } from "../../preview/destination";
 import { showPanel } from "../../store/layout";
 import type { CodePlace, Reference } from "../../wire";
+import { Places } from "./places";
 import { anchorAt, references, referencesIn } from "./references";
 import { CodeSeat } from "./seat";
 
@@ -29,6 +30,7 @@ export type Arrival = "read" | "comment";
 
 export class Code {
   readonly seat: CodeSeat;
+  readonly places: Places;
   /** What the Code tab has shown, for going back. With none it shows the footprint. */
   readonly trail = signal<Target[]>([]);
   readonly peek = signal<Peek | null>(null);
@@ -43,6 +45,7 @@ export class Code {
 
   constructor(readonly plan: Plan) {
     this.seat = new CodeSeat(plan);
+    this.places = new Places(this.seat);
   }
 
   closePeek(): void {
@@ -69,8 +72,10 @@ export class Code {
 
   /** Follows a relative link in the file `from`, or with an empty one in the plan. */
   follow(url: string, from: string): void {
-    const [path = "", heading] = url.split("#");
-    this.open({ path: decoded(path), from, heading });
+    const [address = "", anchor = ""] = url.split("#");
+    const [, first, last] = /^L(\d+)(?:C\d+)?(?:-L?(\d+)(?:C\d+)?)?$/.exec(anchor) ?? [];
+    const lines: Lines | undefined = first ? [Number(first), Number(last ?? first)] : undefined;
+    this.open({ path: decoded(address), from, lines, heading: anchor });
   }
 
   /** A link in the plan may also name a heading of its file. */

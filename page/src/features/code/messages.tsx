@@ -81,6 +81,12 @@ function Mention({ code, reference, words }: { code: Code; reference: Reference;
   );
 }
 
+/** A reference that is the address of a markdown link takes in all of it, and shows its label. */
+function withLink(text: string, from: number, to: number): { from: number; to: number; label?: string } {
+  const [opening, label] = (text[to] === ")" && /\[([^[\]`*\n]+)\]\($/.exec(text.slice(0, from))) || [];
+  return opening ? { from: from - opening.length, to: to + 1, label } : { from, to };
+}
+
 export function checkedMessages(code: Code): (props: { text: string }) => VNode {
   const checks = new MessageChecks(code);
   return function CheckedMessage({ text }): VNode {
@@ -89,7 +95,10 @@ export function checkedMessages(code: Code): (props: { text: string }) => VNode 
     const units = (position: number): number => splitAfterCodePoints(text, position)[0].length;
     const drawn = checked.references.value
       .filter(lookOf)
-      .map((reference) => ({ reference, from: units(reference.range[0]), to: units(reference.range[1]) }))
+      .map((reference) => ({
+        reference,
+        ...withLink(text, units(reference.range[0]), units(reference.range[1])),
+      }))
       .sort((a, b) => a.from - b.from);
 
     function draw(part: string, start: number): ComponentChild[] {
@@ -99,9 +108,14 @@ export function checkedMessages(code: Code): (props: { text: string }) => VNode 
       for (const { reference, ...span } of drawn) {
         const [from, to] = [Math.max(span.from, done), Math.min(span.to, end)];
         if (from >= to) continue;
+        const isWhole = from === span.from && to === span.to;
         pieces.push(
           text.slice(done, from),
-          <Mention code={code} reference={reference} words={text.slice(from, to)} />,
+          <Mention
+            code={code}
+            reference={reference}
+            words={(isWhole && span.label) || text.slice(from, to)}
+          />,
         );
         done = to;
       }

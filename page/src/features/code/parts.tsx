@@ -8,6 +8,9 @@ import type { CodePlace } from "../../wire";
 /** `completed` takes the place of all the text before the caret. */
 export type PathOffer = { name: string; completed: string };
 
+/** Where lines are now, or where they were if their text has `changed`. */
+export type Located = { place: CodePlace; changed: boolean };
+
 export type CodeParts = {
   tab: VNode;
   count: VNode;
@@ -15,6 +18,7 @@ export type CodeParts = {
   /** Where the plan's wrong references are. */
   wrong: ReadonlySignal<readonly Span[]>;
   open(place: CodePlace): void;
+  locate(place: CodePlace): Located;
   pathOffers(beforeCaret: string): PathOffer[];
 };
 
@@ -24,11 +28,15 @@ export const placeLabel = ({ path, lines: [first, last] }: CodePlace): string =>
   `${path}:${first}${last > first ? `-${last}` : ""}`;
 
 /** The lines that a comment or a question is about. */
-export function PlaceLink({ place }: { place: CodePlace }): VNode {
+export function PlaceLink(props: { place: CodePlace }): VNode {
   const parts = codeParts.value;
+  const { place, changed } = parts?.locate(props.place) ?? { ...props, changed: false };
   return (
     <button type="button" class="excerpt code-place" disabled={!parts} onClick={() => parts?.open(place)}>
-      <q>{placeLabel(place)}</q>
+      <q>
+        {placeLabel(place)}
+        {changed && " (changed since)"}
+      </q>
     </button>
   );
 }

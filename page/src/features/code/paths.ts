@@ -31,8 +31,8 @@ export class Paths {
       });
     }
     const last = this.answered.value;
-    // The seat also matches scattered letters, and so would turn nearly any @name into a path.
-    const loose = last.typed === typed && start.startsWith("`");
+    // The seat also matches scattered letters, and so would turn nearly any @name or `word` into a path.
+    const loose = last.typed === typed && start.startsWith("`") && /[./]/.test(typed);
     const fits = (path: string): boolean => loose || path.toLowerCase().includes(typed.toLowerCase());
     return last.paths.filter(fits).slice(0, MOST_OFFERED);
   }

@@ -14,7 +14,7 @@ import { Code } from "./code";
 import { codeCommands, openAtCaret } from "./commands";
 import { pathCompletion } from "./completion";
 import { fetchingAhead } from "./Excerpt";
-import { repositoryImages } from "./images";
+import { RepositoryImages } from "./images";
 import { checkedMessages } from "./messages";
 import { type CodeParts, codeParts } from "./parts";
 import { Paths } from "./paths";
@@ -31,8 +31,8 @@ export function start(plan: Plan): void {
   COMMANDS.push(...commands);
 
   const images = new Compartment();
-  // With each new source the preview loads its images again.
-  const newImages = (): Extension => Prec.high(imageSource.of(repositoryImages(code.seat, "", plan.image)));
+  const pictures = new RepositoryImages(code.seat, "", plan.image);
+  const newImages = (): Extension => Prec.high(imageSource.of(pictures.source.peek()));
   const extension: Extension = [
     references,
     referenceDrawing,
@@ -47,9 +47,8 @@ export function start(plan: Plan): void {
     if (snapshot && !view.state.field(references, false))
       view.dispatch({ effects: StateEffect.appendConfig.of([extension, images.of(newImages())]) });
   });
-  code.seat.version.subscribe(() => {
-    if (plan.connection.client.joined) view.dispatch({ effects: images.reconfigure(newImages()) });
-  });
+  pictures.source.subscribe(() => view.dispatch({ effects: images.reconfigure(newImages()) }));
+  code.seat.version.subscribe(() => void pictures.check());
   keepChecked(plan, code.seat);
 
   const parts: CodeParts = {
@@ -58,6 +57,7 @@ export function start(plan: Plan): void {
     caution: <Caution code={code} />,
     wrong: code.wrong,
     open: (place) => code.open({ ...place }),
+    locate: (place) => code.places.locate(place),
     pathOffers: (beforeCaret) => paths.offers(beforeCaret),
   };
   code.seat.current.subscribe((seat) => {

@@ -608,7 +608,7 @@ lasts: boolean, };
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.stop", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": { seat: ActorId, choice: HostChoice, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "code.request", "payload": CodeRequest } | { "kind": "reference.confirm", "payload": { text: string, right: boolean, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.stop", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": { seat: ActorId, choice: HostChoice, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.mark", "payload": { task: number, status: TaskStatus, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "code.request", "payload": CodeRequest } | { "kind": "reference.confirm", "payload": { text: string, right: boolean, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -993,13 +993,13 @@ place: string, question: string, text: string,
 refused: string | null, };
 
 /**
- * What has become of the task draft.
+ * A plan's tasks, and what has become of its task draft.
  */
 export type TaskBoard = {
 /**
  * Names the latest draft, so that a decision cannot land on a newer one.
  */
-draft: string, stage: DraftStage,
+draft: string | null, stage: DraftStage | null,
 /**
  * The draft's tasks that will not be written.
  */
@@ -1009,7 +1009,15 @@ dropped: Array<Label>,
  */
 flagged: Array<Label>,
 /**
- * The file as a seat last saw it.
+ * What accepting the draft would write, while that is still to come.
+ */
+preview: Array<TaskPreview>,
+/**
+ * The ids of the rows that it would mark as dropped.
+ */
+left_behind: Array<number>,
+/**
+ * The plan's own checklist, or else the task list's file as a seat last saw it.
  */
 progress: TaskProgress | null,
 /**
@@ -1033,9 +1041,34 @@ export type TaskEdit = { draft: string, key: Label, title?: string, risk?: Risk,
 dropped?: boolean, };
 
 /**
- * The tasks under the plan's heading.
+ * A task of the draft that is not dropped.
  */
-export type TaskProgress = { file: string, done: number, total: number, rows: Array<TaskRow>,
+export type TaskPreview = { key: Label,
+/**
+ * What it waits for, once the dropped tasks are left out.
+ */
+after: Array<Label>,
+/**
+ * The id of the row whose place it takes, and whose mark it keeps.
+ */
+replaces: number | null, };
+
+/**
+ * A plan's own checklist, or its part of a task list.
+ */
+export type TaskProgress = { file: string,
+/**
+ * Where `file` starts from, for a task list.
+ */
+folder: string | null,
+/**
+ * It is the plan's own checklist.
+ */
+in_plan: boolean,
+/**
+ * Neither count includes questions or dropped tasks.
+ */
+done: number, total: number, rows: Array<TaskRow>,
 /**
  * How many further rows there was no room for.
  */
@@ -1043,13 +1076,25 @@ left_out: number, };
 
 export type TaskRow = {
 /**
+ * From 1. It stays while the task is ticked, moved or reworded, and is never used again. The channel sets this.
+ */
+id: number,
+/**
  * `file:line`
  */
 place: string,
 /**
+ * From 1. In a plan's own checklist, lines are counted in the text without suggestions.
+ */
+line: number,
+/**
+ * The nearest heading above it.
+ */
+heading: string | null,
+/**
  * How many tasks it is nested in.
  */
-depth: number, label: string, status: TaskStatus, key: string | null, after: Array<string>, waiting_on: Array<string>, people: Array<string>, risk: Risk | null, area: string | null, section: string | null, answer: string | null,
+depth: number, label: string, status: TaskStatus, optional: boolean, key: string | null, after: Array<string>, waiting_on: Array<string>, people: Array<string>, risk: Risk | null, area: string | null, section: string | null, answer: string | null,
 /**
  * Its section has changed since it was drafted. The channel sets this.
  */

@@ -1,4 +1,5 @@
-//! The task draft's way to the file, and the file's progress on its way back.
+//! Which tasks a plan has, and how they stand: those of its own checklist, or else a draft's, on their way to a file
+//! and back.
 //!
 //! The channel opens no file. It keeps what is to be written until someone reports that it is.
 
@@ -15,7 +16,7 @@ use crate::{
     ids::{ActorId, Label, Revision},
     limits,
     refusal::{Code, Refusal},
-    tasks::{Status, TaskHome, TaskProgress, fold, one_line},
+    tasks::{Status, TaskHome, TaskProgress, TaskRow, fold, one_line},
     text::{self, markdown::Outline},
     values::{DraftStage, DraftTask, TaskAnswer},
 };
@@ -25,6 +26,7 @@ pub struct Board {
     draft: Option<Draft>,
     accepted: Option<Accepted>,
     progress: Option<TaskProgress>,
+    last_task: u32,
     /// Those that are not in the file yet, each with who gave it.
     answers: BTreeMap<u64, (TaskAnswer, ActorId)>,
     last_answer: u64,
@@ -118,6 +120,21 @@ impl Board {
                 let (dropped, stage, baseline) = (Vec::new(), DraftStage::Proposed, Baseline::of(sections));
                 *draft = Some(Draft { name, by, revision, tasks, dropped, stage, baseline });
             }
+            (
+                BoardEvent::Progress { file, folder, in_plan, done, total, left_out, len, rows: changed },
+                _,
+            ) => {
+                let mut rows = self.progress.take().map(|progress| progress.rows).unwrap_or_default();
+                rows.truncate(len);
+                for (index, row) in changed {
+                    self.last_task = self.last_task.max(row.id);
+                    match rows.get_mut(index) {
+                        Some(known) => *known = row,
+                        None => rows.push(row),
+                    }
+                }
+                self.progress = Some(TaskProgress { file, folder, in_plan, done, total, rows, left_out });
+            }
             (_, None) => {}
             (BoardEvent::TaskEdited(edited), Some(draft)) => {
                 if let Some(task) = draft.tasks.iter_mut().find(|task| task.key == edited.key) {
@@ -130,7 +147,10 @@ impl Board {
             }
             (BoardEvent::Accepted { by, heading }, Some(draft)) => {
                 (draft.stage, self.trouble) = (DraftStage::Accepted, None);
-                let home = TaskHome { draft: draft.name.clone(), heading };
+                self.progress.take_if(|progress| progress.in_plan);
+                let earlier = self.accepted.take().map(|it| [it.home.earlier, vec![it.home.draft]].concat());
+                let home =
+                    TaskHome { draft: draft.name.clone(), heading, earlier: earlier.unwrap_or_default() };
                 self.accepted = Some(Accepted { by, home, baseline: draft.baseline.clone() });
             }
             (BoardEvent::Written, Some(draft)) => draft.stage = DraftStage::Written,
@@ -144,17 +164,6 @@ impl Board {
                 self.answers.entry(number).and_modify(|(answer, _)| answer.refused = Some(why));
             }
             (BoardEvent::AnswerRemoved(number), _) => drop(self.answers.remove(&number)),
-            (BoardEvent::Progress { file, done, total, left_out, len, rows: changed }, _) => {
-                let mut rows = self.progress.take().map(|progress| progress.rows).unwrap_or_default();
-                rows.truncate(len);
-                for (index, row) in changed {
-                    match rows.get_mut(index) {
-                        Some(known) => *known = row,
-                        None => rows.push(row),
-                    }
-                }
-                self.progress = Some(TaskProgress { file, done, total, rows, left_out });
-            }
             (BoardEvent::Trouble(trouble), _) => self.trouble = trouble,
             (BoardEvent::Flagged { drafted, accepted }, Some(draft)) => {
                 draft.baseline.changed = drafted;
@@ -197,8 +206,24 @@ impl Board {
         self.accepted.as_ref()
     }
 
+    /// The plan's tasks, wherever they are kept. Those of its own checklist are as they last were while it was approved.
     pub fn progress(&self) -> Option<&TaskProgress> {
-        self.progress.as_ref()
+        self.progress.as_ref().filter(|progress| !progress.in_plan || !progress.rows.is_empty())
+    }
+
+    /// The same, if they are its own checklist.
+    pub fn checklist(&self) -> Option<&TaskProgress> {
+        self.progress().filter(|progress| progress.in_plan)
+    }
+
+    /// Whether it has never had a draft or a task.
+    pub fn is_empty(&self) -> bool {
+        self.draft.is_none() && self.progress.is_none()
+    }
+
+    /// The rows of the task list's file.
+    pub fn listed(&self) -> &[TaskRow] {
+        self.progress().filter(|progress| !progress.in_plan).map_or(&[], |progress| &progress.rows)
     }
 
     pub fn answers(&self) -> impl ExactSizeIterator<Item = &(TaskAnswer, ActorId)> {
@@ -211,8 +236,7 @@ impl Board {
 
     /// The labels of the questions that the file has no answer to.
     pub fn questions(&self) -> impl Iterator<Item = &str> {
-        let rows = self.progress.iter().flat_map(|progress| &progress.rows);
-        rows.filter(|row| row.status == Status::Question).map(|row| &*row.label)
+        self.listed().iter().filter(|row| row.status == Status::Question).map(|row| &*row.label)
     }
 
     /// How many of those have no answer on its way either.
@@ -223,7 +247,7 @@ impl Board {
     /// Whether any task names the section that it came from.
     pub fn names_sections(&self) -> bool {
         self.draft.iter().flat_map(|draft| &draft.tasks).any(|task| task.section.is_some())
-            || self.progress.iter().flat_map(|progress| &progress.rows).any(|row| row.section.is_some())
+            || self.listed().iter().any(|row| row.section.is_some())
     }
 
     /// The event that flags the sections that have changed, unless they are flagged already.
@@ -236,17 +260,19 @@ impl Board {
     }
 
     /// The event that brings the progress up to this, unless it is so already.
-    pub fn progressing(&self, progress: &TaskProgress) -> Option<BoardEvent> {
+    pub fn progressing(&self, mut progress: TaskProgress) -> Option<BoardEvent> {
         let known = self.progress().map_or(&[][..], |known| &known.rows);
-        let rows = progress.rows.iter().enumerate().filter(|(index, row)| known.get(*index) != Some(row));
-        (self.progress() != Some(progress)).then(|| BoardEvent::Progress {
-            file: progress.file.clone(),
-            done: progress.done,
-            total: progress.total,
-            left_out: progress.left_out,
-            len: progress.rows.len(),
-            rows: rows.map(|(index, row)| (index, row.clone())).collect(),
-        })
+        progress.identify(known, self.last_task);
+        if self.progress() == Some(&progress)
+            || (progress.in_plan && progress.rows.is_empty() && known.is_empty())
+        {
+            return None;
+        }
+        let TaskProgress { file, folder, in_plan, done, total, rows, left_out } = progress;
+        let len = rows.len();
+        let rows =
+            rows.into_iter().enumerate().filter(|(index, row)| known.get(*index) != Some(row)).collect();
+        Some(BoardEvent::Progress { file, folder, in_plan, done, total, left_out, len, rows })
     }
 }
 

@@ -15,6 +15,7 @@ impl From<Error> for Refusal {
             | Error::EmptyItem
             | Error::EmptyAnswer
             | Error::EmptyName(_)
+            | Error::NoSuchStatus(_)
             | Error::BadQuery(_) => Code::InvalidInput.because(message),
             Error::NotOneLine(_) => Code::InvalidInput.because(message).hint("Give each item by itself."),
             Error::BadFieldName(_) => Code::InvalidInput

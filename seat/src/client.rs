@@ -22,6 +22,13 @@ use crate::{
 const VARIABLE: &str = "PLANSEAT_HANDLE";
 const ANSWER_WITHIN: Duration = Duration::from_secs(8);
 
+/// The handle or plan file that is given, or else that in `PLANSEAT_HANDLE`.
+pub(crate) fn named_handle(given: Option<&Path>) -> Option<PathBuf> {
+    given
+        .map(Into::into)
+        .or_else(|| std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(Into::into))
+}
+
 /// The handles of the live seats at a file's plan.
 fn at_file(home: &Home, path: &Path) -> Result<Vec<PathBuf>, Refusal> {
     let seats =
@@ -71,8 +78,7 @@ impl SeatClient {
     /// The seat with this handle or plan file, or else that in `PLANSEAT_HANDLE`, or else the only live one in this
     /// folder, or else in this working tree.
     pub fn find(home: &Home, handle: Option<&Path>) -> Result<Self, Refusal> {
-        let variable = std::env::var_os(VARIABLE).filter(|path| !path.is_empty());
-        let (found, place) = match handle.or(variable.as_ref().map(Path::new)) {
+        let (found, place) = match named_handle(handle).as_deref() {
             Some(path)
                 if !sync::is_markdown(path) && FileEntry::of(home, &file::real_path(path)).is_none() =>
             {
@@ -113,7 +119,7 @@ impl SeatClient {
 
     /// The seat that [`Self::find`] gives, or if none is named and several are near, all of those.
     pub fn find_all(home: &Home, handle: Option<&Path>) -> Vec<Self> {
-        if handle.is_some() || std::env::var_os(VARIABLE).is_some_and(|path| !path.is_empty()) {
+        if named_handle(handle).is_some() {
             return Self::find(home, handle).into_iter().collect();
         }
         nearby(home).iter().flat_map(|path| Self::at(path)).collect()

@@ -185,11 +185,12 @@ impl Joined {
         planner.into_iter().for_each(|model: Model| planner::start(model, &self.state, self.link.clone()));
         let Seated { role, .. } = input::lenient(self.link.call(Call::Sit(sit)).await?)?;
         model.into_iter().for_each(|model| Writer::start(model, self.state.clone(), self.link.clone()));
-        tasks::start_sync(self.link.clone(), self.state.clone(), self.work_folder());
+        let source = tasks::Source { artifact: self.artifact.clone(), path: self.plan_file() };
+        tasks::start_sync(self.link.clone(), self.state.clone(), self.work_folder(), source);
         Ok(role)
     }
 
-    /// Where the work is. Without a file, the handle says that, or else this process's folder does.
+    /// Where the work is: beside the file, or else the handle. If that is in no repository, this process's folder may be.
     pub fn work_folder(&self) -> PathBuf {
         let Settings { start, handle, .. } = &*self.settings;
         if let Some(hosted) = &start.hosted {
@@ -199,6 +200,7 @@ impl Joined {
         let here = std::env::current_dir().ok().filter(|here| Repository::around(here).is_some());
         match (self.file(), start.file_on_disk(), here) {
             (Some(synced), ..) => synced.tree,
+            (None, Some(draft), Some(here)) if Repository::around(&folder_of(&draft)).is_none() => here,
             (None, Some(draft), _) => folder_of(&draft),
             (None, None, Some(here)) if Repository::around(handle).is_none() => here,
             (None, None, _) => folder_of(handle),

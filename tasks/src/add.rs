@@ -10,6 +10,9 @@ use crate::{
     list::Item,
 };
 
+/// The heading that keeps new items out of a plan's tasks.
+const CHORES: &str = "Other tasks";
+
 /// With neither `under` nor `after`, the items go to the end of the list.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Add {
@@ -38,7 +41,7 @@ impl<'a> Item<'a> {
         &self.text()[self.entry().span.start..self.entry().bullet.start]
     }
 
-    fn bullet(self) -> &'a str {
+    pub(crate) fn bullet(self) -> &'a str {
         &self.text()[self.entry().bullet.clone()]
     }
 
@@ -70,7 +73,7 @@ impl<'a> Item<'a> {
         )
     }
 
-    fn point_after(self) -> InsertionPoint {
+    pub(crate) fn point_after(self) -> InsertionPoint {
         let (indent, bullet) = (self.indent().into(), self.bullet().into());
         InsertionPoint { file: self.address().0, at: self.entry().end, indent, bullet, lead: Vec::new() }
     }
@@ -124,7 +127,7 @@ impl TaskList {
                 self.named(name, "task or heading", holds)?.point_under()
             }
             (None, Some(name)) => self.task_named(name)?.point_after(),
-            (None, None) => self.last_point(),
+            (None, None) => self.point_for_chores(&items).unwrap_or_else(|| self.last_point()),
         };
         Ok(self.fill(point, &items))
     }
@@ -136,6 +139,17 @@ impl TaskList {
             0 => 0,
             end => end + text[end..].find(['\r', '\n']).unwrap_or(text.len() - end),
         }
+    }
+
+    /// Where a list that ends with a plan's tasks takes others. Questions, and what comes after a task, stay with them.
+    fn point_for_chores(&self, items: &[(Mark, &str)]) -> Option<InsertionPoint> {
+        let is_chore = |(mark, words): &(Mark, &str)| *mark != Mark::Question && !words.contains("after:");
+        let marker =
+            self.markers().rfind(|marker| marker.file == 0).filter(|_| items.iter().all(is_chore))?;
+        let mut point = InsertionPoint::apart(0, self.end());
+        let level = self.heading_above(&marker).map_or(2, Item::level);
+        point.lead.extend([format!("{} {CHORES}", "#".repeat(level.into())), String::new()]);
+        (self.places_under(&marker).end == self.places.len()).then_some(point)
     }
 
     fn last_point(&self) -> InsertionPoint {

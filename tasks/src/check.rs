@@ -53,7 +53,7 @@ impl Item<'_> {
     fn mark_problem(self) -> Option<Problem> {
         let (at, code, message) = match self.entry().kind {
             Kind::UnknownMark(at) => {
-                (at, ProblemCode::UnknownMark, "this is no task: a box holds a space or one of ~ x / > ?")
+                (at, ProblemCode::UnknownMark, "this is no task: a box holds a space or one of ~ - x / > ?")
             }
             Kind::Task(Mark::Todo | Mark::Doing, at) if self.parent()?.mark() == Some(Mark::Done) => {
                 (at, ProblemCode::OpenSubtask, "this is not ticked, but the task above it is")

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Add, Error, Found, Mark, Status, TaskList, field,
-    file::{Kind, LINK_STARTS, Splice, TaskFile},
+    file::{Kind, Splice, TaskFile},
     limits,
     list::Item,
     words::{self, Role},
@@ -146,20 +146,16 @@ impl TaskList {
             self.tasks().filter(|task| task.is_waiting()).map(|task| task.index).collect();
         let mut before = BTreeMap::new();
         for index in &tasks {
-            let (number, entry) = self.item(*index).address();
-            let file = &mut self.files[number];
-            let Kind::Task(own, at) = &mut file.entries[entry].kind else { continue };
-            if std::mem::replace(own, mark) == mark {
+            let task = self.item(*index);
+            let ((number, entry), Some((old, sign))) = (task.address(), task.marking(mark)?) else {
                 continue;
-            }
+            };
+            let file = &mut self.files[number];
             before.entry(number).or_insert_with(|| file.text.clone());
-            let width = file.text[*at..].chars().next().map_or(0, char::len_utf8);
-            // `[ ](soon)` is a task, but `[x](soon)` would be a link.
-            let gap = if file.text[*at + width + 1..].starts_with(LINK_STARTS) { " " } else { "" };
-            file.text.replace_range(*at..*at + width + 1, &format!("{}]{gap}", mark.sign()));
-            // Only a no-break space in the box is wider than a mark.
-            if width > 1 || !gap.is_empty() {
-                file.reread();
+            file.text.replace_range(old.clone(), &sign);
+            match &mut file.entries[entry].kind {
+                Kind::Task(own, _) if old.len() == sign.len() => *own = mark,
+                _ => file.reread(),
             }
         }
         self.states = self.derive_states();
@@ -191,6 +187,27 @@ impl TaskList {
         self.check_no_worse(problems)?;
         let waiting = at(&waiting);
         Ok(self.change(done, &lines, &waiting, BTreeMap::from([(file, before)])))
+    }
+
+    /// Makes changes that do not overlap, each in its file. `keys` name the tasks that they are about.
+    pub(crate) fn rewrite(
+        mut self,
+        done: &'static str,
+        mut changes: Vec<(usize, Bytes, String)>,
+        keys: &[String],
+    ) -> Result<Change, Error> {
+        let (problems, mut before) = (self.check(), BTreeMap::new());
+        changes.sort_by_key(|(file, old, _)| (*file, old.start, old.end));
+        for (file, old, new) in changes.into_iter().rev() {
+            before.entry(file).or_insert_with(|| self.files[file].text.clone());
+            self.files[file].text.replace_range(old, &new);
+        }
+        before.keys().for_each(|file| self.files[*file].reread());
+        self.link();
+        self.check_no_worse(problems)?;
+        let lines: Option<Vec<usize>> = keys.iter().map(|key| Some(self.keyed(key)?.index)).collect();
+        let lines = lines.ok_or_else(|| Error::InsideBlock(self.name().into()))?;
+        Ok(self.change(done, &lines, &[], before))
     }
 
     /// `before` holds the former text of each file that was touched.

@@ -38,6 +38,8 @@ pub enum Error {
     NoSuchFile { file: String, list: String, files: Vec<String> },
     #[error("{0} no longer holds this plan's tasks")]
     PlanTasksGone(String),
+    #[error("{0} is in front matter, where a task is todo, doing, done or dropped")]
+    NoSuchStatus(String),
     #[error("the question has changed in the file")]
     QuestionChanged,
     #[error("{question} is already answered: {answer}")]

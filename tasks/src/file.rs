@@ -7,10 +7,12 @@ use std::ops::Range;
 
 use planseat_text::Bytes;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
-use crate::words::{self, Token};
+use crate::{
+    Mark,
+    todos::{self, Todo},
+    words::{self, Token},
+};
 
 /// Items deeper than this count as siblings.
 const DEEPEST: usize = 32;
@@ -20,53 +22,10 @@ const STEP: usize = 2;
 /// One of these right after a marked box makes it a link.
 pub const LINK_STARTS: [char; 3] = ['(', '[', ':'];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-#[schemars(with = "String", inline)]
-pub enum Mark {
-    Todo,
-    Doing,
-    Done,
-    Dropped,
-    Later,
-    Question,
-}
-
-const MARKS: [(Mark, char, &str); 6] = [
-    (Mark::Todo, ' ', "todo"),
-    (Mark::Doing, '~', "doing"),
-    (Mark::Done, 'x', "done"),
-    (Mark::Dropped, '/', "dropped"),
-    (Mark::Later, '>', "later"),
-    (Mark::Question, '?', "question"),
-];
-
-impl Mark {
-    pub fn sign(self) -> char {
-        MARKS[self as usize].1
-    }
-
-    pub(crate) fn of(sign: char) -> Option<Self> {
-        MARKS.iter().find(|(_, known, _)| *known == sign.to_ascii_lowercase()).map(|(mark, ..)| *mark)
-    }
-}
-
-impl TryFrom<String> for Mark {
-    type Error = String;
-
-    fn try_from(given: String) -> Result<Self, String> {
-        let bare = given.trim_matches(['[', ']', ' ']).to_lowercase();
-        let found = MARKS.iter().find(|(_, sign, name)| bare == *name || bare == sign.to_string());
-        (found.map(|(mark, ..)| *mark).or(matches!(&*bare, "" | "-").then_some(Self::Todo))).ok_or_else(|| {
-            format!("{given:?} is not a mark; use todo, doing, done, dropped, later or question, or - ~ x / > ?")
-        })
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
     Heading(u8),
-    /// With the place of the character in its box.
+    /// With the place of the character in its box, or of its status in front matter.
     Task(Mark, usize),
     /// With the place of its path.
     Graft(Bytes),
@@ -94,6 +53,9 @@ pub struct Entry {
     pub end: usize,
     pub answers: Vec<Bytes>,
     pub notes: Vec<Bytes>,
+    /// Its box is written `[ ]*`.
+    pub optional: bool,
+    pub in_front_matter: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -143,7 +105,7 @@ fn blocks(text: &str) -> Vec<(Bytes, Block)> {
 }
 
 /// Each line without its break, which is LF, CRLF or CR.
-fn lines(text: &str) -> impl Iterator<Item = Bytes> {
+pub fn lines(text: &str) -> impl Iterator<Item = Bytes> {
     let mut start = 0;
     std::iter::from_fn(move || {
         let rest = text.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
@@ -234,6 +196,8 @@ impl Reader<'_> {
             end,
             answers,
             notes,
+            optional: false,
+            in_front_matter: false,
         });
         self.entries.len() - 1
     }
@@ -257,13 +221,27 @@ impl Reader<'_> {
         self.leave_items(column);
         self.items.truncate(DEEPEST - 1);
         let (kind, words) = classify(content, span.end - content.len());
-        let words = span.end - words.len()..span.end;
+        let starred = words.strip_prefix('*').filter(|rest| {
+            matches!(kind, Kind::Task(..))
+                && content[..content.len() - words.len()].ends_with(']')
+                && rest.starts_with(char::is_whitespace)
+        });
+        let words = span.end - starred.map_or(words, str::trim_start).len()..span.end;
         if let (Kind::Bullet, Some(&(parent, _))) = (&kind, self.items.last()) {
             self.entries[parent].notes.push(words.clone());
         }
         let index = self.open(kind, line, span, bullet, words);
+        self.entries[index].optional = starred.is_some();
         self.items.push((index, column));
         self.paragraph = Some(index);
+    }
+
+    fn todo(&mut self, Todo { id, content, mark, status_at }: Todo) {
+        let index =
+            self.open(Kind::Task(mark, status_at), content.line, content.span, content.name, content.value);
+        self.tokens.extend(id.filter(|id| words::is_name(&self.text[id.clone()])).map(Token::key_at));
+        let entry = &mut self.entries[index];
+        (entry.in_front_matter, entry.tokens.end) = (true, self.tokens.len());
     }
 
     fn prose(&mut self, content: Bytes, column: usize) {
@@ -304,6 +282,11 @@ impl TaskFile {
         let (entries, tokens, headings, items) = Default::default();
         let mut reader = Reader { text: &text, entries, tokens, headings, items, paragraph: None };
         let mut blocks = blocks(&text).into_iter().peekable();
+        if let Some((bytes, Block::Verbatim)) = blocks.peek().filter(|_| text.starts_with("---"))
+            && bytes.start == 0
+        {
+            todos::read(&text[..bytes.end]).for_each(|todo| reader.todo(todo));
+        }
         for (line, span) in (1..).zip(lines(&text)) {
             let (indent, column) = indentation(&text[span.clone()]);
             let (start, end) = (span.start + indent, span.end);

@@ -1,23 +1,26 @@
 //! A plan's own part of a list: writing its tasks and answers there, and reading its progress.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
-use planseat_text::excerpt;
+use planseat_text::Bytes;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::{
-    Change, Error, Mark, Risk, Status, TaskList,
+    Change, Error, Mark, Risk, Status, TaskList, TaskProgress,
     add::InsertionPoint,
     edit::answer_splice,
-    field, limits,
+    field,
     list::Item,
     name::fold,
-    view::{Node, progress},
-    words::{escape, one_line, quote},
+    progress::shown,
+    words::{escape, is_name, one_line, quote},
 };
-/// The page is sent no more of any one text.
-const SHOWN_CHARS: usize = 1_000;
+
+pub(crate) const DRAFTED_FIELDS: [&str; 4] = ["risk", "area", "after", "section"];
+const MARKER: (&str, &str) = ("<!-- planseat:", " -->");
 
 /// A task to import.
 #[derive(Clone, Debug)]
@@ -31,56 +34,49 @@ pub struct NewTask {
     pub section: Option<String>,
 }
 
-/// The tasks under the plan's heading.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct TaskProgress {
-    pub file: String,
-    pub done: usize,
-    pub total: usize,
-    pub rows: Vec<TaskRow>,
-    /// How many further rows there was no room for.
-    pub left_out: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct TaskRow {
-    /// `file:line`
-    pub place: String,
-    /// How many tasks it is nested in.
-    pub depth: usize,
-    pub label: String,
-    pub status: Status,
-    pub key: Option<String>,
-    pub after: Vec<String>,
-    pub waiting_on: Vec<String>,
-    pub people: Vec<String>,
-    pub risk: Option<Risk>,
-    pub area: Option<String>,
-    pub section: Option<String>,
-    pub answer: Option<String>,
-    /// Its section has changed since it was drafted. The channel sets this.
-    pub flagged: bool,
-}
-
 /// Where in the file a plan's tasks are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TaskHome {
     /// The accepted draft. A comment in the file names it, once it is written.
     pub draft: String,
     pub heading: String,
+    /// The drafts that were accepted before it, one of which the comment may still name.
+    #[serde(default)]
+    pub earlier: Vec<String>,
 }
 
 impl TaskHome {
-    fn marker(&self) -> String {
-        format!("<!-- planseat:{} -->", self.draft)
+    pub(crate) fn marker(&self) -> String {
+        format!("{}{}{}", MARKER.0, self.draft, MARKER.1)
+    }
+}
+
+/// The comment above a plan's tasks.
+pub(crate) struct Marker {
+    pub file: usize,
+    pub span: Bytes,
+    draft: String,
+}
+
+impl Marker {
+    pub fn point_after(&self) -> InsertionPoint {
+        let mut point = InsertionPoint::apart(self.file, self.span.end);
+        point.lead.clear();
+        point
     }
 }
 
 impl TaskList {
-    /// Adds a draft's tasks under the plan's heading, unless its marker shows that they are there.
-    pub fn import(self, home: &TaskHome, tasks: &[NewTask]) -> Result<Change, Error> {
-        if self.marker_of(home).is_some() {
-            return Ok(Change::none("added"));
+    /// Adds a draft's tasks under the plan's heading, or merges them with an earlier draft's, unless the marker shows
+    /// that they are there. `source` is a line that says which plan they are from.
+    pub fn import(self, home: &TaskHome, tasks: &[NewTask], source: Option<&str>) -> Result<Change, Error> {
+        match self.marker_of(home) {
+            Some(marker) if marker.draft == home.draft => return Ok(Change::none("added")),
+            Some(marker) => {
+                let places = self.places_under(&marker);
+                return self.redraft(home, marker, places, tasks);
+            }
+            None => {}
         }
         let mut point = match self.heading_of(home) {
             Some(heading) => InsertionPoint::apart(0, heading.entry().end),
@@ -89,10 +85,14 @@ impl TaskList {
                 if self.end() == 0 {
                     point.lead.extend(["# Tasks".into(), String::new()]);
                 }
-                point.lead.extend([format!("## {}", escape(&home.heading)), String::new()]);
+                let mut titles = (2..).map(|number| format!("{} ({number})", home.heading));
+                let is_free = |title: &String| self.heading_titled(title).is_none();
+                let title = Some(home.heading.clone()).filter(is_free).or_else(|| titles.find(is_free));
+                point.lead.extend([format!("## {}", escape(&title.unwrap_or_default())), String::new()]);
                 point
             }
         };
+        point.lead.extend(source.into_iter().flat_map(|source| [one_line(source), String::new()]));
         point.lead.push(home.marker());
         let keys = self.free_keys(tasks);
         let lines: Vec<String> = tasks.iter().map(|task| line(task, &keys)).collect();
@@ -102,7 +102,7 @@ impl TaskList {
     }
 
     /// For each of the draft's keys, itself, or else the first of `key-2`, `key-3`… that is free.
-    fn free_keys(&self, tasks: &[NewTask]) -> HashMap<String, String> {
+    pub(crate) fn free_keys(&self, tasks: &[NewTask]) -> HashMap<String, String> {
         let mut taken: HashSet<String> = tasks.iter().map(|task| task.key.clone()).collect();
         let free = |task: &NewTask| {
             let own = task.key.clone();
@@ -116,38 +116,68 @@ impl TaskList {
         tasks.iter().map(free).collect()
     }
 
-    /// The file and the byte where the draft's marker stands.
-    fn marker_of(&self, home: &TaskHome) -> Option<(usize, usize)> {
-        let marker = home.marker();
-        self.files.iter().enumerate().find_map(|(number, file)| Some((number, file.text.find(&marker)?)))
+    pub(crate) fn markers(&self) -> impl DoubleEndedIterator<Item = Marker> {
+        let found = self.files.iter().enumerate().flat_map(|(file, read)| {
+            read.text.match_indices(MARKER.0).filter_map(move |(at, _)| {
+                let draft = read.text[at + MARKER.0.len()..].split_once(MARKER.1)?.0;
+                let span = at..at + MARKER.0.len() + draft.len() + MARKER.1.len();
+                // An agent's instructions stand between comments of the same form.
+                (is_name(draft) && !matches!(draft, "begin" | "end")).then(|| Marker {
+                    file,
+                    span,
+                    draft: draft.into(),
+                })
+            })
+        });
+        found.collect::<Vec<_>>().into_iter()
     }
 
-    fn heading_of(&self, home: &TaskHome) -> Option<Item<'_>> {
-        let title = fold(&one_line(&home.heading));
+    /// That of the latest of the plan's drafts that has one.
+    fn marker_of(&self, home: &TaskHome) -> Option<Marker> {
+        let mut drafts = home.earlier.iter().chain([&home.draft]).rev();
+        drafts.find_map(|draft| self.markers().find(|marker| marker.draft == *draft))
+    }
+
+    pub(crate) fn heading_above(&self, marker: &Marker) -> Option<Item<'_>> {
+        let is_above = |item: &Item<'_>| item.entry().span.start < marker.span.start;
+        self.items().rfind(|item| item.is_heading() && item.address().0 == marker.file && is_above(item))
+    }
+
+    /// From the marker to the end of its section, or to the next plan's marker.
+    pub(crate) fn places_under(&self, marker: &Marker) -> Range<usize> {
+        let level = self.heading_above(marker).map_or(u8::MAX - 1, Item::level);
+        let next =
+            self.markers().find(|next| next.file == marker.file && next.span.start > marker.span.start);
+        let extent = self.extent(marker.file);
+        let mut own = (extent.clone().map(|index| self.item(index)))
+            .filter(|item| item.address().0 == marker.file && item.entry().span.start > marker.span.start)
+            .peekable();
+        let start = own.peek().map_or(extent.end, |first| first.index);
+        let is_past = |item: &Item<'_>| {
+            item.level() <= level
+                || next.as_ref().is_some_and(|next| item.entry().span.start > next.span.start)
+        };
+        start..own.find(is_past).map_or(extent.end, |past| past.index)
+    }
+
+    fn heading_titled(&self, title: &str) -> Option<Item<'_>> {
+        let title = fold(&one_line(title));
         self.items().find(|item| item.address().0 == 0 && item.is_heading() && fold(&item.label()) == title)
     }
 
-    /// The tasks under the heading above the marker; without a marker, under the plan's own heading.
+    /// The heading with the plan's title, unless it is another plan's.
+    fn heading_of(&self, home: &TaskHome) -> Option<Item<'_>> {
+        let heading = self.heading_titled(&home.heading)?;
+        let mut taken = self.markers().filter_map(|marker| self.heading_above(&marker));
+        (!taken.any(|other| other.index == heading.index)).then_some(heading)
+    }
+
+    /// The tasks under the plan's marker; without a marker, those under its heading.
     pub fn progress(&self, home: &TaskHome) -> Result<TaskProgress, Error> {
-        let places = match self.marker_of(home) {
-            Some((file, at)) => (self.items())
-                .rfind(|item| item.is_heading() && item.address().0 == file && item.entry().span.start < at)
-                .map_or_else(|| self.extent(file), Item::descendants),
-            None => self
-                .heading_of(home)
-                .map(Item::descendants)
-                .ok_or_else(|| Error::PlanTasksGone(self.name().into()))?,
-        };
-        let tasks = || places.clone().map(|index| self.item(index)).filter(|item| item.mark().is_some());
-        let rows: Vec<TaskRow> = tasks().take(limits::LIST_ITEMS).filter_map(row).collect();
-        let (done, total) = progress(tasks());
-        Ok(TaskProgress {
-            file: self.name().into(),
-            done,
-            total,
-            left_out: tasks().count() - rows.len(),
-            rows,
-        })
+        let places = (self.marker_of(home).map(|marker| self.places_under(&marker)))
+            .or_else(|| self.heading_of(home).map(Item::descendants))
+            .ok_or_else(|| Error::PlanTasksGone(self.name().into()))?;
+        Ok(self.progress_in(places))
     }
 
     /// Writes an answer from the page. `place` and `label` are those of the question's row, whose line may
@@ -167,44 +197,16 @@ impl TaskList {
     }
 }
 
-fn line(task: &NewTask, keys: &HashMap<String, String>) -> String {
+pub(crate) fn line(task: &NewTask, keys: &HashMap<String, String>) -> String {
     let key_of = |key: &String| keys.get(key);
     let risk = serde_json::json!(task.risk);
     let after = field::after(task.after.iter().filter_map(key_of));
-    let fields = [
-        ("risk", risk.as_str().unwrap_or_default()),
-        ("area", &task.area),
-        ("after", &after),
-        ("section", task.section.as_deref().unwrap_or_default()),
-    ];
+    let section = task.section.as_deref().unwrap_or_default();
+    let fields =
+        DRAFTED_FIELDS.into_iter().zip([risk.as_str().unwrap_or_default(), &task.area, &after, section]);
     let mut line = escape(&task.title);
     line.extend(key_of(&task.key).map(|key| format!(" ^{key}")));
-    let values =
-        fields.into_iter().map(|(name, value)| (name, quote(value))).filter(|(_, value)| !value.is_empty());
+    let values = fields.map(|(name, value)| (name, quote(value))).filter(|(_, value)| !value.is_empty());
     line.extend(values.map(|(name, value)| format!(" {name}:{value}")));
     line
-}
-
-fn shown(text: &str) -> String {
-    excerpt(text, SHOWN_CHARS)
-}
-
-fn row(task: Item<'_>) -> Option<TaskRow> {
-    let Node { label, key, people, after, waiting_on, fields, answer, .. } = task.node();
-    let field = |name: &str| fields.get(name).map(|value| shown(value));
-    Some(TaskRow {
-        place: task.reference(),
-        depth: task.ancestors().skip(1).filter(|item| item.mark().is_some()).count(),
-        label: shown(&label),
-        status: task.counts_as()?,
-        key,
-        after,
-        waiting_on,
-        people,
-        risk: field("risk").and_then(|risk| serde_json::from_value(risk.into()).ok()),
-        area: field("area"),
-        section: field("section"),
-        answer: answer.as_deref().map(shown),
-        flagged: false,
-    })
 }

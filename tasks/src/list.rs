@@ -130,6 +130,11 @@ impl<'a> Item<'a> {
         matches!(self.entry().kind, Kind::Heading(_))
     }
 
+    /// That of a heading. Anything else is deeper than them all.
+    pub fn level(self) -> u8 {
+        if let Kind::Heading(level) = self.entry().kind { level } else { u8::MAX }
+    }
+
     pub fn reference(self) -> String {
         format!("{}:{}", self.file().name, self.entry().line)
     }
@@ -139,8 +144,9 @@ impl<'a> Item<'a> {
     }
 
     pub fn label(self) -> String {
-        graft_path(self.file(), self.entry())
-            .unwrap_or_else(|| words::label(self.text(), self.entry().words.clone(), self.tokens()))
+        let label = graft_path(self.file(), self.entry())
+            .unwrap_or_else(|| words::label(self.text(), self.entry().words.clone(), self.tokens()));
+        if self.entry().in_front_matter { words::one_line(&label) } else { label }
     }
 
     pub fn all(self, role: Role) -> impl Iterator<Item = &'a str> {

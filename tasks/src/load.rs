@@ -1,6 +1,6 @@
 //! Reads a list with the files that are grafted into it, and builds its tree.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::{
     LoadError, ProblemCode, TaskList,
@@ -58,6 +58,7 @@ impl TaskList {
                 self.places[parent].end = self.places[parent].end.max(end);
             }
         }
+        self.find_numeric_keys();
         let mut keys = HashMap::with_capacity(self.places.len());
         for item in self.items() {
             for key in item.all(Role::Key) {
@@ -66,6 +67,28 @@ impl TaskList {
         }
         self.keys = keys;
         self.states = self.derive_states();
+    }
+
+    /// `^5` is a key if something comes after it, or if it stands once, where a draft writes its key.
+    fn find_numeric_keys(&mut self) {
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        for number in self.items().flat_map(|item| item.all(Role::Version)) {
+            *uses.entry(number.into()).or_default() += 1;
+        }
+        if uses.is_empty() {
+            return;
+        }
+        let awaited: HashSet<String> =
+            self.items().flat_map(|item| item.after()).map(|(_, key)| key.into()).collect();
+        for TaskFile { text, tokens, .. } in &mut self.files {
+            for token in tokens.iter_mut().filter(|token| token.role == Role::Version) {
+                let number = &text[token.value.clone()];
+                let is_drafted = uses.get(number) == Some(&1) && text[token.span.end..].starts_with(" risk:");
+                if is_drafted || awaited.contains(number) {
+                    token.role = Role::Key;
+                }
+            }
+        }
     }
 
     fn place(&mut self, file: usize, under: Option<usize>, stack: &mut Vec<usize>, seen: &mut [bool]) {

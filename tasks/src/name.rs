@@ -28,15 +28,16 @@ impl TaskList {
             return Err(Error::EmptyName(noun));
         }
         let items = || self.items().filter(|item| wanted(*item));
-        let keyed = |key: &str| items().filter(|item| item.all(Role::Key).any(|own| own == key)).collect();
+        let having = |role: Role, key: &str| -> Vec<Item<'_>> {
+            items().filter(|item| item.all(role).any(|own| own == key)).collect()
+        };
+        let keyed = |key: &str| having(Role::Key, key);
         let found: Vec<Item<'_>> = match (name.strip_prefix('^'), self.line_named(name)) {
-            (Some(key), _) => keyed(key),
+            (Some(key), _) => or_else(keyed(key), || having(Role::Version, key)),
             (_, Some((files, line))) => items()
                 .filter(|item| item.entry().line == line && files.contains(&item.address().0))
                 .collect(),
-            _ => {
-                Some(by_words(items(), name)).filter(|found| !found.is_empty()).unwrap_or_else(|| keyed(name))
-            }
+            _ => or_else(by_words(items(), name), || keyed(name)),
         };
         match found[..] {
             [only] => Ok(only),
@@ -67,19 +68,52 @@ impl TaskList {
     }
 }
 
-/// The items whose label is exactly this, or else those whose label has every word.
+fn or_else<'a>(found: Vec<Item<'a>>, others: impl FnOnce() -> Vec<Item<'a>>) -> Vec<Item<'a>> {
+    if found.is_empty() { others() } else { found }
+}
+
+/// The number in a word such as `1.2`, `**3.**` or `4)`.
+fn number_in(word: &str) -> Option<&str> {
+    let number = word.trim_matches(['*', '_']).trim_end_matches(['.', ')', ':']);
+    number.split('.').all(|part| part.parse::<u32>().is_ok()).then_some(number)
+}
+
+/// A label without the number that it starts with.
+pub(crate) fn without_number(label: &str) -> &str {
+    label.split_once(' ').filter(|(first, _)| number_in(first).is_some()).map_or(label, |(_, rest)| rest)
+}
+
+/// Part of a word will do, but not part of a number: `1.1` is not in `1.10`, `11.1` or `1.1.2`.
+fn has_word(label: &str, word: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    label.match_indices(word).any(|(at, _)| {
+        let (before, after) = (&label[..at], &label[at + word.len()..]);
+        let runs_back = before.strip_suffix('.').unwrap_or(before).ends_with(is_digit);
+        let runs_on = after.strip_prefix('.').unwrap_or(after).starts_with(is_digit);
+        !(runs_back && word.starts_with(is_digit) || runs_on && word.ends_with(is_digit))
+    })
+}
+
+/// The items whose label is exactly this, or else whose number it is, or else whose label has every word.
 fn by_words<'a>(items: impl Iterator<Item = Item<'a>>, name: &str) -> Vec<Item<'a>> {
     let name = fold(name);
-    let (mut exact, mut partial) = (Vec::new(), Vec::new());
+    let number = number_in(&name);
+    let (mut exact, mut numbered, mut partial) = (Vec::new(), Vec::new(), Vec::new());
     for item in items {
         let label = fold(&item.label());
-        if label.trim_matches(['*', '_']) == name.trim_matches(['*', '_']) {
+        let own_number = || label.split(' ').next().and_then(number_in).or_else(|| number_in(item.bullet()));
+        if [&label, without_number(&label)]
+            .iter()
+            .any(|it| it.trim_matches(['*', '_']) == name.trim_matches(['*', '_']))
+        {
             exact.push(item);
-        } else if name.split_whitespace().all(|word| label.contains(word)) {
+        } else if number.is_some() && number == own_number() {
+            numbered.push(item);
+        } else if name.split_whitespace().all(|word| has_word(&label, word)) {
             partial.push(item);
         }
     }
-    if exact.is_empty() { partial } else { exact }
+    or_else(exact, || or_else(numbered, || partial))
 }
 
 fn ambiguous(name: &str, found: &[Item<'_>]) -> Error {

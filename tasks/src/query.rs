@@ -25,7 +25,7 @@ type Test = Box<dyn Fn(Item<'_>) -> bool>;
 const STATES: &str = "todo, doing, done, dropped, later, ask, answered, open, ready, waiting, late";
 
 impl TaskList {
-    /// In progress first, then the steps of what is in progress, then by due date.
+    /// In progress first, then the steps of what is in progress, then by due date. What is optional comes last.
     pub fn next(&self, Next { who, limit }: &Next) -> Vec<Found> {
         let theirs = who.as_deref().map(|who| person(who.trim_start_matches('@')));
         let mut ready: Vec<Item<'_>> = self
@@ -34,7 +34,12 @@ impl TaskList {
             .collect();
         ready.sort_by_cached_key(|task| {
             let doing = |item: Item<'_>| item.mark() == Some(Mark::Doing);
-            (!doing(*task), !task.ancestors().any(doing), task.due().unwrap_or(Date::MAX))
+            (
+                !doing(*task),
+                !task.ancestors().any(doing),
+                task.entry().optional,
+                task.due().unwrap_or(Date::MAX),
+            )
         });
         ready.into_iter().take(limit.unwrap_or(usize::MAX)).map(Item::found).collect()
     }

@@ -9,9 +9,7 @@ impl TaskList {
         let mut all = vec![State { finished: true, ..State::default() }; self.items().len()];
         for item in self.items() {
             all[item.index].inherited = item.parent().and_then(|parent| {
-                let own = parent
-                    .status()
-                    .filter(|own| matches!(own, Status::Done | Status::Dropped | Status::Later));
+                let own = parent.status().filter(|own| matches!(own, Status::Dropped | Status::Later));
                 all[parent.index]
                     .inherited
                     .filter(|above| above.is_finished())

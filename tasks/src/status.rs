@@ -37,7 +37,7 @@ impl Status {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct State {
-    /// The status of a task above it that is done, dropped or put off, and speaks for it too.
+    /// The status of a task above it that is dropped or put off, and speaks for it too.
     pub inherited: Option<Status>,
     /// What comes after it may start. A heading or a graft is finished once all its tasks are.
     pub finished: bool,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::{Error, Severity, Status, TaskList, field, file::Kind, list::Item, words::Role};
+use crate::{Error, Mark, Severity, Status, TaskList, field, file::Kind, list::Item, words::Role};
 
 /// An item, with what it inherits.
 #[derive(Clone, Debug, Serialize)]
@@ -14,6 +14,8 @@ pub struct Node {
     /// None for a heading, a graft or a bullet that groups tasks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -67,7 +69,7 @@ pub struct Tree {
     pub children: Vec<Branch>,
 }
 
-/// One file's progress, with that of the files grafted into it. Dropped tasks are not counted.
+/// One file's progress, with that of the files grafted into it. Questions and dropped tasks are not counted.
 #[derive(Clone, Debug, Serialize)]
 pub struct FileSummary {
     pub file: String,
@@ -87,7 +89,8 @@ fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
 
 /// How many of these items are finished, and how many count at all.
 pub(crate) fn progress<'a>(items: impl Iterator<Item = Item<'a>>) -> (usize, usize) {
-    let counted = items.filter_map(Item::counts_as).filter(|status| *status != Status::Dropped);
+    let tasks = items.filter(|item| item.mark() != Some(Mark::Question));
+    let counted = tasks.filter_map(Item::counts_as).filter(|status| *status != Status::Dropped);
     counted.fold((0, 0), |(done, total), status| (done + usize::from(status.is_finished()), total + 1))
 }
 
@@ -99,6 +102,7 @@ impl Item<'_> {
         Node {
             label: self.label(),
             status: self.status(),
+            optional: self.entry().optional,
             key: self.key().map(Into::into),
             people: distinct(self.people()),
             tags: distinct(self.tags()),

@@ -14,6 +14,8 @@ const COMMENT: (&str, &str) = ("<!--", "-->");
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Key,
+    /// Such as `^5` or `^1.2`, which is a range of versions unless the list uses it as a key.
+    Version,
     Person,
     Tag,
     Field,
@@ -32,6 +34,11 @@ pub struct Token {
 }
 
 impl Token {
+    /// A key that is not written on its item's line.
+    pub fn key_at(value: Bytes) -> Self {
+        Self { role: Role::Key, span: value.clone(), value, in_label: true }
+    }
+
     pub fn name<'a>(&self, text: &'a str) -> &'a str {
         &text[self.span.start..self.value.start - 1]
     }
@@ -111,6 +118,8 @@ fn word(rest: &str) -> (usize, Option<(Role, Bytes)>) {
         Role::Tag => name.split('/').all(is_name) && !name.bytes().all(|byte| byte.is_ascii_digit()),
         _ => is_name(name),
     };
+    let is_version = role == Role::Key && name.split('.').next().is_some_and(|it| it.parse::<u32>().is_ok());
+    let role = if is_version { Role::Version } else { role };
     (len, valid.then_some((role, 1..1 + name.len())))
 }
 
@@ -189,7 +198,8 @@ fn code_len(rest: &str) -> Option<usize> {
 pub fn label(text: &str, line: Bytes, tokens: &[Token]) -> String {
     let mut label = String::with_capacity(line.len());
     let mut from = line.start;
-    let gaps = tokens.iter().filter(|token| !token.in_label).map(|token| token.span.clone());
+    let gaps = tokens.iter().filter(|token| !token.in_label && token.role != Role::Version);
+    let gaps = gaps.map(|token| token.span.clone());
     for gap in gaps.chain(std::iter::once(line.end..line.end)) {
         unescape(text[from..gap.start].trim_end(), &mut label);
         from = gap.end;

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
-import { askForTasks, button, inspect, panel, typeAfter } from "./controls";
+import { askForTasks, button, inspect, openApproval, panel, typeAfter } from "./controls";
 import { type Agent, expect, test } from "./fixture";
 
 const PLAN = `# Retry queue for webhooks
@@ -35,13 +35,17 @@ const list = (agent: Agent): Promise<string> => readFile(join(agent.home.folder,
 
 async function draftTasks(page: Page, agent: Agent): Promise<void> {
   await askForTasks(page);
+  await sendDraft(agent, TASKS);
+  await expect(page.getByRole("figure", { name: "Dependency graph" }).getByRole("button")).toHaveCount(5);
+}
+
+async function sendDraft(agent: Agent, tasks: object[]): Promise<void> {
   const { request, revision } = (await agent.next("plan.tasks.request")).payload;
   await agent.verb("signals", {
     kind: "plan.tasks.result",
     to: "all",
-    payload: { request, revision, tasks: TASKS },
+    payload: { request, revision, tasks },
   });
-  await expect(page.getByRole("figure", { name: "Dependency graph" }).getByRole("button")).toHaveCount(5);
 }
 
 async function expectAccessible(page: Page): Promise<void> {
@@ -92,6 +96,48 @@ test("from approval to a ticked task on the page", async ({ page, openPlan }) =>
   await expect(task(page, "has changed in the plan")).toHaveText([/column/, /Backfill/]);
   await button(page, "Still right").click();
   await expect(task(page, "has changed in the plan")).toHaveCount(0);
+});
+
+test("an open edit outlives its tab and its draft, and a second draft keeps the ticks", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan(PLAN);
+  const dialog = await openApproval(page);
+  await dialog.getByLabel("Break into tasks").check();
+  await dialog.getByRole("button", { name: /^Approve/ }).click();
+  await sendDraft(agent, TASKS);
+  const title = page.getByRole("form", { name: "Edit t2" }).getByLabel("Title");
+  await button(task(page, "retry worker"), "Edit").click();
+  await title.fill("Write the poller");
+  await page.getByRole("tab", { name: "History" }).click();
+  await page.getByRole("tab", { name: /Tasks|Work/ }).click();
+  await button(page, "Draft again").click();
+  await sendDraft(agent, TASKS);
+  await expect(title).toHaveValue("Write the poller");
+  await button(task(page, "Backfill"), "Drop").click();
+  await expect(task(page, "Turn the flag")).toContainText("after t4, t1");
+  await button(page, "Accept tasks").click();
+  await expect(panel(page)).toContainText("0 of 4 done");
+  expect(await list(agent)).toContain("Write the poller ^t2");
+
+  await agent.home.planseat("tasks", "tick", "^t1");
+  await button(page, "Draft again").click();
+  const more = Array.from({ length: 22 }, (_, index) => ({
+    key: `m${index}`,
+    title: `Move client ${index}`,
+  }));
+  await sendDraft(agent, [
+    ...TASKS.slice(0, 2),
+    ...more.map((it) => ({ ...it, risk: "low", dependsOn: ["t1"] })),
+  ]);
+  await expect(task(page, "stays ticked")).toContainText("column");
+  await expect(panel(page)).toContainText("marked as dropped: “Alert on overdue rows”");
+  const graph = page.getByRole("figure", { name: "Dependency graph" }).first();
+  expect(await graph.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+  await inspect(page, "second-draft");
+  await button(page, "Accept tasks").click();
+  await expect(panel(page)).toContainText("1 of 24 done");
 });
 
 test("a question about the tasks is answered on the Tasks tab", async ({ page, openPlan }) => {

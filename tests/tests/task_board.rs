@@ -149,7 +149,44 @@ fn the_edited_draft_joins_an_existing_list_with_unique_keys() {
         - [ ] Ship - [x] it \\@bob due\\:now ^t3 risk:medium area:\"web ui\" after:^t1-2\n";
     let expected = format!("# Retries\n\n* [x] Earlier ^t1\n\n{}{added}\n# Other\n", scene.marker());
     assert_eq!(scene.list(), expected.replace('\n', "\r\n"));
-    assert_eq!((&rows[2]["label"], &rows[2]["people"]), (&json!("Ship - [x] it @bob due:now"), &json!([])));
+    assert_eq!((&rows[1]["label"], &rows[1]["people"]), (&json!("Ship - [x] it @bob due:now"), &json!([])));
+}
+
+#[test]
+fn a_second_draft_shows_what_it_replaces_and_keeps_the_ticks() {
+    let mut scene = Scene::drafted();
+    scene.accept();
+    scene.world.run(&["tasks", "tick", "^t1"]).text();
+    scene.board_when(|board| board["progress"]["done"] == 1);
+    scene.draft("q2");
+    scene.decide("tasks.edit", json!({ "key": "t2", "dropped": true }));
+    let board = scene.board();
+    assert_eq!(board["preview"][1], json!({ "key": "t3", "after": ["t1"], "replaces": 3 }));
+    assert_eq!(board["left_behind"], json!([2]));
+    assert_eq!(scene.accept()["progress"]["total"], 2);
+    let merged =
+        WRITTEN.replacen("[ ]", "[x]", 1).replacen("[ ]", "[/]", 1).replace("after:^t2", "after:^t1");
+    assert_eq!(scene.list(), format!("# Tasks\n\n## Retries\n\n{}{merged}", scene.marker()));
+}
+
+#[test]
+fn the_tasks_of_a_draft_outside_the_repository_go_inside_it_and_name_their_plan() {
+    let (world, elsewhere) = (World::default(), World::default());
+    world.write(".git/HEAD", "ref: refs/heads/main\n");
+    let draft = elsewhere.write("retries.md", PLAN);
+    let flags = ["--handle", "plan.collab.json", "--detach"];
+    let started =
+        Started(world.run(&[&["start", "--file", draft.to_str().unwrap()], &flags[..]].concat()).json());
+    let mut scene = Scene { person: started.person(), world, started };
+    scene.person.approve();
+    scene.draft("q1");
+    assert_eq!(scene.accept()["progress"]["folder"], json!(scene.world.folder));
+    assert!(
+        scene
+            .list()
+            .contains(&format!("`retries.md`, which `planseat show {}`", scene.started.field("artifact")))
+    );
+    assert!(!elsewhere.folder.join("TASKS.md").exists());
 }
 
 #[test]
@@ -205,7 +242,7 @@ fn an_answer_finds_its_question_although_lines_have_moved() {
     let mut scene = Scene::drafted();
     scene.accept();
     scene.world.run(&["tasks", "add", "--under", "^t2", "? How often?", "? Why?"]).text();
-    let rows = scene.board_when(|board| board["progress"]["total"] == 5)["progress"]["rows"].take();
+    let rows = scene.board_when(|board| board["progress"]["rows"][4].is_object())["progress"]["rows"].take();
     scene.world.kill_seat("plan.collab.json");
     for row in [&rows[2], &rows[3]] {
         scene.person.signal(

@@ -37,7 +37,7 @@ fn bytes(world: &World) -> Vec<u8> {
 #[test]
 fn people_get_text_and_no_channel_starts() {
     let world = with_list(LIST);
-    assert_eq!(world.run(&["tasks", "list"]).text(), "TASKS.md  1 of 4 done, 2 ready, 1 waiting, 1 late\n");
+    assert_eq!(world.run(&["tasks", "list"]).text(), "TASKS.md  1 of 3 done, 2 ready, 1 waiting, 1 late\n");
     assert_eq!(
         world.run(&["tasks", "next", "--who", "ada", "--limit", "1"]).text(),
         "TASKS.md:4  [~] Write the worker ^t2 @ada #backend est:2h due:2001-02-01  · Retries\n"

@@ -10,7 +10,7 @@ use planseat_plan::{
     Code, Refusal,
     tasks::{Add, Edit},
 };
-use planseat_seat::{file::off_thread, tasks::ListFile};
+use planseat_seat::{file::off_thread, tasks::List};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -20,7 +20,7 @@ use crate::tasks::Request;
 
 #[derive(Args)]
 pub struct TaskFlags {
-    /// The list for the task tools; by default the nearest TASKS.md up to the repository's root
+    /// The list for the task tools; by default the checklist of the approved plan here, or else the nearest TASKS.md
     #[arg(long = "in", value_name = "PATH")]
     list: Option<PathBuf>,
     /// How many tasks `add_items` may add, over all its calls
@@ -30,7 +30,7 @@ pub struct TaskFlags {
 
 #[derive(Deserialize, JsonSchema)]
 struct ListFlag {
-    /// Another list than TASKS.md.
+    /// A list or a plan's file, in place of the approved plan's checklist or TASKS.md.
     #[serde(rename = "in")]
     list: Option<PathBuf>,
 }
@@ -49,9 +49,9 @@ struct Lists {
 
 impl Lists {
     fn perform(&self, list: Option<PathBuf>, request: &Request) -> Result<Value, Refusal> {
-        let file = ListFile::find(list.as_deref().or(self.flags.list.as_deref()))?;
+        let list = List::find(list.as_deref().or(self.flags.list.as_deref()), None)?;
         let Request::Edit(Edit::Add(Add { items, .. })) = request else {
-            return Ok(json!(request.perform(&file)?));
+            return Ok(json!(request.perform(list)?));
         };
         let (mut added, most) =
             (self.added.lock().unwrap_or_else(PoisonError::into_inner), self.flags.max_new_items);
@@ -63,7 +63,7 @@ impl Lists {
                 ))
                 .hint("Add fewer, or ask the person to start the server with a higher --max-new-items."));
         }
-        let answer = request.perform(&file)?;
+        let answer = request.perform(list)?;
         *added += items.len();
         Ok(json!(answer))
     }

@@ -9,7 +9,7 @@ pub const PLAN_TOOLS: [&str; 13] = [
 const TASK_TOOLS: [&str; 5] = ["next_items", "add_items", "mark_item", "tick_items", "check_plans"];
 
 /// The same as commands, where `*` stands for any text.
-pub const COMMANDS: [&str; 19] = [
+pub const COMMANDS: [&str; 20] = [
     "start --sync *",
     "start --file * --sync*",
     "signals *",
@@ -27,6 +27,7 @@ pub const COMMANDS: [&str; 19] = [
     "tasks next *",
     "tasks add *",
     "tasks mark *",
+    "tasks start *",
     "tasks tick *",
     "tasks check *",
 ];

@@ -13,7 +13,7 @@ use planseat_plan::{
 };
 use planseat_seat::{
     Home,
-    tasks::{ListFile, import},
+    tasks::{List, import},
 };
 use request::Answer;
 pub use request::Request;
@@ -25,10 +25,10 @@ use crate::{
     waiting::{self, Waiting},
 };
 
-/// Read and keep a markdown checklist; needs no seat
+/// Read and keep an approved plan's checklist, or any other; needs no seat
 #[derive(Args)]
 #[command(after_help = "\
-A task is named by ^key, by file:line, or by words that match one task.
+A task is named by its number, by ^key, by file:line, or by words that match one task.
 
 Example:
   planseat tasks next --who ada
@@ -36,10 +36,10 @@ Example:
 pub struct TasksArgs {
     #[command(subcommand)]
     command: TasksCommand,
-    /// The list; by default the nearest TASKS.md up to the repository's root
+    /// The list, or a plan's file; by default the checklist of the approved plan here, or else the nearest TASKS.md
     #[arg(long = "in", value_name = "PATH", global = true)]
     list: Option<PathBuf>,
-    /// The seat to ask whether a message waits for its agent; by default the one in this working tree [env: PLANSEAT_HANDLE]
+    /// The seat whose plan is meant, and which says whether a message waits; by default the one in this working tree [env: PLANSEAT_HANDLE]
     #[arg(long, value_name = "PATH", global = true)]
     handle: Option<PathBuf>,
     /// Print JSON
@@ -98,6 +98,12 @@ enum TasksCommand {
         #[arg(long)]
         reopen: bool,
     },
+    /// Mark a task as doing
+    #[command(after_help = "Example:\n  planseat tasks start 'write the worker'")]
+    Start {
+        /// ^key, file:line or words in quotes
+        task: String,
+    },
     /// Give a task any mark
     #[command(after_help = "Example:\n  planseat tasks mark ^t2 doing")]
     Mark {
@@ -155,7 +161,7 @@ pub async fn run(TasksArgs { command, list, handle, json }: TasksArgs) -> Result
     if let Some(list) = list.as_deref().filter(|_| crate::preapproved::is_on()) {
         crate::preapproved::check_task_list(list)?;
     }
-    let waiting = waiting::ask_meanwhile(handle);
+    let waiting = waiting::ask_meanwhile(handle.clone());
     let strict = matches!(command, TasksCommand::Check { strict: true });
     let request = match command {
         TasksCommand::Import { artifact, server } => {
@@ -171,6 +177,7 @@ pub async fn run(TasksArgs { command, list, handle, json }: TasksArgs) -> Result
         TasksCommand::Find { query } => Request::Find(Find { query: query.join(" ") }),
         TasksCommand::Check { .. } => Request::Check,
         TasksCommand::Tick { tasks, reopen } => Request::Edit(Edit::Tick(Tick { refs: tasks, reopen })),
+        TasksCommand::Start { task } => Request::Edit(Edit::Mark(SetMark { task, mark: Mark::Doing })),
         TasksCommand::Mark { task, mark } => Request::Edit(Edit::Mark(SetMark { task, mark })),
         TasksCommand::Add { items, under, after } => Request::Edit(Edit::Add(Add { items, under, after })),
         TasksCommand::Answer { question, answer } => {
@@ -184,7 +191,7 @@ pub async fn run(TasksArgs { command, list, handle, json }: TasksArgs) -> Result
             Request::Edit(Edit::Set(SetField { task, key, value }))
         }
     };
-    let answer = request.perform(&ListFile::find(list.as_deref())?)?;
+    let answer = request.perform(List::find(list.as_deref(), handle.as_deref())?)?;
     let faults = match &answer {
         Answer::Problems(problems) => {
             problems.iter().filter(|it| strict || it.severity == Severity::Error).count()

@@ -60,6 +60,9 @@ fn describe(node: &Node) -> String {
     for name in ["risk", "est", "due"] {
         node.fields.get(name).iter().for_each(|value| note(name, &format!(":{value}")));
     }
+    if node.optional {
+        line += " (optional)";
+    }
     if !node.waiting_on.is_empty() {
         line += &format!(" (waits for ^{})", node.waiting_on.join(", ^"));
     }

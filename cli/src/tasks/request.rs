@@ -4,7 +4,7 @@ use planseat_plan::{
     Refusal,
     tasks::{Change, Edit, FileSummary, Find, Found, Next, Problem, Tree},
 };
-use planseat_seat::tasks::{ListFile, today};
+use planseat_seat::tasks::{List, today};
 use serde::Serialize;
 
 pub enum Request {
@@ -27,14 +27,14 @@ pub enum Answer {
 }
 
 impl Request {
-    pub fn perform(&self, file: &ListFile) -> Result<Answer, Refusal> {
+    pub fn perform(&self, list: List) -> Result<Answer, Refusal> {
         Ok(match self {
-            Self::List => Answer::Summaries(file.read()?.summaries(today())),
-            Self::Tree(part) => Answer::Tree(file.read()?.tree(part.as_deref())?),
-            Self::Next(next) => Answer::Found(file.read()?.next(next)),
-            Self::Find(find) => Answer::Found(file.read()?.find(find, today())?),
-            Self::Check => Answer::Problems(file.read()?.check()),
-            Self::Edit(edit) => Answer::Change(file.edit(edit)?),
+            Self::List => Answer::Summaries(list.read()?.summaries(today())),
+            Self::Tree(part) => Answer::Tree(list.read()?.tree(part.as_deref())?),
+            Self::Next(next) => Answer::Found(list.read()?.next(next)),
+            Self::Find(find) => Answer::Found(list.read()?.find(find, today())?),
+            Self::Check => Answer::Problems(list.read()?.check()),
+            Self::Edit(edit) => Answer::Change(list.edit(edit)?),
         })
     }
 }

@@ -3,7 +3,7 @@
 import { type ChangeSpec, EditorSelection, type Line, type StateCommand } from "@codemirror/state";
 
 const LINE_PREFIX = /^(\s*)(#{1,6} |> |[-*+] \[[ xX]\] |[-*+] |\d+[.)] )?/;
-const CHECKBOX = /^(\s*(?:[-*+]|\d+[.)]) \[)([ xX])\]/;
+const CHECKBOX = /^(\s*(?:[-*+]|\d+[.)]) \[)([ xX~/>-])\]/;
 
 /** Wraps the selection, or else the word at the caret, in `mark`; unwraps it if it is wrapped. */
 export function toggleInline(mark: string): StateCommand {
@@ -88,6 +88,6 @@ export const toggleCheckbox: StateCommand = editLines((lines) =>
     const [, lead, tick] = CHECKBOX.exec(line.text) ?? [];
     if (lead === undefined) return [];
     const from = line.from + lead.length;
-    return { from, to: from + 1, insert: tick === " " ? "x" : " " };
+    return { from, to: from + 1, insert: tick === "x" || tick === "X" ? " " : "x" };
   }),
 );

@@ -143,7 +143,9 @@ function PlanStateBanners({ plan }: { plan: Plan }): VNode {
           tone="good"
           actions={
             (tasks || mayAsk(plan)) && (
-              <Action run={() => showPanel("Tasks")}>{tasks ? "See the tasks" : "Next: tasks"}</Action>
+              <Action run={() => showPanel("Tasks")}>
+                {plan.records.board.value ? "See the tasks" : "Next: tasks"}
+              </Action>
             )
           }
         >

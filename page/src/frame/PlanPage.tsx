@@ -18,6 +18,7 @@ import { unlock } from "../features/review/locks";
 import { popovers } from "../features/review/popovers";
 import { NoteDialog, SendDialog } from "../features/review/Sending";
 import { UndoDialog } from "../features/review/UndoDialog";
+import { ticks } from "../features/tasks/ticks";
 import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
@@ -170,6 +171,7 @@ export function openPlan(connection: Connection): VNode {
     fileSaves((run, places) => plan.noteSave(run, places)),
     popovers(plan),
     undoKeys(plan),
+    ticks(plan),
     Prec.high(keymap.of(commandKeymap(plan))),
   ]).start();
   loadWhenOffered(plan);

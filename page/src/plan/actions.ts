@@ -41,6 +41,8 @@ function describe([first]: PersonSignal[]): string {
   switch (first?.kind) {
     case "suggestion.reopen":
       return `Reopened ${suggestions}.`;
+    case "tasks.mark":
+      return first.payload.status === "done" ? "Ticked the task." : "Unticked the task.";
     case "suggestion.accept":
       return `Accepted ${suggestions}.`;
     case "suggestion.reject":
@@ -78,13 +80,19 @@ export class Actions {
     });
   }
 
+  /** For a signal that is not undone. False if the channel refuses it. */
+  async attempt(signal: PersonSignal): Promise<boolean> {
+    this.host.send(signal);
+    await this.answersTo([signal]);
+    return !this.refusals.has(signal);
+  }
+
   refused(signal: PersonSignal): void {
     this.refusals.add(signal);
   }
 
   step(direction: Direction): void {
     const { view, connection } = this.host;
-    if (view.state.readOnly) return;
     if (this.unanswered > 0 && connection.client.joined) {
       this.waiting.push(direction);
       return;
@@ -92,6 +100,9 @@ export class Actions {
     const step = nextStep(view.state, direction);
     if (!step) return;
     const { transaction, action, contested } = step;
+    // Ticks are all that a frozen plan takes back.
+    if (view.state.readOnly && action?.[direction].every(({ kind }) => kind === "tasks.mark") !== true)
+      return;
     if (action && !connection.client.joined) {
       notify(`To ${direction} this, the page must be connected.`);
       return;

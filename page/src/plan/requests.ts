@@ -24,6 +24,10 @@ export function askQuestion(plan: Plan, text: string, after?: RequestRecord): vo
   plan.send({ kind: "ask.request", payload: { id: newLabel(), intent: "chat", text, thread: after?.id } });
 }
 
+export function askForTasks(plan: Plan): void {
+  plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } });
+}
+
 export function giveTask(plan: Plan, text: string, section: string | undefined): void {
   plan.send({ kind: "agent.request", payload: { id: newLabel(), text, section } });
 }

@@ -5,6 +5,7 @@ import type { SyntaxNode } from "@lezer/common";
 import type { Span } from "../editor/marks";
 import { type DecorationBuilder, type RowLayout, styled } from "./builder";
 import { FRONT_MATTER_KEY } from "./syntax";
+import { drawTodos } from "./todos";
 
 const ALERT = /^\s*>\s?\[!(note|tip|important|warning|caution)\](?=\s*$)/i;
 const headings = [1, 2, 3, 4, 5, 6].map((level) => Decoration.mark({ class: `md-heading md-h${level}` }));
@@ -117,4 +118,5 @@ export function drawFrontMatter(builder: DecorationBuilder, node: SyntaxNode): v
     const syntax = leads ? [colon, { from: Math.min(colon.to + 1, row.to), to: row.to }] : [colon];
     if (builder.conceal(row, syntax) && leads) row.classes.push("md-front-lead");
   }
+  drawTodos(builder, node);
 }

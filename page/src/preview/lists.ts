@@ -3,17 +3,22 @@
 import { type EditorView, WidgetType } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { type Half, halfHolding } from "../editor/marks";
+import type { TaskStatus } from "../wire";
 import { type DecorationBuilder, element, styled } from "./builder";
+import { type Checkbox, checkboxFor, isSameBox } from "./checkbox";
 
 const BULLETS = ["disc", "circle", "square"];
 
-interface Checkbox {
-  readonly checked: boolean;
-  /** From the marker's start to the character between the brackets. */
-  readonly offset: number;
-}
+const SIGNS: Record<string, TaskStatus> = {
+  " ": "todo",
+  "-": "doing",
+  "~": "doing",
+  "/": "dropped",
+  ">": "later",
+  "?": "question",
+};
 
-class Marker extends WidgetType {
+export class Marker extends WidgetType {
   constructor(
     /** A number, or the name of a bullet. */
     private readonly label: string,
@@ -24,12 +29,7 @@ class Marker extends WidgetType {
   }
 
   override eq(other: Marker): boolean {
-    return (
-      other.label === this.label &&
-      other.half === this.half &&
-      other.checkbox?.checked === this.checkbox?.checked &&
-      other.checkbox?.offset === this.checkbox?.offset
-    );
+    return other.label === this.label && other.half === this.half && isSameBox(other.checkbox, this.checkbox);
   }
 
   toDOM(view: EditorView): HTMLElement {
@@ -45,21 +45,6 @@ class Marker extends WidgetType {
   override ignoreEvent(event: Event): boolean {
     return event.target instanceof HTMLInputElement;
   }
-}
-
-function checkboxFor(view: EditorView, marker: HTMLElement, { checked, offset }: Checkbox): HTMLElement {
-  const box = element("input", "md-checkbox");
-  Object.assign(box, { type: "checkbox", checked, tabIndex: -1, ariaLabel: "Done" });
-  // The caret and the focus stay where they are.
-  box.addEventListener("mousedown", (event) => event.preventDefault());
-  box.addEventListener("click", (event) => {
-    // The box follows the text, which a frozen plan will not change.
-    event.preventDefault();
-    if (view.state.readOnly) return;
-    const from = view.posAtDOM(marker) + offset;
-    view.dispatch({ changes: { from, to: from + 1, insert: checked ? " " : "x" }, userEvent: "input.tick" });
-  });
-  return box;
 }
 
 export function drawListItem(builder: DecorationBuilder, item: SyntaxNode): void {
@@ -78,9 +63,13 @@ export function drawListItem(builder: DecorationBuilder, item: SyntaxNode): void
   const { text } = builder;
   let checkbox: Checkbox | null = null;
   if (task && brackets) {
-    const checked = builder.read(brackets) !== "[ ]";
-    checkbox = { checked, offset: text.place(brackets.from + 1, 1) - text.place(row.from, 1) };
-    if (checked) builder.mark({ from: row.content, to: task.to }, styled("md-done"));
+    const [, sign = "", , star] = builder.read(brackets);
+    const status = SIGNS[sign] ?? "done";
+    const from = text.place(brackets.from + 1, 1) - text.place(row.from, 1);
+    const click = { from, to: from + 1, insert: status === "done" ? " " : "x" };
+    checkbox = { status, optional: star === "*", click };
+    if (status === "done" || status === "dropped")
+      builder.mark({ from: row.content, to: task.to }, styled("md-done"));
   }
   const written = builder.read(mark);
   const bullet = BULLETS[(row.depth - row.quotes - 1) % BULLETS.length];

@@ -2,7 +2,7 @@
 
 import { ParseContext } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
-import type { MarkdownConfig } from "@lezer/markdown";
+import type { LeafBlockParser, MarkdownConfig } from "@lezer/markdown";
 import { DIVIDER, ParserInput } from "./parser-input";
 
 const FRONT_MATTER_ROWS = 400;
@@ -12,6 +12,7 @@ const FRONT_MATTER_CLOSE = /^(?:---|\.\.\.)\s*$/;
 export const FRONT_MATTER_KEY = /^[^\s#:-][^:]*:(?=\s|$)/;
 /** Bounds the cost of a keystroke in a wall of text, and the worst case of inline parsing. */
 const PARSED_PARAGRAPH = 10_000;
+const TASK_BOX = /^\[[ xX~/>?-]\]\*?(?=[ \t])/;
 const SPACED_IMAGE =
   /^!\[([^\]\n]*)\]\(([^\s<>()"][^<>()"\n]* [^<>()"\n]*\.(?:png|jpe?g|gif|webp|avif|svg))\)/i;
 
@@ -43,6 +44,29 @@ const frontMatter: MarkdownConfig = {
         context.addElement(context.elt("FrontMatter", 0, context.lineStart + line.text.length));
         context.nextLine();
         return true;
+      },
+    },
+  ],
+};
+
+/** In place of GitHub's rule, which knows neither marks such as `[-]` nor the star of an optional task. */
+const taskBoxes: MarkdownConfig = {
+  parseBlock: [
+    {
+      name: "TaskList",
+      leaf(context, { content }): LeafBlockParser | null {
+        const width = TASK_BOX.exec(content)?.[0].length;
+        if (!width || context.parentType().name !== "ListItem") return null;
+        return {
+          nextLine: () => false,
+          finish(_, leaf): boolean {
+            const [from, words] = [leaf.start, leaf.start + width];
+            const inline = context.parser.parseInline(leaf.content.slice(width), words);
+            const children = [context.elt("TaskMarker", from, words), ...inline];
+            context.addLeafElement(leaf, context.elt("Task", from, from + leaf.content.length, children));
+            return true;
+          },
+        };
       },
     },
   ],
@@ -111,6 +135,7 @@ const boundedParagraphs: MarkdownConfig = {
 
 export const planSyntax: MarkdownConfig[] = [
   frontMatter,
+  taskBoxes,
   spacedImages,
   lookalikes,
   restartedTables,

@@ -128,6 +128,7 @@ impl PersonSignal {
             | Self::AcceptTasks { .. }
             | Self::AnswerTask { .. }
             | Self::DismissAnswer { .. }
+            | Self::MarkTask { .. }
             | Self::UnflagTasks {}
             | Self::Complete(_)
             | Self::CancelCompletion { .. } => Access::Editor,

@@ -1,7 +1,7 @@
 //! The one way into a plan: a caller and a command give an entry for the log, or a refusal.
 
 use super::{
-    answers, approval, capture, code, comments, completion,
+    answers, approval, capture, checklist, code, comments, completion,
     context::{Checked, Context, Transaction, emit, then},
     deliver, file, hosting,
     input::{Caller, Command},
@@ -65,6 +65,7 @@ impl Plan {
         }?;
         let mut tx = Transaction::new(self, caller);
         let result = change(&mut tx);
+        checklist::update_board(&mut tx, command);
         tasks::flag_changed_sections(&mut tx, command);
         let (events, relayed) = tx.finish();
 
@@ -196,6 +197,7 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
         PersonSignal::AcceptTasks { draft } => tasks::accept(cx, &draft),
         PersonSignal::AnswerTask { place, question, text } => tasks::answer(cx, place, question, &text),
         PersonSignal::DismissAnswer { number } => tasks::dismiss_answer(cx, number),
+        PersonSignal::MarkTask { task, status } => checklist::mark_task(cx, task, status),
         PersonSignal::UnflagTasks {} => tasks::clear_flags(cx),
     }?;
     let Some(to) = to.clone() else { return Ok(change) };

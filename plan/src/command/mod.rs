@@ -8,6 +8,7 @@ mod access;
 mod answers;
 mod approval;
 mod capture;
+mod checklist;
 mod code;
 mod comments;
 mod completion;

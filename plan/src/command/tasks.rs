@@ -1,6 +1,7 @@
 //! The person edits and accepts the task draft, and whoever has the file writes it there.
 
 use super::{
+    checklist,
     context::{Checked, Context, Transaction, emit, then},
     input::Command,
     post,
@@ -16,7 +17,7 @@ use crate::{
     text,
     values::{DraftStage, DraftTask, Role, TaskAnswer},
     view,
-    wire::{CallResult, PendingWrites, TaskCall, TaskEdit, WriteReport},
+    wire::{CallResult, PendingWrites, TaskCall, TaskEdit, TaskProgress, WriteReport},
 };
 
 /// Typing compares this much of the plan per keystroke on average, however large the plan is.
@@ -126,14 +127,21 @@ pub fn call(cx: Context<'_>, call: &TaskCall) -> Checked<CallResult> {
             && cx.roster.primary().is_none_or(|primary| !cx.is_present(&primary.actor))
             && cx.board.draft().is_ok_and(|draft| draft.by == *cx.me())
     };
-    let has_file = cx.is_person() || cx.seated_agent()?.role == Role::Primary || stands_in();
+    let has_file =
+        || Ok::<_, Refusal>(cx.is_person() || cx.seated_agent()?.role == Role::Primary || stands_in());
     match call {
+        TaskCall::Checklist => {
+            let checklist = checklist::read(&cx);
+            then(|_| CallResult::Checklist(checklist))
+        }
+        TaskCall::Mark { revision, lines, mark } => checklist::mark_lines(cx, *revision, lines, *mark),
         TaskCall::Pending => {
             let is_accepted = cx.board.draft().is_ok_and(|draft| draft.stage == DraftStage::Accepted);
-            let writes = if has_file { pending_writes(cx, is_accepted) } else { PendingWrites::default() };
+            let writes = if has_file()? { pending_writes(cx, is_accepted) } else { PendingWrites::default() };
             then(|_| CallResult::PendingWrites(writes))
         }
         TaskCall::Import if cx.is_person() => {
+            cx.roster.check_serves(None, cx.me())?;
             let accepted = accepting(cx, &cx.board.draft()?.name)?;
             then(|tx| {
                 tx.emit_all(accepted);
@@ -142,7 +150,7 @@ pub fn call(cx: Context<'_>, call: &TaskCall) -> Checked<CallResult> {
             })
         }
         TaskCall::Import => Err(Code::Forbidden.because("only a person accepts tasks").into()),
-        TaskCall::Report(report) if has_file => take_report(cx, report.clone()),
+        TaskCall::Report(report) if has_file()? => take_report(cx, report.clone()),
         TaskCall::Report(_) => Err(cx.roster.not_primary("not the one that keeps the task list").into()),
     }
 }
@@ -172,7 +180,8 @@ fn take_report(cx: Context<'_>, report: WriteReport) -> Checked<CallResult> {
     let Ok(draft) = cx.board.draft() else { return then(|_| CallResult::ok()) };
     let is_new = draft.stage == DraftStage::Accepted && written.as_ref() == Some(&draft.name);
     let count = is_new.then(|| draft.kept_tasks().len());
-    let progressed = progress.as_ref().and_then(|progress| cx.board.progressing(progress));
+    let progressed = (progress.clone().filter(|_| cx.board.accepted().is_some()))
+        .and_then(|progress| cx.board.progressing(TaskProgress { in_plan: false, ..progress }));
     let troubled = (cx.board.trouble() != trouble.as_deref()).then_some(BoardEvent::Trouble(trouble));
     then(move |tx| {
         tx.emit_all(progressed.into_iter().chain(troubled));

@@ -62,6 +62,11 @@ pub enum BoardEvent {
     /// The file has `len` rows, of which these, with their indices, are new.
     Progress {
         file: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        folder: Option<String>,
+        /// They are the plan's own checklist.
+        #[serde(default)]
+        in_plan: bool,
         done: usize,
         total: usize,
         left_out: usize,

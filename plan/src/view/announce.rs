@@ -271,7 +271,7 @@ impl<'a> Changed<'a> {
                 .partition(|(_, blocks)| *blocks);
         Records {
             plan: self.plan.then(|| records::plan_record(plan)),
-            board: self.board.then(|| records::board(plan)).flatten(),
+            board: self.board.then(|| super::board::board(plan)).flatten(),
             authorship: self.authorship.then(|| records::authorship(plan)),
             actors: listed(self.actors.iter().filter_map(|id| roster.actor(id)).cloned()),
             agents: listed(self.actors.iter().filter_map(|id| Some(records::agent(plan, roster.agent(id)?)))),

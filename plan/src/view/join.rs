@@ -67,7 +67,7 @@ impl Plan {
                     locks: Some(self.document.locks().into_iter().map(records::lock).collect()),
                     blockers: Some(records::blockers(self)),
                     authorship: Some(records::authorship(self)),
-                    board: records::board(self),
+                    board: super::board::board(self),
                     ..page(self, open, Earlier::ALL)
                 }
             }

@@ -1,6 +1,7 @@
 //! What is read off a plan: records for pages, signals and feedback for agents, and texts. Nothing here changes it.
 
 mod announce;
+mod board;
 mod feedback;
 mod if_cut;
 pub mod inbox;
@@ -18,5 +19,5 @@ pub use feedback::feedback;
 pub use records::blockers;
 pub use rewrites::{describe_edits, since};
 pub use signals::delivery;
-pub use summary::title;
+pub use summary::{file_name, title};
 pub use texts::{changes, diff, read, round_text, show};

@@ -17,7 +17,7 @@ use crate::{
     wire::{
         AgentRecord, Approval, Blocker, CommentRecord, CommentReply, FileRecord, LockRecord, Note,
         OrderRecord, PlanRecord, Records, RejectionRecord, Reply, RequestRecord, RequestState, Reverted,
-        RunRecord, Stretch, SuggestionRecord, TaskBoard, TaskDraft, VersionRecord,
+        RunRecord, Stretch, SuggestionRecord, TaskDraft, VersionRecord,
     },
 };
 
@@ -298,25 +298,6 @@ fn version(version: &Version) -> VersionRecord {
 
 pub fn lock((lock, range): (&Lock, Range)) -> LockRecord {
     LockRecord { id: lock.id.clone(), range, by: lock.by.clone(), at: lock.at }
-}
-
-pub fn board(plan: &Plan) -> Option<TaskBoard> {
-    let (board, draft) = (&plan.board, plan.board.draft().ok()?);
-    let flagged = draft.tasks.iter().filter(|task| draft.baseline.flags(task.section.as_deref()));
-    let mut progress = board.progress().cloned();
-    for row in progress.iter_mut().flat_map(|progress| &mut progress.rows) {
-        row.flagged =
-            board.accepted().is_some_and(|accepted| accepted.baseline.flags(row.section.as_deref()));
-    }
-    Some(TaskBoard {
-        draft: draft.name.clone(),
-        stage: draft.stage,
-        dropped: draft.dropped.clone(),
-        flagged: flagged.map(|task| task.key.clone()).collect(),
-        progress,
-        answers: board.answers().map(|(answer, _)| answer.clone()).collect(),
-        trouble: board.trouble().map(Into::into),
-    })
 }
 
 pub fn authorship(plan: &Plan) -> Vec<Stretch> {

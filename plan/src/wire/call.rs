@@ -111,7 +111,7 @@ impl Call {
                 | Self::Inbox
                 | Self::WorkingCopy
                 | Self::Code(..)
-                | Self::Tasks(TaskCall::Pending)
+                | Self::Tasks(TaskCall::Pending | TaskCall::Checklist)
                 | Self::Read(_)
                 | Self::Export(_)
                 | Self::Show(_)

@@ -9,7 +9,7 @@ use super::{
     file::{Taken, ToWrite},
     hosting::Inbox,
     review::{Changes, Feedback},
-    tasks::PendingWrites,
+    tasks::{Checklist, PendingWrites},
 };
 use crate::{
     ids::{Label, Revision},
@@ -40,6 +40,7 @@ pub enum CallResult {
     Pushed(Pushed),
     Feedback(Box<Feedback>),
     PendingWrites(PendingWrites),
+    Checklist(Option<Checklist>),
     Taken(Taken),
     ToWrite(ToWrite),
     WorkingCopy(String),

@@ -80,6 +80,9 @@ pub enum PersonSignal {
     /// Drops an answer that is not in the file.
     #[serde(rename = "tasks.dismiss")]
     DismissAnswer { number: u64 },
+    /// Marks a task of the plan's own checklist, by the `id` of its row.
+    #[serde(rename = "tasks.mark")]
+    MarkTask { task: u32, status: crate::tasks::Status },
     #[serde(rename = "tasks.unflag")]
     UnflagTasks {},
     #[serde(rename = "comment.add")]

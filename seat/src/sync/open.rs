@@ -87,14 +87,15 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
 
 /// Sees to it that a plan is in step with its file, if this user has synced the two. False if it may not be.
 pub async fn resume(home: &Home, channel: &ChannelClient, path: &Path, artifact: &str) -> bool {
+    resumed(home, channel, path, artifact).await.is_some()
+}
+
+/// The same, with the line of the seat that has done it.
+pub async fn resumed(home: &Home, channel: &ChannelClient, path: &Path, artifact: &str) -> Option<Started> {
     let is_for_plan =
         |entry: &FileEntry| entry.artifact.starts_with(artifact) && entry.server == channel.server();
-    let Some(entry) = FileEntry::synced(home, path).filter(is_for_plan) else {
-        return false;
-    };
-    seat_at(home, &Start { for_person: true, ..Start::default() }, channel, path, &entry.artifact)
-        .await
-        .is_ok()
+    let entry = FileEntry::synced(home, path).filter(is_for_plan)?;
+    seat_at(home, &Start { for_person: true, ..Start::default() }, channel, path, &entry.artifact).await.ok()
 }
 
 /// Which plan a file is to have.

@@ -60,6 +60,10 @@ impl ListFile {
         }
     }
 
+    pub(super) fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
     pub fn read(&self) -> Result<TaskList, Refusal> {
         self.load(&mut self.folder(), false)
     }

@@ -1,10 +1,14 @@
-//! Task lists on disk.
+//! Task lists on disk, and the checklists of approved plans.
 
+mod checklist;
 mod folder;
+mod list;
 mod list_file;
 mod sync;
 mod writes;
 
+pub use list::List;
 pub use list_file::{ListFile, today};
 pub(crate) use sync::start_sync;
+pub(crate) use writes::Source;
 pub use writes::import;

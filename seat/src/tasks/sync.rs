@@ -13,7 +13,7 @@ use planseat_plan::{
 use planseat_repo::Watch;
 use tokio::time::sleep;
 
-use super::{ListFile, writes::Round};
+use super::{ListFile, Source, writes::Round};
 use crate::{file::off_thread, link::Link, state::SeatState};
 
 /// Lets a save that takes several steps finish before the file is read.
@@ -21,17 +21,17 @@ const DEBOUNCE: Duration = Duration::from_millis(50);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 /// Follows the list of this folder's repository until the seat ends.
-pub fn start_sync(link: Link, state: Arc<SeatState>, folder: PathBuf) {
+pub fn start_sync(link: Link, state: Arc<SeatState>, folder: PathBuf, source: Source) {
     let mut ending = state.ending.subscribe();
     tokio::spawn(async move {
         tokio::select! {
             _ = ending.wait_for(Option::is_some) => {}
-            () = follow(&link, &state, &folder) => {}
+            () = follow(&link, &state, &folder, &source) => {}
         }
     });
 }
 
-async fn follow(link: &Link, state: &SeatState, folder: &Path) {
+async fn follow(link: &Link, state: &SeatState, folder: &Path, source: &Source) {
     let mut pending = state.tasks_changed.subscribe();
     let mut paths: Vec<PathBuf> = Vec::new();
     loop {
@@ -39,7 +39,7 @@ async fn follow(link: &Link, state: &SeatState, folder: &Path) {
         let list = ListFile::for_draft_in(folder);
         let watch = Watch::new(paths.iter().map(|path| (list.root(), path.as_path())));
         loop {
-            let outcome = round(link, folder).await;
+            let outcome = round(link, folder, source).await;
             let must_retry = watch.is_err() || !matches!(outcome, Ok((_, true)));
             if let Ok((consulted, _)) = outcome
                 && consulted != paths
@@ -57,14 +57,14 @@ async fn follow(link: &Link, state: &SeatState, folder: &Path) {
 }
 
 /// Gives the paths to watch, and whether no write is left to try again.
-async fn round(link: &Link, folder: &Path) -> Result<(Vec<PathBuf>, bool), Refusal> {
+async fn round(link: &Link, folder: &Path, source: &Source) -> Result<(Vec<PathBuf>, bool), Refusal> {
     let pending: PendingWrites = input::lenient(link.call(Call::Tasks(TaskCall::Pending)).await?)?;
     if pending.home.is_none() {
         return Ok((Vec::new(), true));
     }
-    let file = ListFile::for_draft_in(folder);
+    let (file, source) = (ListFile::for_draft_in(folder), source.clone());
     let Round { report, consulted, all_written, .. } =
-        off_thread(move || Round::run(&file, &pending)).await?;
+        off_thread(move || Round::run(&file, &pending, &source)).await?;
     link.call(Call::Tasks(TaskCall::Report(report))).await?;
     Ok((consulted, all_written))
 }

@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod branches;
+mod checklist;
 mod faults;
 mod opening;
 mod race;

@@ -107,12 +107,18 @@ fn tasks_that_an_editor_accepted_are_not_written_by_the_owners_seat() {
         json!([{ "key": "t1", "title": "Add the column", "risk": "low", "area": "db", "dependsOn": [] }]);
     let payload = json!({ "request": 1, "revision": 0, "tasks": tasks });
     ada.world.verb("signals", json!({ "kind": "plan.tasks.result", "to": "all", "payload": payload })).json();
-    grace.world.run(&["tasks", "import", &artifact, "--server", &node.url]).text();
+    let import = || grace.world.run(&["tasks", "import", &artifact, "--server", &node.url]);
+    import().refused("FORBIDDEN", 1);
+    assert!(!grace.world.folder.join("TASKS.md").exists());
+    ada.world.run(&["stop"]).json();
+    ada.start(&node, DRAFT, &["--allow", "grace"]);
+    ada.world.run(&["stop"]).json();
+    import().text();
     assert!(grace.world.folder.join("TASKS.md").exists());
 
     let grant = json!({ "artifact": artifact, "new": false, "handle": "h", "agent": "Second" });
-    ada.world.run(&["stop"]).json();
-    owner.wait_for(|message| message["seats"] == json!([]));
+    let is_alone = || grace.join(&node, &artifact).wait_for_type("seats")["seats"] == json!([]);
+    planseat_tests::eventually("the seat to leave", || is_alone().then_some(()));
     let token = node.ask(&ada.token, "POST /api/seats", grant).json()["token"].take();
     let mut seat = Person::join(&node.page(&artifact, token.as_str().unwrap()));
     assert_eq!(seat.call(json!({ "sit": { "command": "", "declared": {} } }))["role"], "primary");

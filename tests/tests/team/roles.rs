@@ -162,7 +162,7 @@ fn every_role_against_every_signal_and_an_edit() {
     // One payload that fits every kind, so that each is judged as itself.
     let payload = json!({
         "id": "x", "request": "x", "run": "x", "key": "x", "draft": "x", "text": "x", "intent": "chat", "place": "x",
-        "question": "x", "number": 1, "range": [0, 1], "version": "v1", "position": 0, "actor": "x", "role": "helper",
+        "question": "x", "task": 1, "status": "done", "number": 1, "range": [0, 1], "version": "v1", "position": 0, "actor": "x", "role": "helper",
         "query": { "what": "references" }, "right": true, "seat": "x", "choice": { "do": "add", "agent": "x" },
     });
     let kinds = variants::<PersonSignal>(json!({ "kind": "?" }));

@@ -258,7 +258,7 @@ fn split(text: &str) -> Vec<Block> {
 
 /// `rest` is what follows the block's marker.
 pub fn checkbox_len(kind: Kind, rest: &str) -> usize {
-    let boxes = ["[ ] ", "[x] ", "[X] "];
+    let boxes = ["[ ] ", "[x] ", "[X] ", "[-] ", "[~] ", "[/] ", "[>] ", "[ ]* ", "[x]* ", "[-]* "];
     boxes.into_iter().find(|it| kind.is_item() && rest.starts_with(it)).map_or(0, str::len)
 }
 

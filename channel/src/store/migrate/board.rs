@@ -101,11 +101,13 @@ fn answers(before: &old::Board, board: &old::Board, out: &mut Events) -> Result<
 }
 
 fn progress(before: Option<&TaskProgress>, now: &TaskProgress) -> BoardEvent {
-    let TaskProgress { file, done, total, left_out, rows } = now.clone();
+    let TaskProgress { file, done, total, folder, in_plan, left_out, rows } = now.clone();
     let len = rows.len();
     let is_new = |(index, row): &(usize, _)| before.and_then(|before| before.rows.get(*index)) != Some(row);
     BoardEvent::Progress {
         file,
+        folder,
+        in_plan,
         done,
         total,
         left_out,

@@ -11,6 +11,7 @@ import { PromptBox } from "../../ui/PromptBox";
 import { pluralize, truncate } from "../../ui/words";
 import type { CommentRecord, RunRecord, WorkMode } from "../../wire";
 import { codeParts } from "../code/parts";
+import { useTaskOffer } from "../tasks/offer";
 import { showComment, updateComment } from "./comments";
 
 export function runTitle({ records }: Plan, run: RunRecord): string {
@@ -151,6 +152,7 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
   const blocked = plan.records.blockers.value.size > 0;
   const hookWaits = plan.records.seats.value.some((seat) => seat.plan_hook);
   const [mode, setMode] = useState<WorkMode>();
+  const tasks = useTaskOffer(plan);
   const approve = (note: string): void => {
     closeDialog();
     plan.lastLook.catchUp();
@@ -158,6 +160,7 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
       kind: "plan.approved",
       payload: { note: note || undefined, mode: hookWaits ? mode : undefined },
     });
+    tasks.afterApproval();
   };
   return (
     <Dialog title="Approve this plan" onClose={closeDialog}>
@@ -178,6 +181,7 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
       )}
       {codeParts.value?.caution}
       {blocked && <Blockers plan={plan} />}
+      {tasks.offer}
       {hookWaits && <ModeChoice mode={mode} onChange={setMode} />}
       <PromptBox
         label="Note for the agent"

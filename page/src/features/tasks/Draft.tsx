@@ -1,10 +1,10 @@
 /** The agent's draft, for the person to edit, thin out and accept. */
 
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { Plan } from "../../plan/plan";
 import { pluralize, Words } from "../../ui/words";
-import type { DraftTask, Label, TaskBoard, TaskDraft, TaskEdit } from "../../wire";
+import type { DraftTask, Label, TaskBoard, TaskDraft, TaskPreview, TaskRow, TaskStatus } from "../../wire";
+import { editOf, openEdits, saveEdit, setEdit } from "./edits";
 import { Facts, Flag, FlagCount } from "./Facts";
 import { Graph } from "./Graph";
 import { TaskForm } from "./TaskForm";
@@ -14,26 +14,48 @@ const LIST = "task-draft";
 const among = (keys: Label[], { key }: DraftTask): boolean =>
   keys.some((other) => String(other) === String(key));
 
+const previewOf = ({ preview }: TaskBoard, task: DraftTask): TaskPreview | undefined =>
+  preview.find(({ key }) => String(key) === String(task.key));
+
+const STATES: Partial<Record<TaskStatus, string>> = {
+  done: "Done, and stays ticked",
+  doing: "In progress",
+  later: "Put off",
+};
+
 type DraftProps = { plan: Plan; draft: TaskDraft; board: TaskBoard };
 
+/** What accepting does with a task, where an earlier draft is in the file. */
+function Outcome({ task, row }: { task: DraftTask; row: TaskRow | undefined }): VNode {
+  return (
+    <p class="task-facts">
+      <span class="pill">{row ? (STATES[row.status] ?? "In the list") : "New"}</span>
+      {row && row.label !== task.title && <Words text={`was “${row.label}”`} />}
+    </p>
+  );
+}
+
 function DraftItem({ plan, draft, board, task }: DraftProps & { task: DraftTask }): VNode {
-  const [editing, setEditing] = useState(false);
-  const { key, title, risk, area, dependsOn, section } = task;
+  const { key, title, risk, area, section } = task;
   const [open, dropped] = [board.stage === "proposed", among(board.dropped, task)];
-  const edit = (changes: Partial<TaskEdit>): void =>
-    plan.send({ kind: "tasks.edit", payload: { ...changes, draft: board.draft, key } });
-  const close = (): void => {
+  const [name, changes] = [board.draft ?? "", editOf(plan, String(key))];
+  const { after = [], replaces = null } = previewOf(board, task) ?? {};
+  const rows = board.progress?.in_plan === false ? board.progress.rows : null;
+  const focus = (): void =>
     document.querySelector<HTMLElement>(`#${LIST} [data-key="${key}"]`)?.focus({ preventScroll: true });
-    setEditing(false);
-  };
   return (
     <li class={`task${dropped ? " dropped" : ""}`} data-key={key} tabIndex={-1}>
-      {editing && open ? (
+      {changes && open ? (
         <TaskForm
           task={task}
           others={draft.tasks.filter((other) => other !== task)}
-          onSave={edit}
-          onClose={close}
+          changes={changes}
+          onChange={(changed) => setEdit(plan, String(key), changed)}
+          onSave={() => void saveEdit(plan, name, task).then((isSaved) => isSaved && focus())}
+          onClose={() => {
+            focus();
+            setEdit(plan, String(key), null);
+          }}
         />
       ) : (
         <>
@@ -42,7 +64,11 @@ function DraftItem({ plan, draft, board, task }: DraftProps & { task: DraftTask 
               <Words text={title} />
             </span>
             {open && !dropped && (
-              <button type="button" class="for-editors flat small" onClick={() => setEditing(true)}>
+              <button
+                type="button"
+                class="for-editors flat small"
+                onClick={() => setEdit(plan, String(key), {})}
+              >
                 Edit
               </button>
             )}
@@ -50,7 +76,9 @@ function DraftItem({ plan, draft, board, task }: DraftProps & { task: DraftTask 
               <button
                 type="button"
                 class="for-editors flat small"
-                onClick={() => edit({ dropped: !dropped })}
+                onClick={() =>
+                  plan.send({ kind: "tasks.edit", payload: { draft: name, key, dropped: !dropped } })
+                }
               >
                 {dropped ? "Put back" : "Drop"}
               </button>
@@ -61,12 +89,10 @@ function DraftItem({ plan, draft, board, task }: DraftProps & { task: DraftTask 
               name={String(key)}
               risk={risk}
               area={area}
-              rest={[
-                dependsOn.length > 0 && `after ${dependsOn.join(", ")}`,
-                section ? `§\u00a0${section}` : false,
-              ]}
+              rest={[after.length > 0 && `after ${after.join(", ")}`, section ? `§\u00a0${section}` : false]}
             />
           )}
+          {!dropped && rows && <Outcome task={task} row={rows.find(({ id }) => id === replaces)} />}
           {!dropped && among(board.flagged, task) && <Flag section={section} />}
         </>
       )}
@@ -78,12 +104,13 @@ export function Draft(props: DraftProps): VNode {
   const { plan, draft, board } = props;
   const kept = draft.tasks.filter((task) => !among(board.dropped, task));
   const current = draft.revision === plan.records.plan.value?.approval?.revision;
-  const graph = draft.tasks.map((task) => ({
+  const graph = kept.map((task) => ({
     ...task,
     key: String(task.key),
-    after: task.dependsOn.map(String),
-    state: among(board.dropped, task) ? "dropped" : among(board.flagged, task) ? "flagged" : "",
+    after: previewOf(board, task)?.after.map(String) ?? [],
+    state: among(board.flagged, task) ? "flagged" : "",
   }));
+  const leftBehind = board.progress?.rows.filter(({ id }) => board.left_behind.includes(id)) ?? [];
   return (
     <>
       <p class="task-heading">
@@ -97,9 +124,36 @@ export function Draft(props: DraftProps): VNode {
       <Graph tasks={graph} list={LIST} />
       <ol id={LIST} class="task-list" aria-label="Task draft">
         {draft.tasks.map((task) => (
-          <DraftItem key={`${board.draft} ${task.key}`} {...props} task={task} />
+          <DraftItem key={task.key} {...props} task={task} />
         ))}
       </ol>
+      {leftBehind.length > 0 && (
+        <p class="soft">
+          Not in this draft, and so to be marked as dropped:{" "}
+          <Words text={leftBehind.map(({ label }) => `“${label}”`).join(", ")} />
+        </p>
+      )}
+    </>
+  );
+}
+
+/** Edits whose task is gone, or was accepted by someone else. */
+export function StrayEdits({ plan, draft, board }: DraftProps): VNode {
+  const isOpen = (key: string): boolean =>
+    board.stage === "proposed" && draft.tasks.some((task) => String(task.key) === key);
+  const strays = openEdits(plan).value.filter(([key, it]) => !isOpen(key) && Object.keys(it).length > 0);
+  return (
+    <>
+      {strays.map(([key, changes]) => (
+        <div key={key} class="caution row">
+          <span class="grow">
+            Your edit of {key} has no task to go to: <Words text={Object.values(changes).join(" · ")} />
+          </span>
+          <button type="button" class="small" onClick={() => setEdit(plan, key, null)}>
+            Dismiss
+          </button>
+        </div>
+      ))}
     </>
   );
 }

@@ -46,7 +46,7 @@ function Drawing({ tasks, list }: { tasks: GraphTask[]; list: string }): VNode {
 
   return (
     <figure class="task-graph" aria-label="Dependency graph" ref={frame}>
-      <div style={{ width: `${width}px`, height: `${height}px` }}>
+      <div style={{ width: `${width}px`, height: `${height}px`, zoom: room / width }}>
         <svg width={width} height={height} aria-hidden="true">
           {arrows.map(({ from, to, points }) => (
             <path

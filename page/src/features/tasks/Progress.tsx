@@ -1,13 +1,14 @@
-/** The plan's tasks as the file now has them. */
+/** The plan's tasks as its checklist or the file now has them. */
 
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
-import { mayAsk } from "../../store/permissions";
+import { may, mayAsk } from "../../store/permissions";
 import { PromptBox } from "../../ui/PromptBox";
 import { pluralize, Words } from "../../ui/words";
-import type { TaskAnswer, TaskProgress, TaskRow, TaskStatus } from "../../wire";
+import { NEEDS, type TaskAnswer, type TaskProgress, type TaskRow, type TaskStatus } from "../../wire";
 import { Facts, Flag, FlagCount } from "./Facts";
 import { Graph } from "./Graph";
+import { toggleTask } from "./ticks";
 
 const LIST = "task-progress";
 const DEEPEST_INDENT = 4;
@@ -57,7 +58,9 @@ function Unwritten({ plan, answer: { number, text, refused } }: { plan: Plan; an
   );
 }
 
-function Row({ plan, row, unwritten }: { plan: Plan; row: TaskRow; unwritten?: TaskAnswer }): VNode {
+type RowProps = { plan: Plan; row: TaskRow; inPlan: boolean; unwritten?: TaskAnswer };
+
+function Row({ plan, row, inPlan, unwritten }: RowProps): VNode {
   const { key, label, status, risk, area, people, waiting_on: waiting } = row;
   const unfinished = status === "todo" || status === "doing" || status === "question";
   return (
@@ -71,6 +74,14 @@ function Row({ plan, row, unwritten }: { plan: Plan; row: TaskRow; unwritten?: T
         <circle cx="8" cy="8" r="6.5" stroke-dasharray={waiting.length > 0 ? "1.4 2.7" : undefined} />
         <path d={SIGNS[status].path} />
       </svg>
+      {inPlan && plan.records.approved.value && may(plan, NEEDS.edit) && (
+        <button
+          type="button"
+          class="task-tick"
+          aria-label={`${status === "done" ? "Untick" : "Tick"}: ${label}`}
+          onClick={() => toggleTask(plan, row)}
+        />
+      )}
       <span class="task-title" title={row.place}>
         <Words text={label} />
       </span>
@@ -80,6 +91,7 @@ function Row({ plan, row, unwritten }: { plan: Plan; row: TaskRow; unwritten?: T
           risk={risk}
           area={area}
           rest={[
+            row.optional && "optional",
             people.map((person) => `@${person}`).join(" "),
             waiting.length > 0 && `waits for ${waiting.join(", ")}`,
           ]}
@@ -94,7 +106,7 @@ function Row({ plan, row, unwritten }: { plan: Plan; row: TaskRow; unwritten?: T
       {unwritten ? (
         <Unwritten plan={plan} answer={unwritten} />
       ) : (
-        status === "question" && <Question plan={plan} row={row} />
+        status === "question" && !inPlan && <Question plan={plan} row={row} />
       )}
     </li>
   );
@@ -104,7 +116,7 @@ type ProgressProps = { plan: Plan; progress: TaskProgress; answers: TaskAnswer[]
 
 export function Progress({
   plan,
-  progress: { file, done, total, rows, left_out },
+  progress: { file, folder, in_plan: inPlan, done, total, rows, left_out },
   answers,
 }: ProgressProps): VNode {
   const graph = rows.flatMap(({ key, label, status, flagged, after, risk }) =>
@@ -121,7 +133,10 @@ export function Progress({
         <b role="status">
           {done} of {total} done
         </b>
-        <span class="soft clip">in {file}</span>
+        <span class="soft clip" title={folder ?? undefined}>
+          in {inPlan ? "the plan" : file}
+          {folder && ` of ${folder.split(/[\\/]/).at(-1)}`}
+        </span>
       </p>
       <progress class="task-bar" aria-label="Tasks done" value={done} max={Math.max(total, 1)} />
       <FlagCount plan={plan} count={rows.filter(({ flagged }) => flagged).length} />
@@ -138,6 +153,7 @@ export function Progress({
             key={keyOf(row)}
             plan={plan}
             row={row}
+            inPlan={inPlan}
             unwritten={answers.find((answer) => isFor(answer, row))}
           />
         ))}

@@ -1,35 +1,34 @@
 /** Changes one task of the draft. The channel judges the change; a refused one leaves the form open. */
 
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { DraftTask, Risk, TaskEdit } from "../../wire";
+import { useEffect, useRef } from "preact/hooks";
+import type { DraftTask, Risk } from "../../wire";
+import type { Changes } from "./edits";
 
 const RISKS: Risk[] = ["low", "medium", "high"];
 
-type Changes = Omit<TaskEdit, "draft" | "key">;
 type TaskFormProps = {
   task: DraftTask;
   others: DraftTask[];
-  onSave(changes: Changes): void;
+  changes: Changes;
+  onChange(changes: Changes): void;
+  onSave(): void;
   onClose(): void;
 };
 
-export function TaskForm({ task, others, onSave, onClose }: TaskFormProps): VNode {
-  const { title, risk, area, dependsOn } = task;
-  const held = { title, risk, area, dependsOn };
-  const [form, setForm] = useState(held);
-  const [sent, setSent] = useState<string | null>(null);
+export function TaskForm({ task, others, changes, onChange, onSave, onClose }: TaskFormProps): VNode {
+  const form = { ...task, ...changes };
+  const change = (more: Changes): void => onChange({ ...changes, ...more });
   const first = useRef<HTMLInputElement>(null);
-  useEffect(() => first.current?.select(), []);
-  const landed = sent === JSON.stringify(held);
   useEffect(() => {
-    if (landed) onClose();
-  }, [landed]);
+    // An edit that comes back with its tab must not be typed over.
+    if (Object.keys(changes).length === 0) first.current?.select();
+  }, []);
 
   const waitsFor = ({ key }: DraftTask): boolean => form.dependsOn.map(String).includes(String(key));
   function toggle(other: DraftTask): void {
     const rest = form.dependsOn.filter((key) => String(key) !== String(other.key));
-    setForm({ ...form, dependsOn: waitsFor(other) ? rest : [...rest, other.key] });
+    change({ dependsOn: waitsFor(other) ? rest : [...rest, other.key] });
   }
 
   return (
@@ -39,8 +38,7 @@ export function TaskForm({ task, others, onSave, onClose }: TaskFormProps): VNod
       onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && onClose()}
       onSubmit={(event) => {
         event.preventDefault();
-        setSent(JSON.stringify(form));
-        onSave(form);
+        onSave();
       }}
     >
       <label class="whole">
@@ -50,16 +48,14 @@ export function TaskForm({ task, others, onSave, onClose }: TaskFormProps): VNod
           required
           dir="auto"
           value={form.title}
-          onInput={({ currentTarget }) => setForm({ ...form, title: currentTarget.value })}
+          onInput={({ currentTarget }) => change({ title: currentTarget.value })}
         />
       </label>
       <label>
         Risk
         <select
           value={form.risk}
-          onChange={({ currentTarget }) =>
-            setForm({ ...form, risk: RISKS[currentTarget.selectedIndex] ?? risk })
-          }
+          onChange={({ currentTarget }) => change({ risk: RISKS[currentTarget.selectedIndex] ?? form.risk })}
         >
           {RISKS.map((each) => (
             <option key={each}>{each}</option>
@@ -71,7 +67,7 @@ export function TaskForm({ task, others, onSave, onClose }: TaskFormProps): VNod
         <input
           dir="auto"
           value={form.area}
-          onInput={({ currentTarget }) => setForm({ ...form, area: currentTarget.value })}
+          onInput={({ currentTarget }) => change({ area: currentTarget.value })}
         />
       </label>
       {others.length > 0 && (

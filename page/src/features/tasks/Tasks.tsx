@@ -1,8 +1,8 @@
-/** The Tasks tab: from asking for a draft, through accepting it, to the progress in the file. */
+/** The plan's own checklist; or else the way from asking for a draft to the progress in the file. */
 
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
-import { newLabel, takeBack } from "../../plan/requests";
+import { askForTasks, takeBack } from "../../plan/requests";
 import { commandLine, may } from "../../store/permissions";
 import { lastRequest } from "../../store/threads";
 import { CommandLine } from "../../ui/Notices";
@@ -10,7 +10,8 @@ import { NEEDS, type TaskBoard } from "../../wire";
 import { AgentNotice } from "../activity/Composer";
 import { ThreadCard } from "../activity/ThreadCard";
 import { Attempt, OfferIfAsked } from "../hosted";
-import { Draft } from "./Draft";
+import { Draft, StrayEdits } from "./Draft";
+import { acceptDraft } from "./edits";
 import { Progress } from "./Progress";
 import "./tasks.css";
 
@@ -81,7 +82,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
         <button
           type="button"
           class={`for-askers ${board ? "" : "main grow"}`}
-          onClick={() => plan.send({ kind: "plan.tasks.request", payload: { request: newLabel() } })}
+          onClick={() => askForTasks(plan)}
         >
           {board ? "Draft again" : "Break into tasks"}
         </button>
@@ -89,7 +90,7 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
           <button
             type="button"
             class="for-askers main grow"
-            onClick={() => plan.send({ kind: "tasks.accept", payload: { draft: board.draft } })}
+            onClick={() => void acceptDraft(plan, board.draft ?? "")}
           >
             Accept tasks
           </button>
@@ -101,6 +102,13 @@ function Actions({ plan, board }: { plan: Plan; board: TaskBoard | null }): VNod
 
 export function Tasks({ plan }: { plan: Plan }): VNode {
   const [draft, board] = [plan.records.plan.value?.tasks, plan.records.board.value];
+  if (!draft && board?.progress) {
+    return (
+      <div class="cards tasks">
+        <Progress plan={plan} progress={board.progress} answers={[]} />
+      </div>
+    );
+  }
   if (!draft || !board) {
     return (
       <div class="cards">
@@ -114,6 +122,7 @@ export function Tasks({ plan }: { plan: Plan }): VNode {
   return (
     <>
       <div class="cards tasks">
+        <StrayEdits plan={plan} draft={draft} board={board} />
         {board.stage !== "written" && <Draft plan={plan} draft={draft} board={board} />}
         {board.progress && <Progress plan={plan} progress={board.progress} answers={board.answers} />}
       </div>

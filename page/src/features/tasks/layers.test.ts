@@ -21,6 +21,13 @@ test("arrows run down, and neither they nor a box pass through another box", () 
   }
 });
 
+test("many tasks between one root and one end stay within the room", () => {
+  const middle = [..."bcdefghijklmnopqrstuvw"];
+  const tasks = graph({ a: "", ...Object.fromEntries(middle.map((key) => [key, "a"])), x: middle.join("") });
+  const { width, arrows } = layOut(tasks, 360);
+  expect([width, arrows.length]).toEqual([360, 44]);
+});
+
 test("a cycle or an unknown key costs an arrow, not the graph", () => {
   const { boxes, arrows } = layOut(graph({ a: "bz", b: "a", c: "c" }), 300);
   expect([...boxes.keys()]).toEqual(["a", "b", "c"]);

@@ -17,14 +17,18 @@ const LANE = 6;
 /** A task, or a lane in which an arrow passes a row. */
 type Slot = Box & { key: string | null; above: Slot[] };
 
-/** A file may hold a cycle. The dependency that would close it does not count. */
-function rowsOf(vertices: Map<string, Vertex>): Map<string, number> {
+/** A row that is full hands a task on to the next. The dependency that would close a cycle does not count. */
+function rowsOf(vertices: Map<string, Vertex>, most: number): Map<string, number> {
   const rows = new Map<string, number>();
+  const counts: number[] = [];
   const rowOf = (key: string): number => {
     const vertex = vertices.get(key);
     if (vertex && !rows.has(key)) {
       rows.set(key, -1);
-      rows.set(key, Math.max(-1, ...vertex.after.map(rowOf)) + 1);
+      let row = Math.max(-1, ...vertex.after.map(rowOf)) + 1;
+      while (counts[row] === most) row++;
+      counts[row] = (counts[row] ?? 0) + 1;
+      rows.set(key, row);
     }
     return rows.get(key) ?? -1;
   };
@@ -48,10 +52,10 @@ function arrange(row: Slot[], width: number): void {
   }
 }
 
-/** `room` is the width to fill. Where a row needs more, the layout is wider. */
+/** `room` is the width to fill. Where many arrows pass a row, the layout is wider. */
 export function layOut(all: Vertex[], room: number): Layout {
   const vertices = new Map(all.map((vertex) => [vertex.key, vertex]));
-  const depth = rowsOf(vertices);
+  const depth = rowsOf(vertices, Math.max(1, Math.floor((room - LANE) / (NARROWEST + GAP))));
   const rows: Slot[][] = [];
   const add = (key: string | null, row: number, above: Slot[]): Slot => {
     const slot = { key, above, x: 0, y: row * ROW_HEIGHT, width: LANE };
@@ -61,15 +65,21 @@ export function layOut(all: Vertex[], room: number): Layout {
   };
   const boxes = new Map([...vertices.keys()].map((key) => [key, add(key, depth.get(key) ?? 0, [])]));
 
-  // The arrows from one task share their lanes.
-  const trunks = new Map([...boxes].map(([key, box]) => [key, [box]]));
+  // The arrows from tasks that lead to the same tasks share their lanes.
+  const lanes = new Map<string, Slot>();
+  const leadsTo = (from: string): string =>
+    all.flatMap(({ key, after }) => (after.includes(from) ? key : [])).join();
   const routes: { from: string; to: string; slots: Slot[] }[] = [];
   for (const [to, box] of boxes) {
     for (const from of new Set(vertices.get(to)?.after)) {
-      const [trunk, top, bottom] = [trunks.get(from), depth.get(from) ?? 0, depth.get(to) ?? 0];
-      if (!trunk || top >= bottom) continue;
-      while (trunk.length < bottom - top) trunk.push(add(null, top + trunk.length, trunk.slice(-1)));
-      const slots = trunk.slice(0, bottom - top);
+      const [start, top, bottom] = [boxes.get(from), depth.get(from) ?? 0, depth.get(to) ?? 0];
+      if (!start || top >= bottom) continue;
+      const [slots, bundle] = [[start], leadsTo(from)];
+      for (let row = top + 1; row < bottom; row++) {
+        const lane = lanes.get(`${row} ${bundle}`) ?? add(null, row, slots.slice(-1));
+        lanes.set(`${row} ${bundle}`, lane);
+        slots.push(lane);
+      }
       box.above.push(...slots.slice(-1));
       routes.push({ from, to, slots: [...slots, box] });
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{
     event::{Contested, DocumentEvent},
     ids::{ActorId, Label, MessageNumber, Revision, RunNumber, Time},
-    text::Range,
+    text::{Range, Replacement},
     values::{QuotedEdit, Seen},
 };
 
@@ -32,6 +32,8 @@ pub enum Action<'a> {
         landing: Landing<'a>,
     },
     Save(Saving<'a>),
+    /// Changes to the marks of tasks in the clean text. They are progress, and so belong to no run.
+    Mark(&'a [Replacement]),
     /// Suggests what a hosted agent changed in its working copy, which held `base`.
     Copy {
         base: &'a str,

@@ -6,11 +6,10 @@ use super::{
     staged::Staged,
 };
 use crate::{
-    document::state::Document,
-    event::{Cause, Contested},
+    event::Contested,
     refusal::Refusal,
     text::{
-        self, Range, Replacement,
+        self, Replacement,
         merge::{Merge, merge},
     },
     values::SuggestionState,
@@ -24,14 +23,7 @@ impl Staged<'_> {
         };
         let mut wanted =
             overriding(saving.base, &self.all_accepted().applied_to(&self.marked()), saving.text);
-        let mut ticks = self.turning_into(&wanted).changes;
-        ticks.retain(|change| self.is_tick(change));
-        let mut ticks = self.among_suggestions(&Merge { changes: ticks, ..Merge::default() }, false);
-        ticks.replacements.retain(|tick| self.marks_in_the_way(&vec![tick.clone()].into()).is_empty());
-        if !ticks.replacements.is_empty() {
-            self.edit(self.write.by, &ticks, Cause::Wrote(None))?;
-            self.advance();
-        }
+        self.take_ticks(&wanted)?;
         if let Some(newer) = saving.newer {
             wanted = overriding(newer, &wanted, saving.base);
         }
@@ -55,22 +47,4 @@ pub(super) fn wanted_changes(base: &str, current: &str, proposed: &str) -> Vec<R
     changes.extend(conflicts.into_iter().map(|it| Replacement::new(it.current, it.proposed)));
     changes.sort_by_key(|change| change.range);
     changes
-}
-
-impl Document {
-    /// Whether a change to the clean text is to the mark in an item's checkbox.
-    fn is_tick(&self, Replacement { range, text }: &Replacement) -> bool {
-        let plan = self.clean().rope();
-        let start =
-            text::slice(plan, Range::new(plan.line_to_char(plan.char_to_line(range.from)), range.from));
-        let is_marker = |marker: &str| {
-            let digits = marker.strip_suffix(['.', ')']).filter(|digits| digits.parse::<u32>().is_ok());
-            ["-", "*", "+"].contains(&marker) || digits.is_some()
-        };
-        range.len() == 1
-            && text.len() == 1
-            && plan.get_char(range.to) == Some(']')
-            && start.strip_suffix(" [").is_some_and(|marker| is_marker(marker.trim_matches([' ', '\t', '>'])))
-            && !self.clean().outline().in_code(range.from)
-    }
 }

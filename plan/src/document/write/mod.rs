@@ -21,6 +21,7 @@ mod settle;
 mod staged;
 mod suggest;
 mod supersede;
+mod ticks;
 mod undo;
 mod validate;
 
@@ -50,6 +51,7 @@ impl Document {
             }
             Action::Revise { id, text, landing } => written = staged.revise(id, *text, landing)?,
             Action::Save(saving) => written = staged.save(saving)?,
+            Action::Mark(marks) => staged.mark_tasks(marks)?,
             Action::Copy { base, text, author } => written = staged.take_copy(base, text, author)?,
             Action::Accept { ids, force } => staged.accept(ids, *force)?,
             Action::Reject { ids, reason } => staged.reject(ids, *reason)?,

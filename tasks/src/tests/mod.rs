@@ -1,3 +1,5 @@
+mod plans;
+
 use std::collections::HashMap;
 
 use proptest::{
@@ -136,7 +138,7 @@ fn a_graft_inherits_and_is_settled_with_its_tasks() {
 #[test]
 fn check_places_each_problem_in_code_points() {
     let text = "- [ ] 写 ^a after:^b,^nope\n- [ ] b ^b after:^a\n- [ ] c ^a due:01/02/2027\n- [[no.md]]\n- [[TASKS.md]]\n\
-        - [-] odd\n- [x] p ^p est:soon\n  - [ ] q after:^p\n";
+        - [!] odd\n- [x] p ^p est:soon\n  - [ ] q after:^p\n";
     use ProblemCode::*;
     assert_eq!(
         problems(&list(text)),
@@ -255,8 +257,8 @@ proptest! {
     #[test]
     fn an_imported_task_reads_back_as_it_was_drafted(title in soup(WORDS), area in soup(WORDS), heading in soup(WORDS)) {
         let task = NewTask { key: "t1".into(), title, risk: Risk::Low, area, after: Vec::new(), section: None };
-        let home = TaskHome { draft: "d".into(), heading };
-        let text = list("- [ ] old ^t1").import(&home, std::slice::from_ref(&task)).unwrap().rewrites.remove(0).text;
+        let home = TaskHome { draft: "d".into(), heading, earlier: Vec::new() };
+        let text = list("- [ ] old ^t1").import(&home, std::slice::from_ref(&task), None).unwrap().rewrites.remove(0).text;
         let mut fields = json!({ "risk": "low" });
         if !task.area.trim().is_empty() {
             fields["area"] = json!(words::one_line(&task.area));
@@ -264,7 +266,7 @@ proptest! {
         let expected = json!({ "label": words::one_line(&task.title), "status": "todo", "key": "t1-2", "fields": fields });
         let written = list(&text);
         prop_assert_eq!(written.tasks().skip(1).map(|task| json!(task.node())).collect::<Vec<_>>(), [expected]);
-        prop_assert!(written.import(&home, &[task]).unwrap().rewrites.is_empty());
+        prop_assert!(written.import(&home, &[task], None).unwrap().rewrites.is_empty());
     }
 
     #[test]

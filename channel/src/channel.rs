@@ -3,7 +3,7 @@
 use std::{
     path::Path,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -55,7 +55,10 @@ pub struct Channel {
     pub(crate) shutdown: watch::Sender<Option<Shutdown>>,
     /// Held while a draft's path is looked up and its plan made, so that one path gets one plan.
     pub(crate) creating: tokio::sync::Mutex<()>,
+    pub(crate) on_delete: OnceLock<OnDelete>,
 }
+
+type OnDelete = Box<dyn Fn(&str) + Send + Sync>;
 
 impl Channel {
     /// One person's channel.
@@ -87,7 +90,13 @@ impl Channel {
             activity: Activity::default(),
             shutdown: watch::Sender::new(None),
             creating: tokio::sync::Mutex::default(),
+            on_delete: OnceLock::new(),
         })
+    }
+
+    /// Has a function called with the id of each plan that is deleted, for what is kept of it outside the store.
+    pub fn on_delete(&self, deleted: impl Fn(&str) + Send + Sync + 'static) {
+        let _ = self.on_delete.set(Box::new(deleted));
     }
 
     /// The token that starts, lists and deletes plans. A team server has none.

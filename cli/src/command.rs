@@ -8,7 +8,7 @@ use planseat_seat::channel::names_file;
 
 use crate::{
     agents, check, completions, export, help, hook, mcp, models, open, review, serve, setup, start, status,
-    tasks, team, verbs,
+    tasks, team, verbs, work,
 };
 
 /// Edit a markdown plan live with a coding agent.
@@ -38,6 +38,7 @@ pub enum Command {
     Verb(verbs::VerbArgs),
     Export(export::ExportArgs),
     Check(check::CheckArgs),
+    Work(work::WorkArgs),
     #[command(flatten)]
     Review(review::ReviewArgs),
     Hook(hook::HookArgs),

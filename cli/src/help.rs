@@ -25,6 +25,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
             "show",
             "diff",
             "check",
+            "work",
             "export",
             "delete",
             "tasks",

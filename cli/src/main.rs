@@ -24,6 +24,7 @@ mod team;
 mod tree;
 mod verbs;
 mod waiting;
+mod work;
 
 use std::process::ExitCode;
 
@@ -81,6 +82,7 @@ fn run(command: Command) -> Result<ExitCode, Refusal> {
             Command::Mcp(mcp) => mcp::run(mcp).await,
             Command::Tasks(tasks) => tasks::run(tasks).await,
             Command::Review(review) => review::run(review).await,
+            Command::Work(args) => work::run(args).await,
             Command::Check(check) => return check::run(check),
             Command::Hook(hook) => return hook::run(hook).await,
             Command::Serve(serve) => serve::run(serve).await,

@@ -58,6 +58,7 @@ pub async fn run(args: ServeArgs) -> Result<(), Refusal> {
         log.with_writer(std::io::stderr).init();
     }
     let channel = Channel::open(&home.store()?, &whoami::username().unwrap_or_default()).await?;
+    channel.on_delete(move |artifact| planseat_seat::work::forget(&home, artifact));
     let listener = lock.listen().await?;
     let url = format!("http://{}", listener.local_addr().map_err(failed)?);
     let interrupted = platform::interruption().map_err(failed)?;

@@ -1,6 +1,6 @@
 //! `planseat start`
 
-use std::{path::PathBuf, process::Stdio, time::Duration};
+use std::{path::PathBuf, process::Stdio, sync::Arc, time::Duration};
 
 use clap::Args;
 use planseat_plan::{Code, Refusal};
@@ -124,7 +124,7 @@ pub async fn run(args: StartArgs) -> Result<(), Refusal> {
     let interrupted = platform::interruption()
         .map_err(|error| Code::IoError.because(format!("cannot listen for signals: {error}")))?;
     let started = seat.first_line().await;
-    let printed = print_in_background(serde_json::json!(started), lines);
+    let printed = print_in_background(serde_json::json!(started), after_noting(seat.clone(), lines));
     let open_browser = async {
         if printed.await.is_ok() && !args.no_open && browser::is_wanted() {
             browser::open(&home, &started.url).await;
@@ -184,4 +184,18 @@ fn print_in_background(first: Value, mut rest: mpsc::Receiver<Value>) -> oneshot
         }
     });
     printed
+}
+
+/// An agent may read of the approval on the seat's standard output, so that line waits until the working tree is noted.
+fn after_noting(seat: Arc<Seat>, mut lines: mpsc::Receiver<Value>) -> mpsc::Receiver<Value> {
+    let (passed, noted) = mpsc::channel(1);
+    tokio::spawn(async move {
+        while let Some(line) = lines.recv().await {
+            if line["signal"]["kind"] == "plan.approved" {
+                seat.note_work().await;
+            }
+            let _ = passed.send(line).await;
+        }
+    });
+    noted
 }

@@ -161,11 +161,11 @@ lines?: [number, number], } | { "what": "paths", typed: string, } | { "what": "i
 /**
  * The `version` that the page has already.
  */
-known?: string, } | { "what": "place", place: CodePlace, } | { "what": "open", path: string, };
+known?: string, } | { "what": "place", place: CodePlace, } | { "what": "open", path: string, } | { "what": "work", about: WorkQuery, };
 
 export type CodeRequest = { id: Label, seat: ActorId, query: CodeQuery, };
 
-export type CodeResult = { "what": "references", revision: Revision, references: Array<Reference>, } | { "what": "texts", references: Array<Array<Reference>>, } | { "what": "file", path: string, text: string, first_line: number, line_count: number, } | { "what": "folder", path: string, entries: Array<string>, more: number, } | { "what": "paths", paths: Array<string>, } | { "what": "image", path: string, version: string, media_type: string, base64: string, } | { "what": "same_image", path: string, } | { "what": "place", place: CodePlace, changed: boolean, } | { "what": "open", page: string, } | { "what": "notice", text: string, };
+export type CodeResult = { "what": "references", revision: Revision, references: Array<Reference>, } | { "what": "texts", references: Array<Array<Reference>>, } | { "what": "file", path: string, text: string, first_line: number, line_count: number, } | { "what": "folder", path: string, entries: Array<string>, more: number, } | { "what": "paths", paths: Array<string>, } | { "what": "image", path: string, version: string, media_type: string, base64: string, } | { "what": "same_image", path: string, } | { "what": "place", place: CodePlace, changed: boolean, } | { "what": "open", page: string, } | { "what": "work" } & Work | { "what": "diff", diff: string, } | { "what": "trees", trees: Array<WorkingTree>, } | { "what": "notice", text: string, };
 
 /**
  * A seat that answers questions about code.
@@ -178,7 +178,11 @@ root: string,
 /**
  * Rises when the code or the branch may have changed.
  */
-changes: number, };
+changes: number,
+/**
+ * Rises when the work on an approved plan may have changed.
+ */
+work: number, };
 
 export type CommentRecord = { id: Label, author: ActorId,
 /**
@@ -277,6 +281,8 @@ export type Envelope = { kind: string,
  * `all` or `actor:ID`.
  */
 to: string, from: ActorId, revision: Revision, payload: unknown, };
+
+export type FileChange = "added" | "modified" | "deleted" | "renamed";
 
 /**
  * The channel never opens the path.
@@ -1124,6 +1130,8 @@ words: string,
  */
 steps: Array<Step>, permissions: Array<Permission>, };
 
+export type Untouched = { path: string, sections: Array<number>, };
+
 /**
  * An agent's opinion of the code, held against a sentence of the plan.
  */
@@ -1137,7 +1145,72 @@ export type VersionRecord = { number: number,
  */
 hash: string, revision: Revision, cause: VersionCause, by: ActorId | null, at: Time, };
 
+export type Work = { tree: string,
+/**
+ * It is the working tree of the plan's seat.
+ */
+is_own_tree: boolean, base: WorkBase, was_approved_before: boolean,
+/**
+ * What stands before the first heading, and then the title of each heading. A section is named by its index.
+ */
+sections: Array<string>,
+/**
+ * In the order of their paths, without the plan's file and its task list.
+ */
+files: Array<WorkFile>,
+/**
+ * The files that the plan names, and that have not changed.
+ */
+untouched: Array<Untouched>,
+/**
+ * The last is the work since the last tick.
+ */
+steps: Array<WorkStep>, notices: Array<WorkNotice>, };
+
+export type WorkBase = "approval" | "first_approval" | { "commit": string };
+
+export type WorkFile = { path: string, change: FileChange,
+/**
+ * Its earlier path, if it was renamed.
+ */
+from: string | null, added: number, removed: number,
+/**
+ * With none, it is not in the plan.
+ */
+sections: Array<number>,
+/**
+ * A lock file, or one that a tool wrote.
+ */
+is_generated: boolean,
+/**
+ * Why it has no lines to show.
+ */
+note: string | null,
+/**
+ * Differs whenever its diff does.
+ */
+stamp: string, };
+
 /**
  * The permission mode in which a harness goes on after its plan hook.
  */
 export type WorkMode = "ask" | "accept_edits";
+
+export type WorkNotice = { text: string,
+/**
+ * The base that would mend it.
+ */
+base: WorkBase | null, };
+
+export type WorkQuery = { "ask": "changes" } | { "ask": "diff", path: string, step: number | null, } | { "ask": "trees" } | { "ask": "compare", tree: string, base: WorkBase, };
+
+/**
+ * What changed between two ticks.
+ */
+export type WorkStep = { number: number,
+/**
+ * The ids of the tasks whose tick ended it.
+ */
+tasks: Array<number>, files: Array<WorkFile>, };
+
+export type WorkingTree = { root: string, branch: string | null, };

@@ -31,6 +31,17 @@ impl Repository {
         if dot_git.is_dir() { Some(dot_git) } else { from_gitdir_file(&dot_git).ok() }
     }
 
+    /// The git folder that all of the repository's work trees share.
+    pub(crate) fn shared_dir(&self) -> Option<PathBuf> {
+        let own = self.git_dir()?;
+        Some(own.join(from_plain_file(&own.join("commondir")).transpose().ok()?.unwrap_or_default()))
+    }
+
+    /// Whether the user's whole home lies in it, with their keys.
+    pub fn holds_home(&self) -> bool {
+        std::env::home_dir().is_some_and(|home| home.canonicalize().unwrap_or(home).starts_with(&self.root))
+    }
+
     pub fn name(&self) -> Option<String> {
         Some(self.root.file_name()?.to_string_lossy().into())
     }
@@ -87,15 +98,19 @@ impl Repository {
     }
 
     /// None if it fails, or if git is not installed.
-    fn git(&self, arguments: &[&str]) -> Option<Vec<u8>> {
+    pub(crate) fn git(&self, arguments: &[&str]) -> Option<Vec<u8>> {
+        let output = self.command(arguments).output().ok()?;
+        output.status.success().then_some(output.stdout)
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut git = Command::new("git");
         git.current_dir(&self.root).stdin(Stdio::null()).stderr(Stdio::null());
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         // A partial clone would fetch what it lacks, with whatever program its remote names.
         git.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");
-        let output =
-            git.args(["-c", "core.fsmonitor=", "--no-optional-locks"]).args(arguments).output().ok()?;
-        output.status.success().then_some(output.stdout)
+        git.args(["-c", "core.fsmonitor=", "--no-optional-locks"]).args(arguments);
+        git
     }
 
     /// Keeps a path out of git for this clone alone. `wildcard` follows the path as it is.
@@ -112,8 +127,7 @@ impl Repository {
             }
         }
         pattern.push_str(wildcard);
-        let own = self.git_dir().ok_or(io::ErrorKind::NotFound)?;
-        let shared = own.join(from_plain_file(&own.join("commondir")).transpose()?.unwrap_or_default());
+        let shared = self.shared_dir().ok_or(io::ErrorKind::NotFound)?;
         fs::create_dir_all(shared.join("info"))?;
         let list = shared.join("info/exclude");
         let listed = fs::read(&list).unwrap_or_default();

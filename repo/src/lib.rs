@@ -6,6 +6,7 @@ mod reads;
 mod references;
 mod tree;
 mod watch;
+pub mod work;
 pub mod write;
 
 pub use git::{Repository, exclude, working_tree};

@@ -30,6 +30,7 @@ use crate::{
     tasks,
     wait::Waiter,
     wake::WakeState,
+    work::WorkState,
 };
 
 /// What stays the same from plan to plan.
@@ -75,6 +76,7 @@ pub(crate) struct Joined {
     /// The wrong references that the agent has heard of.
     pub told: Mutex<Told>,
     pub wake: WakeState,
+    pub work: WorkState,
     pub inbox: Arc<InboxReader>,
     /// Part of a save has only been suggested, and no verb has said so yet.
     pub was_contested: AtomicBool,
@@ -114,6 +116,7 @@ impl Joined {
             waiter: Waiter::new(link.clone(), state.clone(), commands),
             inbox: InboxReader::start(link.clone(), state.clone()),
             wake: WakeState::default(),
+            work: WorkState::default(),
             told: Mutex::default(),
             settings: settings.clone(),
             was_contested: AtomicBool::new(false),

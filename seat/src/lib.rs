@@ -36,6 +36,7 @@ pub mod tasks;
 mod verb;
 mod wait;
 mod wake;
+pub mod work;
 
 pub use client::SeatClient;
 pub use draft::{draft_of, read_draft};

@@ -141,6 +141,9 @@ impl Connection {
                 return None;
             }
             if never_joined || matches!(cause.code, Code::Unauthorized | Code::NotFound | Code::Forbidden) {
+                if cause.code == Code::NotFound {
+                    crate::work::forget(&self.address.home, &self.address.artifact);
+                }
                 calls.session.end(&cause);
                 self.state.end(Err(cause));
                 return None;

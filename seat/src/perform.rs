@@ -16,7 +16,7 @@ const INBOX_WITHIN: Duration = Duration::from_millis(250);
 
 impl Joined {
     pub async fn carry_out(&self, verb: Verb) -> Result<Value, Refusal> {
-        if !matches!(verb, Verb::Call(Call::Read(_) | Call::Export(_))) {
+        if !matches!(verb, Verb::Call(Call::Read(_) | Call::Export(_)) | Verb::Work { .. }) {
             self.sit().await?;
         }
         match verb {
@@ -27,7 +27,7 @@ impl Joined {
                 let name = whole.and_then(|path| self.code_tree()?.name_of(&crate::file::real_path(path)));
                 comment.path = name.or(comment.path);
                 if let (Some(_), Ok(Some(place)), Some(tree)) =
-                    (&comment.lines, comment.place(), self.code_tree())
+                    (&comment.lines, comment.place(), self.commented_tree())
                 {
                     comment.fingerprint = tree.locate(place).0.fingerprint;
                 }
@@ -44,6 +44,7 @@ impl Joined {
                 Ok(json!({ "ok": true }))
             }
             Verb::Complete(complete) => self.complete(complete).await,
+            Verb::Work { diff } => Ok(json!(self.work_report(diff).await?)),
             Verb::Draft => self.draft().await,
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             // These concern the seat, which has dealt with them.
@@ -116,7 +117,7 @@ impl Joined {
                     )
                 };
                 let before = listed(&excerpt);
-                self.code_tree().inspect(|tree| fill_excerpts(tree, [&mut excerpt]));
+                self.commented_tree().inspect(|tree| fill_excerpts(tree, [&mut excerpt]));
                 headings.push((before, listed(&excerpt)));
                 remark["code"] = json!(excerpt);
             }

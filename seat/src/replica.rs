@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use planseat_plan::{
-    Revision,
+    Revision, Time,
     text::{Edges, Mapping, Op},
-    wire::{FileRecord, PlanState, Records, Stamp, SuggestionRecord, SuggestionState},
+    wire::{FileRecord, PlanState, Records, Stamp, SuggestionRecord, SuggestionState, TaskProgress},
 };
 use ropey::Rope;
 
@@ -16,6 +16,9 @@ pub struct Replica {
     /// None until the first join.
     pub stamp: Option<Stamp>,
     pub state: PlanState,
+    pub approved_at: Option<Time>,
+    /// How its tasks stand.
+    pub progress: Option<TaskProgress>,
     /// The file that the plan is synced with.
     pub file: Option<FileRecord>,
     /// The references that a person has called right.
@@ -44,7 +47,11 @@ impl Replica {
     }
 
     pub fn take(&mut self, records: Records) {
+        if let Some(board) = records.board {
+            self.progress = board.progress;
+        }
         if let Some(plan) = records.plan {
+            self.approved_at = plan.approval.as_ref().map(|approval| approval.at);
             (self.state, self.file, self.confirmed) = (plan.state, plan.file, plan.confirmed);
         }
         for suggestion in records.suggestions.into_iter().flatten() {

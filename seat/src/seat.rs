@@ -25,6 +25,7 @@ use crate::{
     registry::SeatEntry,
     sync::{self, Flusher},
     wake::Waker,
+    work,
 };
 
 /// A detached seat ends after this long with no verb and no page.
@@ -109,6 +110,7 @@ impl Seat {
         }
         seat.publish().inspect_err(|_| seat.leave())?;
         let _ = seat.flush().await;
+        seat.note_work().await;
         Ok(seat)
     }
 
@@ -116,6 +118,7 @@ impl Seat {
     fn attend(&self) {
         host::start(self.joined());
         code::start(self.joined());
+        work::start(self.joined());
     }
 
     /// Such a seat leaves the file to its host, and is found only by its handle.
@@ -194,13 +197,31 @@ impl Seat {
         if is_synced && !self.is_hosted() { self.flusher.flush().await } else { Ok(()) }
     }
 
+    /// Ends once the working tree has been noted for the approval and the ticks so far.
+    pub async fn note_work(&self) {
+        self.joined().note_work().await;
+    }
+
+    /// Any result may tell an agent to begin, so the working tree is noted first.
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
+        let outcome = self.dispatch(verb).await;
+        self.note_work().await;
+        outcome
+    }
+
+    async fn dispatch(&self, verb: Verb) -> Result<Value, Refusal> {
         let _running = self.busy.subscribe();
         self.busy.send_replace(());
         // These need not come from the agent.
         let _agent = (!matches!(
             verb,
-            Verb::Sync | Verb::AnswerWith(_) | Verb::Status | Verb::Stop | Verb::GiveWay | Verb::Harness(_)
+            Verb::Work { .. }
+                | Verb::Sync
+                | Verb::AnswerWith(_)
+                | Verb::Status
+                | Verb::Stop
+                | Verb::GiveWay
+                | Verb::Harness(_)
         ))
         .then(|| self.joined().state.expect_agent());
         let outcome = match verb {

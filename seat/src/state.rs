@@ -92,7 +92,9 @@ impl SeatState {
         }
         let is_synced = || self.replica().file.is_some();
         match &message {
-            Outbound::Records { records, .. } if records.plan.is_some() => self.plan_changed.send_replace(()),
+            Outbound::Records { records, .. } if records.plan.is_some() || records.board.is_some() => {
+                self.plan_changed.send_replace(())
+            }
             Outbound::Op { .. } if is_synced() => self.plan_changed.send_replace(()),
             _ => {}
         }

@@ -28,6 +28,10 @@ pub enum Verb {
     Printed(Ack),
     Complete(Complete),
     Draft,
+    /// Gives a [`crate::work::WorkReport`].
+    Work {
+        diff: bool,
+    },
     /// With the caller's folder, where a relative candidate path starts.
     Respond(Respond, PathBuf),
     /// Brings the plan and its file in step, and gives the seat's `started` line as it would be now.

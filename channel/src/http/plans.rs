@@ -84,6 +84,7 @@ pub async fn status(person: Person, State(channel): ChannelState) -> Result<Json
 
 pub async fn delete(plan: OnPlan, State(channel): ChannelState) -> Result<Json<String>, ApiError> {
     channel.rooms.handle(&plan.artifact).delete().await?;
+    channel.on_delete.get().inspect(|deleted| deleted(&plan.artifact));
     Ok(Json(plan.0.artifact))
 }
 

@@ -55,7 +55,7 @@ pub async fn pass_on(event: &Event) -> Result<(), Refusal> {
             );
         }
     }
-    let feedback: Feedback = plans.call(&artifact, Call::Feedback).await?;
+    let feedback = plans.feedback(&artifact).await?;
     context += &remarks(&feedback);
     let mut result = json!({});
     if open_in_page.is_some() {

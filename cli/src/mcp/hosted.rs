@@ -7,6 +7,7 @@ use planseat_seat::{SeatClient, Verb};
 use serde_json::Value;
 
 use super::tool::{Input, Tool};
+use crate::work::WorkOptions;
 
 pub const INSTRUCTIONS: &str =
     "Tools for the plan that you are asked about. Most requests need none of them.";
@@ -26,14 +27,24 @@ pub fn tools(handle: PathBuf, mut of_tasks: Vec<Tool>) -> Vec<Tool> {
         tool(&handle, "comment", "Comment on a passage of the plan, or reply to a comment.", Call::Comment),
         tool(&handle, "read", "The plan as it stands, with everyone's pending suggestions.", Call::Read)
             .read_only(),
+        verb(&handle, "work", WorkOptions::ABOUT, WorkOptions::verb).read_only(),
     ];
     own.into_iter().chain(of_tasks).collect()
 }
 
 fn tool<T: Input>(handle: &Arc<PathBuf>, name: &'static str, about: &str, call: fn(T) -> Call) -> Tool {
+    verb(handle, name, about, move |input| Verb::Call(call(input)))
+}
+
+fn verb<T: Input>(
+    handle: &Arc<PathBuf>,
+    name: &'static str,
+    about: &str,
+    verb: impl Fn(T) -> Verb + Send + Sync + 'static,
+) -> Tool {
     let handle = handle.clone();
     Tool::new(name, about, move |input: T, _| {
-        let seat = SeatClient::at(&handle);
-        async move { seat?.perform::<Value>(&Verb::Call(call(input))).await }
+        let (seat, verb) = (SeatClient::at(&handle), verb(input));
+        async move { seat?.perform::<Value>(&verb).await }
     })
 }

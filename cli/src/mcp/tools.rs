@@ -7,7 +7,7 @@ use super::{
     tool::{NoInput, Tool},
     verbs,
 };
-use crate::verbs::RunInput;
+use crate::{verbs::RunInput, work::WorkOptions};
 
 pub fn all() -> Vec<Tool> {
     vec![
@@ -52,6 +52,7 @@ pub fn all() -> Vec<Tool> {
             "Open or continue a thread from your side. End your turn in it with `respond`.",
             |push| Verb::Call(Call::Push(push)),
         ),
+        Tool::verb("work", WorkOptions::ABOUT, WorkOptions::verb).read_only(),
         Tool::verb("run", "Report the state and steps of a run.", |run: RunInput| Verb::Call(run.into())),
         Tool::verb("complete", "Answer a complete.request with ghost text.", Verb::Complete),
         Tool::with_flags("log", "Post a report, which the page shows with the approval.", verbs::log),

@@ -48,9 +48,12 @@ impl Plans {
         }
     }
 
-    /// With the lines of code that its comments and requests are about.
+    /// With the lines of code that its comments and requests are about. An approval has its working tree noted first.
     pub async fn feedback(&self, artifact: &str) -> Result<Feedback, Refusal> {
         let mut feedback: Feedback = self.call(artifact, Call::Feedback).await?;
+        if let Some(approved) = feedback.approved_at {
+            planseat_seat::work::note_approval(&self.home, artifact, approved, self.channel.is_team).await;
+        }
         let remarks =
             [&mut feedback.comments, &mut feedback.requests, &mut feedback.earlier].into_iter().flatten();
         let excerpts: Vec<_> = remarks.filter_map(|remark| remark.code.as_mut()).collect();

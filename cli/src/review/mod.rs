@@ -125,6 +125,7 @@ async fn delete(plan: &PlanArgs) -> Result<String, Refusal> {
         }
     }
     plans.channel.delete::<String>(&ChannelClient::plan_path(&artifact, "")?).await?;
+    planseat_seat::work::forget(&plans.home, &artifact);
     let entry = summary.path.as_ref().and_then(|path| FileEntry::of(&plans.home, path.as_ref()));
     entry.iter().filter(|entry| entry.artifact == artifact).for_each(|entry| entry.forget(&plans.home));
     Ok(match plan.json {

@@ -2,9 +2,9 @@
 //! [`crate::preapproved`] has refused the flags that would.
 
 /// The tools that work on a plan.
-pub const PLAN_TOOLS: [&str; 13] = [
+pub const PLAN_TOOLS: [&str; 14] = [
     "start", "signals", "respond", "read", "note", "comment", "suggest", "push", "log", "status", "show",
-    "revise", "check",
+    "revise", "check", "work",
 ];
 const TASK_TOOLS: [&str; 5] = ["next_items", "add_items", "mark_item", "tick_items", "check_plans"];
 
@@ -24,6 +24,7 @@ pub const COMMANDS: [&str; 20] = [
     "show *",
     "revise *",
     "check *",
+    "work *",
     "tasks next *",
     "tasks add *",
     "tasks mark *",

@@ -9,18 +9,25 @@ use crate::{
     limits,
     refusal::{Code, Refusal},
     values::{ActorKind, CodePlace},
-    wire::{Address, CodeAnswer, CodeQuery, CodeRequest, Envelope, PersonSignal},
+    wire::{Address, CodeAnswer, CodeQuery, CodeRequest, Envelope, PersonSignal, WorkQuery},
 };
 
 const PATH_BYTES: usize = 4_096;
 
 pub fn request(cx: Context<'_>, request: CodeRequest) -> Checked {
+    let is_own_user = [cx.me(), &request.seat].contains(&cx.roster.owner(&request.seat));
     match &request.query {
         CodeQuery::Texts { texts } => limits::check_list("texts", texts)?,
         // A plan's page is its owner's to give out.
-        CodeQuery::Open { .. } if ![cx.me(), &request.seat].contains(&cx.roster.owner(&request.seat)) => {
+        CodeQuery::Open { .. } if !is_own_user => {
             return Err(Code::Forbidden
                 .because("only the seat's own user may open its files as plans")
+                .into());
+        }
+        // Other working trees and old commits hold code that the seat was not started to show.
+        CodeQuery::Work { about: WorkQuery::Trees | WorkQuery::Compare { .. } } if !is_own_user => {
+            return Err(Code::Forbidden
+                .because("only the seat's own user may choose what is compared")
                 .into());
         }
         query => limits::check_serialized("the query", query)?,

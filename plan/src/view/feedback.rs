@@ -48,6 +48,7 @@ pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feed
             .filter(|_| round.unmerge.is_none())
             .map(|it| it.name()),
         revision: plan.revision(),
+        approved_at: approval.map(|it| it.at),
         approval_note: approval.filter(|it| is_served(&it.by)).and_then(|it| it.note.clone()),
         work_mode: approval.filter(|it| is_served(&it.by)).and_then(|it| it.mode),
         approved_by_other: approval.filter(|it| !is_served(&it.by)).map(|it| plan.roster.name(&it.by).into()),

@@ -51,7 +51,9 @@ impl Plan {
         let suggestions = Some(marks.iter().map(|mark| records::suggestion(self, mark.suggestion)).collect());
         let records = match kind {
             ActorKind::Agent => {
-                Records { plan, suggestions, ..Records::default() }.for_agents().unwrap_or_default()
+                Records { plan, suggestions, board: records::board(self), ..Records::default() }
+                    .for_agents()
+                    .unwrap_or_default()
             }
             ActorKind::Person => {
                 let mut open = records::open(self);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
+use super::work::{Work, WorkQuery, WorkingTree};
 use crate::{
     ids::{ActorId, Label, Revision},
     text::{
@@ -20,6 +21,8 @@ pub struct CodeStatus {
     pub root: String,
     /// Rises when the code or the branch may have changed.
     pub changes: u64,
+    /// Rises when the work on an approved plan may have changed.
+    pub work: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -62,6 +65,8 @@ pub enum CodeQuery {
     Place { place: CodePlace },
     /// Starts or resumes the plan of a markdown file.
     Open { path: String },
+    /// What has changed since the approval.
+    Work { about: WorkQuery },
 }
 
 /// The payload of `code.answer`.
@@ -113,6 +118,14 @@ pub enum CodeResult {
     /// The page's path, with its token.
     Open {
         page: String,
+    },
+    Work(Work),
+    /// As `patch` reads it.
+    Diff {
+        diff: String,
+    },
+    Trees {
+        trees: Vec<WorkingTree>,
     },
     /// A sentence to show in place of what was asked for.
     Notice {

@@ -16,6 +16,7 @@ mod review;
 mod signal;
 mod tasks;
 mod team;
+mod work;
 
 pub use call::*;
 pub use code::*;
@@ -33,5 +34,6 @@ pub use review::*;
 pub use signal::*;
 pub use tasks::*;
 pub use team::*;
+pub use work::*;
 
 pub use crate::{ids::Stamp, values::*};

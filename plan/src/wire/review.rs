@@ -191,6 +191,8 @@ pub struct Feedback {
     pub parent: Option<String>,
     /// The revision that the text is at now.
     pub revision: Revision,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved_at: Option<crate::ids::Time>,
     pub approval_note: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work_mode: Option<WorkMode>,

@@ -195,7 +195,7 @@ fn plain(path: &str) -> Option<String> {
 }
 
 /// `a.{ts,tsx}` is `a.ts` and `a.tsx`.
-fn alternatives(pattern: &str) -> Vec<String> {
+pub fn alternatives(pattern: &str) -> Vec<String> {
     let (mut all, mut rest) = (vec![String::new()], pattern);
     while let Some((before, (choices, after))) =
         rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?)))

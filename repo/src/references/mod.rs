@@ -22,6 +22,7 @@ mod words;
 
 use std::path::Path;
 
+pub(crate) use lookup::alternatives;
 pub use planseat_text::reference::{Kind, Status};
 use planseat_text::{Bytes, CodePoints, Range};
 pub(crate) use search::NameCache;

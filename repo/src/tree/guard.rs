@@ -42,7 +42,7 @@ pub fn readable(root: &Path, path: &str) -> Result<PathBuf, Denied> {
 }
 
 /// All of the rule but ignoring. Gives the real path, and its name in the tree, where a folder ends with a slash.
-pub(super) fn resolve(root: &Path, path: &str) -> Result<(PathBuf, String), Denied> {
+pub(crate) fn resolve(root: &Path, path: &str) -> Result<(PathBuf, String), Denied> {
     let joined = root.join(path);
     // The answer must not tell what exists outside.
     let Ok(real) = joined.canonicalize() else {
@@ -83,7 +83,7 @@ fn is_ignored(top: &Path, name: &str) -> bool {
 }
 
 /// Reads a file whose folder is known to be inside the tree, unless it is a link, special, or too large.
-pub(super) fn read_regular(path: &Path, largest: u64, bytes: &mut Vec<u8>) -> Option<()> {
+pub(crate) fn read_regular(path: &Path, largest: u64, bytes: &mut Vec<u8>) -> Option<()> {
     let file = open(path)?;
     let found = file.metadata().ok()?;
     (found.is_file() && found.len() <= largest && !has_other_names(&found)).then_some(())?;

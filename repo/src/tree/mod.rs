@@ -9,6 +9,7 @@ mod scan;
 mod tracked;
 
 pub use guard::{Denied, readable};
+pub(crate) use guard::{read_regular, resolve};
 pub(crate) use ignores::Ignores;
 pub use listing::{Listing, Unlisted};
 

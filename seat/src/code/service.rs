@@ -46,9 +46,11 @@ async fn serve(joined: &Arc<Joined>) {
         (joined.state.code_requests.subscribe(), joined.state.page_open.subscribe());
     let (mut tree, mut answers, mut changes) = (joined.code_tree().map(Arc::new), JoinSet::new(), 0);
     let (mut shown, mut watch) = (Shown::default(), Watch::default());
+    let mut work_changes = joined.work.changes.subscribe();
     loop {
+        let work = *work_changes.borrow_and_update();
         let status =
-            tree.as_ref().map(|tree| CodeStatus { root: tree.root.to_string_lossy().into(), changes });
+            tree.as_ref().map(|tree| CodeStatus { root: tree.root.to_string_lossy().into(), changes, work });
         joined.state.status.send_if_modified(|it| std::mem::replace(&mut it.code, status) != it.code);
         tokio::select! {
             Ok((asker, request)) = requests.recv(), if answers.len() < MOST_AT_ONCE => {
@@ -69,6 +71,7 @@ async fn serve(joined: &Arc<Joined>) {
                 tree.iter().for_each(|tree| tree.forget_listing());
                 changes += 1;
             }
+            _ = work_changes.changed() => {}
             // With no page open, nothing is watched or kept.
             _ = pages.changed() => {
                 (shown, watch, tree) = (Shown::default(), Watch::default(), joined.code_tree().map(Arc::new));
@@ -134,7 +137,10 @@ fn answer(
     async move {
         let outcome = match query {
             CodeQuery::Open { path } => open(&joined, &tree, &path).await,
+            CodeQuery::Work { about } => joined.answer_on_work(about).await,
             query => {
+                let is_place = matches!(query, CodeQuery::Place { .. });
+                let tree = is_place.then(|| joined.commented_tree()).flatten().map_or(tree, Arc::new);
                 let work = move || match query {
                     CodeQuery::Texts { texts } => tree.references_of(&texts, &replica.confirmed),
                     CodeQuery::File { path, from, lines } => tree.file(&path, from.as_deref(), lines),
@@ -148,7 +154,9 @@ fn answer(
                     CodeQuery::Paths { typed } => {
                         Ok(CodeResult::Paths { paths: tree.listing()?.complete(&typed, MOST_COMPLETIONS) })
                     }
-                    CodeQuery::References | CodeQuery::Open { .. } => tree.references_of_plan(&replica),
+                    CodeQuery::References | CodeQuery::Open { .. } | CodeQuery::Work { .. } => {
+                        tree.references_of_plan(&replica)
+                    }
                 };
                 file::off_thread(work).await.flatten()
             }

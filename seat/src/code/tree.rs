@@ -27,7 +27,7 @@ impl CodeTree {
     /// None outside a repository, and in one that is the user's whole home, where their keys are.
     pub fn around(folder: &Path, plan: Option<PathBuf>) -> Option<Self> {
         let root = file::real_path(&Repository::around(&file::real_path(folder))?.root);
-        let holds_home = std::env::home_dir().is_some_and(|home| file::real_path(&home).starts_with(&root));
+        let holds_home = Repository { root: root.clone() }.holds_home();
         (!holds_home).then(|| Self { root, plan, listing: Mutex::default() })
     }
 
@@ -37,6 +37,10 @@ impl CodeTree {
             Some(FileEntry { tree, path, .. }) => Self::around(&tree, Some(path)),
             None => Self::around(Path::new("."), None),
         }
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
     }
 
     pub(super) fn listing(&self) -> Result<Arc<Listing>, Refusal> {

@@ -123,6 +123,7 @@ async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Re
             never = resting => never,
         };
         let Some(ack) = ack else { continue };
+        joined.note_work().await;
         if joined.carry_out(Verb::Printed(ack.clone())).await.is_err() {
             continue;
         }

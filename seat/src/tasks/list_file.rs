@@ -68,6 +68,10 @@ impl ListFile {
         self.load(&mut self.folder(), false)
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub(super) fn root(&self) -> &Path {
         &self.root
     }

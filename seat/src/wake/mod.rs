@@ -184,6 +184,7 @@ async fn wake_codex(joined: Arc<Joined>, thread: &str) {
     loop {
         let reason = due::next(state, told, Some(codex::TURN)).await;
         let _expected = state.expect_agent();
+        joined.note_work().await;
         // Its sandbox keeps a command from the seat.
         if !codex::queue(thread, &words(reason, &format!("call the planseat tool `signals` with {fields}")))
             .await

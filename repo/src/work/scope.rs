@@ -1,0 +1,129 @@
+//! Which files a plan speaks of, and under which headings.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    path::Path,
+};
+
+use gix_glob::wildmatch::Mode;
+use planseat_text::markdown::Outline;
+
+use crate::{
+    Kind, Listing, Reference, Status, check,
+    references::alternatives,
+    tree::{folders_of, split_name},
+};
+
+const MOST_PATTERNS: usize = 200;
+/// Each further star multiplies the ways to match.
+const MOST_STARS: usize = 4;
+/// The section of what stands before the first heading.
+const OPENING: &str = "Opening";
+
+type Sections = BTreeSet<usize>;
+
+/// It does not depend on which files have been made or deleted since it was read.
+#[derive(Default)]
+pub struct Scope {
+    /// The title of each section. What is said of a file counts for the nearest heading above it.
+    pub titles: Vec<String>,
+    /// Files and folders by their whole paths, and by how their paths end.
+    whole: HashMap<String, Sections>,
+    endings: HashMap<String, Sections>,
+    patterns: BTreeMap<String, Sections>,
+    /// The single files, each with whether its path is whole.
+    files: BTreeMap<String, (bool, Sections)>,
+}
+
+/// Without lines, and without what leads up to the root.
+fn written_path(text: &str) -> String {
+    let path = text.split([':', '#']).next().unwrap_or(text).replace('\\', "/");
+    path.trim_start_matches("../").trim_start_matches("./").trim_end_matches('/').into()
+}
+
+/// The path itself, and then without each of its first folders.
+fn endings_of(path: &str) -> impl Iterator<Item = &str> {
+    [""].into_iter().chain(folders_of(path)).map(|folder| &path[folder.len()..])
+}
+
+impl Scope {
+    pub fn of(text: &str, listing: &Listing, plan: Option<&Path>) -> Self {
+        let headings = Outline::of(text).headings;
+        let titles = [OPENING.into()].into_iter().chain(headings.iter().map(|it| it.title.clone())).collect();
+        let mut scope = Self { titles, ..Self::default() };
+        for reference in check(text, listing, plan) {
+            let section = headings.partition_point(|heading| heading.line.from <= reference.range.from);
+            scope.add(reference, section, listing.root());
+        }
+        scope
+    }
+
+    fn add(&mut self, Reference { text, kind, status, path, .. }: Reference, section: usize, root: &Path) {
+        let written = written_path(&text);
+        match kind {
+            Kind::Name => {}
+            Kind::Pattern => {
+                for pattern in alternatives(path.as_ref().unwrap_or(&written)) {
+                    if self.patterns.len() < MOST_PATTERNS
+                        && pattern.replace("**", "*").matches('*').count() <= MOST_STARS
+                    {
+                        let glob = format!("**/{}", pattern.trim_end_matches('/').replace('[', "\\["));
+                        self.patterns.entry(glob).or_default().insert(section);
+                    }
+                }
+            }
+            Kind::File | Kind::Folder => {
+                let is_there = matches!(status, Status::Found | Status::Stale);
+                let is_whole = is_there && path.is_some();
+                let shown = path.unwrap_or_else(|| written.clone());
+                if !(is_there && shown == written) {
+                    self.endings.entry(written).or_default().insert(section);
+                }
+                self.whole.entry(shown.clone()).or_default().insert(section);
+                // What is not in the listing may be an example, elsewhere, or ignored.
+                let is_local = || {
+                    shown.contains('/')
+                        && split_name(&shown).1.contains('.')
+                        && !shown.starts_with(['/', '~', '$'])
+                        && !shown.contains(['<', ' ', '…'])
+                        && !shown.contains("..")
+                        && !root.join(&shown).exists()
+                };
+                let is_planned = match status {
+                    Status::Found | Status::Stale | Status::New => true,
+                    Status::Missing | Status::Unknown => is_local(),
+                    Status::Ambiguous => false,
+                };
+                if kind == Kind::File && is_planned {
+                    self.files.entry(shown).or_insert((is_whole, Sections::new())).1.insert(section);
+                }
+            }
+        }
+    }
+
+    /// The sections that name a file, a folder above it, or a pattern that it fits.
+    pub fn sections_of(&self, path: &str) -> Sections {
+        let mut sections = Sections::new();
+        for part in folders_of(path).map(|folder| folder.trim_end_matches('/')).chain([path]) {
+            let endings = endings_of(part).filter_map(|ending| self.endings.get(ending));
+            sections.extend(self.whole.get(part).into_iter().chain(endings).flatten());
+            let fits =
+                |glob: &str| gix_glob::wildmatch(glob.into(), part.into(), Mode::NO_MATCH_SLASH_LITERAL);
+            sections.extend(self.patterns.iter().filter(|(glob, _)| fits(glob)).flat_map(|(_, named)| named));
+        }
+        sections
+    }
+
+    /// The single files that it names and that are none of these, with their sections.
+    pub fn untouched<'a>(&self, touched: impl Iterator<Item = &'a str>) -> Vec<(&str, &Sections)> {
+        let mut left: BTreeMap<&str, _> = self.files.iter().map(|(path, named)| (&**path, named)).collect();
+        for path in touched {
+            for ending in endings_of(path) {
+                if left.get(ending).is_some_and(|(is_whole, _)| !is_whole || ending == path) {
+                    left.remove(ending);
+                }
+            }
+        }
+        left.into_iter().map(|(path, (_, sections))| (path, sections)).collect()
+    }
+}

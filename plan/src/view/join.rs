@@ -51,7 +51,7 @@ impl Plan {
         let suggestions = Some(marks.iter().map(|mark| records::suggestion(self, mark.suggestion)).collect());
         let records = match kind {
             ActorKind::Agent => {
-                Records { plan, suggestions, board: records::board(self), ..Records::default() }
+                Records { plan, suggestions, board: super::board::board(self), ..Records::default() }
                     .for_agents()
                     .unwrap_or_default()
             }

@@ -59,7 +59,7 @@ impl Joined {
         let now = {
             let replica = self.state.replica();
             let rows = replica.progress.iter().flat_map(|progress| &progress.rows);
-            let tasks = rows.zip(1..).map(|(row, id)| (id, row.status == Status::Done));
+            let tasks = rows.map(|row| (row.id, row.status == Status::Done));
             replica.approved_at.map(|approved| Moment { approved, tasks: tasks.collect() })
         };
         if now == *noted && !is_asked_for {

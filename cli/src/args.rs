@@ -61,8 +61,11 @@ pub fn read_input<T: DeserializeOwned>(argument: &str) -> Result<T, Refusal> {
         None => planseat_plan::text::normalize(argument.into()),
     };
     planseat_plan::limits::check_json(text.as_bytes())?;
-    let json: serde_json::Value = serde_json::from_str(&text)
-        .map_err(|error| Code::InvalidInput.because(format!("--input is not valid JSON: {error}")))?;
+    let json: serde_json::Value = serde_json::from_str(&text).map_err(|error| {
+        Code::InvalidInput
+            .because(format!("--input is not valid JSON: {error}"))
+            .hint(r"Put it in single quotes, with \u0027 for an apostrophe and \n for a line break.")
+    })?;
     if !json.is_object() {
         return Err(Code::InvalidInput.because("--input must be a JSON object"));
     }

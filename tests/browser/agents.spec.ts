@@ -105,7 +105,7 @@ test("the composer offers names, and the thread says what became of each order",
   expect(payload.text).toBe("pick a queue");
   await ada.verb("respond", { request: payload.id, text: "How many a day?", outcome: "needs-input" });
 
-  await button(page, "New order instead").click();
+  await button(page, "Something else").click();
   await giveTask(page, "tell Ada to size it");
   await expect(order(page, 2)).toContainText("Held for up to 15 minutes: Ada is waiting for your answer.");
   await giveTask(page, "@bob fix the rollout");
@@ -114,7 +114,7 @@ test("the composer offers names, and the thread says what became of each order",
   await expect(composer(page)).toHaveValue("@bob fix the rollout");
   await giveTask(page, "@ada @otto fix the rollout");
   await expect(order(page, 4)).toContainText("Sent to Otto.");
-  await button(page, "New order instead").click();
+  await button(page, "Something else").click();
   await giveTask(page, "never mind");
   await expect(order(page, 5)).toContainText("Cancelled for Otto.");
   await inspect(page, "orders");
@@ -134,7 +134,7 @@ test("the composer offers names, and the thread says what became of each order",
   await expect(agentCard(page, "Ada")).not.toContainText("paused");
 });
 
-test("words in the composer answer the agent that asks, unless they are sent as a new order", async ({
+test("words in the composer answer the agent that asks, unless they are sent as something else", async ({
   page,
   openPlan,
 }) => {
@@ -161,7 +161,7 @@ test("words in the composer answer the agent that asks, unless they are sent as 
 
   await giveTask(page, "List the risks");
   await asksBack(otto, "List the risks", "For whom?");
-  await button(page, "New order instead").click();
+  await button(page, "Something else").click();
   await giveTask(page, "Shorten the rollout");
   await expect(order(page, 3)).toContainText("Held for up to 15 minutes: Otto is waiting for your answer.");
   await composer(page).fill("For the on-call");

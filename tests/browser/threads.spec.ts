@@ -30,6 +30,18 @@ test("a thread goes through a note, a question with choices and a warning", asyn
   await expect(panel(page).getByRole("article")).toHaveCount(1);
 });
 
+test("words in the main box answer a lone agent's question", async ({ page, openPlan }) => {
+  const agent = await openPlan("# Plan\n\nDrop the table.\n");
+  await giveTask(page, "Make it safer");
+  const { id } = (await agent.next("agent.request")).payload;
+  await agent.verb("respond", { request: id, text: "Which way?", outcome: "needs-input" });
+  await expect(panel(page)).toContainText("Answering Claude");
+  await composer(page).fill("Archive it");
+  await page.keyboard.press("Enter");
+  expect((await agent.next("agent.request")).payload).toMatchObject({ text: "Archive it", thread: id });
+  await expect(page).not.toHaveTitle(/^\(/);
+});
+
 test("a pushed thread says whose words it holds", async ({ page, openPlan }) => {
   const agent = await openPlan("Text.");
   await agent.run("push", "--about", "The rollout is missing");

@@ -39,7 +39,7 @@ pub fn note(cx: Context<'_>, text: &str) -> Checked {
 
 /// The caller's own earlier answer to a request. Only it may repeat that.
 pub fn own_answer<'a>(cx: Context<'a>, id: &Label) -> Result<Option<(&'a str, &'a Answer)>, Refusal> {
-    let answer = cx.plan.threads.request_named(id)?.answer.filter(|answer| answer.from == *cx.me());
+    let answer = writes::request_meant(cx, id)?.answer.filter(|answer| answer.from == *cx.me());
     Ok(answer.and_then(|message| Some((message.text.as_str(), message.answer()?))))
 }
 

@@ -173,9 +173,18 @@ pub fn check_may_write(cx: Context<'_>, mode: Mode) -> Result<(), Refusal> {
     }
 }
 
+/// An agent that has the id wrong is told the right one.
+pub fn request_meant<'a>(cx: Context<'a>, id: &Label) -> Result<Request<'a>, Refusal> {
+    let held = cx.last_claim().filter(|held| held.delivery.is_open());
+    cx.plan.threads.request_named(id).map_err(|unknown| match held {
+        Some(held) => unknown.hint(format!("The request that you hold has the id {}.", held.prompt.id)),
+        None => unknown,
+    })
+}
+
 /// The request with this id, if the caller may still answer it.
 pub fn answerable<'a>(cx: Context<'a>, id: &Label) -> Result<Request<'a>, Refusal> {
-    let request @ Request { message, delivery, .. } = cx.plan.threads.request_named(id)?;
+    let request @ Request { message, delivery, .. } = request_meant(cx, id)?;
     let is_mine = match cx.working_or_seatless()? {
         Some(agent) => cx.roster.recipient(delivery.to.as_ref()) == Some(agent),
         None => inbox::is_free_of_seats(&cx, delivery, &cx.caller.present),

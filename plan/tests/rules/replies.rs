@@ -64,6 +64,8 @@ fn one_bad_reply_lands_nothing_and_a_deleted_comment_is_passed_over() {
     refused(table.call("respond", respond(reply("c9", &[]))), Code::NotFound);
     refused(table.call("respond", respond(reply("c2", &[["Kafka", "x"]]))), Code::QuoteNotFound);
     refused(table.call("respond", json!([{ "request": "review-1" }, null])), Code::InvalidInput);
+    let wrong_id = table.call("respond", json!([{ "request": "c1", "text": "Done" }, null])).unwrap_err();
+    assert!(json!(wrong_id).to_string().contains("has the id review-1"));
     table.signal("comment.delete", json!({ "id": "c2" })).unwrap();
     table.call("respond", respond(reply("c2", &[]))).unwrap();
     assert!(table.text().contains("Redis~>NATS"));

@@ -134,6 +134,9 @@ impl Catalog {
     /// A configured agent takes the place of a known one with its name.
     pub fn load(home: &Home) -> Result<Self, Refusal> {
         let config = ConfigFile::load(&home.config_file())?;
+        if config.get("agent").is_some() {
+            return Err(config.malformed("`agent` is no setting; an agent's heading is `[agents.NAME]`"));
+        }
         let (entries, folder) = (config.section("agents")?, config.path().parent().unwrap_or(config.path()));
         let known = KNOWN.iter().filter(|known| !entries.contains_key(known.name)).map(Agent::known);
         let mut agents: Vec<Agent> = known.collect();

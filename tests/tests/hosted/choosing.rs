@@ -35,6 +35,9 @@ fn agents_lists_what_can_run_here_and_tests_it() {
     }
     let error = world.run(&["plan.md", "--answer-with", "oto"]).refused("INVALID_INPUT", 2);
     assert!(error["hint"].as_str().unwrap().contains("otto"));
+    fs::write(world.home.join("config.toml"), "[agent.otto]\ncommand = [\"otto\"]\n").unwrap();
+    let error = world.run(&["agents", "--json"]).refused("INVALID_INPUT", 2);
+    assert!(error["message"].as_str().unwrap().contains("[agents.NAME]"));
     assert!(world.channel().is_none());
 }
 

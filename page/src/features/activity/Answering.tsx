@@ -45,7 +45,7 @@ export function AnswerChoice({ asking: { name, question }, answering, onSwitch }
           <b>{answering ? `Answering ${name}` : `${name} is still waiting`}</b>
         </span>
         <button type="button" class="small" onClick={onSwitch}>
-          {answering ? "New order instead" : "Answer instead"}
+          {answering ? "Something else" : "Answer instead"}
         </button>
       </p>
       <p class="clip">

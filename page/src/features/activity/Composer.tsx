@@ -73,7 +73,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
       agentStatuses(plan.records).filter((status) => isHere(status) || status.agent.takes_orders).length > 1,
   ).value;
   const mentions = useMentions(plan, plan.draft("composer"));
-  const asking = several ? questionFor(plan, plan.draft("composer").value) : null;
+  const asking = questionFor(plan, plan.draft("composer").value);
   /** The question that the person chose not to answer with what they are writing. */
   const passedOver = useSignal<MessageNumber | null>(null);
   const answering = asking !== null && asking.question.number !== passedOver.value;

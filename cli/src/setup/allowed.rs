@@ -9,7 +9,7 @@ pub const PLAN_TOOLS: [&str; 14] = [
 const TASK_TOOLS: [&str; 5] = ["next_items", "add_items", "mark_item", "tick_items", "check_plans"];
 
 /// The same as commands, where `*` stands for any text.
-pub const COMMANDS: [&str; 20] = [
+pub const COMMANDS: [&str; 21] = [
     "start --sync *",
     "start --file * --sync*",
     "signals *",

@@ -16,13 +16,17 @@ const separateMarkdownSamples: Plugin = {
 };
 
 /** What a plan's page needs before it can draw: the first script, the editor, and all that those import. */
-function firstScripts(bundle: Rolldown.OutputBundle): Rolldown.OutputChunk[] {
+const firstScripts = (bundle: Rolldown.OutputBundle): Rolldown.OutputChunk[] =>
+  withImports(bundle, ["index", "PlanPage"]);
+
+function withImports(bundle: Rolldown.OutputBundle, names: string[]): Rolldown.OutputChunk[] {
   const chunks = Object.values(bundle).filter((file) => file.type === "chunk");
-  const editor = chunks.find(({ name }) => name === "PlanPage");
-  if (!editor) throw new Error("The editor has no script of its own");
-  return chunks.filter(
-    (chunk) => chunk.isEntry || chunk === editor || editor.imports.includes(chunk.fileName),
-  );
+  const found = new Set(chunks.filter(({ name }) => names.includes(name)));
+  if (found.size < names.length) throw new Error(`Each of ${names} needs a script of its own`);
+  for (const { imports } of found) {
+    for (const chunk of chunks) if (imports.includes(chunk.fileName)) found.add(chunk);
+  }
+  return [...found];
 }
 
 const quickFirstLoad: Plugin = {
@@ -41,7 +45,8 @@ const quickFirstLoad: Plugin = {
     handler(_options, bundle) {
       const pack = (fileName: string, content: string | Uint8Array): string =>
         this.emitFile({ type: "asset", fileName: `${fileName}.gz`, source: gzipSync(content, { level: 9 }) });
-      for (const { fileName, code } of firstScripts(bundle)) pack(fileName, code);
+      for (const { fileName, code } of withImports(bundle, ["index", "PlanPage", "surroundings"]))
+        pack(fileName, code);
       for (const file of Object.values(bundle)) {
         if (file.type === "asset" && file.fileName.endsWith(".css")) pack(file.fileName, file.source);
       }

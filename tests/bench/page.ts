@@ -64,14 +64,19 @@ async function loading(browser: BrowserContext, url: string): Promise<Figures> {
   const first = await medianLoad(browser, url, "empty");
   // Chromium may store a script's compiled code on its second run.
   const page = await open(browser, url, "kept");
-  const scriptBytes = await page.evaluate(() =>
-    (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
-      .filter(({ name }) => name.endsWith(".js"))
-      .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0),
-  );
+  const [named, all] = await page.evaluate(async () => {
+    if (document.querySelector(".workspace")) await window.complete;
+    const bytes = (counts: (url: string) => boolean): number =>
+      (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
+        .filter(({ name }) => name.endsWith(".js") && counts(name))
+        .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0);
+    const html = await (await fetch(location.pathname)).text();
+    return [bytes((url) => html.includes(new URL(url).pathname)), bytes(() => true)] as const;
+  });
   await page.close();
   return {
-    "First-load JavaScript, KB gzipped": scriptBytes / 1000,
+    "First-load JavaScript, KB gzipped": named / 1000,
+    "With outline and panel, KB gzipped": all / 1000,
     "First editable frame, first visit": first,
     "First editable frame, repeat visit": await medianLoad(browser, url, "kept"),
   };

@@ -9,20 +9,14 @@ import { margin } from "../editor/margin";
 import { fileSaves } from "../editor/saves";
 import { loadWhenOffered } from "../features/code/load";
 import { commandKeymap } from "../features/commands/commands";
-import { Palette } from "../features/commands/Palette";
 import { closeComparison } from "../features/history/comparison";
-import { RestoreDialog } from "../features/history/History";
-import { Outline } from "../features/outline/Outline";
-import { ApproveDialog } from "../features/review/ApproveDialog";
 import { unlock } from "../features/review/locks";
 import { popovers } from "../features/review/popovers";
-import { NoteDialog, SendDialog } from "../features/review/Sending";
-import { UndoDialog } from "../features/review/UndoDialog";
 import { ticks } from "../features/tasks/ticks";
 import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
-import { closeDialog, layout, openDialog } from "../store/layout";
+import { layout, openDialog } from "../store/layout";
 import { may, mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
 import { CommandLine, notify } from "../ui/Notices";
@@ -30,9 +24,6 @@ import { onDemand } from "../ui/on-demand";
 import { Loading, NoChannel, Screen } from "../ui/Screen";
 import { NEEDS } from "../wire";
 import { Banners } from "./Banners";
-import { Footer } from "./Footer";
-import { Header } from "./Header";
-import { Panel } from "./Panel";
 
 const ChangesView = onDemand(
   async () => (await import("../features/history/ChangesView")).ChangesView,
@@ -41,50 +32,10 @@ const ChangesView = onDemand(
     closeComparison(plan);
   },
 );
-const ShareDialog = onDemand(
-  async () => (await import("../features/team/ShareDialog")).ShareDialog,
-  () => {
-    notify("Sharing cannot be shown. Reload the page when the server is back.");
-    closeDialog();
-  },
-);
-
-const KeySheet = onDemand(
-  async () => (await import("../features/commands/KeySheet")).KeySheet,
-  () => {
-    notify("The keys cannot be shown. Reload the page when the channel is back.");
-    closeDialog();
-  },
-);
-
 const AccessDenied = onDemand(
   async () => (await import("../features/team/SignIn")).AccessDenied,
   () => notify("This link does not open a plan."),
 );
-
-function Dialogs({ plan }: { plan: Plan }): VNode | null {
-  const dialog = layout.dialog.value;
-  switch (dialog?.name) {
-    case "palette":
-      return <Palette plan={plan} />;
-    case "keys":
-      return <KeySheet />;
-    case "share":
-      return <ShareDialog plan={plan} />;
-    case "approve":
-      return <ApproveDialog plan={plan} problem={dialog.problem} />;
-    case "undo":
-      return <UndoDialog plan={plan} choice={dialog.choice} later={dialog.later} />;
-    case "send":
-      return <SendDialog plan={plan} />;
-    case "note":
-      return <NoteDialog plan={plan} />;
-    case "restore":
-      return <RestoreDialog plan={plan} version={dialog.version} />;
-    default:
-      return null;
-  }
-}
 
 function pageKey(plan: Plan, event: KeyboardEvent): void {
   if (event.defaultPrevented || layout.dialog.value) return;
@@ -97,8 +48,12 @@ function pageKey(plan: Plan, event: KeyboardEvent): void {
 function Workspace({ plan }: { plan: Plan }): VNode {
   const host = useRef<HTMLDivElement>(null);
   // The text does not wait for what stands around it, which may be hundreds of cards.
-  const [painted, setPainted] = useState(false);
-  useEffect(() => setPainted(true), []);
+  const [around, setAround] = useState<typeof import("./surroundings") | null>(null);
+  useEffect(() => {
+    import("./surroundings").then(setAround, () =>
+      notify("Part of the page did not load. Reload it when the channel is back."),
+    );
+  }, []);
   useLayoutEffect(() => {
     host.current?.append(plan.view.dom);
     plan.view.requestMeasure();
@@ -127,16 +82,16 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       <button type="button" class="skip" onClick={() => plan.view.focus()}>
         Skip to the plan
       </button>
-      {painted ? <Header plan={plan} /> : <header class="bar" />}
-      {painted ? <Outline plan={plan} /> : <div class="outline" />}
+      {around ? <around.Header plan={plan} /> : <header class="bar" />}
+      {around ? <around.Outline plan={plan} /> : <div class="outline" />}
       <main>
         <Banners plan={plan} />
         <div ref={host} class="editor-host" />
         {comparing && <ChangesView plan={plan} />}
       </main>
-      {painted ? <Panel plan={plan} /> : <div class="panel" />}
-      {painted ? <Footer plan={plan} /> : <footer class="bar" />}
-      <Dialogs plan={plan} />
+      {around ? <around.Panel plan={plan} /> : <div class="panel" />}
+      {around ? <around.Footer plan={plan} /> : <footer class="bar" />}
+      {around && <around.Dialogs plan={plan} />}
     </div>
   );
 }

@@ -1,0 +1,7 @@
+/** What stands around the text. Its code is loaded after the text's first frame. */
+
+export { Outline } from "../features/outline/Outline";
+export { Dialogs } from "./Dialogs";
+export { Footer } from "./Footer";
+export { Header } from "./Header";
+export { Panel } from "./Panel";

@@ -50,7 +50,10 @@ pub fn of_file(path: &Path) -> Result<Checked, Refusal> {
 pub fn of_text(text: &str, plan: Option<&Path>) -> Result<Checked, Refusal> {
     limits::check_plan(text.len())?;
     let listing = Listing::read(&root_for(plan)).map_err(|error| Code::IoError.because(error.to_string()))?;
-    Ok(Checked { references: planseat_repo::check(text, &listing, plan) })
+    let references = planseat_repo::check(text, &listing, plan);
+    // The answer need not wait while a large tree's names are freed.
+    let _ = std::thread::Builder::new().spawn(move || drop(listing));
+    Ok(Checked { references })
 }
 
 /// The plan's own repository. One that has none, or that a harness keeps, is about the code here.

@@ -38,6 +38,9 @@ pub enum Cue {
 
 impl Cue {
     pub fn of(word: &str) -> Self {
+        if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            return english(word);
+        }
         let mut buffer = [0; 24];
         let Some(lower) = buffer.get_mut(..word.len()) else { return Self::Other };
         lower.copy_from_slice(word.as_bytes());

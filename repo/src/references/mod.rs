@@ -89,7 +89,8 @@ pub fn matching<'a>(listing: &'a Listing, pattern: &str) -> Vec<&'a str> {
 
 /// In markdown a carriage return alone ends a line too.
 fn line_ends(text: &str) -> usize {
-    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+    ends.filter(|at| !text[*at..].starts_with("\r\n")).count()
 }
 
 /// The file need not exist yet.

@@ -33,7 +33,8 @@ struct Walk<'a> {
 }
 
 pub fn read(text: &str) -> Reading<'_> {
-    let mut marks = text.bytes().enumerate().filter(|(_, byte)| b"[]<>*_~&|`\\\n".contains(byte));
+    let counted = if text.len() > MOST_MARKS { text } else { "" };
+    let mut marks = counted.bytes().enumerate().filter(|(_, byte)| b"[]<>*_~&|`\\\n".contains(byte));
     let text = &text[..marks.nth(MOST_MARKS).map_or(text.len(), |(at, _)| at)];
     let mut walk = Walk {
         text,

@@ -155,7 +155,10 @@ fn is_unspaced(character: char) -> bool {
 }
 
 fn is_gap(character: char) -> bool {
-    character.is_whitespace() || "\";|—→“”‘’«»：，。（）、；「」".contains(character)
+    if character.is_ascii() {
+        return character.is_whitespace() || matches!(character, '"' | ';' | '|');
+    }
+    character.is_whitespace() || "—→“”‘’«»：，。（）、；「」".contains(character)
 }
 
 fn punctuation(character: char) -> Option<Token> {

@@ -1,8 +1,7 @@
 //! The files of a working tree at one moment.
 
 use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    io,
+    io, iter,
     path::{Path, PathBuf},
     sync::{
         OnceLock,
@@ -30,11 +29,37 @@ pub struct Listing {
     /// Sorted. Folders are among them, and end with a slash.
     entries: Vec<String>,
     unexplored: Vec<String>,
-    /// The hash of each entry's name, and its index.
-    by_name: OnceLock<Vec<(u32, u32)>>,
+    by_name: OnceLock<ByName>,
     read_at: SystemTime,
     is_outdated: AtomicBool,
     pub(crate) names: NameCache,
+}
+
+/// The entries' indexes, chained in order by the hash of their names. A map of lists takes far longer to build.
+struct ByName {
+    first: Vec<Option<u32>>,
+    next: Vec<Option<u32>>,
+}
+
+impl ByName {
+    fn new(entries: &[String]) -> Self {
+        let mut chains =
+            Self { first: vec![None; entries.len().next_power_of_two()], next: vec![None; entries.len()] };
+        for (at, path) in entries.iter().enumerate().rev() {
+            let chain = chains.chain_of(split_name(path).1);
+            chains.next[at] = chains.first[chain].replace(at as u32);
+        }
+        chains
+    }
+
+    fn chain_of(&self, name: &str) -> usize {
+        let hash = name.bytes().fold(0, |hash: usize, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+        hash & (self.first.len() - 1)
+    }
+
+    fn alike(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
+        iter::successors(self.first[self.chain_of(name)], |at| self.next[*at as usize]).map(|at| at as usize)
+    }
 }
 
 impl Listing {
@@ -51,6 +76,10 @@ impl Listing {
         let mut entries: Vec<String> = Vec::with_capacity(files.len() + files.len() / 4);
         for file in files {
             let last = entries.last().map_or("", String::as_str);
+            if last.starts_with(split_name(&file).0) {
+                entries.push(file);
+                continue;
+            }
             let entered = folders_of(&file).rev().take_while(|folder| !last.starts_with(folder));
             let entered: Vec<String> = entered.map(String::from).collect();
             entries.extend(entered.into_iter().rev());
@@ -102,19 +131,9 @@ impl Listing {
 
     /// The files, or with a slash the folders, of this name.
     pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &str> {
-        let hash = |name: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(name) as u32;
-        let index = self.by_name.get_or_init(|| {
-            let mut index: Vec<_> =
-                self.entries.iter().map(|path| hash(split_name(path).1)).zip(0..).collect();
-            index.sort_unstable();
-            index
-        });
-        let wanted = hash(name);
-        let from = &index[index.partition_point(|(hash, _)| *hash < wanted)..];
-        let alike = from.iter().take_while(move |(hash, _)| *hash == wanted);
-        alike
-            .map(|(_, at)| self.entries[*at as usize].as_str())
-            .filter(move |path| split_name(path).1 == name)
+        let by_name = self.by_name.get_or_init(|| ByName::new(&self.entries));
+        let alike = by_name.alike(name).map(|at| self.entries[at].as_str());
+        alike.filter(move |path| split_name(path).1 == name)
     }
 
     pub(crate) fn is_unexplored(&self, path: &str) -> bool {

@@ -16,7 +16,7 @@ pub use listing::{Listing, Unlisted};
 /// The folder with its slash, and the name. A folder's name keeps its slash.
 pub(crate) fn split_name(path: &str) -> (&str, &str) {
     let stem = path.strip_suffix('/').unwrap_or(path);
-    path.split_at(stem.rfind('/').map_or(0, |slash| slash + 1))
+    path.split_at(memchr::memrchr(b'/', stem.as_bytes()).map_or(0, |slash| slash + 1))
 }
 
 /// The folders above a path, outermost first, each with its slash.

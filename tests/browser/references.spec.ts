@@ -114,12 +114,16 @@ test("a wrong path that Accept all brings in is still counted before approval", 
   await expect(dialog).toContainText("3 references do not match the code.");
 });
 
-test("a markdown link in a reply shows its label, and leads to the lines", async ({ page, agent }) => {
+test("a reply shows blocks of code, and a link by its label", async ({ page, agent }) => {
   await composer(page).fill("Where?");
   await button(page, "Ask").click();
   const { id } = (await agent.next("ask.request")).payload;
-  await agent.verb("respond", { request: id, text: "In [the warning](src/hooks/send.rs#L88)." });
+  await agent.verb("respond", {
+    request: id,
+    text: "In [the warning](src/hooks/send.rs#L88).\n```rust\nwarn!();\n```",
+  });
   await expect(panel(page).getByText("In the warning.")).toBeVisible();
+  await expect(panel(page).locator("code")).toHaveText("warn!();");
   await button(panel(page), "the warning").click();
   await expect(viewer(page, "src/hooks/send.rs").locator(".named-line")).toContainText("warn!");
 });

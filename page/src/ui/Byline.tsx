@@ -3,7 +3,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Who } from "../store/records";
 import { Avatar } from "./Avatar";
-import { Message } from "./words";
+import { Message } from "./Message";
 
 type RowProps = { who: Who; children?: ComponentChildren };
 

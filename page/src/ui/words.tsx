@@ -1,6 +1,5 @@
 /** Small pieces of wording. */
 
-import { signal } from "@preact/signals";
 import type { ComponentChild, VNode } from "preact";
 
 export const pluralize = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -30,15 +29,6 @@ export function Words({ text, draw = (part) => part }: WordsProps): VNode {
       {parts}
     </span>
   );
-}
-
-/** Once a seat offers code, this is a view that also draws references. */
-export const messageView = signal<(props: { text: string }) => VNode>(Words);
-
-/** Words that stand in no button, and so may hold links. */
-export function Message({ text }: { text: string }): VNode {
-  const View = messageView.value;
-  return <View text={text} />;
 }
 
 /** Whether every word of a search occurs in the text, in any case and order. */

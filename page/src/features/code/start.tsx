@@ -5,7 +5,7 @@ import { keymap } from "@codemirror/view";
 import { render } from "preact";
 import type { Plan } from "../../plan/plan";
 import { imageSource } from "../../preview/image";
-import { messageView } from "../../ui/words";
+import { messageView } from "../../ui/Message";
 import { COMMANDS, commandKeymap } from "../commands/commands";
 import { Card } from "./Card";
 import { Caution, Count } from "./Counts";

@@ -94,6 +94,6 @@ pub fn ask_meanwhile(handle: Option<PathBuf>) -> impl FnOnce() -> Option<Waiting
     move || answered.recv_timeout(2 * ANSWER_WITHIN).ok()?
 }
 
-fn is_person() -> bool {
+pub fn is_person() -> bool {
     io::stdin().is_terminal() && !AGENT_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
 }

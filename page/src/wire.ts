@@ -105,6 +105,16 @@ thread?: Label, };
  */
 export type Blocker = { "kind": "suggestion", id: Label, damaged: boolean, } | { "kind": "request", id: Label, number: MessageNumber, } | { "kind": "run", id: Label, number: RunNumber, working: boolean, } | { "kind": "comment", id: Label, };
 
+export type ChangedRows = {
+/**
+ * How many rows there are now.
+ */
+len: number,
+/**
+ * The place among them of each row that is sent.
+ */
+indices: Array<number>, };
+
 export type ChangedWords = {
 /**
  * The words that were added, in the later text.
@@ -1026,6 +1036,10 @@ left_behind: Array<number>,
  * The plan's own checklist, or else the task list's file as a seat last saw it.
  */
 progress: TaskProgress | null,
+/**
+ * Set if `progress` has only the rows that have changed.
+ */
+changed: ChangedRows | null,
 /**
  * Answers that are not in the file yet.
  */

@@ -162,7 +162,7 @@ impl SeatClient {
         }
     }
 
-    async fn perform_in_time<T: DeserializeOwned>(&self, verb: &Verb) -> Result<T, Refusal> {
+    pub(crate) async fn perform_in_time<T: DeserializeOwned>(&self, verb: &Verb) -> Result<T, Refusal> {
         tokio::time::timeout(ANSWER_WITHIN, self.perform(verb)).await.unwrap_or_else(|_| {
             Err(Code::HandleInUse
                 .because(format!("the seat at {} does not answer", self.path.display()))

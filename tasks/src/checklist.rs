@@ -37,14 +37,22 @@ impl TaskList {
     /// The changes that give its tasks the marks that they have in another text of the plan.
     pub fn marks_from(&self, text: &str) -> Vec<Replacement> {
         let other = Self::of_plan(String::new(), text.into());
-        let [own, others] = [self, &other].map(|list| list.tasks().collect::<Vec<_>>());
+        let differing = self.paired_with(&other).into_iter().filter(|(own, other)| {
+            own.sign() != other.sign() && own.entry().in_front_matter == other.entry().in_front_matter
+        });
+        self.in_code_points(differing.map(|(own, other)| own.signing(other.sign())).collect())
+    }
+
+    /// Whether it has tasks, none of which is in the plan.
+    pub fn is_unrelated_to(&self, plan: &Self) -> bool {
+        self.tasks().next().is_some() && self.paired_with(plan).is_empty()
+    }
+
+    fn paired_with<'a>(&'a self, other: &'a Self) -> Vec<(Item<'a>, Item<'a>)> {
+        let [own, others] = [self, other].map(|list| list.tasks().collect::<Vec<_>>());
         let [old, new] = [&own, &others].map(|tasks| tasks.iter().map(identity).collect::<Vec<_>>());
         let pairs = same_or_reworded_tasks(&old, &new).into_iter().zip(others);
-        let differing =
-            pairs.filter_map(|(index, other)| Some((own[index?], other))).filter(|(own, other)| {
-                own.sign() != other.sign() && own.entry().in_front_matter == other.entry().in_front_matter
-            });
-        self.in_code_points(differing.map(|(own, other)| own.signing(other.sign())).collect())
+        pairs.filter_map(|(index, other)| Some((own[index?], other))).collect()
     }
 
     fn in_code_points(&self, mut changes: Vec<(Bytes, String)>) -> Vec<Replacement> {

@@ -6,9 +6,13 @@ use crate::{Candidate, Error, TaskList, list::Item, words::Role};
 
 const MOST_CANDIDATES: usize = 20;
 
-/// Text as it is compared: case and the spelling of accents do not count.
+/// Text as it is compared: case, the spelling of accents and the kind of space do not count.
 pub fn fold(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfc().collect::<String>().to_lowercase() }
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfc().map(|c| if c.is_whitespace() { ' ' } else { c }).collect::<String>().to_lowercase()
+    }
 }
 
 impl TaskList {
@@ -80,7 +84,10 @@ fn number_in(word: &str) -> Option<&str> {
 
 /// A label without the number that it starts with.
 pub(crate) fn without_number(label: &str) -> &str {
-    label.split_once(' ').filter(|(first, _)| number_in(first).is_some()).map_or(label, |(_, rest)| rest)
+    label
+        .split_once(char::is_whitespace)
+        .filter(|(first, _)| number_in(first).is_some())
+        .map_or(label, |(_, rest)| rest)
 }
 
 /// Part of a word will do, but not part of a number: `1.1` is not in `1.10`, `11.1` or `1.1.2`.

@@ -45,7 +45,7 @@ test("a click on a box of the approved plan ticks it in the file, and is undone"
   await file.holds(ticked.replace("[ ]*", "[x]*"));
   await page.keyboard.press("ControlOrMeta+z");
   await file.holds(steps.replace("[ ]*", "[x]*"));
-  await page.keyboard.press("ControlOrMeta+Shift+z");
+  await page.keyboard.press("ControlOrMeta+Shift+Z");
   await expect(box(page, "Add the table")).toBeChecked();
 
   await page.getByRole("tab", { name: /Tasks|Work/ }).click();

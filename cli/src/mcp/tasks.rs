@@ -51,7 +51,7 @@ impl Lists {
     fn perform(&self, list: Option<PathBuf>, request: &Request) -> Result<Value, Refusal> {
         let list = List::find(list.as_deref().or(self.flags.list.as_deref()), None)?;
         let Request::Edit(Edit::Add(Add { items, .. })) = request else {
-            return Ok(json!(request.perform(list)?));
+            return Ok(json!(request.perform(list, true)?));
         };
         let (mut added, most) =
             (self.added.lock().unwrap_or_else(PoisonError::into_inner), self.flags.max_new_items);
@@ -63,7 +63,7 @@ impl Lists {
                 ))
                 .hint("Add fewer, or ask the person to start the server with a higher --max-new-items."));
         }
-        let answer = request.perform(list)?;
+        let answer = request.perform(list, true)?;
         *added += items.len();
         Ok(json!(answer))
     }

@@ -191,7 +191,7 @@ pub async fn run(TasksArgs { command, list, handle, json }: TasksArgs) -> Result
             Request::Edit(Edit::Set(SetField { task, key, value }))
         }
     };
-    let answer = request.perform(List::find(list.as_deref(), handle.as_deref())?)?;
+    let answer = request.perform(List::find(list.as_deref(), handle.as_deref())?, !waiting::is_person())?;
     let faults = match &answer {
         Answer::Problems(problems) => {
             problems.iter().filter(|it| strict || it.severity == Severity::Error).count()

@@ -27,14 +27,14 @@ pub enum Answer {
 }
 
 impl Request {
-    pub fn perform(&self, list: List) -> Result<Answer, Refusal> {
+    pub fn perform(&self, list: List, by_agent: bool) -> Result<Answer, Refusal> {
         Ok(match self {
             Self::List => Answer::Summaries(list.read()?.summaries(today())),
             Self::Tree(part) => Answer::Tree(list.read()?.tree(part.as_deref())?),
             Self::Next(next) => Answer::Found(list.read()?.next(next)),
             Self::Find(find) => Answer::Found(list.read()?.find(find, today())?),
             Self::Check => Answer::Problems(list.read()?.check()),
-            Self::Edit(edit) => Answer::Change(list.edit(edit)?),
+            Self::Edit(edit) => Answer::Change(list.edit(edit, by_agent)?),
         })
     }
 }

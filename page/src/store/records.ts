@@ -60,6 +60,16 @@ function withKnownReplies(comment: CommentRecord, known: CommentRecord | undefin
   return { ...comment, replies, replies_from: known.replies_from };
 }
 
+function withAllRows(board: TaskBoard, held: TaskBoard | null): TaskBoard {
+  const { progress, changed } = board;
+  if (!progress || !changed) return board;
+  const rows = held?.progress?.rows.slice(0, changed.len) ?? [];
+  progress.rows.forEach((row, sent) => {
+    rows[changed.indices[sent] ?? sent] = row;
+  });
+  return { ...board, progress: { ...progress, rows }, changed: null };
+}
+
 export class RecordStore {
   readonly plan = signal<PlanRecord | null>(null);
   readonly actors = new Table<ActorId, Actor>();
@@ -115,7 +125,8 @@ export class RecordStore {
     batch(() => {
       if (records.plan) this.plan.value = records.plan;
       if (records.earlier) this.earlier.value = records.earlier;
-      if (records.board || all) this.board.value = records.board ?? null;
+      if (records.board || all)
+        this.board.value = records.board ? withAllRows(records.board, this.board.peek()) : null;
       update(this.blockers, records.unblocked, blockerKey, () => null);
       update(this.blockers, records.blockers, blockerKey);
       update(this.actors, records.actors, ({ id }) => id);

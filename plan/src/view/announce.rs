@@ -148,6 +148,7 @@ struct Changed<'a> {
     actors: BTreeSet<&'a ActorId>,
     plan: bool,
     board: bool,
+    rows: BTreeSet<usize>,
     authorship: bool,
 }
 
@@ -203,6 +204,16 @@ impl<'a> Changed<'a> {
                 ) => changed.plan = true,
                 Event::Board(event) => {
                     changed.board = true;
+                    match event {
+                        BoardEvent::Progress { rows, .. } => {
+                            changed.rows.extend(rows.iter().map(|row| row.0))
+                        }
+                        // Any row's flag may have changed.
+                        BoardEvent::Flagged { .. }
+                        | BoardEvent::Unflagged(_)
+                        | BoardEvent::Accepted { .. } => changed.rows.extend(0..plan.board.listed().len()),
+                        _ => {}
+                    }
                     changed.plan |= matches!(event, BoardEvent::Drafted { .. } | BoardEvent::TaskEdited(_));
                 }
                 Event::Thread(_) | Event::Order(_) | Event::Origin(_) => {}
@@ -271,7 +282,7 @@ impl<'a> Changed<'a> {
                 .partition(|(_, blocks)| *blocks);
         Records {
             plan: self.plan.then(|| records::plan_record(plan)),
-            board: self.board.then(|| super::board::board(plan)).flatten(),
+            board: self.board.then(|| super::board::changes(plan, &self.rows)).flatten(),
             authorship: self.authorship.then(|| records::authorship(plan)),
             actors: listed(self.actors.iter().filter_map(|id| roster.actor(id)).cloned()),
             agents: listed(self.actors.iter().filter_map(|id| Some(records::agent(plan, roster.agent(id)?)))),

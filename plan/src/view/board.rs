@@ -1,11 +1,13 @@
 //! The record of a plan's tasks.
 
+use std::collections::BTreeSet;
+
 use crate::{
     board::Draft,
     plan::Plan,
     tasks::{NewTask, Redraft, TaskRow},
     values::{DraftStage, DraftTask},
-    wire::{TaskBoard, TaskPreview},
+    wire::{ChangedRows, TaskBoard, TaskPreview},
 };
 
 pub fn board(plan: &Plan) -> Option<TaskBoard> {
@@ -29,9 +31,22 @@ pub fn board(plan: &Plan) -> Option<TaskBoard> {
         preview,
         left_behind,
         progress,
+        changed: None,
         answers: board.answers().map(|(answer, _)| answer.clone()).collect(),
         trouble: board.trouble().map(Into::into),
     })
+}
+
+/// The same with only these rows.
+pub fn changes(plan: &Plan, rows: &BTreeSet<usize>) -> Option<TaskBoard> {
+    let mut board = board(plan)?;
+    if let Some(progress) = &mut board.progress {
+        let len = progress.rows.len();
+        let indices: Vec<usize> = rows.range(..len).copied().collect();
+        progress.rows = indices.iter().map(|index| progress.rows[*index].clone()).collect();
+        board.changed = Some(ChangedRows { len, indices });
+    }
+    Some(board)
 }
 
 fn preview(draft: &Draft, rows: &[TaskRow]) -> (Vec<TaskPreview>, Vec<u32>) {

@@ -26,10 +26,20 @@ pub struct TaskBoard {
     pub left_behind: Vec<u32>,
     /// The plan's own checklist, or else the task list's file as a seat last saw it.
     pub progress: Option<TaskProgress>,
+    /// Set if `progress` has only the rows that have changed.
+    pub changed: Option<ChangedRows>,
     /// Answers that are not in the file yet.
     pub answers: Vec<TaskAnswer>,
     /// Why the seat cannot read or write the file just now.
     pub trouble: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ChangedRows {
+    /// How many rows there are now.
+    pub len: usize,
+    /// The place among them of each row that is sent.
+    pub indices: Vec<usize>,
 }
 
 /// A task of the draft that is not dropped.

@@ -11,7 +11,7 @@ use planseat_plan::{
 };
 use serde_json::Value;
 
-use crate::{Home, SeatClient, channel::ChannelClient, file::Original, sync};
+use crate::{Home, SeatClient, Verb, channel::ChannelClient, file::Original, registry::SeatEntry, sync};
 
 /// A change starts over when the plan has changed since it was read.
 const ATTEMPTS: usize = 50;
@@ -87,13 +87,33 @@ impl PlanList {
         in_tree.unwrap_or_else(|| self.checklist.file.clone())
     }
 
-    pub async fn edit(mut self, edit: &Edit) -> Result<Change, Refusal> {
+    /// A draft is read once, so its file may hold another list by now.
+    pub(super) fn has_lost_its_file(&self) -> bool {
+        let path = self.plan.path.as_ref().filter(|_| !self.plan.is_synced);
+        let draft = path.and_then(|path| Original::read_verbatim(path, &self.name()).ok());
+        draft.is_some_and(|draft| TaskList::of_plan(String::new(), draft.text).is_unrelated_to(&self.read()))
+    }
+
+    /// An agent's marks go through its seat, or it would be told of them as the person's.
+    async fn send(&self, channel: &ChannelClient, call: Call, by_agent: bool) -> Result<Value, Refusal> {
+        let mut seats = SeatEntry::live_at(&self.plan.home, &self.plan.artifact);
+        seats.retain(|(seat, _)| by_agent && !seat.for_person);
+        if let [(seat, _)] = &seats[..]
+            && let Ok(seat) = SeatClient::at(&seat.handle)
+            && let Ok(done) = seat.perform_in_time(&Verb::Call(call.clone())).await
+        {
+            return Ok(done);
+        }
+        channel.post(&self.plan.route()?, &call).await
+    }
+
+    pub async fn edit(mut self, edit: &Edit, by_agent: bool) -> Result<Change, Refusal> {
         let (mark, channel) = (mark_of(edit, &self.name())?, self.plan.channel().await?);
         for _ in 0..ATTEMPTS {
             let change = self.read().edit(edit)?;
             let lines = change.lines.values().flatten().map(|task| task.line).collect();
             let call = Call::Tasks(TaskCall::Mark { revision: self.checklist.revision, lines, mark });
-            match channel.post::<Value>(&self.plan.route()?, &call).await {
+            match self.send(&channel, call, by_agent).await {
                 Err(Refusal { code: Code::StaleRevision, .. }) => {}
                 Err(refusal) => return Err(refusal),
                 Ok(_) => {

@@ -68,11 +68,11 @@ impl List {
         }
     }
 
-    pub fn edit(self, edit: &Edit) -> Result<Change, Refusal> {
+    pub fn edit(self, edit: &Edit, by_agent: bool) -> Result<Change, Refusal> {
         match self {
             Self::File(file) => file.edit(edit),
             Self::PlanFile(file) => mark_of(edit, file.read()?.name()).and_then(|_| file.edit(edit)),
-            Self::Plan(plan) => with_sockets(|| plan.edit(edit)),
+            Self::Plan(plan) => with_sockets(|| plan.edit(edit, by_agent)),
         }
     }
 }
@@ -152,10 +152,7 @@ async fn choose(
     is_named: bool,
 ) -> Result<Option<PlanList>, Refusal> {
     let mut ranked: BTreeMap<[bool; 3], Vec<&KnownPlan>> = BTreeMap::new();
-    let stuck = |_| Code::NoChannel.because("the channel does not answer");
-    for (candidate, is_open) in
-        tokio::time::timeout(ANSWER_WITHIN, approved(candidates)).await.map_err(stuck)??
-    {
+    for (candidate, is_open) in approved(candidates).await? {
         let Candidate { plan, has_seat, is_in_folder } = candidate;
         if is_open || *has_seat || !has_other_list {
             ranked.entry([*has_seat, is_open, *is_in_folder]).or_default().push(plan);
@@ -171,6 +168,7 @@ async fn choose(
                 lists.push(PlanList { plan: plan.clone(), checklist, is_named });
             }
         }
+        lists.retain(|list| !is_named || !list.has_lost_its_file());
         if lists.len() > 1 {
             let files: Vec<String> = lists.iter().map(PlanList::name).collect();
             return Err(Code::TaskAmbiguous
@@ -203,7 +201,8 @@ async fn approved(candidates: &[Candidate]) -> Result<Vec<(&Candidate, bool)>, R
             }
             Ok::<(), Refusal>(())
         };
-        failure = ask.await.err().or(failure);
+        let stuck = |_| Err(Code::NoChannel.because("the channel does not answer"));
+        failure = tokio::time::timeout(ANSWER_WITHIN, ask).await.unwrap_or_else(stuck).err().or(failure);
     }
     failure.filter(|_| found.is_empty()).map_or(Ok(found), Err)
 }

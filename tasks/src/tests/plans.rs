@@ -25,7 +25,7 @@ fn a_dash_is_doing_and_a_star_is_optional() {
 
 #[test]
 fn a_number_names_only_the_task_that_has_it() {
-    let text = "- [ ] 2.10 a\n- [ ] 12.1 b\n- [ ] **2.1.** c\n- [ ] 2.1.3 after 2.1\n- [ ] T1 d\n- [ ] T10 e\n\n7. [ ] f\n";
+    let text = "- [ ] 2.10 a\n- [ ] 12.1 b\n- [ ] **2.1.**\u{a0}c\n- [ ] 2.1.3 after 2.1\n- [ ] T1 d\n- [ ] T10 e\n\n7. [ ] f\n";
     for (name, line) in [("2.1", 3), ("2.10", 1), ("2.1.3", 4), ("t1", 5), ("7", 8)] {
         assert_eq!(list(text).edit(&tick(name)).unwrap().lines["ticked"][0].line, line, "{name}");
     }
@@ -61,7 +61,7 @@ fn marks_go_to_the_same_task_and_to_no_other() {
         planseat_text::replaced(old, &TaskList::of_plan(String::new(), old.into()).marks_from(new))
     };
     assert_eq!(taken("# B\n- [x] Test\n"), old.replace("B\n- [ ]", "B\n- [x]"));
-    assert_eq!(taken(&old.replace("[ ] Write the", "[x] Write a retry")), old);
+    assert_eq!(taken(&old.replace("[ ] Write the worker", "[x] Buy a queue")), old);
     assert_eq!(taken(&old.replace("[ ] Write the", "[x] Write the retry")), old.replace("[ ] W", "[x] W"));
     assert_eq!(taken(&old.replace("- [ ] Ship", "- [x] Measure\n- [ ] Ship")), old);
 }

@@ -43,8 +43,16 @@ fn ticks_by_a_command_a_click_and_a_save_are_one_state() {
     assert_eq!(tasks(&scene.world, &["next"])[0]["ref"], format!("{FILE}:11"));
 
     tasks(&scene.world, &["tick", "column"]);
+    assert_eq!(scene.person.wait_for_type("op")["from"], scene.started.field("actor"));
     let ticked = marked(PLAN, "Add", 'x');
     assert_eq!((scene.file(), scene.person.text()), (ticked.clone(), ticked.clone()));
+
+    let is_tick = |message: &Value| message["records"]["board"]["progress"]["done"] == 2;
+    let mut watcher = scene.started.person();
+    scene.person.signal("tasks.mark", json!({ "task": 2, "status": "done" }));
+    let board = watcher.wait_for(is_tick)["records"]["board"].take();
+    assert_eq!(board["changed"], json!({ "len": 3, "indices": [1] }));
+    assert_eq!(board["progress"]["rows"].as_array().unwrap().len(), 1);
 
     scene.person.signal("tasks.mark", json!({ "task": 2, "status": "doing" }));
     let begun = marked(&ticked, "Write", '-');
@@ -140,6 +148,9 @@ fn a_plan_that_is_not_synced_is_ticked_in_the_channel() {
     tasks(&world, &["tick", "column", "--in", "plan.md"]);
     assert_eq!(draft(), marked(&marked(PLAN, "Add", 'x'), "Write", 'x'));
     assert_eq!(tasks(&world, &["list"])[0]["done"], 2);
+
+    world.write("plan.md", "- [ ] Something else\n");
+    assert_eq!(tasks(&world, &["list", "--in", "plan.md"])[0]["total"], 1);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::{
 use clap::Args;
 use planseat_plan::{
     Code, Refusal,
-    wire::{Attendance, Attendee, PlanState, Summary},
+    wire::{Attendance, Attendee, Summary},
 };
 use planseat_seat::{
     FileReport, Handle, Home, SeatClient, Verb,
@@ -154,7 +154,7 @@ impl Status {
             None => "The channel is not running. It starts with the first command that needs it.".into(),
         }];
         for Plan { artifact, page_open, summary } in &self.plans {
-            let state = if summary.state == PlanState::Approved { "approved" } else { "draft" };
+            let state = summary.stage();
             let page = if *page_open { "page open" } else { "no page open" };
             lines.push(format!("\n{artifact}  {} ({state}, {page})", summary.title));
             let file = self

@@ -51,7 +51,7 @@ pub enum VerbArgs {
     },
     /// Answer a request, and make its change in the same commit
     #[command(after_help = concat!(
-        "Input: {request, text, outcome?, replace? | edits? | candidate?, mode?, choices?, tasks?}\n\nExample:\n",
+        "Input: {request, text, outcome?, replace? | edits? | candidate?, mode?, amend?, reason?, choices?, tasks?}\n\nExample:\n",
         r#"  planseat respond --input '{"request":"q1","text":"Backs off now.","replace":"Retry with backoff"}'"#
     ))]
     Respond {
@@ -113,7 +113,8 @@ pub enum VerbArgs {
     },
     /// Comment on the plan, or reply to a comment, as its agent
     #[command(after_help = concat!(
-        "Input: {text, quote?, section?, occurrence?} or {text, reply_to}\n\nExample:\n",
+        "Input: {text, quote?, section?, occurrence?, path?, lines?, verdict?} or {text, reply_to}\n\
+         A verdict is kept, broken or not-done.\n\nExample:\n",
         r#"  planseat comment --input '{"quote":"a Redis list","text":"Is Redis deployed there?"}'"#
     ))]
     Comment {

@@ -78,7 +78,19 @@ planner: string | null,
  */
 hosted: string | null, };
 
-export type Approval = { by: ActorId, at: Time, revision: Revision, note: string | null, report: Report | null, };
+export type Approval = { by: ActorId, at: Time, revision: Revision, note: string | null, report: Report | null,
+/**
+ * The number of the version that was approved, before any amendment.
+ */
+version: number,
+/**
+ * How many places have been amended since.
+ */
+amended: number,
+/**
+ * The name of the hosted agent that builds it.
+ */
+builder: string | null, done: boolean, };
 
 export type Approve = {
 /**
@@ -88,7 +100,11 @@ revision?: Revision, note?: string,
 /**
  * For a plan hook that is waiting; by default the mode that the harness was in before it planned.
  */
-mode?: WorkMode, };
+mode?: WorkMode,
+/**
+ * The name of the hosted agent that is to build it, in place of the agent that planned.
+ */
+builder?: string, };
 
 export type Ask = { id: Label, intent: Intent, range?: Range, quote?: string,
 /**
@@ -456,6 +472,14 @@ file: FileLink | null,
  */
 file_is_behind: boolean, state: PlanState,
 /**
+ * It is approved, and marked done.
+ */
+done: boolean,
+/**
+ * None if it has no tasks.
+ */
+tasks: TaskCount | null,
+/**
  * The number of the latest version.
  */
 version: number,
@@ -505,6 +529,14 @@ from: Range,
  * In the text after.
  */
 to: Range, };
+
+export type NewAmendment = { range: Range, text: string, reason?: string, };
+
+export type NewCheck = { id: Label,
+/**
+ * The name of the hosted agent that is to check, in a new conversation. By default the plan's own agent does.
+ */
+agent?: string, };
 
 export type NewComment = { id: Label,
 /**
@@ -624,7 +656,7 @@ lasts: boolean, };
 /**
  * What a person may send.
  */
-export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.stop", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": { seat: ActorId, choice: HostChoice, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.mark", "payload": { task: number, status: TaskStatus, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "code.request", "payload": CodeRequest } | { "kind": "reference.confirm", "payload": { text: string, right: boolean, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
+export type PersonSignal = { "kind": "ask.request", "payload": Ask } | { "kind": "agent.request", "payload": Task } | { "kind": "request.cancel", "payload": { id: Label, } } | { "kind": "request.stop", "payload": { id: Label, } } | { "kind": "request.retry", "payload": { id: Label, } } | { "kind": "host.choose", "payload": { seat: ActorId, choice: HostChoice, } } | { "kind": "roster.set", "payload": RoleChoice } | { "kind": "order.send", "payload": NewOrder } | { "kind": "order.cancel", "payload": { id: Label, } } | { "kind": "order.release", "payload": { id: Label, } } | { "kind": "suggestion.accept", "payload": Decision } | { "kind": "suggestion.reject", "payload": Decision } | { "kind": "suggestion.reopen", "payload": Decision } | { "kind": "run.stop", "payload": RunChoice } | { "kind": "run.reviewed", "payload": RunChoice } | { "kind": "run.undo", "payload": RunChoice } | { "kind": "run.redo", "payload": RunChoice } | { "kind": "plan.approved", "payload": Approve } | { "kind": "plan.reopened", "payload": Record<symbol, never> } | { "kind": "amendment.propose", "payload": NewAmendment } | { "kind": "plan.check", "payload": NewCheck } | { "kind": "plan.done", "payload": Record<symbol, never> } | { "kind": "plan.resumed", "payload": Record<symbol, never> } | { "kind": "plan.tasks.request", "payload": { request: Label, } } | { "kind": "tasks.edit", "payload": TaskEdit } | { "kind": "tasks.accept", "payload": { draft: string, } } | { "kind": "tasks.answer", "payload": { place: string, question: string, text: string, } } | { "kind": "tasks.dismiss", "payload": { number: number, } } | { "kind": "tasks.mark", "payload": { task: number, status: TaskStatus, } } | { "kind": "tasks.unflag", "payload": Record<symbol, never> } | { "kind": "comment.add", "payload": NewComment } | { "kind": "comment.edit", "payload": { id: Label, text: string, } } | { "kind": "comment.delete", "payload": { id: Label, } } | { "kind": "comment.reply", "payload": { id: Label, text: string, } } | { "kind": "comment.resolve", "payload": { id: Label, } } | { "kind": "comment.reopen", "payload": { id: Label, } } | { "kind": "review.submit", "payload": Submit } | { "kind": "lock.add", "payload": { id: Label, range: Range, } } | { "kind": "lock.remove", "payload": { id: Label, } } | { "kind": "version.restore", "payload": { version: string, } } | { "kind": "file.follow", "payload": { branch: string | null, } } | { "kind": "file.recreate", "payload": Record<symbol, never> } | { "kind": "code.request", "payload": CodeRequest } | { "kind": "reference.confirm", "payload": { text: string, right: boolean, } } | { "kind": "complete.request", "payload": CompletionRequest } | { "kind": "complete.cancel", "payload": { request: Label, } };
 
 /**
  * `GET /api/plans`, newest first. With `?after=CHANGE` it waits up to 25 seconds for a change.
@@ -749,7 +781,7 @@ suggestion: string | null, old: string, new: string, };
  */
 export type Report = { risk: Risk, summary: string, };
 
-export type RequestKind = "edit" | "chat" | "task" | "breakdown" | "review" | "relayed" | "raised";
+export type RequestKind = "edit" | "chat" | "task" | "breakdown" | "review" | "build" | "check" | "relayed" | "raised";
 
 /**
  * One turn of a thread: something asked of an agent, and its answer.
@@ -984,7 +1016,15 @@ old_range: Range | null,
 /**
  * The text that rejecting removes. Text typed at either edge joins it.
  */
-new_range: Range | null, request: MessageNumber | null, run: RunNumber | null, at: Time, };
+new_range: Range | null,
+/**
+ * Why an amendment was proposed.
+ */
+reason: string | null,
+/**
+ * It is an amendment that only came with a save of the file.
+ */
+from_file: boolean, request: MessageNumber | null, run: RunNumber | null, at: Time, };
 
 export type SuggestionState = "pending" | "damaged" | "accepted" | "rejected" | "withdrawn" | "outdated";
 
@@ -1048,6 +1088,8 @@ answers: Array<TaskAnswer>,
  * Why the seat cannot read or write the file just now.
  */
 trouble: string | null, };
+
+export type TaskCount = { done: number, total: number, };
 
 export type TaskDraft = { by: ActorId, revision: Revision, tasks: Array<DraftTask>, };
 

@@ -1,12 +1,14 @@
-//! Whether a plan is approved.
+//! Whether a plan is approved, and what has become of it since.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     event::ApprovalEvent,
-    ids::{ActorId, Revision, Time},
+    ids::{ActorId, Label, Revision, Time},
     refusal::{Code, Refusal},
-    values::{PlanState, Report, WorkMode},
+    values::{Amendment, PlanState, Report, WorkMode},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,26 +18,68 @@ pub struct Approval(Option<Approved>);
 pub struct Approved {
     pub by: ActorId,
     pub at: Time,
+    /// As it was approved, before any amendment.
+    pub first_revision: Revision,
     pub revision: Revision,
     pub note: Option<String>,
     pub mode: Option<WorkMode>,
     pub report: Option<Report>,
+    pub builder: Option<String>,
+    /// The reasons of the amendments that were proposed, by their suggestions' ids.
+    proposed: BTreeMap<String, Option<String>>,
+    /// Those that were accepted, in that order.
+    pub amendments: Vec<Amendment>,
+    pub is_done: bool,
+}
+
+impl Approved {
+    /// False for an amendment that only came with a save of the file.
+    pub fn was_proposed(&self, id: &Label) -> bool {
+        self.proposed.contains_key(&*id.as_text())
+    }
+
+    pub fn reason_for(&self, id: &Label) -> Option<&str> {
+        self.proposed.get(&*id.as_text())?.as_deref()
+    }
 }
 
 impl Approval {
     pub fn apply(&mut self, event: &ApprovalEvent, at: Time) {
-        match event.clone() {
-            ApprovalEvent::Approved { by, revision, note, mode } => {
-                self.0 = Some(Approved { by, at, revision, note, mode, report: None })
+        match (event.clone(), &mut self.0) {
+            (ApprovalEvent::Approved { by, revision, note, mode, builder }, _) => {
+                self.0 = Some(Approved {
+                    by,
+                    at,
+                    first_revision: revision,
+                    revision,
+                    note,
+                    mode,
+                    report: None,
+                    builder,
+                    proposed: BTreeMap::new(),
+                    amendments: Vec::new(),
+                    is_done: false,
+                })
             }
-            ApprovalEvent::Amended(revision) => self.0.iter_mut().for_each(|it| it.revision = revision),
-            ApprovalEvent::Reported(report) => {
-                if let Some(approved) = &mut self.0 {
-                    approved.report = Some(report);
-                }
+            (ApprovalEvent::Reopened, _) | (_, None) => self.0 = None,
+            (ApprovalEvent::Proposed { suggestions, reason }, Some(approved)) => {
+                approved.proposed.extend(suggestions.iter().map(|id| (id.to_string(), reason.clone())))
             }
-            ApprovalEvent::Reopened => self.0 = None,
+            (ApprovalEvent::Accepted(amendments), Some(approved)) => approved.amendments.extend(amendments),
+            (ApprovalEvent::Amended(revision), Some(approved)) => approved.revision = revision,
+            (ApprovalEvent::Reported(report), Some(approved)) => approved.report = Some(report),
+            (ApprovalEvent::Done(is_done), Some(approved)) => approved.is_done = is_done,
         }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.get().is_some_and(|approved| approved.is_done)
+    }
+
+    pub fn check_not_done(&self) -> Result<(), Refusal> {
+        let refusal =
+            || Code::PlanApproved.because("the plan is marked done").hint("Only the person can undo that.");
+        if self.is_done() { Err(refusal()) } else { Ok(()) }
     }
 
     pub fn get(&self) -> Option<&Approved> {

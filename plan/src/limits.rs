@@ -9,6 +9,8 @@ pub const MESSAGE_BYTES: usize = 64 << 10;
 pub const OPEN_REQUESTS: usize = 1_000;
 /// How much of a selection is kept to show what was asked about.
 pub const QUOTE_CHARS: usize = 4_000;
+/// An agent is told of so many amendments at once. It reads the plan for the rest.
+pub const TOLD_AMENDMENTS: usize = 30;
 pub const NAME_CHARS: usize = 80;
 /// A title further down than this is not looked for.
 pub const TITLE_WITHIN_CHARS: usize = 4_000;

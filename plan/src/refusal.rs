@@ -95,7 +95,9 @@ impl Code {
             Self::OverlapsSuggestion => {
                 "Leave that text until the person has settled the suggestion, or revise your own by passing its id as `revises`."
             }
-            Self::PlanApproved => "Do not edit until the person reopens the plan.",
+            Self::PlanApproved => {
+                "To propose a change, use `suggest` or `respond` with \"amend\":true and a `reason`."
+            }
             Self::QuoteAmbiguous => "Quote more of the text, or add `section` or `occurrence`.",
             Self::QuoteNotFound => "Quote the text exactly as `planseat read` prints it.",
             Self::RateLimited => "Wait half a minute, then try again with the right token.",

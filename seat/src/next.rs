@@ -52,8 +52,19 @@ impl Commands {
             return vec![read, self.line(&["signals"], &["--input", &result.to_string()])];
         }
         let mut response = json!({ "request": payload["id"], "text": "Your reply" });
+        if payload["check"] == true {
+            let finding = json!({
+                "quote": "A sentence of the plan", "verdict": "broken", "path": "src/a.rs", "lines": [1, 2], "text": "Why",
+            });
+            let [comment, respond] = [("comment", finding), ("respond", response)]
+                .map(|(verb, input)| self.line(&[verb], &["--input", &input.to_string()]));
+            return vec![read, self.line(&["work"], &["--diff"]), comment, respond];
+        }
         if context.quote.is_some() && payload["intent"] == "edit" {
             response["replace"] = json!("New text for the selection");
+            if delivery.approved {
+                response["amend"] = json!(true);
+            }
         }
         if let Some(comment) = payload["comments"].get(0) {
             response["replies"] = json!([{ "comment": comment["id"], "text": "Your reply to each comment" }]);

@@ -172,14 +172,14 @@ test("on an approved plan ticks land, and amendments are decided without reopeni
   const banner = page.getByRole("status").filter({ hasText: "in retries.md." });
   await expect(banner).toContainText("2 amendments");
   await expect(fileLabel(page)).toContainText("amended");
-  await expect(page.getByRole("banner")).toContainText("v1 · approved");
+  await expect(page.getByRole("banner")).toContainText("v1 · building · 1 of 2");
   await expect(editor(page).getByRole("checkbox").first()).toBeChecked();
   await expectAccessible(page);
 
   await button(banner, "Show").click();
-  await page.locator(".popover").getByRole("button", { name: "Accept" }).click();
+  await button(editor(page), "Accept").first().click();
   await expect(banner).toContainText("1 amendment in");
-  await expect(page.getByRole("banner")).toContainText("v2 · approved");
+  await expect(page.getByRole("banner")).toContainText("v2 · building");
   expect(await file.read()).toBe(amended);
 
   await button(panel(page), "Reject").click();

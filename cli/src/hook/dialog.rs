@@ -101,6 +101,11 @@ pub async fn decide(event: &Event, server: &ServerArg) -> Result<(), Refusal> {
         return Err(Code::Forbidden
             .because(format!("{approver} approved the plan, but only you may set your agent to work")));
     }
+    if let Some(why) = feedback.why_not_build() {
+        return tell(
+            &json!({ "behavior": "deny", "message": format!("The plan is approved. {why} End your turn.") }),
+        );
+    }
     // By its name, since the plan may have been reopened and edited by now.
     let Shown { content: plain, .. } =
         plans.call(&artifact, Call::Show(Some(feedback.version.clone()))).await?;

@@ -2,8 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use planseat_plan::wire::Call;
+use planseat_plan::wire::{Call, QuotedEdit, Suggest};
 use planseat_seat::{SeatClient, Verb};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::tool::{Input, Tool};
@@ -11,6 +13,13 @@ use crate::work::WorkOptions;
 
 pub const INSTRUCTIONS: &str =
     "Tools for the plan that you are asked about. Most requests need none of them.";
+
+#[derive(Deserialize, JsonSchema)]
+struct Amend {
+    edits: Vec<QuotedEdit>,
+    /// Why the plan should change.
+    reason: String,
+}
 
 pub fn tools(handle: PathBuf, mut of_tasks: Vec<Tool>) -> Vec<Tool> {
     let handle = Arc::new(handle);
@@ -24,7 +33,25 @@ pub fn tools(handle: PathBuf, mut of_tasks: Vec<Tool>) -> Vec<Tool> {
              `outcome` needs-input and `choices`, or to give the `tasks` that they asked for. It ends your turn, so edit the plan first.",
             |respond| Call::Respond(respond, None),
         ),
-        tool(&handle, "comment", "Comment on a passage of the plan, or reply to a comment.", Call::Comment),
+        tool(
+            &handle,
+            "comment",
+            "Comment on a passage of the plan, on lines of code or on both, or reply to a comment.",
+            Call::Comment,
+        ),
+        tool(
+            &handle,
+            "amend",
+            "Propose a change to an approved plan. The person decides.",
+            |Amend { edits, reason }| {
+                Call::Suggest(Suggest {
+                    edits: Some(edits),
+                    amend: true,
+                    reason: Some(reason),
+                    ..Suggest::default()
+                })
+            },
+        ),
         tool(&handle, "read", "The plan as it stands, with everyone's pending suggestions.", Call::Read)
             .read_only(),
         verb(&handle, "work", WorkOptions::ABOUT, WorkOptions::verb).read_only(),

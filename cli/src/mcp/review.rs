@@ -58,7 +58,7 @@ pub fn tools() -> Vec<Tool> {
         ),
         // Not read-only: what it gives counts as delivered, and the next capture closes that.
         Tool::new("revise", "The person's feedback since your last capture, and what to do next.", revise),
-        Tool::with_flags("comment", "Comment on the plan, or reply to a comment.", comment),
+        Tool::with_flags("comment", "Comment on the plan, on lines of code or on both, or reply to a comment.", comment),
         Tool::with_flags(
             "show",
             "A plan's text, without suggestions.",

@@ -33,9 +33,11 @@ pub fn all() -> Vec<Tool> {
             Verb::Call(Call::Read(read))
         })
         .read_only(),
-        Tool::verb("suggest", "Propose changes for the person to accept or reject.", |suggest| {
-            Verb::Call(Call::Suggest(suggest))
-        }),
+        Tool::verb(
+            "suggest",
+            "Propose changes for the person to accept or reject. An approved plan needs `amend`.",
+            |suggest| Verb::Call(Call::Suggest(suggest)),
+        ),
         Tool::verb("apply", "Change the plan directly, as a run that the person can undo.", |apply| {
             Verb::Call(Call::Apply(apply))
         }),

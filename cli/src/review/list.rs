@@ -30,10 +30,9 @@ pub async fn list(server: ServerArg, json: bool) -> Result<String, Refusal> {
 
 fn line(ListedPlan { artifact, summary, .. }: &ListedPlan) -> String {
     let state = match summary.state {
-        PlanState::Approved => "approved",
-        PlanState::Draft if summary.for_person > 0 => "waits for you",
-        PlanState::Draft if summary.for_agent > 0 => "waits for agent",
-        PlanState::Draft => "draft",
+        PlanState::Draft if summary.for_person > 0 => "waits for you".into(),
+        PlanState::Draft if summary.for_agent > 0 => "waits for agent".into(),
+        _ => summary.stage(),
     };
     let file = summary.file.iter().map(|file| &file.name);
     let place: Vec<&str> =
@@ -41,7 +40,7 @@ fn line(ListedPlan { artifact, summary, .. }: &ListedPlan) -> String {
     let place = if place.is_empty() { String::new() } else { format!("  ({})", place.join(", ")) };
     let title = summary.title.replace('\n', " ");
     format!(
-        "{artifact}  v{:<3} {state:<15}  {:>4}  {title}{place}\n",
+        "{artifact}  v{:<3} {state:<17}  {:>4}  {title}{place}\n",
         summary.version,
         age(summary.updated_at)
     )

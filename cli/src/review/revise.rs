@@ -69,6 +69,7 @@ fn describe(plans: &Plans, artifact: &str, feedback: &Feedback, json: bool) -> S
         (true, Some(approver)) => format!(
             "{approver} approved it, not your user. Ask your user before you carry it out. This prints the text:"
         ),
+        (true, None) if let Some(why) = feedback.why_not_build() => format!("{why} This prints its text:"),
         (true, None) if feedback.requests.is_empty() => "Carry it out. This prints the approved text:".into(),
         (true, None) => "Answer before you carry it out. This prints the approved text:".into(),
         (false, _) => format!(
@@ -109,7 +110,7 @@ pub fn how_to_answer(plans: &Plans, artifact: &str, feedback: &Feedback) -> Stri
         feedback.requests.iter().map(|request| answer_command(plans, artifact, request) + "\n").collect();
     let closing = match feedback.state {
         PlanState::Draft => " One that you do not answer so is closed by your next plan.",
-        PlanState::Approved => "",
+        PlanState::Approved => " To change the plan, add `edits`, \"amend\":true and a `reason`.",
     };
     let requests = (!requests.is_empty())
         .then(|| format!("Answer each question and task in your own words.{closing}\n\n{requests}\n"));

@@ -27,7 +27,10 @@ function exceedsLimit(doc: Text, changed: Change[]): boolean {
 function filterInput(transaction: Transaction): TransactionSpec | TransactionSpec[] {
   if (!transaction.docChanged) return transaction;
   const { changes, startState, newDoc } = transaction;
-  if (startState.readOnly) return { effects: editDeclined.of("This plan is approved. Reopen it to edit.") };
+  if (startState.readOnly)
+    return {
+      effects: editDeclined.of("This plan is approved. Reopen it to edit, or select some text to amend it."),
+    };
   const changed = wholeChanges(changes, startState.doc, newDoc);
   if (newDoc.length > startState.doc.length && exceedsLimit(newDoc, changed)) {
     return {

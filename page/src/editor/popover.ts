@@ -13,7 +13,7 @@ import { type ComponentChild, render } from "preact";
 import { anchors, changesOf, mapSpan } from "./anchors";
 import type { Span } from "./marks";
 
-type Asking = Span & { purpose: "ask" | "comment" };
+type Asking = Span & { purpose: "ask" | "comment" | "amend" };
 
 const setAsking = StateEffect.define<Asking | null>();
 

@@ -1,7 +1,8 @@
 /** What the person must know before reading on. */
 
 import type { VNode } from "preact";
-import { Amendments, FileTrouble } from "../features/file/FileBanners";
+import { Amendments } from "../features/approved/parts";
+import { FileTrouble } from "../features/file/FileBanners";
 import { copyPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
 import { showPanel } from "../store/layout";
@@ -149,8 +150,8 @@ function PlanStateBanners({ plan }: { plan: Plan }): VNode {
             )
           }
         >
-          <b>Approved</b> by {plan.who(approval.by).name}, {clockTime(approval.at)}.{" "}
-          {approval.note && <Words text={`“${approval.note}”`} />}
+          <b>{approval.done ? "Done. Approved" : "Approved"}</b> by {plan.who(approval.by).name},{" "}
+          {clockTime(approval.at)}. {approval.note && <Words text={`“${approval.note}”`} />}
           {approval.report && (
             <p>
               <span class={`pill risk-${approval.report.risk}`}>{approval.report.risk} risk</span>{" "}
@@ -167,7 +168,7 @@ export function Banners({ plan }: { plan: Plan }): VNode {
   return (
     <div class="banners">
       <PlanStateBanners plan={plan} />
-      <Amendments plan={plan} />
+      {plan.records.approved.value && plan.records.suggestions.value.size > 0 && <Amendments plan={plan} />}
       <div class="alerts">
         <ConnectionProblem plan={plan} />
         <FileTrouble plan={plan} />

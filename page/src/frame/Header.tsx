@@ -12,8 +12,11 @@ import { layout, openDialog } from "../store/layout";
 import { may, mayShare } from "../store/permissions";
 import { Avatar } from "../ui/Avatar";
 import { IconButton } from "../ui/Icon";
+import { onDemand } from "../ui/on-demand";
 import { tabTitle } from "../ui/words";
 import { NEEDS } from "../wire";
+
+const ApprovedActions = onDemand(async () => (await import("../features/approved/Actions")).Actions);
 
 function Participants({ plan }: { plan: Plan }): VNode {
   const people = [...new Set([plan.me, ...plan.records.peers.value.values()])];
@@ -50,6 +53,16 @@ function PanelSwitch({ plan }: { plan: Plan }): VNode {
   );
 }
 
+/** Such as "draft", or "building · 2 of 4". */
+function stageOf({ records }: Plan): string {
+  const [approval, progress] = [records.plan.value?.approval, records.board.value?.progress];
+  if (!approval) return "draft";
+  const hasBegun =
+    approval.builder || progress?.rows.some(({ status }) => status === "doing" || status === "done");
+  const stage = approval.done ? "done" : hasBegun ? "building" : "approved";
+  return progress?.total ? `${stage} · ${progress.done} of ${progress.total}` : stage;
+}
+
 export function Header({ plan }: { plan: Plan }): VNode {
   const approved = plan.records.approved.value;
   useSignalEffect(() => {
@@ -66,7 +79,7 @@ export function Header({ plan }: { plan: Plan }): VNode {
         {plan.title}
       </h1>
       <span class={`pill state${approved ? " approved" : ""}`}>
-        v{plan.records.latestVersion.value} · {approved ? "approved" : "draft"}
+        v{plan.records.latestVersion.value} · {stageOf(plan)}
       </span>
       <FileLabel plan={plan} />
       {!may(plan, NEEDS.edit) && plan.connection.status.value !== "denied" && (
@@ -82,16 +95,21 @@ export function Header({ plan }: { plan: Plan }): VNode {
       {codeParts.value?.count}
       <ChangesButton plan={plan} />
       <PanelSwitch plan={plan} />
-      <SendButton plan={plan} />
+      {!approved && <SendButton plan={plan} />}
       {mayShare(plan) && (
         <button type="button" class="wide" onClick={() => openDialog("share")}>
           Share
         </button>
       )}
       {approved ? (
-        <button type="button" class="for-editors" onClick={() => reopen(plan)}>
-          Reopen
-        </button>
+        <>
+          <button type="button" class="flat for-editors" onClick={() => reopen(plan)}>
+            Reopen
+          </button>
+          <ApprovedActions plan={plan}>
+            <SendButton plan={plan} />
+          </ApprovedActions>
+        </>
       ) : (
         <button type="button" class="main for-editors" onClick={() => openDialog("approve")}>
           Approve{left > 0 && <span class="wide"> · {left} left</span>}

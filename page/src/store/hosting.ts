@@ -1,6 +1,6 @@
 /** The agents that seats can run, and what those are doing. */
 
-import type { ActorId, Hostable, Hosting, MessageNumber, TurnStatus } from "../wire";
+import type { ActorId, AgentRecord, Hostable, Hosting, MessageNumber, TurnStatus } from "../wire";
 import type { RecordStore } from "./records";
 
 export type Host = Hosting & { seat: ActorId };
@@ -15,6 +15,14 @@ export function hostOf({ seats, primary }: RecordStore): Host | undefined {
 export function standIn(records: RecordStore): Hostable | undefined {
   const host = hostOf(records);
   return host?.agents.find(({ name }) => name === host.answers_with);
+}
+
+/** The hosted agent that was chosen to build the approved plan. */
+export function builderOf({ plan, agents }: RecordStore): AgentRecord | undefined {
+  const name = plan.value?.approval?.builder;
+  return [...agents.value.values()].find(
+    ({ hosted, takes_orders }) => name && hosted === name && takes_orders,
+  );
 }
 
 export type LiveTurn = TurnStatus & { seat: ActorId };

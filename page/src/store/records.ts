@@ -94,6 +94,7 @@ export class RecordStore {
   /** The other tabs on this plan, by session. */
   readonly peers = new Table<number, ActorId>();
   readonly approved = computed(() => this.plan.value?.state === "approved");
+  readonly done = computed(() => this.plan.value?.approval?.done === true);
   readonly latestVersion = signal(0);
   /** No agent has ever sat here: the plan is reviewed in rounds. */
   readonly seatless = computed(() => this.agents.value.size === 0);

@@ -59,6 +59,7 @@ impl Call {
             | Self::Changes(_)
             | Self::Inbox
             | Self::WorkingCopy
+            | Self::Summary(_)
             | Self::Feedback => Access::Viewer,
             Self::Comment(_) => Access::Commenter,
             Self::Signal(_)
@@ -123,6 +124,10 @@ impl PersonSignal {
             | Self::ReopenSuggestion(_)
             | Self::Approve(_)
             | Self::Reopen {}
+            | Self::Amend(_)
+            | Self::Check(_)
+            | Self::Done {}
+            | Self::Resume {}
             | Self::Breakdown { .. }
             | Self::EditTask(_)
             | Self::AcceptTasks { .. }

@@ -1,6 +1,7 @@
 //! How agents answer requests: notes on the way, a reply, or a reply with its change.
 
 use super::{
+    amendments, check,
     context::{Checked, Context, Transaction, then},
     post::{self, NewRequest},
     replies, runs, tasks, writes,
@@ -84,10 +85,10 @@ pub fn respond(cx: Context<'_>, input: &Respond, candidate: Option<&Candidate>) 
         let message = format!("outcome \"{outcome}\" makes no edit; with an edit the outcome is \"changed\"");
         return Err(Code::InvalidInput.because(message).into());
     }
-    writes::check_may_write(cx, input.mode)?;
+    writes::check_may_write(cx, input.mode, input.amend)?;
     let author = writes::default_author(cx);
     let action = Action::Change(writes::proposal(cx, change)?, writes::landing(input.mode, &author));
-    respond_with(cx, request, input, Some(cx.write(action, Some(request.number))?))
+    respond_with(cx, request, input, Some(amendments::write(cx, input.amend, action, Some(request.number))?))
 }
 
 /// The rest of a response, once its change is worked out.
@@ -112,8 +113,10 @@ pub fn respond_with(
     let replies = replies::check(cx, request, input)?;
     let (id, digest, text, choices) =
         (input.request.clone(), input.digest(), input.words()?, input.choices.clone());
+    let why = input.amend.then(|| input.why());
     then(move |tx| {
         let Written { suggestions, run, ranges, diff, .. } = writes::land(tx, written, Some(number));
+        why.into_iter().for_each(|reason| amendments::explain_request(tx, number, reason));
         replies::post(tx, number, replies);
         let (ranges, diff) = Some((ranges, diff)).filter(|_| mode == Some(Mode::Apply)).unzip();
         let suggestions = Some(suggestions).filter(|_| mode == Some(Mode::Suggest));
@@ -191,6 +194,10 @@ pub fn answer(tx: &mut Transaction<'_>, text: String, answer: Answer) {
     acknowledge(tx, answer.request);
     if answer.outcome.asks() {
         tx.change_agent(tx.me(), AgentChange::Question(Some(answer.request)));
+    }
+    let is_check = tx.threads.request(answer.request).is_some_and(|it| it.prompt.kind == RequestKind::Check);
+    if is_check && matches!(answer.outcome, Outcome::Answered | Outcome::Changed) {
+        check::resolve_findings(tx, |finding| finding.number < answer.request);
     }
     let thread = tx.threads.message(answer.request).map(|request| request.thread);
     post::post(

@@ -30,6 +30,8 @@ pub fn export(cx: Context<'_>, export: &Export) -> Checked<Exported> {
     }
     let document = &cx.document;
     let text = match export.pending {
+        // An approved plan's text is what was approved.
+        _ if cx.approval.get().is_some() => document.clean().text().into(),
         Pending::Keep => document.marked().into_owned(),
         Pending::Reject => document.clean().text().into(),
         Pending::Accept => document.all_accepted().applied_to(&document.marked()),

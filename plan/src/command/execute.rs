@@ -1,7 +1,7 @@
 //! The one way into a plan: a caller and a command give an entry for the log, or a refusal.
 
 use super::{
-    answers, approval, capture, checklist, code, comments, completion,
+    amendments, answers, approval, capture, check, checklist, code, comments, completion,
     context::{Checked, Context, Transaction, emit, then},
     deliver, file, hosting,
     input::{Caller, Command},
@@ -114,6 +114,7 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
             cx.check_no_lesser_seat()?;
             read(CallResult::Feedback(view::feedback(&cx, &cx.caller.actor, &cx.caller.present)?.into()))
         }
+        Call::Summary(untouched) => read(CallResult::Summary(view::pull_request(&cx, untouched)?)),
         Call::Read(wanted) => read(CallResult::Read(view::read(&cx, wanted)?)),
         Call::Show(name) => read(CallResult::Shown(view::show(&cx, name.as_deref())?)),
         Call::Diff(between) => read(CallResult::Diff(view::diff(&cx, between)?)),
@@ -182,8 +183,12 @@ fn person_signal(cx: Context<'_>, Addressed { signal, revision, to }: &Addressed
         PersonSignal::ReviewRun(choice) => runs::review(cx, &choice),
         PersonSignal::UndoRun(choice) => runs::undo(cx, &choice),
         PersonSignal::RedoRun(choice) => runs::redo(cx, &choice),
-        PersonSignal::Approve(it) => approval::approve(cx, it.revision.unwrap_or(revision), it.note, it.mode),
+        PersonSignal::Approve(it) => approval::approve(cx, it, revision),
         PersonSignal::Reopen {} => approval::reopen(cx),
+        PersonSignal::Amend(new) => amendments::propose(cx, new, revision),
+        PersonSignal::Check(new) => check::request(cx, new, named),
+        PersonSignal::Done {} => approval::finish(cx),
+        PersonSignal::Resume {} => approval::resume(cx),
         PersonSignal::Comment(new) => comments::add(cx, new, revision),
         PersonSignal::EditComment { id, text } => comments::edit(cx, &id, text),
         PersonSignal::DeleteComment { id } => comments::delete(cx, &id),

@@ -1,7 +1,7 @@
 //! Hosted agents take over requests, end their turns, and fail.
 
 use super::{
-    answers,
+    amendments, answers,
     context::{Checked, Context, emit, then},
     runs, writes,
 };
@@ -13,7 +13,7 @@ use crate::{
     limits,
     refusal::{Code, Refusal},
     text,
-    values::{ActorKind, Miss},
+    values::{ActorKind, Miss, clean_name},
     view::inbox,
     wire::{Address, EditedCopy, Envelope, Fail, Finish, Mode, PersonSignal, Printed, Respond},
 };
@@ -26,6 +26,16 @@ fn check_hosted(cx: Context<'_>) -> Result<(), Refusal> {
     match cx.working_agent()?.seat.hosted {
         Some(_) => Ok(()),
         None => Err(Code::Forbidden.because("only a hosted agent's seat may do this")),
+    }
+}
+
+/// The seat looks the name up, and says so if it knows no such agent.
+pub fn checked_name(name: Option<String>) -> Result<Option<String>, Refusal> {
+    match name {
+        Some(name) if clean_name(&name, limits::NAME_CHARS).as_ref() != Some(&name) => {
+            Err(Code::InvalidInput.because("payload: expected the name of an agent"))
+        }
+        name => Ok(name),
     }
 }
 
@@ -85,10 +95,10 @@ pub fn pass_to_seat(cx: Context<'_>, signal: &PersonSignal, seat: ActorId) -> Ch
 }
 
 /// A turn cannot be had again, so its words always land. They say what of its change could not.
-pub fn finish(cx: Context<'_>, Finish { respond, copy }: &Finish) -> Checked {
+pub fn finish(cx: Context<'_>, Finish { respond, copy, goes_on }: &Finish) -> Checked {
     check_hosted(cx)?;
-    let has_answered = answers::own_answer(cx, &respond.request)?.is_some();
-    let request = match has_answered {
+    let answered = answers::own_answer(cx, &respond.request)?.map(|(words, _)| words.to_owned());
+    let request = match answered.is_some() {
         true => cx.threads.request_named(&respond.request)?,
         false => writes::answerable(cx, &respond.request)?,
     };
@@ -105,16 +115,19 @@ pub fn finish(cx: Context<'_>, Finish { respond, copy }: &Finish) -> Checked {
         Err(other) => return Err(other),
     };
     let left_out = text::excerpt(&left_out, LEFT_OUT_CHARS);
-    if has_answered {
+    if answered.is_some() || *goes_on {
+        let reason = answered.or(respond.why());
         return then(move |tx| {
             writes::land(tx, written.unwrap_or_default(), Some(number));
+            amendments::explain_request(tx, number, reason);
             tx.emit_all((!left_out.is_empty()).then_some(ThreadEvent::Progress(number, left_out)));
         });
     }
     let mut words = respond.words()?;
     words.truncate(words.floor_char_boundary(limits::MESSAGE_BYTES - left_out.len() - 2));
     let text = Some([words, left_out].join("\n\n").trim().into());
-    let change = answers::respond_with(cx, request, &Respond { text, ..respond.clone() }, written)?;
+    let respond = Respond { text, amend: true, reason: respond.why(), ..respond.clone() };
+    let change = answers::respond_with(cx, request, &respond, written)?;
     then(|tx| drop(change(tx)))
 }
 
@@ -123,6 +136,7 @@ fn suggest(
     EditedCopy { base, text }: &EditedCopy,
     request: MessageNumber,
 ) -> Result<Written, CommandError> {
-    writes::check_may_write(cx, Mode::Suggest)?;
-    cx.write(Action::Copy { base, text, author: &writes::default_author(cx) }, Some(request))
+    writes::check_may_write(cx, Mode::Suggest, true)?;
+    let (author, amends) = (&writes::default_author(cx), cx.approval.get().is_some());
+    cx.write_as(cx.me(), Action::Copy { base, text, author, amends }, Some(request))
 }

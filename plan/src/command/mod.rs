@@ -5,9 +5,11 @@
 //! and cannot fail. So no refusal ever follows an event.
 
 mod access;
+mod amendments;
 mod answers;
 mod approval;
 mod capture;
+mod check;
 mod checklist;
 mod code;
 mod comments;

@@ -9,6 +9,7 @@ use crate::{
     text::{self, Range},
     threads::Request,
     values::{CommentState, RequestKind},
+    view::inbox,
 };
 
 /// A request that has yet to be posted.
@@ -61,6 +62,19 @@ pub fn check(cx: Context<'_>, mut request: NewRequest) -> Result<CheckedRequest,
         let helper = earlier.delivery.agent.as_ref().filter(|agent| cx.roster.helper(agent).is_some());
         prompt.code = prompt.code.take().or_else(|| earlier.prompt.code.clone());
         (prompt.to, prompt.anchor) = (prompt.to.take().or(helper.cloned()), earlier.prompt.anchor);
+    }
+    let is_free = prompt.hosted.is_none() && prompt.order.is_none() && !cx.roster.is_agent(&request.from);
+    if let Some(builder) = inbox::builder(&cx).filter(|builder| is_free && cx.is_present(builder))
+        && prompt.kind != RequestKind::Breakdown
+        && cx.roster.serves(builder, &request.from)
+    {
+        // A reply to an agent stays with it.
+        let is_new = earlier.is_none_or(|earlier| earlier.prompt.kind == RequestKind::Build);
+        prompt.to = prompt.to.take().or(is_new.then(|| builder.clone()));
+        let goes_on = earlier.is_some() && is_new && prompt.to.as_ref() == Some(builder);
+        if goes_on && prompt.kind == RequestKind::Task && !cx.approval.is_done() {
+            prompt.kind = RequestKind::Build;
+        }
     }
     if let Some(range) = request.range.or_else(|| cx.selection(earlier?)) {
         let selected = cx.document.slice(range);

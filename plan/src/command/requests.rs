@@ -92,12 +92,14 @@ pub fn take_back(cx: Context<'_>, id: &Label) -> Checked {
 
 pub fn stop(cx: Context<'_>, id: &Label) -> Checked {
     let number = cx.threads.request_named(id)?.number;
-    then(move |tx| {
-        runs::stop_runs_for(tx, number);
-        if tx.threads.queued(number).is_some() {
-            tx.change_delivery(number, DeliveryChange::Stopped);
-        }
-    })
+    then(move |tx| stop_work(tx, number))
+}
+
+pub fn stop_work(tx: &mut Transaction<'_>, number: MessageNumber) {
+    runs::stop_runs_for(tx, number);
+    if tx.threads.queued(number).is_some() {
+        tx.change_delivery(number, DeliveryChange::Stopped);
+    }
 }
 
 pub fn revoke(person: ActorId) -> Checked {

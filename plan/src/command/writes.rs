@@ -2,10 +2,13 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::context::{Checked, Context, Transaction, then};
+use super::{
+    amendments,
+    context::{Checked, Context, Transaction, then},
+};
 use crate::{
     document::{Action, Landing, Proposal, Written, markup},
-    event::{ApprovalEvent, Cause, DocumentEvent, ThreadEvent},
+    event::{Cause, DocumentEvent, ThreadEvent},
     ids::{Label, MessageNumber, Revision},
     limits,
     refusal::{Code, Refusal},
@@ -35,7 +38,7 @@ pub fn type_in(cx: Context<'_>, revision: Revision, op: &Op) -> Checked {
 pub fn suggest(cx: Context<'_>, input: &Suggest) -> Checked<Suggested> {
     let form = input.form()?;
     cx.working_agent()?;
-    check_may_write(cx, Mode::Suggest)?;
+    check_may_write(cx, Mode::Suggest, input.amend)?;
     let author = input.author.as_deref().map_or_else(|| Ok(default_author(cx)), checked_author)?;
     let landing = Landing::Suggest { author: &author, id: input.id.as_ref() };
     let (action, request, withdrawn) = match form {
@@ -48,9 +51,12 @@ pub fn suggest(cx: Context<'_>, input: &Suggest) -> Checked<Suggested> {
             (Action::Revise { id, text, landing }, request, Some(id.clone()))
         }
     };
-    let written = cx.write(action, request)?;
+    let written = amendments::write(cx, input.amend, action, request)?;
+    let revised = withdrawn.as_ref().and_then(|id| cx.approval.get()?.reason_for(id));
+    let reason = input.reason.clone().or(revised.map(Into::into));
     then(move |tx| {
         let ids = land(tx, written, request).suggestions;
+        amendments::explain(tx, ids.clone(), reason);
         Suggested { revision: tx.revision(), ids, withdrawn }
     })
 }
@@ -62,7 +68,7 @@ pub fn apply(cx: Context<'_>, input: &Apply) -> Checked<Applied> {
         let applied = Applied { revision: cx.revision(), run, already_undone: true, ..Applied::default() };
         return then(|_| applied);
     }
-    check_may_write(cx, Mode::Apply)?;
+    check_may_write(cx, Mode::Apply, false)?;
     let request = cx.claim();
     let written = cx.write(Action::Change(proposal(cx, change)?, Landing::Apply), request)?;
     then(move |tx| {
@@ -95,20 +101,16 @@ pub fn decide(cx: Context<'_>, decision: Decision, verdict: SuggestionState) -> 
         SuggestionState::Pending => Action::Reopen(&ids),
         _ => Action::Reject { ids: &ids, reason: reason.as_deref() },
     };
-    // A plan is approved with no suggestion open, so those that it has now are amendments.
-    let amends = cx.approval.get().is_some()
-        && ids.iter().all(|id| cx.document.mark(id).is_ok() || !may_be_closed(id));
-    let written = if amends { cx.write_as(cx.me(), action, None) } else { cx.write(action, None) }?;
+    if cx.approval.get().is_some() && ids.iter().all(|id| cx.document.mark(id).is_ok() || !may_be_closed(id))
+    {
+        return amendments::decide(cx, action, reason.clone());
+    }
+    let written = cx.write(action, None)?;
     then(move |tx| {
         if force {
             tx.make_version(VersionCause::Replaced);
         }
-        let is_changed = !written.events.is_empty();
         tx.land(written);
-        if amends && is_changed && verdict == SuggestionState::Accepted {
-            tx.make_version(VersionCause::Approval);
-            tx.emit(ApprovalEvent::Amended(tx.revision()));
-        }
     })
 }
 
@@ -152,7 +154,7 @@ pub fn land_for(tx: &mut Transaction<'_>, written: Written, request: Option<Mess
     written
 }
 
-pub fn check_may_write(cx: Context<'_>, mode: Mode) -> Result<(), Refusal> {
+pub fn check_may_write(cx: Context<'_>, mode: Mode, amend: bool) -> Result<(), Refusal> {
     let agent = cx.working_or_seatless()?;
     if mode == Mode::Apply && agent.is_some_and(|agent| agent.role == Role::Helper) {
         return Err(cx
@@ -160,7 +162,15 @@ pub fn check_may_write(cx: Context<'_>, mode: Mode) -> Result<(), Refusal> {
             .not_primary("a helper, which suggests but does not apply")
             .hint("Use `suggest`."));
     }
-    cx.approval.check_editable()?;
+    cx.approval.check_not_done()?;
+    match cx.approval.check_editable() {
+        Err(frozen) if amend && mode == Mode::Apply => {
+            return Err(frozen.hint("An amendment is only ever suggested. Leave `mode` out."));
+        }
+        // It is no part of any earlier work that was stopped or taken back.
+        Err(_) if amend => return Ok(()),
+        editable => editable?,
+    }
     if let Some(run) = agent.and_then(|agent| cx.document.runs().get(agent.seat.stopped_run?)) {
         return Err(run.stopped());
     }

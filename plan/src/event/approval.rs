@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     ids::{ActorId, Label, Revision},
     tasks::TaskRow,
-    values::{DraftTask, Report, WorkMode},
+    values::{Amendment, DraftTask, Report, WorkMode},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,10 +19,21 @@ pub enum ApprovalEvent {
         note: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         mode: Option<WorkMode>,
+        /// The name of the hosted agent that is to build it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        builder: Option<String>,
     },
+    /// These suggestions are amendments that someone asked for, and not just what a save of the file differs in.
+    Proposed {
+        suggestions: Vec<Label>,
+        reason: Option<String>,
+    },
+    Accepted(Vec<Amendment>),
     /// An amendment was accepted, and this revision is the approved one now.
     Amended(Revision),
     Reported(Report),
+    /// With false, that is taken back.
+    Done(bool),
     Reopened,
 }
 

@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 use crate::{
     ids::{ActorId, Label, MessageNumber, OrderNumber, Revision, RunNumber},
     text::Range,
-    values::{CodePlace, CommentState, Miss, Outcome, ReplyChange, RequestKind, Seen, Verdict},
+    values::{Amendment, CodePlace, CommentState, Miss, Outcome, ReplyChange, RequestKind, Seen, Verdict},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,6 +91,8 @@ pub struct Prompt {
     /// The approved revision that is to be broken into tasks.
     pub revision: Option<Revision>,
     pub review: Option<Review>,
+    /// The name of the hosted agent that is to take it. No other agent gets it.
+    pub hosted: Option<String>,
 }
 
 impl Prompt {
@@ -112,6 +114,7 @@ impl Prompt {
             order,
             revision,
             review,
+            hosted: None,
         }
     }
 }
@@ -154,10 +157,34 @@ pub enum Notification {
     RunReviewed(RunNumber),
     RunUndone(RunNumber),
     RunRedone(RunNumber),
-    Approved { revision: Revision, note: Option<String> },
-    Reopened { revision: Revision },
-    TasksWritten { file: Option<String>, count: usize },
-    TaskAnswered { place: String, question: String, answer: String },
+    Approved {
+        revision: Revision,
+        note: Option<String>,
+    },
+    Reopened {
+        revision: Revision,
+    },
+    Amended {
+        revision: Revision,
+        amendments: Vec<Amendment>,
+    },
+    /// `proposer` is the agent that hears of it, if that is not the one that builds.
+    AmendmentsRejected {
+        amendments: Vec<Amendment>,
+        reason: Option<String>,
+        proposer: Option<ActorId>,
+    },
+    /// With false, that is taken back.
+    Done(bool),
+    TasksWritten {
+        file: Option<String>,
+        count: usize,
+    },
+    TaskAnswered {
+        place: String,
+        question: String,
+        answer: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

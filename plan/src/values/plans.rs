@@ -49,6 +49,18 @@ pub struct Report {
     pub summary: String,
 }
 
+/// One place of an approved plan that the person has decided on. Long texts are cut.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Amendment {
+    /// Its suggestion's.
+    pub id: Label,
+    pub section: Option<String>,
+    pub old: String,
+    pub new: String,
+    /// Why it was proposed.
+    pub reason: Option<String>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[schemars(inline)]
 pub struct DraftTask {

@@ -24,6 +24,10 @@ pub enum RequestKind {
     Breakdown,
     /// Comments and edits, sent together.
     Review,
+    /// Carrying the approved plan out, for a hosted agent.
+    Build,
+    /// Holding the work against the approved plan.
+    Check,
     /// Opened by the agent, passing on what the person told it elsewhere.
     Relayed,
     /// Opened by the agent, in its own words.

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     event::{
-        AgentChange, AnchorKey, BoardEvent, Cause, Content, DocumentEvent, Entry, Event, FileEvent,
-        OrderChange, OrderEvent, OriginEvent, RosterEvent, ThreadEvent,
+        AgentChange, AnchorKey, ApprovalEvent, BoardEvent, Cause, Content, DocumentEvent, Entry, Event,
+        FileEvent, OrderChange, OrderEvent, OriginEvent, RosterEvent, ThreadEvent,
     },
     ids::{ActorId, Label, MessageNumber, OrderNumber, RunNumber},
     orders::Order,
@@ -194,6 +194,9 @@ impl<'a> Changed<'a> {
                 }
                 Event::Order(OrderEvent::Changed(number, _)) => changed.selection.orders.extend([number]),
                 Event::File(FileEvent::Writing { .. } | FileEvent::NotWritten) => {}
+                Event::Approval(ApprovalEvent::Proposed { suggestions, .. }) => {
+                    changed.suggestions.extend(suggestions)
+                }
                 Event::Approval(_)
                 | Event::File(_)
                 | Event::Origin(

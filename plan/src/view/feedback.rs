@@ -1,13 +1,14 @@
 //! The queue as an agent with no seat reads it, with all else that has happened since it last sent the plan.
 
-use super::{inbox, remarks, rewrites::rewrites, summary::title};
+use super::{inbox, prose, remarks, rewrites::rewrites, summary::title};
 use crate::{
     error::CommandError,
     ids::ActorId,
+    limits,
     plan::Plan,
     threads::Request,
-    values::{Actor, CommentState},
-    wire::{Feedback, Printed},
+    values::{Actor, CommentState, RequestKind},
+    wire::{Feedback, Printed, Remark},
 };
 
 /// The reader's agent will act on it, so it holds only what people whom the reader serves have sent.
@@ -37,6 +38,11 @@ pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feed
     // The next capture answers a review, and an approved plan has none.
     let requests = waiting.iter().filter(|request| request.prompt.review.is_none() || approval.is_some());
     let rejections = document.suggestions().rejections().iter().skip(round.rejections).flatten();
+    let amendments = approval.map_or(&[][..], |it| &it.amendments);
+    let remark = |request: &Request<'_>| match request.prompt.kind {
+        RequestKind::Check => Remark { text: prose::CHECK.into(), ..remarks::of_request(plan, *request) },
+        _ => remarks::of_request(plan, *request),
+    };
     Ok(Feedback {
         title: title(plan),
         state: plan.state(),
@@ -52,9 +58,12 @@ pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feed
         approval_note: approval.filter(|it| is_served(&it.by)).and_then(|it| it.note.clone()),
         work_mode: approval.filter(|it| is_served(&it.by)).and_then(|it| it.mode),
         approved_by_other: approval.filter(|it| !is_served(&it.by)).map(|it| plan.roster.name(&it.by).into()),
+        builder: approval.and_then(|it| it.builder.clone()),
+        amendments: amendments[amendments.len().saturating_sub(limits::TOLD_AMENDMENTS)..].into(),
+        done: plan.approval.is_done(),
         rewrites: rewrites(plan)?,
         comments,
-        requests: requests.map(|request| remarks::of_request(plan, *request)).collect(),
+        requests: requests.map(remark).collect(),
         rejections: rejections.map(|(rejection, _)| remarks::declined(rejection)).collect(),
         locks: remarks::locks(plan),
         earlier,

@@ -8,7 +8,7 @@ use crate::{
     ids::{ActorId, MessageNumber, Time},
     plan::Plan,
     threads::{Delivery, DeliveryState, Holder, Message, Request},
-    values::{Actor, Role},
+    values::{Actor, RequestKind, Role},
     wire::{Awaited, Inbox, Printed, Unanswered},
 };
 
@@ -18,6 +18,16 @@ const REDELIVERY: Duration = Duration::from_secs(60);
 /// The agent that a request is for.
 pub fn recipient_of(plan: &Plan, request: MessageNumber) -> Option<&ActorId> {
     Some(&plan.roster.recipient(plan.threads.request(request)?.delivery.to.as_ref())?.actor)
+}
+
+/// The hosted agent that builds the approved plan, unless it has failed at that or was disconnected.
+pub fn builder(plan: &Plan) -> Option<&ActorId> {
+    let approved = plan.approval.get()?;
+    let name = approved.builder.as_ref()?;
+    let has_failed = |it: Request<'_>| it.prompt.kind == RequestKind::Build && it.delivery.failure.is_some();
+    let agents = plan.roster.agents().iter().filter(|it| it.works() && it.seat.hosted.as_ref() == Some(name));
+    let builder = agents.map(|it| &it.actor).find(|actor| plan.roster.serves(actor, &approved.by));
+    builder.filter(|_| !plan.threads.open_requests().any(has_failed))
 }
 
 /// The seat that gets a message. None if its recipient does not serve the sender, has failed at it, or is
@@ -30,6 +40,11 @@ pub fn addressee<'a>(plan: &'a Plan, message: &Message, delivery: &Delivery) -> 
             | Notification::RunUndone(run)
             | Notification::RunRedone(run),
         ) => Some(&plan.document.runs().get(*run)?.actor),
+        Some(Notification::Amended { .. }) => builder(plan),
+        Some(Notification::AmendmentsRejected { proposer, .. }) => {
+            proposer.as_ref().or_else(|| builder(plan))
+        }
+        _ if message.prompt().is_some_and(|prompt| prompt.hosted.is_some()) => Some(delivery.to.as_ref()?),
         _ => delivery.to.as_ref(),
     };
     let agent = plan.roster.recipient(named)?;
@@ -41,8 +56,15 @@ pub fn addressee<'a>(plan: &'a Plan, message: &Message, delivery: &Delivery) -> 
     (!withheld && plan.roster.serves(&agent.actor, &message.from)).then_some(&agent.actor)
 }
 
+/// Oldest first, but a build gives way to all else.
 pub fn of_seat<'a>(plan: &'a Plan, agent: &'a ActorId) -> impl Iterator<Item = (&'a Message, &'a Delivery)> {
-    plan.threads.queue().filter(move |(message, delivery)| addressee(plan, message, delivery) == Some(agent))
+    let those = move |of_builds: bool| {
+        plan.threads.queue().filter(move |(message, delivery)| {
+            message.prompt().is_some_and(|prompt| prompt.kind == RequestKind::Build) == of_builds
+                && addressee(plan, message, delivery) == Some(agent)
+        })
+    };
+    those(false).chain(those(true))
 }
 
 /// When a request that a seat holds comes again.
@@ -58,12 +80,17 @@ pub fn is_free_of_seats(plan: &Plan, delivery: &Delivery, present: &[ActorId]) -
         })
 }
 
-/// Whether a hosted agent may take a request that it was not asked: a person's, for whoever is the primary.
+/// Whether a hosted agent may take a request that is not addressed to it: a person's, for whoever is the primary
+/// or for an agent that had no seat when they chose it.
 pub fn may_be_taken_over(plan: &Plan, request: Request<'_>, by: &Actor) -> bool {
     let recipient = plan.roster.recipient(request.delivery.to.as_ref());
+    let is_free = match request.prompt.hosted {
+        Some(_) => request.delivery.to.is_none(),
+        None => recipient.is_none_or(|agent| agent.role == Role::Primary && !agent.paused),
+    };
     request.delivery.is_open()
         && !plan.roster.is_agent(&request.message.from)
-        && recipient.is_none_or(|agent| agent.role == Role::Primary && !agent.paused)
+        && is_free
         && plan.roster.actor_serves(by, &request.message.from)
 }
 
@@ -73,7 +100,7 @@ pub fn summary(plan: &Plan, me: &Actor, present: &[ActorId]) -> Inbox {
     for (message, delivery) in of_seat(plan, &me.id) {
         match (message.notification(), delivery.claim()) {
             (Some(notification), _) if !needs_agent(notification) => {}
-            (Some(Notification::Reopened { .. } | Notification::RunStopped(_)), _) => {
+            (Some(notification), _) if is_notice(plan, notification) => {
                 inbox.waiting.push(message.number);
                 inbox.notices.push(message.number);
             }
@@ -91,11 +118,12 @@ pub fn summary(plan: &Plan, me: &Actor, present: &[ActorId]) -> Inbox {
     // The primary's own seat knows best whether it will come.
     let primary = plan.roster.primary().map(|it| &it.actor).filter(|primary| present.contains(primary));
     let is_busy = !inbox.held.is_empty()
-        || plan.approval.get().is_some()
+        || plan.approval.get().is_some_and(|it| !it.is_done && it.builder.is_none())
         || plan.document.runs().working().any(|run| run.actor == me.id);
     let unanswered = |request: Request<'_>| Unanswered {
         request: Printed { message: request.number, generation: request.delivery.generation },
         awaited: match (&request.delivery.state, primary) {
+            _ if request.prompt.hosted.is_some() => Awaited::Nobody,
             (DeliveryState::Delivered(Holder::Reader(_)), _) => Awaited::Busy,
             (_, None) => Awaited::Nobody,
             (_, Some(_)) if is_busy => Awaited::Busy,
@@ -106,12 +134,15 @@ pub fn summary(plan: &Plan, me: &Actor, present: &[ActorId]) -> Inbox {
             .failure
             .as_ref()
             .and_then(|miss| plan.roster.agent(&miss.by)?.seat.hosted.clone()),
+        chosen: request.prompt.hosted.clone(),
     };
-    if primary.is_none_or(|primary| *primary == me.id) {
-        let open = plan.threads.open_requests().filter(|request| may_be_taken_over(plan, *request, me));
-        inbox.unanswered = open.map(unanswered).collect();
-    }
     let owner = |actor: &Actor| actor.service.as_ref().map(|service| service.owner.clone());
+    let decides = |request: &Request<'_>| match primary {
+        Some(primary) if request.prompt.hosted.is_some() => plan.actor(primary).map(owner) == Some(owner(me)),
+        _ => primary.is_none_or(|primary| *primary == me.id),
+    };
+    let open = plan.threads.open_requests().filter(|it| decides(it) && may_be_taken_over(plan, *it, me));
+    inbox.unanswered = open.map(unanswered).collect();
     inbox.absent = (plan.roster.agents().iter())
         .filter(|it| it.works() && !present.contains(&it.actor))
         .filter(|it| plan.actor(&it.actor).is_some_and(|actor| owner(actor) == owner(me)))
@@ -120,11 +151,26 @@ pub fn summary(plan: &Plan, me: &Actor, present: &[ActorId]) -> Inbox {
     inbox
 }
 
+/// It matters only to an agent at work.
+fn is_notice(plan: &Plan, notification: &Notification) -> bool {
+    match notification {
+        Notification::Approved { .. } => plan.approval.get().is_some_and(|it| it.builder.is_some()),
+        Notification::Amended { .. } | Notification::AmendmentsRejected { .. } => plan.approval.is_done(),
+        other => matches!(
+            other,
+            Notification::Reopened { .. } | Notification::RunStopped(_) | Notification::Done(_)
+        ),
+    }
+}
+
 /// The others only tell of something that is done.
 fn needs_agent(notification: &Notification) -> bool {
     matches!(
         notification,
         Notification::Approved { .. }
+            | Notification::Amended { .. }
+            | Notification::AmendmentsRejected { .. }
+            | Notification::Done(_)
             | Notification::Reopened { .. }
             | Notification::RunStopped(_)
             | Notification::TasksWritten { .. }
@@ -140,7 +186,7 @@ pub fn is_for_reader(
     reader: &Actor,
     present: &[ActorId],
 ) -> bool {
-    message.prompt().is_some()
+    message.prompt().is_some_and(|prompt| prompt.hosted.is_none())
         && is_free_of_seats(plan, delivery, present)
         && plan.roster.actor_serves(reader, &message.from)
 }

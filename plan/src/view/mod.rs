@@ -7,6 +7,7 @@ mod if_cut;
 pub mod inbox;
 mod join;
 mod prose;
+mod pull_request;
 mod records;
 mod remarks;
 mod rewrites;
@@ -16,6 +17,7 @@ mod texts;
 
 pub use announce::{Audience, Broadcast};
 pub use feedback::feedback;
+pub use pull_request::pull_request;
 pub use records::blockers;
 pub use rewrites::{describe_edits, since};
 pub use signals::delivery;

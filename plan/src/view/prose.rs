@@ -4,13 +4,33 @@ use std::fmt::Write;
 
 use crate::{
     document::name_lines,
-    values::{PlanState, Verdict},
+    values::{Amendment, PlanState, Verdict},
     wire::{CodeExcerpt, Declined, Feedback, Locked, Place, Remark, Rewrite},
 };
 
 const EDITS: &str = "The person's own edits (settled wording: keep it)";
 pub const EDITS_IN_SINCE: &str = "Any that you have not seen yet come with this request, as a diff.\n";
 const LOCKS: &str = "Locked lines (no write may change them)";
+
+pub const CHECK: &str = "\
+Check the work against the approved plan, and change nothing. `planseat work --diff` shows what has changed since the \
+approval. Read that code. Then give a `comment` for each sentence of the plan that it breaks or leaves undone, and for \
+the main ones that it keeps, non-goals above all. Each has `quote` (the sentence, word for word), `verdict` (broken, \
+not-done or kept), `text` (why, briefly) and, where there is code to point at, `path` and `lines` as [first,last]. \
+Then answer this request in a sentence or two.";
+
+/// For the agent that planned.
+pub fn built_by(builder: &str) -> String {
+    format!("The hosted agent {builder} builds this plan. Do not build it yourself.")
+}
+
+impl Amendment {
+    pub fn describe(&self) -> String {
+        let place = self.section.as_ref().map(|section| format!(" in \"{section}\"")).unwrap_or_default();
+        let reason = self.reason.as_ref().map(|reason| said("Reason", reason)).unwrap_or_default();
+        format!("- [{}]{place}\n{}{}{reason}", self.id, side("old:", &self.old), side("new:", &self.new))
+    }
+}
 
 impl Place {
     fn describe(&self) -> String {
@@ -131,6 +151,12 @@ pub fn review_of_work(comments: &[Remark]) -> String {
 }
 
 impl Feedback {
+    /// Why the reader is not to build the approved plan, if it is not.
+    pub fn why_not_build(&self) -> Option<String> {
+        let done = self.done.then(|| "The plan is marked done, so there is nothing to build.".into());
+        done.or(self.builder.as_deref().map(built_by))
+    }
+
     /// Whether it asks for nothing. Locks alone do not.
     pub fn is_empty(&self) -> bool {
         self.rewrites.is_empty()
@@ -144,7 +170,11 @@ impl Feedback {
     pub fn report(&self, artifact: &str) -> String {
         let mut out = format!("# Review of \"{}\" (plan {artifact}, {})\n\n", self.title, self.version);
         if self.state == PlanState::Approved {
-            out.push_str("The plan is approved.\n\n");
+            out.push_str(if self.done {
+                "The plan is marked done.\n\n"
+            } else {
+                "The plan is approved.\n\n"
+            });
             out.extend(
                 self.approval_note.iter().map(|note| said("Note", note).trim_start().to_owned() + "\n"),
             );
@@ -153,6 +183,7 @@ impl Feedback {
         }
         out.push_str(&parts([
             (EDITS, edits(&self.rewrites)),
+            ("Accepted amendments", self.amendments.iter().map(Amendment::describe).collect()),
             ("Comments", remarks(&self.comments)),
             ("Open questions and tasks", remarks(&self.requests)),
             ("Rejected suggestions", self.rejections.iter().map(Declined::describe).collect()),

@@ -66,16 +66,21 @@ pub fn selected(plan: &Plan, selection: &Selection) -> Records {
 }
 
 pub fn plan_record(plan: &Plan) -> PlanRecord {
-    let approval = plan.approval.get().cloned();
+    let approval = plan.approval.get();
+    let versions = plan.document.versions().all();
     let draft = plan.board.draft().ok();
     PlanRecord {
         state: plan.state(),
         approval: approval.map(|it| Approval {
-            by: it.by,
+            by: it.by.clone(),
             at: it.at,
             revision: it.revision,
-            note: it.note,
-            report: it.report,
+            note: it.note.clone(),
+            report: it.report.clone(),
+            version: versions.partition_point(|version| version.revision <= it.first_revision) as u32,
+            amended: it.amendments.len(),
+            builder: it.builder.clone(),
+            done: it.is_done,
         }),
         tasks: draft.map(|draft| TaskDraft {
             by: draft.by.clone(),
@@ -130,6 +135,8 @@ pub fn suggestion(plan: &Plan, suggestion: &Suggestion) -> SuggestionRecord {
         range: layout.range,
         old_range: layout.old,
         new_range: layout.new,
+        reason: plan.approval.get().and_then(|it| it.reason_for(&suggestion.id)).map(Into::into),
+        from_file: plan.approval.get().is_some_and(|it| !it.was_proposed(&suggestion.id)),
         request,
         run,
         at,

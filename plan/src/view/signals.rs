@@ -1,6 +1,6 @@
 //! A message in the queue as the signal that a seat gets, with its positions as of now.
 
-use super::{prose, remarks};
+use super::{inbox, prose, remarks};
 use crate::{
     event::Notification,
     ids::{ActorId, RunNumber},
@@ -26,7 +26,17 @@ pub fn envelope(plan: &Plan, message: &Message, agent: &ActorId) -> Envelope {
         Some(Notification::RunReviewed(run)) => ToAgent::RunReviewed { run: label(&run) },
         Some(Notification::RunUndone(run)) => ToAgent::RunUndone { run: label(&run), undone: true },
         Some(Notification::RunRedone(run)) => ToAgent::RunRedone { run: label(&run) },
-        Some(Notification::Approved { revision, note }) => ToAgent::Approved { revision, note },
+        Some(Notification::Approved { revision, note }) => {
+            let builder = plan.approval.get().and_then(|it| it.builder.clone());
+            // The note is what every agent reads before it builds.
+            ToAgent::Approved { revision, note: builder.as_deref().map(prose::built_by).or(note), builder }
+        }
+        Some(Notification::Amended { revision, amendments }) => ToAgent::Amended { revision, amendments },
+        Some(Notification::AmendmentsRejected { amendments, reason, .. }) => {
+            ToAgent::AmendmentsRejected { amendments, reason }
+        }
+        Some(Notification::Done(true)) => ToAgent::Done {},
+        Some(Notification::Done(false)) => ToAgent::Resumed {},
         Some(Notification::Reopened { revision }) => ToAgent::Reopened { revision },
         Some(Notification::TasksWritten { file, count }) => ToAgent::TasksWritten { file, count },
         Some(Notification::TaskAnswered { place, question, answer }) => {
@@ -66,6 +76,8 @@ fn of_request(plan: &Plan, request: Request<'_>, agent: &ActorId) -> ToAgent {
             };
         }
         RequestKind::Relayed | RequestKind::Raised => (payload.pushed, payload.thread) = (Some(true), None),
+        RequestKind::Build => payload.build = Some(true),
+        RequestKind::Check => (payload.check, payload.text) = (Some(true), prose::CHECK.into()),
         RequestKind::Task | RequestKind::Review => {}
     }
     if let Some(review) = &prompt.review {
@@ -101,6 +113,8 @@ pub fn delivery(
     let request = plan.threads.request(message.number);
     if let Some(request @ Request { work, .. }) = request {
         signal.context = Some(context(plan, request));
+        signal.approved = plan.approval.get().is_some();
+        signal.builds = inbox::builder(plan) == Some(&agent.actor);
         signal.generation = Some(delivery.generation);
         signal.previous_agent_draft = delivery.previous_draft.clone();
         signal.redelivered = delivery.was_shown();

@@ -5,7 +5,7 @@ use crate::{
     limits::TITLE_CHARS,
     plan::Plan,
     text,
-    wire::{PlanState, Summary},
+    wire::{PlanState, Summary, TaskCount},
 };
 
 impl Plan {
@@ -24,6 +24,9 @@ impl Plan {
                 && self.state() == PlanState::Draft
                 && !self.document.clean().digest().starts_with(self.file.digest()),
             state: self.state(),
+            done: self.approval.is_done(),
+            tasks: (self.board.progress().filter(|it| it.total > 0))
+                .map(|it| TaskCount { done: it.done, total: it.total }),
             version: self.document.versions().all().len(),
             for_person: self.waiting_for_person(present),
             for_agent: self.threads.open_request_count(),
@@ -40,6 +43,9 @@ impl Plan {
     /// How many things wait for a person. The list, the page and `status` all show this number.
     pub fn waiting_for_person(&self, present: &[ActorId]) -> usize {
         let (document, threads, agents) = (&self.document, &self.threads, self.roster.agents());
+        if self.approval.is_done() {
+            return document.suggestions().open_count();
+        }
         let arrivals = agents.iter().filter(|agent| agent.asking && present.contains(&agent.actor));
         let failures = threads.open_requests().filter(|request| request.delivery.failure.is_some());
         let questions =

@@ -44,6 +44,7 @@ pub fn read(plan: &Plan, Read { section: name, since }: &Read) -> Result<ReadRes
         range: layout.range,
         old: document.half(layout.old),
         new: document.half(layout.new),
+        reason: plan.approval.get().and_then(|it| it.reason_for(&suggestion.id)).map(Into::into),
         damaged: suggestion.is_damaged(),
         outdated: suggestion.is_outdated,
     };

@@ -63,6 +63,8 @@ pub enum Call {
     Diff(Between),
     Changes(Between),
     Feedback,
+    /// Markdown for a pull request, given the files that the plan names and the work has not touched.
+    Summary(Vec<String>),
     /// The person has approved the plan in the harness's own dialog.
     ApproveInHarness,
     /// The path of the copy that `draft` has just written.
@@ -118,6 +120,7 @@ impl Call {
                 | Self::Diff(_)
                 | Self::Changes(_)
                 | Self::Feedback
+                | Self::Summary(_)
         )
     }
 }
@@ -184,6 +187,11 @@ pub struct Suggest {
     pub id: Option<Label>,
     /// A one-line label; by default the agent's name.
     pub author: Option<String>,
+    /// Propose it although the plan is approved.
+    #[serde(default)]
+    pub amend: bool,
+    /// Why the approved plan should change.
+    pub reason: Option<String>,
 }
 
 /// Give `edits`, or `revision` and `text`.
@@ -224,6 +232,12 @@ pub struct Respond {
     /// In answer to a review: one for each of its comments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replies: Vec<CommentAnswer>,
+    /// Propose the change although the plan is approved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub amend: bool,
+    /// Why the approved plan should change; by default `text`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -241,7 +255,21 @@ impl Respond {
     /// An answer in words alone.
     pub fn saying(request: Label, text: String) -> Self {
         let (outcome, replace, edits, candidate, mode, choices, tasks, replies) = Default::default();
-        Self { request, text: Some(text), outcome, replace, edits, candidate, mode, choices, tasks, replies }
+        let (text, amend, reason) = (Some(text), false, None);
+        Self {
+            request,
+            text,
+            outcome,
+            replace,
+            edits,
+            candidate,
+            mode,
+            choices,
+            tasks,
+            replies,
+            amend,
+            reason,
+        }
     }
 
     /// Tells the same response from another.

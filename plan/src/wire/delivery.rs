@@ -12,7 +12,7 @@ use super::{
 use crate::{
     ids::{Label, Revision},
     text::Range,
-    values::{Role, Seen},
+    values::{Amendment, Role, Seen},
 };
 
 /// The signals that an agent is sent.
@@ -44,7 +44,18 @@ pub enum ToAgent {
         revision: Revision,
         #[serde(skip_serializing_if = "Option::is_none")]
         note: Option<String>,
+        /// The hosted agent that builds it in this one's place.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        builder: Option<String>,
     },
+    #[serde(rename = "plan.amended")]
+    Amended { revision: Revision, amendments: Vec<Amendment> },
+    #[serde(rename = "amendment.rejected")]
+    AmendmentsRejected { amendments: Vec<Amendment>, reason: Option<String> },
+    #[serde(rename = "plan.done")]
+    Done {},
+    #[serde(rename = "plan.resumed")]
+    Resumed {},
     #[serde(rename = "plan.reopened")]
     Reopened { revision: Revision },
     #[serde(rename = "tasks.written")]
@@ -72,6 +83,8 @@ pub struct RequestPayload {
     pub confirm: Option<bool>,
     pub order: Option<Label>,
     pub pushed: Option<bool>,
+    pub build: Option<bool>,
+    pub check: Option<bool>,
     /// A review always has these two.
     pub note: Option<Option<String>>,
     pub comments: Option<Vec<Remark>>,
@@ -93,6 +106,8 @@ impl RequestPayload {
             confirm,
             order,
             pushed,
+            build: None,
+            check: None,
             note,
             comments,
         }
@@ -119,6 +134,12 @@ pub struct Delivery {
     pub envelope: Envelope,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub redelivered: bool,
+    /// The request is on an approved plan, so a change to that needs `amend`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub approved: bool,
+    /// This is the hosted agent that builds the plan.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub builds: bool,
     /// Counts from 1, and rises each time the request is taken from the agent that holds it.
     pub generation: Option<u32>,
     /// The path of an earlier holder's unfinished copy: to read, not to send as a candidate.
@@ -150,6 +171,8 @@ impl From<Envelope> for Delivery {
         Self {
             envelope,
             redelivered,
+            approved: false,
+            builds: false,
             generation,
             previous_agent_draft,
             landed,

@@ -87,6 +87,14 @@ impl Respond {
         }
     }
 
+    /// Why it amends the plan, if it does.
+    pub(crate) fn why(&self) -> Option<String> {
+        let with_edits = self.replies.iter().find(|reply| !reply.edits.is_empty());
+        let text = self.text.as_ref().filter(|text| !text.trim().is_empty());
+        let reply = with_edits.or(self.replies.first().filter(|_| text.is_none()));
+        self.reason.as_ref().or(reply.map(|reply| &reply.text)).or(text).cloned()
+    }
+
     /// Those of its replies in their order, and then its own.
     pub(crate) fn all_edits(&self) -> Option<Vec<QuotedEdit>> {
         let of_replies = self.replies.iter().flat_map(|reply| &reply.edits);

@@ -31,6 +31,8 @@ pub struct Unanswered {
     pub awaited: Awaited,
     /// The name of the hosted agent that has tried it and failed.
     pub failed: Option<String>,
+    /// The name of the hosted agent that the person chose for it.
+    pub chosen: Option<String>,
 }
 
 /// Who else may still answer a request.
@@ -50,6 +52,9 @@ pub struct Finish {
     pub respond: Respond,
     /// None if the agent left its working copy alone.
     pub copy: Option<EditedCopy>,
+    /// The work goes on, so only the copy's changes land.
+    #[serde(default)]
+    pub goes_on: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

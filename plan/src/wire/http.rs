@@ -110,6 +110,10 @@ pub struct Summary {
     /// No seat is connected, and the file lacks some of the plan.
     pub file_is_behind: bool,
     pub state: PlanState,
+    /// It is approved, and marked done.
+    pub done: bool,
+    /// None if it has no tasks.
+    pub tasks: Option<TaskCount>,
     /// The number of the latest version.
     pub version: usize,
     /// Suggestions, finished runs, comments, questions and new agents that wait for a person.
@@ -117,6 +121,24 @@ pub struct Summary {
     /// Requests that wait for an agent.
     pub for_agent: usize,
     pub updated_at: Time,
+}
+
+impl Summary {
+    /// Such as "draft" or "approved, 2 of 4".
+    pub fn stage(&self) -> String {
+        let state = match self.state {
+            PlanState::Draft => return "draft".into(),
+            PlanState::Approved if self.done => "done",
+            PlanState::Approved => "approved",
+        };
+        self.tasks.map_or(state.into(), |TaskCount { done, total }| format!("{state}, {done} of {total}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TaskCount {
+    pub done: usize,
+    pub total: usize,
 }
 
 /// `GET /api/status` gives one for each plan, newest first.

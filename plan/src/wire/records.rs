@@ -113,6 +113,13 @@ pub struct Approval {
     pub revision: Revision,
     pub note: Option<String>,
     pub report: Option<Report>,
+    /// The number of the version that was approved, before any amendment.
+    pub version: u32,
+    /// How many places have been amended since.
+    pub amended: usize,
+    /// The name of the hosted agent that builds it.
+    pub builder: Option<String>,
+    pub done: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -168,6 +175,10 @@ pub struct SuggestionRecord {
     pub old_range: Option<Range>,
     /// The text that rejecting removes. Text typed at either edge joins it.
     pub new_range: Option<Range>,
+    /// Why an amendment was proposed.
+    pub reason: Option<String>,
+    /// It is an amendment that only came with a save of the file.
+    pub from_file: bool,
     pub request: Option<MessageNumber>,
     pub run: Option<RunNumber>,
     pub at: Time,

@@ -44,6 +44,7 @@ pub enum CallResult {
     Taken(Taken),
     ToWrite(ToWrite),
     WorkingCopy(String),
+    Summary(String),
     /// The name of the version that a capture made.
     Version(String),
     /// Any of these, read from a socket or the store.
@@ -110,6 +111,9 @@ pub struct ListedSuggestion {
     pub range: Range,
     pub old: String,
     pub new: String,
+    /// Why an amendment was proposed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub damaged: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]

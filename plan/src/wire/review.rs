@@ -9,8 +9,8 @@ use crate::{
     ids::{ActorId, Label, MessageNumber, Revision, Time},
     text::Range,
     values::{
-        CodePlace, CommentState, Outcome, PlanState, ReplyChange, RequestKind, Verdict, VersionCause,
-        WorkMode,
+        Amendment, CodePlace, CommentState, Outcome, PlanState, ReplyChange, RequestKind, Verdict,
+        VersionCause, WorkMode,
     },
 };
 
@@ -198,6 +198,14 @@ pub struct Feedback {
     pub work_mode: Option<WorkMode>,
     /// On a team server, the approver if that is not the reader. It is no order to the reader's agent.
     pub approved_by_other: Option<String>,
+    /// The hosted agent that builds the plan in the reader's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub builder: Option<String>,
+    /// The last that were accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub amendments: Vec<Amendment>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub done: bool,
     pub rewrites: Vec<Rewrite>,
     pub comments: Vec<Remark>,
     /// Questions and tasks that no agent has answered.

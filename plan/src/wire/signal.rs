@@ -68,6 +68,16 @@ pub enum PersonSignal {
     Approve(Approve),
     #[serde(rename = "plan.reopened")]
     Reopen {},
+    /// Proposes new words for a range of an approved plan.
+    #[serde(rename = "amendment.propose")]
+    Amend(NewAmendment),
+    #[serde(rename = "plan.check")]
+    Check(NewCheck),
+    #[serde(rename = "plan.done")]
+    Done {},
+    /// Takes `plan.done` back.
+    #[serde(rename = "plan.resumed")]
+    Resume {},
     #[serde(rename = "plan.tasks.request")]
     Breakdown { request: Label },
     #[serde(rename = "tasks.edit")]
@@ -203,6 +213,26 @@ pub struct Approve {
     pub note: Option<String>,
     /// For a plan hook that is waiting; by default the mode that the harness was in before it planned.
     pub mode: Option<WorkMode>,
+    /// The name of the hosted agent that is to build it, in place of the agent that planned.
+    pub builder: Option<String>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct NewAmendment {
+    pub range: Range,
+    pub text: String,
+    pub reason: Option<String>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct NewCheck {
+    pub id: Label,
+    /// The name of the hosted agent that is to check, in a new conversation. By default the plan's own agent does.
+    pub agent: Option<String>,
 }
 
 #[skip_serializing_none]

@@ -1,4 +1,4 @@
-//! Comments and requests on an approved plan.
+//! Comments, requests and checks on an approved plan, and marking it done.
 
 use planseat_plan::Code;
 use serde_json::{Value, json};
@@ -111,4 +111,66 @@ fn a_finding_with_a_bad_place_is_refused() {
         bad["text"] = json!("See");
         refused(table.call("comment", bad), Code::InvalidInput);
     }
+}
+
+#[test]
+fn a_check_is_one_request_and_its_answer_replaces_earlier_findings() {
+    refused(Table::new(PLAN).signal("plan.check", json!({ "id": "k" })), Code::NotApproved);
+    let mut table = approved();
+    let open = |table: &Table| -> Vec<Value> {
+        table.records().comments.unwrap().iter().filter(|it| it.open).map(|it| json!(it.id)).collect()
+    };
+    let old = table.find("fifty", "broken");
+    table.signal("plan.check", json!({ "id": "k" })).unwrap();
+    refused(table.signal("plan.check", json!({ "id": "again" })), Code::Conflict);
+    let check = table.next()["payload"].take();
+    assert!(check["check"] == true && check["text"].as_str().unwrap().contains("planseat work"), "{check}");
+    let [new, kept] = ["not-done", "kept"].map(|verdict| table.find("Write the worker", verdict));
+    assert_eq!(open(&table), [old, new.clone(), kept.clone()]);
+    table.call("respond", json!([{ "request": "k", "text": "One is left." }, null])).unwrap();
+    assert_eq!(open(&table), [new.clone(), kept]);
+    table.signal("plan.reopened", json!({})).unwrap();
+    assert_eq!(open(&table), [new]);
+}
+
+#[test]
+fn marking_done_stops_the_work_tells_the_agent_and_can_be_undone() {
+    refused(Table::new(PLAN).signal("plan.done", json!({})), Code::NotApproved);
+    let mut table = approved();
+    table.amend("fifty", "twenty").unwrap();
+    refused(table.signal("plan.done", json!({})), Code::Conflict);
+    table.settle_all("accept");
+    table.assign("q");
+    for _ in 0..2 {
+        table.signal("plan.done", json!({})).unwrap();
+    }
+    assert_eq!([table.next()["kind"].take(), table.next()], [json!("plan.done"), Value::Null]);
+    let summary = table.plan.summary(&table.present);
+    assert_eq!((summary.done, summary.for_agent, json!(summary.state)), (true, 0, json!("approved")));
+    refused(table.amend("twenty", "ten"), Code::PlanApproved);
+    refused(table.signal("plan.check", json!({ "id": "k" })), Code::PlanApproved);
+
+    table.signal("plan.resumed", json!({})).unwrap();
+    assert_eq!(table.next()["kind"], "plan.resumed");
+    table.amend("twenty", "ten").unwrap();
+}
+
+#[test]
+fn the_summary_says_what_was_planned_amended_and_left_out() {
+    let mut table = approved();
+    table.amend("fifty", "twenty").unwrap();
+    table.settle_all("accept");
+    table.amend("No body", "Each body").unwrap();
+    table.find("Write the worker", "not-done");
+    let summary = table.call_as(PERSON, json!({ "summary": ["docs/retries.md"] })).unwrap();
+    let summary = summary.as_str().unwrap();
+    for part in [
+        "## Retries\n\nIt claims twenty rows.\n\n### Planned\n\n- ",
+        "### Amended\n\n- Approach: “fifty” became “twenty”. Reason: The pool is small.\n\n### Left out\n",
+        "- `docs/retries.md` was planned, and is not touched\n",
+        "- Not done: “Write the worker” See (`src/send.rs:3`)\n",
+    ] {
+        assert!(summary.contains(part), "{part:?} is not in {summary}");
+    }
+    assert!(!summary.contains("Each body"));
 }

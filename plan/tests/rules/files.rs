@@ -15,13 +15,13 @@ const PLAN: &str = "# Retry queue\n\n## Approach\n\nKeep failed deliveries in Re
     ## Steps\n\n- [ ] Write the worker\n- [ ] Add the alert\n\n## Rollout\n\nShip it behind a flag.\n";
 
 /// A plan with its file, and a seat that syncs when it is told to.
-struct Synced {
-    table: Table,
-    file: String,
+pub struct Synced {
+    pub table: Table,
+    pub file: String,
 }
 
 impl Synced {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut table = Table::new(PLAN);
         let link = FileLink {
             path: "/plan.md".into(),
@@ -44,7 +44,7 @@ impl Synced {
         op.map_or(self.file.clone(), |op| op.applied_to(&self.file))
     }
 
-    fn write(&mut self) {
+    pub fn write(&mut self) {
         self.file = self.begin_write();
         self.call(json!({ "wrote": { "digest": text::digest(&self.file), "done": true } })).unwrap();
     }
@@ -56,7 +56,7 @@ impl Synced {
         self.write();
     }
 
-    fn edit_file(&mut self, old: &str, new: &str) {
+    pub fn edit_file(&mut self, old: &str, new: &str) {
         self.save(&self.file.replace(old, new));
     }
 
@@ -66,7 +66,7 @@ impl Synced {
     }
 
     /// The old and new text of each open suggestion.
-    fn suggested(&mut self) -> Vec<[String; 2]> {
+    pub fn suggested(&mut self) -> Vec<[String; 2]> {
         let read = self.table.call("read", json!({})).unwrap();
         let halves = |it: &Value| ["old", "new"].map(|half| it[half].as_str().unwrap().trim().to_owned());
         read["suggestions"].as_array().unwrap().iter().map(halves).collect()

@@ -126,17 +126,46 @@ fn new_wrapping_is_suggested_only_if_nothing_else_changes() {
 }
 
 #[test]
-fn its_words_land_although_its_copy_is_empty_or_the_plan_is_approved() {
+fn its_words_land_although_its_copy_is_empty() {
     let mut emptied = table();
     let copy = emptied.begin_turn(json!({ "id": "a", "text": "Do" }));
     let reply = emptied.end_turn("a", &copy, "");
     assert!(reply.starts_with("Done.") && reply.contains("empty"), "{reply}");
     assert_eq!(emptied.text(), PLAN);
+}
+
+#[test]
+fn on_an_approved_plan_its_ticks_land_and_its_other_edits_are_amendments() {
     let mut table = table();
+    table.replace("- Add", "- [ ] Add");
     table.approve().unwrap();
-    let copy = table.begin_turn(json!({ "id": "a", "intent": "chat", "text": "Why?" }));
-    assert!(table.end_turn("a", &copy, &copy.replace("Redis", "NATS")).contains("approved"));
-    assert_eq!(table.text(), PLAN);
+    let copy = table.begin_turn(json!({ "id": "a", "text": "Do" }));
+    table.end_turn("a", &copy, &copy.replace("Redis", "NATS").replace("[ ]", "[x]"));
+    assert_eq!(table.proposals(), [["Redis", "NATS"]]);
+    assert_eq!(table.records().suggestions.unwrap()[0].reason.as_deref(), Some("Done."));
+    assert_eq!(table.exported(), copy.replace("[ ]", "[x]"));
+}
+
+#[test]
+fn a_build_waits_for_the_chosen_agent_and_gives_way_to_comments() {
+    let mut table = table();
+    table.signal("plan.approved", json!({ "builder": "ada", "note": "Tests first" })).unwrap();
+    let approval = table.next()["payload"].take();
+    assert!(approval["note"].as_str().unwrap().contains("Do not build it yourself"), "{approval}");
+    assert!(table.next().is_null() && table.next_for(HOSTED).is_null());
+    let feedback = table.call_as("person", json!("feedback")).unwrap();
+    assert_eq!((&feedback["requests"], &feedback["builder"]), (&json!([]), &json!("ada")));
+
+    let mut unanswered = table.call("inbox", Value::Null).unwrap()["unanswered"][0].take();
+    assert_eq!(unanswered["chosen"], "ada");
+    table.call_as(HOSTED, json!({ "take_over": unanswered["request"].take() })).unwrap();
+    table.assign("q");
+    assert_eq!(table.next_for(HOSTED)["payload"]["id"], "q");
+    let build = table.next_for(HOSTED)["payload"].take();
+    assert!(build["build"] == true && build["text"].as_str().unwrap().ends_with("Tests first"), "{build}");
+
+    table.signal("plan.reopened", json!({})).unwrap();
+    assert!(!table.records().requests.unwrap()[0].open);
 }
 
 #[test]

@@ -59,11 +59,14 @@ pub enum Next<T> {
 pub type Answer<T> = Pin<Box<dyn Future<Output = Result<T, acp::Error>> + Send>>;
 
 /// Where an agent works.
+#[derive(Clone)]
 pub struct Workplace {
     pub tree: PathBuf,
     /// Holds the working copy.
     pub folder: PathBuf,
     pub tools: Vec<McpServer>,
+    /// It is there to carry the plan out.
+    pub builds: bool,
 }
 
 pub struct Conversation {
@@ -203,9 +206,12 @@ impl Conversation {
         };
         self.session = session.clone();
         // An agent that refuses the switch gets no request.
-        for switch in
-            mode::careful(agent.known.and_then(|it| it.mode), modes.as_ref(), &options.unwrap_or_default())
-        {
+        for switch in mode::careful(
+            agent.known.and_then(|it| it.mode),
+            place.builds,
+            modes.as_ref(),
+            &options.unwrap_or_default(),
+        ) {
             match switch {
                 Switch::Mode(mode) => {
                     drop(self.ask(SetSessionModeRequest::new(session.clone(), mode), limit).await?)

@@ -122,7 +122,13 @@ impl Host {
         let wakes = self.joined.state.status.borrow().wakes;
         let (mut next, mut is_needed) = (None::<Instant>, false);
         self.shown.later.clear();
-        for Unanswered { request, awaited, failed } in unanswered {
+        for Unanswered { request, awaited, failed, chosen } in unanswered {
+            if let Some(name) = chosen {
+                let is_due =
+                    failed.is_none() && self.hand_over(&name, request).await.is_err_and(|it| is_passing(&it));
+                next = next.into_iter().chain(is_due.then_some(now + RETRY)).min();
+                continue;
+            }
             let seen = self.seen.get(&request.message).map_or(now, |(_, at)| *at);
             let mut due = if urged == Some(request.message) {
                 Some(now)

@@ -5,6 +5,7 @@
 
 mod catalog;
 mod conversation;
+mod copy;
 mod failure;
 pub(crate) mod host;
 mod known;
@@ -16,6 +17,7 @@ mod seat;
 mod transcript;
 mod trial;
 mod turn;
+mod worker;
 
 pub use catalog::{Agent, Catalog};
 pub use seat::Hosted;

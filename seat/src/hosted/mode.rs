@@ -8,6 +8,9 @@ use agent_client_protocol::v1::schema::{
 /// The names that agents give to modes in which they change nothing unasked, most careful first.
 const CAREFUL: [&str; 7] = ["plan", "read-only", "readonly", "architect", "ask", "manual", "default"];
 
+/// Those in which an agent asks go before those in which it cannot change anything at all.
+const FOR_BUILDING: [&str; 2] = ["manual", "default"];
+
 /// A mode to switch to.
 #[derive(Debug, PartialEq)]
 pub enum Switch {
@@ -18,11 +21,12 @@ pub enum Switch {
 /// `wanted` goes before all others. Options have taken the place of modes, and an agent may have both.
 pub fn careful(
     wanted: Option<&str>,
+    builds: bool,
     modes: Option<&SessionModeState>,
     options: &[SessionConfigOption],
 ) -> Vec<Switch> {
     let best = |offered: Vec<String>| {
-        let mut names = wanted.into_iter().chain(CAREFUL);
+        let mut names = wanted.into_iter().chain(FOR_BUILDING.into_iter().filter(|_| builds)).chain(CAREFUL);
         names.find_map(|name| offered.iter().find(|it| it.eq_ignore_ascii_case(name)).cloned())
     };
     let is_mode = |option: &&SessionConfigOption| {

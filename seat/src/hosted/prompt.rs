@@ -1,15 +1,28 @@
 //! A request in words for an agent that knows nothing of Planseat, and its reply as a response.
 
-use std::{fmt::Write, path::Path};
+use std::{collections::HashSet, fmt::Write, path::Path};
 
 use planseat_plan::{
-    Label,
-    wire::{CommentAnswer, Declined, Delivery, Intent, Remark, Respond, ToAgent},
+    Label, Refusal,
+    wire::{Amendment, CommentAnswer, Declined, Delivery, Intent, Remark, Respond, ToAgent},
 };
 use serde_json::json;
 
+use crate::work::WorkReport;
+
+/// A check is given this much of the work, and reads the rest itself.
+const WORK_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Answer,
+    Build,
+    Check,
+}
+
 pub struct Question {
     pub id: Label,
+    pub purpose: Purpose,
     /// The request that it continues.
     pub continues: Option<Label>,
     /// The comments that it sends, if it is a review.
@@ -22,28 +35,93 @@ fn quoted(text: &str) -> String {
     text.lines().map(|line| format!("> {line}\n")).collect()
 }
 
+const PLANNING: &str = "\
+To change the plan, edit the working copy. The person gets each change as a suggestion, so change only what \
+they ask for. Read the code where that helps, and follow AGENTS.md or CLAUDE.md if there is one. Do not carry \
+the plan out, and change no other file.\n\n\
+Your last message is shown to them as your reply, in a narrow panel. Keep it short, and do not repeat your \
+changes in it. To ask them something with answers to pick from, use the planseat tool `respond`. To comment \
+on a passage, use `comment`.";
+
+const BUILDING: &str = "\
+They have approved the plan, and you build it. Follow AGENTS.md or CLAUDE.md if there is one. They watch the diff as \
+you work, and may interrupt you with a comment.\n\n\
+As you finish each step of the plan's checklist, tick its box in the working copy. If the planseat tool `next_items` \
+finds a task list, work through that and tick it there. Where you must depart from the plan, say so with the planseat \
+tool `amend`, with your reason. To ask them something, use `respond`. Do not commit unless the plan or they say so.\n\n\
+Your last message is shown to them as your reply, in a narrow panel. Keep it short, and say what you left undone.";
+
+const CHECKING: &str = "\
+They have approved the plan, and someone else has built it. You give a second opinion, with the planseat tool `comment`. \
+Your last message is shown to them as your reply.";
+
+const APPROVED: &str = "\
+The plan is approved. What you change in the working copy reaches them as an amendment, so say why in your reply. \
+Change code only where they ask for that.\n\n";
+
 /// The start of a conversation.
-pub fn introduction(copy: &Path, file: Option<&Path>) -> String {
+pub fn introduction(purpose: Purpose, copy: &Path, file: Option<&Path>) -> String {
     let original = file.map(|file| format!(" Leave the plan's own file, {}, alone.", file.display()));
+    let role = match purpose {
+        Purpose::Answer => PLANNING,
+        Purpose::Build => BUILDING,
+        Purpose::Check => CHECKING,
+    };
     format!(
-        "You are helping a person with a markdown plan for this repository, which they are editing in their \
+        "You are helping a person with a markdown plan for this repository, which they have open in their \
          browser. Your working copy of it is {}. It is rewritten before each request, so read it again each time.{}\n\n\
-         To change the plan, edit the working copy. The person gets each change as a suggestion, so change only what \
-         they ask for. Read the code where that helps, and follow AGENTS.md or CLAUDE.md if there is one. Do not carry \
-         the plan out, and change no other file.\n\n\
-         Your last message is shown to them as your reply, in a narrow panel. Keep it short, and do not repeat your \
-         changes in it. To ask them something with answers to pick from, use the planseat tool `respond`. To comment \
-         on a passage, use `comment`.\n\n",
+         {role}\n\n",
         copy.display(),
         original.unwrap_or_default(),
     )
 }
 
+/// For a check, so that the agent need not ask leave to run a command.
+pub fn changes(work: Result<WorkReport, Refusal>) -> String {
+    let WorkReport { files, untouched, notices, .. } = match work {
+        Ok(work) => work,
+        Err(refusal) => {
+            return format!("\nThe changes cannot be listed, since {}. Read the code.\n", refusal.message);
+        }
+    };
+    let listed = files.iter().map(|file| {
+        let planned = if file.sections.is_empty() { "not in the plan" } else { "in the plan" };
+        format!("{}: +{} -{}, {planned}", file.path, file.added, file.removed)
+    });
+    let untouched = untouched.iter().map(|path| format!("{path}: in the plan, and not touched"));
+    let diffs = files.iter().filter_map(|file| file.diff.clone());
+    let mut all =
+        notices.into_iter().chain(listed).chain(untouched).chain(diffs).collect::<Vec<_>>().join("\n");
+    let is_cut = !all.split_off(all.floor_char_boundary(WORK_BYTES)).is_empty();
+    let rest = if is_cut { "The planseat tool `work` has the rest.\n" } else { "" };
+    format!("\nThis is what it shows now, for {} changed files:\n{}{rest}", files.len(), quoted(&all))
+}
+
+fn signal_of(delivery: &Delivery) -> Option<ToAgent> {
+    serde_json::from_value(json!({ "kind": delivery.envelope.kind, "payload": delivery.envelope.payload }))
+        .ok()
+}
+
+/// What to say of a signal that needs no answer, with the next request.
+pub fn news(delivery: &Delivery) -> Option<String> {
+    let listed = |amendments: Vec<Amendment>| amendments.iter().map(Amendment::describe).collect::<String>();
+    match signal_of(delivery)? {
+        ToAgent::Amended { amendments, .. } => {
+            Some(format!("They have accepted these amendments to the plan:\n{}\n", listed(amendments)))
+        }
+        ToAgent::AmendmentsRejected { amendments, reason } => Some(format!(
+            "They have rejected these amendments, so keep to the plan there:\n{}{}\n",
+            listed(amendments),
+            quoted(&reason.unwrap_or_default())
+        )),
+        _ => None,
+    }
+}
+
 impl Question {
     /// None for a signal that is no request.
     pub fn of(delivery: &Delivery) -> Option<Self> {
-        let signal = json!({ "kind": delivery.envelope.kind, "payload": delivery.envelope.payload });
-        let payload = match serde_json::from_value(signal).ok()? {
+        let payload = match signal_of(delivery)? {
             ToAgent::Ask(payload) | ToAgent::Task(payload) => payload,
             ToAgent::Breakdown { request, text, .. } => {
                 let words = format!(
@@ -51,11 +129,25 @@ impl Question {
                      them to the planseat tool `respond`, as `tasks`. Do not edit the plan.\n{}",
                     text.map(|text| format!("\nThey add:\n{}", quoted(&text))).unwrap_or_default()
                 );
-                return Some(Self { id: request, continues: None, comments: Vec::new(), words });
+                return Some(Self {
+                    id: request,
+                    purpose: Purpose::Answer,
+                    continues: None,
+                    comments: Vec::new(),
+                    words,
+                });
             }
             _ => return None,
         };
         let (mut words, context) = (String::new(), delivery.context.as_ref());
+        let purpose = match (payload.build, payload.check) {
+            (Some(true), _) => Purpose::Build,
+            (_, Some(true)) => Purpose::Check,
+            _ => Purpose::Answer,
+        };
+        words.extend(
+            (purpose == Purpose::Answer && delivery.approved && !delivery.builds).then_some(APPROVED),
+        );
         if let Some(quote) = context.and_then(|it| it.quote.as_deref()).filter(|it| !it.is_empty()) {
             let section =
                 context.and_then(|it| it.section.as_ref()).map(|it| format!(", in the section {it:?}"));
@@ -78,7 +170,7 @@ impl Question {
         words.extend(payload.code.iter().map(|code| format!("They have selected {}\n", code.describe())));
         let comments: Vec<Label> = payload.comments.iter().flatten().map(|it| it.id.clone()).collect();
         let lead = match payload.intent {
-            _ if payload.comments.is_some() => "",
+            _ if payload.comments.is_some() || purpose == Purpose::Check => "",
             Some(Intent::Edit) => "They ask for this change to it:\n",
             Some(Intent::Chat) => "They ask this, and want an answer and no change to the plan:\n",
             None => "They say:\n",
@@ -94,12 +186,23 @@ impl Question {
         words.extend(comments.first().map(|_| {
             "\nIn your last message, answer each comment in one paragraph that starts with its number, as in [1].\n"
         }));
-        Some(Self { id: payload.id, continues: payload.thread, comments, words })
+        Some(Self { id: payload.id, purpose, continues: payload.thread, comments, words })
     }
 
-    /// `knows_thread` says that the earlier turns were in this conversation.
-    pub fn prompt(&self, delivery: &Delivery, knows_thread: bool) -> String {
+    /// `had` are the earlier requests of this conversation.
+    pub fn prompt(&self, delivery: &Delivery, had: &HashSet<Label>) -> String {
         let mut prompt = format!("Request {}\n\n", self.id);
+        match self.purpose {
+            Purpose::Check => return prompt + &self.words,
+            Purpose::Build if had.contains(&self.id) => {
+                return prompt + "Go on building from where you stopped.\n";
+            }
+            Purpose::Build if delivery.redelivered || (had.is_empty() && self.continues.is_some()) => {
+                prompt += "Some of the plan may be built already. Look at the code first.\n\n";
+            }
+            _ => {}
+        }
+        let knows_thread = self.continues.iter().any(|id| had.contains(id));
         prompt.extend(
             delivery.since.iter().map(|diff| format!("They have edited the plan:\n{}\n", quoted(diff))),
         );
@@ -174,7 +277,13 @@ impl Question {
 #[test]
 fn each_paragraph_of_a_reply_goes_where_it_is_meant() {
     let comments = ["a", "b", "c"].map(|id| Label::Text(id.into())).into();
-    let question = Question { id: Label::Text("q".into()), continues: None, comments, words: String::new() };
+    let question = Question {
+        id: Label::Text("q".into()),
+        purpose: Purpose::Answer,
+        continues: None,
+        comments,
+        words: String::new(),
+    };
     let placed = |reply: &str| {
         let Respond { text, replies, .. } = question.response(reply);
         let replies = replies.into_iter().map(|it| format!("{}: {}", it.comment, it.text));

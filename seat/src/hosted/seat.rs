@@ -15,8 +15,9 @@ use tokio::{sync::mpsc, time::sleep};
 use super::{
     catalog::{Agent, Catalog},
     conversation::Workplace,
-    prompt::Question,
-    turn::{Turn, Worker},
+    prompt::{self, Question},
+    turn::Turn,
+    worker::Worker,
 };
 use crate::{
     Ack, Arrival, Home, Seat, Start, Verb, Waited,
@@ -28,7 +29,6 @@ use crate::{
 };
 
 const HANDLE: &str = "handle.json";
-const COPY: &str = "working-copy.md";
 
 /// What sets a hosted agent's seat apart.
 #[derive(Clone, Debug)]
@@ -62,13 +62,12 @@ pub async fn open(host: &Arc<Joined>, name: &str) -> Result<Arc<Seat>, Refusal> 
     let grant: SeatGrant =
         channel.post("/api/seats", &start.request(Some(host.artifact.clone()), &handle.path)).await?;
     let folder = registry::hosted_path(home, &host.artifact, name, "copy")?;
-    let place = Workplace { tree, folder, tools: vec![tools(home, &handle.path)] };
+    let place = Workplace { tree, folder, tools: vec![tools(home, &handle.path)], builds: false };
     let settings = Settings::new(home.clone(), start, handle.path.clone(), mpsc::channel(1).0);
     let joined = Joined::open(settings, &channel, grant).await?;
     let arrival = Arrival { resumed: true, previous: None, skipped_images: Vec::new() };
     let seat = Seat::serve(joined, handle, port::listen().await?, arrival).await?;
-    let worker = Worker { copy: place.folder.join(COPY), place, running: None, session: None };
-    tokio::spawn(work(seat.clone(), name.into(), worker, host.clone()));
+    tokio::spawn(work(seat.clone(), name.into(), Worker::new(place), host.clone()));
     Ok(seat)
 }
 
@@ -108,6 +107,18 @@ async fn work(seat: Arc<Seat>, name: String, mut worker: Worker, host: Arc<Joine
 async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Result<(), Refusal> {
     let mut agent = agent_named(&joined.settings.home, name);
     loop {
+        let mut held = None;
+        if worker.is_interrupted
+            && let Ok(found) = joined.waiter.again().await
+        {
+            (worker.is_interrupted, held) = (found.is_some(), found);
+        }
+        let next = async {
+            match held {
+                Some(waited) => Ok(waited),
+                None => joined.waiter.wait(None).await,
+            }
+        };
         let resting = async {
             if let Some(conversation) = &mut worker.running {
                 tokio::select! {
@@ -119,7 +130,7 @@ async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Re
             std::future::pending().await
         };
         let Waited { line, ack } = tokio::select! {
-            waited = joined.waiter.wait(None) => joined.with_code(waited?),
+            waited = next => joined.with_code(waited?),
             never = resting => never,
         };
         let Some(ack) = ack else { continue };
@@ -132,6 +143,7 @@ async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Re
         else {
             continue;
         };
+        worker.news.extend(prompt::news(&delivery));
         let Some(question) = Question::of(&delivery) else { continue };
         // It may have been taken back meanwhile, and the last attempt at it must not pass for this one.
         joined.inbox.refresh().await;
@@ -143,7 +155,7 @@ async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Re
             agent = agent_named(&joined.settings.home, name);
         }
         let turn = Turn { joined, agent: &agent, request: printed.message, question, delivery: &delivery };
-        if let Err(failure) = turn.take(worker).await {
+        if let Err(failure) = worker.take(&turn).await {
             let _ = joined
                 .link
                 .call(Call::Fail(Fail { request: printed, cause: failure.describe(&agent) }))

@@ -22,7 +22,12 @@ pub struct Trial {
 pub async fn try_agent(agent: &Agent) -> Result<Trial, Refusal> {
     let folder = tempfile::tempdir()
         .map_err(|error| file::failed("make a folder in", &std::env::temp_dir(), &error))?;
-    let place = Workplace { tree: folder.path().into(), folder: folder.path().into(), tools: Vec::new() };
+    let place = Workplace {
+        tree: folder.path().into(),
+        folder: folder.path().into(),
+        tools: Vec::new(),
+        builds: false,
+    };
     turn(agent, &place)
         .await
         .map_err(|failure| Code::AgentFailed.because(failure.describe(agent).trim_end_matches('.')))

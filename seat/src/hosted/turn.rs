@@ -1,23 +1,25 @@
 //! One request: the working copy goes out with a prompt, and the reply comes back with the copy's changes.
 
-use std::{collections::HashSet, path::PathBuf, time::Duration};
+use std::time::Duration;
 
-use agent_client_protocol::v1::schema::{PromptResponse, SessionId, StopReason};
+use agent_client_protocol::v1::schema::{PromptResponse, StopReason};
 use planseat_plan::{
-    Code, Label, MessageNumber, Refusal, input,
-    wire::{Call, Delivery, EditedCopy, Finish, HostChoice, Inbox, Outcome, Respond, TurnStatus},
+    Code, MessageNumber, Refusal, input,
+    wire::{Call, Delivery, Finish, HostChoice, Inbox, Outcome, Respond, Shown, TurnStatus},
 };
 use tokio::time::{Instant, sleep_until};
 
 use super::{
     catalog::Agent,
-    conversation::{Answer, Conversation, Event, Next, Workplace},
+    conversation::{Answer, Conversation, Event, Next},
+    copy::WorkingCopy,
     failure::Failure,
     permission::{self, Asked},
-    prompt::{self, Question},
+    prompt::{self, Purpose, Question},
     transcript::Transcript,
+    worker::Worker,
 };
-use crate::{file, joined::Joined};
+use crate::joined::Joined;
 
 /// The page hears of new words at once, and then no more often than this.
 const SHOW_EVERY: Duration = Duration::from_millis(15);
@@ -26,15 +28,8 @@ const TOOL_PATIENCE: u32 = 5;
 /// How long an agent that has answered with its tool gets to end its turn.
 const AFTER_ANSWER: Duration = Duration::from_secs(10);
 const SHOWN_PERMISSIONS: usize = 3;
-
-/// What lasts from turn to turn.
-pub struct Worker {
-    pub place: Workplace,
-    pub copy: PathBuf,
-    pub running: Option<Conversation>,
-    /// The last session, and the requests that it has had.
-    pub session: Option<(SessionId, HashSet<Label>)>,
-}
+/// A message waits this long for a tool of the build to end.
+const INTERRUPT_WITHIN: Duration = Duration::from_secs(30);
 
 pub struct Turn<'a> {
     pub joined: &'a Joined,
@@ -47,12 +42,12 @@ pub struct Turn<'a> {
 impl Turn<'_> {
     /// Ends in peace if the person stops it.
     pub async fn take(&self, worker: &mut Worker) -> Result<(), Failure> {
-        let base: String = input::lenient(self.joined.link.call(Call::WorkingCopy).await?)?;
-        // The last turn may have left a link there.
-        let _ = std::fs::remove_file(&worker.copy);
-        let written =
-            std::fs::create_dir_all(&worker.place.folder).and_then(|()| std::fs::write(&worker.copy, &base));
-        written.map_err(|error| file::failed("write", &worker.copy, &error))?;
+        let (link, purpose) = (&self.joined.link, self.question.purpose);
+        let base = match purpose {
+            Purpose::Check => input::lenient::<Shown>(link.call(Call::Show(None)).await?)?.content,
+            _ => input::lenient(link.call(Call::WorkingCopy).await?)?,
+        };
+        let mut copy = WorkingCopy::write(&worker.place.folder, base)?;
 
         let mut conversation = match worker.running.take() {
             Some(running) => running,
@@ -66,18 +61,21 @@ impl Turn<'_> {
             }
         };
         let known = worker.session.take().filter(|_| conversation.is_known);
+        let role = if worker.place.builds { Purpose::Build } else { purpose };
         let mut words = match known {
             Some(_) => String::new(),
-            None => prompt::introduction(&worker.copy, self.joined.file().map(|it| it.path).as_deref()),
+            None => prompt::introduction(role, &copy.path, self.joined.file().map(|it| it.path).as_deref()),
         };
         let mut had = known.map(|(_, had)| had).unwrap_or_default();
-        words +=
-            &self.question.prompt(self.delivery, self.question.continues.iter().any(|id| had.contains(id)));
+        words.extend([std::mem::take(&mut worker.news), self.question.prompt(self.delivery, &had)]);
+        if purpose == Purpose::Check {
+            words += &prompt::changes(self.joined.work_report(true).await);
+        }
         had.insert(self.question.id.clone());
         worker.session = Some((conversation.session.clone(), had));
 
-        let (mut answer, mut transcript) = (conversation.prompt(words, &worker.copy), Transcript::default());
-        let outcome = self.follow(&mut conversation, &mut answer, &mut transcript, worker).await;
+        let (mut answer, mut transcript) = (conversation.prompt(words, &copy.path), Transcript::default());
+        let outcome = self.follow(&mut conversation, &mut answer, &mut transcript, &mut copy, worker).await;
         worker.running = match outcome {
             Ok(Some(_)) => Some(conversation),
             Ok(None) => {
@@ -90,17 +88,33 @@ impl Turn<'_> {
         let has_answered = self.has_answered(&self.joined.state.inbox.borrow());
         let stop = match outcome {
             _ if has_answered => None,
-            Ok(None) => return Ok(()),
+            Ok(None) => {
+                if worker.is_interrupted && purpose == Purpose::Build {
+                    self.land_so_far(&mut copy, &transcript).await;
+                }
+                return Ok(());
+            }
             outcome => outcome?,
         };
-        let (text, _) = file::read_text(&worker.copy)?;
-        let copy = (text != base).then_some(EditedCopy { base, text });
+        let copy = if purpose == Purpose::Check { None } else { copy.changes()? };
         let respond = match stop {
             Some(stop) => self.response(&transcript, stop, copy.is_some())?,
             // Only its changes have yet to land.
             None => self.question.response(""),
         };
-        self.finish(Finish { respond, copy }, transcript.reply()).await
+        self.finish(Finish { respond, copy, goes_on: false }, transcript.reply()).await
+    }
+
+    /// A build is long, so its ticks and amendments do not wait for its end.
+    async fn land_so_far(&self, copy: &mut WorkingCopy, said: &Transcript) {
+        let Ok(Some(edited)) = copy.changes() else { return };
+        let (text, respond) =
+            (edited.text.clone(), Respond::saying(self.question.id.clone(), said.reply().into()));
+        let finish = Call::Finish(Finish { respond, copy: Some(edited), goes_on: true });
+        // An empty file is one that is being written.
+        if !text.trim().is_empty() && self.joined.link.call(finish).await.is_ok() {
+            copy.base = text;
+        }
     }
 
     /// With its tool.
@@ -108,20 +122,32 @@ impl Turn<'_> {
         !inbox.held.contains(&self.request) && inbox.lost != Some(self.request)
     }
 
-    /// None if the turn is to be cancelled: the request is no longer this agent's, or was answered a while ago.
+    /// None if the turn is to be cancelled: the request is no longer this agent's, was answered a while ago,
+    /// or is a build that gives way to a message.
     async fn follow(
         &self,
         conversation: &mut Conversation,
         answer: &mut Answer<PromptResponse>,
         transcript: &mut Transcript,
-        Worker { place, copy, .. }: &Worker,
+        working_copy: &mut WorkingCopy,
+        Worker { place, is_interrupted, .. }: &mut Worker,
     ) -> Result<Option<StopReason>, Failure> {
         let (mut choices, mut asked) = (self.joined.state.choices.subscribe(), Vec::<Asked>::new());
         let (mut shown, mut show_at) = (None::<Instant>, Some(Instant::now()));
         let (mut inbox, mut over_at) = (self.joined.state.inbox.subscribe(), None::<Instant>);
+        let (mut messages, mut interrupt_at) = (inbox.clone(), None::<Instant>);
+        let (copy, gives_way) = (&working_copy.path.clone(), self.question.purpose == Purpose::Build);
         let outcome = loop {
-            let patience = if transcript.is_running_a_tool() { TOOL_PATIENCE } else { 1 };
-            let limit = asked.is_empty().then(|| self.agent.timeout * patience);
+            let is_in_tool = transcript.is_running_a_tool() && asked.is_empty();
+            let patience = if is_in_tool { TOOL_PATIENCE } else { 1 };
+            let limit = (asked.is_empty() && !place.builds).then(|| self.agent.timeout * patience);
+            if place.builds && !transcript.is_running_a_tool() && working_copy.was_touched() {
+                self.land_so_far(working_copy, transcript).await;
+            }
+            if over_at.is_none() && interrupt_at.is_some_and(|at| !is_in_tool || at <= Instant::now()) {
+                *is_interrupted = true;
+                break Ok(None);
+            }
             if show_at.take_if(|at| *at <= Instant::now()).is_some() {
                 let permissions = asked.iter().take(SHOWN_PERMISSIONS).map(|it| it.card.clone()).collect();
                 let (words, steps) = (transcript.shown_words(), transcript.shown_steps(&place.tree, copy));
@@ -136,6 +162,10 @@ impl Turn<'_> {
                     over_at = Some(Instant::now() + AFTER_ANSWER);
                 }
                 () = sleep_until(over_at.unwrap_or_else(Instant::now)), if over_at.is_some() => break Ok(None),
+                () = async { drop(messages.wait_for(|it| !it.waiting.is_empty()).await) },
+                    if gives_way && interrupt_at.is_none() => interrupt_at = Some(Instant::now() + INTERRUPT_WITHIN),
+                () = sleep_until(interrupt_at.unwrap_or_else(Instant::now)),
+                    if interrupt_at.is_some() && over_at.is_none() => continue,
                 () = sleep_until(show_at.unwrap_or_else(Instant::now)), if show_at.is_some() => continue,
                 Ok(HostChoice::Permit { id, allow }) = choices.recv() => {
                     for question in asked.extract_if(.., |it| it.card.id == id) {

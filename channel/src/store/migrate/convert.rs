@@ -118,6 +118,7 @@ impl Converter {
                     revision: *revision,
                     note: note.clone(),
                     mode: None,
+                    builder: None,
                 });
             }
         }

@@ -23,6 +23,8 @@ const RECORD: SuggestionRecord = {
   range: [6, 41],
   old_range: [9, 14],
   new_range: [16, 21],
+  reason: null,
+  from_file: false,
   request: null,
   run: null,
   at: 0,

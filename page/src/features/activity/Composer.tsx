@@ -4,7 +4,7 @@ import { sectionAt } from "../../editor/headings";
 import type { Plan } from "../../plan/plan";
 import { askQuestion, continueThread, giveTask, sendOrder } from "../../plan/requests";
 import { agentStatuses, isHere } from "../../store/agents";
-import { standIn } from "../../store/hosting";
+import { builderOf, standIn } from "../../store/hosting";
 import { showPanel } from "../../store/layout";
 import { mayAsk, otherOwner, servesMe } from "../../store/permissions";
 import { CommandLine } from "../../ui/Notices";
@@ -18,7 +18,7 @@ import { useMentions } from "./Mentions";
 /** How to get a request to an agent that will not see it by itself. */
 export function AgentNotice({ plan }: { plan: Plan }): VNode | null {
   const [first] = agentStatuses(plan.records);
-  if (standIn(plan.records) && mayAsk(plan)) return null;
+  if ((standIn(plan.records) || builderOf(plan.records)) && mayAsk(plan)) return null;
   if (!first) return <Handoff plan={plan} />;
   if (plan.connection.status.value !== "online" || !plan.seatsKnown.value) return null;
   if (first.agent.role !== "primary") {
@@ -85,9 +85,11 @@ export function Composer({ plan }: { plan: Plan }): VNode {
     action: "Answer",
     onSend: (text: string) => continueThread(plan, asking.question, withoutName(text, asking.name)),
   };
+  // The hosted agent that builds hears whatever names no other.
+  const names = (text: string): boolean => several && (!builderOf(plan.records) || text.includes("@"));
   const question = {
     action: "Ask",
-    onSend: (text: string) => (several ? order({ text, question: true }) : askQuestion(plan, text)),
+    onSend: (text: string) => (names(text) ? order({ text, question: true }) : askQuestion(plan, text)),
   };
   const task = {
     action: "Do it",
@@ -95,7 +97,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
       const only = (narrowed.value && section) || undefined;
       // A paused agent is resumed by an order, even when it is alone.
       const paused = [...plan.records.agents.value.values()].some((agent) => agent.paused);
-      if (several || paused || text.includes("@")) order({ text, section: only });
+      if (names(text) || paused || text.includes("@")) order({ text, section: only });
       else giveTask(plan, text, only);
       narrowed.value = false;
     },

@@ -76,12 +76,14 @@ function actionLabel(plan: Plan, { request, runs, suggestions, rejections }: Tur
   if (outcome === "needs-input") return "has a question";
   if (outcome === "warning") return "warns";
   if (outcome === "declined") return "declined";
-  // A person suggests only by saving the file, and so does anyone on an approved plan.
+  // In a draft, a person suggests only by saving the file.
   const from = plan.records.isPerson((suggestions[0] ?? rejections[0])?.actor ?? null) ? ` from ${file}` : "";
-  if (suggestions.length > 0) return plan.records.approved.value ? `amended ${file}` : `suggests${from}`;
+  if (suggestions.some(({ from_file }) => from_file)) return `amended ${file}`;
+  if (suggestions.length > 0)
+    return plan.records.approved.value ? "proposes an amendment" : `suggests${from}`;
   if (runs.some((run) => run.in_file)) return `edited ${file}`;
   if (runs.some((run) => run.words_added + run.words_removed > 0)) return "edited";
-  if (rejections.length > 0) return `suggested${from}`;
+  if (rejections.length > 0) return plan.records.approved.value ? "suggested" : `suggested${from}`;
   if (request?.superseded) return "withdrew its suggestion";
   return outcome === "changed" ? "made a change" : (outcome ?? "");
 }
@@ -121,6 +123,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
       {first && plan.records.isPerson(first.actor) && !plan.records.approved.value && (
         <p class="soft">This part of a save was held back, and the plan keeps its own text.</p>
       )}
+      {first?.reason && first.reason !== reply?.text && <Message text={first.reason} />}
       {suggestions.map((each) => (
         <SuggestionItem key={each.id} plan={plan} suggestion={each} />
       ))}

@@ -1,14 +1,12 @@
 /** Why the plan and its file differ, and the way on. */
 
 import type { ComponentChildren, VNode } from "preact";
-import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
-import { decideAll } from "../../plan/requests";
 import type { FileProblem } from "../../store/file";
 import { may, ownsFile } from "../../store/permissions";
 import { Action, AfterAWhile, Banner } from "../../ui/Banner";
 import { CommandLine } from "../../ui/Notices";
-import { pluralize, Words } from "../../ui/words";
+import { Words } from "../../ui/words";
 import { type FileRecord, NEEDS } from "../../wire";
 
 /** What passes sooner than this, as during a checkout, is not worth a banner. */
@@ -84,28 +82,5 @@ export function FileTrouble({ plan }: { plan: Plan }): VNode | null {
         </Banner>
       )}
     </AfterAWhile>
-  );
-}
-
-/** A plan is approved with no suggestion open, so those that it has are amendments. */
-export function Amendments({ plan }: { plan: Plan }): VNode | null {
-  const count = plan.records.approved.value ? plan.records.suggestions.value.size : 0;
-  if (count === 0) return null;
-  const decides = may(plan, NEEDS.decide);
-  const all = count > 1 ? " all" : "";
-  const actions = (
-    <>
-      <Action run={() => stepToSuggestion(plan, 1)}>Show</Action>
-      {decides && <Action run={() => decideAll(plan, "accept")}>Accept{all}</Action>}
-      {decides && <Action run={() => decideAll(plan, "reject")}>Reject{all}</Action>}
-    </>
-  );
-  return (
-    <Banner tone="waiting" actions={actions}>
-      <b>
-        {pluralize(count, "amendment")} in {plan.file.shortName.value}.
-      </b>{" "}
-      Accepting makes a new approved version. Rejecting puts the approved text back in the file.
-    </Banner>
   );
 }

@@ -10,6 +10,7 @@ import { clockTime } from "../../time";
 import { Confirm } from "../../ui/Dialog";
 import { Icon } from "../../ui/Icon";
 import type { VersionCause, VersionRecord } from "../../wire";
+import { AsBuilt } from "../approved/parts";
 import { compare, latestChanges, sinceLastLook } from "./comparison";
 
 const PAGE = 30;
@@ -72,6 +73,7 @@ export function RestoreDialog({ plan, version }: { plan: Plan; version: string }
 function VersionRow({ plan, version }: { plan: Plan; version: VersionRecord }): VNode {
   const { number, cause, by, at, hash } = version;
   const name = `v${number}`;
+  const approved = plan.records.plan.value?.approval?.version ?? number;
   const shown = layout.comparison.value?.to === name;
   const show = (from: string) => (): void => compare({ from, to: name });
   return (
@@ -79,7 +81,8 @@ function VersionRow({ plan, version }: { plan: Plan; version: VersionRecord }): 
       <div class="row">
         <b title={hash.slice(0, 12)}>{name}</b>
         <span class="grow clip">
-          {CAUSES[cause]} {by && cause !== "replaced" && <span class="soft">by {plan.who(by).name}</span>}
+          {number > approved && cause === "approval" ? "Amended" : CAUSES[cause]}{" "}
+          {by && cause !== "replaced" && <span class="soft">by {plan.who(by).name}</span>}
         </span>
         <time class="soft age" dateTime={new Date(at).toISOString()}>
           {clockTime(at)}
@@ -108,6 +111,7 @@ function VersionRow({ plan, version }: { plan: Plan; version: VersionRecord }): 
 export function History({ plan }: { plan: Plan }): VNode {
   const most = useSignal(PAGE);
   const versions = newestFirst(plan);
+  const approval = plan.records.plan.value?.approval;
   const unloaded = plan.records.earlier.value.versions;
   return (
     <div class="cards">
@@ -119,6 +123,7 @@ export function History({ plan }: { plan: Plan }): VNode {
           Compare versions
         </button>
       </div>
+      {approval && <AsBuilt plan={plan} approval={approval} />}
       <ol class="versions" aria-label="Versions">
         {versions.slice(0, most.value).map((version) => (
           <VersionRow key={version.number} plan={plan} version={version} />

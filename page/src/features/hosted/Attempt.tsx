@@ -10,12 +10,13 @@ import { AfterAWhile } from "../../ui/Banner";
 import { Byline, StatePill } from "../../ui/Byline";
 import { Steps } from "../../ui/Steps";
 import { Words } from "../../ui/words";
-import type { ActorId, Miss, Permission, RequestRecord } from "../../wire";
+import type { ActorId, Miss, Permission, RequestKind, RequestRecord } from "../../wire";
 import { choose } from "./choose";
 import "./hosted.css";
 
 type RequestProps = { plan: Plan; request: RequestRecord };
 
+const DOING: Partial<Record<RequestKind, string>> = { build: "is building", check: "is checking" };
 /** Most agents have come by then. */
 const PATIENCE_MS = 4_000;
 /** A card can appear where the last one was, under a pointer that is still clicking. */
@@ -59,7 +60,8 @@ function Working({ plan, request, turn }: RequestProps & { turn: LiveTurn }): VN
     const below = last && list && last.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom;
     if (below && below > -24 && below < 120) last.scrollIntoView({ block: "nearest" });
   }, [words, steps.length]);
-  const did = permissions.length > 0 ? "asks you" : is_starting ? "is starting" : "is answering";
+  const doing = DOING[request.kind] ?? "is answering";
+  const did = permissions.length > 0 ? "asks you" : is_starting ? "is starting" : doing;
   return (
     <div ref={end} class="run">
       <Byline who={plan.who(seat)} did={did}>

@@ -16,10 +16,11 @@ import type { ListedPlan } from "../../wire";
 import { AccessDenied, AccountBar } from "../team/SignIn";
 import { deletePlan, followPlans, plans, status } from "./listing";
 
-const GROUPS = ["Waiting for you", "Drafts", "Approved"] as const;
+const GROUPS = ["Waiting for you", "Drafts", "Approved", "Done"] as const;
 
-function groupOf({ for_person, state, access }: ListedPlan): (typeof GROUPS)[number] {
+function groupOf({ for_person, state, done, access }: ListedPlan): (typeof GROUPS)[number] {
   if (waitingFor(access, for_person) > 0) return "Waiting for you";
+  if (done) return "Done";
   return state === "approved" ? "Approved" : "Drafts";
 }
 
@@ -45,7 +46,12 @@ function Row({ plan, onDelete }: { plan: ListedPlan; onDelete(): void }): VNode 
       {plan.access !== "owner" && <span class="pill">{plan.access}</span>}
       {plan.for_agent > 0 && <span class="pill for-agent">{plan.for_agent} with the agent</span>}
       {groupOf(plan) === "Waiting for you" && <span class="pill busy">{plan.for_person} for you</span>}
-      {plan.state === "approved" && <span class="pill approved">approved</span>}
+      {plan.state === "approved" && (
+        <span class="pill approved">
+          {plan.done ? "done" : "approved"}
+          {plan.tasks && ` · ${plan.tasks.done} of ${plan.tasks.total}`}
+        </span>
+      )}
       <Age at={plan.updated_at} />
       {plan.access === "owner" ? (
         <IconButton name="trash" label={`Delete ${plan.title}`} onClick={onDelete} />

@@ -10,6 +10,7 @@ import { Dialog } from "../../ui/Dialog";
 import { PromptBox } from "../../ui/PromptBox";
 import { pluralize, truncate } from "../../ui/words";
 import type { CommentRecord, RunRecord, WorkMode } from "../../wire";
+import { AgentChoice } from "../approved/parts";
 import { codeParts } from "../code/parts";
 import { useTaskOffer } from "../tasks/offer";
 import { showComment, updateComment } from "./comments";
@@ -153,14 +154,15 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
   const hookWaits = plan.records.seats.value.some((seat) => seat.plan_hook);
   const [mode, setMode] = useState<WorkMode>();
   const tasks = useTaskOffer(plan);
+  const [builder, setBuilder] = useState<string>();
   const approve = (note: string): void => {
     closeDialog();
     plan.lastLook.catchUp();
     plan.send({
       kind: "plan.approved",
-      payload: { note: note || undefined, mode: hookWaits ? mode : undefined },
+      payload: { note: note || undefined, mode: hookWaits ? mode : undefined, builder },
     });
-    tasks.afterApproval();
+    if (!builder) tasks.afterApproval();
   };
   return (
     <Dialog title="Approve this plan" onClose={closeDialog}>
@@ -181,13 +183,14 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
       )}
       {codeParts.value?.caution}
       {blocked && <Blockers plan={plan} />}
-      {tasks.offer}
-      {hookWaits && <ModeChoice mode={mode} onChange={setMode} />}
+      {!builder && tasks.offer}
+      <AgentChoice plan={plan} label="Built by" chosen={builder} onChange={setBuilder} />
+      {hookWaits && !builder && <ModeChoice mode={mode} onChange={setMode} />}
       <PromptBox
         label="Note for the agent"
         placeholder="A note for the agent, if you like"
         draft={plan.draft("approval")}
-        action="Approve"
+        action={builder ? "Approve and build" : "Approve"}
         onSend={approve}
         disabled={blocked}
         mayBeEmpty

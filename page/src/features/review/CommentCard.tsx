@@ -21,6 +21,7 @@ import { truncate, Words } from "../../ui/words";
 import { type CommentRecord, NEEDS, type ReplyChange } from "../../wire";
 import { useMentions } from "../activity/Mentions";
 import { oneLine, RejectionItem, SuggestionItem, Wording } from "../activity/SuggestionItem";
+import { FindingByline } from "../approved/parts";
 import { PlaceLink } from "../code/parts";
 import { commentDraft, findSubject } from "./comment-draft";
 import { activeComment, sendReview, showComment, updateComment } from "./comments";
@@ -61,10 +62,10 @@ function Quote({ plan, comment }: CardProps): VNode | null {
   );
 }
 
-function CommentState({ plan, comment: { state, author, at } }: CardProps): VNode {
+function CommentState({ plan, comment: { state, author, at, request } }: CardProps): VNode {
   // Whether the agent has it concerns only those who could send it.
   if (state === "unsent") return mayAsk(plan) ? <StatePill state="not sent" /> : <Age at={at} />;
-  return state === "sent" && plan.who(author).kind === "agent" ? (
+  return state === "sent" && request === null && plan.who(author).kind === "agent" ? (
     <Age at={at} />
   ) : (
     <StatePill state={state} />
@@ -90,7 +91,7 @@ function ChangeForComment({ plan, change }: { plan: Plan; change: ReplyChange })
 }
 
 export function CommentCard({ plan, comment }: CardProps): VNode {
-  const { id, author, range, text, replies, state } = comment;
+  const { id, author, range, text, replies, state, verdict } = comment;
   const card = useRef<HTMLElement>(null);
   const opened = useSignal<"reply" | "edit" | null>(null);
   const deleting = useSignal(false);
@@ -142,12 +143,24 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   }
 
   const resolved = state === "resolved";
+  const standing = (
+    <>
+      {resolved && !frozen && <Small run={() => updateComment(plan, "reopen", id)}>Reopen</Small>}
+      <CommentState plan={plan} comment={comment} />
+    </>
+  );
+  const maySend = mayAsk(plan) && (state === "unsent" || (verdict !== null && comment.request === null));
   return (
     <article ref={card} class={`card comment${resolved ? " done" : ""}${here ? " here" : ""}`} tabIndex={-1}>
-      <Byline who={plan.who(author)} did={range || comment.code ? "commented" : "on the whole plan"}>
-        {resolved && !frozen && <Small run={() => updateComment(plan, "reopen", id)}>Reopen</Small>}
-        <CommentState plan={plan} comment={comment} />
-      </Byline>
+      {verdict ? (
+        <FindingByline plan={plan} comment={comment} verdict={verdict}>
+          {standing}
+        </FindingByline>
+      ) : (
+        <Byline who={plan.who(author)} did={range || comment.code ? "commented" : "on the whole plan"}>
+          {standing}
+        </Byline>
+      )}
       <Quote plan={plan} comment={comment} />
       {comment.code && <PlaceLink place={comment.code} />}
       {writing === "edit" ? box("edit") : <Message text={text} />}
@@ -176,9 +189,11 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
       {!writing && !resolved && (
         <div class="row actions for-commenters">
           <Small run={() => open("reply")}>Reply</Small>
-          <Small run={() => updateComment(plan, "resolve", id)}>Resolve</Small>
-          {state === "unsent" && mayAsk(plan) && (
-            <Small run={() => sendReview(plan, { ids: [id] })}>Send now</Small>
+          <Small run={() => updateComment(plan, "resolve", id)}>{verdict ? "Dismiss" : "Resolve"}</Small>
+          {maySend && (
+            <Small run={() => sendReview(plan, { ids: [id] })}>
+              {verdict ? "Send to the agent" : "Send now"}
+            </Small>
           )}
           <span class="grow" />
           {author === plan.me && (

@@ -14,6 +14,7 @@ import { KeyHint } from "../../ui/KeyHint";
 import { PromptBox } from "../../ui/PromptBox";
 import { type Decision, NEEDS } from "../../wire";
 import { useMentions } from "../activity/Mentions";
+import { AmendBox } from "../approved/parts";
 import { commentDraft, subjectOf } from "./comment-draft";
 import { addComment, sendReview } from "./comments";
 import { meansSection, selectionIsLocked, toggleLock } from "./locks";
@@ -125,8 +126,10 @@ function Verdicts({ plan }: { plan: Plan }): VNode {
 }
 
 export function popovers(plan: Plan): Extension {
-  const askBox = popover("ask-box", 235, () => <AskBox plan={plan} />);
-  const commentBox = popover("ask-box", 235, () => <CommentBox plan={plan} />);
+  const { approved } = plan.records;
+  const box = (Box: typeof AmendBox): Tooltip["create"] => popover("ask-box", 235, () => <Box plan={plan} />);
+  const boxes = { ask: box(AskBox), comment: box(CommentBox), amend: box(AmendBox) };
+  const amend = (): void => openBox(plan.view, plan.view.state.selection.main, "amend");
   const offer = (locking: string): Tooltip["create"] =>
     popover("offer", 60, () => (
       <>
@@ -136,9 +139,13 @@ export function popovers(plan: Plan): Extension {
         <button type="button" class="flat" onClick={() => openCommentBox(plan)}>
           Comment <KeyHint command="comment" />
         </button>
-        {!plan.records.approved.value && (
-          <button type="button" class="for-editors flat" onClick={() => toggleLock(plan)}>
-            {locking}
+        {!plan.records.done.value && (
+          <button
+            type="button"
+            class="for-editors flat"
+            onClick={approved.value ? amend : () => toggleLock(plan)}
+          >
+            {approved.value ? "Amend" : locking}
           </button>
         )}
       </>
@@ -150,13 +157,12 @@ export function popovers(plan: Plan): Extension {
     const edits = may(plan, NEEDS.edit);
     const isOpen = may(plan, NEEDS.comment);
     const span = isOpen && state.field(asking);
-    if (span)
-      return { pos: Math.max(span.from, span.to - 1), create: span.purpose === "ask" ? askBox : commentBox };
+    if (span) return { pos: Math.max(span.from, span.to - 1), create: boxes[span.purpose] };
     const { main } = state.selection;
     const suggestion = currentSuggestion(state);
     const atEdge = main.empty && (main.head === suggestion?.from || main.head === suggestion?.to);
-    // On an approved plan too, where it is an amendment.
-    if (edits && suggestion && !suggestion.damaged && !atEdge)
+    // An amendment has its card in the text.
+    if (edits && !approved.peek() && suggestion && !suggestion.damaged && !atEdge)
       return { pos: main.head, above: true, create: verdicts };
     if (main.empty || !isOpen) return null;
     const create = selectionIsLocked(state) ? onLocked : meansSection(state) ? onHeading : onLines;

@@ -7,7 +7,10 @@ use std::borrow::Cow;
 
 pub use save::save;
 
-use super::context::{Checked, Context, emit, then};
+use super::{
+    amendments,
+    context::{Checked, Context, emit, then},
+};
 use crate::{
     document::TextRef,
     error::CommandError,
@@ -96,7 +99,9 @@ pub fn write(cx: Context<'_>, over: Option<&str>, since: Option<Revision>) -> Ch
         return Err(Code::Conflict.because("the plan has not taken in what the file holds").into());
     }
     let (held, clean) = (file.text(), document.clean());
-    let is_amended = over.is_some() && cx.approval.get().is_some() && document.suggestions().open_count() > 0;
+    let is_amended = over.is_some()
+        && cx.approval.get().is_some()
+        && document.suggestions().open_count() > amendments::unsaved(&cx).len();
     // Marks that the file came with stay in it until there is something else to write.
     let is_same = || held == clean.text() || document.without_marks(&held) == clean.text();
     if is_amended || (over.is_some() && is_same()) {

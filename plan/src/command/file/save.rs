@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{change, owner, saver::agent_at_work};
 use crate::{
     command::{
+        amendments,
         context::{Checked, Context, then},
         writes,
     },
@@ -78,6 +79,7 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
     let spliced = (has_keep_marker(&save.text))
         .then(|| splice_locks(&save.text, &cx.document.clean_locks(), cx.document.clean().rope()).ok())
         .flatten();
+    let unsaved = amendments::unsaved(&cx);
     let saving = Saving {
         base: loaded.as_ref().unwrap_or(&latest),
         newer: loaded.is_some().then_some(&latest),
@@ -86,6 +88,7 @@ pub fn save(cx: Context<'_>, save: &Save) -> Checked<Taken> {
         run: saved_run(cx, agent),
         restores: is_meant && agent.is_none(),
         amends,
+        unsaved: &unsaved,
     };
     let written = cx.write_as(by, Action::Save(saving), request)?;
 

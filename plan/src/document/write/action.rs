@@ -39,6 +39,13 @@ pub enum Action<'a> {
         base: &'a str,
         text: &'a str,
         author: &'a str,
+        /// The plan is approved, so ticks land.
+        amends: bool,
+    },
+    /// A person's suggestion, which locks do not hold up.
+    Propose {
+        change: &'a Replacement,
+        author: &'a str,
     },
     /// Those of these suggestions that are open. With `force`, also outdated ones, whatever they replace.
     Accept {
@@ -127,6 +134,8 @@ pub struct Saving<'a> {
     pub restores: bool,
     /// The plan is approved.
     pub amends: bool,
+    /// Its amendments that the file does not hold, of which a save says nothing.
+    pub unsaved: &'a BTreeSet<Label>,
 }
 
 #[derive(Default)]

@@ -21,15 +21,19 @@ impl Staged<'_> {
         let overriding = |base: &str, current: &str, proposed: &str| {
             text::replaced(current, &wanted_changes(base, current, proposed))
         };
-        let mut wanted =
-            overriding(saving.base, &self.all_accepted().applied_to(&self.marked()), saving.text);
+        let mut wanted = overriding(
+            saving.base,
+            &self.accepted_except(saving.unsaved).applied_to(&self.marked()),
+            saving.text,
+        );
         self.take_ticks(&wanted)?;
         if let Some(newer) = saving.newer {
             wanted = overriding(newer, &wanted, saving.base);
         }
         let changes = readable(self.clean().rope(), self.turning_into(&wanted).changes);
         let marks = self.marks().into_iter().filter(|mark| !changes.iter().any(|it| self.proposes(mark, it)));
-        let stale = marks.map(|mark| mark.suggestion.id.clone()).collect();
+        let stale =
+            marks.map(|mark| mark.suggestion.id.clone()).filter(|id| !saving.unsaved.contains(id)).collect();
         self.discard(&self.suggestions().with_linked(&stale), SuggestionState::Withdrawn)?;
         self.advance();
         let mut written = Written::default();

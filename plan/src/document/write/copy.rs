@@ -38,7 +38,13 @@ impl Document {
 
 impl Staged<'_> {
     /// The agent's suggestions that it has changed again give way to new ones, and the others stay.
-    pub(super) fn take_copy(&mut self, base: &str, text: &str, author: &str) -> Result<Written, Refusal> {
+    pub(super) fn take_copy(
+        &mut self,
+        base: &str,
+        text: &str,
+        author: &str,
+        amends: bool,
+    ) -> Result<Written, Refusal> {
         limits::check_plan(text.len())?;
         limits::check_no_nul(text)?;
         if text.trim().is_empty() {
@@ -68,6 +74,9 @@ impl Staged<'_> {
 
         self.discard(&changed, SuggestionState::Withdrawn)?;
         self.advance();
+        if amends {
+            self.take_ticks(&wanted)?;
+        }
         let mut written = Written::default();
         let changes = self.without_forbidden(
             readable(self.clean().rope(), self.turning_into(&wanted).changes),

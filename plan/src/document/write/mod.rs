@@ -29,7 +29,7 @@ pub use action::{Action, Landing, Proposal, SavedRun, Saving, Write, Written};
 use staged::Staged;
 
 use super::state::Document;
-use crate::{error::CommandError, values::SuggestionState};
+use crate::{error::CommandError, limits, text::Replacement, values::SuggestionState};
 
 impl Document {
     pub(crate) fn write(&self, write: &Write<'_>) -> Result<Written, CommandError> {
@@ -52,7 +52,15 @@ impl Document {
             Action::Revise { id, text, landing } => written = staged.revise(id, *text, landing)?,
             Action::Save(saving) => written = staged.save(saving)?,
             Action::Mark(marks) => staged.mark_tasks(marks)?,
-            Action::Copy { base, text, author } => written = staged.take_copy(base, text, author)?,
+            Action::Copy { base, text, author, amends } => {
+                written = staged.take_copy(base, text, author, *amends)?
+            }
+            Action::Propose { change, author } => {
+                let changes = vec![Replacement::clone(change)];
+                limits::check_no_nul(&change.text)?;
+                staged.check_clear_of_suggestions(&changes.clone().into())?;
+                written = staged.suggest(&changes, author, None)?;
+            }
             Action::Accept { ids, force } => staged.accept(ids, *force)?,
             Action::Reject { ids, reason } => staged.reject(ids, *reason)?,
             Action::Withdraw(ids) => staged.discard(ids, SuggestionState::Withdrawn)?,

@@ -20,9 +20,17 @@ const OUTDATED: &str = "The text that it changes had been rewritten.";
 impl Document {
     /// The text with all suggestions accepted, apart from the damaged and the outdated.
     pub(crate) fn all_accepted(&self) -> Op {
+        self.accepted_except(&BTreeSet::new())
+    }
+
+    pub(super) fn accepted_except(&self, rejected: &BTreeSet<Label>) -> Op {
         let marks = self.marks();
         let fits = self.fits(&marks);
-        let settle = |mark: &Mark<'_>| self.accepting(mark, &fits, false).unwrap_or_else(|| discarding(mark));
+        let settle = |mark: &Mark<'_>| {
+            let accepting =
+                self.accepting(mark, &fits, false).filter(|_| !rejected.contains(&mark.suggestion.id));
+            accepting.unwrap_or_else(|| discarding(mark))
+        };
         Op::replacing(self.len(), &in_order(marks.iter().flat_map(settle).collect()))
     }
 

@@ -1,0 +1,76 @@
+/** Marking a plan done, with the summary for its pull request. */
+
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { authorized } from "../../address";
+import { stepToSuggestion } from "../../plan/navigation";
+import type { Plan } from "../../plan/plan";
+import { Dialog } from "../../ui/Dialog";
+import { copy } from "../../ui/Notices";
+import { pluralize } from "../../ui/words";
+
+/** Null if the channel cannot be reached. */
+async function fetchSummary(
+  { address: { artifact, token } }: Plan,
+  untouched: string[],
+): Promise<string | null> {
+  const headers = { ...authorized(token).headers, "Content-Type": "application/json" };
+  const call = { method: "POST", headers, body: JSON.stringify({ summary: untouched }) };
+  const response = await fetch(`/api/plans/${artifact}/call`, call).catch(() => null);
+  return response?.ok ? response.json() : null;
+}
+
+export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): VNode {
+  const { records } = plan;
+  const [summary, setSummary] = useState<string | null>();
+  const untouched: string[] = [];
+  useEffect(() => {
+    let isLatest = true;
+    void fetchSummary(plan, untouched).then((text) => isLatest && setSummary(text));
+    return () => {
+      isLatest = false;
+    };
+  }, [records.plan.value, records.board.value, untouched.join(), plan.connection.status.value]);
+  const [done, amendments] = [records.done.value, records.suggestions.value.size];
+  const requests = [...records.requests.value.values()].filter(({ open }) => open).length;
+  const show = (): void => {
+    onClose();
+    requestAnimationFrame(() => stepToSuggestion(plan, 1));
+  };
+  return (
+    <Dialog title={done ? "This plan is done" : "Mark this plan done"} class="done-dialog" onClose={onClose}>
+      <p class="soft">
+        {!done && "The agent is told, and you can undo it. "}Here is a summary to paste into a pull request.
+      </p>
+      {!done && amendments > 0 && (
+        <p class="caution row">
+          <span class="grow">Accept or reject {pluralize(amendments, "amendment")} first.</span>
+          <button type="button" onClick={show}>
+            Show
+          </button>
+        </p>
+      )}
+      {!done && requests > 0 && <p class="caution">This stops {pluralize(requests, "open request")}.</p>}
+      {summary === null && <p class="caution">The summary comes when the channel is back.</p>}
+      <textarea class="summary" aria-label="Summary" readOnly value={summary ?? ""} />
+      <div class="row end">
+        <button
+          type="button"
+          class={done ? "for-editors" : "main for-editors"}
+          disabled={!done && amendments > 0}
+          onClick={() => plan.send({ kind: done ? "plan.resumed" : "plan.done", payload: {} })}
+        >
+          {done ? "Undo" : "Mark done"}
+        </button>
+        <button
+          type="button"
+          class={done ? "main" : ""}
+          disabled={!summary}
+          onClick={() => copy(summary ?? "")}
+        >
+          Copy the summary
+        </button>
+      </div>
+    </Dialog>
+  );
+}

@@ -15,6 +15,14 @@ const separateMarkdownSamples: Plugin = {
   },
 };
 
+/** KaTeX offers each font in three formats, and every browser that runs the page takes the first. */
+const oneFontFormat: Plugin = {
+  name: "one-font-format",
+  enforce: "pre",
+  transform: (code, id) =>
+    id.includes("katex.min.css") ? code.replace(/,url\([^)]*\.(?:woff|ttf)\) format\([^)]*\)/g, "") : null,
+};
+
 /** What a plan's page needs before it can draw: the first script, the editor, and all that those import. */
 const firstScripts = (bundle: Rolldown.OutputBundle): Rolldown.OutputChunk[] =>
   withImports(bundle, ["index", "PlanPage"]);
@@ -45,7 +53,7 @@ const quickFirstLoad: Plugin = {
     handler(_options, bundle) {
       const pack = (fileName: string, content: string | Uint8Array): string =>
         this.emitFile({ type: "asset", fileName: `${fileName}.gz`, source: gzipSync(content, { level: 9 }) });
-      for (const { fileName, code } of withImports(bundle, ["index", "PlanPage", "surroundings"]))
+      for (const { fileName, code } of withImports(bundle, ["index", "PlanPage", "surroundings", "Markdown"]))
         pack(fileName, code);
       for (const file of Object.values(bundle)) {
         if (file.type === "asset" && file.fileName.endsWith(".css")) pack(file.fileName, file.source);
@@ -56,7 +64,7 @@ const quickFirstLoad: Plugin = {
 
 export default defineConfig({
   logLevel: "warn",
-  plugins: [separateMarkdownSamples, quickFirstLoad],
+  plugins: [separateMarkdownSamples, oneFontFormat, quickFirstLoad],
   // As a module, the diagram worker loads each kind of diagram only when it meets one.
   worker: { format: "es" },
   build: {

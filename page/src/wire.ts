@@ -9,6 +9,9 @@ export const TITLE_WITHIN_CHARS = 4000;
 /** A longer title is cut. */
 export const TITLE_CHARS = 200;
 
+/** The HTML that is drawn. */
+export const HTML_TAGS = ["a","b","blockquote","br","caption","code","dd","del","details","div","dl","dt","em","figcaption","figure","h1","h2","h3","h4","h5","h6","hr","i","img","ins","kbd","li","mark","ol","p","picture","pre","q","rp","rt","ruby","s","samp","small","source","span","strike","strong","sub","summary","sup","table","tbody","td","tfoot","th","thead","tr","tt","u","ul","var"];
+
 /** Each may do all that those before it may. */
 export const ACCESS_LEVELS: Access[] = ["viewer","commenter","editor","owner"];
 

@@ -1,6 +1,6 @@
 //! The images that come with a draft: which ones its text names, and what counts as an image.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, mem::take};
 
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
@@ -16,13 +16,16 @@ const PATH_BYTES: usize = 1_024;
 /// The local images that a text shows, outside code, spelled as the page will ask for them.
 pub fn named_in(text: &str) -> BTreeSet<String> {
     let mut paths = BTreeSet::new();
-    if !text.contains("![") {
+    if !text.contains("![") && !text.contains("<img") {
         return paths;
     }
-    let mut in_code = false;
+    let (mut in_code, mut html) = (false, String::new());
     for event in TextMergeStream::new(Parser::new_ext(text, Options::ENABLE_TABLES)) {
         match event {
             Event::Start(Tag::Image { dest_url, .. }) => paths.extend(local_path(&dest_url)),
+            Event::InlineHtml(html) => paths.extend(sources(&html).filter_map(local_path)),
+            Event::Html(line) => html.push_str(&line),
+            Event::End(TagEnd::HtmlBlock) => paths.extend(sources(&take(&mut html)).filter_map(local_path)),
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
             Event::End(TagEnd::CodeBlock) => in_code = false,
             Event::Text(words) if !in_code => paths.extend(spaced(&words).filter_map(local_path)),
@@ -40,7 +43,17 @@ fn spaced(words: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn local_path(url: &str) -> Option<String> {
+/// The `src` of each `<img>`.
+fn sources(html: &str) -> impl Iterator<Item = &str> {
+    let values =
+        html.split("<img").skip(1).filter_map(|tag| Some(tag.split('>').next()?.split_once("src=")?.1));
+    values.filter_map(|rest| match rest.strip_prefix(['"', '\'']) {
+        Some(quoted) => quoted.split(&rest[..1]).next(),
+        None => rest.split([' ', '>', '\n']).next(),
+    })
+}
+
+pub fn local_path(url: &str) -> Option<String> {
     let path = url.split(['?', '#']).next()?;
     let has_scheme = path.split('/').next()?.contains(':');
     if path.is_empty() || path.len() > PATH_BYTES || has_scheme || path.starts_with("//") {
@@ -97,6 +110,8 @@ mod tests {
             [link](no.png) `![no](no 1.png)` ![no](https://a.example/no.png) ![no](//a.example/no.png)\n\
             ![no](data:image/png;base64,AA) ![no]()\n\n```\n![no](no.png) ![no](no 2.png)\n```\n\n[ref]: /e.svg";
         assert_eq!(Vec::from_iter(named_in(text)), ["/e.svg", "a.png", "b 1.png", "c 1.png", "my d_1.png"]);
+        let html = "<p>\n<img width=9\n  src='f 1.png'>\n</p>\n\nA <img src=g.png> `<img src=no.png>` <script src=no.js>";
+        assert_eq!(Vec::from_iter(named_in(html)), ["f 1.png", "g.png"]);
     }
 
     #[test]

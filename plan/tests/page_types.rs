@@ -7,6 +7,7 @@ use std::{any::TypeId, collections::BTreeMap, collections::HashSet, fmt::Display
 use planseat_plan::{
     Command, input,
     limits::{PLAN_BYTES, TITLE_CHARS, TITLE_WITHIN_CHARS},
+    text::markdown::HTML_TAGS,
     wire::{
         Access, ActorKind, Changes, CodeAnswer, Completion, Inbound, Outbound, PersonSignal, PlanList, Share,
         Sharing, SignedIn,
@@ -84,6 +85,7 @@ fn the_page_has_the_current_wire_types() {
         constant("The most bytes of UTF-8 that a plan holds.", "PLAN_BYTES", PLAN_BYTES),
         constant("A heading further down is not the title.", "TITLE_WITHIN_CHARS", TITLE_WITHIN_CHARS),
         constant("A longer title is cut.", "TITLE_CHARS", TITLE_CHARS),
+        constant("The HTML that is drawn.", "HTML_TAGS", json!(Vec::from_iter(HTML_TAGS.split(' ')))),
         constant(
             "Each may do all that those before it may.",
             "ACCESS_LEVELS: Access[]",

@@ -112,13 +112,11 @@ test("markup in a plan runs no script and reaches no other host", async ({ page,
   await openPlan(`${html}\n\n![Art](art.svg) ![Far](https://elsewhere.example/c.png)\n\n${diagram}`, {
     files: { "art.svg": art },
   });
-  await expect(editor(page)).toContainText(html);
+  await expect(page.locator(".md-rendered")).toContainText("Open image on elsewhere.example");
   await expect.poll(() => decodedWidths(page.locator(".md-image > img"))).toEqual([120]);
   await page.locator(".md-diagram > img").click();
   expect(reached).toEqual([]);
 
-  await editor(page)
-    .getByRole("link", { name: /elsewhere\.example/ })
-    .click();
+  await editor(page).getByRole("link", { name: /^Far/ }).click();
   await expect.poll(() => reached[0]).toBe("https://elsewhere.example/c.png");
 });

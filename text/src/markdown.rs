@@ -5,6 +5,12 @@ use ropey::Rope;
 
 use crate::{Bytes, CodePoints, Range, Unchanged, diff, slice};
 
+/// The HTML that the page draws, which is about what GitHub does. Any other tag is text.
+pub const HTML_TAGS: &str = "a b blockquote br caption code dd del details div dl dt em figcaption figure h1 h2 h3 h4 h5 \
+    h6 hr i img ins kbd li mark ol p picture pre q rp rt ruby s samp small source span strike \
+    strong sub summary sup table tbody td tfoot th thead tr tt u ul var";
+const FRONT_MATTER_LINES: usize = 400;
+
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("no section is headed {wanted:?}")]
 pub struct NoSuchSection {
@@ -46,6 +52,12 @@ pub struct Fence {
     pub closed: bool,
 }
 
+impl Heading {
+    fn trimmed(self) -> Self {
+        Self { title: self.title.trim().into(), ..self }
+    }
+}
+
 impl Outline {
     pub fn of(text: &str) -> Self {
         let (front_matter, text) = text.split_at(front_matter_len(text));
@@ -64,6 +76,8 @@ impl Outline {
         let mut heading: Option<Heading> = None;
         for (event, bytes) in parser.into_offset_iter() {
             match event {
+                // A line of `=` in a formula underlines nothing.
+                Event::Start(Tag::Heading { .. }) if opens_math(&text[bytes.clone()]) => {}
                 Event::Start(Tag::Heading { level, .. }) => {
                     let (line, before, written) = (range_of(&bytes), &text[..bytes.start], &text[bytes]);
                     let source = bare(written.lines().next().unwrap_or_default()).into();
@@ -73,7 +87,9 @@ impl Outline {
                     let (level, title) = (level as u8, String::new());
                     heading = Some(Heading { level, title, source, line, section: line, is_boundary });
                 }
-                Event::End(TagEnd::Heading(_)) => outline.headings.extend(heading.take()),
+                Event::End(TagEnd::Heading(_)) => {
+                    outline.headings.extend(heading.take().map(Heading::trimmed))
+                }
                 Event::Start(Tag::CodeBlock(kind)) => {
                     let range = range_of(&bytes);
                     outline.code.push(range);
@@ -85,7 +101,13 @@ impl Outline {
                     outline.code.push(range_of(&bytes));
                     heading.iter_mut().for_each(|heading| heading.title.push_str(&words));
                 }
-                Event::Text(words) => heading.iter_mut().for_each(|heading| heading.title.push_str(&words)),
+                Event::InlineHtml(tag) if is_drawn(&tag) => {}
+                Event::Text(words)
+                    if heading.is_some() && &*words == "*" && is_cjk_bold(text, bytes.start) => {}
+                Event::Text(words) | Event::InlineHtml(words) => {
+                    heading.iter_mut().for_each(|heading| heading.title.push_str(&words));
+                }
+                Event::SoftBreak => heading.iter_mut().for_each(|heading| heading.title.push(' ')),
                 _ => {}
             }
         }
@@ -183,19 +205,51 @@ fn spliced<T: Clone>(
     all
 }
 
-/// In bytes, with its last line. Zero if there is none.
-fn front_matter_len(text: &str) -> usize {
-    let (mut lines, mut len) = (diff::lines(text).enumerate(), 0);
-    loop {
-        let Some((number, line)) = lines.next() else { return 0 };
+/// In bytes, with its last line. Zero if there is none. The page has the same rule.
+pub fn front_matter_len(text: &str) -> usize {
+    let mut lines = diff::lines(text).take(FRONT_MATTER_LINES + 1);
+    let Some(first) = lines.next().filter(|line| line.trim_end() == "---") else { return 0 };
+    let (mut len, mut keyed, mut gapped) = (first.len(), false, false);
+    for line in lines {
         len += line.len();
-        match (number, line.trim_ascii_end()) {
-            (0, "---") => {}
-            (0, _) | (1, "" | "---" | "...") => return 0,
-            (_, "---" | "...") => return len,
-            _ => {}
+        match line.trim_end() {
+            "---" | "..." => return if keyed { len } else { 0 },
+            "" => gapped |= !keyed,
+            line if has_key(line) => keyed = true,
+            // After a gap it is more often a rule, so then every line must look like YAML.
+            line if gapped && keyed && (line.starts_with([' ', '\t']) || line.starts_with("- ")) => {}
+            line if !gapped && (keyed || line.starts_with('#')) => {}
+            _ => return 0,
         }
     }
+    0
+}
+
+fn has_key(line: &str) -> bool {
+    let starts_value = |rest: &str| rest.is_empty() || rest.starts_with(char::is_whitespace);
+    !line.starts_with([' ', '\t', '#', ':', '-'])
+        && line.split_once(':').is_some_and(|(_, rest)| starts_value(rest))
+}
+
+fn opens_math(block: &str) -> bool {
+    matches!(block.lines().next().map(str::trim), Some("$$" | "\\["))
+}
+
+/// Whether the page draws this tag or comment, so that it is no part of the words.
+pub fn is_drawn(html: &str) -> bool {
+    let name =
+        html.trim_start_matches(['<', '/']).split([' ', '\t', '\n', '/', '>']).next().unwrap_or_default();
+    html.starts_with("<!--") || HTML_TAGS.split(' ').any(|tag| tag.eq_ignore_ascii_case(name))
+}
+
+/// Whether a star that CommonMark leaves as text is one of two beside Chinese, Japanese or Korean.
+/// The page draws those as bold.
+fn is_cjk_bold(text: &str, star: usize) -> bool {
+    let stars = |bytes: &mut dyn Iterator<Item = u8>| bytes.take(3).take_while(|&it| it == b'*').count();
+    let before = &text[..star - stars(&mut text[..star].bytes().rev())];
+    let after = &text[star + stars(&mut text[star..].bytes())..];
+    let is_cjk = |c| matches!(c, '\u{3000}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{ff00}'..='\u{ffef}');
+    text.len() - before.len() - after.len() == 2 && (before.ends_with(is_cjk) || after.starts_with(is_cjk))
 }
 
 /// A heading's line without its `#` signs.

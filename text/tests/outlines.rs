@@ -69,7 +69,7 @@ proptest! {
 
 #[test]
 fn only_the_top_of_a_text_can_be_front_matter() {
-    let outline = Outline::of("---\n# é\n---\n# One\n\n---\n## Two\n\n---\n");
+    let outline = Outline::of("---\né: \n---\n# One\n\n---\n## Two\n\n---\n");
     let headings: Vec<_> = outline.headings.iter().map(|it| (it.title.as_str(), it.line.from)).collect();
     assert_eq!(headings, [("One", 12), ("Two", 23)]);
 }

@@ -5,6 +5,9 @@
 
 import { syntaxTree } from "@codemirror/language";
 import { type EditorState, type Range, RangeSet, RangeValue, StateField, type Text } from "@codemirror/state";
+import { frontMatterEnd } from "../text/markdown/front-matter";
+import { plainText } from "../text/markdown/plain";
+import { markdownParser } from "../text/markdown/syntax";
 import { endingBefore, type Span } from "./marks";
 import { cleanText, marksIn } from "./suggestion/markup";
 
@@ -13,13 +16,22 @@ export type Heading = { level: number; text: string; from: number; to: number; e
 
 const HASHES = /^ {0,3}(#{1,6})(?:[ \t]|$)/;
 export const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
-const UNDERLINE = /^(?:=+|-{2,})[ \t]*$/;
+const UNDERLINE = /^ {0,3}(?:=+|-{2,})[ \t]*$/;
 /** A suggestion may begin with the heading that it deletes or replaces. */
 const COVERED = /^\{(?:--|~~)#/;
-const OUTLINE_LINE = new RegExp([HASHES, COVERED, FENCE, UNDERLINE].map(({ source }) => source).join("|"));
-const INLINE =
-  /(`+)(.+?)\1|\\([!-/:-@[-`{-~])|!?\[([^\]]*)\]\([^)]*\)|(\*{1,3}|~~)([^\s*](?:.*?\S)??)\5(?!\*)|\b(_{1,3})([^\s_](?:.*?\S)??)\7\b/g;
-const NOT_PARAGRAPH = /^(?:\s|$|[>|#`~]|[-*+] |\d+[.)] |---)/;
+/** No heading is drawn inside these. A comment has its own end, and the others end at a blank line. */
+const HTML_OR_MATH = /^ {0,3}(?:<!--|<\/?(?:details|div|p|pre|summary|table)\b|(?:\$\$|\\\[)\s*$)/i;
+const COMMENT_END = /-->/;
+const OUTLINE_LINE = new RegExp(
+  [HASHES, COVERED, FENCE, UNDERLINE, HTML_OR_MATH, COMMENT_END].map(({ source }) => source).join("|"),
+  "i",
+);
+/** Most headings have none, and need no parser. */
+const SYNTAX = /[\\`*_~[<&#]/;
+/** The lines that a paragraph may follow, and those that begin something else. */
+const ENDS_BLOCK = /^\s*(?:$|#{1,6}(?:\s|$)|```|~~~|[-=*_]{3}[-=*_\s]*$|\[[^\]]+\]:)|-->\s*$/;
+const NOT_PARAGRAPH = /^(?: {4}|\t|\s*(?:[>|]|[-*+] |\d+[.)] ))/;
+const MOST_UNDERLINED = 20;
 
 /** It lasts for as long as its line is unchanged, so what is read from the line is read once. */
 class OutlineLine extends RangeValue {
@@ -70,22 +82,40 @@ export const outlineLines = StateField.define<RangeSet<OutlineLine>>({
   },
 });
 
-/** Code and escapes are taken as they are. Links and emphasis may hold more syntax. */
-function withoutSyntax(text: string): string {
-  return text.replace(
-    INLINE,
-    (_all, _ticks, code, escaped, label, _stars, starred, _lines, underlined) =>
-      code ?? escaped ?? withoutSyntax(label ?? starred ?? underlined),
-  );
+function plain(heading: string): string {
+  const text = `# ${heading.slice(0, 500).replace(HASHES, "")}`;
+  if (!SYNTAX.test(text.slice(1))) return text.slice(1).trim();
+  const node = markdownParser.parse(text).topNode;
+  // Only a link with its address beside it is known here.
+  return plainText(text, node, (link) => link.getChildren("LinkMark").length > 2).trim();
 }
 
-function plain(heading: string): string {
-  return withoutSyntax(
-    heading
-      .slice(0, 500)
-      .replace(HASHES, "")
-      .replace(/\s#+\s*$/, ""),
-  ).trim();
+/** Where a block of HTML or math ends that starts at a line. */
+function endOfRaw(doc: Text, from: number, opening: string): number {
+  const closing = /^\s*<pre/i.test(opening)
+    ? /<\/pre>/i
+    : /^\s*</.test(opening)
+      ? /^\s*$/
+      : /^\s*$|.(?:\$\$|\\\])\s*$/;
+  let end = from - 1;
+  for (const line of doc.iterLines(doc.lineAt(from).number)) {
+    const isFirst = end < from;
+    end += line.length + 1;
+    if (closing.test(isFirst ? line.trim() : ` ${line}`)) break;
+  }
+  return end;
+}
+
+/** The paragraph that a line of `=` or `-` makes a heading of. */
+function paragraphAbove(doc: Text, underline: number, notBefore: number): Span | null {
+  let from = underline;
+  for (let count = 0; from > notBefore + 1 && count < MOST_UNDERLINED; count++) {
+    const line = doc.lineAt(from - 1);
+    if (ENDS_BLOCK.test(line.text)) break;
+    if (NOT_PARAGRAPH.test(line.text)) return null;
+    from = line.from;
+  }
+  return from < underline ? { from, to: underline - 1 } : null;
 }
 
 export function headingsOf(state: EditorState): Heading[] {
@@ -99,17 +129,19 @@ export function headingsOf(state: EditorState): Heading[] {
     headings.push(heading);
   };
   let fence = "";
-  let inFrontMatter = false;
+  let inComment = false;
+  let rawEnd = frontMatterEnd(doc.iterLines());
   for (const cursor = state.field(outlineLines).iter(); cursor.value; cursor.next()) {
     const { from, value: outlineLine } = cursor;
     const { text, level, ticks } = outlineLine;
     const line = { from, to: from + text.length };
-    if ((from === 0 || inFrontMatter) && text.trimEnd() === "---") {
-      inFrontMatter = !inFrontMatter && doc.lines > 1 && /^[\w#-]/.test(doc.line(2).text);
-    } else if (fence) {
+    if (from < rawEnd) continue;
+    if (fence) {
       if (outlineLine.closes(fence)) fence = "";
-    } else if (inFrontMatter) {
-      // A comment or a value there is no heading.
+    } else if (inComment || /^ {0,3}<!--/.test(text)) {
+      inComment = !COMMENT_END.test(text);
+    } else if (HTML_OR_MATH.test(text)) {
+      rawEnd = endOfRaw(doc, from, text);
     } else if (ticks) {
       fence = ticks;
     } else if (level > 0) {
@@ -123,10 +155,10 @@ export function headingsOf(state: EditorState): Heading[] {
       const clean = cleanText(state, line);
       const hashes = HASHES.exec(clean)?.[1];
       if (hashes) add(hashes.length, plain(clean), from, line.to);
-    } else if (from > 0) {
-      const above = doc.lineAt(from - 1);
-      if (NOT_PARAGRAPH.test(above.text)) continue;
-      add(text.startsWith("=") ? 1 : 2, plain(cleanText(state, above)), above.from, line.to);
+    } else if (from > 0 && UNDERLINE.test(text)) {
+      const above = paragraphAbove(doc, from, rawEnd);
+      const words = above && cleanText(state, above).replace(/\s*\n\s*/g, " ");
+      if (above && words) add(text.includes("=") ? 1 : 2, plain(words), above.from, line.to);
     }
   }
   return headings;

@@ -6,6 +6,7 @@ import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { margin } from "../editor/margin";
+import { keepReadingPosition } from "../editor/reading-position";
 import { fileSaves } from "../editor/saves";
 import { loadWhenOffered } from "../features/code/load";
 import { commandKeymap } from "../features/commands/commands";
@@ -16,12 +17,14 @@ import { ticks } from "../features/tasks/ticks";
 import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
+import { shareEmbeds } from "../preview/embeds";
 import { layout, openDialog } from "../store/layout";
 import { may, mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
 import { CommandLine, notify } from "../ui/Notices";
 import { onDemand } from "../ui/on-demand";
 import { Loading, NoChannel, Screen } from "../ui/Screen";
+import { markdown } from "../ui/words";
 import { NEEDS } from "../wire";
 import { Banners } from "./Banners";
 
@@ -50,8 +53,9 @@ function Workspace({ plan }: { plan: Plan }): VNode {
   // The text does not wait for what stands around it, which may be hundreds of cards.
   const [around, setAround] = useState<typeof import("./surroundings") | null>(null);
   useEffect(() => {
-    import("./surroundings").then(setAround, () =>
-      notify("Part of the page did not load. Reload it when the channel is back."),
+    Promise.all([import("./surroundings"), markdown.load()]).then(
+      ([parts]) => setAround(parts),
+      () => notify("Part of the page did not load. Reload it when the channel is back."),
     );
   }, []);
   useLayoutEffect(() => {
@@ -62,6 +66,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       host.current?.toggleAttribute("inert", comparison !== null),
     );
   }, [plan]);
+  useLayoutEffect(() => keepReadingPosition(plan.view), [plan]);
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => pageKey(plan, event);
     document.addEventListener("keydown", listener);
@@ -129,6 +134,7 @@ export function openPlan(connection: Connection): VNode {
     ticks(plan),
     Prec.high(keymap.of(commandKeymap(plan))),
   ]).start();
+  shareEmbeds(plan.view, plan.image);
   loadWhenOffered(plan);
   return <PlanPage plan={plan} />;
 }

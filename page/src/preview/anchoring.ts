@@ -10,3 +10,21 @@ export const scrollAnchoring = EditorView.updateListener.of(({ view, heightChang
   // Asking for a measured position runs the request now.
   view.lineBlockAtHeight(0);
 });
+
+/**
+ * For a widget that has changed its height by itself. CodeMirror holds the first line on screen in place,
+ * so if that is the widget's own, the text under it would slide.
+ */
+export function measureAgain(view: EditorView, widget: HTMLElement): void {
+  view.requestMeasure();
+  if (!view.contentDOM.contains(widget)) return;
+  const { scrollDOM } = view;
+  const position = view.posAtDOM(widget);
+  const before = view.lineBlockAt(position);
+  const top = scrollDOM.getBoundingClientRect().top - view.documentTop;
+  if (before.top >= top || before.bottom <= top) return;
+  const scrolled = scrollDOM.scrollTop;
+  view.lineBlockAtHeight(0);
+  const growth = view.lineBlockAt(position).bottom - before.bottom;
+  if (growth !== 0) scrollDOM.scrollTop = scrolled + growth;
+}

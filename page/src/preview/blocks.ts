@@ -3,11 +3,12 @@
 import { Decoration } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import type { Span } from "../editor/marks";
+import { FRONT_MATTER_KEY } from "../text/markdown/front-matter";
+import { ALERT } from "../text/markdown/spelling";
 import { type DecorationBuilder, type RowLayout, styled } from "./builder";
-import { FRONT_MATTER_KEY } from "./syntax";
 import { drawTodos } from "./todos";
+import { widenCode } from "./wide";
 
-const ALERT = /^\s*>\s?\[!(note|tip|important|warning|caution)\](?=\s*$)/i;
 const headings = [1, 2, 3, 4, 5, 6].map((level) => Decoration.mark({ class: `md-heading md-h${level}` }));
 
 export function drawHeading(builder: DecorationBuilder, node: SyntaxNode): void {
@@ -95,6 +96,7 @@ export function drawCode(builder: DecorationBuilder, node: SyntaxNode): void {
     const row = builder.rowAt(fence.from);
     if (row && row.depth > 0) row.content = fence.from;
   }
+  widenCode(builder, node);
 }
 
 export function drawFrontMatter(builder: DecorationBuilder, node: SyntaxNode): void {

@@ -3,6 +3,7 @@
 import type { EditorState, Range } from "@codemirror/state";
 import { type BlockWrapper, Decoration, WidgetType } from "@codemirror/view";
 import { contains, endingBefore, halvesOf, marksAt, overlaps, type Span } from "../editor/marks";
+import { element } from "../ui/element";
 import { editedSpans } from "./caret";
 import { ParserInput, type Row } from "./parser-input";
 
@@ -24,16 +25,19 @@ export interface RowLayout extends Row {
 
 /** A few characters drawn in place of others. */
 export class Glyphs extends WidgetType {
-  constructor(private readonly text: string) {
+  constructor(
+    private readonly text: string,
+    private readonly className = "",
+  ) {
     super();
   }
 
   override eq(other: Glyphs): boolean {
-    return other.text === this.text;
+    return other.text === this.text && other.className === this.className;
   }
 
   toDOM(): HTMLElement {
-    return element("span", "", this.text);
+    return element("span", this.className, this.text);
   }
 
   override ignoreEvent(): boolean {
@@ -41,16 +45,7 @@ export class Glyphs extends WidgetType {
   }
 }
 
-export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  className: string,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
+export { element };
 
 export const hidden = Decoration.replace({});
 const styles = new Map<string, Decoration>();

@@ -3,6 +3,7 @@
 import { syntaxTree } from "@codemirror/language";
 import { type SyntaxNode, Tree } from "@lezer/common";
 import { halfHolding, type Span, textWithHalf } from "../editor/marks";
+import { addressOf, labelOf } from "../text/markdown/spelling";
 import type { DecorationBuilder } from "./builder";
 
 type Definitions = ReadonlyMap<string, string>;
@@ -11,15 +12,10 @@ const NONE: Definitions = new Map();
 /** Edits leave most of the tree's branches as they were, so each is searched once. */
 const searched = new WeakMap<Tree, Definitions>();
 
-function normalised(label: string): string {
-  return label.slice(1, -1).trim().replace(/\s+/g, " ").toLowerCase();
-}
-
 /** An address as it would stand if the suggestions in it were accepted. */
 function address(builder: DecorationBuilder, url: Span): string {
   const place = builder.text.span(url);
-  const text = textWithHalf(builder.state, place, halfHolding(builder.text.marks, place) ?? "new");
-  return text.replace(/^<(.*)>$/, "$1").replace(/\\([!-/:-@[-`{-~])/g, "$1");
+  return addressOf(textWithHalf(builder.state, place, halfHolding(builder.text.marks, place) ?? "new"));
 }
 
 function definitionsIn(builder: DecorationBuilder, tree: Tree, start: number): Definitions {
@@ -31,7 +27,7 @@ function definitionsIn(builder: DecorationBuilder, tree: Tree, start: number): D
   if (isDefinition) {
     const [label, url] = ["LinkLabel", "URL"].map((name) => tree.topNode.getChild(name));
     const placed = (node: Span): Span => ({ from: start + node.from, to: start + node.to });
-    if (label && url) found.set(normalised(builder.read(placed(label))), address(builder, placed(url)));
+    if (label && url) found.set(labelOf(builder.read(placed(label))), address(builder, placed(url)));
   }
   tree.children.forEach((child, index) => {
     if (!(child instanceof Tree)) return;
@@ -60,22 +56,6 @@ export function destinationOf(builder: DecorationBuilder, node: SyntaxNode): Des
   }
   const label = node.getChild("LinkLabel");
   const name = label && label.to - label.from > 2 ? label : { from: words.from - 1, to: close.to };
-  const url = definitionsIn(builder, syntaxTree(builder.state), 0).get(normalised(builder.read(name)));
+  const url = definitionsIn(builder, syntaxTree(builder.state), 0).get(labelOf(builder.read(name)));
   return url === undefined ? null : { url, words };
-}
-
-/** The address in full if the page may open it, which rules out `javascript:` and its kin. */
-export function openable(url: string): string | null {
-  if (!URL.canParse(url)) return null;
-  const { protocol, href } = new URL(url);
-  return ["http:", "https:", "mailto:"].includes(protocol) ? href : null;
-}
-
-/** Undoes percent-encoding; a stray `%` is taken as written. */
-export function decoded(url: string): string {
-  try {
-    return decodeURIComponent(url);
-  } catch {
-    return url;
-  }
 }

@@ -1,20 +1,14 @@
 /** Hands diagrams to the worker one at a time, and ends a worker that one of them has stalled. */
 
-import { type Outcome, svgUrl } from "./picture";
-
-export interface DiagramJob {
-  readonly source: string;
-  readonly themeVariables: Record<string, string | boolean>;
-}
-
-export type DiagramReply = { svg: string; width: number; height: number } | { problem: string };
+import type { LayOut } from "../ui/markdown/diagram";
+import type { DiagramJob, DiagramReply } from "../ui/markdown/diagram-layout";
 
 const TIMEOUT_MS = 20_000;
 
 let worker: Worker | null = null;
 let queue: Promise<unknown> = Promise.resolve();
 
-function run(job: DiagramJob): Promise<Outcome> {
+function run(job: DiagramJob): Promise<DiagramReply> {
   worker ??= new Worker(new URL("./diagram-worker.ts", import.meta.url), { type: "module" });
   const running = worker;
   return new Promise((resolve) => {
@@ -29,15 +23,14 @@ function run(job: DiagramJob): Promise<Outcome> {
       giveUp("The code that draws diagrams did not load. Reload the page to try again.");
     running.onmessage = ({ data }: MessageEvent<DiagramReply>) => {
       clearTimeout(timer);
-      resolve("svg" in data ? { url: svgUrl(data.svg), width: data.width, height: data.height } : data);
+      resolve(data);
     };
     running.postMessage(job);
   });
 }
 
-/** Gives null, without the work, if the diagram is no longer wanted when its turn comes. */
-export function renderDiagram(job: DiagramJob, isWanted: () => boolean): Promise<Outcome | null> {
-  const turn = queue.then(() => (isWanted() ? run(job) : null));
+export const layOutInWorker: LayOut = (job, signal) => {
+  const turn = queue.then(() => (signal.aborted ? null : run(job)));
   queue = turn;
   return turn;
-}
+};

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { decorationsOf, sample, shown } from "../../testing/sample";
-import { openable } from "./destination";
+import { openable } from "../text/markdown/spelling";
 import { headingAt } from "./links";
 
 const TABLE = "| a | b |\n|---|--:|\n";
@@ -23,9 +23,26 @@ describe("syntax", () => {
     ["- a\n\n  ```js\n    b\n  ```", "◦a\n\njs\n  b\n"],
     ["```\n**a**‸\n```", "```\n**a**\n```"],
     ["<script>alert(1)</script>", "<script>alert(1)</script>"],
+    ["a<br>b <kbd>c</kbd> Vec<T><!-- d -->", "a◦b c Vec<T>◦"],
+    ["a <kbd>c‸</kbd>", "a <kbd>c</kbd>"],
+    ["$a$ for $5 or $6\n\n$$\nb\n$$", "◦ for $5 or $6\n\n◦"],
+    ["a[^n] b[^m]\n\n[^n]: c", "a◦ b[^m]\n\n◦c"],
+    ["<details>\n<summary>a</summary>\n\nb\n\n</details>\n\nc", "◦\n\nc"],
+    ["<details>\n<summary>a</summary>\n\nb‸\n\n</details>", "◦\n\nb\n\n"],
+    ["<details>\n<summary>a</summary>\n\n«b→c»\n\n</details>", "◦\n\nbc\n\n"],
     ["![a](b c.png) ![d](<e f.png>)", "◦ ◦"],
   ])("%j shows as %j", (text, expected) => {
     expect(shown(sample(text))).toBe(expected);
+  });
+
+  test.each([
+    ["1. a\n1. b\n   1) c\n   1) d\n1. e", "1. 2. 1) 2) 3."],
+    ["7. a\n«8. b→8. c»\n9. d", "7. 8. 8. 9."],
+  ])("%j is numbered %j", (text, numbers) => {
+    const markers = decorationsOf(sample(text)).flatMap(({ widget }) =>
+      widget && "label" in widget ? widget.label : [],
+    );
+    expect(markers.join(" ")).toBe(numbers);
   });
 
   test("a right-to-left line is set from the right, whatever its marker", () => {
@@ -53,6 +70,7 @@ describe("front matter", () => {
 describe("tables", () => {
   test.each([
     ["| c \\| d | `e` |", "c | d / e"],
+    ["| `c \\| d` | e |", "c | d / e"],
     ["c | d", "c / d"],
     ["|   | d |", "  / d"],
     ["| c | d | e |", "c / d | e"],

@@ -8,14 +8,17 @@ import { atomic } from "../editor/atomic";
 import type { Span } from "../editor/marks";
 import { drawCode, drawFrontMatter, drawHeading, drawQuote, drawRule } from "./blocks";
 import { DecorationBuilder, styled } from "./builder";
+import { drawFootnote, drawFootnoteReference } from "./footnotes";
 import { highlightBlock } from "./highlight";
 import { drawImage, imageSource } from "./image";
 import { delimitedAs, drawBackslash, drawEntity } from "./inline";
 import { drawAddress, drawLink } from "./links";
 import { drawListItem } from "./lists";
+import { drawMath } from "./rendered";
 import { drawRows } from "./rows";
 import { looksDifferent } from "./spanning";
 import { drawTable } from "./table";
+import { drawComment, drawTag } from "./tags";
 
 /** Thousands of elements inside one another would stall the browser's layout. */
 const INLINE_DEPTH = 10;
@@ -46,8 +49,12 @@ const PAINTERS = new Map<string, Painter>([
   ["URL", drawAddress],
   ["Image", drawImage],
   ["HTMLBlock", drawRaw],
-  ["HTMLTag", drawRaw],
-  ["Comment", drawRaw],
+  ["HTMLTag", drawTag],
+  ["Comment", drawComment],
+  ["Math", drawMath],
+  ["MathBlock", drawRaw],
+  ["FootnoteReference", drawFootnoteReference],
+  ["Footnote", drawFootnote],
   ["CommentBlock", drawRaw],
   ["LinkReference", drawRaw],
 ]);

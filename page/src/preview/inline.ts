@@ -2,6 +2,7 @@
 
 import { Decoration } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
+import { meaningOfEntity } from "../text/markdown/spelling";
 import { type DecorationBuilder, Glyphs } from "./builder";
 
 /** Draws text between two delimiters as an element. */
@@ -23,6 +24,6 @@ export function drawBackslash(builder: DecorationBuilder, node: SyntaxNode): voi
 export function drawEntity(builder: DecorationBuilder, node: SyntaxNode): void {
   if (builder.isEdited(node) || builder.isSuggested(node, node)) return;
   const entity = builder.read(node);
-  const meaning = new DOMParser().parseFromString(entity, "text/html").body.textContent;
+  const meaning = meaningOfEntity(entity);
   if (meaning && meaning !== entity) builder.hide(node, new Glyphs(meaning));
 }

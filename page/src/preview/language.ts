@@ -1,13 +1,21 @@
 import { commonmarkLanguage } from "@codemirror/lang-markdown";
-import { Language, LanguageDescription, language, ParseContext } from "@codemirror/language";
+import {
+  Language,
+  LanguageDescription,
+  language,
+  languageDataProp,
+  ParseContext,
+} from "@codemirror/language";
 import { type EditorState, type Extension, StateField, type Transaction } from "@codemirror/state";
 import { type Input, Parser, type PartialParse, TreeFragment } from "@lezer/common";
-import { GFM, type MarkdownParser, parseCode } from "@lezer/markdown";
+import { tags } from "@lezer/highlight";
+import { type MarkdownConfig, parseCode } from "@lezer/markdown";
 import { outlineLines } from "../editor/headings";
 import { contains, type Span, type SuggestionMark, suggestionMarks } from "../editor/marks";
+import { frontMatterEnd } from "../text/markdown/front-matter";
+import { markdownParser } from "../text/markdown/syntax";
 import { halfSeparator, ParserInput } from "./parser-input";
 import { areSmall, parseRegions, regionsAround } from "./regions";
-import { planSyntax } from "./syntax";
 import { drawnWindow, moveWindow, unfoldedWindow } from "./window";
 
 const FIRST_CUT = 8_000;
@@ -17,25 +25,57 @@ const CUT_GROWTH = 8;
 let languages: LanguageDescription[] | undefined;
 let listing: Promise<void> | undefined;
 
-function codeParser(info: string): Parser | null {
-  const name = /^[\w+#-]*/.exec(info)?.[0];
-  if (!name || name === "text") return null;
+export function listLanguages(): Promise<void> {
   listing ??= import("@codemirror/language-data").then((list) => {
     languages = list.languages;
   });
-  if (!languages) return ParseContext.getSkippingParser(listing);
-  const found =
-    LanguageDescription.matchLanguageName(languages, name, false) ??
-    LanguageDescription.matchFilename(languages, `code.${name}`);
-  // A sample of markdown would put its own headings and lists into the plan's tree.
-  if (!found || found.name === "Markdown") return null;
-  return found.support?.language.parser ?? ParseContext.getSkippingParser(found.load());
+  return listing;
 }
 
-const markdown = (commonmarkLanguage.parser as MarkdownParser).configure([
-  GFM,
-  planSyntax,
+export function languageNamed(name: string): LanguageDescription | null {
+  const found =
+    LanguageDescription.matchLanguageName(languages ?? [], name, false) ??
+    LanguageDescription.matchFilename(languages ?? [], `code.${name}`);
+  // A sample of markdown would put its own headings and lists into the plan's tree.
+  return found?.name === "Markdown" ? null : found;
+}
+
+function codeParser(info: string): Parser | null {
+  const name = /^[\w+#-]*/.exec(info)?.[0];
+  if (!name || ["text", "mermaid", "math"].includes(name)) return null;
+  if (!languages) return ParseContext.getSkippingParser(listLanguages());
+  const found = languageNamed(name);
+  return found && (found.support?.language.parser ?? ParseContext.getSkippingParser(found.load()));
+}
+
+function* rowsOf(text: ParserInput): Iterable<string> {
+  for (let at = 0; at <= text.length; at = text.rowAt(at).to + 1) yield text.rowAt(at).text;
+}
+
+/** Only here, since a block's parser cannot look far enough ahead without the editor's state. */
+const frontMatter: MarkdownConfig = {
+  defineNodes: [{ name: "FrontMatter", block: true, style: tags.meta }],
+  parseBlock: [
+    {
+      name: "FrontMatter",
+      before: "HorizontalRule",
+      parse(context): boolean {
+        const state = ParseContext.get()?.state;
+        const end = context.lineStart === 0 && state ? frontMatterEnd(rowsOf(new ParserInput(state))) : 0;
+        if (end === 0) return false;
+        while (context.lineStart <= end && context.nextLine());
+        context.addElement(context.elt("FrontMatter", 0, end));
+        return true;
+      },
+    },
+  ],
+};
+
+const markdown = markdownParser.configure([
+  frontMatter,
   parseCode({ codeParser }),
+  // By this, CodeMirror's commands know that they are in markdown.
+  { props: [languageDataProp.add({ Document: commonmarkLanguage.data })] },
 ]);
 
 /**

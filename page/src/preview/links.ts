@@ -5,13 +5,15 @@ import { Decoration, EditorView, ViewPlugin } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { headingsOf } from "../editor/headings";
 import { halvesOf, marksAt, type Span } from "../editor/marks";
+import { headingIndex, openable, withScheme } from "../text/markdown/spelling";
 import type { DecorationBuilder } from "./builder";
-import { decoded, destinationOf, openable } from "./destination";
+import { destinationOf } from "./destination";
+import { footnoteAt } from "./footnotes";
 
 export const DRAG_PIXELS = 4;
 
 /** No `href`: the browser must never follow one itself, least of all over the token in the page's hash. */
-function markLink(builder: DecorationBuilder, words: Span, url: string, drawn: boolean): void {
+export function markLink(builder: DecorationBuilder, words: Span, url: string, drawn: boolean): void {
   const leads = url.startsWith("#") || openable(url) !== null;
   const attributes = leads ? { title: url, role: "link", "data-url": url } : { title: url };
   const look = leads ? (drawn ? "md-link md-link-ready" : "md-link") : "md-link-inert";
@@ -46,31 +48,28 @@ export function drawAddress(builder: DecorationBuilder, node: SyntaxNode): void 
   const { parent } = node;
   if (parent?.name === "Image" || (parent?.name === "Link" && destinationOf(builder, parent))) return;
   if (parent?.name === "Autolink") builder.conceal(parent, parent.getChildren("LinkMark"));
-  const written = builder.read(node);
-  const scheme = written.startsWith("www.") ? "https://" : /^[^:/]+@/.test(written) ? "mailto:" : "";
-  markLink(builder, node, scheme + written, !builder.isEdited(node));
+  markLink(builder, node, withScheme(builder.read(node)), !builder.isEdited(node));
 }
 
 /** Where the heading starts that GitHub would give this anchor. */
 export function headingAt(state: EditorState, anchor: string): number | null {
-  const seen = new Map<string, number>();
-  const wanted = decoded(anchor).toLowerCase();
-  for (const { text, from } of headingsOf(state)) {
-    const slug = text
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}\p{M} _-]/gu, "")
-      .replaceAll(" ", "-");
-    const earlier = seen.get(slug) ?? 0;
-    if (wanted === (earlier > 0 ? `${slug}-${earlier}` : slug)) return from;
-    seen.set(slug, earlier + 1);
-  }
-  return null;
+  const headings = headingsOf(state);
+  return (
+    headings[
+      headingIndex(
+        headings.map(({ text }) => text),
+        anchor,
+      )
+    ]?.from ?? null
+  );
 }
 
-function follow(view: EditorView, url: string): void {
+export function follow(view: EditorView, url: string): void {
   const address = openable(url);
   if (address) window.open(address, "_blank", "noopener,noreferrer");
-  const heading = url.startsWith("#") ? headingAt(view.state, url.slice(1)) : null;
+  const heading = url.startsWith("#")
+    ? (footnoteAt(view.state, url) ?? headingAt(view.state, url.slice(1)))
+    : null;
   if (heading === null) return;
   view.dispatch({
     selection: { anchor: view.state.doc.lineAt(heading).to },

@@ -3,20 +3,12 @@
 import { type EditorView, WidgetType } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { type Half, halfHolding } from "../editor/marks";
-import type { TaskStatus } from "../wire";
+import { statusOf } from "../text/markdown/spelling";
 import { type DecorationBuilder, element, styled } from "./builder";
 import { type Checkbox, checkboxFor, isSameBox } from "./checkbox";
+import { numberOf } from "./numbering";
 
 const BULLETS = ["disc", "circle", "square"];
-
-const SIGNS: Record<string, TaskStatus> = {
-  " ": "todo",
-  "-": "doing",
-  "~": "doing",
-  "/": "dropped",
-  ">": "later",
-  "?": "question",
-};
 
 export class Marker extends WidgetType {
   constructor(
@@ -63,16 +55,16 @@ export function drawListItem(builder: DecorationBuilder, item: SyntaxNode): void
   const { text } = builder;
   let checkbox: Checkbox | null = null;
   if (task && brackets) {
-    const [, sign = "", , star] = builder.read(brackets);
-    const status = SIGNS[sign] ?? "done";
+    const box = builder.read(brackets);
+    const status = statusOf(box);
     const from = text.place(brackets.from + 1, 1) - text.place(row.from, 1);
     const click = { from, to: from + 1, insert: status === "done" ? " " : "x" };
-    checkbox = { status, optional: star === "*", click };
+    checkbox = { status, optional: box.endsWith("*"), click };
     if (status === "done" || status === "dropped")
       builder.mark({ from: row.content, to: task.to }, styled("md-done"));
   }
   const written = builder.read(mark);
   const bullet = BULLETS[(row.depth - row.quotes - 1) % BULLETS.length];
-  const label = written.length > 1 || !bullet ? written : bullet;
+  const label = written.length > 1 || !bullet ? numberOf(builder, item) + written.slice(-1) : bullet;
   row.marker = new Marker(label, checkbox, halfHolding(text.marks, text.span(mark)));
 }

@@ -15,13 +15,10 @@ import {
   type SuggestionMark,
   suggestionMarks,
 } from "../editor/marks";
+import { readable } from "../text/markdown/syntax";
 
-/** Inline parsing is quadratic at worst, so a line is plain text past this many characters. */
-const PARSED_LINE = 10_000;
-/** Walks over the tree recurse, so a line opens at most this many quotes and lists. */
-const NESTING = /^(?:[ \t]*(?:>|[-+*] |\d{1,9}[.)] )){64}/;
-/** The line under a table's header. */
-export const DIVIDER = /^(?=[^|]*\|)(?=.*--)[\s>|:-]+$/;
+export { DIVIDER } from "../text/markdown/syntax";
+
 const DELIMITER = /[*_`~]/;
 
 /** A line as the parser reads it. A document line has several if a suggestion in it is stacked. */
@@ -50,15 +47,6 @@ export function halfSeparator(doc: Text, mark: SuggestionMark): "" | "," | "\n" 
   const last = doc.sliceString(old.to - 1, old.to);
   const first = doc.sliceString(proposed.from, proposed.from + 1);
   return DELIMITER.test(last) && DELIMITER.test(first) ? "," : "";
-}
-
-/** Rewrites what the parser would misread or choke on, at the same length. */
-function sanitized(text: string): string {
-  // It knows no divider with spaces after the last pipe.
-  if (text.endsWith(" ") && DIVIDER.test(text)) return text.replace(/\|( +)$/, "$1|");
-  if (text.length < 64) return text;
-  const parsed = NESTING.exec(text)?.[0].length ?? PARSED_LINE;
-  return text.length > parsed ? text.slice(0, parsed).padEnd(text.length, " x") : text;
 }
 
 export class ParserInput implements Input {
@@ -154,8 +142,8 @@ export class ParserInput implements Input {
         at = Math.min(markup.to, to);
       }
     }
-    if (at === from) return { from, to, text: sanitized(line.text), pieces: null };
+    if (at === from) return { from, to, text: readable(line.text), pieces: null };
     keep(to);
-    return { from, to, text: sanitized(text.padEnd(line.length)).slice(0, line.length), pieces };
+    return { from, to, text: readable(text.padEnd(line.length)).slice(0, line.length), pieces };
   }
 }

@@ -1,19 +1,10 @@
-/**
- * Flows hard-wrapped paragraphs to the page's width. Only breaks that look like wrapping are joined:
- * plans also put one fact on each line, and those lines are meant.
- */
+/** Flows hard-wrapped paragraphs to the page's width. */
 
 import { type Line, type Range, RangeSet, RangeValue, StateField } from "@codemirror/state";
 import { Decoration } from "@codemirror/view";
 import type { Span } from "../editor/marks";
+import { HARD_BREAK, type Wrap, wrapBetween } from "../text/markdown/wrapping";
 import { type DecorationBuilder, Glyphs, hidden } from "./builder";
-
-/** No one wraps at fewer columns than this. */
-const NARROWEST = 50;
-const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\u3000-\u303f\uff00-\uff60]/gu;
-const SENTENCE_END = /[.:!?。：！？][)*_`"”]*$/;
-const HARD_BREAK = /(?: {2}|\\)$/;
-const LABEL = /^(?:\*\*[^*]+(?::\*\*|\*\*:)|[A-Z][\w -]{0,24}: |\||!\[|\p{Extended_Pictographic})/u;
 
 const space = Decoration.replace({ widget: new Glyphs(" ") });
 
@@ -45,27 +36,17 @@ function wasTyped(builder: DecorationBuilder, position: number): boolean {
   return typed;
 }
 
-function columns(text: string): number {
-  return text.length + (text.match(WIDE)?.length ?? 0);
-}
-
 export function reflow(builder: DecorationBuilder, paragraph: Span): Range<Decoration>[] {
   const { doc } = builder.state;
-  const breaks: { span: Span; midSentence: boolean; tight: boolean }[] = [];
+  const breaks: (Wrap & { span: Span })[] = [];
   for (let line: Line = doc.lineAt(paragraph.from); line.to < paragraph.to; ) {
     const next = doc.line(line.number + 1);
-    const before = builder.text.rowAt(line.to).text.trimEnd();
-    const after = builder.text.rowAt(next.from).text.replace(/^[\s>]+/, "");
-    const word = /^\S*/.exec(after)?.[0] ?? "";
-    const wrapped = columns(before) + Math.min(word.length, 30) >= NARROWEST && !LABEL.test(after);
-    if (wrapped && !HARD_BREAK.test(line.text) && !wasTyped(builder, line.to)) {
+    const wrap = wrapBetween(builder.text.rowAt(line.to).text, builder.text.rowAt(next.from).text);
+    if (wrap && !HARD_BREAK.test(line.text) && !wasTyped(builder, line.to))
       breaks.push({
+        ...wrap,
         span: { from: line.to, to: next.from + Math.max(0, next.text.search(/[^\s>]/)) },
-        midSentence: !SENTENCE_END.test(before),
-        // Chinese and Japanese put no spaces between words.
-        tight: columns(before.slice(-1) + after.charAt(0)) === 4,
       });
-    }
     line = next;
   }
   if (!breaks.some(({ midSentence }) => midSentence)) return [];

@@ -9,7 +9,7 @@ import { fencedBlocks } from "../editor/headings";
 import { endingBefore, type Span } from "../editor/marks";
 
 /** The most that regions may hold, since they are parsed in one go. A shorter plan is parsed whole. */
-const MOST_PARSED = 100_000;
+export const MOST_PARSED = 100_000;
 const HEADING_OR_ITEM = /^(?:#{1,6}|[-*+]|1[.)]) /;
 
 /** Null if the block is too long. */

@@ -40,6 +40,7 @@ function attributesOf(builder: DecorationBuilder, row: RowLayout): Record<string
   const awaitsText = row.marker !== null || (row.content > row.from && builder.isEdited(row));
   if (!row.verbatim && !awaitsText && !/\S/.test(text)) row.classes.push("md-blank");
   if (!row.verbatim && isRightToLeft(text)) attributes.dir = "rtl";
+  if (row.classes.includes("md-row") && !row.classes.includes("md-gone")) attributes.role = "row";
   const styles: string[] = [];
   const indent = row.classes.includes("md-listing")
     ? countColumn(text, 4, Math.max(0, text.search(/\S/)))

@@ -14,6 +14,7 @@ import { planLanguage } from "./language";
 import { followingLinks } from "./links";
 import { spanningLines } from "./spanning";
 import { tableEditing } from "./table-editing";
+import { sidewaysScrolling } from "./wide";
 import "./text.css";
 import "./blocks.css";
 
@@ -30,6 +31,7 @@ const preview: Extension = [
   drawing(drawPreview),
   spanningLines,
   followingLinks,
+  sidewaysScrolling,
   tableEditing,
   EditorView.perLineTextDirection.of(true),
   EditorView.contentAttributes.of({ class: "md-preview" }),

@@ -1,5 +1,5 @@
 /**
- * What is drawn across line breaks: reflowed paragraphs and diagrams. CodeMirror takes these only
+ * What is drawn across line breaks: reflowed paragraphs, diagrams, math and HTML. CodeMirror takes these only
  * from the state, which cannot see the viewport. Only the window around it
  * is redrawn; what lies outside stays as it was, and so keeps its height.
  */
@@ -13,6 +13,7 @@ import { DecorationBuilder } from "./builder";
 import { caret } from "./caret";
 import { drawDiagram } from "./diagram";
 import { reflow, typedBreaks } from "./reflow";
+import { drawHtmlBlock, drawMathBlock, toggledDetails } from "./rendered";
 import { drawnWindow, unfoldedWindow } from "./window";
 
 interface Spanning {
@@ -34,7 +35,11 @@ function redraw(state: EditorState, { decorations, joins }: Spanning): Spanning 
   const tree = syntaxTree(state);
   const builder = new DecorationBuilder(state);
   const redrawSpan = (start: number, end: number): void => {
-    const diagrams: Range<Decoration>[] = [];
+    // Closed `details` hide many blocks, and only the first of them can draw that again.
+    decorations.between(start, start, (from) => {
+      start = Math.min(start, from);
+    });
+    const widgets: Range<Decoration>[] = [];
     const joined: Range<Decoration>[] = [];
     const stale = { filterFrom: start, filterTo: end, filter: () => false, sort: true };
     tree.iterate({
@@ -42,14 +47,18 @@ function redraw(state: EditorState, { decorations, joins }: Spanning): Spanning 
       to: end,
       enter(node): boolean {
         if (node.name === "Paragraph" || node.name === "Task") joined.push(...reflow(builder, node));
-        else if (node.name === "FencedCode") diagrams.push(...drawDiagram(builder, node.node));
+        else if (node.name === "FencedCode")
+          widgets.push(...drawDiagram(builder, node.node), ...drawMathBlock(builder, node.node));
+        else if (node.name === "MathBlock") widgets.push(...drawMathBlock(builder, node.node));
+        else if (node.name === "HTMLBlock" || node.name === "CommentBlock")
+          widgets.push(...drawHtmlBlock(builder, node.node));
         else return node.type.is("BlockContext");
         stale.filterFrom = Math.min(stale.filterFrom, state.doc.lineAt(node.from).from);
         stale.filterTo = Math.max(stale.filterTo, node.to);
         return false;
       },
     });
-    decorations = decorations.update({ ...stale, add: diagrams });
+    decorations = decorations.update({ ...stale, add: widgets });
     joins = joins.update({ ...stale, add: joined });
   };
   for (const { from, to } of unfoldedWindow(state)) {
@@ -62,7 +71,8 @@ const spanning = StateField.define<Spanning>({
   create: (state) => redraw(state, { decorations: Decoration.none, joins: Decoration.none }),
   update(was, { changes, startState, state }): Spanning {
     const moved = startState.field(drawnWindow, false) !== state.field(drawnWindow);
-    if (!moved && changes.empty && !looksDifferent(startState, state)) return was;
+    const toggled = startState.field(toggledDetails, false) !== state.field(toggledDetails);
+    if (!moved && !toggled && changes.empty && !looksDifferent(startState, state)) return was;
     return redraw(state, { decorations: was.decorations.map(changes), joins: was.joins.map(changes) });
   },
   provide: (field) => [
@@ -72,4 +82,4 @@ const spanning = StateField.define<Spanning>({
   ],
 });
 
-export const spanningLines: Extension = [typedBreaks, spanning];
+export const spanningLines: Extension = [typedBreaks, toggledDetails, spanning];

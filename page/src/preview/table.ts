@@ -3,6 +3,7 @@
  * selections and every other decoration work in a cell as they do anywhere.
  */
 
+import { syntaxTree } from "@codemirror/language";
 import { BlockWrapper, Decoration } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { contains, halfHolding, type Span } from "../editor/marks";
@@ -12,6 +13,8 @@ import { extentOf, indentation, isRightToLeft } from "./rows";
 
 /** Cells of up to this many characters never wrap. */
 const UNBROKEN_CELL = 12;
+/** Only such a word is split. For any other, the table grows or scrolls. */
+const LONG_WORD = /\S{61}/;
 
 /** The text between two pipes. An empty cell's `words` is the place to type. */
 export interface Cell extends Span {
@@ -56,6 +59,15 @@ function shownOf(builder: DecorationBuilder, cell: Cell): Span {
   return to < cell.to ? { from, to: to + 1 } : { from: Math.max(cell.from, from - 1), to };
 }
 
+/** Code takes other backslashes as they are, but not the one that keeps a pipe in its cell. */
+function hidePipeEscapes(builder: DecorationBuilder, cell: Cell, words: string): void {
+  for (const { index } of words.matchAll(/\\\|/g)) {
+    const from = cell.words.from + index;
+    const node = syntaxTree(builder.state).resolveInner(from, 1);
+    if (node.name === "InlineCode") builder.conceal(node, [{ from, to: from + 1 }]);
+  }
+}
+
 function drawRow(builder: DecorationBuilder, row: RowLayout, alignments: readonly string[]): void {
   const { text } = builder;
   const cells = cellsOf(row.text.slice(row.content - row.from), row.content, alignments.length);
@@ -76,10 +88,14 @@ function drawRow(builder: DecorationBuilder, row: RowLayout, alignments: readonl
     if (isLast && !hasCaret(extent.to)) hide(shown.to, row.to);
     drawn = shown.to;
 
-    const short = cell.words.to - cell.words.from <= UNBROKEN_CELL ? " md-cell-short" : "";
+    const words = builder.read(cell.words);
+    hidePipeEscapes(builder, cell, words);
+    const length =
+      words.length <= UNBROKEN_CELL ? " md-cell-short" : LONG_WORD.test(words) ? " md-cell-long" : "";
+    const role = row.classes.includes("md-header") ? "columnheader" : "cell";
     const box = Decoration.mark({
-      class: `md-cell md-cell-${alignments[column]}${short}`,
-      attributes: { style: `grid-column:${column + 1}` },
+      class: `md-cell md-cell-${alignments[column]}${length}`,
+      attributes: { role, style: `grid-column:${column + 1}` },
       inclusive: true,
     });
     const from = column === 0 ? extent.from : text.place(cell.from, -1);
@@ -119,7 +135,8 @@ export function drawTable(builder: DecorationBuilder, table: SyntaxNode): void {
   }
 
   const attributes = {
-    class: "md-table",
+    class: "md-table md-wide",
+    role: "table",
     style: `--columns:${alignments.length};${indentation(first)}`,
     dir: isRightToLeft(builder.text.rowAt(table.from).text) ? "rtl" : "ltr",
   };

@@ -21,3 +21,29 @@ export function onDemand<Props extends object>(
     return Loaded && <Loaded {...props} />;
   };
 }
+
+export interface LazyModule<Module> {
+  load(): Promise<unknown>;
+  /** Starts to load it, and has the caller run again once it is there. Undefined until then, and null if it failed. */
+  use(): Module | null | undefined;
+}
+
+export function lazyModule<Module>(start: () => Promise<Module>): LazyModule<Module> {
+  const loaded = signal<Module | null | undefined>(undefined);
+  let loading: Promise<unknown> | undefined;
+  function load(): Promise<unknown> {
+    loading ??= start()
+      .catch(() => null)
+      .then((module) => {
+        loaded.value = module;
+      });
+    return loading;
+  }
+  return {
+    load,
+    use() {
+      void load();
+      return loaded.value;
+    },
+  };
+}

@@ -1,6 +1,8 @@
 /** Small pieces of wording. */
 
-import type { ComponentChild, VNode } from "preact";
+import type { VNode } from "preact";
+import type { MarkdownProps } from "./markdown/Markdown";
+import { lazyModule } from "./on-demand";
 
 export const pluralize = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -8,28 +10,23 @@ export function truncate(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most).replace(/\p{Surrogate}$/u, "")}…`;
 }
 
-/** `draw` is given each stretch of plain text, and where that starts. */
-type WordsProps = { text: string; draw?(part: string, start: number): ComponentChild };
+export const markdown = lazyModule(() => import("./markdown/Markdown"));
 
-/** Someone's words, with `code` and **bold** drawn as such. Everything stays text. */
-export function Words({ text, draw = (part) => part }: WordsProps): VNode {
-  let end = 0;
-  const parts = text.split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/).map((part, index) => {
-    const start = end;
-    end += part.length;
-    if (index % 2 === 0) return draw(part, start);
-    return part.startsWith("`") ? (
-      <code>{draw(part.slice(1, -1), start + 1)}</code>
-    ) : (
-      <b>{draw(part.slice(2, -2), start + 2)}</b>
-    );
-  });
-  return (
-    <span class="words" dir="auto">
-      {parts}
-    </span>
-  );
+function Drawn(props: MarkdownProps): VNode {
+  const loaded = markdown.use();
+  return loaded ? <loaded.Markdown {...props} /> : <span class="words">{props.text}</span>;
 }
+
+type WordsProps = Pick<MarkdownProps, "text" | "draw">;
+
+/** A line of someone's words, with its emphasis, code and math. It may stand in a button. */
+export const Words = (props: WordsProps): VNode => <Drawn {...props} as="inline" />;
+
+/** The start of a passage of the plan, run together into a line. It may stand in a button. */
+export const Quoted = (props: WordsProps): VNode => <Drawn {...props} as="quote" />;
+
+/** Someone's words, drawn as the plan is. */
+export const Prose = (props: WordsProps): VNode => <Drawn {...props} as="blocks" />;
 
 /** Whether every word of a search occurs in the text, in any case and order. */
 export function matchesAll(text: string, query: string): boolean {

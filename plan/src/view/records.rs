@@ -1,9 +1,12 @@
 //! The records that a page holds, made from the plan's parts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use crate::{
-    document::{Lock, Run, Suggestion, Version},
+    document::{Lock, Run, Suggestion, Version, markup},
     event::Content,
     ids::{ActorId, Label, MessageNumber, OrderNumber, RunNumber},
     limits,
@@ -187,7 +190,7 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
         from: message.from.clone(),
         text: message.text.clone(),
         range: plan.selection(request),
-        quote: prompt.quote.as_deref().map(|quote| text::excerpt(quote, limits::QUOTE_CHARS)),
+        quote: prompt.quote.as_deref().map(|quote| text::excerpt(&without_marks(quote), limits::QUOTE_CHARS)),
         code: prompt.code.clone(),
         section: prompt.section.clone(),
         state: match delivery.state {
@@ -208,6 +211,11 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
         awaits_answer: plan.threads.questions().contains(&number),
         at: message.at,
     }
+}
+
+/// An agent's quote keeps the markup of the suggestions in it, which a person does not see.
+fn without_marks(quote: &str) -> Cow<'_, str> {
+    markup::replace_marks(quote, |mark| Some(mark.old_in(quote)))
 }
 
 fn comment(plan: &Plan, comment: &Comment, known_replies: usize) -> CommentRecord {

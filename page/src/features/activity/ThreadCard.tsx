@@ -13,7 +13,7 @@ import { Age } from "../../ui/Age";
 import { Byline, MessageRow, StatePill } from "../../ui/Byline";
 import { Message } from "../../ui/Message";
 import { PromptBox } from "../../ui/PromptBox";
-import { truncate, Words } from "../../ui/words";
+import { Quoted, Words } from "../../ui/words";
 import { type MessageNumber, NEEDS, type RequestKind, type RequestRecord } from "../../wire";
 import { PlaceLink } from "../code/parts";
 import { Attempt } from "../hosted";
@@ -50,7 +50,11 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   if (opening && number === thread) return opening([stateLabel, withdraw]);
   return (
     <>
-      {about && <q dir="auto">{truncate(about, 180)}</q>}
+      {about && (
+        <q dir="auto">
+          <Quoted text={about} />
+        </q>
+      )}
       {request.code && <PlaceLink place={request.code} />}
       {pushed ? (
         <>

@@ -3,8 +3,8 @@
 import type { Text } from "@codemirror/state";
 import { computed, signal } from "@preact/signals";
 import type { Plan } from "../../plan/plan";
-import { decoded } from "../../preview/destination";
 import { showPanel } from "../../store/layout";
+import { decoded } from "../../text/markdown/spelling";
 import type { CodePlace, Reference } from "../../wire";
 import { Places } from "./places";
 import { anchorAt, references, referencesIn } from "./references";

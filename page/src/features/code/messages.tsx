@@ -4,7 +4,7 @@ import { computed, type Signal, signal } from "@preact/signals";
 import type { ComponentChild, VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { splitAfterCodePoints } from "../../text/offsets";
-import { Words } from "../../ui/words";
+import { Prose } from "../../ui/words";
 import type { Reference } from "../../wire";
 import { type Code, type Peek, targetOf } from "./code";
 import { fetchExcerpt } from "./Excerpt";
@@ -121,6 +121,6 @@ export function checkedMessages(code: Code): (props: { text: string }) => VNode 
       }
       return [...pieces, text.slice(done, end)];
     }
-    return <Words text={text} draw={draw} />;
+    return <Prose text={text} draw={draw} />;
   };
 }

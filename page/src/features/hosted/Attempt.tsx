@@ -9,7 +9,7 @@ import { servesMe } from "../../store/permissions";
 import { AfterAWhile } from "../../ui/Banner";
 import { Byline, StatePill } from "../../ui/Byline";
 import { Steps } from "../../ui/Steps";
-import { Words } from "../../ui/words";
+import { Prose, Words } from "../../ui/words";
 import type { ActorId, Miss, Permission, RequestKind, RequestRecord } from "../../wire";
 import { choose } from "./choose";
 import "./hosted.css";
@@ -76,7 +76,7 @@ function Working({ plan, request, turn }: RequestProps & { turn: LiveTurn }): VN
       <Steps steps={steps} />
       {words && (
         <p>
-          <Words text={words} />
+          <Prose text={words} />
         </p>
       )}
       {permissions.map((asked) => (

@@ -17,7 +17,7 @@ import { IconButton } from "../../ui/Icon";
 import { Message } from "../../ui/Message";
 import { notify } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
-import { truncate, Words } from "../../ui/words";
+import { Quoted } from "../../ui/words";
 import { type CommentRecord, NEEDS, type ReplyChange } from "../../wire";
 import { useMentions } from "../activity/Mentions";
 import { oneLine, RejectionItem, SuggestionItem, Wording } from "../activity/SuggestionItem";
@@ -27,11 +27,7 @@ import { commentDraft, findSubject } from "./comment-draft";
 import { activeComment, sendReview, showComment, updateComment } from "./comments";
 import { openCommentBox } from "./popovers";
 
-const QUOTE_UNITS = 180;
-
 type CardProps = { plan: Plan; comment: CommentRecord };
-
-const excerpt = (quote: string): string => truncate(quote.replace(/\s+/g, " "), QUOTE_UNITS);
 
 function Small({ run, children }: { run(): unknown; children: ComponentChildren }): VNode {
   return (
@@ -50,7 +46,13 @@ function Quote({ plan, comment }: CardProps): VNode | null {
   if (!comment.quote) return null;
   const quote = (
     <q dir="auto">
-      {gone ? <s>{excerpt(comment.quote)}</s> : <Words text={excerpt(comment.quote)} />}
+      {gone ? (
+        <s>
+          <Quoted text={comment.quote} />
+        </s>
+      ) : (
+        <Quoted text={comment.quote} />
+      )}
       {gone && " (no longer in the plan)"}
     </q>
   );
@@ -255,8 +257,12 @@ export function CommentDraftCard({ plan }: { plan: Plan }): VNode | null {
   return (
     <article class="card comment comment-draft">
       <Byline who={plan.who(plan.me)} did="began a comment" />
-      {subject.value?.start && <q dir="auto">{excerpt(subject.value.start)}</q>}
-      <Words text={words.value} />
+      {subject.value?.start && (
+        <q dir="auto">
+          <Quoted text={subject.value.start} />
+        </q>
+      )}
+      <Quoted text={words.value} />
       <div class="row actions">
         <Small run={resume}>Continue</Small>
         <Small run={discard}>Discard</Small>

@@ -1,53 +1,28 @@
-/** What plans need beyond GitHub's markdown. */
+/** The one parser for plans and messages: GitHub's markdown, and what plans need beyond it. */
 
-import { ParseContext } from "@codemirror/language";
-import { tags } from "@lezer/highlight";
-import type { LeafBlockParser, MarkdownConfig } from "@lezer/markdown";
-import { DIVIDER, ParserInput } from "./parser-input";
+import { GFM, type LeafBlockParser, type MarkdownConfig, parser } from "@lezer/markdown";
+import { bareLinks, cjkEmphasis, footnotes, math } from "./extensions";
 
-const FRONT_MATTER_ROWS = 400;
-const FRONT_MATTER_OPEN = /^---\s*$/;
-const FRONT_MATTER_CLOSE = /^(?:---|\.\.\.)\s*$/;
-/** A `key:` at the start of a line of YAML. */
-export const FRONT_MATTER_KEY = /^[^\s#:-][^:]*:(?=\s|$)/;
+/** Inline parsing is quadratic at worst, so a line is plain text past this many characters. */
+const PARSED_LINE = 10_000;
+/** Walks over the tree recurse, so a line opens at most this many quotes and lists. */
+const NESTING = /^(?:[ \t]*(?:>|[-+*] |\d{1,9}[.)] )){64}/;
+/** The line under a table's header. */
+export const DIVIDER = /^(?=[^|]*\|)(?=.*--)[\s>|:-]+$/;
 /** Bounds the cost of a keystroke in a wall of text, and the worst case of inline parsing. */
 const PARSED_PARAGRAPH = 10_000;
 const TASK_BOX = /^\[[ xX~/>?-]\]\*?(?=[ \t])/;
 const SPACED_IMAGE =
   /^!\[([^\]\n]*)\]\(([^\s<>()"][^<>()"\n]* [^<>()"\n]*\.(?:png|jpe?g|gif|webp|avif|svg))\)/i;
 
-/** Where the front matter's closing line starts. A rule above ordinary text is not front matter. */
-function frontMatterEnd(text: ParserInput): number | null {
-  let row = text.rowAt(0);
-  let keyed = false;
-  for (let count = 0; count < FRONT_MATTER_ROWS && row.to < text.length; count++) {
-    row = text.rowAt(row.to + 1);
-    if (FRONT_MATTER_CLOSE.test(row.text)) return keyed ? row.from : null;
-    keyed ||= FRONT_MATTER_KEY.test(row.text);
-    if (!keyed && !row.text.startsWith("#")) return null;
-  }
-  return null;
+/** Rewrites what the parser would misread or choke on, at the same length. */
+export function readable(text: string): string {
+  // It knows no divider with spaces after the last pipe.
+  if (text.endsWith(" ") && DIVIDER.test(text)) return text.replace(/\|( +)$/, "$1|");
+  if (text.length < 64) return text;
+  const parsed = NESTING.exec(text)?.[0].length ?? PARSED_LINE;
+  return text.length > parsed ? text.slice(0, parsed).padEnd(text.length, " x") : text;
 }
-
-const frontMatter: MarkdownConfig = {
-  defineNodes: [{ name: "FrontMatter", block: true, style: tags.meta }],
-  parseBlock: [
-    {
-      name: "FrontMatter",
-      before: "HorizontalRule",
-      parse(context, line): boolean {
-        const state = ParseContext.get()?.state;
-        if (context.lineStart > 0 || !state || !FRONT_MATTER_OPEN.test(line.text)) return false;
-        const end = frontMatterEnd(new ParserInput(state));
-        if (end === null) return false;
-        while (context.lineStart < end && context.nextLine());
-        context.addElement(context.elt("FrontMatter", 0, context.lineStart + line.text.length));
-        context.nextLine();
-        return true;
-      },
-    },
-  ],
-};
 
 /** In place of GitHub's rule, which knows neither marks such as `[-]` nor the star of an optional task. */
 const taskBoxes: MarkdownConfig = {
@@ -97,6 +72,21 @@ const spacedImages: MarkdownConfig = {
   ],
 };
 
+/** The parser would take the brackets in `[app/[id].tsx](…)` for the link, and a link cannot hold another. */
+const innerBrackets: MarkdownConfig = {
+  parseInline: [
+    {
+      name: "InnerBrackets",
+      before: "Link",
+      parse(context, next, from): number {
+        const found =
+          next === 91 && context.hasOpenLink && /^\[[\w. -]*\](?![([])/.exec(context.slice(from, from + 100));
+        return found ? from + found[0].length : -1;
+      },
+    },
+  ],
+};
+
 /** `{~~` that belongs to no suggestion is plain text, and so is the `~~}` after it. */
 const lookalikes: MarkdownConfig = {
   parseInline: [
@@ -133,11 +123,16 @@ const boundedParagraphs: MarkdownConfig = {
   ],
 };
 
-export const planSyntax: MarkdownConfig[] = [
-  frontMatter,
+export const markdownParser = parser.configure([
+  GFM,
+  math,
+  footnotes,
+  cjkEmphasis,
+  bareLinks,
   taskBoxes,
   spacedImages,
+  innerBrackets,
   lookalikes,
   restartedTables,
   boundedParagraphs,
-];
+]);

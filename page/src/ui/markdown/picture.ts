@@ -1,6 +1,6 @@
 /** What images and diagrams share: both reach the page only through `<img>`, which runs no script. */
 
-import { element } from "./builder";
+import { element } from "../element";
 
 export interface Picture {
   readonly url: string;

@@ -1,0 +1,41 @@
+/** Tables, code and diagrams take the spare width beside the text, and then scroll by themselves. */
+
+import { BlockWrapper, EditorView } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+import { marksAt } from "../editor/marks";
+import type { DecorationBuilder } from "./builder";
+
+/** CodeMirror draws a far longer line in parts, and for that it must wrap. */
+const LONGEST_UNWRAPPED = 1_000;
+const SIDE_MARGIN = 24;
+
+const wrapping = BlockWrapper.create({ tagName: "div", attributes: { class: "md-wide" } });
+const unwrapped = BlockWrapper.create({ tagName: "div", attributes: { class: "md-wide md-unwrapped" } });
+
+export function widenCode(builder: DecorationBuilder, node: SyntaxNode): void {
+  const { text, state } = builder;
+  const info = node.getChild("CodeInfo");
+  const isPicture = info !== null && /^(?:mermaid|math)\b/i.test(builder.read(info));
+  // A suggestion must never be off to the side, so code that holds one wraps.
+  const wraps =
+    marksAt(text.marks, text.span(node)).length > 0 ||
+    builder.rowsOf(node).some((row) => row.text.length > LONGEST_UNWRAPPED);
+  if (wraps && !isPicture) return;
+  const lines = [state.doc.lineAt(node.from).from, state.doc.lineAt(node.to).to] as const;
+  builder.wrappers.push((isPicture ? wrapping : unwrapped).range(...lines));
+}
+
+/** CodeMirror scrolls only itself to the caret or a match. */
+export const sidewaysScrolling = EditorView.scrollHandler.of((view, { head }) => {
+  const { node } = view.domAtPos(head);
+  const block = (node instanceof Element ? node : node.parentElement)?.closest(".md-wide");
+  if (!block || block.scrollWidth <= block.clientWidth) return false;
+  // The editor may not be asked for coordinates while it scrolls.
+  requestAnimationFrame(() => {
+    const x = view.coordsAtPos(Math.min(head, view.state.doc.length))?.left;
+    const { left, right } = block.getBoundingClientRect();
+    if (x !== undefined)
+      block.scrollLeft += Math.min(0, x - left - SIDE_MARGIN) + Math.max(0, x - right + SIDE_MARGIN);
+  });
+  return false;
+});

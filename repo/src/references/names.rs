@@ -80,7 +80,7 @@ pub fn check(
         let mention = &mentions[index];
         let file = mention.file.and_then(|at| Some((&mentions[at], results[at].as_mut()?)));
         match file.and_then(|(beside, file)| checker.in_file(mention, beside, file)) {
-            Some(InFile::There(reference)) => results[index] = Some(reference),
+            Some(InFile::There(reference)) => results[index] = Some(*reference),
             Some(InFile::Lacking) if is_code(mention, name_of(mention)) => open.push((index, true)),
             None if mention.target == Target::Name => open.push((index, false)),
             _ => {}
@@ -134,7 +134,7 @@ fn is_code(mention: &Mention, name: &str) -> bool {
 }
 
 enum InFile {
-    There(Reference),
+    There(Box<Reference>),
     Lacking,
 }
 
@@ -221,7 +221,7 @@ impl Checker<'_> {
             let is_sure = best.is_definition || uses.len() == 1;
             wrong.fix = self.reading.rewritten(written, &lines.bytes, &new).filter(|_| is_sure);
         }
-        Some(InFile::There(reference))
+        Some(InFile::There(reference.into()))
     }
 
     /// The definition of a name in the file that defines its type.

@@ -4,7 +4,7 @@ import browserTests from "../playwright.config";
 export default defineConfig({
   ...browserTests,
   testDir: ".",
-  testMatch: "page.ts",
+  testMatch: ["page.ts", "work.ts"],
   outputDir: "../test-results",
   timeout: 900_000,
   expect: { timeout: 120_000 },

@@ -1,7 +1,7 @@
 /**
  * Loading, typing and reviewing in the page, beside a bare CodeMirror with markdown. Prints a markdown table.
  *
- *     PLANSEAT_BIN=target/release/planseat npx playwright test -c tests/bench/page.config.ts
+ *     PLANSEAT_BIN=target/release/planseat npx playwright test -c tests/bench/page.config.ts bench/page.ts
  */
 
 import { join } from "node:path";

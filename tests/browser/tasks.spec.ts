@@ -140,7 +140,7 @@ test("an open edit outlives its tab and its draft, and a second draft keeps the 
   await expect(panel(page)).toContainText("1 of 24 done");
 });
 
-test("a question about the tasks is answered on the Tasks tab", async ({ page, openPlan }) => {
+test("a question about the tasks is answered on the Work tab", async ({ page, openPlan }) => {
   const agent = await openPlan(PLAN);
   await askForTasks(page);
   async function askBack(text: string, choices: string[]): Promise<unknown> {

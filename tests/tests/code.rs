@@ -312,6 +312,11 @@ fn on_a_team_server_only_people_whom_the_seat_serves_see_code() {
     assert_eq!(editor.try_signal("code.request", request(file))["code"], "FORBIDDEN");
     let open = request(json!({ "what": "open", "path": "docs/plan.md" }));
     assert_eq!(allowed.try_signal("code.request", open)["code"], "FORBIDDEN");
+    let about = |about: Value| request(json!({ "what": "work", "about": about }));
+    assert_eq!(editor.try_signal("code.request", about(json!({ "ask": "changes" })))["code"], "FORBIDDEN");
+    for choice in [json!({ "ask": "trees" }), json!({ "ask": "compare", "tree": "/", "base": "approval" })] {
+        assert_eq!(allowed.try_signal("code.request", about(choice))["code"], "FORBIDDEN");
+    }
     let heard = json!(editor.sync()).to_string();
     assert!(!heard.contains("needle") && !heard.contains("\"root\""), "{heard}");
 }

@@ -5,7 +5,7 @@ import { Amendments } from "../features/approved/parts";
 import { FileTrouble } from "../features/file/FileBanners";
 import { copyPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
-import { showPanel } from "../store/layout";
+import { showWork } from "../store/layout";
 import { mayAsk } from "../store/permissions";
 import { type Piece, placeIn } from "../sync/unsent";
 import { clockTime } from "../time";
@@ -144,7 +144,7 @@ function PlanStateBanners({ plan }: { plan: Plan }): VNode {
           tone="good"
           actions={
             (tasks || mayAsk(plan)) && (
-              <Action run={() => showPanel("Tasks")}>
+              <Action run={() => showWork("list")}>
                 {plan.records.board.value ? "See the tasks" : "Next: tasks"}
               </Action>
             )

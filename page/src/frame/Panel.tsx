@@ -9,9 +9,9 @@ import { layout, showPanel, type Tab } from "../store/layout";
 import { notify } from "../ui/Notices";
 import { onDemand } from "../ui/on-demand";
 
-const Tasks = onDemand(
-  async () => (await import("../features/tasks/Tasks")).Tasks,
-  () => notify("The tasks cannot be shown. Reload the page when the channel is back."),
+const Work = onDemand(
+  async () => (await import("../features/work/Tab")).Tab,
+  () => notify("The work cannot be shown. Reload the page when the channel is back."),
 );
 
 const Code = (): VNode | null => codeParts.value?.tab ?? null;
@@ -19,15 +19,15 @@ const CodeHint = onDemand(async () => (await import("../features/code/Hint")).Hi
 
 const CONTENTS: Record<Tab, (props: { plan: Plan }) => VNode | null> = {
   Activity,
+  Work,
   Code,
   Agents,
   History,
-  Tasks,
 };
 
 export function Panel({ plan }: { plan: Plan }): VNode {
-  const hasTasks = plan.records.approved.value || Boolean(plan.records.plan.value?.tasks);
-  const offered: Partial<Record<Tab, boolean>> = { Tasks: hasTasks, Code: codeParts.value !== null };
+  const hasWork = plan.records.approved.value || Boolean(plan.records.plan.value?.tasks);
+  const offered: Partial<Record<Tab, boolean>> = { Work: hasWork, Code: codeParts.value !== null };
   const tabs = (Object.keys(CONTENTS) as Tab[]).filter((tab) => offered[tab] ?? true);
   const lacksCode = useComputed(
     () => plan.seatsKnown.value && !plan.records.seats.value.some(({ code }) => code),

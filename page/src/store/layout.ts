@@ -12,11 +12,15 @@ export type OpenDialog =
 /** Each end is `v2`, `r57` or `current`. The same at both ends shows that one text. */
 export type Comparison = { from: string; to: string };
 
-export type Tab = "Activity" | "Code" | "Agents" | "History" | "Tasks";
+export type Tab = "Activity" | "Work" | "Code" | "Agents" | "History";
+
+/** The changes by section or by task, or the list of tasks. */
+export type WorkView = "section" | "task" | "list";
 
 export const layout = {
   dialog: signal<OpenDialog | null>(null),
   tab: signal<Tab>("Activity"),
+  workView: signal<WorkView>("section"),
   /** On a narrow screen the panel covers the plan. */
   panelOpen: signal(false),
   /** Shown in place of the editor. */
@@ -40,4 +44,9 @@ export function showPanel(tab: Tab, focus?: string): void {
   layout.tab.value = tab;
   layout.panelOpen.value = true;
   if (focus) requestAnimationFrame(() => document.querySelector<HTMLElement>(focus)?.focus());
+}
+
+export function showWork(view: WorkView): void {
+  layout.workView.value = view;
+  showPanel("Work");
 }

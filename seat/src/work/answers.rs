@@ -196,7 +196,7 @@ impl Joined {
         let files = file.iter().map(|path| file::real_path(path)).chain([list]);
         let mut left_out: HashSet<String> = files.filter_map(|path| own.name_of(&path)).collect();
         let replica = self.state.replica();
-        let rows = replica.progress.iter().flat_map(|progress| &progress.rows);
+        let rows = replica.progress.iter().filter(|it| !it.in_plan).flat_map(|progress| &progress.rows);
         left_out.extend(rows.filter_map(|row| Some(row.place.rsplit_once(':')?.0.into())));
         Ok(Planned { revision, text, own, file, left_out })
     }

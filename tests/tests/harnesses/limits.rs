@@ -136,6 +136,21 @@ fn a_plan_is_checked_unasked_and_a_wrong_reference_is_no_error() {
 }
 
 #[test]
+fn the_work_tool_gives_what_the_command_prints() {
+    let world = world();
+    world.write("plan.md", "Create `src/mailer.rs`.\n");
+    world.shell("git init", "").text();
+    let claude = world.claude("s1");
+    let mut server = Mcp::start(&mut claude.command(&["mcp"]));
+    Started(server.call("start", json!({ "file": "plan.md", "sync": true }))).person().approve();
+    assert_eq!(server.call("signals", json!({}))["kind"], "plan.approved");
+    world.write("src/mailer.rs", "a\n");
+    let work = server.call("work", json!({}));
+    assert_eq!(work["files"][0]["sections"], json!(["Opening"]));
+    assert_eq!(work, claude.run(&["work", "--json"]).json());
+}
+
+#[test]
 fn every_allowed_tool_exists_and_none_is_destructive() {
     let world = world();
     let listed = Mcp::start(&mut world.command(&["mcp"])).ask("tools/list", json!({}));

@@ -25,9 +25,9 @@ function excerptQuery({ path, lines }: Target): CodeQuery {
   return { what: "file", path, lines: [first, last] };
 }
 
-function colouredLines(path: string, text: string): ComponentChild[][] {
+export function colouredLines(path: string, text: string, lineUnits = LINE_UNITS): ComponentChild[][] {
   const lines = text.split("\n");
-  const shown = lines.map((line) => truncate(line, LINE_UNITS)).join("\n");
+  const shown = lines.map((line) => truncate(line, lineUnits)).join("\n");
   const rows: ComponentChild[][] = [[]];
   let done = 0;
   const add = (to: number, classes?: string): void => {

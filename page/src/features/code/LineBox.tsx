@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { newLabel } from "../../plan/requests";
-import { showPanel } from "../../store/layout";
+import { layout, showPanel } from "../../store/layout";
 import { may, mayAsk } from "../../store/permissions";
 import { notify } from "../../ui/Notices";
 import { PromptBox } from "../../ui/PromptBox";
@@ -31,7 +31,7 @@ export function LineBox({ code: { plan, seat }, place: selected, purpose, onClos
     action: "Comment",
     onSend(text: string): void {
       plan.send({ kind: "comment.add", payload: { id: newLabel(), code: place, text } });
-      notify("Your comment is on the Activity tab.");
+      if (layout.tab.value === "Code") notify("Your comment is on the Activity tab.");
       onClose();
     },
   };

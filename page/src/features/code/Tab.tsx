@@ -1,7 +1,6 @@
 /** The Code tab: the plan's footprint, or the file or folder that was opened last. */
 
 import type { VNode } from "preact";
-import { useLayoutEffect } from "preact/hooks";
 import { showPanel } from "../../store/layout";
 import { Action } from "./Action";
 import type { Code, Target } from "./code";
@@ -9,6 +8,7 @@ import { EditorLink } from "./EditorLink";
 import { FileView } from "./FileView";
 import { Footprint } from "./Footprint";
 import { useAnswer } from "./seat";
+import { useWidePanel } from "./wide";
 
 function Opened({ code, target }: { code: Code; target: Target }): VNode {
   const result = useAnswer(code.seat, { what: "file", path: target.path, from: target.from });
@@ -68,10 +68,6 @@ function Opened({ code, target }: { code: Code; target: Target }): VNode {
 
 export function Tab({ code }: { code: Code }): VNode {
   const target = code.trail.value.at(-1);
-  // Code needs a wider panel. A `:has` rule would be matched again at each key in the plan.
-  useLayoutEffect(() => {
-    document.body.classList.toggle("reading-code", target !== undefined);
-    return () => document.body.classList.remove("reading-code");
-  }, [target !== undefined]);
+  useWidePanel(target !== undefined);
   return target ? <Opened code={code} target={target} /> : <Footprint code={code} />;
 }

@@ -63,6 +63,10 @@ export function start(plan: Plan): void {
   code.seat.current.subscribe((seat) => {
     codeParts.value = seat ? parts : null;
   });
+  plan.records.approved.subscribe(async (isApproved) => {
+    const work = isApproved && (await import("../work/start").catch(() => null));
+    if (work) work.start(code);
+  });
   messageView.value = checkedMessages(code);
   render(<Card code={code} />, document.body.appendChild(document.createElement("div")));
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Plan } from "../../plan/plan";
 import { askForTasks } from "../../plan/requests";
-import { showPanel } from "../../store/layout";
+import { showWork } from "../../store/layout";
 import { onDemand } from "../../ui/on-demand";
 
 const TaskOffer = onDemand(async () => (await import("./TaskOffer")).TaskOffer);
@@ -15,7 +15,7 @@ export function useTaskOffer(plan: Plan): { offer: VNode; afterApproval(): void 
     afterApproval(): void {
       if (!wanted) return;
       askForTasks(plan);
-      showPanel("Tasks");
+      showWork("list");
     },
   };
 }

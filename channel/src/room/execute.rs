@@ -21,7 +21,7 @@ impl Room {
         let (seq, command) = match message {
             Inbound::Op { seq, revision, op } => (seq, Command::Op { revision, op }),
             Inbound::Call { seq, call } => (seq, Command::Call(call)),
-            Inbound::Signal { seq, signal } => match Command::from_signal(*signal, actor.kind) {
+            Inbound::Signal { seq, signal } => match Command::from_signal(signal, actor.kind) {
                 Ok(command) => (seq, command),
                 Err(refusal) => {
                     self.sessions.send_to(session, &Outbound::Error { seq: Some(seq), refusal });

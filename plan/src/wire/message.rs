@@ -35,7 +35,7 @@ pub enum Inbound {
     Signal {
         seq: u64,
         #[serde(flatten)]
-        signal: Box<Signal>,
+        signal: Signal,
     },
     /// A seat's verb. Its `ack` carries the result.
     #[ts(skip)]

@@ -57,7 +57,7 @@ pub fn check(input: &[u8]) {
     for (sender, frame) in frames {
         let command = match frame {
             Inbound::Op { revision, op, .. } => Command::Op { revision, op },
-            Inbound::Signal { signal, .. } => match Command::from_signal(*signal, actor(sender).kind) {
+            Inbound::Signal { signal, .. } => match Command::from_signal(signal, actor(sender).kind) {
                 Ok(command) => command,
                 Err(_) => continue,
             },

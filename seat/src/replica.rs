@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use planseat_plan::{
     Revision, Time,
     text::{Edges, Mapping, Op},
-    wire::{FileRecord, PlanState, Records, Stamp, SuggestionRecord, SuggestionState, TaskProgress},
+    wire::{
+        ChangedRows, FileRecord, PlanState, Records, Stamp, SuggestionRecord, SuggestionState, TaskBoard,
+        TaskProgress,
+    },
 };
 use ropey::Rope;
 
@@ -47,8 +50,13 @@ impl Replica {
     }
 
     pub fn take(&mut self, records: Records) {
-        if let Some(board) = records.board {
-            self.progress = board.progress;
+        if let Some(TaskBoard { mut progress, changed, .. }) = records.board {
+            if let Some((progress, ChangedRows { len, indices })) = progress.as_mut().zip(changed) {
+                let known = self.progress.take().into_iter().flat_map(|it| it.rows).enumerate();
+                let sent = indices.into_iter().zip(std::mem::take(&mut progress.rows));
+                progress.rows = BTreeMap::from_iter(known.chain(sent)).into_values().take(len).collect();
+            }
+            self.progress = progress;
         }
         if let Some(plan) = records.plan {
             self.approved_at = plan.approval.as_ref().map(|approval| approval.at);

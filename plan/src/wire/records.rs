@@ -56,8 +56,11 @@ impl Records {
     /// A seat needs only what its replica holds. An observer must not see the rest.
     pub(crate) fn for_agents(&self) -> Option<Self> {
         let plan = self.plan.clone().map(|plan| PlanRecord { successor: None, predecessor: None, ..plan });
-        let board =
-            self.board.as_ref().map(|it| TaskBoard { progress: it.progress.clone(), ..TaskBoard::default() });
+        let board = self.board.as_ref().map(|it| TaskBoard {
+            progress: it.progress.clone(),
+            changed: it.changed.clone(),
+            ..TaskBoard::default()
+        });
         let records = Self { plan, board, suggestions: self.suggestions.clone(), ..Self::default() };
         (records != Self::default()).then_some(records)
     }

@@ -135,17 +135,19 @@ impl Repository {
         !other.holds_home() && shared(self).is_some_and(|own| Some(own) == shared(&other))
     }
 
-    /// `since` is the commit that the work is compared with, and `approved` a time in seconds.
-    pub(super) fn brought_in(&self, since: &str, approved: u64) -> Option<BroughtIn> {
+    /// Since the approval, which was at the commit `head` and a time in seconds. Those in `base` are not counted as work.
+    pub(super) fn brought_in(&self, head: &str, approved: u64, base: &str) -> Option<BroughtIn> {
         let moves: Vec<Move> = self.moves().into_iter().take_while(|it| it.seconds >= approved).collect();
         moves.iter().any(|it| !it.is_new_commit).then_some(())?;
         let made_here: HashSet<&str> =
             moves.iter().filter(|it| it.is_new_commit).map(|it| &*it.identity).collect();
         let rebased: HashSet<[String; 1]> =
-            self.log([IDENTITY], &[&format!("HEAD..{since}")]).into_iter().collect();
+            self.log([IDENTITY], &[&format!("HEAD..{head}")]).into_iter().collect();
         let own_address = self.line(&["config", "user.email"]);
-        let mut commits = self
-            .log(["%H", "%an", "%ae", IDENTITY], &["--no-merges", "--topo-order", &format!("{since}..HEAD")]);
+        let mut commits = self.log(
+            ["%H", "%an", "%ae", IDENTITY],
+            &["--no-merges", "--topo-order", "HEAD", "--not", head, base],
+        );
         commits.retain(|[_, _, address, identity]| {
             let is_own =
                 made_here.contains(&**identity) && own_address.as_ref().is_none_or(|own| own == address);

@@ -79,12 +79,11 @@ impl View {
         let fork = (snapshot.root != repository.root)
             .then(|| head.as_ref().and_then(|head| repository.fork_from(head)).or_else(|| head.clone()))
             .flatten();
-        let since = match &self.record.base {
-            Base::Commit(commit) => Some(commit),
-            _ => fork.as_ref().or(head.as_ref()),
-        };
-        (self.brought_in, self.fork) =
-            (since.and_then(|since| repository.brought_in(since, at / 1_000)), fork);
+        let brought_in = head.as_ref().and_then(|head| {
+            let base = if let Base::Commit(commit) = &self.record.base { commit } else { head };
+            repository.brought_in(head, at / 1_000, base)
+        });
+        (self.brought_in, self.fork) = (brought_in, fork);
         Ok(())
     }
 

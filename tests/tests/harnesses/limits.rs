@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::symlink};
 
-use planseat_tests::Ran;
+use planseat_tests::{Ran, Started};
 use serde_json::json;
 
 use crate::{Mcp, PLAN, START, world};

@@ -95,3 +95,36 @@ fn other_peoples_commits_are_pointed_out_and_can_be_left_out() {
         assert_eq!(without["notices"], json!([]));
     }
 }
+
+#[test]
+fn each_tick_has_what_changed_up_to_it() {
+    let world = repository();
+    let mut person = approved(&world);
+    let steps = |person: &mut Person| -> Vec<(Value, Vec<String>)> {
+        changes(person)["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| (it["tasks"].clone(), rows(it)))
+            .collect()
+    };
+    let step = |tasks: &[u32], rows: &[&str]| (json!(tasks), rows.iter().map(|it| it.to_string()).collect());
+    sh(&world, "echo a >> src/send.rs; echo scratch > notes.txt");
+    world.run(&["tasks", "tick", "Store failures"]).text();
+    sh(&world, "echo b >> src/send.rs; rm notes.txt");
+    world.run(&["tasks", "tick", "Describe it"]).text();
+    sh(&world, "echo c >> src/auth.rs");
+    work(&world);
+    let last = step(&[], &["modified src/auth.rs +1 -0"]);
+    assert_eq!(
+        steps(&mut person),
+        [
+            step(&[1], &["added notes.txt +1 -0", "modified src/send.rs +1 -0"]),
+            step(&[2], &["deleted notes.txt +0 -1", "modified src/send.rs +1 -0"]),
+            last.clone(),
+        ]
+    );
+    world.write("plan.md", PLAN.replace("[ ] Describe", "[x] Describe"));
+    work(&world);
+    assert_eq!(steps(&mut person), [step(&[2], &["modified src/send.rs +2 -0"]), last]);
+}

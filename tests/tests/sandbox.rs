@@ -4,7 +4,7 @@
 #![cfg(target_os = "linux")]
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
-use planseat_tests::{Ran, World, program};
+use planseat_tests::{Ran, Started, World, program};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 const PLAN: &str = "# Plan\n\nShip it.\n";
@@ -107,5 +107,18 @@ fn a_task_list_needs_no_socket_of_any_kind() {
     let world = World::default();
     denying(&[libc::SYS_socket, libc::SYS_socketpair], || {
         assert!(world.run(&["tasks", "add", "Ship"]).text().contains("+- [ ] Ship"));
+    });
+}
+
+#[test]
+fn a_synced_plans_checklist_is_ticked_through_its_file() {
+    let world = World::default();
+    world.write("plan.md", "# Plan\n\n- [ ] Ship\n");
+    let mut person = Started(world.run(&["start", "--file", "plan.md", "--sync"]).json()).person();
+    person.approve();
+    denying(&[libc::SYS_socket, libc::SYS_socketpair], || {
+        world.run(&["tasks", "add", "Sink"]).refused("PLAN_APPROVED", 1);
+        world.run(&["tasks", "tick", "ship"]).text();
+        assert!(std::fs::read_to_string(world.folder.join("plan.md")).unwrap().contains("[x] Ship"));
     });
 }

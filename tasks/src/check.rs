@@ -17,7 +17,8 @@ impl Item<'_> {
         Problem {
             file: self.file().name.clone(),
             line: self.entry().line,
-            column: self.text()[self.entry().span.start..at].chars().count() + 1,
+            // A todo's key may stand on an earlier line.
+            column: self.text().get(self.entry().span.start..at).unwrap_or_default().chars().count() + 1,
             severity: if code.is_error() { Severity::Error } else { Severity::Warning },
             code,
             message,

@@ -43,10 +43,12 @@ fn mark_of(rest: &str) -> Option<Mark> {
 }
 
 fn unquoted(text: &str, value: Bytes) -> Bytes {
-    let written = text[value.clone()].trim_start_matches(['>', '|']).trim_start_matches(['-', '+']);
-    let written = if text[value.clone()].starts_with(['>', '|']) { written } else { &text[value.clone()] };
+    let written = &text[value.clone()];
+    // `>-` and the like only say that the value follows on the next lines.
+    let written =
+        written.strip_prefix(['>', '|']).map_or(written, |rest| rest.trim_start_matches(['-', '+']));
     let start = value.end - written.trim_start().len();
-    match text[start..value.end].as_bytes() {
+    match written.trim_start().as_bytes() {
         [open @ (b'"' | b'\''), .., close] if open == close => start + 1..value.end - 1,
         _ => start..value.end,
     }

@@ -251,6 +251,23 @@ const LINES: &[&str] = &[
     "`",
 ];
 
+const TODOS: &[&str] = &[
+    "\n- id: k\n  content: é\n  status: pending",
+    "\n- status: completed\n  content:",
+    "\n  id: k",
+    "\n    more",
+    "\n- ",
+    "\n",
+    "\r",
+    " ",
+    "\"",
+    ">-",
+    ":",
+    "]:",
+    " after:^k",
+    "\u{3000}",
+];
+
 proptest! {
     #![proptest_config(Config { cases: 2_000, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
 
@@ -267,6 +284,18 @@ proptest! {
         let written = list(&text);
         prop_assert_eq!(written.tasks().skip(1).map(|task| json!(task.node())).collect::<Vec<_>>(), [expected]);
         prop_assert!(written.import(&home, &[task], None).unwrap().rewrites.is_empty());
+    }
+
+    #[test]
+    fn any_todos_are_read_and_ticked(todos in soup(TODOS)) {
+        let text = format!("---\ntodos:{todos}\n---\n");
+        let read = list(&text);
+        let total = read.summaries(TODAY)[0].total;
+        for task in read.tasks().map(|task| task.reference()) {
+            prop_assert_eq!(list(&edited(&text, tick(&task)).unwrap()).summaries(TODAY)[0].total, total);
+            let _ = edited(&text, add(Some(&task), "new"));
+            let _ = edited(&text, Edit::Set(SetField { task, key: "area".into(), value: Some("db".into()) }));
+        }
     }
 
     #[test]

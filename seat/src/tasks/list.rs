@@ -34,6 +34,8 @@ pub enum List {
 
 struct Candidate {
     plan: KnownPlan,
+    /// The user chose it, by its file or its seat.
+    is_chosen: bool,
     has_seat: bool,
     is_in_folder: bool,
 }
@@ -97,7 +99,7 @@ fn known(home: &Home, FileEntry { path, server, artifact, is_synced, .. }: FileE
 
 fn at_file(home: &Home, path: &Path) -> Option<Candidate> {
     let plan = known(home, FileEntry::of(home, &file::real_path(path))?);
-    Some(Candidate { plan, has_seat: true, is_in_folder: true })
+    Some(Candidate { plan, is_chosen: true, has_seat: true, is_in_folder: true })
 }
 
 /// The plan of the seat that is named; or else those of this working tree, or without git of this folder.
@@ -136,6 +138,7 @@ fn nearby(home: &Home, folder: Option<&Path>, handle: Option<&Path>) -> Vec<Cand
         });
     }
     let candidate = |plan: KnownPlan| Candidate {
+        is_chosen: named.is_some(),
         has_seat: named.is_some() || !seats_at(&plan.artifact).is_empty(),
         is_in_folder: plan.path.as_ref().is_some_and(|path| path.parent() == Some(&here)),
         plan,
@@ -153,7 +156,7 @@ async fn choose(
 ) -> Result<Option<PlanList>, Refusal> {
     let mut ranked: BTreeMap<[bool; 3], Vec<&KnownPlan>> = BTreeMap::new();
     for (candidate, is_open) in approved(candidates).await? {
-        let Candidate { plan, has_seat, is_in_folder } = candidate;
+        let Candidate { plan, has_seat, is_in_folder, .. } = candidate;
         if is_open || *has_seat || !has_other_list {
             ranked.entry([*has_seat, is_open, *is_in_folder]).or_default().push(plan);
         }
@@ -194,6 +197,7 @@ async fn approved(candidates: &[Candidate]) -> Result<Vec<(&Candidate, bool)>, R
             let wire::PlanList { plans, .. } = channel.get("/api/plans").await?;
             for listed in plans.iter().filter(|listed| listed.summary.state == PlanState::Approved) {
                 if let Some(candidate) = candidates.iter().find(|it| it.plan.artifact == listed.artifact)
+                    && (candidate.is_chosen || !listed.summary.done)
                     && let Some(checklist) = candidate.plan.checklist(&channel).await?
                 {
                     found.push((*candidate, !checklist.is_finished));

@@ -109,6 +109,25 @@ fn an_accepted_amendment_changes_the_board_and_tasks_keep_their_ids() {
 }
 
 #[test]
+fn a_tick_reaches_the_file_while_the_agent_proposes_an_amendment_to_that_step() {
+    let scene = approved();
+    let edits = json!([{ "quote": "the worker", "text": "the poller" }]);
+    scene.world.verb("suggest", json!({ "amend": true, "reason": "It polls.", "edits": edits })).json();
+    tasks(&scene.world, &["tick", "worker"]);
+    assert_eq!(scene.file(), marked(PLAN, "Write", 'x'));
+    assert_eq!(scene.world.read()["suggestions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_plan_that_is_marked_done_gives_way_to_the_task_list() {
+    let mut scene = approved();
+    scene.world.write("TASKS.md", "- [ ] Renew the certificate\n");
+    scene.person.signal("plan.done", json!({}));
+    assert_eq!(tasks(&scene.world, &["list"])[0]["file"], "TASKS.md");
+    assert_eq!(tasks(&scene.world, &["list", "--in", FILE])[0]["total"], 3);
+}
+
+#[test]
 fn with_no_seat_and_no_channel_a_save_and_a_tick_still_meet() {
     let scene = approved();
     scene.kill_seat();

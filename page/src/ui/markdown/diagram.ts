@@ -23,7 +23,7 @@ function show(frame: HTMLElement, source: string, outcome: Outcome): void {
   }
   const description = `Diagram: ${source.slice(0, 500)}`;
   const image = imageOf(outcome, description);
-  image.style.minWidth = `${outcome.width * SMALLEST_SCALE}px`;
+  image.style.setProperty("--smallest", `${outcome.width * SMALLEST_SCALE}px`);
   const button = element("button", "small md-enlarge", "Full screen");
   button.onclick = (event) => {
     event.stopPropagation();

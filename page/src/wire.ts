@@ -3,6 +3,9 @@
 /** The most bytes of UTF-8 that a plan holds. */
 export const PLAN_BYTES = 10485760;
 
+/** The most bytes of one image. */
+export const IMAGE_BYTES = 10485760;
+
 /** A heading further down is not the title. */
 export const TITLE_WITHIN_CHARS = 4000;
 

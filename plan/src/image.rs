@@ -1,17 +1,41 @@
-//! The images that come with a draft: which ones its text names, and what counts as an image.
+//! A plan's images: which ones a text names, what counts as an image, and what a pasted one is called.
 
 use std::{collections::BTreeSet, mem::take};
 
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
-use crate::refusal::{Code, Refusal};
+use crate::{
+    refusal::{Code, Refusal},
+    text,
+};
 
 pub const IMAGE_BYTES: usize = 10 << 20;
 /// Over all of one plan's images.
 pub const PLAN_IMAGE_BYTES: usize = 50 << 20;
 pub const PLAN_IMAGES: usize = 200;
 const PATH_BYTES: usize = 1_024;
+/// A pasted image's name is this, the start of its digest, and an extension.
+const PASTED: &str = "images/pasted-";
+const DIGEST_DIGITS: usize = 16;
+const EXTENSIONS: [&str; 6] = ["png", "jpeg", "gif", "webp", "avif", "svg"];
+
+/// Its bytes decide, so that a paste never takes the place of another image.
+pub fn pasted_name(bytes: &[u8]) -> Result<String, Refusal> {
+    let extension = check(bytes)?.trim_start_matches("image/").trim_end_matches("+xml");
+    Ok(format!("{PASTED}{:.DIGEST_DIGITS$}.{extension}", text::digest_of_parts([bytes])))
+}
+
+/// The names of pasted images in any text, such as JSON or a diff. They are safe to use as relative paths.
+pub fn pasted_in(text: &str) -> BTreeSet<&str> {
+    let name_at = |(at, _): (usize, &str)| {
+        let (digits, rest) = text[at + PASTED.len()..].split_at_checked(DIGEST_DIGITS)?;
+        let rest = rest.strip_prefix('.').filter(|_| digits.bytes().all(|it| it.is_ascii_hexdigit()))?;
+        let extension = EXTENSIONS.into_iter().find(|it| rest.starts_with(it))?;
+        Some(&text[at..text.len() - rest.len() + extension.len()])
+    };
+    text.match_indices(PASTED).filter_map(name_at).collect()
+}
 
 /// The local images that a text shows, outside code, spelled as the page will ask for them.
 pub fn named_in(text: &str) -> BTreeSet<String> {
@@ -112,6 +136,16 @@ mod tests {
         assert_eq!(Vec::from_iter(named_in(text)), ["/e.svg", "a.png", "b 1.png", "c 1.png", "my d_1.png"]);
         let html = "<p>\n<img width=9\n  src='f 1.png'>\n</p>\n\nA <img src=g.png> `<img src=no.png>` <script src=no.js>";
         assert_eq!(Vec::from_iter(named_in(html)), ["f 1.png", "g.png"]);
+    }
+
+    #[test]
+    fn a_pasted_name_is_found_again_and_nothing_else_is() {
+        let (gif, svg) = (pasted_name(b"GIF89a").unwrap(), pasted_name(b"<svg/>").unwrap());
+        let text = format!(
+            "![]({gif}) \"{svg}/../x\" images/pasted-../../../../etc/.png images/pasted-0123456789abcdef.sh \
+             images/pasted-0123456789abcde中.png images/pasted-"
+        );
+        assert_eq!(pasted_in(&text), BTreeSet::from([&*gif, &*svg]));
     }
 
     #[test]

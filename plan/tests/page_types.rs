@@ -83,6 +83,7 @@ fn the_page_has_the_current_wire_types() {
         "// Generated from plan/src/wire by `UPDATE_WIRE=1 cargo test -p planseat-plan --test page_types`.\n";
     let constants = [
         constant("The most bytes of UTF-8 that a plan holds.", "PLAN_BYTES", PLAN_BYTES),
+        constant("The most bytes of one image.", "IMAGE_BYTES", planseat_plan::image::IMAGE_BYTES),
         constant("A heading further down is not the title.", "TITLE_WITHIN_CHARS", TITLE_WITHIN_CHARS),
         constant("A longer title is cut.", "TITLE_CHARS", TITLE_CHARS),
         constant("The HTML that is drawn.", "HTML_TAGS", json!(Vec::from_iter(HTML_TAGS.split(' ')))),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use planseat_plan::{Code, Refusal, image, wire::Draft};
 use planseat_repo::Repository;
-use reqwest::Method;
+use reqwest::{Method, RequestBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::{channel::ChannelClient, file};
@@ -25,16 +25,29 @@ pub async fn upload_images(channel: &ChannelClient, artifact: &str, draft: &Draf
     // One past the limit, so that the channel's refusal says why the rest are missing.
     for path in image::named_in(&draft.text).into_iter().take(image::PLAN_IMAGES + 1) {
         let upload = async {
-            let bytes = place.read(&path)?;
-            let route = format!("/image?path={}", utf8_percent_encode(&path, NON_ALPHANUMERIC));
-            let request = channel.request(Method::PUT, &ChannelClient::plan_path(artifact, &route)?);
-            channel.send::<()>(request.body(bytes)).await
+            let request = |method| image_request(channel, method, artifact, &path);
+            match place.read(&path) {
+                Ok(bytes) => channel.send::<()>(request(Method::PUT)?.body(bytes)).await,
+                // One that was pasted into the plan need not be on this disk.
+                Err(refusal) if image::pasted_in(&path).is_empty() => Err(refusal),
+                Err(refusal) => channel.download(request(Method::HEAD)?).await.map(drop).or(Err(refusal)),
+            }
         };
         if let Err(refusal) = upload.await {
             skipped.push(SkippedImage { path, reason: refusal.message });
         }
     }
     skipped
+}
+
+pub(crate) fn image_request(
+    channel: &ChannelClient,
+    method: Method,
+    artifact: &str,
+    path: &str,
+) -> Result<RequestBuilder, Refusal> {
+    let route = format!("/image?path={}", utf8_percent_encode(path, NON_ALPHANUMERIC));
+    Ok(channel.request(method, &ChannelClient::plan_path(artifact, &route)?))
 }
 
 /// Where a draft's images are looked for.

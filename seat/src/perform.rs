@@ -45,9 +45,6 @@ impl Joined {
             }
             Verb::Complete(complete) => self.complete(complete).await,
             Verb::Work { diff } => Ok(json!(self.work_report(diff).await?)),
-            Verb::ExportHtml(pending) => {
-                self.link.address.client().await?.export_html(&self.artifact, pending).await
-            }
             Verb::Draft => self.draft().await,
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             // These concern the seat, which has dealt with them.
@@ -97,6 +94,7 @@ impl Joined {
         if let (true, Ok(revision)) = (is_whole, Revision::deserialize(&result["revision"])) {
             drop(self.link.call(Call::Saw(revision)));
         }
+        self.add_images(&mut result).await;
         // Only the seat knows whether the plan's file is on this machine, and up to date.
         if let Some(if_cut) = result.get_mut("if_cut").and_then(Value::as_object_mut)
             && let Some(FileReport { path, problem: None, .. }) = self.file_report()
@@ -138,6 +136,7 @@ impl Joined {
 
     async fn signal(&self, waited: Waited) -> Value {
         let mut waited = self.with_code(waited);
+        self.add_images(&mut waited.line).await;
         if let Some(Ack::Channel(Receipt::Signal { printed, .. })) = &waited.ack {
             waited.line = self.with_waiting(waited.line, Some(printed.message)).await;
         }

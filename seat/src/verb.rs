@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use planseat_plan::{
     Label, Revision,
-    wire::{Call, Pending, Receipt, Respond},
+    wire::{Call, Receipt, Respond},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,8 +28,6 @@ pub enum Verb {
     Printed(Ack),
     Complete(Complete),
     Draft,
-    /// The plan and its review as one file.
-    ExportHtml(Pending),
     /// Gives a [`crate::work::WorkReport`].
     Work {
         diff: bool,

@@ -260,6 +260,19 @@ impl Started {
     pub fn person(&self) -> Person {
         Person::join(self.field("url"))
     }
+
+    /// Sends an image as the page does.
+    pub fn paste(&self, bytes: &[u8]) -> crate::Response {
+        let url = self.field("url");
+        let bearer = format!("Bearer {}", url.split_once("#token=").unwrap().1);
+        let request = format!("POST /api/plans/{}/image", self.field("artifact"));
+        crate::http(url, &request, &[("Authorization", &bearer)], bytes)
+    }
+
+    /// The same, and gives its name.
+    pub fn pasted(&self, content: &str) -> String {
+        self.paste(content.as_bytes()).json()["path"].as_str().unwrap().into()
+    }
 }
 
 impl Process {

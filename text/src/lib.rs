@@ -29,7 +29,7 @@ pub fn digest(text: &str) -> String {
 }
 
 /// The same, for a text that is not in one piece.
-pub fn digest_of_parts<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+pub fn digest_of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     hex::encode(parts.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 

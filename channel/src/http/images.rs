@@ -8,11 +8,12 @@ use axum::{
     response::IntoResponse,
 };
 use planseat_plan::{Code, image};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{authorize::OnPlan, error::ApiError, extract::ChannelState};
+use crate::channel::Channel;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Named {
     path: String,
 }
@@ -24,8 +25,23 @@ pub async fn put(
     bytes: Bytes,
 ) -> Result<Json<()>, ApiError> {
     image::check(&bytes)?;
-    if channel.store.put_image(&plan.artifact, &path, bytes.into()).await? {
-        return Ok(Json(()));
+    keep(&channel, &plan.artifact, &path, bytes).await.map(Json)
+}
+
+/// Answers with the name that a text shows it by.
+pub async fn paste(
+    plan: OnPlan,
+    State(channel): ChannelState,
+    bytes: Bytes,
+) -> Result<Json<Named>, ApiError> {
+    let path = image::pasted_name(&bytes)?;
+    keep(&channel, &plan.artifact, &path, bytes).await?;
+    Ok(Json(Named { path }))
+}
+
+async fn keep(channel: &Channel, artifact: &str, path: &str, bytes: Bytes) -> Result<(), ApiError> {
+    if channel.store.put_image(artifact, path, bytes.into()).await? {
+        return Ok(());
     }
     Err(Code::TooLarge.because("a plan may have 200 images, and 50 MB of them").into())
 }

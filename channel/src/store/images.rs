@@ -1,4 +1,4 @@
-//! The images that came with each plan's drafts.
+//! The images that came with each plan's drafts, or were pasted.
 
 use planseat_plan::image::{PLAN_IMAGE_BYTES, PLAN_IMAGES};
 

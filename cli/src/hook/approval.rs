@@ -57,6 +57,7 @@ pub async fn pass_on(event: &Event) -> Result<(), Refusal> {
     }
     let feedback = plans.feedback(&artifact).await?;
     context += &remarks(&feedback);
+    context.extend(feedback.images.iter().map(|image| format!("\n{}", image.describe())));
     let mut result = json!({});
     if open_in_page.is_some() {
         let revise = plans.command(&["revise", &artifact]);

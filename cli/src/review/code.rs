@@ -1,11 +1,16 @@
 //! What an agent with no seat is told of the code.
 
+use std::path::Path;
+
 use planseat_plan::{
     Refusal,
     text::{Range, Replacement},
     wire::{Call, Feedback, Read},
 };
-use planseat_seat::code::{CodeTree, Proposed, fill_excerpts, new_problems};
+use planseat_seat::{
+    PastedImages,
+    code::{CodeTree, Proposed, fill_excerpts, new_problems},
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -48,7 +53,8 @@ impl Plans {
         }
     }
 
-    /// With the lines of code that its comments and requests are about. An approval has its working tree noted first.
+    /// With the lines of code that its comments and requests are about, and the images that they name.
+    /// An approval has its working tree noted first.
     pub async fn feedback(&self, artifact: &str) -> Result<Feedback, Refusal> {
         let mut feedback: Feedback = self.call(artifact, Call::Feedback).await?;
         if let Some(approved) = feedback.approved_at {
@@ -60,6 +66,8 @@ impl Plans {
         if let Some(tree) = excerpts.first().and_then(|_| CodeTree::of_plan(&self.home, artifact)) {
             fill_excerpts(&tree, excerpts);
         }
+        let images = PastedImages::of(&self.channel, artifact);
+        feedback.images = images.for_agent(&json!(feedback).to_string(), None, Path::new(".")).await;
         Ok(feedback)
     }
 }

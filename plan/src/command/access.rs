@@ -54,7 +54,6 @@ impl Call {
             Self::CatchUp
             | Self::Read(_)
             | Self::Export(_)
-            | Self::Html(_)
             | Self::Show(_)
             | Self::Diff(_)
             | Self::Changes(_)

@@ -44,6 +44,7 @@ pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feed
         _ => remarks::of_request(plan, *request),
     };
     Ok(Feedback {
+        images: Vec::new(),
         title: title(plan),
         state: plan.state(),
         version: document.versions().latest().map(|latest| latest.name()).unwrap_or_default(),

@@ -3,7 +3,6 @@
 mod announce;
 mod board;
 mod feedback;
-mod html;
 mod if_cut;
 pub mod inbox;
 mod join;
@@ -18,7 +17,6 @@ mod texts;
 
 pub use announce::{Audience, Broadcast};
 pub use feedback::feedback;
-pub use html::html_body;
 pub use pull_request::pull_request;
 pub use records::blockers;
 pub use rewrites::{describe_edits, since};

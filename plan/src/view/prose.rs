@@ -192,6 +192,7 @@ impl Feedback {
                 "Earlier comments that may still stand (a guess: the text that they quote is unchanged)",
                 remarks(&self.earlier),
             ),
+            ("Pasted images", self.images.iter().map(|image| image.describe()).collect()),
         ]));
         if self.unsent > 0 {
             let _ = write!(

@@ -6,7 +6,7 @@ use serde_with::skip_serializing_none;
 use super::{
     code::CodeExcerpt,
     envelope::Envelope,
-    review::{Declined, Printed, Remark, Turn, is_zero},
+    review::{Declined, ImageFile, Printed, Remark, Turn, is_zero},
     signal::Intent,
 };
 use crate::{
@@ -159,6 +159,9 @@ pub struct Delivery {
     pub rejections: Vec<Declined>,
     #[serde(default, skip_serializing_if = "is_zero")]
     pub rejections_left_out: usize,
+    /// The pasted images that it names, as files. The seat adds them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<ImageFile>,
     /// Commands that run as printed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub next: Vec<String>,
@@ -182,6 +185,7 @@ impl From<Envelope> for Delivery {
             thread_left_out,
             rejections,
             rejections_left_out,
+            images: Vec::new(),
             next,
         }
     }

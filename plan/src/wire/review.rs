@@ -218,6 +218,35 @@ pub struct Feedback {
     pub unsent: usize,
     /// The messages of the queue that this shows. They count as delivered once a receipt names them.
     pub printed: Vec<Printed>,
+    /// The pasted images that it names, as files. The command that prints it adds them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<ImageFile>,
+}
+
+/// A pasted image on the agent's machine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ImageFile {
+    /// What the text calls it.
+    pub name: String,
+    #[serde(flatten)]
+    pub place: ImagePlace,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ImagePlace {
+    Path(String),
+    /// Why there is no file.
+    Problem(String),
+}
+
+impl ImageFile {
+    pub fn describe(&self) -> String {
+        match &self.place {
+            ImagePlace::Path(path) => format!("- {} is the file {path}\n", self.name),
+            ImagePlace::Problem(problem) => format!("- {} cannot be read: {problem}\n", self.name),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

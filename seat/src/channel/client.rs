@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use planseat_plan::{Code, Refusal, wire::Failure, wire::Pending};
+use planseat_plan::{Code, Refusal, wire::Failure};
 use reqwest::{Method, RequestBuilder};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::sleep;
@@ -36,6 +36,11 @@ pub(crate) fn root_cause(error: &reqwest::Error) -> String {
 }
 
 pub(crate) async fn exchange<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, RequestError> {
+    serde_json::from_slice(&body_of(request).await?)
+        .map_err(|error| RequestError::Broken(format!("unreadable answer: {error}")))
+}
+
+async fn body_of(request: RequestBuilder) -> Result<Vec<u8>, RequestError> {
     let lost = |error: reqwest::Error| {
         let cause = root_cause(&error);
         if error.is_connect() { RequestError::Unreachable(cause) } else { RequestError::Broken(cause) }
@@ -43,8 +48,7 @@ pub(crate) async fn exchange<T: DeserializeOwned>(request: RequestBuilder) -> Re
     let response = request.send().await.map_err(lost)?;
     let (status, body) = (response.status(), response.bytes().await.map_err(lost)?);
     if status.is_success() {
-        return serde_json::from_slice(&body)
-            .map_err(|error| RequestError::Broken(format!("unreadable answer: {error}")));
+        return Ok(body.into());
     }
     Err(RequestError::Refused(match serde_json::from_slice(&body) {
         Ok(Failure { error }) => error,
@@ -83,15 +87,6 @@ impl ChannelClient {
         self.send(self.request(Method::DELETE, path)).await
     }
 
-    pub async fn export_html<T: DeserializeOwned>(
-        &self,
-        artifact: &str,
-        pending: Pending,
-    ) -> Result<T, Refusal> {
-        let query = if pending == Pending::Accept { "?pending=accept" } else { "" };
-        self.get(&Self::plan_path(artifact, &format!("/html{query}"))?).await
-    }
-
     /// None for the user's own channel.
     pub fn server(&self) -> Option<String> {
         self.is_team.then(|| self.url.clone())
@@ -112,7 +107,16 @@ impl ChannelClient {
     }
 
     pub async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Refusal> {
-        match exchange(request).await {
+        self.explained(exchange(request).await).await
+    }
+
+    /// For an answer that is not JSON.
+    pub(crate) async fn download(&self, request: RequestBuilder) -> Result<Vec<u8>, Refusal> {
+        self.explained(body_of(request).await).await
+    }
+
+    async fn explained<T>(&self, outcome: Result<T, RequestError>) -> Result<T, Refusal> {
+        match outcome {
             Ok(answer) => Ok(answer),
             Err(RequestError::Refused(refusal)) => Err(refusal),
             Err(RequestError::Unreachable(cause)) => {

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use planseat_plan::{Code, Refusal};
+use planseat_plan::{Code, Refusal, image};
 use planseat_repo::{Listing, Reference, Repository};
 
 use crate::{Home, file, registry::FileEntry, state::lock};
@@ -59,12 +59,14 @@ impl CodeTree {
 
     pub(super) fn check(&self, text: &str) -> Result<Vec<Reference>, Refusal> {
         let listing = self.listing()?;
-        let references = planseat_repo::check(text, &listing, self.plan.as_deref());
-        if !listing.is_outdated() {
-            return Ok(references);
-        }
+        let mut references = planseat_repo::check(text, &listing, self.plan.as_deref());
         // An agent makes a file and names it in the same moment.
-        self.forget_listing();
-        Ok(planseat_repo::check(text, &*self.listing()?, self.plan.as_deref()))
+        if listing.is_outdated() {
+            self.forget_listing();
+            references = planseat_repo::check(text, &*self.listing()?, self.plan.as_deref());
+        }
+        // The channel keeps a pasted image, so it need not be in the tree.
+        references.retain(|it| !it.status.is_wrong() || image::pasted_in(&it.text).is_empty());
+        Ok(references)
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt::Write, path::Path};
 
 use planseat_plan::{
     Label, Refusal,
-    wire::{Amendment, CommentAnswer, Declined, Delivery, Intent, Remark, Respond, ToAgent},
+    wire::{Amendment, CommentAnswer, Declined, Delivery, ImageFile, Intent, Remark, Respond, ToAgent},
 };
 use serde_json::json;
 
@@ -213,6 +213,10 @@ impl Question {
         for turn in delivery.thread.iter().filter(|_| !knows_thread) {
             let _ = writeln!(prompt, "Earlier in this thread they said:\n{}", quoted(&turn.asked));
             prompt.extend(turn.answer.iter().map(|answer| format!("The answer was:\n{}\n", quoted(answer))));
+        }
+        if !delivery.images.is_empty() {
+            let files: String = delivery.images.iter().map(ImageFile::describe).collect();
+            let _ = writeln!(prompt, "They have pasted images, which you can read:\n{files}");
         }
         prompt + &self.words
     }

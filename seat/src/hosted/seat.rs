@@ -129,7 +129,7 @@ async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Re
             }
             std::future::pending().await
         };
-        let Waited { line, ack } = tokio::select! {
+        let Waited { mut line, ack } = tokio::select! {
             waited = next => joined.with_code(waited?),
             never = resting => never,
         };
@@ -138,6 +138,7 @@ async fn answer_requests(joined: &Joined, name: &str, worker: &mut Worker) -> Re
         if joined.carry_out(Verb::Printed(ack.clone())).await.is_err() {
             continue;
         }
+        joined.add_images(&mut line).await;
         let (Ack::Channel(Receipt::Signal { printed, .. }), Ok(delivery)) =
             (ack, input::lenient::<Delivery>(line))
         else {

@@ -1,13 +1,14 @@
 //! One round of syncing: takes in what the file holds, then writes what the plan has gained.
 
 use std::{
+    collections::BTreeSet,
     fs::File,
     sync::{Arc, atomic::Ordering},
     time::{Duration, SystemTime},
 };
 
 use planseat_plan::{
-    Code, Refusal, Revision, input, text,
+    Code, Refusal, Revision, image, input, text,
     wire::{Call, FileCall, FileRecord, FileState, FileStatus, PlanState, Save, Taken, ToWrite},
 };
 use planseat_repo::{
@@ -23,7 +24,7 @@ use super::{
     standing::Standing,
     written::Written,
 };
-use crate::{file::off_thread, joined::Joined, registry::FileEntry};
+use crate::{file::off_thread, joined::Joined, pasted::PastedImages, registry::FileEntry};
 
 /// Git moves `HEAD` only after it has changed the files, and tells nobody when it has finished.
 const AFTER_GIT: Duration = Duration::from_millis(250);
@@ -58,6 +59,8 @@ pub struct SyncedFile {
     /// When git's index had last changed, as of the last text that was taken in.
     index_time: Option<SystemTime>,
     written: Written,
+    /// The pasted images in `known` that could not be saved, for a cause that will not pass.
+    unsaved_images: BTreeSet<String>,
     branches: Branches,
 }
 
@@ -95,6 +98,7 @@ impl SyncedFile {
             unwritten,
             index_time,
             written,
+            unsaved_images: BTreeSet::new(),
             branches,
         })
     }
@@ -152,6 +156,25 @@ impl SyncedFile {
             Some(standing) => Ok(End::Done(standing)),
             None => self.write(joined, Some(content), false).await,
         }
+    }
+
+    /// Saves the pasted images that the file names beside it. False if that is worth trying again.
+    pub async fn save_images(&mut self, joined: &Joined) -> bool {
+        let Some(known) = self.known.clone() else { return true };
+        let names = image::pasted_in(&known.text);
+        self.unsaved_images.retain(|name| names.contains(name.as_str()));
+        let (images, mut is_done) = (PastedImages::of_seat(joined), true);
+        for name in names.into_iter().take(image::PLAN_IMAGES) {
+            if !self.unsaved_images.contains(name) {
+                match images.save_beside(&self.entry.path, name).await {
+                    Err(refusal) if is_transient(&refusal) => return false,
+                    Err(Refusal { code: Code::IoError, .. }) => is_done = false,
+                    Err(_) => drop(self.unsaved_images.insert(name.into())),
+                    Ok(_) => {}
+                }
+            }
+        }
+        is_done
     }
 
     /// None if the plan has changed since it was held against the file.

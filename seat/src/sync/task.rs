@@ -169,7 +169,12 @@ async fn round(seat: &Seat, joined: &Joined, current: &mut Option<Current>) -> R
             {
                 return Ok(Next::OtherPlan);
             }
-            Ok(if matches!(standing, Standing::Unwritable(_)) { Next::Retry } else { Next::Wait })
+            let lacks_images = matches!(standing, Standing::Synced(_)) && !file.save_images(joined).await;
+            Ok(if lacks_images || matches!(standing, Standing::Unwritable(_)) {
+                Next::Retry
+            } else {
+                Next::Wait
+            })
         }
         Ok(End::Settling(left)) => Ok(Next::Settling(left)),
         Ok(End::Replaced) => follow_file(seat, joined, &file.entry, Wanted::Any).await,

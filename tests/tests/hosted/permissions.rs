@@ -96,3 +96,14 @@ fn a_yes_holds_for_one_card_and_stop_answers_the_next() {
         [json!({ "outcome": "selected", "optionId": "allow_once" }), json!({ "outcome": "cancelled" })]
     );
 }
+
+#[test]
+fn a_pasted_image_is_a_file_that_it_may_read_unasked() {
+    let mut scene = Scene::new();
+    let name = scene.started.pasted("GIF89a");
+    let path = scene.world.folder.join(".planseat").join(&name);
+    scene.otto.will(json!([{ "ask": call("read", &[path.to_str().unwrap()]) }, { "say": "A cat." }]));
+    assert_eq!(scene.ask("q1", &format!("What is ![]({name})?"))["text"], "A cat.");
+    assert!(scene.otto.prompt(0).contains(&format!("{name} is the file {}", path.display())));
+    assert_eq!(std::fs::read_to_string(path).unwrap(), "GIF89a");
+}

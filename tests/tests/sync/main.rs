@@ -6,6 +6,7 @@
 mod branches;
 mod checklist;
 mod faults;
+mod images;
 mod opening;
 mod race;
 mod saves;

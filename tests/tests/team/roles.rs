@@ -76,7 +76,6 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
         ("GET /api/plans/{artifact}", none(), "viewer", false),
         ("POST /api/plans/{artifact}/call", json!({ "read": {} }), "viewer", true),
         ("GET /api/plans/{artifact}/export", none(), "viewer", true),
-        ("GET /api/plans/{artifact}/html", none(), "viewer", true),
         ("GET /api/plans/{artifact}/changes?from=v1", none(), "viewer", true),
         (
             "POST /api/plans/{artifact}/agent-call",
@@ -93,6 +92,7 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
         ),
         ("POST /api/captures", capture, "editor", false),
         ("PUT /api/plans/{artifact}/image?path=a.svg", none(), "editor", false),
+        ("POST /api/plans/{artifact}/image", none(), "commenter", true),
         ("GET /api/plans/{artifact}/image?path=a.svg", none(), "viewer", true),
         ("GET /api/plans/{artifact}/sharing", none(), "owner", false),
         ("POST /api/plans/{artifact}/sharing", json!({ "with": "link" }), "owner", false),
@@ -113,7 +113,7 @@ fn every_role_against_every_route() {
         let status = |token: &str| {
             let request = route.replace("{artifact}", artifact);
             let bearer = [("Authorization", &*format!("Bearer {token}"))];
-            match route.starts_with("PUT") {
+            match route.contains("/image") && !route.starts_with("GET") {
                 true => {
                     http(&cast.node.url, &request, &bearer, b"<svg xmlns='http://www.w3.org/2000/svg'/>")
                         .status
@@ -208,7 +208,6 @@ fn every_role_against_every_call() {
     let calls = [
         (json!({ "read": {} }), "viewer"),
         (json!({ "export": { "pending": "reject" } }), "viewer"),
-        (json!({ "html": "reject" }), "viewer"),
         (json!({ "show": null }), "viewer"),
         (json!({ "diff": { "from": "v1" } }), "viewer"),
         (json!({ "changes": { "from": "v1" } }), "viewer"),

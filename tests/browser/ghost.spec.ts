@@ -81,13 +81,12 @@ test("a ghost is typed along without a request, and taken by word or whole", asy
   await agent.sees("Alert when the oldest row is late.");
 });
 
-test("Tab takes a ghost only while it shows, and otherwise indents", async ({ page, model }) => {
+test("on an empty item Tab is for its level, and the right arrow takes a ghost", async ({ page, model }) => {
   const agent = await model.open("- one");
   const ghost = editor(page).locator(".ghost");
   await typeAfter(page, "one", "\n");
   await model.say("two");
   await expect(ghost).toHaveText("two");
-  await page.keyboard.press("Escape");
   await page.keyboard.press("Tab");
   await agent.sees("- one\n  - ");
 
@@ -96,15 +95,15 @@ test("Tab takes a ghost only while it shows, and otherwise indents", async ({ pa
   await page.keyboard.press("ArrowUp");
   answer(late, "too late");
   await page.keyboard.press("ControlOrMeta+End");
-  await page.keyboard.press("Tab");
-  await agent.sees("- one\n    - ");
+  await page.keyboard.press("Shift+Tab");
+  await agent.sees("- one\n- ");
   await expect(ghost).toHaveCount(0);
 
   await page.keyboard.press("Alt+]");
   await model.say("three");
   await expect(ghost).toHaveText("three");
-  await page.keyboard.press("Tab");
-  await agent.sees("- one\n    - three");
+  await page.keyboard.press("ArrowRight");
+  await agent.sees("- one\n- three");
 });
 
 test("a model's failure shows as one quiet status, and the switch stops requests", async ({

@@ -1,4 +1,4 @@
-/** Find and replace, blind to suggestion markup. */
+/** Find and replace. Every search is a regular expression underneath, which is quick in a huge plan too. */
 
 import {
   closeSearchPanel,
@@ -15,15 +15,18 @@ import {
   EditorSelection,
   type EditorState,
   type Extension,
+  Facet,
+  Prec,
   type SelectionRange,
   type StateEffect,
 } from "@codemirror/state";
-import { EditorView, type Panel } from "@codemirror/view";
+import { EditorView, keymap, type Panel, runScopeHandlers } from "@codemirror/view";
 import { type Signal, signal } from "@preact/signals";
 import { render, type VNode } from "preact";
+import { useRef } from "preact/hooks";
 import { IconButton } from "../ui/Icon";
 import { isComposing } from "../ui/PromptBox";
-import { matchesOf } from "./matches";
+import type { Span } from "./marks";
 import { delimitersIn } from "./suggestion/markup";
 
 const MOST_COUNTED = 999;
@@ -34,16 +37,66 @@ const SWITCHES = [
   ["regexp", "Regular expression", ".*"],
 ] as const;
 
-type Choices = Partial<ConstructorParameters<typeof SearchQuery>[0]>;
+/** How words are looked for: the expression for them, and which of its matches count. */
+export type Reading = {
+  pattern(words: string): string;
+  accepts(words: string, state: EditorState, match: Span): boolean;
+};
 
-const outsideMarkup = (_match: string, state: EditorState, from: number, to: number): boolean =>
-  delimitersIn(state, { from, to }).length === 0;
+/** Matches just this text, however its accents are encoded. */
+export function literal(text: string): string {
+  const forms = new Set([text, text.normalize("NFC"), text.normalize("NFD")]);
+  const any = [...forms].map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("\n", "\\n"));
+  return any.length > 1 ? `(?:${any.join("|")})` : any.join("");
+}
+
+const outsideMarkup = (_words: string, state: EditorState, match: Span): boolean =>
+  delimitersIn(state, match).length === 0;
+
+const reading = Facet.define<Reading, Reading>({
+  combine: ([first]) => first ?? { pattern: literal, accepts: outsideMarkup },
+});
+
+const NO_CHOICES = { search: "", replace: "", caseSensitive: false, wholeWord: false, regexp: false };
+type Choices = typeof NO_CHOICES;
+
+/** What the person asked for, as the query that the editor runs. */
+class Query extends SearchQuery {
+  constructor(
+    readonly choices: Choices,
+    { pattern, accepts }: Reading,
+  ) {
+    const { search, replace, regexp } = choices;
+    super({
+      ...choices,
+      search: regexp ? search : pattern(search),
+      replace: regexp ? replace : replace.replaceAll("$", "$$$$"),
+      regexp: true,
+      literal: true,
+      test: (_text, state, from, to) => (regexp ? outsideMarkup : accepts)(search, state, { from, to }),
+    });
+  }
+}
+
+/** The editor makes a query of its own from the selection, with the switches of the last. */
+function choicesOf(state: EditorState): Choices {
+  const query = getSearchQuery(state);
+  const { search, caseSensitive, wholeWord } = query;
+  return query instanceof Query
+    ? query.choices
+    : { ...NO_CHOICES, search: search.replace(/\s*(?:\n|\\n)[\s>]*/g, " "), caseSensitive, wholeWord };
+}
+
+function* matchesOf(state: EditorState, query: SearchQuery, start = 0): Generator<Span> {
+  const cursor = query.getCursor(state, start);
+  for (let match = cursor.next(); !match.done; match = cursor.next()) yield match.value;
+}
 
 const scrollToMatch = (range: SelectionRange): StateEffect<unknown> =>
   EditorView.scrollIntoView(range, { y: "nearest", yMargin: 120 });
 
-function choose(view: EditorView, choices: Choices): void {
-  const query = new SearchQuery({ ...getSearchQuery(view.state), ...choices, test: outsideMarkup });
+function choose(view: EditorView, choices: Partial<Choices>): void {
+  const query = new Query({ ...choicesOf(view.state), ...choices }, view.state.facet(reading));
   view.dispatch({ effects: setSearchQuery.of(query) });
 }
 
@@ -71,18 +124,32 @@ function tally(state: EditorState): string {
   return here ? `${here} of ${count}` : `${count || "None"} found`;
 }
 
-type FindProps = { view: EditorView; query: Signal<SearchQuery>; found: Signal<string> };
+type FindProps = { view: EditorView; query: Signal<Choices>; found: Signal<string> };
 
 function Find({ view, query, found }: FindProps): VNode {
   const keys = (enter: (event: KeyboardEvent) => void) => (event: KeyboardEvent) => {
-    if (isComposing(event)) return;
-    if (event.key === "Enter") enter(event);
-    else if (event.key === "Escape") closeSearchPanel(view);
-    else return;
+    if (isComposing(event) || event.key !== "Enter") return;
+    enter(event);
     event.preventDefault();
   };
+  /** Right after a replacement, undo is meant for the plan and not for the box. */
+  const hasReplaced = useRef(false);
+  const replace = (command: typeof replaceNext) => (): void => {
+    hasReplaced.current = command(view);
+  };
+  function onKeyDown(event: KeyboardEvent): void {
+    if (isComposing(event)) return;
+    if (hasReplaced.current && (event.ctrlKey || event.metaKey) && /^z$/i.test(event.key)) view.focus();
+    if (runScopeHandlers(view, event, "search-panel")) event.preventDefault();
+  }
   return (
-    <search class="find">
+    <search
+      class="find"
+      onKeyDown={onKeyDown}
+      onInput={() => {
+        hasReplaced.current = false;
+      }}
+    >
       <div class="row">
         <input
           main-field="true"
@@ -116,12 +183,12 @@ function Find({ view, query, found }: FindProps): VNode {
           placeholder="Replace with"
           value={query.value.replace}
           onInput={({ currentTarget }) => choose(view, { replace: currentTarget.value })}
-          onKeyDown={keys(() => replaceNext(view))}
+          onKeyDown={keys(replace(replaceNext))}
         />
-        <button type="button" onClick={() => replaceNext(view)}>
+        <button type="button" onClick={replace(replaceNext)}>
           Replace
         </button>
-        <button type="button" aria-label="Replace all" onClick={() => replaceAll(view)}>
+        <button type="button" aria-label="Replace all" onClick={replace(replaceAll)}>
           All
         </button>
       </div>
@@ -131,14 +198,14 @@ function Find({ view, query, found }: FindProps): VNode {
 
 function createPanel(view: EditorView): Panel {
   const dom = document.createElement("div");
-  const [query, found] = [signal(getSearchQuery(view.state)), signal("")];
+  const [query, found] = [signal(choicesOf(view.state)), signal("")];
   let counting: number | undefined;
   const refresh = (): void => {
-    query.value = getSearchQuery(view.state);
+    query.value = choicesOf(view.state);
+    // Not during the editor's update.
+    queueMicrotask(() => getSearchQuery(view.state) instanceof Query || choose(view, {}));
     clearTimeout(counting);
     counting = window.setTimeout(() => {
-      // A query that the editor made from the selection lacks the test.
-      if (!query.value.test) choose(view, {});
       found.value = tally(view.state);
     }, COUNT_DELAY_MS);
   };
@@ -159,10 +226,19 @@ function createPanel(view: EditorView): Panel {
   };
 }
 
-export function finding(): Extension {
-  return search({
-    createPanel,
-    literal: true,
-    scrollToMatch,
-  });
+/** With Find closed, they go on with the last search. */
+const steps = ["F3", "Mod-g"].map((key) => ({
+  key,
+  run: findNext,
+  shift: findPrevious,
+  scope: "editor search-panel page",
+  preventDefault: true,
+}));
+
+export function finding(how?: Reading): Extension {
+  return [
+    search({ createPanel, literal: true, scrollToMatch }),
+    how ? reading.of(how) : [],
+    Prec.high(keymap.of([...steps, { key: "Escape", run: closeSearchPanel, scope: "editor search-panel" }])),
+  ];
 }

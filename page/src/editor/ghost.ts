@@ -3,6 +3,7 @@
 import {
   type EditorState,
   type Extension,
+  Facet,
   Prec,
   StateEffect,
   StateField,
@@ -22,6 +23,12 @@ const NEXT_WORD = /^\s*(?:[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{N}
 type Ghost = { at: number; options: string[]; index: number };
 
 const showGhost = StateEffect.define<Ghost | null>();
+
+/** Where Tab has other work, as in a table, the right arrow takes a ghost. */
+export const needsTab = Facet.define<(state: EditorState) => boolean>();
+
+const keyFor = (state: EditorState): string =>
+  state.facet(needsTab).some((test) => test(state)) ? "→" : "Tab";
 
 const textOf = ({ options, index }: Ghost): string => options[index] ?? "";
 
@@ -51,10 +58,11 @@ const ghostField = StateField.define<Ghost | null>({
     return ghost && empty && head === ghost.at && !transaction.startState.readOnly ? ghost : null;
   },
   provide: (field) =>
-    EditorView.decorations.from(field, (ghost) => {
+    EditorView.decorations.compute([field], (state) => {
+      const ghost = state.field(field);
       if (!ghost) return Decoration.none;
       const count = ghost.options.length > 1 ? ` ${ghost.index + 1}/${ghost.options.length}` : "";
-      const widget = new Label({ class: "ghost", text: textOf(ghost), hint: `Tab${count}` });
+      const widget = new Label({ class: "ghost", text: textOf(ghost), hint: keyFor(state) + count });
       return Decoration.set(Decoration.widget({ widget, side: 1 }).range(ghost.at));
     }),
 });
@@ -71,6 +79,11 @@ function take(view: EditorView, part: (text: string) => string): boolean {
   });
   return true;
 }
+
+const takeAllWith =
+  (key: string) =>
+  (view: EditorView): boolean =>
+    view.state.field(ghostField) !== null && keyFor(view.state) === key && take(view, (text) => text);
 
 /** Only where a guess can help: outside suggestions, and not in the middle of a word. */
 function invitesGhost(state: EditorState): boolean {
@@ -100,7 +113,8 @@ export class GhostCompleter {
     }),
     Prec.highest(
       keymap.of([
-        { key: "Tab", run: (view) => take(view, (text) => text) },
+        { key: "Tab", run: takeAllWith("Tab") },
+        { key: "ArrowRight", run: takeAllWith("→") },
         { key: "Mod-ArrowRight", run: (view) => take(view, (text) => NEXT_WORD.exec(text)?.[0] ?? text) },
         { key: "Escape", run: (view) => this.dismiss(view) },
         { key: "Alt-]", run: (view) => this.cycle(view, 1) },

@@ -1,13 +1,11 @@
 /** Puts the editor together. */
 
-import { indentWithTab, simplifySelection, standardKeymap } from "@codemirror/commands";
-import { markdownKeymap } from "@codemirror/lang-markdown";
+import { simplifySelection, standardKeymap } from "@codemirror/commands";
 import { Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { anchors } from "./anchors";
 import { authorship } from "./authorship";
 import { cursors } from "./cursors";
-import { finding } from "./find";
 import { outlineLines } from "./headings";
 import { highlights } from "./highlights";
 import { inputRules } from "./input";
@@ -56,14 +54,8 @@ export function editorExtensions(frozen: boolean, features: Extension): Extensio
     highlights,
     cursors,
     features,
-    finding(),
     undoHistory,
     // Not the default keymap: its commands that copy or move lines would take markup along.
-    keymap.of([
-      ...markdownKeymap,
-      ...standardKeymap,
-      indentWithTab,
-      { key: "Escape", run: simplifySelection },
-    ]),
+    keymap.of([...standardKeymap, { key: "Escape", run: simplifySelection }]),
   ];
 }

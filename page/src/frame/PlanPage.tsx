@@ -26,6 +26,7 @@ import { onDemand } from "../ui/on-demand";
 import { Loading, NoChannel, Screen } from "../ui/Screen";
 import { markdown } from "../ui/words";
 import { NEEDS } from "../wire";
+import { loadingWriting } from "../writing/load";
 import { Banners } from "./Banners";
 
 const ChangesView = onDemand(
@@ -66,7 +67,6 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       host.current?.toggleAttribute("inert", comparison !== null),
     );
   }, [plan]);
-  useLayoutEffect(() => around?.answerPrinting(plan), [plan, around]);
   useLayoutEffect(() => keepReadingPosition(plan.view), [plan]);
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => pageKey(plan, event);
@@ -133,6 +133,7 @@ export function openPlan(connection: Connection): VNode {
     popovers(plan),
     undoKeys(plan),
     ticks(plan),
+    loadingWriting,
     Prec.high(keymap.of(commandKeymap(plan))),
   ]).start();
   shareEmbeds(plan.view, plan.image);

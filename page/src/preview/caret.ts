@@ -1,6 +1,6 @@
 /** Where the person is editing, which is the only place where syntax shows. */
 
-import { type EditorSelection, type EditorState, StateEffect, StateField } from "@codemirror/state";
+import { type EditorSelection, type EditorState, Facet, StateEffect, StateField } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
 import { contains, type Span } from "../editor/marks";
 
@@ -10,6 +10,9 @@ interface Caret {
   readonly pressed: boolean;
   readonly selection: EditorSelection;
 }
+
+/** False in the source view, where all of the syntax is there to be edited. */
+export const hidesSyntax = Facet.define<boolean, boolean>({ combine: (values) => values.includes(true) });
 
 export const setCaret = StateEffect.define<Omit<Caret, "selection">>();
 

@@ -1,19 +1,18 @@
 /**
  * The live preview: the plan's markdown, drawn as a document over text that stays editable.
- * Nothing here changes the text, except for a tick in a checkbox and the keys in a table.
+ * Nothing here changes the text, except for a tick in a checkbox.
  */
 
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { scrollAnchoring } from "./anchoring";
-import { caret } from "./caret";
+import { caret, hidesSyntax } from "./caret";
 import { drawing, drawPreview } from "./drawing";
 import { drawSource } from "./highlight";
 import { type ImageSource, imageSource } from "./image";
 import { planLanguage } from "./language";
 import { followingLinks } from "./links";
 import { spanningLines } from "./spanning";
-import { tableEditing } from "./table-editing";
 import { sidewaysScrolling } from "./wide";
 import "./text.css";
 import "./blocks.css";
@@ -32,7 +31,7 @@ const preview: Extension = [
   spanningLines,
   followingLinks,
   sidewaysScrolling,
-  tableEditing,
+  hidesSyntax.of(true),
   EditorView.perLineTextDirection.of(true),
   EditorView.contentAttributes.of({ class: "md-preview" }),
 ];

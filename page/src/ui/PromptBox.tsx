@@ -2,7 +2,8 @@
 
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren, TextareaHTMLAttributes, VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { clipboardOf, storeImages } from "./clipboard";
 
 /** Safari ends the composition before the key that confirms it, and only `keyCode` tells. */
 export const isComposing = (event: KeyboardEvent): boolean => event.isComposing || event.keyCode === 229;
@@ -29,7 +30,9 @@ type PromptBoxProps = {
 export function PromptBox(props: PromptBoxProps): VNode {
   const { draft, other, onCancel, takesFocus } = props;
   const area = useRef<HTMLTextAreaElement>(null);
-  const ready = (): boolean => !props.disabled && (props.mayBeEmpty === true || draft.value.trim() !== "");
+  const [uploads, setUploads] = useState(0);
+  const ready = (): boolean =>
+    !props.disabled && uploads === 0 && (props.mayBeEmpty === true || draft.value.trim() !== "");
 
   useLayoutEffect(() => {
     // A popover is put into the page just after it is drawn.
@@ -46,6 +49,22 @@ export function PromptBox(props: PromptBoxProps): VNode {
     const text = draft.value.trim().replace(/[\0\p{Surrogate}]/gu, "\ufffd");
     draft.value = "";
     to(text);
+  }
+
+  async function addImages(event: Event, data: DataTransfer | null): Promise<void> {
+    const images = data ? clipboardOf(data).images : [];
+    if (images.length === 0) return;
+    event.preventDefault();
+    const before = draft.value.slice(0, area.current?.selectionEnd);
+    setUploads((count) => count + 1);
+    const markdown = await storeImages(images);
+    setUploads((count) => count - 1);
+    if (!markdown) return;
+    const at = draft.value.startsWith(before) ? before.length : draft.value.length;
+    const spaced = `${/\S/.test(draft.value.charAt(at - 1)) ? " " : ""}${markdown} `;
+    // Through the box, if it is still there, so that the caret moves along.
+    area.current?.setRangeText(spaced, at, at, area.current.selectionEnd === at ? "end" : "preserve");
+    draft.value = draft.value.slice(0, at) + spaced + draft.value.slice(at);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -74,10 +93,12 @@ export function PromptBox(props: PromptBoxProps): VNode {
           draft.value = currentTarget.value;
         }}
         onKeyDown={onKeyDown}
+        onPaste={(event) => addImages(event, event.clipboardData)}
+        onDrop={(event) => addImages(event, event.dataTransfer)}
       />
       <div class="row">
         {props.children}
-        <span class="grow" />
+        <span class="grow soft">{uploads > 0 && "Uploading…"}</span>
         {other && (
           <button type="button" aria-disabled={!ready()} onClick={() => send(other.onSend)}>
             {other.action}

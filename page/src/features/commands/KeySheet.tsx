@@ -15,6 +15,12 @@ const MOMENTARY = [
   { group: "Review", title: "Send the comment at once", key: "Mod-Enter" },
   { group: "Plan", title: "Undo your own edit or decision", key: "Mod-z" },
   { group: "Plan", title: "Redo it", key: "Mod-Shift-z" },
+  { group: "Plan", title: "Next match", key: "F3" },
+  { group: "Plan", title: "Previous match", key: "Shift-F3" },
+  { group: "Format", title: "Indent an item, or next cell", key: "Tab" },
+  { group: "Format", title: "Outdent it, or previous cell", key: "Shift-Tab" },
+  { group: "Format", title: "New line in an item or cell", key: "Shift-Enter" },
+  { group: "Format", title: "Paste as plain text", key: "Mod-Shift-v" },
   { group: "Plan", title: "Leave the text", key: "Escape-then-Tab" },
 ];
 

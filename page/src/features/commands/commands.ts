@@ -1,44 +1,42 @@
 /** Every command, once: the keymap, the palette and the sheet of keys are all made from this list. */
 
 import { unfoldAll } from "@codemirror/language";
-import { openSearchPanel } from "@codemirror/search";
 import type { StateCommand } from "@codemirror/state";
 import type { KeyBinding } from "@codemirror/view";
-import { insertLink, toggleCheckbox, toggleInline, toggleLinePrefix } from "../../editor/formatting";
 import { toggleCurrentFold } from "../../editor/margin";
 import { type Command, inDraft, openTo } from "../../plan/command";
-import { copyPlan, downloadHtml, downloadPlan } from "../../plan/export";
+import { copyPlan, downloadPlan } from "../../plan/export";
 import { decideCurrent, stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll, reopen } from "../../plan/requests";
 import { ghostWanted, sourceView, theme } from "../../preferences";
 import { followLinkAtCaret } from "../../preview/links";
-import { addColumn, hasColumns, removeColumn } from "../../preview/table-columns";
 import { layout, openDialog, showPanel } from "../../store/layout";
 import { may, mayAsk, mayShare } from "../../store/permissions";
 import { KEYS } from "../../ui/keys";
 import { notify } from "../../ui/Notices";
 import { NEEDS } from "../../wire";
+import { type Writing, write, writing } from "../../writing/load";
 import { showFileProblem } from "../file/FileLabel";
 import { REVIEW_COMMANDS } from "../review/commands";
 import { openAskBox } from "../review/popovers";
 
 const hasSuggestions = (plan: Plan): boolean => plan.records.suggestions.value.size > 0;
 
-const format = (title: string, key: string, command: StateCommand): Command => ({
+type Choice = (commands: Writing) => StateCommand;
+
+const format = (title: string, key: string | undefined, choose: Choice): Command => ({
   title,
   group: "Format",
   key,
   inText: true,
   when: inDraft,
-  run: ({ view }) => command(view),
+  run: ({ view }) => write(view, (commands) => choose(commands)(view)),
 });
 
-const inTable = (title: string, command: StateCommand): Command => ({
-  title,
-  group: "Format",
-  when: ({ view }) => hasColumns(view.state),
-  run: ({ view }) => command(view),
+const inTable = (title: string, applies: "hasColumns" | "hasRow", choose: Choice): Command => ({
+  ...format(title, undefined, choose),
+  when: ({ view }) => writing()?.[applies](view.state) ?? false,
 });
 
 const review = (title: string, key: string | undefined, run: Command["run"]): Command => ({
@@ -103,17 +101,16 @@ export const COMMANDS: Command[] = [
   },
   ...openTo(NEEDS.read, [
     { title: "Follow the link", group: "Plan", key: "Alt-Enter", run: ({ view }) => followLinkAtCaret(view) },
-    { title: "Find and replace", group: "Plan", key: "Mod-f", run: ({ view }) => openSearchPanel(view) },
+    {
+      title: "Find and replace",
+      group: "Plan",
+      key: "Mod-f",
+      run: ({ view }) => write(view, (it) => it.openSearchPanel(view)),
+    },
     { title: "Copy the plan", group: "Plan", run: copyPlan },
     { title: "Download the plan", group: "Plan", run: downloadPlan },
-    { title: "Export as HTML, with its review", group: "Plan", run: downloadHtml },
     { title: "Go to the list of plans", group: "Plan", run: () => location.assign("/") },
-    {
-      title: "Print",
-      group: "Plan",
-      key: "Mod-p",
-      run: async (plan) => (await import("../../plan/printing")).printPlan(plan),
-    },
+    { title: "Print", group: "Plan", run: () => print() },
   ]),
 
   { title: "Commands and sections", group: "View", key: KEYS.palette, run: () => openDialog("palette") },
@@ -130,21 +127,22 @@ export const COMMANDS: Command[] = [
   chooseTheme("Use the dark theme", "dark"),
   chooseTheme("Follow the system's theme", "system"),
 
-  format("Bold", "Mod-b", toggleInline("**")),
-  format("Italic", "Mod-i", toggleInline("*")),
-  format("Code", "Mod-e", toggleInline("`")),
-  format("Strikethrough", "Mod-Shift-x", toggleInline("~~")),
-  format("Link", "Mod-Shift-l", insertLink),
+  format("Bold", "Mod-b", (it) => it.toggleStyle("StrongEmphasis")),
+  format("Italic", "Mod-i", (it) => it.toggleStyle("Emphasis")),
+  format("Code", "Mod-e", (it) => it.toggleStyle("InlineCode")),
+  format("Strikethrough", "Mod-Shift-x", (it) => it.toggleStyle("Strikethrough")),
+  format("Link", "Mod-Shift-l", (it) => it.insertLink),
   ...[1, 2, 3].map((level) =>
-    format(`Heading ${level}`, `Mod-Alt-${level}`, toggleLinePrefix(`${"#".repeat(level)} `)),
+    format(`Heading ${level}`, `Mod-Alt-${level}`, (it) => it.toggleHeading(level)),
   ),
-  format("Numbered list", "Mod-Shift-7", toggleLinePrefix("1. ")),
-  format("Bulleted list", "Mod-Shift-8", toggleLinePrefix("- ")),
-  format("Checklist", "Mod-Shift-9", toggleLinePrefix("- [ ] ")),
-  format("Quote", "Mod-Shift-.", toggleLinePrefix("> ")),
-  format("Tick or untick", "Mod-Shift-u", toggleCheckbox),
-  inTable("Add a column to the table", addColumn),
-  inTable("Remove this column of the table", removeColumn),
+  format("Numbered list", "Mod-Shift-7", (it) => it.toggleList("numbers")),
+  format("Bulleted list", "Mod-Shift-8", (it) => it.toggleList("bullets")),
+  format("Checklist", "Mod-Shift-9", (it) => it.toggleList("checkboxes")),
+  format("Quote", "Mod-Shift-.", (it) => it.toggleQuote),
+  format("Tick or untick", "Mod-Shift-u", (it) => it.toggleCheckbox),
+  inTable("Add a column to the table", "hasColumns", (it) => it.addColumn),
+  inTable("Remove this column of the table", "hasColumns", (it) => it.removeColumn),
+  inTable("Remove this row of the table", "hasRow", (it) => it.removeRow),
 ];
 
 /** While a comparison covers the editor, nothing acts on the text behind it. */

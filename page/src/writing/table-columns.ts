@@ -3,7 +3,7 @@
 import { syntaxTree } from "@codemirror/language";
 import type { ChangeSpec, EditorState, StateCommand } from "@codemirror/state";
 import { marksAt, suggestionMarks } from "../editor/marks";
-import { type Cell, cellsOf } from "./table";
+import { type Cell, cellsOf } from "../preview/table";
 import { placeOf } from "./table-editing";
 
 /** `from` to `to` leaves out the indentation and the marks of quotes. */

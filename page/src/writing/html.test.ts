@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { markdownOf } from "./html";
+
+const span = (style: string, text: string): string =>
+  `<span style="white-space:pre-wrap;${style}">${text}</span>`;
+
+test.each([
+  [
+    '<h2>Title<a href="https://a.example/#t"></a></h2><p>See <a href="https://a.example/x">the <b>docs</b></a>, max_age and 2*3.</p>',
+    "## Title\n\nSee [the **docs**](https://a.example/x), max_age and 2\\*3.",
+  ],
+  [
+    "<ol><li>a<ul><li><input type=checkbox checked> b</li></ul></li><li>c</li></ol>",
+    "1. a\n   - [x] b\n2. c",
+  ],
+  [
+    "<table><tr><td>a</td><td>b|c</td></tr><tr><td>1</td><td>2</td></tr></table>",
+    "| a | b\\|c |\n| - | - |\n| 1 | 2 |",
+  ],
+  ['<p>Run:</p><pre><code class="language-sh">a *b*\n  c</code></pre>', "Run:\n\n```sh\na *b*\n  c\n```"],
+  [
+    `<b style="font-weight:normal" id="docs-internal-guid-1"><p>${span("font-weight:400", "plain ")}${span("font-weight:700", "bold")}</p><ul><li><p>a</p></li><ul><li><p>b</p></li></ul></ul></b>`,
+    "plain **bold**\n\n- a\n  - b",
+  ],
+  [
+    '<a href="javascript:alert(1)">a</a> <b>b </b>c<script>d</script><img src="data:image/png;base64,AA">',
+    "a **b** c",
+  ],
+  [
+    '<div style="font-family: Menlo, monospace; white-space: pre"><div><span style="font-weight: bold">a</span></div></div>',
+    null,
+  ],
+  ["<html><body><pre>$ ls <b>a_b</b></pre></body></html>", null],
+  ["<meta charset=utf-8><span>only *words*</span>", null],
+])("%s gives %j", (html, markdown) => {
+  expect(markdownOf(html)).toBe(markdown);
+});

@@ -1,0 +1,116 @@
+/** Sees to it that typing, deleting and pasting change what one sees, and leave the syntax around it sound. */
+
+import { EditorState, type Extension, Transaction, type TransactionSpec } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+import { contains, type Span } from "../editor/marks";
+import { cleanText } from "../editor/suggestion/markup";
+import { hidesSyntax } from "../preview/caret";
+import { type Change, Edit, specsOf } from "./edit";
+import type { StyleName } from "./inline";
+import { keyDeletion } from "./joining";
+import { markOf, renumberAfter } from "./lists";
+import { styleNext } from "./next-styles";
+import { fitted } from "./paste-fitting";
+import { isBlank, isVerbatim, point, Source } from "./source";
+import { deletable } from "./structure";
+import { cellDeletion, cellText, placeOf } from "./table-editing";
+import { balanced, mended } from "./wrappers";
+
+/** The edits that the editor makes by itself. Commands see to their own, and an input method must be left alone. */
+const PLAIN_EDIT = /^(?:input\.(?:type$|paste|drop|complete|replace)|delete\.|move\.drop)/;
+
+/** Typing over whole lines, as after a triple click, keeps their marker and the break after them. */
+function typedOver(source: Source, change: Change): Change {
+  const { doc } = source.state;
+  if (change.to - change.from === doc.length) return change;
+  const endsRow = doc.lineAt(change.to).from === change.to && !change.insert.endsWith("\n");
+  const to = endsRow && change.to - 1 > change.from ? change.to - 1 : change.to;
+  const words = source.wordsAt(source.positionOf(change.from));
+  const start = Math.max(change.from, source.text.place(words, -1));
+  const startsRow = change.from === doc.lineAt(change.from).from && to >= doc.lineAt(change.from).to;
+  const isCode = isVerbatim(source.leafAt(words));
+  return { ...change, from: startsRow && start < to && !isCode ? start : change.from, to };
+}
+
+/** Adds what one plain change comes to. Gives the styles that the caret has left. */
+function addChange(edit: Edit, pieces: Span[], insert: string, isPaste: boolean): StyleName[] {
+  const { source } = edit;
+  return pieces.flatMap(({ from, to }, index) => {
+    let change: Change = { from, to, insert: index === 0 ? insert : "" };
+    const place = change.insert && placeOf(source.state, change);
+    if (place) change = cellText(source.state, place, change);
+    else if (isPaste) change = fitted(source, change, edit.changes);
+    const lacking =
+      change.insert.trim() && !change.insert.startsWith("\n")
+        ? source.lackingAt(source.positionOf(from))
+        : "";
+    change = { ...change, insert: lacking + change.insert };
+    const { change: made, carried } = mended(source, change);
+    edit.changes.push(made);
+    return carried;
+  });
+}
+
+/** The items after those whose markers go count on from the right number. */
+function closeGaps(edit: Edit, span: Span): void {
+  const { source } = edit;
+  const gone = source.blocks(span).filter((it) => it.name === "ListItem" && contains(span, markOf(it)));
+  const lists = new Map<number | undefined, SyntaxNode[]>();
+  for (const item of gone) lists.set(item.parent?.from, [item, ...(lists.get(item.parent?.from) ?? [])]);
+  for (const [last, ...others] of lists.values()) if (last) renumberAfter(edit, last, -1 - others.length);
+}
+
+function mend(transaction: Transaction): Transaction | TransactionSpec | TransactionSpec[] {
+  const { startState: state } = transaction;
+  const userEvent = transaction.annotation(Transaction.userEvent) ?? "";
+  if (!transaction.docChanged || !PLAIN_EDIT.test(userEvent) || !state.facet(hidesSyntax)) return transaction;
+  const edit = new Edit(new Source(state));
+  const [{ source }, { empty, head }] = [edit, state.selection.main];
+  const isKey = empty && /^delete\.(?:backward|forward)/.test(userEvent);
+  const wanted: Change[] = [];
+  transaction.changes.iterChanges(
+    (from, to, _from, _to, text) => wanted.push({ from, to, insert: text.toString() }),
+    true,
+  );
+
+  const carried: StyleName[] = [];
+  for (const asked of wanted) {
+    const change = userEvent === "input.type" && asked.from < asked.to ? typedOver(source, asked) : asked;
+    const byKey = isKey && (cellDeletion(state, change) ?? keyDeletion(source, change));
+    if (typeof byKey === "number") return { selection: { anchor: byKey }, scrollIntoView: true };
+    const pieces = byKey ? [byKey] : deletable(source, change);
+    const count = edit.changes.length;
+    carried.push(...addChange(edit, pieces, change.insert, userEvent === "input.paste"));
+    // The caret follows the new text. A key that deletes a blank row leaves it where it is.
+    const leads = byKey ? contains(byKey, point(head)) : wanted.length === 1 || asked.insert !== "";
+    const made = edit.changes.slice(count).filter(({ caret }) => caret !== undefined);
+    for (const other of made.slice(leads && !userEvent.startsWith("input.replace") ? 1 : 0))
+      other.caret = undefined;
+
+    const span = source.spanOf({ from: pieces[0]?.from ?? change.from, to: pieces.at(-1)?.to ?? change.to });
+    if (wanted.length > 1 || span.to <= source.rowAt(span.from).to) continue;
+    if (byKey && [span.from, span.to].some((at) => isBlank(source.rowAt(at).text))) continue;
+    const takesRows = [span.from, span.to].every((at) => source.rowAt(at).from === at);
+    edit.subject = { from: span.from, to: takesRows ? span.to - 1 : span.to };
+    // What is cut may come back with its numbers.
+    if (userEvent === "input.type" || /^delete\.(?!cut)/.test(userEvent)) closeGaps(edit, span);
+  }
+  const isSame = ({ from, to, insert }: Change, index: number): boolean =>
+    from === wanted[index]?.from && to === wanted[index].to && insert === wanted[index].insert;
+  if (!edit.subject && edit.changes.length === wanted.length && edit.changes.every(isSame))
+    return transaction;
+  const goesOn = carried.length > 0 && (isKey || userEvent === "input.type");
+  return [...specsOf(edit, userEvent), { effects: goesOn ? styleNext.of(carried) : [] }];
+}
+
+function copied(text: string, state: EditorState): string {
+  const { main } = state.selection;
+  if (main.empty || !state.facet(hidesSyntax)) return text;
+  return balanced(new Source(state), main, (places) => cleanText(state, places));
+}
+
+export const mending: Extension = [
+  EditorState.transactionFilter.of(mend),
+  EditorView.clipboardOutputFilter.of(copied),
+];

@@ -1,0 +1,115 @@
+/** PLANSEAT_PLANS names another folder of plans to run this on, and PLANSEAT_TRIES how many places in each. */
+
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { syntaxTree } from "@codemirror/language";
+import type { EditorState } from "@codemirror/state";
+import { expect, test } from "vitest";
+import { Random, seeds } from "../../testing/random";
+import { parsed, stateOf } from "../../testing/sample";
+import { FORMATS, Writer } from "../../testing/writer";
+import type { Span } from "../editor/marks";
+import { cellsOf } from "../preview/table";
+import { Source } from "./source";
+
+const { PLANSEAT_PLANS: folder, PLANSEAT_TRIES: tries = "80" } = process.env;
+const PLANS = folder
+  ? readdirSync(folder).flatMap((name) => (name.endsWith(".md") ? join(folder, name) : []))
+  : ["page/testing/plan.md", "examples/retry-queue.md"];
+
+const STYLES = ["bold", "italic", "code", "strike"];
+const DELETING = ["Backspace", "Delete", "Mod-Backspace"];
+const STEPS = [...Object.keys(FORMATS), ...DELETING, "Enter", "Shift-Enter", "Tab", "Shift-Tab"];
+const IN_CELLS = ["type:|", "paste:a|b\nc"];
+
+type Block = Span & { look: string };
+
+/** Each block that holds no other, as its kind and its text without what only says where it is nested. */
+function blocksOf(state: EditorState): Block[] {
+  return new Source(state).leaves({ from: 0, to: state.doc.length }).map(({ name, from, to }) => ({
+    from,
+    to,
+    look: `${name}: ${state
+      .sliceDoc(from, to)
+      .replace(/\n[\s>]*/g, "\n")
+      .trimEnd()}`,
+  }));
+}
+
+/** The text without the delimiters of styles, and without backslashes, which freed code may gain. */
+function wordsOf(state: EditorState): string {
+  const units = state.doc.toString().split("");
+  syntaxTree(state).iterate({
+    enter({ name, from, to }): void {
+      if (/^(?:Emphasis|Strikethrough|Code)Mark$/.test(name)) units.fill("", from, to);
+    },
+  });
+  return units.join("").replace(/[\s\\]/g, "");
+}
+
+function rowWidths(state: EditorState, table: Span): number[] {
+  const rows = state.sliceDoc(table.from, table.to).split("\n");
+  return [...new Set(rows.map((row) => cellsOf(row.replace(/^[\s>]*/, ""), 0).length))];
+}
+
+test.each(PLANS)("no command in %s changes the blocks around it", (path) => {
+  const text = readFileSync(path, "utf8").replaceAll("\r\n", "\n");
+  const start = Writer.on(stateOf(text, [])).state;
+  const [blocks, words, { doc }] = [blocksOf(start), wordsOf(start), start];
+  const faults: string[] = [];
+  for (const seed of seeds(Number(tries))) {
+    const random = new Random(seed);
+    const line = doc.line(1 + random.below(doc.lines));
+    const anchor =
+      [line.from, line.to, new Source(start).wordsAt(line.from)][random.below(6)] ??
+      line.from + random.below(line.length + 1);
+    const head = random.below(3) > 0 ? anchor : Math.min(doc.length, anchor + random.below(120));
+    const touched = { from: doc.lineAt(anchor).from, to: doc.lineAt(head).to };
+    // A marker, a fence or a divider shows while the caret is on it, and can then be deleted as any text.
+    const isOnSyntax = /^[\s>]*(?:```|[-=|: ]{3,}$|\[\w+\]:)/.test(line.text)
+      ? head <= line.to
+      : anchor < new Source(start).wordsAt(anchor) && head <= line.to;
+    const table = blocks.find(
+      ({ look, from, to }) => look.startsWith("Table") && from + 1 < anchor && head < to,
+    );
+    const isInCell =
+      table &&
+      /[^|\s>:-]/.test(line.text) &&
+      /\|.*‸.*\|/.test(`${doc.sliceString(line.from, anchor)}‸${doc.sliceString(anchor, line.to)}`);
+
+    for (const step of isInCell ? [...STEPS, ...IN_CELLS] : STEPS) {
+      const writer = new Writer(start.update({ selection: { anchor, head } }).state);
+      const after = parsed(writer.does(step).state);
+      const deletes = DELETING.includes(step) || (anchor < head && step.endsWith("Enter"));
+      if (after.doc.eq(doc) || (deletes && isOnSyntax)) continue;
+      // A deletion at the edge of a line may join it with the block on that side.
+      const reach = deletes ? 6 : 0;
+      const isAround = ({ from, to }: Span): boolean =>
+        to < touched.from - reach || from > touched.to + reach;
+      const now = blocksOf(after);
+      const looks = now.map(({ look }) => look);
+      const above = blocks.filter((block) => isAround(block) && block.to < anchor);
+      const below = blocks.filter((block) => isAround(block) && block.from > anchor);
+      const lost = [
+        ...above.filter(({ look }, index) => looks[index] !== look),
+        ...below.filter(({ look }, index) => looks.at(index - below.length) !== look).reverse(),
+      ];
+      const grid = isInCell && now.find(({ look, to }) => look.startsWith("Table") && to > table.from);
+      const fault =
+        lost[0]?.look.slice(0, 60) ??
+        (STYLES.includes(step) && wordsOf(after) !== words ? "the words changed" : undefined) ??
+        (isInCell && (!grid || rowWidths(after, grid).length > rowWidths(start, table).length)
+          ? "the table broke"
+          : undefined) ??
+        (writer.does("undo").state.doc.eq(doc) ? undefined : "undo left a change");
+      const place = [
+        doc.sliceString(anchor - 30, anchor),
+        doc.sliceString(anchor, head),
+        doc.sliceString(head, head + 30),
+      ];
+      if (fault)
+        faults.push(`seed ${seed}, ${step} at ${JSON.stringify(place.join("‸"))}: ${JSON.stringify(fault)}`);
+    }
+  }
+  expect(faults.join("\n")).toBe("");
+});

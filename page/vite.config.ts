@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin, type Rolldown } from "vite";
+import { exportedFiles, withOneFontFormat } from "./vite.export.ts";
 
 /**
  * The editor needs a few commands from lang-markdown. The list of code languages can load all of it,
@@ -15,12 +16,10 @@ const separateMarkdownSamples: Plugin = {
   },
 };
 
-/** KaTeX offers each font in three formats, and every browser that runs the page takes the first. */
 const oneFontFormat: Plugin = {
   name: "one-font-format",
   enforce: "pre",
-  transform: (code, id) =>
-    id.includes("katex.min.css") ? code.replace(/,url\([^)]*\.(?:woff|ttf)\) format\([^)]*\)/g, "") : null,
+  transform: (code, id) => (id.includes("katex.min.css") ? withOneFontFormat(code) : null),
 };
 
 /** What a plan's page needs before it can draw: the first script, the editor, and all that those import. */
@@ -56,7 +55,7 @@ const quickFirstLoad: Plugin = {
       for (const { fileName, code } of withImports(bundle, ["index", "PlanPage", "surroundings", "Markdown"]))
         pack(fileName, code);
       for (const file of Object.values(bundle)) {
-        if (file.type === "asset" && file.fileName.endsWith(".css")) pack(file.fileName, file.source);
+        if (file.type === "asset" && /^assets.*\.css$/.test(file.fileName)) pack(file.fileName, file.source);
       }
     },
   },
@@ -64,7 +63,7 @@ const quickFirstLoad: Plugin = {
 
 export default defineConfig({
   logLevel: "warn",
-  plugins: [separateMarkdownSamples, oneFontFormat, quickFirstLoad],
+  plugins: [separateMarkdownSamples, oneFontFormat, exportedFiles, quickFirstLoad],
   // As a module, the diagram worker loads each kind of diagram only when it meets one.
   worker: { format: "es" },
   build: {

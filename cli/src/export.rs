@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::{Args, builder::TypedValueParser};
+use clap::{Args, ValueEnum, builder::TypedValueParser};
 use planseat_plan::{
     Code, Refusal, text,
     wire::{Call, Export, Exported, Pending},
@@ -22,9 +22,11 @@ use crate::{
     waiting::Waiting,
 };
 
-/// Print the plan's text, with the draft's own encoding and line endings
+/// Print the plan's text, with the draft's own encoding and line endings, or a web page of it and its review
 #[derive(Args)]
-#[command(after_help = "Example:\n  planseat export --out plan.md")]
+#[command(
+    after_help = "Examples:\n  planseat export --out plan.md\n  planseat export --format html --out plan.html"
+)]
 pub struct ExportArgs {
     #[command(flatten)]
     seat: SeatArg,
@@ -44,12 +46,25 @@ pub struct ExportOptions {
     /// Write to this file, if it holds only the draft or an earlier export
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
+    /// `html` is the drawn plan with its threads and decisions, in one file that needs nothing else
+    #[arg(long, default_value = "markdown")]
+    format: ExportFormat,
     /// What to do with pending suggestions
     #[arg(long, default_value = "reject", value_parser = pending_parser())]
     pending: Pending,
     /// Overwrite the file whatever it holds
     #[arg(long, requires = "out")]
     force: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+enum ExportFormat {
+    #[default]
+    #[value(alias = "md")]
+    Markdown,
+    Html,
 }
 
 fn pending_parser() -> impl TypedValueParser<Value = Pending> {
@@ -76,9 +91,27 @@ impl ExportOptions {
         F: Future<Output = Result<Fetched, Refusal>>,
     {
         let call = Call::Export(Export { pending: self.pending, overwrites });
-        let Some(name) = &self.artifact else { return from_seat(Verb::Call(call)).await };
+        let is_html = self.format == ExportFormat::Html;
+        let Some(name) = &self.artifact else {
+            return from_seat(if is_html { Verb::ExportHtml(self.pending) } else { Verb::Call(call) }).await;
+        };
         let plans = Plans::reach(&self.server).await?;
-        plans.call(&plans.in_step(name).await?, call).await
+        let artifact = plans.in_step(name).await?;
+        if is_html {
+            plans.channel.export_html(&artifact, self.pending).await
+        } else {
+            plans.call(&artifact, call).await
+        }
+    }
+
+    /// A model has no use for a megabyte of script.
+    pub fn check_is_text(&self) -> Result<(), Refusal> {
+        match self.format {
+            ExportFormat::Markdown => Ok(()),
+            ExportFormat::Html => {
+                Err(Code::InvalidInput.because("the format `html` needs `out`, the file to write"))
+            }
+        }
     }
 
     pub async fn save<F>(&self, path: &Path, from_seat: impl FnOnce(Verb) -> F) -> Result<Value, Refusal>
@@ -88,8 +121,9 @@ impl ExportOptions {
         let (home, real) = (Home::find()?, file::real_path(path));
         let synced = FileEntry::synced(&home, &real);
         if let Some(entry) = &synced {
-            if self.pending != Pending::Reject {
-                let message = format!("{} is synced with its plan, and holds no suggestions", path.display());
+            if self.pending != Pending::Reject || self.format == ExportFormat::Html {
+                let message =
+                    format!("{} is synced with its plan, and holds no suggestions or HTML", path.display());
                 return Err(Code::FileExists.because(message).hint("Choose another path."));
             }
             sync::resume(&home, &self.server.reach(&home).await?, &real, &entry.artifact).await;
@@ -102,6 +136,14 @@ impl ExportOptions {
         let overwrites = held.as_ref().filter(|bytes| !bytes.is_empty()).map(digest);
         let Fetched { exported: Exported { text, format, revision }, waiting } =
             self.fetch(overwrites.clone().filter(|_| !self.force), from_seat).await?;
+        // The first line of a web page says which plan it is of.
+        let first_line = text.lines().next().unwrap_or_default().as_bytes();
+        let is_other = held.as_ref().is_some_and(|bytes| !bytes.is_empty() && !bytes.starts_with(first_line));
+        if self.format == ExportFormat::Html && is_other && !self.force {
+            let message =
+                format!("{} holds something other than an earlier HTML export of this plan", path.display());
+            return Err(Code::FileExists.because(message).hint("Choose another path, or pass `--force`."));
+        }
         let mut result = json!({ "ok": true, "out": path.to_string_lossy(), "revision": revision });
         if let Some(waiting) = waiting {
             result["waiting"] = json!(waiting);

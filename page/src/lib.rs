@@ -18,6 +18,11 @@ pub fn asset(name: &str) -> Option<Asset> {
     Some(Asset { bytes, gzipped, media_type: mime_guess::from_path(name).first_raw()? })
 }
 
+/// What an exported file carries in it.
+pub fn for_export(name: &str) -> Option<&'static [u8]> {
+    Some(BUILT.get_file(format!("export/{name}"))?.contents())
+}
+
 /// The page's HTML. The nonce lets the editor add its style sheets under a strict CSP.
 pub fn html(nonce: &str) -> Option<String> {
     Some(BUILT.get_file("index.html")?.contents_utf8()?.replace("__NONCE__", nonce))

@@ -46,8 +46,25 @@ pub struct Address {
     pub token: String,
 }
 
+impl Address {
+    async fn channel(&self) -> Result<ChannelClient, Refusal> {
+        match &self.team {
+            Some(team) => Ok(team.clone()),
+            None => ChannelClient::local(&self.home).await,
+        }
+    }
+
+    /// It may do only what the seat may.
+    pub(crate) async fn client(&self) -> Result<ChannelClient, Refusal> {
+        let mut client = self.channel().await?;
+        client.token.clone_from(&self.token);
+        Ok(client)
+    }
+}
+
 #[derive(Clone)]
 pub struct Link {
+    pub(crate) address: Arc<Address>,
     calls: mpsc::UnboundedSender<(Call, Reply)>,
     task: AbortHandle,
 }
@@ -57,9 +74,12 @@ impl Link {
     pub fn open(address: Address, state: Arc<SeatState>) -> Self {
         let (calls, incoming) = mpsc::unbounded_channel();
         let session = Session::new(ClientId(crate::random_token().into()), state.clone());
-        let (calls_made, connection) =
-            (Calls { incoming, session }, Connection { address, state, time_limit: TIMEOUT });
-        Self { calls, task: tokio::spawn(connection.keep_open(calls_made)).abort_handle() }
+        let address = Arc::new(address);
+        let (calls_made, connection) = (
+            Calls { incoming, session },
+            Connection { address: address.clone(), state, time_limit: TIMEOUT },
+        );
+        Self { address, calls, task: tokio::spawn(connection.keep_open(calls_made)).abort_handle() }
     }
 
     /// Closes the socket for good. The future ends once it is closed.
@@ -111,7 +131,7 @@ impl Calls {
 }
 
 struct Connection {
-    address: Address,
+    address: Arc<Address>,
     state: Arc<SeatState>,
     time_limit: Duration,
 }
@@ -154,10 +174,7 @@ impl Connection {
 
     /// Also gives the `welcome`.
     async fn join(&self, join: Utf8Bytes) -> Result<(Socket, Outbound), Refusal> {
-        let channel = match &self.address.team {
-            Some(team) => team.clone(),
-            None => ChannelClient::local(&self.address.home).await?,
-        };
+        let channel = self.address.channel().await?;
         let mut socket = Socket::open(&channel, &self.address.artifact).await?;
         socket.send(join).await?;
         loop {

@@ -45,6 +45,9 @@ impl Joined {
             }
             Verb::Complete(complete) => self.complete(complete).await,
             Verb::Work { diff } => Ok(json!(self.work_report(diff).await?)),
+            Verb::ExportHtml(pending) => {
+                self.link.address.client().await?.export_html(&self.artifact, pending).await
+            }
             Verb::Draft => self.draft().await,
             Verb::Respond(respond, folder) => self.respond(respond, &folder).await,
             // These concern the seat, which has dealt with them.

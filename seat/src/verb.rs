@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use planseat_plan::{
     Label, Revision,
-    wire::{Call, Receipt, Respond},
+    wire::{Call, Pending, Receipt, Respond},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub enum Verb {
     Printed(Ack),
     Complete(Complete),
     Draft,
+    /// The plan and its review as one file.
+    ExportHtml(Pending),
     /// Gives a [`crate::work::WorkReport`].
     Work {
         diff: bool,

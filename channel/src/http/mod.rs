@@ -6,6 +6,7 @@ mod extract;
 mod guard;
 mod handshake;
 mod health;
+mod html_export;
 mod images;
 mod page;
 mod page_links;

@@ -13,7 +13,7 @@ use planseat_plan::{limits, wire::Access};
 use super::{
     authorize::{Requirement, Routes},
     extract::{ChannelState, OwnPort},
-    guard, health, images, page, page_links, plans, review, socket, team,
+    guard, health, html_export, images, page, page_links, plans, review, socket, team,
 };
 use crate::channel::{Channel, Shutdown};
 
@@ -43,6 +43,7 @@ pub fn router(channel: Arc<Channel>, port: u16) -> Router {
         // Each command says what more it takes.
         .add(Plan(Viewer), "/api/plans/{artifact}/call", post(plans::call))
         .add(Plan(Viewer), "/api/plans/{artifact}/export", get(plans::export))
+        .add(Plan(Viewer), "/api/plans/{artifact}/html", get(html_export::get))
         .add(Plan(Viewer), "/api/plans/{artifact}/image", get(images::get))
         .add(Plan(Viewer), "/api/plans/{artifact}/changes", get(review::changes))
         .add(PersonAt(Commenter), "/api/plans/{artifact}/agent-call", post(review::seatless_call))

@@ -60,7 +60,7 @@ pub fn all() -> Vec<Tool> {
         Tool::with_flags("log", "Post a report, which the page shows with the approval.", verbs::log),
         Tool::with_flags(
             "export",
-            "Give the plan's clean text, or write it to the file `out`.",
+            "Give the plan's clean text, or write it to the file `out`; there `format` may be `html`.",
             verbs::export,
         )
         .destructive(),

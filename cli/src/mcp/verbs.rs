@@ -202,7 +202,10 @@ pub async fn export(seat: SeatFlag, options: ExportOptions, context: ToolContext
         |verb| async { input::lenient(context.seats.find(seat.handle.as_deref())?.perform(verb).await?) };
     Ok(match &options.out {
         Some(path) => options.save(path, from_seat).await?.into(),
-        None => options.fetch(None, from_seat).await?.exported.text.into(),
+        None => {
+            options.check_is_text()?;
+            options.fetch(None, from_seat).await?.exported.text.into()
+        }
     })
 }
 

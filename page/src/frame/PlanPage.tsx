@@ -67,6 +67,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       host.current?.toggleAttribute("inert", comparison !== null),
     );
   }, [plan]);
+  useLayoutEffect(() => around?.answerPrinting(plan), [plan, around]);
   useLayoutEffect(() => keepReadingPosition(plan.view), [plan]);
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => pageKey(plan, event);

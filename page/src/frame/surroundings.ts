@@ -1,6 +1,7 @@
 /** What stands around the text. Its code is loaded after the text's first frame. */
 
 export { Outline } from "../features/outline/Outline";
+export { answerPrinting } from "../plan/printing";
 export { Dialogs } from "./Dialogs";
 export { Footer } from "./Footer";
 export { Header } from "./Header";

@@ -1,6 +1,7 @@
 /** Tables, code and diagrams take the spare width beside the text, and then scroll by themselves. */
 
-import { BlockWrapper, EditorView } from "@codemirror/view";
+import type { Extension } from "@codemirror/state";
+import { BlockWrapper, EditorView, type KeyBinding, keymap } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { marksAt } from "../editor/marks";
 import type { DecorationBuilder } from "./builder";
@@ -25,11 +26,33 @@ export function widenCode(builder: DecorationBuilder, node: SyntaxNode): void {
   builder.wrappers.push((isPicture ? wrapping : unwrapped).range(...lines));
 }
 
+/** The block around a position, if it scrolls. */
+function scrollerAt(view: EditorView, position: number, selector: string): Element | null {
+  const { node } = view.domAtPos(position);
+  const block = (node instanceof Element ? node : node.parentElement)?.closest(selector);
+  return block && block.scrollWidth > block.clientWidth ? block : null;
+}
+
+/** CodeMirror takes the edge of the screen for the place where the line wraps. */
+function lineEdge(edge: "from" | "to", keys: Pick<KeyBinding, "key" | "mac">): KeyBinding {
+  const move = (extend: boolean) => (view: EditorView) => {
+    const { anchor, head } = view.state.selection.main;
+    if (!scrollerAt(view, head, ".md-unwrapped")) return false;
+    const to = view.state.doc.lineAt(head)[edge];
+    view.dispatch({
+      selection: { anchor: extend ? anchor : to, head: to },
+      scrollIntoView: true,
+      userEvent: "select",
+    });
+    return true;
+  };
+  return { ...keys, run: move(false), shift: move(true) };
+}
+
 /** CodeMirror scrolls only itself to the caret or a match. */
-export const sidewaysScrolling = EditorView.scrollHandler.of((view, { head }) => {
-  const { node } = view.domAtPos(head);
-  const block = (node instanceof Element ? node : node.parentElement)?.closest(".md-wide");
-  if (!block || block.scrollWidth <= block.clientWidth) return false;
+const followingCaret = EditorView.scrollHandler.of((view, { head }) => {
+  const block = scrollerAt(view, head, ".md-wide");
+  if (!block) return false;
   // The editor may not be asked for coordinates while it scrolls.
   requestAnimationFrame(() => {
     const x = view.coordsAtPos(Math.min(head, view.state.doc.length))?.left;
@@ -39,3 +62,13 @@ export const sidewaysScrolling = EditorView.scrollHandler.of((view, { head }) =>
   });
   return false;
 });
+
+export const sidewaysScrolling: Extension = [
+  followingCaret,
+  keymap.of([
+    lineEdge("from", { key: "Home" }),
+    lineEdge("to", { key: "End" }),
+    lineEdge("from", { mac: "Cmd-ArrowLeft" }),
+    lineEdge("to", { mac: "Cmd-ArrowRight" }),
+  ]),
+];

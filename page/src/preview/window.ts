@@ -1,6 +1,6 @@
 /** The viewport and a margin, kept in the state for what cannot see the view: the parser, and block drawing. */
 
-import { foldedRanges, forceParsing, language, syntaxTreeAvailable } from "@codemirror/language";
+import { foldedRanges, forceParsing, language, syntaxTree, syntaxTreeAvailable } from "@codemirror/language";
 import { type EditorState, RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
 import { contains, type Span } from "../editor/marks";
@@ -15,11 +15,20 @@ const following = ViewPlugin.define((view) => {
   let pending = false;
   let destroyed = false;
   let retry: ReturnType<typeof setTimeout> | undefined;
+  let painted = false;
+  /** A plan's first frame need not wait for what lies below the screen. */
+  const canWait = (): boolean => {
+    if (painted || view.viewport.from > 0) return false;
+    const drawn = Math.min(view.state.field(drawnWindow).to, syntaxTree(view.state).length);
+    return !view.dom.isConnected || view.documentTop + view.lineBlockAt(drawn).top > innerHeight;
+  };
   const follow = (): void => {
     if (pending) return;
     pending = true;
     queueMicrotask(() => {
       if (destroyed) return;
+      pending = !canWait();
+      if (!pending) return;
       const { from, to } = view.viewport;
       const window = { from: Math.max(0, from - MARGIN), to: Math.min(view.state.doc.length, to + MARGIN) };
       view.dispatch({ effects: moveWindow.of(window) });
@@ -31,7 +40,16 @@ const following = ViewPlugin.define((view) => {
     });
   };
   const isBehind = (): boolean => !contains(view.state.field(drawnWindow), view.viewport);
-  if (isBehind() || !syntaxTreeAvailable(view.state, view.viewport.to)) follow();
+  const catchUp = (): void => {
+    if (isBehind() || !syntaxTreeAvailable(view.state, view.viewport.to)) follow();
+  };
+  catchUp();
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      painted = true;
+      if (!destroyed) catchUp();
+    }),
+  );
   return {
     update({ state, startState }): void {
       const reparsed = state.facet(language) !== startState.facet(language);

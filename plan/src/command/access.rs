@@ -54,6 +54,7 @@ impl Call {
             Self::CatchUp
             | Self::Read(_)
             | Self::Export(_)
+            | Self::Html(_)
             | Self::Show(_)
             | Self::Diff(_)
             | Self::Changes(_)

@@ -13,13 +13,33 @@ use crate::{
     file::{self, distance},
     ids::MessageNumber,
     limits,
-    refusal::Code,
+    refusal::{Code, Refusal},
     text::{self, Op, diff},
     threads::{DeliveryState, Holder, Request},
     values::{Outcome, VersionCause},
     view,
-    wire::{Capture, Export, Exported, Pending},
+    wire::{Capture, Export, Exported, HtmlBody, Pending, Role},
 };
+
+fn text_with(cx: Context<'_>, pending: Pending) -> String {
+    let document = &cx.document;
+    match pending {
+        Pending::Keep => document.marked().into_owned(),
+        Pending::Reject => document.clean().text().into(),
+        Pending::Accept => document.all_accepted().applied_to(&document.marked()),
+    }
+}
+
+/// It lists the open suggestions, and so never keeps their markup.
+pub fn html(cx: Context<'_>, pending: Pending) -> Result<HtmlBody, Refusal> {
+    if cx.roster.agent(cx.me()).is_some_and(|agent| agent.role != Role::Primary) {
+        return Err(Code::Forbidden
+            .because("only the primary agent and people may read all of a plan's threads")
+            .hint("Export it with `--artifact`, or from the page."));
+    }
+    let text = text_with(cx, if pending == Pending::Keep { Pending::Reject } else { pending });
+    Ok(view::html_body(&cx, &cx.caller.actor, &text))
+}
 
 pub fn export(cx: Context<'_>, export: &Export) -> Checked<Exported> {
     if export.overwrites.as_ref().is_some_and(|digest| !cx.is_copy(digest)) {
@@ -28,14 +48,7 @@ pub fn export(cx: Context<'_>, export: &Export) -> Checked<Exported> {
             .hint("To merge its changes and keep it in step from then on, run `planseat FILE`. Or choose another path.")
             .into());
     }
-    let document = &cx.document;
-    let text = match export.pending {
-        // An approved plan's text is what was approved.
-        _ if cx.approval.get().is_some() => document.clean().text().into(),
-        Pending::Keep => document.marked().into_owned(),
-        Pending::Reject => document.clean().text().into(),
-        Pending::Accept => document.all_accepted().applied_to(&document.marked()),
-    };
+    let text = text_with(cx, export.pending);
     // Digest it as it will be read back.
     let format = cx.origin.source().format;
     let digest = text::decode("the export", &format.encode(text.clone()))

@@ -120,6 +120,7 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
         Call::Diff(between) => read(CallResult::Diff(view::diff(&cx, between)?)),
         Call::Changes(between) => read(CallResult::Changes(view::changes(&cx, between)?)),
         Call::Export(export) => map(capture::export(cx, export), CallResult::Exported),
+        Call::Html(pending) => read(CallResult::Html(capture::html(cx, *pending)?)),
         Call::Capture(input) => map(capture::capture(cx, input), CallResult::Version),
         Call::Suggest(input) => map(writes::suggest(cx, input), CallResult::Suggested),
         Call::Apply(input) => map(writes::apply(cx, input), CallResult::Applied),

@@ -3,6 +3,7 @@
 mod announce;
 mod board;
 mod feedback;
+mod html;
 mod if_cut;
 pub mod inbox;
 mod join;
@@ -17,6 +18,7 @@ mod texts;
 
 pub use announce::{Audience, Broadcast};
 pub use feedback::feedback;
+pub use html::html_body;
 pub use pull_request::pull_request;
 pub use records::blockers;
 pub use rewrites::{describe_edits, since};

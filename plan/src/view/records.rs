@@ -214,7 +214,7 @@ fn request(plan: &Plan, request: Request<'_>) -> RequestRecord {
 }
 
 /// An agent's quote keeps the markup of the suggestions in it, which a person does not see.
-fn without_marks(quote: &str) -> Cow<'_, str> {
+pub fn without_marks(quote: &str) -> Cow<'_, str> {
     markup::replace_marks(quote, |mark| Some(mark.old_in(quote)))
 }
 

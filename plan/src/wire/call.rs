@@ -47,6 +47,8 @@ pub enum Call {
     Code(ActorId, CodeAnswer),
     Read(Read),
     Export(Export),
+    /// The plan and its review, for the channel to make a file of.
+    Html(Pending),
     Suggest(Suggest),
     Apply(Apply),
     Respond(Respond, Option<Candidate>),
@@ -116,6 +118,7 @@ impl Call {
                 | Self::Tasks(TaskCall::Pending | TaskCall::Checklist)
                 | Self::Read(_)
                 | Self::Export(_)
+                | Self::Html(_)
                 | Self::Show(_)
                 | Self::Diff(_)
                 | Self::Changes(_)

@@ -34,6 +34,7 @@ pub enum CallResult {
     Diff(Diff),
     Changes(Changes),
     Exported(Exported),
+    Html(HtmlBody),
     Suggested(Suggested),
     Applied(Applied),
     Responded(Responded),
@@ -140,6 +141,19 @@ pub struct Diff {
 pub struct Exported {
     pub text: String,
     pub format: Format,
+    pub revision: Revision,
+}
+
+/// How each image's tag starts in an [`HtmlBody`]. It lacks its `src`.
+pub const IMAGE_TAG: &str = "<img";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HtmlBody {
+    /// As HTML.
+    pub title: String,
+    pub html: String,
+    /// The path for each image's tag, in order.
+    pub images: Vec<String>,
     pub revision: Revision,
 }
 

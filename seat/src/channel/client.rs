@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use planseat_plan::{Code, Refusal, wire::Failure};
+use planseat_plan::{Code, Refusal, wire::Failure, wire::Pending};
 use reqwest::{Method, RequestBuilder};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::sleep;
@@ -85,6 +85,15 @@ impl ChannelClient {
 
     pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T, Refusal> {
         self.send(self.request(Method::DELETE, path)).await
+    }
+
+    pub async fn export_html<T: DeserializeOwned>(
+        &self,
+        artifact: &str,
+        pending: Pending,
+    ) -> Result<T, Refusal> {
+        let query = if pending == Pending::Accept { "?pending=accept" } else { "" };
+        self.get(&Self::plan_path(artifact, &format!("/html{query}"))?).await
     }
 
     /// None for the user's own channel.

@@ -76,6 +76,7 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
         ("GET /api/plans/{artifact}", none(), "viewer", false),
         ("POST /api/plans/{artifact}/call", json!({ "read": {} }), "viewer", true),
         ("GET /api/plans/{artifact}/export", none(), "viewer", true),
+        ("GET /api/plans/{artifact}/html", none(), "viewer", true),
         ("GET /api/plans/{artifact}/changes?from=v1", none(), "viewer", true),
         (
             "POST /api/plans/{artifact}/agent-call",
@@ -208,6 +209,7 @@ fn every_role_against_every_call() {
     let calls = [
         (json!({ "read": {} }), "viewer"),
         (json!({ "export": { "pending": "reject" } }), "viewer"),
+        (json!({ "html": "reject" }), "viewer"),
         (json!({ "show": null }), "viewer"),
         (json!({ "diff": { "from": "v1" } }), "viewer"),
         (json!({ "changes": { "from": "v1" } }), "viewer"),

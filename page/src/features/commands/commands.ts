@@ -5,7 +5,7 @@ import type { StateCommand } from "@codemirror/state";
 import type { KeyBinding } from "@codemirror/view";
 import { toggleCurrentFold } from "../../editor/margin";
 import { type Command, inDraft, openTo } from "../../plan/command";
-import { copyPlan, downloadPlan } from "../../plan/export";
+import { copyPlan, downloadHtml, downloadPlan } from "../../plan/export";
 import { decideCurrent, stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll, reopen } from "../../plan/requests";
@@ -109,8 +109,14 @@ export const COMMANDS: Command[] = [
     },
     { title: "Copy the plan", group: "Plan", run: copyPlan },
     { title: "Download the plan", group: "Plan", run: downloadPlan },
+    { title: "Export as HTML, with its review", group: "Plan", run: downloadHtml },
     { title: "Go to the list of plans", group: "Plan", run: () => location.assign("/") },
-    { title: "Print", group: "Plan", run: () => print() },
+    {
+      title: "Print",
+      group: "Plan",
+      key: "Mod-p",
+      run: async (plan) => (await import("../../plan/printing")).printPlan(plan),
+    },
   ]),
 
   { title: "Commands and sections", group: "View", key: KEYS.palette, run: () => openDialog("palette") },

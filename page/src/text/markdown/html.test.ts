@@ -18,6 +18,7 @@ test.each([
   ["```mermaid\npie", "<pre><code>pie</code></pre>"],
   ['[a][r] [b]\n\n[R]: <x "y"> "z"', '<a href="x &quot;y&quot;" title="z">a</a> [b]'],
   ["[app/[id].tsx](a)", '<a href="a">app/[id].tsx</a>'],
+  ["[todo]: later", "[todo]: later"],
   ["**提示：**此", "<strong>提示：</strong>此"],
   ["见https://a.example/x，然后", '见<a href="https://a.example/x">https://a.example/x</a>，然后'],
   ["(http://localhost:80?a=1).", '(<a href="http://localhost:80?a=1">http://localhost:80?a=1</a>).'],

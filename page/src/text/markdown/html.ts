@@ -23,6 +23,12 @@ class Writer extends InlineWriter {
       if (label && !this.definitions.has(label)) this.definitions.set(label, node);
       return type.is("BlockContext");
     });
+    // The first time only finds out which definitions are used.
+    if (this.definitions.size > 0) this.withFootnotes(top);
+    return this.withFootnotes(top);
+  }
+
+  private withFootnotes(top: SyntaxNode): string {
     const body = this.blocks(top);
     let notes = "";
     // A footnote may refer to another, which joins the list meanwhile.
@@ -66,6 +72,10 @@ class Writer extends InlineWriter {
         return `<p>${this.formula(node)}</p>`;
       case "Table":
         return this.table(node);
+      case "LinkReference":
+      case "Footnote":
+        // `[todo]: later` is someone's words.
+        return this.used.has(node.from) ? "" : `<p>${escaped(this.unquoted(node))}</p>`;
       case "HTMLBlock":
       case "CommentBlock":
       case "ProcessingInstructionBlock":

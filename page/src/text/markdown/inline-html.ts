@@ -13,7 +13,7 @@ export const escaped = (text: string): string =>
   text.replace(/[&<>"]/g, (sign) => `&${{ "&": "amp", "<": "lt", ">": "gt" }[sign] ?? "quot"};`);
 
 export interface HtmlOptions {
-  /** Lets the text's own tags through, so that the result must be sanitised. Otherwise they are text. */
+  /** Lets the text's own tags through, so that the result must be sanitised. Otherwise they and its comments are text. */
   readonly tags: boolean;
   /** Puts each stretch of text in a `span` whose `data-at` says where it starts. */
   readonly located?: boolean;
@@ -22,6 +22,8 @@ export interface HtmlOptions {
 export class InlineWriter {
   /** The `LinkReference` and the `Footnote` for each label. */
   readonly definitions = new Map<string, SyntaxNode>();
+  /** Where the definitions start that something refers to. */
+  readonly used = new Set<number>();
   /** The footnotes that were referred to, in order. */
   readonly notes: SyntaxNode[] = [];
   /** What stands for each line break that only wraps the present paragraph, by its position. */
@@ -48,8 +50,8 @@ export class InlineWriter {
 
   /** HTML as it was written. A comment goes, and a tag that is not drawn becomes text. */
   raw(html: string): string {
+    if (!this.options.tags) return escaped(html);
     const shown = html.replace(/<!--(?:-?>|.*?-->)/gs, "");
-    if (!this.options.tags) return escaped(shown);
     return shown.replace(/</g, (sign, at) => (tagName(shown.slice(at, at + 16)) ? sign : "&lt;"));
   }
 
@@ -131,8 +133,9 @@ export class InlineWriter {
       case "HardBreak":
         return "<br>";
       case "QuoteMark":
-      case "Comment":
         return "";
+      case "Comment":
+        return this.raw(written);
       case "HTMLTag":
         return tagName(written) ? this.raw(this.unquoted(node)) : escaped(written);
       case "Math":
@@ -156,6 +159,7 @@ export class InlineWriter {
   private footnote(reference: SyntaxNode): string {
     const note = this.definitions.get(labelOf(this.read(reference)));
     if (!note) return this.words(reference.from, reference.to);
+    this.used.add(note.from);
     const number = this.notes.indexOf(note) + 1 || this.notes.push(note);
     return `<sup><a href="#footnote:${number}">${number}</a></sup>`;
   }
@@ -168,6 +172,7 @@ export class InlineWriter {
     const name = label && label.to - label.from > 2 ? label : { from: open.to - 1, to: close.to };
     const holder = parenthesis ? node : this.definitions.get(labelOf(this.read(name)));
     if (!holder) return null;
+    this.used.add(holder.from);
     const url = holder.getChildren("URL").find(({ from }) => !parenthesis || from >= parenthesis.to);
     const title = holder.getChild("LinkTitle");
     return {

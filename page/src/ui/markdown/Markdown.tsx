@@ -52,7 +52,9 @@ function convert(
     if (at && draw) return draw(node.textContent ?? "", Number(at));
     if (math) return <Formula tex={node.textContent ?? ""} display={math === "display" && as === "blocks"} />;
     if (as !== "blocks") {
-      if (tag === "img") return fitted(get("alt") || "Image");
+      if (tag === "img") return <span data-address={get("src")}>{fitted(get("alt") || "Image")}</span>;
+      if (tag === "a" && !get("href").endsWith(node.textContent ?? ""))
+        return <span data-address={get("href")}>{inside(node)}</span>;
       if (tag === "br" && as === "quote") return " ";
       if (KEPT_IN_A_LINE.test(tag)) return h(tag, null, inside(node));
       const gap = /^t[dh]$/.test(tag) && node.nextSibling ? " · " : " ";
@@ -95,7 +97,10 @@ const withoutPipes = (text: string): string =>
 
 export function Markdown(props: MarkdownProps): VNode {
   const { text, as, draw } = props;
-  const hasTags = useMemo(() => as !== "inline" && text.match(/<\/?\w+[\s/>]/g)?.some(tagName), [text, as]);
+  const hasTags = useMemo(
+    () => as !== "inline" && text.match(/<!--|<\/?\w+[\s/>]/g)?.some((tag) => tag === "<!--" || tagName(tag)),
+    [text, as],
+  );
   const loaded = hasTags ? sanitiser.use() : null;
   const root = useMemo(() => {
     const options = { tags: Boolean(loaded), located: draw !== undefined };

@@ -23,8 +23,10 @@ function show(frame: HTMLElement, source: string, outcome: Outcome): void {
   }
   const description = `Diagram: ${source.slice(0, 500)}`;
   const image = imageOf(outcome, description);
-  image.style.minWidth = `${outcome.width * SMALLEST_SCALE}px`;
+  image.style.setProperty("--smallest", `${outcome.width * SMALLEST_SCALE}px`);
   const button = element("button", "small md-enlarge", "Full screen");
+  // In the editor, a press would put the caret into the source.
+  button.onmousedown = (event) => event.preventDefault();
   button.onclick = (event) => {
     event.stopPropagation();
     void import("./zoom").then(({ enlarge }) => enlarge(outcome, description));

@@ -81,7 +81,7 @@ fn row(ReportedFile { path, change, added, removed, sections, from, note, .. }: 
         FileChange::Renamed => "renamed",
     };
     let from = from.as_ref().map(|from| format!("{from} -> ")).unwrap_or_default();
-    let sections = (!sections.is_empty()).then(|| format!("  ({})", sections.join("; "))).unwrap_or_default();
+    let sections = if sections.is_empty() { String::new() } else { format!("  ({})", sections.join("; ")) };
     let note = note.as_ref().map(|note| format!("  {note}")).unwrap_or_default();
     format!("  {change:<8}  {from}{path}  +{added} -{removed}{sections}{note}\n")
 }

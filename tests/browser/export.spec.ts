@@ -41,6 +41,7 @@ test("an HTML export is one file with the drawn plan and its review", async ({
   const html = await readFile(join(home.folder, "plan.html"), "utf8");
   for (const secret of [agent.url.split("#token=")[1] ?? "", home.folder])
     expect(html.includes(secret)).toBe(false);
+  expect((await home.planseat("export", "--format", "html", "--artifact", "plan.md")) === html).toBe(true);
   const download = page.waitForEvent("download");
   await runCommand(page, "Export as HTML");
   expect((await readFile(await (await download).path(), "utf8")) === html).toBe(true);

@@ -35,12 +35,12 @@ test("the page offers an agent once, shows its command first, and streams its an
   await inspect(page, "offer");
   await button(offer, "Use otto").click();
 
-  await expect(panel(page)).toContainText("We have <b>no</b> Redis");
+  await expect(panel(page)).toContainText("We have no Redis");
   await page.reload();
   await expect(panel(page)).toContainText("Read src/queue.rs");
   await inspect(page, "answering");
   await otto.release("end");
-  await expect(panel(page)).toContainText("We have <b>no</b> Redis, so a table.");
+  await expect(panel(page)).toContainText("We have no Redis, so a table.");
   await button(panel(page), "Accept").click();
   await expect.poll(() => readFile(join(home.folder, "plan.md"), "utf8")).toContain("in Postgres for");
 

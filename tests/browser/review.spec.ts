@@ -190,7 +190,7 @@ test("a comment is a thread that can be edited, sent alone and resolved, and out
   await expect(page).toHaveTitle(/^\(1\)/);
   await button(thread, "Reply").click();
   await page.keyboard.type("Drop it.\n");
-  await expect(thread).toContainText(/not sent.*<b>Say why.<\/b>.*It is cheap\..*Drop it\./);
+  await expect(thread).toContainText(/not sent.*often\? Say why\..*It is cheap\..*Drop it\./);
   await agent.apply(" Retry every minute.", "");
   await expect(thread).toContainText("every minute (no longer in the plan)");
   await button(thread, "Resolve").click();

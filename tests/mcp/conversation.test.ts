@@ -74,6 +74,8 @@ test.for([
   expect((await agent.attempt("export")).blocks).toEqual([approved]);
   await agent.call("export", { out: "plan.md" });
   expect(await project.read("plan.md")).toBe(approved);
+  await agent.call("export", { format: "html", out: "plan.html" });
+  expect(await project.read("plan.html")).toContain("<h2>Rollout</h2>");
   await agent.call("stop");
   expect(existsSync(started.handle)).toBe(false);
   await agent.refused("HANDLE_INVALID", "read");
@@ -118,6 +120,7 @@ test("bad input is refused by the field's name", async ({ project, agent }) => {
     ["signals", { wait: 1 }, "wait"],
     ["stop", { now: true }, "now"],
     ["capture", { text: DRAFT, artifcat: "k7x2" }, "artifcat"],
+    ["export", { format: "html" }, "out"],
     ["export", { output: "plan.md" }, "output"],
     ["log", { event: "plan.eaten", risk: "low", summary: "" }, "event"],
     ["start", { file: "-" }, "file"],

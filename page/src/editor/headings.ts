@@ -21,9 +21,9 @@ const UNDERLINE = /^ {0,3}(?:=+|-{2,})[ \t]*$/;
 const COVERED = /^\{(?:--|~~)#/;
 /** No heading is drawn inside these. A comment has its own end, and the others end at a blank line. */
 const HTML_OR_MATH = /^ {0,3}(?:<!--|<\/?(?:details|div|p|pre|summary|table)\b|(?:\$\$|\\\[)\s*$)/i;
-const COMMENT_END = /-->/;
+const COMMENT_END = "-->";
 const OUTLINE_LINE = new RegExp(
-  [HASHES, COVERED, FENCE, UNDERLINE, HTML_OR_MATH, COMMENT_END].map(({ source }) => source).join("|"),
+  [HASHES, COVERED, FENCE, UNDERLINE, HTML_OR_MATH].map(({ source }) => source).join("|"),
   "i",
 );
 /** Most headings have none, and need no parser. */
@@ -59,7 +59,8 @@ function scan(doc: Text, from: number, to: number): Range<OutlineLine>[] {
   const found: Range<OutlineLine>[] = [];
   let start = from;
   for (const line of doc.iterLines(doc.lineAt(from).number, doc.lineAt(to).number + 1)) {
-    if (line && OUTLINE_LINE.test(line)) found.push(new OutlineLine(line).range(start));
+    if (line && (OUTLINE_LINE.test(line) || line.includes(COMMENT_END)))
+      found.push(new OutlineLine(line).range(start));
     start += line.length + 1;
   }
   return found;
@@ -139,7 +140,7 @@ export function headingsOf(state: EditorState): Heading[] {
     if (fence) {
       if (outlineLine.closes(fence)) fence = "";
     } else if (inComment || /^ {0,3}<!--/.test(text)) {
-      inComment = !COMMENT_END.test(text);
+      inComment = !text.includes(COMMENT_END);
     } else if (HTML_OR_MATH.test(text)) {
       rawEnd = endOfRaw(doc, from, text);
     } else if (ticks) {

@@ -44,6 +44,7 @@ test.each(["$5 now and $10 later", "$5-$10", "$HOME/$USER", "$A:$(b)", "$5 here,
 test("only tags that are drawn get through, and only to be sanitised", () => {
   const text = "<kbd>a</kbd> Vec<T> <script>b</script><!-- c -->";
   expect(html(text, true)).toBe("<kbd>a</kbd> Vec&lt;T&gt; &lt;script&gt;b&lt;/script&gt;");
+  expect(html("A <table> or<br></b>", true)).toBe("A &lt;table&gt; or<br>&lt;/b&gt;");
   expect(html(text)).not.toContain("<");
   expect(html("<div>\n<iframe src=a>\n</div>", true)).toBe("<div>\n&lt;iframe src=a>\n</div>\n");
 });

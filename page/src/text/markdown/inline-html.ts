@@ -28,6 +28,7 @@ export class InlineWriter {
   readonly notes: SyntaxNode[] = [];
   /** What stands for each line break that only wraps the present paragraph, by its position. */
   private joins = new Map<number, string>();
+  private readonly drawnTags = new Set<number>();
   private inCell = false;
 
   constructor(
@@ -103,8 +104,23 @@ export class InlineWriter {
     return html;
   }
 
+  /** As in the editor, a tag with no partner is text: someone is writing about a `<table>`. */
+  private pairTags(parent: SyntaxNode): void {
+    const open = new Map<string, number[]>();
+    for (const tag of parent.getChildren("HTMLTag")) {
+      const name = tagName(this.read(tag));
+      if (!name) continue;
+      const waiting = open.get(name) ?? [];
+      open.set(name, waiting);
+      if (name === "br" || name === "img") this.drawnTags.add(tag.from);
+      else if (this.text[tag.from + 1] !== "/") waiting.push(tag.from);
+      else for (const start of waiting.splice(-1)) this.drawnTags.add(start).add(tag.from);
+    }
+  }
+
   private children(parent: SyntaxNode, from: number, to: number, depth: number): string {
     let [html, at] = ["", from];
+    this.pairTags(parent);
     for (let child = parent.firstChild; child && depth < DEEPEST; child = child.nextSibling) {
       if (child.from < from || child.to > to) continue;
       html += this.words(at, child.from) + this.node(child, depth + 1);
@@ -137,7 +153,7 @@ export class InlineWriter {
       case "Comment":
         return this.raw(written);
       case "HTMLTag":
-        return tagName(written) ? this.raw(this.unquoted(node)) : escaped(written);
+        return this.drawnTags.has(from) ? this.raw(this.unquoted(node)) : escaped(written);
       case "Math":
         return this.formula(node);
       case "FootnoteReference":

@@ -12,6 +12,7 @@ export const DIVIDER = /^(?=[^|]*\|)(?=.*--)[\s>|:-]+$/;
 /** Bounds the cost of a keystroke in a wall of text, and the worst case of inline parsing. */
 const PARSED_PARAGRAPH = 10_000;
 const TASK_BOX = /^\[[ xX~/>?-]\]\*?(?=[ \t])/;
+const INNER_BRACKETS = /^(?:\[\[[\w. -]*\]\]|\[[\w. -]*\])(?![([])(?=.*\][([])/;
 const SPACED_IMAGE =
   /^!\[([^\]\n]*)\]\(([^\s<>()"][^<>()"\n]* [^<>()"\n]*\.(?:png|jpe?g|gif|webp|avif|svg))\)/i;
 
@@ -80,7 +81,7 @@ const innerBrackets: MarkdownConfig = {
       before: "Link",
       parse(context, next, from): number {
         const found =
-          next === 91 && context.hasOpenLink && /^\[[\w. -]*\](?![([])/.exec(context.slice(from, from + 100));
+          next === 91 && context.hasOpenLink && INNER_BRACKETS.exec(context.slice(from, from + 200));
         return found ? from + found[0].length : -1;
       },
     },

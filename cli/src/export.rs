@@ -10,7 +10,7 @@ use planseat_plan::{
     Code, Refusal, text,
     wire::{Call, Export, Exported, Pending},
 };
-use planseat_seat::{Home, Verb, file, registry::FileEntry, sync};
+use planseat_seat::{Home, PastedImages, Verb, file, registry::FileEntry, sync};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -78,6 +78,9 @@ pub struct Fetched {
     pub exported: Exported,
     /// Only a seat says how many things wait for its agent.
     waiting: Option<usize>,
+    /// Where the markdown's pasted images are.
+    artifact: Option<String>,
+    server: Option<String>,
 }
 
 impl ExportOptions {
@@ -100,7 +103,8 @@ impl ExportOptions {
         if is_html {
             plans.channel.export_html(&artifact, self.pending).await
         } else {
-            plans.call(&artifact, call).await
+            let fetched: Fetched = plans.call(&artifact, call).await?;
+            Ok(Fetched { artifact: Some(artifact), server: plans.channel.server(), ..fetched })
         }
     }
 
@@ -134,7 +138,7 @@ impl ExportOptions {
             text::decode("", bytes).map(|(held, _)| text::digest(&held)).unwrap_or_default()
         };
         let overwrites = held.as_ref().filter(|bytes| !bytes.is_empty()).map(digest);
-        let Fetched { exported: Exported { text, format, revision }, waiting } =
+        let Fetched { exported: Exported { text, format, revision }, waiting, artifact, server } =
             self.fetch(overwrites.clone().filter(|_| !self.force), from_seat).await?;
         // The first line of a web page says which plan it is of.
         let first_line = text.lines().next().unwrap_or_default().as_bytes();
@@ -153,7 +157,14 @@ impl ExportOptions {
         } else if file::is_stream(path) {
             fs::write(path, format.encode(text)).map_err(|error| file::failed("write", path, &error))?;
         } else {
-            file::replace(path, held.as_deref(), &format.encode(text))?;
+            file::replace(path, held.as_deref(), &format.encode(text.clone()))?;
+            if let Some(artifact) = artifact {
+                let skipped =
+                    PastedImages::on(&home, server.as_deref(), &artifact).save_all_beside(&real, &text).await;
+                if !skipped.is_empty() {
+                    result["skipped_images"] = json!(skipped);
+                }
+            }
         }
         Ok(result)
     }
@@ -167,7 +178,7 @@ pub async fn run(ExportArgs { seat, mut options }: ExportArgs) -> Result<(), Ref
     match &options.out {
         Some(path) => output::line(&options.save(path, from_seat).await?),
         None => {
-            let Fetched { exported, waiting } = options.fetch(None, from_seat).await?;
+            let Fetched { exported, waiting, .. } = options.fetch(None, from_seat).await?;
             output::bytes(&exported.format.encode(exported.text))?;
             // Standard output is the plan.
             if let Some(count) = waiting {

@@ -14,7 +14,7 @@ use planseat_repo::{exclude, working_tree};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{Home, channel::ChannelClient, file, images::image_request, joined::Joined};
+use crate::{Home, SkippedImage, channel::ChannelClient, file, images::image_request, joined::Joined};
 
 /// In the working tree, where a harness lets its agent read unasked. Git is told to pass it over.
 const AGENT_FOLDER: &str = ".planseat";
@@ -22,8 +22,8 @@ const DOWNLOAD_WITHIN: Duration = Duration::from_secs(20);
 
 enum Source<'a> {
     Channel(&'a ChannelClient),
-    /// A seat's channel is looked for only when an image is missing.
-    Seat(&'a Home, Option<&'a str>),
+    /// The channel is looked for only when an image is missing.
+    Address(&'a Home, Option<&'a str>),
 }
 
 /// Those of one plan. Names must come from [`image::pasted_in`].
@@ -37,15 +37,28 @@ impl<'a> PastedImages<'a> {
         Self { source: Source::Channel(channel), artifact }
     }
 
+    /// With no server, the user's own channel.
+    pub fn on(home: &'a Home, server: Option<&'a str>, artifact: &'a str) -> Self {
+        Self { source: Source::Address(home, server), artifact }
+    }
+
     pub(crate) fn of_seat(joined: &'a Joined) -> Self {
-        Self {
-            source: Source::Seat(&joined.settings.home, joined.server.as_deref()),
-            artifact: &joined.artifact,
+        Self::on(&joined.settings.home, joined.server.as_deref(), &joined.artifact)
+    }
+
+    /// Those that the file's text names. Gives the ones that could not be saved.
+    pub async fn save_all_beside(&self, markdown: &Path, text: &str) -> Vec<SkippedImage> {
+        let mut skipped = Vec::new();
+        for name in image::pasted_in(text).into_iter().take(image::PLAN_IMAGES) {
+            if let Err(refusal) = self.save_beside(markdown, name).await {
+                skipped.push(SkippedImage { path: name.into(), reason: refusal.message });
+            }
         }
+        skipped
     }
 
     /// Where the markdown in that file looks for it.
-    pub async fn save_beside(&self, markdown: &Path, name: &str) -> Result<PathBuf, Refusal> {
+    pub(crate) async fn save_beside(&self, markdown: &Path, name: &str) -> Result<PathBuf, Refusal> {
         let folder = markdown.parent().unwrap_or(markdown);
         self.save(place(folder, Path::new(name))?, name).await
     }
@@ -81,7 +94,7 @@ impl<'a> PastedImages<'a> {
         }
         let channel = match self.source {
             Source::Channel(channel) => channel.clone(),
-            Source::Seat(home, server) => ChannelClient::reach(home, server).await?,
+            Source::Address(home, server) => ChannelClient::reach(home, server).await?,
         };
         let request = image_request(&channel, Method::GET, self.artifact, name)?;
         let bytes = channel.download(request.timeout(DOWNLOAD_WITHIN)).await?;

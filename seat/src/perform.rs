@@ -33,6 +33,12 @@ impl Joined {
                 }
                 self.link.call(Call::Comment(comment)).await
             }
+            Verb::Call(call @ Call::Export(_)) => {
+                // The command fetches the pasted images that belong beside its file.
+                let mut result = self.link.call(call).await?;
+                (result["artifact"], result["server"]) = (json!(self.artifact), json!(self.server));
+                Ok(result)
+            }
             Verb::Call(call) => self.link.call(call).await,
             Verb::Wait { timeout_ms } => {
                 Ok(self.signal(self.waiter.wait(timeout_ms.map(Duration::from_millis)).await?).await)

@@ -67,6 +67,10 @@ fn the_agent_of_a_draft_gets_each_pasted_image_as_a_file_that_git_passes_over() 
     assert_eq!(entry(&signal, unknown)["problem"], "no image by this name came with the plan");
     assert!(!world.shell("git status --porcelain -uall", "").text().contains("pasted"));
     assert_eq!(world.reply("q1", "Seen").json().get("problems"), None);
+
+    world.write("out/other", "");
+    world.run(&["export", "--out", "out/plan.md"]).json();
+    assert_eq!(fs::read_to_string(world.folder.join("out").join(in_plan)).unwrap(), "GIF89a plan");
 }
 
 #[test]

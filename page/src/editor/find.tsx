@@ -41,6 +41,8 @@ const SWITCHES = [
 export type Reading = {
   pattern(words: string): string;
   accepts(words: string, state: EditorState, match: Span): boolean;
+  /** What to look for, given a selection. */
+  wordsIn?(state: EditorState, selected: Span): string;
 };
 
 /** Matches just this text, however its accents are encoded. */
@@ -81,10 +83,16 @@ class Query extends SearchQuery {
 /** The editor makes a query of its own from the selection, with the switches of the last. */
 function choicesOf(state: EditorState): Choices {
   const query = getSearchQuery(state);
-  const { search, caseSensitive, wholeWord } = query;
-  return query instanceof Query
-    ? query.choices
-    : { ...NO_CHOICES, search: search.replace(/\s*(?:\n|\\n)[\s>]*/g, " "), caseSensitive, wholeWord };
+  if (query instanceof Query) return query.choices;
+  const [{ caseSensitive, wholeWord }, { main }] = [query, state.selection];
+  const seen = query.search && !main.empty ? state.facet(reading).wordsIn?.(state, main) : undefined;
+  return { ...NO_CHOICES, search: seen ?? query.search, caseSensitive, wholeWord };
+}
+
+/** Whether the search is for markdown as it is written, and not for words as they are drawn. */
+export function seeksSyntax(state: EditorState): boolean {
+  const { search, regexp } = choicesOf(state);
+  return regexp || /[*~`[\]|]/.test(search);
 }
 
 function* matchesOf(state: EditorState, query: SearchQuery, start = 0): Generator<Span> {

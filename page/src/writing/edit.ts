@@ -5,6 +5,9 @@ import type { Span } from "../editor/marks";
 import type { Row } from "../preview/parser-input";
 import { isBlank, point, Source } from "./source";
 
+/** A command may renumber a list to its end. */
+const LONGEST_LIST = 50_000;
+
 /** Between places. `caret` says how far into the new text the caret goes. */
 export type Change = Span & { insert: string; caret?: number };
 
@@ -136,7 +139,8 @@ export function specsOf(edit: Edit, userEvent: string): TransactionSpec[] {
 /** A command from a function that fills an edit, or returns false to leave the key to others. */
 export function command(userEvent: string, fill: (edit: Edit, source: Source) => unknown): StateCommand {
   return ({ state, dispatch }) => {
-    const edit = new Edit(new Source(state));
+    if (state.readOnly) return false;
+    const edit = new Edit(new Source(state, LONGEST_LIST));
     if (fill(edit, edit.source) === false) return false;
     dispatch(state.update(...specsOf(edit, userEvent)));
     return true;

@@ -165,7 +165,7 @@ function newRow(edit: Edit, source: Source, isSoft: boolean): void {
 export function newLine(isSoft: boolean): StateCommand {
   const atCaret = command("input", (edit, source) => newRow(edit, source, isSoft));
   return ({ state, dispatch }) => {
-    if (state.selection.main.empty) return atCaret({ state, dispatch });
+    if (state.readOnly || state.selection.main.empty) return atCaret({ state, dispatch });
     const cleared = state.update(state.replaceSelection(""), { userEvent: "delete.selection" });
     if (!cleared.docChanged || cleared.state.selection.main.empty === false) dispatch(cleared);
     else

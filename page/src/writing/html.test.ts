@@ -14,8 +14,8 @@ test.each([
     "1. a\n   - [x] b\n2. c",
   ],
   [
-    "<table><tr><td>a</td><td>b|c</td></tr><tr><td>1</td><td>2</td></tr></table>",
-    "| a | b\\|c |\n| - | - |\n| 1 | 2 |",
+    "<table><tr><td>a</td><td>b|c</td></tr><tr><td>1</td><td>2<br>3</td></tr></table>",
+    "| a | b\\|c |\n| - | - |\n| 1 | 2<br>3 |",
   ],
   ['<p>Run:</p><pre><code class="language-sh">a *b*\n  c</code></pre>', "Run:\n\n```sh\na *b*\n  c\n```"],
   [

@@ -2,7 +2,7 @@
 
 import type { Element, ElementContent, Nodes, Root } from "hast";
 import { fromHtml } from "hast-util-from-html";
-import { toMdast } from "hast-util-to-mdast";
+import { type Handle, toMdast } from "hast-util-to-mdast";
 import { gfmToMarkdown } from "mdast-util-gfm";
 import { toMarkdown } from "mdast-util-to-markdown";
 import { openable } from "../text/markdown/spelling";
@@ -100,6 +100,7 @@ function cleaned(node: ElementContent, inherited: readonly string[]): ElementCon
   // Google Docs wraps all that it copies in a `b` that is not bold.
   if (/^(?:b|strong)$/.test(tagName) && !isBold) return children;
   if (/^(?:b|strong|i|em|s|del)$/.test(tagName)) return styled(tagName, children);
+  if (tagName === "br" && inherited.includes("table")) return [element("cell-break", [])];
   if (tagName === "u" || tagName === "mark") return children;
   if (tagName === "a" || tagName === "img") {
     const [name, isEmpty] = tagName === "a" ? ["href", /^[\s#¶]*$/.test(textOf(node))] : ["src", false];
@@ -136,7 +137,9 @@ export function markdownOf(html: string): string | null {
   );
   if (!some(page, ({ tagName }) => MEANINGFUL.test(tagName))) return null;
   withHeaders(page);
-  const markdown = toMarkdown(toMdast({ type: "root", children: [page] }), {
+  const handlers: Record<string, Handle> = { "cell-break": () => ({ type: "html", value: "<br>" }) };
+  const tree = toMdast({ type: "root", children: [page] }, { handlers });
+  const markdown = toMarkdown(tree, {
     bullet: "-",
     rule: "-",
     extensions: [gfmToMarkdown({ tablePipeAlign: false })],

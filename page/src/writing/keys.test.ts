@@ -53,6 +53,7 @@ test.each<[string, string[], string]>([
   ["**a⟦b** c **d⟧e**", ["Backspace"], "**a‸e**"],
   ["a **⟦b⟧** c", ["Backspace"], "a ‸ c"],
   ["a ⟦b [c⟧d](url)", ["type:X"], "a X‸[d](url)"],
+  ["a ⟦b [c⟧ d](url)", ["type:X"], "a X‸ [d](url)"],
   ["⟦- a\n⟧- b", ["type:X"], "- X‸\n- b"],
   ["a⟦b\n\n```\nc⟧d\n```", ["Backspace"], "a‸\n```\nd\n```"],
 ])("%j with %j gives %j", (before, steps, after) => {

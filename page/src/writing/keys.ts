@@ -22,16 +22,26 @@ import { fencesOf } from "./structure";
 /** So many rows of a block are enough to tell how it is indented. */
 const SAMPLE = 2_000;
 
+/** Rows below the caret count last, since a fence that is not closed yet takes in the rest of the plan. */
 function indentUnit(source: Source, code: SyntaxNode): string {
-  const rows = source.rows({ from: code.from, to: Math.min(code.to, code.from + SAMPLE) }).slice(1);
-  const used = rows.flatMap(
-    ({ from, to }) => /^(?:\t| {2,4})(?=\s*\S)/.exec(source.read({ from: source.wordsAt(from), to })) ?? [],
-  );
+  const at = source.rowAt(source.selection.from).to;
+  const usedIn = (from: number, to: number): string | undefined =>
+    source
+      .rows({ from, to: Math.min(to, from + SAMPLE) })
+      .slice(1)
+      .map(
+        (row) =>
+          /^(?:\t| {2,4})(?=\s*\S)/.exec(source.read({ from: source.wordsAt(row.from), to: row.to }))?.[0],
+      )
+      .find(Boolean);
   const info = code.getChild("CodeInfo");
   const language = info ? source.read(info) : "";
-  return (
-    used[0] ?? (/^(?:go|make)/i.test(language) ? "\t" : /^(?:py|rs|rust)/i.test(language) ? "    " : "  ")
-  );
+  const usual = /^(?:go|make)/i.test(language)
+    ? "\t"
+    : /^(?:py|rs|rust)/i.test(language)
+      ? "    "
+      : undefined;
+  return usedIn(code.from, at) ?? usual ?? usedIn(at, code.to) ?? "  ";
 }
 
 function indentCode(edit: Edit, code: SyntaxNode, step: -1 | 1): void {

@@ -3,6 +3,7 @@
 import { EditorState, type Extension, Transaction, type TransactionSpec } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
+import { seeksSyntax } from "../editor/find";
 import { contains, type Span } from "../editor/marks";
 import { cleanText } from "../editor/suggestion/markup";
 import { hidesSyntax } from "../preview/caret";
@@ -65,6 +66,8 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
   const { startState: state } = transaction;
   const userEvent = transaction.annotation(Transaction.userEvent) ?? "";
   if (!transaction.docChanged || !PLAIN_EDIT.test(userEvent) || !state.facet(hidesSyntax)) return transaction;
+  const replaces = transaction.isUserEvent("input.replace");
+  if (replaces && seeksSyntax(state)) return transaction;
   const edit = new Edit(new Source(state));
   const [{ source }, { empty, head }] = [edit, state.selection.main];
   const isKey = empty && /^delete\.(?:backward|forward)/.test(userEvent);
@@ -85,8 +88,7 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
     // The caret follows the new text. A key that deletes a blank row leaves it where it is.
     const leads = byKey ? contains(byKey, point(head)) : wanted.length === 1 || asked.insert !== "";
     const made = edit.changes.slice(count).filter(({ caret }) => caret !== undefined);
-    for (const other of made.slice(leads && !userEvent.startsWith("input.replace") ? 1 : 0))
-      other.caret = undefined;
+    for (const other of made.slice(leads && !replaces ? 1 : 0)) other.caret = undefined;
 
     const span = source.spanOf({ from: pieces[0]?.from ?? change.from, to: pieces.at(-1)?.to ?? change.to });
     if (wanted.length > 1 || span.to <= source.rowAt(span.from).to) continue;
@@ -101,7 +103,11 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
   if (!edit.subject && edit.changes.length === wanted.length && edit.changes.every(isSame))
     return transaction;
   const goesOn = carried.length > 0 && (isKey || userEvent === "input.type");
-  return [...specsOf(edit, userEvent), { effects: goesOn ? styleNext.of(carried) : [] }];
+  // A replacement selects the next match.
+  const next = replaces ? transaction.selection?.map(transaction.changes.invertedDesc) : undefined;
+  const specs = specsOf(edit, userEvent);
+  const selection = next?.map(state.update(...specs, { filter: false }).changes);
+  return [...specs, { selection, effects: goesOn ? styleNext.of(carried) : [], sequential: true }];
 }
 
 function copied(text: string, state: EditorState): string {

@@ -57,6 +57,11 @@ const squeezed = (text: string): number => [...text.normalize().replace(/\n[ \t>
 
 export const asSeen: Reading = {
   pattern,
+  wordsIn: (state, selected) =>
+    without(selected, hiddenIn(state, selected))
+      .map(({ from, to }) => state.sliceDoc(from, to))
+      .join("")
+      .replace(/\s*\n[\s>]*/g, " "),
   accepts(words, state, match) {
     const wanted = squeezed(words);
     if (squeezed(state.sliceDoc(match.from, match.to)) === wanted)

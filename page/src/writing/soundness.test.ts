@@ -2,11 +2,12 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { syntaxTree } from "@codemirror/language";
+import { ensureSyntaxTree } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
+import type { Tree } from "@lezer/common";
 import { expect, test } from "vitest";
 import { Random, seeds } from "../../testing/random";
-import { parsed, stateOf } from "../../testing/sample";
+import { stateOf } from "../../testing/sample";
 import { FORMATS, Writer } from "../../testing/writer";
 import type { Span } from "../editor/marks";
 import { cellsOf } from "../preview/table";
@@ -24,22 +25,27 @@ const IN_CELLS = ["type:|", "paste:a|b\nc"];
 
 type Block = Span & { look: string };
 
+const wholeTree = (state: EditorState): Tree | null => ensureSyntaxTree(state, state.doc.length, Infinity);
+
 /** Each block that holds no other, as its kind and its text without what only says where it is nested. */
 function blocksOf(state: EditorState): Block[] {
-  return new Source(state).leaves({ from: 0, to: state.doc.length }).map(({ name, from, to }) => ({
-    from,
-    to,
-    look: `${name}: ${state
-      .sliceDoc(from, to)
-      .replace(/\n[\s>]*/g, "\n")
-      .trimEnd()}`,
-  }));
+  const blocks: Block[] = [];
+  wholeTree(state)?.iterate({
+    enter({ type, name, from, to }): boolean {
+      const holdsBlocks = type.isTop || type.is("BlockContext");
+      if (holdsBlocks || !type.is("Block")) return holdsBlocks;
+      const text = state.sliceDoc(from, to).replace(/\n[\s>]*/g, "\n");
+      blocks.push({ from, to, look: `${name}: ${text.trimEnd()}` });
+      return false;
+    },
+  });
+  return blocks;
 }
 
 /** The text without the delimiters of styles, and without backslashes, which freed code may gain. */
 function wordsOf(state: EditorState): string {
   const units = state.doc.toString().split("");
-  syntaxTree(state).iterate({
+  wholeTree(state)?.iterate({
     enter({ name, from, to }): void {
       if (/^(?:Emphasis|Strikethrough|Code)Mark$/.test(name)) units.fill("", from, to);
     },
@@ -79,7 +85,7 @@ test.each(PLANS)("no command in %s changes the blocks around it", (path) => {
 
     for (const step of isInCell ? [...STEPS, ...IN_CELLS] : STEPS) {
       const writer = new Writer(start.update({ selection: { anchor, head } }).state);
-      const after = parsed(writer.does(step).state);
+      const after = writer.does(step).state;
       const deletes = DELETING.includes(step) || (anchor < head && step.endsWith("Enter"));
       if (after.doc.eq(doc) || (deletes && isOnSyntax)) continue;
       // A deletion at the edge of a line may join it with the block on that side.

@@ -28,11 +28,15 @@ export class Source {
   readonly selection: Span;
   private readonly tree: Tree;
 
-  constructor(readonly state: EditorState) {
+  constructor(
+    readonly state: EditorState,
+    ahead = AHEAD,
+  ) {
     const { main } = state.selection;
     this.text = new ParserInput(state);
-    this.tree =
-      ensureSyntaxTree(state, Math.min(state.doc.length, main.to + AHEAD), PARSE_MS) ?? syntaxTree(state);
+    const [known, wanted] = [syntaxTree(state), Math.min(state.doc.length, main.to + ahead)];
+    // Asking for more also has code parsed that was skipped while out of view.
+    this.tree = known.length >= wanted ? known : (ensureSyntaxTree(state, wanted, PARSE_MS) ?? known);
     this.selection = this.spanOf(main);
   }
 

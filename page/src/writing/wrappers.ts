@@ -54,7 +54,7 @@ function tidy(tokens: Token[], carried: StyleName[]): void {
       if (between.length > 0) carry(left.wrapper);
       mended = between;
     } else if (left.type === "close" && right.type === "open" && left.text === right.text) mended = between;
-    else if (left.type === "open" && right.type === "space" && isTight(left.wrapper))
+    else if (left.type === "open" && right.type === "space" && left.wrapper.name !== "InlineCode")
       mended = [...between, right, left];
     else if (left.type === "space" && right.type === "close" && isTight(right.wrapper)) {
       if (between.length > 0) carry(right.wrapper);

@@ -21,7 +21,9 @@ Then answer this request in a sentence or two.";
 
 /// For the agent that planned.
 pub fn built_by(builder: &str) -> String {
-    format!("The hosted agent {builder} builds this plan. Do not build it yourself.")
+    format!(
+        "The hosted agent {builder} builds this plan. Do not build it yourself, and leave the seat running."
+    )
 }
 
 impl Amendment {

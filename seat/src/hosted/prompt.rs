@@ -203,10 +203,11 @@ impl Question {
             _ => {}
         }
         let knows_thread = self.continues.iter().any(|id| had.contains(id));
-        prompt.extend(
-            delivery.since.iter().map(|diff| format!("They have edited the plan:\n{}\n", quoted(diff))),
-        );
-        if !delivery.rejections.is_empty() {
+        // A build starts from the approved text, and not from how that came about.
+        let is_fresh = self.purpose == Purpose::Build && had.is_empty();
+        let since = delivery.since.iter().filter(|_| !is_fresh);
+        prompt.extend(since.map(|diff| format!("They have edited the plan:\n{}\n", quoted(diff))));
+        if !delivery.rejections.is_empty() && !is_fresh {
             let rejected: String = delivery.rejections.iter().map(Declined::describe).collect();
             let _ = writeln!(prompt, "They have rejected these suggestions:\n{rejected}");
         }

@@ -184,3 +184,19 @@ fn in_plan_mode_the_hook_allows_the_loops_tools_and_no_others() {
         assert_eq!(decision(mode, tool), None, "{mode} {tool}");
     }
 }
+
+#[test]
+fn a_comment_on_the_work_and_a_decision_on_an_amendment_each_wake() {
+    let world = world();
+    let mut person = seated(&world);
+    person.approve();
+    world.next_signal();
+    let amend = json!({ "edits": [{ "quote": "Redis", "text": "NATS" }], "amend": true });
+    let id = world.verb("suggest", amend).json()["ids"][0].take();
+    let hook = idle(&world, "s1", &mut person);
+    person.signal("suggestion.reject", json!({ "id": id }));
+    assert_eq!(fetch(&world, &hook.wake_up().unwrap())["kind"], "amendment.rejected");
+    let hook = world.claude("s1").end_turn();
+    person.signal("review.submit", json!({ "note": "Add a test" }));
+    assert_eq!(fetch(&world, &hook.wake_up().unwrap())["payload"]["note"], "Add a test");
+}

@@ -194,3 +194,13 @@ fn neither_the_channel_nor_the_seat_descends_from_the_hook() {
     let channel = status["channel"]["pid"].to_string();
     assert!(rows.iter().any(|row| row[0] == channel));
 }
+
+#[test]
+fn claude_is_told_not_to_build_what_a_hosted_agent_builds() {
+    let world = world();
+    let (hook, mut person) = leave_plan_mode(&world);
+    person.signal("plan.approved", json!({ "builder": "otto" }));
+    let decision = decision(&hook);
+    assert_eq!(decision["behavior"], "deny");
+    assert!(decision["message"].as_str().unwrap().contains("otto builds this plan"), "{decision}");
+}

@@ -10,6 +10,8 @@ fn building(settings: &str, steps: Value) -> (Scene, String) {
     let mut scene = Scene::with(settings, &["plan.md", "--json", "--answer-with", "otto"]);
     scene.person.replace("One PR.", "- [ ] One PR.");
     scene.ask("q", "Is it sound?");
+    scene.person.sync();
+    scene.person.replace("# Retries", "# Webhooks");
     scene.otto.will(steps);
     scene.person.sync();
     scene.person.signal("plan.approved", json!({ "builder": "otto", "note": "Tests first" }));
@@ -28,6 +30,7 @@ fn a_build_starts_afresh_asks_before_it_writes_and_ticks_as_it_goes() {
     let (mut scene, id) = building("timeout = 1", steps);
     let prompt = scene.otto.prompt(1);
     assert!(prompt.contains("you build it") && prompt.contains("Tests first"), "{prompt}");
+    assert!(!prompt.contains("Webhooks"), "{prompt}");
     assert_eq!((scene.otto.heard("session/new").len(), scene.otto.heard("session/resume").len()), (2, 0));
     assert_eq!(scene.otto.heard("session/set_mode")[1]["modeId"], "default");
     eventually("the tick", || scene.file().contains("[x] One PR").then_some(()));
@@ -109,4 +112,18 @@ fn a_builder_that_cannot_run_says_so() {
     let failed = scene.person.request_with(id.as_str().unwrap(), "failure");
     assert!(failed["failure"]["cause"].as_str().unwrap().contains("nope"), "{failed}");
     assert!(scene.otto.log().is_empty());
+}
+
+#[test]
+fn a_build_goes_on_after_its_seat_is_started_again_and_ends_with_the_plan() {
+    let (mut scene, id) = building("", json!([{ "await": "never" }]));
+    scene.otto.prompt(1);
+    scene.world.run(&["stop"]).text();
+    scene.otto.wait_until_ended();
+    scene.world.run(&["plan.md", "--json"]).json();
+    let prompt = scene.otto.prompt(2);
+    assert!(prompt.contains("you build it") && prompt.contains("may be built already"), "{prompt}");
+    scene.person.signal("plan.done", json!({}));
+    eventually("the cancel", || scene.otto.heard("session/cancel").pop());
+    assert_eq!(scene.person.request_with(&id, "state")["state"], "stopped");
 }

@@ -47,7 +47,7 @@ fn an_amendment_outlasts_a_restart_and_reaches_the_file_only_when_it_is_accepted
 fn an_agent_with_no_seat_is_asked_for_a_check_and_amends_in_its_response() {
     let world = World::default();
     world.write("plan.md", PLAN);
-    let captured = Started(world.run(&["capture", "--file", "plan.md", "--json"]).json());
+    let captured = Started(world.run(&["capture", "--file", "plan.md"]).json());
     let (artifact, mut person) = (captured.field("artifact"), captured.person());
     person.approve();
     person.signal("plan.check", json!({ "id": "k" }));

@@ -57,7 +57,7 @@ test("comments and amendments go both ways, and the file and the history follow"
 });
 
 unsynced(
-  "a hosted agent builds with permission, hears a comment, and checks",
+  "a hosted agent builds with permission, checks, and is sent its finding",
   async ({ home, watchedPage: page }) => {
     const otto = new Scripted(home, "otto");
     const run = {
@@ -82,11 +82,13 @@ unsynced(
     await button(dialog, "Approve and build").click();
     await expect(header(page)).toContainText("building");
     await expect(editor(page).getByRole("checkbox").first()).toBeChecked();
-    await page.getByRole("tab", { name: "Activity" }).click();
+    await page.getByRole("tab", { name: "Work" }).click();
     await expect(panel(page)).toContainText("cargo test");
+    await page.screenshot({ path: test.info().outputPath("permission.png") });
     await button(panel(page), "Allow once").click();
     await expect(panel(page)).toContainText("is building");
     await button(panel(page), "Stop").click();
+    await page.getByRole("tab", { name: "Activity" }).click();
     await expect(panel(page)).toContainText("stopped");
 
     const finding = {

@@ -63,7 +63,9 @@ test("approve, work, an unplanned file, a line comment, an amendment, a check, d
 
   await page.getByRole("tab", { name: "Work" }).click();
   await expect(panel(page).getByRole("heading", { level: 2 })).toHaveText("3 files since approval");
-  await expect(panel(page).getByRole("region", { name: "Not in the plan" })).toContainText("src/auth/session.rs");
+  await expect(panel(page).getByRole("region", { name: "Not in the plan" })).toContainText(
+    "src/auth/session.rs",
+  );
   const retry = panel(page).getByRole("listitem", { name: "src/hooks/retry.rs", exact: true });
   await button(retry, "Comment on line 1").click();
   await page.keyboard.type("The plan says fifty.\n");
@@ -107,13 +109,15 @@ test("approve, work, an unplanned file, a line comment, an amendment, a check, d
   await agent.next("plan.amended");
   expect(await file.read()).toContain("twenty rows");
   await button(header, "Mark done").click();
-  await button(dialog, "Mark done").click();
+  await button(dialog, "Mark done").dblclick();
   await agent.next("plan.done");
   await button(dialog, "Copy the summary").click();
   await page.screenshot({ path: test.info().outputPath("done.png") });
   const summary = await clipboard(page);
   expect(summary).toContain(`- Approach: “fifty” became “twenty”. Reason: ${reason}`);
-  expect(summary).toMatch(/### Left out\n\n- Describe retries.*\(not done\)\n- `docs\/webhooks.md` was planned/);
+  expect(summary).toMatch(
+    /### Left out\n\n- Describe retries.*\(not done\)\n- `docs\/webhooks.md` was planned/,
+  );
   await page.reload();
   await expect(header).toContainText("v2 · done · 2 of 3");
   await button(header, "Not done yet").click();
@@ -122,6 +126,7 @@ test("approve, work, an unplanned file, a line comment, an amendment, a check, d
 
   expect(await indexAndRefs()).toEqual(before);
   expect(await looking("status", "--porcelain")).toBe(status);
-  await page.getByRole("link", { name: "Plans" }).click();
+  const channel = JSON.parse(await readFile(join(home.folder, "home/channel.json"), "utf8"));
+  await page.goto(`${channel.url}/#token=${channel.token}`);
   await expect(page.getByText("approved · 2 of 3")).toBeVisible();
 });

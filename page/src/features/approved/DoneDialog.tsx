@@ -8,6 +8,7 @@ import type { Plan } from "../../plan/plan";
 import { Dialog } from "../../ui/Dialog";
 import { copy } from "../../ui/Notices";
 import { pluralize } from "../../ui/words";
+import { workStore } from "../work/work";
 
 /** Null if the channel cannot be reached. */
 async function fetchSummary(
@@ -23,7 +24,8 @@ async function fetchSummary(
 export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): VNode {
   const { records } = plan;
   const [summary, setSummary] = useState<string | null>();
-  const untouched: string[] = [];
+  const work = workStore.value?.work.value;
+  const untouched = work?.untouched.map(({ path }) => path) ?? [];
   useEffect(() => {
     let isLatest = true;
     void fetchSummary(plan, untouched).then((text) => isLatest && setSummary(text));
@@ -52,16 +54,22 @@ export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): 
       )}
       {!done && requests > 0 && <p class="caution">This stops {pluralize(requests, "open request")}.</p>}
       {summary === null && <p class="caution">The summary comes when the channel is back.</p>}
+      {!work && (
+        <p class="soft">Planned files that were not touched are listed only while the Work tab has them.</p>
+      )}
       <textarea class="summary" aria-label="Summary" readOnly value={summary ?? ""} />
-      <div class="row end">
-        <button
-          type="button"
-          class={done ? "for-editors" : "main for-editors"}
-          disabled={!done && amendments > 0}
-          onClick={() => plan.send({ kind: done ? "plan.resumed" : "plan.done", payload: {} })}
-        >
-          {done ? "Undo" : "Mark done"}
-        </button>
+      {/* Undo stands apart, so that a double click on Mark done does not reach it. */}
+      <div class="row">
+        {done && (
+          <button
+            type="button"
+            class="for-editors"
+            onClick={() => plan.send({ kind: "plan.resumed", payload: {} })}
+          >
+            Undo
+          </button>
+        )}
+        <span class="grow" />
         <button
           type="button"
           class={done ? "main" : ""}
@@ -70,6 +78,16 @@ export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): 
         >
           Copy the summary
         </button>
+        {!done && (
+          <button
+            type="button"
+            class="main for-editors"
+            disabled={amendments > 0}
+            onClick={() => plan.send({ kind: "plan.done", payload: {} })}
+          >
+            Mark done
+          </button>
+        )}
       </div>
     </Dialog>
   );

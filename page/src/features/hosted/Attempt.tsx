@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Plan } from "../../plan/plan";
-import { hostOf, type LiveTurn, liveTurn, standIn } from "../../store/hosting";
+import { hostOf, type LiveTurn, liveTurn, liveTurns, standIn } from "../../store/hosting";
 import { showPanel } from "../../store/layout";
 import { servesMe } from "../../store/permissions";
 import { AfterAWhile } from "../../ui/Banner";
@@ -112,6 +112,21 @@ function Failed({ plan, request, failure: { by, cause } }: RequestProps & { fail
       )}
     </div>
   );
+}
+
+/** Above the work, so that a build can be allowed and stopped by someone who watches its diff. */
+export function Ongoing({ plan }: { plan: Plan }): VNode {
+  const cards = liveTurns(plan.records).map((turn) => {
+    const request = plan.records.requests.value.get(turn.request);
+    return (
+      request && (
+        <div key={turn.seat} class="card ongoing">
+          <Working plan={plan} request={request} turn={{ ...turn, words: "", steps: turn.steps.slice(-1) }} />
+        </div>
+      )
+    );
+  });
+  return <>{cards}</>;
 }
 
 export function Attempt({ plan, request }: RequestProps): VNode | null {

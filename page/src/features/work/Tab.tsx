@@ -10,6 +10,7 @@ import type { Work } from "../../wire";
 import { Action } from "../code/Action";
 import { codeParts } from "../code/parts";
 import { useWidePanel } from "../code/wide";
+import { Ongoing } from "../hosted/Attempt";
 import { Tasks } from "../tasks/Tasks";
 import { Changes } from "./Changes";
 import { Compare, folderName, mayChoose } from "./Compare";
@@ -78,6 +79,7 @@ export function Tab({ plan }: { plan: Plan }): VNode {
   const note = problem ?? (approved.value && lacksCode && absent);
   return (
     <>
+      <Ongoing plan={plan} />
       {hasChanges && <Bar store={store} view={view} />}
       {note && <p class="soft work-note">{note}</p>}
       {view === "list" ? (

@@ -5,14 +5,16 @@ import { Amendments } from "../features/approved/parts";
 import { FileTrouble } from "../features/file/FileBanners";
 import { copyPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
+import { reopen } from "../plan/requests";
 import { showWork } from "../store/layout";
-import { mayAsk } from "../store/permissions";
+import { may, mayAsk } from "../store/permissions";
 import { type Piece, placeIn } from "../sync/unsent";
 import { clockTime } from "../time";
 import { Action, AfterAWhile, Banner } from "../ui/Banner";
 import { copy } from "../ui/Notices";
 import { HowToRestart } from "../ui/Screen";
 import { truncate, Words } from "../ui/words";
+import { NEEDS } from "../wire";
 
 /** Most breaks end sooner than this, and are not worth moving the text for. */
 const BANNER_DELAY_MS = 2_500;
@@ -143,11 +145,14 @@ function PlanStateBanners({ plan }: { plan: Plan }): VNode {
         <Banner
           tone="good"
           actions={
-            (tasks || mayAsk(plan)) && (
-              <Action run={() => showWork("list")}>
-                {plan.records.board.value ? "See the tasks" : "Next: tasks"}
-              </Action>
-            )
+            <>
+              {(tasks || mayAsk(plan)) && (
+                <Action run={() => showWork("list")}>
+                  {plan.records.board.value ? "See the tasks" : "Next: tasks"}
+                </Action>
+              )}
+              {may(plan, NEEDS.edit) && <Action run={() => reopen(plan)}>Reopen</Action>}
+            </>
           }
         >
           <b>{approval.done ? "Done. Approved" : "Approved"}</b> by {plan.who(approval.by).name},{" "}

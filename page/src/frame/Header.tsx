@@ -6,7 +6,6 @@ import { ChangesButton } from "../features/history/History";
 import { SendButton } from "../features/review/Sending";
 import { copyPlan, downloadPlan } from "../plan/export";
 import type { Plan } from "../plan/plan";
-import { reopen } from "../plan/requests";
 import { agentStatuses, isHere } from "../store/agents";
 import { layout, openDialog } from "../store/layout";
 import { may, mayShare } from "../store/permissions";
@@ -102,14 +101,9 @@ export function Header({ plan }: { plan: Plan }): VNode {
         </button>
       )}
       {approved ? (
-        <>
-          <button type="button" class="flat for-editors" onClick={() => reopen(plan)}>
-            Reopen
-          </button>
-          <ApprovedActions plan={plan}>
-            <SendButton plan={plan} />
-          </ApprovedActions>
-        </>
+        <ApprovedActions plan={plan}>
+          <SendButton plan={plan} />
+        </ApprovedActions>
       ) : (
         <button type="button" class="main for-editors" onClick={() => openDialog("approve")}>
           Approve{left > 0 && <span class="wide"> · {left} left</span>}

@@ -15,6 +15,7 @@ import { COMMANDS } from "../commands/commands";
 import { AgentChoice, usableAgents } from "./AgentChoice";
 import { DoneDialog } from "./DoneDialog";
 import { startDrawing } from "./drawing";
+import "./approved.css";
 
 const dialog = signal<"check" | "done" | null>(null);
 
@@ -91,7 +92,13 @@ export function Actions({ plan, children }: { plan: Plan; children: ComponentChi
         </button>
       ) : (
         <button type="button" class="wide for-askers" onClick={() => check(plan)}>
-          {isChecking(plan) ? "Checking…" : "Check against the plan"}
+          {isChecking(plan) ? (
+            "Checking…"
+          ) : (
+            <>
+              Check<span class="roomy"> against the plan</span>
+            </>
+          )}
         </button>
       )}
       {children}

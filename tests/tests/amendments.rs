@@ -1,7 +1,5 @@
 //! An approved plan, from the command line.
 
-#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
 use std::fs;
 
 use planseat_tests::{Started, World, eventually};

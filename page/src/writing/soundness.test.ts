@@ -7,13 +7,14 @@ import type { EditorState } from "@codemirror/state";
 import type { Tree } from "@lezer/common";
 import { expect, test } from "vitest";
 import { Random, seeds } from "../../testing/random";
-import { stateOf } from "../../testing/sample";
+import { sample, stateOf } from "../../testing/sample";
 import { FORMATS, Writer } from "../../testing/writer";
 import type { Span } from "../editor/marks";
+import { delimitersIn } from "../editor/suggestion/markup";
 import { cellsOf } from "../preview/table";
-import { Source } from "./source";
+import { point, Source } from "./source";
 
-const { PLANSEAT_PLANS: folder, PLANSEAT_TRIES: tries = "80" } = process.env;
+const { PLANSEAT_PLANS: folder, PLANSEAT_TRIES: tries = "50" } = process.env;
 const PLANS = folder
   ? readdirSync(folder).flatMap((name) => (name.endsWith(".md") ? join(folder, name) : []))
   : ["page/testing/plan.md", "examples/retry-queue.md"];
@@ -58,9 +59,25 @@ function rowWidths(state: EditorState, table: Span): number[] {
   return [...new Set(rows.map((row) => cellsOf(row.replace(/^[\s>]*/, ""), 0).length))];
 }
 
-test.each(PLANS)("no command in %s changes the blocks around it", (path) => {
+/** Whether each suggestion's markup is whole or gone. */
+function keepsMarkup({ doc }: EditorState): boolean {
+  const whole = /\{(?:~~.*?~>.*?~~|\+\+.*?\+\+)\}\{>>id:s_\d+ by:A_b\|\*c<<\}/gs;
+  return !/id:s_|by:A_b/.test(doc.toString().replace(whole, ""));
+}
+
+/** With suggestions for some words, and a proposed item after some items. */
+function suggested(text: string): string {
+  const random = new Random(1);
+  return text
+    .replace(/(?<=\w )[a-z]{4,}(?= \w)/g, (word) => (random.below(6) === 0 ? `«${word}→other»` : word))
+    .replace(/^- [^«\n]*\n(?=- )/gm, (item) => (random.below(2) === 0 ? `${item}«→- new item\n»` : item));
+}
+
+const CASES = PLANS.flatMap((path) => [false, true].map((suggests) => ({ path, suggests })));
+
+test.each(CASES)("no command changes the blocks around it: %j", ({ path, suggests }) => {
   const text = readFileSync(path, "utf8").replaceAll("\r\n", "\n");
-  const start = Writer.on(stateOf(text, [])).state;
+  const start = Writer.on(suggests ? sample(suggested(text)) : stateOf(text, [])).state;
   const [blocks, words, { doc }] = [blocksOf(start), wordsOf(start), start];
   const faults: string[] = [];
   for (const seed of seeds(Number(tries))) {
@@ -70,6 +87,7 @@ test.each(PLANS)("no command in %s changes the blocks around it", (path) => {
       [line.from, line.to, new Source(start).wordsAt(line.from)][random.below(6)] ??
       line.from + random.below(line.length + 1);
     const head = random.below(3) > 0 ? anchor : Math.min(doc.length, anchor + random.below(120));
+    if ([anchor, head].some((at) => delimitersIn(start, point(at)).length > 0)) continue;
     const touched = { from: doc.lineAt(anchor).from, to: doc.lineAt(head).to };
     // A marker, a fence or a divider shows while the caret is on it, and can then be deleted as any text.
     const isOnSyntax = /^[\s>]*(?:```|[-=|: ]{3,}$|\[\w+\]:)/.test(line.text)
@@ -103,10 +121,11 @@ test.each(PLANS)("no command in %s changes the blocks around it", (path) => {
       const grid = isInCell && now.find(({ look, to }) => look.startsWith("Table") && to > table.from);
       const fault =
         lost[0]?.look.slice(0, 60) ??
-        (STYLES.includes(step) && wordsOf(after) !== words ? "the words changed" : undefined) ??
+        (STYLES.includes(step) && !suggests && wordsOf(after) !== words ? "the words changed" : undefined) ??
         (isInCell && (!grid || rowWidths(after, grid).length > rowWidths(start, table).length)
           ? "the table broke"
           : undefined) ??
+        (keepsMarkup(after) ? undefined : "markup is left over") ??
         (writer.does("undo").state.doc.eq(doc) ? undefined : "undo left a change");
       const place = [
         doc.sliceString(anchor - 30, anchor),

@@ -62,6 +62,8 @@ test("an HTML export is one file with the drawn plan and its review", async ({
     expect(faults).toEqual([]);
     await reader.context().close();
   }
+  const observer = await agent.join("Ada");
+  await expect(observer.run("export", "--format", "html")).rejects.toThrow("FORBIDDEN");
 });
 
 test("a long plan prints whole, by the command and by the browser", async ({ page, openPlan }) => {

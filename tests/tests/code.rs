@@ -103,7 +103,29 @@ fn the_agent_hears_of_each_wrong_reference_once() {
 }
 
 #[test]
-fn so_does_one_with_no_seat_which_also_gets_the_lines_of_a_comment() {
+fn an_approved_plan_raises_no_alarms_about_what_the_work_changes() {
+    let world = repository();
+    world.write("docs/plan.md", PLAN.replace(":2", ":20"));
+    world.write("src/send.rs", SOURCE.repeat(10));
+    world.write("src/queue.rs", SOURCE);
+    let mut person = Started(world.run(&START).json()).person();
+    person.approve();
+    world.shell("rm src/queue.rs; echo > src/send.rs", "").text();
+    assert!(problems(&world.run(&START).json()).is_empty());
+    let looks = |person: &mut Person| {
+        ["src/send.rs:20", "src/queue.rs"]
+            .map(|text| reference(person, text))
+            .map(|it| json!([it["status"], it["is_wrong"]]))
+    };
+    eventually("the new listing", || {
+        (looks(&mut person) == [json!(["found", false]), json!(["unknown", false])]).then_some(())
+    });
+    person.signal("plan.reopened", json!({}));
+    assert_eq!(looks(&mut person), [json!(["stale", true]), json!(["missing", true])]);
+}
+
+#[test]
+fn one_with_no_seat_hears_of_wrong_references_too_and_gets_the_lines_of_a_comment() {
     let world = repository();
     let capture =
         |flags: &[&str]| world.run(&[&["capture", "--file", "docs/plan.md"], flags].concat()).json();

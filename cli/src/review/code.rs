@@ -5,7 +5,7 @@ use std::path::Path;
 use planseat_plan::{
     Refusal,
     text::{Range, Replacement},
-    wire::{Call, Feedback, Read},
+    wire::{Call, Feedback, PlanState, Read},
 };
 use planseat_seat::{
     PastedImages,
@@ -19,6 +19,7 @@ use super::plans::Plans;
 #[derive(Deserialize)]
 struct Reading {
     content: String,
+    state: PlanState,
     suggestions: Vec<Suggestion>,
 }
 
@@ -32,10 +33,12 @@ struct Suggestion {
 }
 
 impl Plans {
-    /// None with no repository to hold it against.
+    /// None with no repository to hold it against, and once it is approved.
     pub async fn text_to_check(&self, artifact: &str) -> Option<Proposed> {
         CodeTree::of_plan(&self.home, artifact)?;
-        let Reading { content, suggestions } = self.call(artifact, Call::Read(Read::default())).await.ok()?;
+        let Reading { content, state, suggestions } =
+            self.call(artifact, Call::Read(Read::default())).await.ok()?;
+        (state == PlanState::Draft).then_some(())?;
         let whole = suggestions.into_iter().filter(|it| !it.damaged);
         let suggestions = whole.map(|it| (it.id, Replacement::new(it.range, it.new))).collect();
         Some(Proposed { content, suggestions })

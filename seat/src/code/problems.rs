@@ -58,15 +58,13 @@ pub fn new_problems(tree: &CodeTree, before: &Proposed, plan: &Proposed) -> Vec<
 }
 
 impl Joined {
-    /// Each is given once. `after_change` looks only if the plan has changed since the last look.
+    /// Each is given once, and an approved plan has none. `after_change` looks only if the plan has changed since the last look.
     pub async fn new_problems(&self, after_change: bool) -> Vec<Value> {
         let mut told = self.told.lock().await;
         let replica = self.state.replica().clone();
-        let Some(tree) =
-            self.code_tree().filter(|_| !after_change || told.revision != Some(replica.revision))
-        else {
-            return Vec::new();
-        };
+        let is_due =
+            replica.approved_at.is_none() && (!after_change || told.revision != Some(replica.revision));
+        let Some(tree) = self.code_tree().filter(|_| is_due) else { return Vec::new() };
         let revision = replica.revision;
         let wrong = file::off_thread(move || {
             let plan = Proposed::of(&replica);

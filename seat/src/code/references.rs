@@ -31,13 +31,14 @@ pub fn is_wrong(reference: &repo::Reference, confirmed: &[String]) -> bool {
     reference.status.is_wrong() && !confirmed.contains(&reference.text)
 }
 
-fn for_page(reference: repo::Reference, confirmed: &[String]) -> Reference {
-    let is_wrong = is_wrong(&reference, confirmed);
+/// An approved plan speaks of the code as it was, which the work is there to change.
+fn for_page(reference: repo::Reference, replica: &Replica) -> Reference {
+    let is_wrong = replica.approved_at.is_none() && is_wrong(&reference, &replica.confirmed);
     let repo::Reference { text, range, kind, status, path, sought, lines, candidates, cause, fix, .. } =
         reference;
     let status = match status {
         _ if is_wrong || !status.is_wrong() => status,
-        // The person has called it right.
+        // The person has called it right, or has approved it.
         Status::Stale if path.is_some() => Status::Found,
         _ => Status::Unknown,
     };
@@ -53,18 +54,14 @@ impl CodeTree {
             let range = back.range(reference.range, Edges::Closed);
             // One that is partly suggested has markup inside it, which a fix would break.
             let fix = reference.fix.clone().filter(|_| range.len() == reference.range.len());
-            references.push(Reference { range, fix, ..for_page(reference, &replica.confirmed) });
+            references.push(Reference { range, fix, ..for_page(reference, replica) });
         }
         Ok(CodeResult::References { revision: replica.revision, references })
     }
 
-    pub(super) fn references_of(
-        &self,
-        texts: &[String],
-        confirmed: &[String],
-    ) -> Result<CodeResult, Refusal> {
+    pub(super) fn references_of(&self, texts: &[String], replica: &Replica) -> Result<CodeResult, Refusal> {
         let of_text =
-            |text: &String| Ok(self.check(text)?.into_iter().map(|it| for_page(it, confirmed)).collect());
+            |text: &String| Ok(self.check(text)?.into_iter().map(|it| for_page(it, replica)).collect());
         Ok(CodeResult::Texts { references: texts.iter().map(of_text).collect::<Result<_, Refusal>>()? })
     }
 }

@@ -142,7 +142,7 @@ fn answer(
                 let is_place = matches!(query, CodeQuery::Place { .. });
                 let tree = is_place.then(|| joined.commented_tree()).flatten().map_or(tree, Arc::new);
                 let work = move || match query {
-                    CodeQuery::Texts { texts } => tree.references_of(&texts, &replica.confirmed),
+                    CodeQuery::Texts { texts } => tree.references_of(&texts, &replica),
                     CodeQuery::File { path, from, lines } => tree.file(&path, from.as_deref(), lines),
                     CodeQuery::Image { path, from, known } => {
                         tree.image(&path, from.as_deref(), known.as_deref())

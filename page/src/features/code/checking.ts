@@ -53,7 +53,7 @@ export function keepChecked(plan: Plan, seat: CodeSeat): void {
   const confirmed = computed(() => plan.records.plan.value?.confirmed.join("\n"));
   let isFirst = true;
   effect(() => {
-    void [seat.version.value, confirmed.value];
+    void [seat.version.value, confirmed.value, plan.records.approved.value];
     if (!text.value) return;
     schedule(isFirst ? 0 : PAUSE_MS);
     isFirst = false;

@@ -188,8 +188,7 @@ impl Joined {
         planner.into_iter().for_each(|model: Model| planner::start(model, &self.state, self.link.clone()));
         let Seated { role, .. } = input::lenient(self.link.call(Call::Sit(sit)).await?)?;
         model.into_iter().for_each(|model| Writer::start(model, self.state.clone(), self.link.clone()));
-        let source = tasks::Source { artifact: self.artifact.clone(), path: self.plan_file() };
-        tasks::start_sync(self.link.clone(), self.state.clone(), self.work_folder(), source);
+        tasks::start_sync(self.link.clone(), self.state.clone(), self.work_folder(), self.task_source());
         Ok(role)
     }
 

@@ -59,6 +59,7 @@ impl Joined {
             // These concern the seat, which has dealt with them.
             Verb::Sync
             | Verb::Resume
+            | Verb::ReadTasks
             | Verb::AnswerWith(_)
             | Verb::Status
             | Verb::CheckIn

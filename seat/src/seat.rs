@@ -217,6 +217,7 @@ impl Seat {
             verb,
             Verb::Work { .. }
                 | Verb::Sync
+                | Verb::ReadTasks
                 | Verb::AnswerWith(_)
                 | Verb::Status
                 | Verb::Stop
@@ -236,6 +237,7 @@ impl Seat {
                 let is_resumed = matches!(verb, Verb::Resume);
                 return Ok(json!(if is_resumed { self.first_line().await } else { self.started() }));
             }
+            Verb::ReadTasks => return self.joined().read_tasks().await.map(|()| json!({ "ok": true })),
             Verb::AnswerWith(name) => {
                 self.joined().settings.answer_with.send_replace(Some(name));
                 return self.publish().map(|()| json!({ "ok": true }));

@@ -30,6 +30,8 @@ pub struct SeatState {
     pub code_requests: broadcast::Sender<(ActorId, CodeRequest)>,
     /// Changes whenever there may be something to do in the task list.
     pub tasks_changed: watch::Sender<()>,
+    /// Held from reading the task list to reporting it, so that reports keep their order.
+    pub tasks_turn: tokio::sync::Mutex<()>,
     /// Changes whenever there may be something to write to the plan's file.
     pub plan_changed: watch::Sender<()>,
     pub page_open: watch::Sender<bool>,
@@ -63,6 +65,7 @@ impl SeatState {
             code_requests: broadcast::Sender::new(UNREAD_CODE_REQUESTS),
             choices: broadcast::Sender::new(UNREAD_CHOICES),
             tasks_changed,
+            tasks_turn: Default::default(),
             plan_changed: watch::Sender::default(),
             page_open,
             status,

@@ -40,6 +40,8 @@ pub enum Verb {
     Sync,
     /// The same for its agent, which also hears of the problems.
     Resume,
+    /// Takes in a task list that has just been written, so that later work does not count for its ticks.
+    ReadTasks,
     /// Names the agent that the seat runs when nobody else answers.
     AnswerWith(String),
     Status,

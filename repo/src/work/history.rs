@@ -143,14 +143,17 @@ impl Repository {
             moves.iter().filter(|it| it.is_new_commit).map(|it| &*it.identity).collect();
         let rebased: HashSet<[String; 1]> =
             self.log([IDENTITY], &[&format!("HEAD..{head}")]).into_iter().collect();
-        let own_address = self.line(&["config", "user.email"]);
+        // Unlike the configuration, this heeds the environment.
+        let own = self.line(&["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"]);
+        let own_address = own.and_then(|own| Some(own.split(['<', '>']).nth(1)?.to_owned()));
         let mut commits = self.log(
-            ["%H", "%an", "%ae", IDENTITY],
+            ["%H", "%an", "%ae", "%ce", IDENTITY],
             &["--no-merges", "--topo-order", "HEAD", "--not", head, base],
         );
-        commits.retain(|[_, _, address, identity]| {
-            let is_own =
-                made_here.contains(&**identity) && own_address.as_ref().is_none_or(|own| own == address);
+        commits.retain(|[_, _, author, committer, identity]| {
+            // An agent may commit under an author's name of its own.
+            let is_own = made_here.contains(&**identity)
+                && own_address.as_ref().is_none_or(|own| own == author || own == committer);
             !is_own && !rebased.contains(std::array::from_ref(identity))
         });
         let mut seen = HashSet::new();

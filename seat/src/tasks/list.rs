@@ -12,18 +12,21 @@ use planseat_plan::{
     wire::{self, PlanState},
 };
 use planseat_repo::Repository;
+use serde_json::Value;
 
 use super::{
     ListFile,
     checklist::{KnownPlan, PlanList, mark_of},
 };
 use crate::{
-    Home, SeatClient, client, file,
+    Home, SeatClient, Verb, client, file,
     registry::{FileEntry, SeatEntry},
 };
 
 /// A channel that is stuck keeps nobody from their `TASKS.md` for longer.
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
+/// A seat that takes longer to give its status is taken to be stuck.
+const STATUS_WITHIN: Duration = Duration::from_millis(300);
 
 pub enum List {
     File(ListFile),
@@ -72,10 +75,27 @@ impl List {
 
     pub fn edit(self, edit: &Edit, by_agent: bool) -> Result<Change, Refusal> {
         match self {
-            Self::File(file) => file.edit(edit),
+            Self::File(file) => file.edit(edit).inspect(|_| tell_seats(&file)),
             Self::PlanFile(file) => mark_of(edit, file.read()?.name()).and_then(|_| file.edit(edit)),
             Self::Plan(plan) => with_sockets(|| plan.edit(edit, by_agent)),
         }
+    }
+}
+
+/// A seat would see the write a moment later, and count the agent's next edit for the task that was ticked.
+fn tell_seats(list: &ListFile) {
+    let seats = Home::find().map(|home| SeatEntry::live(&home)).unwrap_or_default();
+    let root = file::real_path(list.root());
+    for (seat, _) in seats.iter().filter(|(seat, _)| seat.trees.contains(&root)) {
+        let _ = with_sockets(async || {
+            let seat = SeatClient::at(&seat.handle)?;
+            match tokio::time::timeout(STATUS_WITHIN, seat.perform::<Value>(&Verb::Status)).await {
+                Ok(Ok(status)) if status["state"] == "approved" => {
+                    seat.perform_in_time(&Verb::ReadTasks).await
+                }
+                _ => Ok(Value::Null),
+            }
+        });
     }
 }
 

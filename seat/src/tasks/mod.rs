@@ -10,5 +10,5 @@ mod writes;
 pub use list::List;
 pub use list_file::{ListFile, today};
 pub(crate) use sync::start_sync;
-pub(crate) use writes::Source;
+use writes::Source;
 pub use writes::import;

@@ -14,7 +14,7 @@ use planseat_repo::Watch;
 use tokio::time::sleep;
 
 use super::{ListFile, Source, writes::Round};
-use crate::{file::off_thread, link::Link, state::SeatState};
+use crate::{file::off_thread, joined::Joined, link::Link, state::SeatState};
 
 /// Lets a save that takes several steps finish before the file is read.
 const DEBOUNCE: Duration = Duration::from_millis(50);
@@ -31,6 +31,18 @@ pub fn start_sync(link: Link, state: Arc<SeatState>, folder: PathBuf, source: So
     });
 }
 
+impl Joined {
+    pub(crate) fn task_source(&self) -> Source {
+        Source { artifact: self.artifact.clone(), path: self.plan_file() }
+    }
+
+    /// Ends once the replica has the list as it is now.
+    pub(crate) async fn read_tasks(&self) -> Result<(), Refusal> {
+        round(&self.link, &self.state, &self.work_folder(), &self.task_source()).await?;
+        self.link.call(Call::CatchUp).await.map(drop)
+    }
+}
+
 async fn follow(link: &Link, state: &SeatState, folder: &Path, source: &Source) {
     let mut pending = state.tasks_changed.subscribe();
     let mut paths: Vec<PathBuf> = Vec::new();
@@ -39,7 +51,7 @@ async fn follow(link: &Link, state: &SeatState, folder: &Path, source: &Source) 
         let list = ListFile::for_draft_in(folder);
         let watch = Watch::new(paths.iter().map(|path| (list.root(), path.as_path())));
         loop {
-            let outcome = round(link, folder, source).await;
+            let outcome = round(link, state, folder, source).await;
             let must_retry = watch.is_err() || !matches!(outcome, Ok((_, true)));
             if let Ok((consulted, _)) = outcome
                 && consulted != paths
@@ -57,7 +69,13 @@ async fn follow(link: &Link, state: &SeatState, folder: &Path, source: &Source) 
 }
 
 /// Gives the paths to watch, and whether no write is left to try again.
-async fn round(link: &Link, folder: &Path, source: &Source) -> Result<(Vec<PathBuf>, bool), Refusal> {
+async fn round(
+    link: &Link,
+    state: &SeatState,
+    folder: &Path,
+    source: &Source,
+) -> Result<(Vec<PathBuf>, bool), Refusal> {
+    let _turn = state.tasks_turn.lock().await;
     let pending: PendingWrites = input::lenient(link.call(Call::Tasks(TaskCall::Pending)).await?)?;
     if pending.home.is_none() {
         return Ok((Vec::new(), true));

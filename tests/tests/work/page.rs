@@ -78,7 +78,7 @@ fn other_peoples_commits_are_pointed_out_and_can_be_left_out() {
         let mut person = approved(&world);
         sh(
             &world,
-            "echo a >> src/send.rs; git commit -qam Work; git checkout -qb side; git commit -q --amend -m Own",
+            "echo a >> src/send.rs; git commit -qam Work; git checkout -qb side; git commit -q --amend -m Own --author 'Agent <agent@example.com>'",
         );
         assert_eq!(work(&world)["notices"], Value::Null);
         sh(
@@ -127,4 +127,27 @@ fn each_tick_has_what_changed_up_to_it() {
     world.write("plan.md", PLAN.replace("[ ] Describe", "[x] Describe"));
     work(&world);
     assert_eq!(steps(&mut person), [step(&[2], &["modified src/send.rs +2 -0"]), last]);
+}
+
+#[test]
+fn a_tick_in_a_task_file_is_noted_when_the_command_returns() {
+    let world = repository();
+    world.write("plan.md", "# Retries\n\nChange `src/send.rs`.\n");
+    let mut person = approved(&world);
+    person.signal("plan.tasks.request", json!({ "request": "q" }));
+    let tasks = json!([{ "key": "t1", "title": "Store", "risk": "low" }]);
+    world.verb("respond", json!({ "request": "q", "text": "One task", "tasks": tasks })).json();
+    person.signal("tasks.accept", json!({ "draft": person.records()["board"]["draft"] }));
+    while world.next_signal()["kind"] != "tasks.written" {}
+    sh(&world, "echo a >> src/send.rs");
+    world.run(&["tasks", "tick", "^t1"]).text();
+    sh(&world, "echo b >> src/auth.rs");
+    let steps = eventually("the tick", || {
+        work(&world);
+        changes(&mut person)["steps"].as_array().filter(|steps| steps.len() == 2).cloned()
+    });
+    assert_eq!(
+        [rows(&steps[0]), rows(&steps[1])],
+        [["modified src/send.rs +1 -0"], ["modified src/auth.rs +1 -0"]]
+    );
 }

@@ -186,6 +186,20 @@ impl World {
     }
 
     /// `kill -9` the channel. A live seat starts another.
+    /// Holds up the next snapshot of a tree that has had one, and gives the time before which it cannot be taken.
+    pub fn delay_snapshot(&self) -> std::time::Instant {
+        let only = |folder: PathBuf| folder.read_dir().unwrap().next().unwrap().unwrap().path();
+        let lock = std::fs::File::open(only(only(self.home.join("work"))).join("lock")).unwrap();
+        lock.lock().unwrap();
+        let delay = std::time::Duration::from_millis(1_500);
+        let until = std::time::Instant::now() + delay;
+        std::thread::spawn(move || {
+            std::thread::sleep(delay);
+            drop(lock);
+        });
+        until
+    }
+
     pub fn kill_channel(&self) {
         let pid = self.channel().unwrap().pid;
         signal("KILL", pid);

@@ -83,6 +83,21 @@ fn approval_wakes_and_what_needs_nothing_does_not() {
 }
 
 #[test]
+fn approval_wakes_only_once_the_working_tree_is_noted() {
+    let world = world();
+    world.shell("git init -q", "").text();
+    let mut person = seated(&world);
+    person.approve();
+    assert_eq!(world.next_signal()["kind"], "plan.approved");
+    person.signal("plan.reopened", json!({}));
+    assert_eq!(world.next_signal()["kind"], "plan.reopened");
+    let hook = idle(&world, "s1", &mut person);
+    let noted = world.delay_snapshot();
+    person.approve();
+    assert!(hook.wake_up().is_some() && std::time::Instant::now() >= noted);
+}
+
+#[test]
 fn only_the_newest_hook_of_the_conversation_that_started_last_wakes() {
     let world = world();
     let mut person = seated(&world);

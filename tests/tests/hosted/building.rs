@@ -49,6 +49,18 @@ fn a_build_starts_afresh_asks_before_it_writes_and_ticks_as_it_goes() {
 }
 
 #[test]
+fn a_build_begins_only_once_the_working_tree_is_noted() {
+    let mut scene = Scene::new();
+    scene.ask("q", "Is it sound?");
+    scene.person.approve();
+    eventually("the first snapshot", || (scene.world.run(&["work"]).stderr.is_empty()).then_some(()));
+    scene.person.signal("plan.reopened", json!({}));
+    let noted = scene.world.delay_snapshot();
+    scene.person.signal("plan.approved", json!({ "builder": "otto" }));
+    assert!(scene.otto.prompt(1).contains("you build it") && std::time::Instant::now() >= noted);
+}
+
+#[test]
 fn a_comment_and_a_decision_get_through_and_the_build_goes_on() {
     let (mut scene, id) = building("", json!([{ "edit": ["30", "60"] }, { "await": "never" }]));
     scene.otto.prompt(1);

@@ -65,8 +65,9 @@ fn describe(WorkReport { files, untouched, notices, .. }: &WorkReport) -> String
         text.extend((!rows.is_empty()).then(|| format!("\n{heading}:\n{rows}")))
     };
     let those = |wanted: fn(&&ReportedFile) -> bool| files.iter().filter(wanted).map(row).collect();
+    group("Named only as a non-goal", those(|file| file.non_goal));
     group("Not in the plan", those(|file| file.sections.is_empty() && !file.generated));
-    group("In the plan", those(|file| !file.sections.is_empty()));
+    group("In the plan", those(|file| !file.sections.is_empty() && !file.non_goal));
     group("Lock files and generated files", those(|file| file.sections.is_empty() && file.generated));
     group("Planned, and not touched yet", untouched.iter().map(|path| format!("  {path}\n")).collect());
     text.extend(files.iter().filter_map(|file| Some(format!("\n{}", file.diff.as_ref()?))));

@@ -1241,6 +1241,10 @@ from: string | null, added: number, removed: number,
  */
 sections: Array<number>,
 /**
+ * The plan names it only among its non-goals.
+ */
+is_non_goal: boolean,
+/**
  * A lock file, or one that a tool wrote.
  */
 is_generated: boolean,

@@ -17,6 +17,10 @@ Keep each failure in \`src/hooks/send.rs\`, and create \`src/hooks/retry.rs\`.
 - [ ] Store failures
 - [ ] Write the worker
 - [ ] Describe retries in \`docs/webhooks.md\`
+
+## Non-goals
+
+No change to \`src/login.rs\`.
 `;
 const LOGGED = SEND.replace("%error,", "%error, body = %event.body,");
 
@@ -31,6 +35,7 @@ const test = base.extend<{ file: SyncedFile; agent: Agent }>({
       [NAME]: PLAN,
       "src/hooks/send.rs": SEND,
       "src/auth.rs": "a\n",
+      "src/login.rs": "a\n",
       "docs/webhooks.md": "# Hooks\n",
     };
     for (const [path, text] of Object.entries({ ...files, ".gitignore": "/home/\n/side/\n" }))
@@ -140,6 +145,35 @@ test("each tick keeps what changed up to it, also across a restart", async ({ pa
   await file.edit("[x] Store", "[ ] Store");
   await expect(group(page, "Store failures")).toBeHidden();
   await expect(button(editor(page), "+3 −1 so far")).toBeVisible();
+});
+
+test("a broken non-goal comes first, and the summary is true after a second approval", async ({
+  page,
+  home,
+  agent,
+}) => {
+  await build(home);
+  await home.write("src/login.rs", "b\n");
+  await expect(summary(page)).toHaveText("5 files since approval");
+  await expect(panel(page).getByRole("heading", { level: 3 }).first()).toHaveText("Non-goals");
+  await expect(button(group(page, "Non-goals"), "Ask why")).toBeVisible();
+  await page.screenshot({ path: test.info().outputPath("non-goal.png") });
+
+  await button(page, "Reopen").click();
+  await (await openApproval(page))
+    .getByRole("button", { name: /^Approve/ })
+    .first()
+    .click();
+  await agent.next("plan.approved");
+  await button(page, "Mark done").click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText("approved again");
+  await expect(dialog.getByLabel("Summary")).toHaveValue(/Write the worker \(not done\)\n.*\(not done\)\n$/);
+  await page.screenshot({ path: test.info().outputPath("again.png") });
+  await button(dialog, "Count it too").click();
+  await expect(dialog.getByLabel("Summary")).toHaveValue(
+    /\)\n- `docs\/webhooks.md` was planned.*\n\n### Changed, and not planned\n\n- `src\/auth.rs`\n- `src\/login.rs`\n$/,
+  );
 });
 
 test("another working tree and another base can be chosen", async ({ page, home, file, agent: _ }) => {

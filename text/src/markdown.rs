@@ -33,6 +33,28 @@ pub struct Heading {
     is_boundary: bool,
 }
 
+impl Heading {
+    /// Whether its title says that the section is about what will not be done. "Goals and non-goals" does not.
+    pub fn is_non_goals(&self) -> bool {
+        const TITLES: [&str; 12] = [
+            "nongoal",
+            "notagoal",
+            "outofscope",
+            "notinscope",
+            "notdoing",
+            "wontdo",
+            "whatwerenotdoing",
+            "whatwearenotdoing",
+            "donottouch",
+            "filesnotto",
+            "非目标",
+            "非目標",
+        ];
+        let letters: String = self.title.to_lowercase().chars().filter(|it| it.is_alphabetic()).collect();
+        TITLES.iter().any(|title| letters.trim_start_matches("explicitly").starts_with(title))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
     pub headings: Vec<Heading>,

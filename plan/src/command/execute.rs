@@ -114,7 +114,7 @@ fn call_result(cx: Context<'_>, call: &Call) -> Checked<CallResult> {
             cx.check_no_lesser_seat()?;
             read(CallResult::Feedback(view::feedback(&cx, &cx.caller.actor, &cx.caller.present)?.into()))
         }
-        Call::Summary(untouched) => read(CallResult::Summary(view::pull_request(&cx, untouched)?)),
+        Call::Summary(files) => read(CallResult::Summary(view::pull_request(&cx, files)?)),
         Call::Read(wanted) => read(CallResult::Read(view::read(&cx, wanted)?)),
         Call::Show(name) => read(CallResult::Shown(view::show(&cx, name.as_deref())?)),
         Call::Diff(between) => read(CallResult::Diff(view::diff(&cx, between)?)),

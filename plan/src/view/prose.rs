@@ -14,7 +14,7 @@ const LOCKS: &str = "Locked lines (no write may change them)";
 
 pub const CHECK: &str = "\
 Check the work against the approved plan, and change nothing. `planseat work --diff` shows what has changed since the \
-approval. Read that code. Then give a `comment` for each sentence of the plan that it breaks or leaves undone, and for \
+approval (with no seat, use git). Read that code. Then give a `comment` for each sentence of the plan that it breaks or leaves undone, and for \
 the main ones that it keeps, non-goals above all. Each has `quote` (the sentence, word for word), `verdict` (broken, \
 not-done or kept), `text` (why, briefly) and, where there is code to point at, `path` and `lines` as [first,last]. \
 Then answer this request in a sentence or two.";

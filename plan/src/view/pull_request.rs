@@ -8,6 +8,7 @@ use crate::{
     tasks::{Status, TaskRow, one_line},
     text::{self, Range},
     values::{Amendment, Verdict},
+    wire::Departures,
 };
 
 /// Hosts limit the length of a pull request's text.
@@ -15,10 +16,12 @@ const MOST_ITEMS: usize = 50;
 const LINE_CHARS: usize = 300;
 const LEAD_CHARS: usize = 800;
 
-/// `untouched` are the files that the plan names and the work has not changed, which only a seat knows.
-pub fn pull_request(plan: &Plan, untouched: &[String]) -> Result<String, Refusal> {
+pub fn pull_request(
+    plan: &Plan,
+    Departures { untouched, unplanned }: &Departures,
+) -> Result<String, Refusal> {
     let approved = plan.approval.check_approved("be summed up")?;
-    limits::check_plan(untouched.iter().map(String::len).sum())?;
+    limits::check_plan(untouched.iter().chain(unplanned).map(String::len).sum())?;
     let rows = plan.board.progress().map_or(&[][..], |progress| &progress.rows);
     let tasks: Vec<&TaskRow> =
         rows.iter().filter(|row| !matches!(row.status, Status::Question | Status::Answered)).collect();
@@ -40,6 +43,7 @@ pub fn pull_request(plan: &Plan, untouched: &[String]) -> Result<String, Refusal
         ("Planned", planned),
         ("Amended", Some(amended).filter(|it| !it.is_empty()).unwrap_or("Nothing.".into())),
         ("Left out", left_out),
+        ("Changed, and not planned", list(unplanned.iter().map(|path| format!("- `{}`", line(path))))),
         ("Open findings, in an agent's opinion", list(findings(plan))),
     ];
     let parts = parts.into_iter().filter(|(_, items)| !items.is_empty());
@@ -75,7 +79,10 @@ fn lead(plan: &Plan) -> Option<String> {
 fn sections(plan: &Plan) -> impl Iterator<Item = String> {
     let headings = plan.document.clean().outline().headings.get(1..).unwrap_or_default();
     let top = headings.iter().map(|heading| heading.level).min();
-    headings.iter().filter(move |it| Some(it.level) == top).map(|it| format!("- {}", line(&it.source)))
+    headings
+        .iter()
+        .filter(move |it| Some(it.level) == top && !it.is_non_goals())
+        .map(|it| format!("- {}", line(&it.source)))
 }
 
 /// They share one reason.

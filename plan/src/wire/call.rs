@@ -65,8 +65,8 @@ pub enum Call {
     Diff(Between),
     Changes(Between),
     Feedback,
-    /// Markdown for a pull request, given the files that the plan names and the work has not touched.
-    Summary(Vec<String>),
+    /// Markdown for a pull request.
+    Summary(super::Departures),
     /// The person has approved the plan in the harness's own dialog.
     ApproveInHarness,
     /// The path of the copy that `draft` has just written.

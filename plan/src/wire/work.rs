@@ -59,6 +59,8 @@ pub struct WorkFile {
     pub removed: usize,
     /// With none, it is not in the plan.
     pub sections: Vec<usize>,
+    /// The plan names it only among its non-goals.
+    pub is_non_goal: bool,
     /// A lock file, or one that a tool wrote.
     pub is_generated: bool,
     /// Why it has no lines to show.
@@ -102,4 +104,12 @@ pub struct WorkNotice {
 pub struct WorkingTree {
     pub root: String,
     pub branch: Option<String>,
+}
+
+/// The files in which the work departs from the plan. Only a seat knows them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Departures {
+    pub untouched: Vec<String>,
+    pub unplanned: Vec<String>,
 }

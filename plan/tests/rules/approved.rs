@@ -162,12 +162,18 @@ fn the_summary_says_what_was_planned_amended_and_left_out() {
     table.settle_all("accept");
     table.amend("No body", "Each body").unwrap();
     table.find("Write the worker", "not-done");
-    let summary = table.call_as(PERSON, json!({ "summary": ["docs/retries.md"] })).unwrap();
+    let summary = table
+        .call_as(
+            PERSON,
+            json!({ "summary": { "untouched": ["docs/retries.md"], "unplanned": ["src/auth.rs"] } }),
+        )
+        .unwrap();
     let summary = summary.as_str().unwrap();
     for part in [
         "## Retries\n\nIt claims twenty rows.\n\n### Planned\n\n- ",
         "### Amended\n\n- Approach: “fifty” became “twenty”. Reason: The pool is small.\n\n### Left out\n",
         "- `docs/retries.md` was planned, and is not touched\n",
+        "### Changed, and not planned\n\n- `src/auth.rs`\n",
         "- Not done: “Write the worker” See (`src/send.rs:3`)\n",
     ] {
         assert!(summary.contains(part), "{part:?} is not in {summary}");

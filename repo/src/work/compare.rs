@@ -50,8 +50,8 @@ impl Change {
 
     /// Differs whenever the diff does.
     pub fn stamp(&self) -> String {
-        let [before, after] = [&self.before, &self.after].map(|it| it.as_ref().map(|it| (&it.id, it.kind)));
-        format!("{:.12}", planseat_text::digest(&format!("{before:?}{after:?}")))
+        let sides = [&self.before, &self.after].map(|it| it.as_ref().map(|it| (&it.id, it.kind)));
+        format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(sides))
     }
 
     fn texts(&self, texts: &mut Texts<'_>) -> Result<[String; 2], NoLines> {
@@ -153,8 +153,8 @@ impl Comparer {
                 .filter(|at| wanted(&changes[*at]) && entry(*at).is_some_and(|it| it.size > 0))
                 .collect()
         };
-        let (mut deleted, mut added, mut pairs) =
-            (those(Change::is_deleted), those(Change::is_added), Vec::new());
+        let (mut deleted, mut pairs) = (those(Change::is_deleted), Vec::new());
+        let mut added = if deleted.is_empty() { BTreeSet::new() } else { those(Change::is_added) };
         for needs_name in [true, false] {
             let key = |index| (id(index), needs_name.then(|| name(index)));
             let mut by_key: HashMap<_, Vec<usize>> = HashMap::new();

@@ -82,11 +82,18 @@ pub fn set(first: &Files, delta: &mut Delta, path: &str, entry: Option<Entry>) -
 }
 
 pub fn delta_of(first: &Files, files: Files) -> Delta {
-    let gone = first.keys().filter(|path| !files.contains_key(*path));
-    let mut delta: Delta = gone.map(|path| (path.clone(), None)).collect();
+    // Both are in order, so no path is looked up.
+    let (mut earlier, mut delta) = (first.iter().peekable(), Delta::new());
     for (path, entry) in files {
-        set(first, &mut delta, &path, Some(entry));
+        while let Some((gone, _)) = earlier.next_if(|(other, _)| **other < path) {
+            delta.insert(gone.clone(), None);
+        }
+        let before = earlier.next_if(|(other, _)| **other == path);
+        if before.is_none_or(|(_, it)| (&it.id, it.kind) != (&entry.id, entry.kind)) {
+            delta.insert(path, Some(entry));
+        }
     }
+    delta.extend(earlier.map(|(gone, _)| (gone.clone(), None)));
     delta
 }
 

@@ -23,7 +23,8 @@ impl Work {
             return Ok(());
         }
         let time = if is_own_clock { at.saturating_add(1).saturating_mul(1_000_000) } else { u64::MAX };
-        let Scanned { mut files, unstaged } = Scanner::new(self.own.clone(), &self.private).scan(&[])?;
+        let Scanned { mut files, unstaged, changed } =
+            Scanner::new(self.own.clone(), &self.private).scan(&[])?;
         let mut copied = 0;
         for path in unstaged.into_iter().chain(self.own.unreliable_blobs()) {
             if let Some(entry) = files.get_mut(&path) {
@@ -31,7 +32,8 @@ impl Work {
             }
         }
         let head = self.own.head_at(time);
-        let estimated = set_back(&mut files, &self.own, head.as_deref(), time);
+        let estimated =
+            if changed > time { set_back(&mut files, &self.own, head.as_deref(), time) } else { 0 };
         // Without the first snapshot the later ones mean nothing.
         let first = record.snapshots.first().and_then(|_| self.store.read::<Files>(FIRST).ok());
         let delta = match &first {

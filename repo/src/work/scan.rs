@@ -30,6 +30,8 @@ pub struct Scanned {
     pub files: Files,
     /// Those that are not as the index has them.
     pub unstaged: Vec<String>,
+    /// When any of them or the index last changed. The end of time if a file of the index is gone.
+    pub changed: u64,
 }
 
 pub struct Scanner {
@@ -38,6 +40,8 @@ pub struct Scanner {
     left_out: Option<String>,
     hashed: HashMap<String, (Stat, Entry)>,
     depth: usize,
+    /// See [`Scanned::changed`].
+    changed: u64,
 }
 
 /// Whether no link leads out of the tree on the way to a folder's files.
@@ -114,7 +118,7 @@ impl Scanner {
     pub fn new(repository: Repository, private: &Path) -> Self {
         let private = private.canonicalize().unwrap_or_else(|_| private.into());
         let left_out = repository.name_of(&private).filter(|name| !name.is_empty()).map(|name| name + "/");
-        Self { repository, left_out, hashed: HashMap::new(), depth: 0 }
+        Self { repository, left_out, hashed: HashMap::new(), depth: 0, changed: 0 }
     }
 
     /// The files at or under these paths that git does not ignore; with no paths, all of them.
@@ -123,6 +127,8 @@ impl Scanner {
         let index_time = repository.index_time().map_or(0, nanoseconds);
         let list = |flags: &[&str]| repository.list_files(&[flags, &["--"], paths].concat());
         let (mut scanned, mut budget, mut last) = (Scanned::default(), MOST_READ, (String::new(), true));
+        let mut files = Vec::new();
+        self.changed = index_time;
         let mut add = |path: &str, indexed: Option<Indexed<'_>>| {
             let folder = split_name(path).0;
             if folder != last.0 {
@@ -132,11 +138,12 @@ impl Scanner {
             let Some((entry, is_staged)) =
                 last.1.then(|| self.look(path, indexed, index_time, &mut budget)).flatten()
             else {
+                self.changed = u64::MAX;
                 return;
             };
             let path = path.trim_end_matches('/');
             scanned.unstaged.extend((!is_staged).then(|| path.into()));
-            scanned.files.insert(path.into(), entry);
+            files.push((path.to_owned(), entry));
         };
         let listed = thread::scope(|scope| {
             let others = scope.spawn(|| list(&["--others", "--exclude-standard"]));
@@ -146,6 +153,8 @@ impl Scanner {
             names(&others.join().ok()??).for_each(|path| add(path, None));
             Some(())
         });
+        // They are nearly in order, which makes this much quicker than inserting each.
+        (scanned.files, scanned.changed) = (files.into_iter().collect(), self.changed);
         listed.map(|()| scanned).ok_or_else(|| WorkError::Git(repository.root.clone()))
     }
 
@@ -166,6 +175,7 @@ impl Scanner {
         let full = self.repository.root.join(path);
         let found = full.symlink_metadata().ok()?;
         let stat = Stat::of(&found);
+        self.changed = self.changed.max(stat.changed);
         let Some(kind) = FileKind::of(&found) else {
             let staged = indexed.filter(|it| it.kind == FileKind::Repository && found.is_dir());
             let id = match &staged {
@@ -204,7 +214,8 @@ impl Scanner {
         (self.depth < DEEPEST_SUBMODULE && root.join(".git").exists()).then_some(())?;
         let repository = Repository { root: root.into() };
         let head = repository.commit("HEAD")?;
-        let mut inner = Self { repository, left_out: None, hashed: HashMap::new(), depth: self.depth + 1 };
+        let mut inner =
+            Self { repository, left_out: None, hashed: HashMap::new(), depth: self.depth + 1, changed: 0 };
         let Scanned { files, .. } = inner.scan(&[]).ok()?;
         let committed = inner.repository.files_of(&head)?;
         let is_clean = files

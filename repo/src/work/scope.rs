@@ -27,6 +27,8 @@ type Sections = BTreeSet<usize>;
 pub struct Scope {
     /// The title of each section. What is said of a file counts for the nearest heading above it.
     pub titles: Vec<String>,
+    /// The sections of non-goals, and those within them.
+    non_goals: Sections,
     /// Files and folders by their whole paths, and by how their paths end.
     whole: HashMap<String, Sections>,
     endings: HashMap<String, Sections>,
@@ -51,6 +53,11 @@ impl Scope {
         let headings = Outline::of(text).headings;
         let titles = [OPENING.into()].into_iter().chain(headings.iter().map(|it| it.title.clone())).collect();
         let mut scope = Self { titles, ..Self::default() };
+        let mut end = 0;
+        for (index, heading) in headings.iter().enumerate() {
+            end = end.max(if heading.is_non_goals() { heading.section.to } else { 0 });
+            scope.non_goals.extend((heading.line.from < end).then_some(index + 1));
+        }
         for reference in check(text, listing, plan) {
             let section = headings.partition_point(|heading| heading.line.from <= reference.range.from);
             scope.add(reference, section, listing.root());
@@ -94,7 +101,7 @@ impl Scope {
                     Status::Missing | Status::Unknown => is_local(),
                     Status::Ambiguous => false,
                 };
-                if kind == Kind::File && is_planned {
+                if kind == Kind::File && is_planned && !self.non_goals.contains(&section) {
                     self.files.entry(shown).or_insert((is_whole, Sections::new())).1.insert(section);
                 }
             }
@@ -112,6 +119,11 @@ impl Scope {
             sections.extend(self.patterns.iter().filter(|(glob, _)| fits(glob)).flat_map(|(_, named)| named));
         }
         sections
+    }
+
+    /// Whether there are some, and all are about what will not be done.
+    pub fn are_non_goals(&self, sections: &Sections) -> bool {
+        !sections.is_empty() && sections.is_subset(&self.non_goals)
     }
 
     /// The single files that it names and that are none of these, with their sections.

@@ -1,6 +1,6 @@
 //! The chosen working tree against the chosen base, as a whole and task by task.
 
-use std::{collections::HashMap, path::Path};
+use std::{collections::HashMap, path::Path, sync::Arc};
 
 use super::{
     BroughtIn, Work, WorkError,
@@ -35,6 +35,8 @@ pub struct View {
     pub(super) current: Current,
     states: HashMap<State, Delta>,
     comparer: Comparer,
+    /// What has been compared since the last change. A page asks again for each open diff.
+    compared: HashMap<[State; 2], Arc<[Change]>>,
     /// In another tree than the approval's, the commit that stands for it.
     fork: Option<String>,
     pub brought_in: Option<BroughtIn>,
@@ -56,6 +58,7 @@ impl View {
             current: Current::new(repository, &work.private, work.wake.clone()),
             states: HashMap::new(),
             comparer: Comparer::default(),
+            compared: HashMap::new(),
             fork: None,
             brought_in: None,
             version: 0,
@@ -69,7 +72,10 @@ impl View {
     pub(super) fn update(&mut self, record: Record, is_thorough: bool) -> Result<(), WorkError> {
         let found = self.current.update(&self.first, is_thorough)?;
         let is_new = std::mem::replace(&mut self.record, record) != self.record;
-        self.version += u64::from(is_new || found != Found::Nothing);
+        if is_new || found != Found::Nothing {
+            self.version += 1;
+            self.compared.clear();
+        }
         let Some((snapshot, Approval { at, head, .. })) =
             self.approval().filter(|_| is_new || found == Found::Anything)
         else {
@@ -166,13 +172,18 @@ impl View {
     }
 
     /// Those of one step, or all of them.
-    pub fn changes(&mut self, step: Option<u32>) -> Result<Vec<Change>, WorkError> {
+    pub fn changes(&mut self, step: Option<u32>) -> Result<Arc<[Change]>, WorkError> {
         let span = self.span(step)?;
+        if let Some(changes) = self.compared.get(&span) {
+            return Ok(changes.clone());
+        }
         span.iter().try_for_each(|state| self.load(state))?;
         let Current { scanner, delta: now, .. } = &self.current;
-        let [before, after] = span.map(|state| self.states.get(&state).unwrap_or(now));
+        let [before, after] = span.each_ref().map(|state| self.states.get(state).unwrap_or(now));
         let mut texts = Texts::new(&scanner.repository, &self.store, &self.first, now);
-        Ok(self.comparer.compare(&mut texts, before, after))
+        let changes: Arc<[Change]> = self.comparer.compare(&mut texts, before, after).into();
+        self.compared.insert(span, changes.clone());
+        Ok(changes)
     }
 
     /// The unified diff of each, cut off after `limit` bytes.

@@ -63,14 +63,25 @@ impl Looker {
 
 impl Comparison<'_> {
     pub fn changes(&mut self, step: Option<u32>) -> Result<Vec<Change>, Refusal> {
-        let mut changes = self.view.changes(step).map_err(refusal)?;
-        changes.retain(|change| !self.planned.left_out.contains(&change.path));
-        Ok(changes)
+        self.changes_where(step, |_| true)
+    }
+
+    fn changes_where(
+        &mut self,
+        step: Option<u32>,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Change>, Refusal> {
+        let changes = self.view.changes(step).map_err(refusal)?;
+        Ok(changes
+            .iter()
+            .filter(|it| wanted(&it.path) && !self.planned.left_out.contains(&it.path))
+            .cloned()
+            .collect())
     }
 
     fn file(&self, change: &Change) -> WorkFile {
         let Change { path, from, lines, .. } = change;
-        let sections = from.iter().chain([path]).flat_map(|path| self.scope.sections_of(path));
+        let sections = from.iter().chain([path]).flat_map(|path| self.scope.sections_of(path)).collect();
         WorkFile {
             path: path.clone(),
             change: match () {
@@ -82,7 +93,8 @@ impl Comparison<'_> {
             from: from.clone(),
             added: lines.added,
             removed: lines.removed,
-            sections: std::collections::BTreeSet::from_iter(sections).into_iter().collect(),
+            is_non_goal: self.scope.are_non_goals(&sections),
+            sections: sections.into_iter().collect(),
             is_generated: lines.is_generated,
             note: lines.none.map(|cause| cause.to_string()),
             stamp: change.stamp(),
@@ -143,8 +155,7 @@ impl Comparison<'_> {
     }
 
     fn diff(&mut self, path: &str, step: Option<u32>) -> Result<CodeResult, Refusal> {
-        let mut changes = self.changes(step)?;
-        changes.retain(|change| change.path == path);
+        let changes = self.changes_where(step, |changed| changed == path)?;
         let diff = self.view.diffs(&changes, DIFF_BYTES).next();
         Ok(CodeResult::Diff {
             diff: diff.ok_or_else(|| Code::NotFound.because(format!("{path} has not changed")))?,

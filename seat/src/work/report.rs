@@ -36,6 +36,9 @@ pub struct ReportedFile {
     pub from: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub generated: bool,
+    /// The plan names it only among its non-goals.
+    #[serde(default, rename = "nonGoal", skip_serializing_if = "std::ops::Not::not")]
+    pub non_goal: bool,
     /// Why no lines are counted, or why it has no diff.
     pub note: Option<String>,
     pub diff: Option<String>,
@@ -43,24 +46,35 @@ pub struct ReportedFile {
 
 impl From<Work> for WorkReport {
     fn from(Work { tree, is_own_tree, base, sections: titles, files, untouched, notices, .. }: Work) -> Self {
-        let file =
-            |WorkFile { path, change, from, added, removed, sections: named, is_generated, note, .. }| {
-                let mut sections: Vec<String> = Vec::new();
-                for title in named.into_iter().filter_map(|index| titles.get(index)) {
-                    sections.extend((!sections.contains(title)).then(|| title.clone()));
-                }
-                ReportedFile {
-                    path,
-                    change,
-                    added,
-                    removed,
-                    sections,
-                    from,
-                    generated: is_generated,
-                    note,
-                    diff: None,
-                }
-            };
+        let file = |WorkFile {
+                        path,
+                        change,
+                        from,
+                        added,
+                        removed,
+                        sections: named,
+                        is_non_goal,
+                        is_generated,
+                        note,
+                        ..
+                    }| {
+            let mut sections: Vec<String> = Vec::new();
+            for title in named.into_iter().filter_map(|index| titles.get(index)) {
+                sections.extend((!sections.contains(title)).then(|| title.clone()));
+            }
+            ReportedFile {
+                path,
+                change,
+                added,
+                removed,
+                sections,
+                from,
+                generated: is_generated,
+                non_goal: is_non_goal,
+                note,
+                diff: None,
+            }
+        };
         let tree = (!is_own_tree).then(|| format!("The person has chosen the working tree {tree}."));
         let base = match base {
             WorkBase::Approval => None,

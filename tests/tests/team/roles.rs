@@ -214,7 +214,7 @@ fn every_role_against_every_call() {
         (json!({ "diff": { "from": "v1" } }), "viewer"),
         (json!({ "changes": { "from": "v1" } }), "viewer"),
         (json!({ "feedback": null }), "viewer"),
-        (json!({ "summary": [] }), "viewer"),
+        (json!({ "summary": {} }), "viewer"),
         (
             json!({ "signal": { "kind": "run.status", "payload": { "run": "r", "state": "done" } } }),
             "an agent",

@@ -155,3 +155,22 @@ fn five_thousand_files_are_all_listed() {
     assert_eq!(rows(&work(&world)).len(), 5_000);
     assert_eq!(rows(&ask(&mut person, json!({ "ask": "changes" }))).len(), 5_000);
 }
+
+#[test]
+fn a_file_that_only_the_non_goals_name_is_not_planned() {
+    let world = repository();
+    let non_goals = "\n## 4. Non-goals\n\nNo retries in `src/send.rs`.\n\n### Files\n\n- `src/auth.rs`\n\n## Later\n\nSee `migrations/1.sql`.\n";
+    world.write("plan.md", format!("{PLAN}{non_goals}"));
+    approved(&world);
+    assert_eq!(
+        work(&world)["untouched"],
+        json!(["docs/hooks.md", "migrations/1.sql", "src/retry.rs", "src/send.rs"])
+    );
+    sh(&world, "echo a >> src/auth.rs; echo a >> src/send.rs");
+    let files = work(&world)["files"].take();
+    assert_eq!(
+        [&files[0]["sections"], &files[0]["nonGoal"], &files[1]["nonGoal"]],
+        [&json!(["Files"]), &json!(true), &Value::Null]
+    );
+    assert!(world.run(&["work"]).text().contains("\n\nNamed only as a non-goal:\n  modified  src/auth.rs"));
+}

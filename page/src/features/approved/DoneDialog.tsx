@@ -8,15 +8,16 @@ import type { Plan } from "../../plan/plan";
 import { Dialog } from "../../ui/Dialog";
 import { copy } from "../../ui/Notices";
 import { pluralize } from "../../ui/words";
-import { workStore } from "../work/work";
+import { WorkNotices } from "../work/WorkNotices";
+import { isUnplanned, workStore } from "../work/work";
 
 /** Null if the channel cannot be reached. */
 async function fetchSummary(
   { address: { artifact, token } }: Plan,
-  untouched: string[],
+  files: { untouched: string[]; unplanned: string[] },
 ): Promise<string | null> {
   const headers = { ...authorized(token).headers, "Content-Type": "application/json" };
-  const call = { method: "POST", headers, body: JSON.stringify({ summary: untouched }) };
+  const call = { method: "POST", headers, body: JSON.stringify({ summary: files }) };
   const response = await fetch(`/api/plans/${artifact}/call`, call).catch(() => null);
   return response?.ok ? response.json() : null;
 }
@@ -24,15 +25,25 @@ async function fetchSummary(
 export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): VNode {
   const { records } = plan;
   const [summary, setSummary] = useState<string | null>();
-  const work = workStore.value?.work.value;
-  const untouched = work?.untouched.map(({ path }) => path) ?? [];
+  const store = workStore.value;
+  const work = store?.work.value;
+  // A file may have been finished before the plan was reopened.
+  const isPartial = work?.was_approved_before && work.base === "approval";
+  const untouched = isPartial ? [] : (work?.untouched.map(({ path }) => path) ?? []);
+  const unplanned = work?.files.filter(isUnplanned).map(({ path }) => path) ?? [];
   useEffect(() => {
     let isLatest = true;
-    void fetchSummary(plan, untouched).then((text) => isLatest && setSummary(text));
+    void fetchSummary(plan, { untouched, unplanned }).then((text) => isLatest && setSummary(text));
     return () => {
       isLatest = false;
     };
-  }, [records.plan.value, records.board.value, untouched.join(), plan.connection.status.value]);
+  }, [
+    records.plan.value,
+    records.board.value,
+    untouched.join(),
+    unplanned.join(),
+    plan.connection.status.value,
+  ]);
   const [done, amendments] = [records.done.value, records.suggestions.value.size];
   const requests = [...records.requests.value.values()].filter(({ open }) => open).length;
   const show = (): void => {
@@ -55,8 +66,9 @@ export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): 
       {!done && requests > 0 && <p class="caution">This stops {pluralize(requests, "open request")}.</p>}
       {summary === null && <p class="caution">The summary comes when the channel is back.</p>}
       {!work && (
-        <p class="soft">Planned files that were not touched are listed only while the Work tab has them.</p>
+        <p class="soft">Untouched and unplanned files are listed only while the Work tab has them.</p>
       )}
+      {store && work && <WorkNotices store={store} work={work} />}
       <textarea class="summary" aria-label="Summary" readOnly value={summary ?? ""} />
       {/* Undo stands apart, so that a double click on Mark done does not reach it. */}
       <div class="row">

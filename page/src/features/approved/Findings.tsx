@@ -19,11 +19,11 @@ type BylineProps = { plan: Plan; comment: CommentRecord; verdict: Verdict; child
 export function FindingByline({ plan, comment, verdict, children }: BylineProps): VNode {
   const who = plan.who(comment.author);
   return (
-    <div class="row byline">
+    <div class="row byline wraps">
       <Avatar who={who} />
       <b>Check</b>
       <span class={`pill ${LOOKS[verdict]}`}>{WORDS[verdict]}</span>
-      <span class="soft grow clip">{who.name}’s opinion</span>
+      <span class="soft grow">{who.name}’s opinion</span>
       {children}
     </div>
   );

@@ -1,12 +1,10 @@
 /** All that has changed, by section or by task. */
 
 import type { VNode } from "preact";
-import { notify } from "../../ui/Notices";
-import type { Work, WorkBase, WorkFile } from "../../wire";
-import { Action } from "../code/Action";
-import { mayChoose } from "./Compare";
+import type { Work, WorkFile } from "../../wire";
 import { Files } from "./Files";
 import { bySection, byTask, type Group } from "./groups";
+import { WorkNotices } from "./WorkNotices";
 import type { WorkStore } from "./work";
 
 /** How much is unfolded unasked. */
@@ -29,27 +27,6 @@ function openedAtFirst(store: WorkStore, groups: Group[]): Set<string>[] {
     };
     return new Set(files.filter(opens).map(({ path }) => path));
   });
-}
-
-function Notices({ store, work }: { store: WorkStore; work: Work }): VNode {
-  async function mend(base: WorkBase): Promise<void> {
-    const problem = await store.compare({ tree: work.tree, base });
-    if (problem) notify(problem);
-  }
-  return (
-    <>
-      {work.notices.map(({ text, base }) => (
-        <p key={text} class="caution row" role="status">
-          <span class="grow">{text}</span>
-          {base && mayChoose(store) && (
-            <Action look="" run={() => mend(base)}>
-              {base === "first_approval" ? "Count it too" : "Leave them out"}
-            </Action>
-          )}
-        </p>
-      ))}
-    </>
-  );
 }
 
 function Untouched({ work: { untouched, sections } }: { work: Work }): VNode {
@@ -81,7 +58,7 @@ export function Changes({ store, work, by }: ChangesProps): VNode {
   );
   return (
     <div class="work-list">
-      <Notices store={store} work={work} />
+      <WorkNotices store={store} work={work} />
       {groups.length === 0 && (
         <p class="soft">Nothing has changed yet. Changes show here as they are saved.</p>
       )}

@@ -12,7 +12,7 @@ import type { WorkFile } from "../../wire";
 import { Action } from "../code/Action";
 import { Diff } from "./Diff";
 import type { Group } from "./groups";
-import { linesOf, type WorkStore } from "./work";
+import { isUnplanned, linesOf, type WorkStore } from "./work";
 
 const FILES_AT_ONCE = 50;
 const LABELS = { added: "new", deleted: "deleted", renamed: "renamed", modified: null };
@@ -27,8 +27,9 @@ export function Counts({ files }: { files: readonly WorkFile[] }): VNode {
   );
 }
 
-function askWhy({ plan }: WorkStore, { path, change }: WorkFile): void {
-  const text = `Why was \`${path}\` ${change === "modified" ? "changed" : change}? The plan does not name it.`;
+function askWhy({ plan }: WorkStore, { path, change, is_non_goal }: WorkFile): void {
+  const cause = is_non_goal ? "names it only as a non-goal" : "does not name it";
+  const text = `Why was \`${path}\` ${change === "modified" ? "changed" : change}? The plan ${cause}.`;
   plan.send({ kind: "ask.request", payload: { id: newLabel(), intent: "chat", text } });
   showPanel("Activity");
 }
@@ -79,9 +80,7 @@ function File({ store, group, file, isOpenAtFirst, isCurrent }: FileProps): VNod
         {seen === "again" && <span class="pill busy">changed again</span>}
         <span class="grow" />
         <Counts files={[file]} />
-        {file.sections.length === 0 && !file.is_generated && mayAsk(store.plan) && (
-          <Action run={() => askWhy(store, file)}>Ask why</Action>
-        )}
+        {isUnplanned(file) && mayAsk(store.plan) && <Action run={() => askWhy(store, file)}>Ask why</Action>}
         <button type="button" class="flat small row seen" aria-pressed={seen === "yes"} onClick={toggleSeen}>
           {seen === "yes" && <Icon name="check" />}
           Seen

@@ -7,7 +7,7 @@ export type Group = {
   title: string;
   files: WorkFile[];
   step: number | null;
-  kind: "unplanned" | "section" | "generated" | "done" | "ongoing";
+  kind: "unplanned" | "non-goal" | "section" | "generated" | "done" | "ongoing";
   /** The index of its section in `Work.sections`. */
   section?: number;
   tasks?: TaskRow[];
@@ -23,19 +23,20 @@ export function bySection({ files, sections }: Work): Group[] {
     step: null,
     kind,
   });
-  const planned = sections.map(
+  const all = sections.map(
     (title, section): Group => ({
       id: `section-${section}`,
       title,
       files: named[section] ?? [],
       step: null,
-      kind: "section",
+      kind: named[section]?.some((file) => file.is_non_goal) ? "non-goal" : "section",
       section,
     }),
   );
   return [
+    ...all.filter(({ kind }) => kind === "non-goal"),
     unnamed("unplanned", "Not in the plan"),
-    ...planned,
+    ...all.filter(({ kind }) => kind === "section"),
     unnamed("generated", "Lock files and generated files"),
   ].filter((group) => group.files.length > 0);
 }

@@ -101,3 +101,6 @@ export function linesOf(files: readonly WorkFile[]): { added: number; removed: n
   const sum = (side: "added" | "removed"): number => files.reduce((all, file) => all + file[side], 0);
   return { added: sum("added"), removed: sum("removed") };
 }
+
+export const isUnplanned = (file: WorkFile): boolean =>
+  file.is_non_goal || (file.sections.length === 0 && !file.is_generated);

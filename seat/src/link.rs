@@ -218,7 +218,7 @@ impl Connection {
                     calls.session.receive(message)?;
                 }
                 alive = calls.receive() => if !alive { return Ok(()) },
-                Ok(()) = status.changed() => control_frame = Some(frame(&Inbound::Status(status.borrow_and_update().clone()))),
+                Ok(()) = status.changed() => control_frame = Some(frame(&Inbound::Status(status.borrow_and_update().clone().into()))),
                 () = sleep_until(quiet_since + quiet) => {
                     if pinged {
                         return Err(self.silent());

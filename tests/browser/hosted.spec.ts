@@ -145,7 +145,9 @@ test("Break into tasks shows the offer, a failure and an answer in words on its 
 }) => {
   const otto = new Scripted(home, "otto");
   await otto.will({ error: [-32603, "Rate limit reached"] });
-  await open(home, page, otto.entry());
+  await home.write("plan.md", "# Plan\n\nNo checklist here.\n");
+  await home.write("home/config.toml", otto.entry());
+  await visit(page, JSON.parse(await home.planseat("plan.md", "--json")).url);
   await askForTasks(page);
   await button(panel(page), "Use otto").click();
   await expect(panel(page).getByRole("alert")).toContainText("Rate limit reached");

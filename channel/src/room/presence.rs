@@ -55,7 +55,7 @@ impl Sessions {
                 if session.status.listening != status.listening {
                     session.active_at = crate::clock::now();
                 }
-                session.status = status;
+                session.status = *status;
                 self.announce_seats();
             }
             (Inbound::Earlier { before }, ActorKind::Person) => {

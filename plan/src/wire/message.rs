@@ -50,7 +50,7 @@ pub enum Inbound {
     },
     /// What a seat is doing. Not stored and not acknowledged.
     #[ts(skip)]
-    Status(SeatStatus),
+    Status(Box<SeatStatus>),
     /// Asks for more of the past, which comes as `records`. Not stored and not acknowledged.
     Earlier {
         before: Earlier,

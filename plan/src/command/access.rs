@@ -98,7 +98,8 @@ impl PersonSignal {
             | Self::DeleteComment { .. }
             | Self::ReplyToComment { .. }
             | Self::ResolveComment { .. }
-            | Self::ReopenComment { .. } => Access::Commenter,
+            | Self::ReopenComment { .. }
+            | Self::Amend(_) => Access::Commenter,
             Self::Ask(_)
             | Self::SetRole(_)
             | Self::SendOrder(_)
@@ -125,7 +126,6 @@ impl PersonSignal {
             | Self::ReopenSuggestion(_)
             | Self::Approve(_)
             | Self::Reopen {}
-            | Self::Amend(_)
             | Self::Check(_)
             | Self::Done {}
             | Self::Resume {}

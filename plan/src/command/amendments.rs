@@ -48,9 +48,8 @@ pub fn explain_request(tx: &mut Transaction<'_>, request: MessageNumber, reason:
     explain(tx, unexplained.map(|it| it.id.clone()).collect(), reason);
 }
 
-/// A person's own. It covers only the stretch in which the words differ.
+/// A person's own, which on a draft is an ordinary suggestion. It covers only the stretch in which the words differ.
 pub fn propose(cx: Context<'_>, NewAmendment { range, text, reason }: NewAmendment, at: Revision) -> Checked {
-    cx.approval.check_approved("be amended")?;
     cx.approval.check_not_done()?;
     limits::check_message("the reason", reason.as_deref().unwrap_or_default())?;
     limits::check_message("the new text", &text)?;

@@ -80,7 +80,9 @@ fn a_response_amends_only_when_it_says_so_and_hears_why_it_was_rejected() {
 fn a_person_amends_the_words_that_differ_although_they_are_locked() {
     let proposal = |table: &Table, text: &str| json!({ "range": table.range_of("It claims fifty rows."), "text": text, "reason": "Slow disks" });
     let mut table = Table::new(PLAN);
-    refused(table.signal("amendment.propose", proposal(&table, "No")), Code::NotApproved);
+    table.signal("amendment.propose", proposal(&table, "It claims no rows.")).unwrap();
+    assert!(table.text().contains("{~~fifty~>no~~}"), "on a draft it is a suggestion");
+    table.settle_all("reject");
     table.signal("lock.add", json!({ "id": "L", "range": table.range_of("fifty") })).unwrap();
     table.approve().unwrap();
     table.next();

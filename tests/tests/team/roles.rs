@@ -186,6 +186,7 @@ fn every_role_against_every_signal_and_an_edit() {
             serde_json::from_value::<PersonSignal>(json!({ "kind": kind, "payload": payload })).unwrap();
             let least = match kind.as_str() {
                 "code.request" => "viewer",
+                "amendment.propose" => "commenter",
                 kind if kind.starts_with("comment.") => "commenter",
                 _ => "editor",
             };

@@ -17,6 +17,7 @@ import { followLink } from "./store/account";
 import { Client } from "./sync/client";
 import { Connection } from "./sync/connection";
 import { ownClient } from "./sync/recovery";
+import { takeCopy } from "./sync/tab-copy";
 import { Notices } from "./ui/Notices";
 
 /** The join and the fonts are on their way while the editor's code, most of the page, is still loading. */
@@ -30,11 +31,14 @@ async function planPage(address: PlanAddress): Promise<VNode> {
 }
 
 async function page(): Promise<VNode> {
+  const address = planAddress();
+  const copy = takeCopy(address);
+  if (address && "offline" in document.body.dataset)
+    return (await import("./frame/surroundings")).offlinePage(address, copy);
   if (fromFragment("signin")) {
     const { SignInPage } = await import("./features/team/SignIn");
     return <SignInPage code={fromFragment("signin")} />;
   }
-  const address = planAddress();
   if (address && fromFragment("share")) await followLink(address.artifact, fromFragment("share"));
   if (address) return planPage(address);
   signIn();
@@ -49,12 +53,16 @@ theme.subscribe((choice) => {
 // Pasting the whole link over one that was cut short changes only the fragment, which loads nothing.
 addEventListener("hashchange", () => /^#(token|signin|share)=/.test(location.hash) && location.reload());
 
-void page().then((content) =>
+void page().then((content) => {
   render(
     <>
       {content}
       <Notices />
     </>,
     document.body,
-  ),
-);
+  );
+  import("./ui/double-click").then(
+    ({ guardDoubleClicks }) => guardDoubleClicks(),
+    () => {},
+  );
+});

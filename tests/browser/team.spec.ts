@@ -212,3 +212,23 @@ test("code is shown only to people whom the seat serves", async ({ team }) => {
     await new Agent(home, url, handle).run("stop");
   }
 });
+
+test("a commenter suggests, and only an editor accepts", async ({ team }) => {
+  const [owner, guest] = [await team.signIn("ada"), await team.signIn("grace")];
+  await team.share("grace", "commenter");
+  await visit(guest, team.agent.url);
+  await select(guest, "Redis");
+  await guest.getByRole("button", { name: "Suggest" }).click();
+  await guest.getByRole("textbox", { name: "The new words" }).fill("Postgres");
+  await guest.keyboard.press("Enter");
+  await expect(editor(guest).locator("ins")).toHaveText("Postgres");
+  await expect(guest.getByRole("button", { name: /^Accept/ })).toHaveCount(0);
+  await owner.setViewportSize({ width: 390, height: 760 });
+  await visit(owner, team.agent.url);
+  await expect(owner.getByRole("button", { name: "Share" })).toBeInViewport({ ratio: 1 });
+  await owner.getByRole("button", { name: "Agent 1" }).click();
+  await expect(owner.getByRole("article")).toContainText("gracesuggests");
+  await owner.screenshot({ path: test.info().outputPath("phone.png") });
+  await owner.getByRole("button", { name: "Accept" }).click();
+  await team.agent.sees(DRAFT.replace("Redis", "Postgres"));
+});

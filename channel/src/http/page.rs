@@ -18,16 +18,23 @@ pub async fn html() -> Result<impl IntoResponse, StatusCode> {
 
 pub async fn asset(Path(name): Path<String>, request: HeaderMap) -> Result<impl IntoResponse, StatusCode> {
     let asset = planseat_page::asset(&name).ok_or(StatusCode::NOT_FOUND)?;
+    // The policy of a script that runs as a worker. Only the service worker fetches, and only plans' pages.
+    let is_service_worker = name.starts_with("service-worker-");
+    let policy = if is_service_worker {
+        "default-src 'none'; connect-src 'self'"
+    } else {
+        "default-src 'none'; script-src 'self'"
+    };
+    let scope = AppendHeaders(is_service_worker.then_some(("service-worker-allowed", "/p/")));
     let headers = [
         (header::CONTENT_TYPE, asset.media_type),
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
-        // This is the policy of a script that runs as a worker.
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; script-src 'self'"),
+        (header::CONTENT_SECURITY_POLICY, policy),
         (header::VARY, "accept-encoding"),
     ];
     let gzipped = asset.gzipped.filter(|_| accepts_gzip(&request));
     let encoding = AppendHeaders(gzipped.map(|_| (header::CONTENT_ENCODING, "gzip")));
-    Ok((headers, encoding, gzipped.unwrap_or(asset.bytes)))
+    Ok((headers, scope, encoding, gzipped.unwrap_or(asset.bytes)))
 }
 
 /// As browsers write it. Anyone who gives weights gets the plain bytes.

@@ -1,6 +1,6 @@
 /** What the person must know before reading on. */
 
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { Amendments } from "../features/approved/parts";
 import { FileTrouble } from "../features/file/FileBanners";
 import { copyPlan } from "../plan/export";
@@ -8,11 +8,12 @@ import type { Plan } from "../plan/plan";
 import { reopen } from "../plan/requests";
 import { showWork } from "../store/layout";
 import { may, mayAsk } from "../store/permissions";
+import { storedPieces } from "../sync/recovery";
 import { type Piece, placeIn } from "../sync/unsent";
 import { clockTime } from "../time";
 import { Action, AfterAWhile, Banner } from "../ui/Banner";
 import { copy } from "../ui/Notices";
-import { HowToRestart } from "../ui/Screen";
+import { HowToRestart, IfMoved } from "../ui/Screen";
 import { truncate, Words } from "../ui/words";
 import { NEEDS } from "../wire";
 
@@ -109,12 +110,23 @@ function ConnectionProblem({ plan }: { plan: Plan }): VNode | null {
     );
   }
   if (connection.status.value === "offline") {
+    const hasUnsent = plan.backup.saving.value || recovering.length > 0;
+    const copyUnsent = (): unknown => {
+      const words = joined(storedPieces(plan.address.artifact));
+      return words ? copy(words) : copyPlan(plan);
+    };
+    const actions = (
+      <>
+        {hasUnsent && <Action run={copyUnsent}>Copy my words</Action>}
+        <Action run={() => connection.socket.open()}>Try now</Action>
+      </>
+    );
     return (
       <AfterAWhile key="offline" milliseconds={BANNER_DELAY_MS}>
-        <Banner tone="plain" actions={<Action run={() => connection.socket.open()}>Try now</Action>}>
+        <Banner tone="plain" actions={actions}>
           <b>You are offline.</b>{" "}
           {plan.frozen.value ? "The page catches up" : "Keep writing: your edits are sent"} when the channel
-          is back. <HowToRestart />
+          is back. <HowToRestart /> {hasUnsent && <IfMoved />}
         </Banner>
       </AfterAWhile>
     );
@@ -169,7 +181,7 @@ function PlanStateBanners({ plan }: { plan: Plan }): VNode {
   );
 }
 
-export function Banners({ plan }: { plan: Plan }): VNode {
+export function Banners({ plan, children }: { plan: Plan; children: ComponentChildren }): VNode {
   return (
     <div class="banners">
       <PlanStateBanners plan={plan} />
@@ -179,6 +191,7 @@ export function Banners({ plan }: { plan: Plan }): VNode {
         <FileTrouble plan={plan} />
         <Rewound plan={plan} />
         <UnsentText plan={plan} />
+        {children}
       </div>
     </div>
   );

@@ -1,11 +1,14 @@
+import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import { toggleGhost, toggleSource } from "../features/commands/commands";
+import { cardAtCaret, showCard } from "../features/activity/places";
+import { toggleGhost, toggleOutline, toggleSource, toggleWideText } from "../features/commands/commands";
 import { fileSaveState, type SaveState, savingTo } from "../features/file/FileLabel";
 import type { Plan } from "../plan/plan";
-import { ghostWanted, sourceView } from "../preferences";
+import { ghostWanted, outlineShown, sourceView, wideText } from "../preferences";
 import { agentStatuses } from "../store/agents";
 import { standIn } from "../store/hosting";
 import { openDialog, showPanel } from "../store/layout";
+import { strandedAt } from "../sync/stranded";
 import { onDemand } from "../ui/on-demand";
 
 const Attention = onDemand(async () => (await import("../features/attention/Attention")).Attention);
@@ -19,6 +22,7 @@ function saveState(plan: Plan): SaveState {
   if (connection.storeError.value && waiting) return bad(`Not saved · ${kept}`);
   if (connection.status.value !== "online")
     return bad(waiting ? `Offline · ${kept}` : "Offline · reconnecting");
+  if (strandedAt.value.length > 0) return bad(`Edits are left at port ${strandedAt.value.join(", ")}`);
   if (file.record.value) return fileSaveState(plan, waiting);
   return waiting ? { words: "Saving…", tone: "pending" } : { words: "Saved", tone: "good" };
 }
@@ -73,6 +77,21 @@ function GhostState({ plan }: { plan: Plan }): VNode {
   );
 }
 
+function ThreadLink({ plan }: { plan: Plan }): VNode | null {
+  const key = useComputed(() => plan.snapshot.value && cardAtCaret(plan, plan.snapshot.value)).value;
+  if (!key) return null;
+  return (
+    <button
+      type="button"
+      class="thread-link"
+      title="Show the thread of the text at the caret"
+      onClick={() => showCard(key)}
+    >
+      Its thread
+    </button>
+  );
+}
+
 export function Footer({ plan }: { plan: Plan }): VNode {
   return (
     <footer class="bar">
@@ -80,7 +99,19 @@ export function Footer({ plan }: { plan: Plan }): VNode {
       <AgentState plan={plan} />
       <GhostState plan={plan} />
       <span class="grow" />
+      <ThreadLink plan={plan} />
       <Attention plan={plan} />
+      <button
+        type="button"
+        class="switch for-outline"
+        aria-pressed={outlineShown.value}
+        onClick={toggleOutline}
+      >
+        Outline
+      </button>
+      <button type="button" class="switch wide" aria-pressed={wideText.value} onClick={toggleWideText}>
+        Wide text
+      </button>
       <button type="button" class="switch" aria-pressed={sourceView.value} onClick={toggleSource}>
         Source view
       </button>

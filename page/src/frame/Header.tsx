@@ -87,6 +87,12 @@ export function Header({ plan }: { plan: Plan }): VNode {
       <span class="grow" />
       <Participants plan={plan} />
       <div class="row tools">
+        <span class="row narrow">
+          {!plan.frozen.value && (
+            <IconButton name="undo" label="Undo your last change" onClick={() => plan.actions.step("undo")} />
+          )}
+          {mayShare(plan) && <IconButton name="share" label="Share" onClick={() => openDialog("share")} />}
+        </span>
         <IconButton name="search" label="Commands and sections" onClick={() => openDialog("palette")} />
         <IconButton name="copy" label="Copy the plan" onClick={() => copyPlan(plan)} wide />
         <IconButton name="download" label="Download the plan" onClick={() => downloadPlan(plan)} wide />

@@ -8,6 +8,7 @@ import type { Plan } from "../plan/plan";
 import { layout, showPanel, type Tab } from "../store/layout";
 import { notify } from "../ui/Notices";
 import { onDemand } from "../ui/on-demand";
+import { Divider } from "./Divider";
 
 const Work = onDemand(
   async () => (await import("../features/work/Tab")).Tab,
@@ -62,6 +63,7 @@ export function Panel({ plan }: { plan: Plan }): VNode {
         {lacksCode && current === "Activity" && <CodeHint plan={plan} />}
         <Content plan={plan} />
       </div>
+      <Divider />
     </aside>
   );
 }

@@ -17,6 +17,7 @@ import { ticks } from "../features/tasks/ticks";
 import { Binding } from "../plan/binding";
 import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
+import { outlineShown, panelWidth, wideText } from "../preferences";
 import { shareEmbeds } from "../preview/embeds";
 import { layout, openDialog } from "../store/layout";
 import { may, mayAsk } from "../store/permissions";
@@ -68,6 +69,11 @@ function Workspace({ plan }: { plan: Plan }): VNode {
     );
   }, [plan]);
   useLayoutEffect(() => around?.answerPrinting(plan), [plan, around]);
+  useLayoutEffect(() => around?.prepareForOffline(plan), [plan, around]);
+  useLayoutEffect(
+    () => panelWidth.subscribe((width) => document.body.style.setProperty("--panel", `${width}px`)),
+    [],
+  );
   useLayoutEffect(() => keepReadingPosition(plan.view), [plan]);
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => pageKey(plan, event);
@@ -83,6 +89,8 @@ function Workspace({ plan }: { plan: Plan }): VNode {
     !may(plan, NEEDS.comment) && "no-commenting",
     !mayAsk(plan) && "unserved",
     layout.panelOpen.value && "panel-open",
+    !outlineShown.value && "no-outline",
+    wideText.value && "wide-text",
   ];
   return (
     <div class={classes.filter(Boolean).join(" ")}>
@@ -92,7 +100,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
       {around ? <around.Header plan={plan} /> : <header class="bar" />}
       {around ? <around.Outline plan={plan} /> : <div class="outline" />}
       <main>
-        <Banners plan={plan} />
+        <Banners plan={plan}>{around && <around.Stranded plan={plan} />}</Banners>
         <div ref={host} class="editor-host" />
         {comparing && <ChangesView plan={plan} />}
       </main>

@@ -5,4 +5,6 @@ export { answerPrinting } from "../plan/printing";
 export { Dialogs } from "./Dialogs";
 export { Footer } from "./Footer";
 export { Header } from "./Header";
+export { offlinePage, prepareForOffline } from "./offline";
 export { Panel } from "./Panel";
+export { Stranded } from "./Stranded";

@@ -32,6 +32,9 @@ export function storeWork(artifact: string, client: string, stored: StoredWork |
   return store(keyPrefix(artifact) + client, stored);
 }
 
+export const storedPieces = (artifact: string): Piece[] =>
+  storedKeys(keyPrefix(artifact)).flatMap((key) => load<StoredWork>(key)?.pieces ?? []);
+
 /** Resolves once this page owns the client id, which it then does until it is closed. */
 export function ownClient(artifact: string, client: string): Promise<void> {
   const key = keyPrefix(artifact) + client;

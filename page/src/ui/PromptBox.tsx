@@ -15,8 +15,8 @@ type PromptBoxProps = {
   /** The main button's words. */
   action: string;
   onSend(text: string): void;
-  /** A second way to send, on Ctrl+Enter. */
-  other?: { action: string; onSend(text: string): void };
+  /** A second way to send. Ctrl+Enter means "to the agent, now", so it takes this one only if it does that. */
+  other?: { action: string; reachesAgent: boolean; onSend(text: string): void };
   onCancel?(): void;
   mayBeEmpty?: boolean;
   disabled?: boolean;
@@ -70,7 +70,7 @@ export function PromptBox(props: PromptBoxProps): VNode {
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event)) return;
     if (event.key === "Enter" && !event.shiftKey) {
-      send(other && (event.ctrlKey || event.metaKey) ? other.onSend : props.onSend);
+      send(other?.reachesAgent && (event.ctrlKey || event.metaKey) ? other.onSend : props.onSend);
     } else if (event.key === "Escape" && onCancel) {
       onCancel();
     } else {

@@ -37,6 +37,15 @@ export function HowToRestart(): VNode | null {
   );
 }
 
+/** Ends a message about unsent work, which the browser keeps for one address. */
+export function IfMoved(): VNode | null {
+  return onTeamServer.value ? null : (
+    <>
+      If it comes back at another address than <code>{location.host}</code>, copy your words from here.
+    </>
+  );
+}
+
 export function Loading({ what }: { what: string }): VNode {
   return (
     <main class="screen loading" aria-busy="true">

@@ -17,6 +17,7 @@ const SIGNS: Record<string, string> = {
   Escape: "Esc",
   ArrowUp: "↑",
   ArrowDown: "↓",
+  ArrowLeft: "←",
   ArrowRight: "→",
 };
 

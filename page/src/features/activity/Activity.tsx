@@ -11,6 +11,7 @@ import { layout } from "../../store/layout";
 import { cardsOf, isCardDone, workOn } from "../../store/orders";
 import { joinByFile, may, mayAsk } from "../../store/permissions";
 import { foldSaves } from "../../store/saves";
+import { lastRequest } from "../../store/threads";
 import { MessageRow, StatePill } from "../../ui/Byline";
 import { IconButton } from "../../ui/Icon";
 import { KeyHint } from "../../ui/KeyHint";
@@ -18,16 +19,19 @@ import { CommandLine } from "../../ui/Notices";
 import { pluralize } from "../../ui/words";
 import { NEEDS } from "../../wire";
 import { NewAgents } from "../agents/Roles";
-import { CommentCard, CommentDraftCard } from "../review/CommentCard";
+import { CommentCard, CommentDraftCards } from "../review/CommentCard";
 import { stepToComment } from "../review/comments";
 import { Composer } from "./Composer";
 import { LastDecision } from "./LastDecision";
 import { OrderCard } from "./OrderCard";
 import { SavesCard } from "./SavesCard";
+import { type AnyCard, FoldedCard, keyOf, threadsOn, WaitingList } from "./Summaries";
 import { ThreadCard } from "./ThreadCard";
 
 /** So many of the latest cards stay in view although they are done. */
 const RECENT = 6;
+/** In a longer list, only so many of them are not folded. */
+const UNFOLDED = 3;
 
 function ReviewBar({ plan }: { plan: Plan }): VNode | null {
   const count = plan.records.suggestions.value.size;
@@ -133,39 +137,35 @@ function Predecessor({ plan }: { plan: Plan }): VNode | null {
   );
 }
 
-function Cards({ plan }: { plan: Plan }): VNode {
+function Cards({ plan, threads }: { plan: Plan; threads: AnyCard[] }): VNode {
   const list = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
-  /** It stays in view although it is done. */
-  const visited = useRef("");
+  /** They stay in view, and whole, although they are done. */
+  const visited = useRef(new Set<string>());
   const shutOut = plan.connection.status.value === "denied";
   const showAll = useSignal(false);
-  const threads = useComputed(() =>
-    foldSaves(
-      [
-        ...cardsOf(plan.threads.value, plan.records.orders.value.values()),
-        ...plan.records.comments.value.values(),
-      ].sort((a, b) => a.at - b.at),
-      plan.records,
-    ),
-  ).value;
   // A card stays to say what came of an undo, or to offer an outdated proposal.
   const recent = plan.actions.recent.value;
-  const isOver = (card: (typeof threads)[number]): boolean => {
+  const isOver = (card: AnyCard): boolean => {
     if ("saves" in card) return !card.saves.some(({ number }) => recent.has(number));
     return "replies" in card ? !card.open : isCardDone(card) && !workOn(card).some((key) => recent.has(key));
   };
-  const keyOf = (card: (typeof threads)[number]): string =>
-    "replies" in card ? `comment-${card.id}` : card.key;
   const wanted = layout.wantedCard.value;
-  if (wanted) visited.current = wanted;
+  if (wanted) visited.current.add(wanted);
+  // An answer settles its thread, perhaps an old one, before it has been read.
+  const answeredAt = (card: AnyCard): number =>
+    Math.max(0, ...threadsOn(card).map((thread) => lastRequest(thread)?.reply?.at ?? 0));
+  const lastAnswer = Math.max(1, ...threads.map(answeredAt));
+  const isInUse = (card: AnyCard): boolean =>
+    !isOver(card) ||
+    answeredAt(card) === lastAnswer ||
+    visited.current.has(keyOf(card)) ||
+    threadsOn(card).some(({ key }) => plan.draft(`reply:${key}`).peek() !== "");
   const shown = threads.filter(
-    (thread, index) =>
-      showAll.value ||
-      index >= threads.length - RECENT ||
-      !isOver(thread) ||
-      keyOf(thread) === visited.current,
+    (thread, index) => showAll.value || index >= threads.length - RECENT || isInUse(thread),
   );
+  const older = threads.length > RECENT ? threads.slice(0, -UNFOLDED) : [];
+  const folded = new Set(older.filter((card) => !isInUse(card)));
   const { messages, runs, orders, rejections } = plan.records.earlier.value;
   const hidden = shown.length < threads.length;
   const unsent = plan.outgoing.value.flatMap(({ kind, payload }) =>
@@ -183,7 +183,7 @@ function Cards({ plan }: { plan: Plan }): VNode {
     if (wanted === null) return;
     const card = list.current?.querySelector<HTMLElement>(".wanted + *");
     if (card) card.tabIndex = -1;
-    card?.scrollIntoView({ block: "end" });
+    card?.scrollIntoView({ block: "nearest" });
     card?.focus({ preventScroll: true });
     layout.wantedCard.value = null;
   }, [wanted]);
@@ -213,7 +213,9 @@ function Cards({ plan }: { plan: Plan }): VNode {
       {shown.map((thread) => (
         <Fragment key={keyOf(thread)}>
           {keyOf(thread) === wanted && <span class="wanted" hidden />}
-          {"replies" in thread ? (
+          {folded.has(thread) ? (
+            <FoldedCard plan={plan} card={thread} />
+          ) : "replies" in thread ? (
             <CommentCard plan={plan} comment={thread} />
           ) : "saves" in thread ? (
             <SavesCard plan={plan} card={thread} />
@@ -231,7 +233,7 @@ function Cards({ plan }: { plan: Plan }): VNode {
           </MessageRow>
         </article>
       ))}
-      <CommentDraftCard plan={plan} />
+      <CommentDraftCards plan={plan} />
       {threads.length + unsent.length === 0 && !plan.records.approved.value && !shutOut && (
         <Welcome plan={plan} />
       )}
@@ -254,12 +256,22 @@ function LatestAnswer({ plan }: { plan: Plan }): VNode {
 }
 
 export function Activity({ plan }: { plan: Plan }): VNode {
+  const threads = useComputed(() =>
+    foldSaves(
+      [
+        ...cardsOf(plan.threads.value, plan.records.orders.value.values()),
+        ...plan.records.comments.value.values(),
+      ].sort((a, b) => a.at - b.at),
+      plan.records,
+    ),
+  ).value;
   return (
     <>
       <ReviewBar plan={plan} />
       <CommentBar plan={plan} />
       <NewAgents plan={plan} />
-      <Cards plan={plan} />
+      {threads.length > RECENT && <WaitingList plan={plan} cards={threads} />}
+      <Cards plan={plan} threads={threads} />
       <LastDecision plan={plan} />
       <LatestAnswer plan={plan} />
       <Composer plan={plan} />

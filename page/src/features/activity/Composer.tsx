@@ -89,6 +89,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
   const names = (text: string): boolean => several && (!builderOf(plan.records) || text.includes("@"));
   const question = {
     action: "Ask",
+    reachesAgent: true,
     onSend: (text: string) => (names(text) ? order({ text, question: true }) : askQuestion(plan, text)),
   };
   const task = {

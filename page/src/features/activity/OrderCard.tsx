@@ -10,7 +10,7 @@ import { clockTime } from "../../time";
 import { MessageRow, StatePill } from "../../ui/Byline";
 import { truncate, Words } from "../../ui/words";
 import type { OrderRecord, Part } from "../../wire";
-import { ThreadCard } from "./ThreadCard";
+import { About, ThreadCard } from "./ThreadCard";
 
 const THINKING_MS = 3_000;
 
@@ -125,10 +125,10 @@ function Controls({ plan, card: { order, parts } }: { plan: Plan; card: OrderThr
 
 export function OrderCard({ plan, card }: { plan: Plan; card: OrderThreads }): VNode {
   const { order, parts } = card;
-  const quote = parts[0]?.thread?.turns[0]?.request?.quote;
+  const request = parts[0]?.thread?.turns[0]?.request;
   return (
     <section class={`card order${isCardDone(card) ? " done" : ""}`} aria-label={`Order ${order.number}`}>
-      {quote && <q dir="auto">{truncate(quote, 180)}</q>}
+      {request?.quote && <About plan={plan} request={request} />}
       {order.section && <q dir="auto">Section: {truncate(order.section, 180)}</q>}
       <MessageRow who={plan.who(order.from)} text={order.text}>
         <Controls plan={plan} card={card} />

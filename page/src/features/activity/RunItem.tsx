@@ -113,6 +113,7 @@ export function RunItem({ plan, run }: { plan: Plan; run: RunRecord }): VNode {
               type="button"
               class="flat"
               aria-label="Show changes"
+              data-repeats
               onClick={() => showRun(plan, run.number)}
             >
               Show

@@ -14,10 +14,17 @@ import { Byline, MessageRow, StatePill } from "../../ui/Byline";
 import { Message } from "../../ui/Message";
 import { PromptBox } from "../../ui/PromptBox";
 import { Quoted, Words } from "../../ui/words";
-import { type MessageNumber, NEEDS, type RequestKind, type RequestRecord } from "../../wire";
+import {
+  type MessageNumber,
+  NEEDS,
+  type RequestKind,
+  type RequestRecord,
+  type SuggestionRecord,
+} from "../../wire";
 import { PlaceLink } from "../code/parts";
 import { Attempt } from "../hosted";
 import { useMentions } from "./Mentions";
+import { showRequest } from "./places";
 import { RunItem, runState } from "./RunItem";
 import { RejectionItem, SuggestionItem } from "./SuggestionItem";
 
@@ -33,11 +40,23 @@ type TurnProps = { plan: Plan; turn: Turn; children: ComponentChildren };
 /** Draws a thread's first request in place of the person's words, around its state and buttons. */
 type Opening = { opening?: (controls: ComponentChildren) => VNode };
 
+/** The text that a request is about, which leads to it. */
+export function About({ plan, request }: { plan: Plan; request: RequestRecord }): VNode | null {
+  const about = request.quote || (request.section && `Section: ${request.section}`);
+  if (!about) return null;
+  return (
+    <button type="button" class="excerpt" title="Show in the plan" onClick={() => showRequest(plan, request)}>
+      <q dir="auto">
+        <Quoted text={about} />
+      </q>
+    </button>
+  );
+}
+
 function Request({ plan, turn: { request, runs }, children, opening }: TurnProps & Opening): VNode | null {
   if (!request) return null;
-  const { kind, quote, section, text, state, number, thread } = request;
+  const { kind, text, state, number, thread } = request;
   const pushed = PUSHED[kind];
-  const about = number === thread && (quote || (section && `Section: ${section}`));
   // A run has a state and a Stop of its own.
   const stateLabel = runs.length === 0 && state !== "answered" && !request.failure && (
     <StatePill state={state} />
@@ -50,11 +69,7 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   if (opening && number === thread) return opening([stateLabel, withdraw]);
   return (
     <>
-      {about && (
-        <q dir="auto">
-          <Quoted text={about} />
-        </q>
-      )}
+      {number === thread && <About plan={plan} request={request} />}
       {request.code && <PlaceLink place={request.code} />}
       {pushed ? (
         <>
@@ -74,20 +89,25 @@ function Request({ plan, turn: { request, runs }, children, opening }: TurnProps
   );
 }
 
+/** A part of a save is the person's suggestion too, but it has the file's name where theirs would be. */
+function isHeldBack({ records }: Plan, suggestion: SuggestionRecord | undefined): boolean {
+  if (!suggestion || !records.isPerson(suggestion.actor) || records.approved.value) return false;
+  return !suggestion.author.startsWith(records.who(suggestion.actor).name);
+}
+
 function actionLabel(plan: Plan, { request, runs, suggestions, rejections }: Turn): string {
   const file = plan.file.shortName.value;
   const outcome = request?.reply?.outcome;
   if (outcome === "needs-input") return "has a question";
   if (outcome === "warning") return "warns";
   if (outcome === "declined") return "declined";
-  // In a draft, a person suggests only by saving the file.
-  const from = plan.records.isPerson((suggestions[0] ?? rejections[0])?.actor ?? null) ? ` from ${file}` : "";
+  const from = isHeldBack(plan, suggestions[0]) ? ` from ${file}` : "";
   if (suggestions.some(({ from_file }) => from_file)) return `amended ${file}`;
   if (suggestions.length > 0)
     return plan.records.approved.value ? "proposes an amendment" : `suggests${from}`;
   if (runs.some((run) => run.in_file)) return `edited ${file}`;
   if (runs.some((run) => run.words_added + run.words_removed > 0)) return "edited";
-  if (rejections.length > 0) return plan.records.approved.value ? "suggested" : `suggested${from}`;
+  if (rejections.length > 0) return "suggested";
   if (request?.superseded) return "withdrew its suggestion";
   return outcome === "changed" ? "made a change" : (outcome ?? "");
 }
@@ -124,7 +144,7 @@ function Response({ plan, turn, children }: TurnProps): VNode | null {
       {runs.map((each) => (
         <RunItem key={each.number} plan={plan} run={each} />
       ))}
-      {first && plan.records.isPerson(first.actor) && !plan.records.approved.value && (
+      {isHeldBack(plan, first) && (
         <p class="soft">This part of a save was held back, and the plan keeps its own text.</p>
       )}
       {first?.reason && first.reason !== reply?.text && <Message text={first.reason} />}

@@ -1,5 +1,6 @@
 /** Changes to an approved plan. It is approved with no suggestion open, so each that it has is an amendment. */
 
+import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { asking, closeBox } from "../../editor/popover";
@@ -11,10 +12,12 @@ import { may } from "../../store/permissions";
 import { Action, Banner } from "../../ui/Banner";
 import { Byline } from "../../ui/Byline";
 import { Message } from "../../ui/Message";
-import { PromptBox } from "../../ui/PromptBox";
+import { isComposing, PromptBox } from "../../ui/PromptBox";
 import { pluralize } from "../../ui/words";
 import { NEEDS, type SuggestionRecord } from "../../wire";
 import "./approved.css";
+
+const KEY_UNITS = 200;
 
 export function AmendmentsBanner({ plan }: { plan: Plan }): VNode {
   const open = [...plan.records.suggestions.value.values()];
@@ -79,50 +82,74 @@ export function AmendmentCards({ plan, ids }: { plan: Plan; ids: string[] }): VN
   return <>{cards}</>;
 }
 
-/** The person's own amendment, beside the selection. */
+/** The person's own words for the selection: an amendment with its reason, or on a draft a suggestion. */
 export function AmendBox({ plan }: { plan: Plan }): VNode {
   const { view } = plan;
-  const words = useMemo(() => {
-    const old = cleanText(view.state, view.state.field(asking) ?? view.state.selection.main);
-    const [subject, draft] = [plan.draft("amendment-subject"), plan.draft("amendment")];
-    if (subject.peek() !== old) draft.value = old;
-    subject.value = old;
-    return draft;
-  }, []);
-  function propose(reason: string): void {
+  const old = useMemo(() => cleanText(view.state, view.state.field(asking) ?? view.state.selection.main), []);
+  // Each passage keeps the words that were begun for it.
+  const begun = plan.draft(`amendment:${old.length}:${old.slice(0, KEY_UNITS)}`);
+  const words = useSignal(begun.peek() || old);
+  const approved = plan.records.approved.value;
+  const unchanged = words.value === old;
+  function onKeyDown(event: KeyboardEvent): void {
+    if (isComposing(event)) return;
+    if (event.key === "Escape") closeBox(view);
+    else if (event.key === "Enter" && !event.shiftKey && !approved) propose();
+    else return;
+    event.preventDefault();
+  }
+  function propose(reason?: string): void {
     const span = view.state.field(asking);
-    if (!span) return;
+    if (!span || words.value === old) return;
     plan.send({
       kind: "amendment.propose",
       payload: { range: rangeOf(plan, span), text: words.value, reason },
     });
-    plan.draft("amendment-subject").value = words.value = "";
+    begun.value = "";
     view.dispatch({ selection: { anchor: span.to } });
     closeBox(view);
   }
   return (
     <div class="amend-box">
       <textarea
-        ref={useMemo(() => (area: HTMLTextAreaElement | null) => queueMicrotask(() => area?.focus()), [])}
+        ref={useMemo(
+          () => (area: HTMLTextAreaElement | null) =>
+            queueMicrotask(() => {
+              area?.focus();
+              // Typing replaces the old words, but not what was begun earlier.
+              if (unchanged) area?.select();
+            }),
+          [],
+        )}
         aria-label="The new words"
         placeholder="Nothing, which removes the selection"
         dir="auto"
         value={words.value}
         onInput={({ currentTarget }) => {
           words.value = currentTarget.value;
+          begun.value = words.value === old ? "" : words.value;
         }}
-        onKeyDown={({ key }) => key === "Escape" && closeBox(view)}
+        onKeyDown={onKeyDown}
       />
-      <PromptBox
-        label="The reason"
-        placeholder="Why?"
-        draft={plan.draft("amendment-reason")}
-        action="Propose ↵"
-        onSend={propose}
-        onCancel={() => closeBox(view)}
-        disabled={words.value === plan.draft("amendment-subject").value}
-        mayBeEmpty
-      />
+      {approved ? (
+        <PromptBox
+          label="The reason"
+          placeholder="Why?"
+          draft={plan.draft("amendment-reason")}
+          action="Propose ↵"
+          onSend={propose}
+          onCancel={() => closeBox(view)}
+          disabled={unchanged}
+          mayBeEmpty
+        />
+      ) : (
+        <div class="row suggest-actions">
+          <span class="grow soft">The text stays until this is accepted.</span>
+          <button type="button" class="main" aria-disabled={unchanged} onClick={() => propose()}>
+            Suggest ↵
+          </button>
+        </div>
+      )}
     </div>
   );
 }

@@ -1,10 +1,10 @@
 /** What the rest of the page shows of an approved plan. All of it is loaded when it is first needed. */
 
-import { onDemand } from "../../ui/on-demand";
+import { lazyModule, onDemand } from "../../ui/on-demand";
 
 export const Amendments = onDemand(async () => (await import("./Amendments")).AmendmentsBanner);
 
-export const AmendBox = onDemand(async () => (await import("./Amendments")).AmendBox);
+export const amending = lazyModule(() => import("./Amendments"));
 
 export const FindingByline = onDemand(async () => (await import("./Findings")).FindingByline);
 

@@ -4,10 +4,10 @@ import { computed, signal } from "@preact/signals";
 import type { Plan } from "../../plan/plan";
 import { storedSignal } from "../../storage";
 import { closeDialog, layout, showPanel } from "../../store/layout";
-import { cardsOf } from "../../store/orders";
 import { threadKey } from "../../store/threads";
 import { notify } from "../../ui/Notices";
 import { truncate } from "../../ui/words";
+import { cardOfThread } from "../activity/places";
 import type { News } from "./news";
 import { isMineToTell } from "./tabs";
 
@@ -41,11 +41,7 @@ export function closeNotifications(): void {
 
 function cardOf(plan: Plan, { about }: News): string {
   if ("comment" in about) return `comment-${about.comment}`;
-  const key = threadKey(about.request);
-  const order = cardsOf(plan.threads.value, plan.records.orders.value.values()).find(
-    (card) => "order" in card && card.parts.some(({ thread }) => thread?.key === key),
-  );
-  return order?.key ?? key;
+  return cardOfThread(plan, threadKey(about.request));
 }
 
 export async function showNotification(plan: Plan, news: News): Promise<void> {

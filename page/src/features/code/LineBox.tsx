@@ -29,6 +29,7 @@ export function LineBox({ code: { plan, seat }, place: selected, purpose, onClos
   const mentions = useMentions(plan, draft, false);
   const comment = mayComment(plan) && {
     action: "Comment",
+    reachesAgent: false,
     onSend(text: string): void {
       plan.send({ kind: "comment.add", payload: { id: newLabel(), code: place, text } });
       if (layout.tab.value === "Code") notify("Your comment is on the Activity tab.");
@@ -37,6 +38,7 @@ export function LineBox({ code: { plan, seat }, place: selected, purpose, onClos
   };
   const ask = mayAsk(plan) && {
     action: "Ask",
+    reachesAgent: true,
     onSend(text: string): void {
       plan.send({ kind: "ask.request", payload: { id: newLabel(), intent: "chat", code: place, text } });
       showPanel("Activity", ".composer textarea");

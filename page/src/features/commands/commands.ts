@@ -9,7 +9,7 @@ import { copyPlan, downloadHtml, downloadPlan } from "../../plan/export";
 import { decideCurrent, stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll, reopen } from "../../plan/requests";
-import { ghostWanted, sourceView, theme } from "../../preferences";
+import { ghostWanted, outlineShown, sourceView, theme, wideText } from "../../preferences";
 import { followLinkAtCaret } from "../../preview/links";
 import { layout, openDialog, showPanel } from "../../store/layout";
 import { may, mayAsk, mayShare } from "../../store/permissions";
@@ -60,6 +60,14 @@ export function toggleSource(): void {
   sourceView.value = !sourceView.value;
 }
 
+export function toggleOutline(): void {
+  outlineShown.value = !outlineShown.value;
+}
+
+export function toggleWideText(): void {
+  wideText.value = !wideText.value;
+}
+
 export function toggleGhost(): void {
   ghostWanted.value = !ghostWanted.value;
 }
@@ -91,6 +99,7 @@ export const COMMANDS: Command[] = [
   review("Reject all suggestions", undefined, (plan) => decideAll(plan, "reject")),
   ...REVIEW_COMMANDS,
 
+  { title: "Redo", group: "Plan", when: inDraft, run: ({ actions }) => actions.step("redo") },
   { title: "Approve the plan", group: "Plan", when: inDraft, run: () => openDialog("approve") },
   { title: "Reopen the plan", group: "Plan", when: (plan) => !inDraft(plan), run: reopen },
   {
@@ -122,6 +131,9 @@ export const COMMANDS: Command[] = [
   { title: "Commands and sections", group: "View", key: KEYS.palette, run: () => openDialog("palette") },
   { title: "Keyboard shortcuts", group: "View", key: "Mod-/", run: () => openDialog("keys") },
   { title: "Switch source view", group: "View", key: "Mod-\\", run: toggleSource },
+  { title: "Hide or show the outline", group: "View", run: toggleOutline },
+  { title: "Widen or narrow the text", group: "View", run: toggleWideText },
+  { title: "Resize the panel", group: "View", run: () => showPanel(layout.tab.value, ".divider") },
   {
     title: "Fold or unfold this section",
     group: "View",
@@ -176,6 +188,8 @@ export function commandKeymap(plan: Plan, commands = COMMANDS): KeyBinding[] {
     );
   const save = (): boolean => {
     if (plan.file.problem.value) showFileProblem(plan);
+    else if (plan.connection.status.value !== "online")
+      notify("Nothing can be saved while the page is offline");
     else notify("Edits are saved as you type");
     return true;
   };

@@ -23,7 +23,7 @@ import { useMentions } from "../activity/Mentions";
 import { oneLine, RejectionItem, SuggestionItem, Wording } from "../activity/SuggestionItem";
 import { FindingByline } from "../approved/parts";
 import { PlaceLink } from "../code/parts";
-import { commentDraft, findSubject } from "./comment-draft";
+import { commentDraft, detachComment, discardComment, findSubject, type Subject } from "./comment-draft";
 import { activeComment, sendReview, showComment, updateComment } from "./comments";
 import { openCommentBox } from "./popovers";
 
@@ -125,6 +125,14 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
       opened.value = null;
       card.current?.focus();
     };
+    const save = (words: string): void => {
+      plan.send({ kind: `comment.${what}`, payload: { id, text: words } });
+      close();
+    };
+    const sendNow = (words: string): void => {
+      save(words);
+      sendReview(plan, { ids: [id] });
+    };
     return (
       <PromptBox
         field={what === "reply" ? paths.field : undefined}
@@ -132,10 +140,8 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
         placeholder={what === "edit" ? "Your comment" : "Reply"}
         draft={drafts[what]}
         action={what === "edit" ? "Save" : "Reply"}
-        onSend={(words) => {
-          plan.send({ kind: `comment.${what}`, payload: { id, text: words } });
-          close();
-        }}
+        onSend={save}
+        other={mayAsk(plan) ? { action: "Send now", reachesAgent: true, onSend: sendNow } : undefined}
         onCancel={close}
         takesFocus={opened.value === what}
       >
@@ -233,15 +239,13 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
   );
 }
 
-/** What was left in the comment box when it closed, or when the page did. */
-export function CommentDraftCard({ plan }: { plan: Plan }): VNode | null {
-  const { words, subject } = commentDraft(plan);
-  const boxOpen = useComputed(() => plan.snapshot.value && selectionBoxOpen(plan.snapshot.value)).value;
-  if (boxOpen || words.value.trim() === "") return null;
+type DraftProps = { plan: Plan; words: string; subject: Subject | null };
 
+function DraftCard({ plan, words, subject }: DraftProps): VNode {
   function resume(): void {
-    const span = subject.value && findSubject(plan.view.state, subject.value);
+    const span = subject && findSubject(plan.view.state, subject);
     if (!span) {
+      if (subject) detachComment(plan, { words, subject });
       notify("Its text is no longer in the plan. Select other text and comment: your words will be there.");
       layout.panelOpen.value = false;
       return;
@@ -250,23 +254,35 @@ export function CommentDraftCard({ plan }: { plan: Plan }): VNode | null {
     plan.view.dispatch({ selection: { anchor: span.from, head: span.to } });
     openCommentBox(plan);
   }
-  const discard = (): void => {
-    words.value = "";
-    subject.value = null;
-  };
   return (
     <article class="card comment comment-draft">
       <Byline who={plan.who(plan.me)} did="began a comment" />
-      {subject.value?.start && (
+      {subject?.start && (
         <q dir="auto">
-          <Quoted text={subject.value.start} />
+          <Quoted text={subject.start} />
         </q>
       )}
-      <Quoted text={words.value} />
+      <Quoted text={words} />
       <div class="row actions">
         <Small run={resume}>Continue</Small>
-        <Small run={discard}>Discard</Small>
+        <Small run={() => discardComment(plan, subject)}>Discard</Small>
       </div>
     </article>
+  );
+}
+
+/** What was left in the comment box when it closed, or when the page did. */
+export function CommentDraftCards({ plan }: { plan: Plan }): VNode {
+  const { words, subject, others } = commentDraft(plan);
+  const boxOpen = useComputed(() => plan.snapshot.value && selectionBoxOpen(plan.snapshot.value)).value;
+  return (
+    <>
+      {others.value.map((begun, index) => (
+        <DraftCard key={index} plan={plan} {...begun} />
+      ))}
+      {!boxOpen && words.value.trim() && (
+        <DraftCard plan={plan} words={words.value} subject={subject.value} />
+      )}
+    </>
   );
 }

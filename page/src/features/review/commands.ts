@@ -11,7 +11,7 @@ import { NEEDS } from "../../wire";
 import { closeComparison, compare, latestChanges, sinceLastLook, stepToChange } from "../history/comparison";
 import { activeComment, stepToComment, updateComment } from "./comments";
 import { lockLines, lockSection, selectionIsLocked, toggleLock } from "./locks";
-import { openCommentBox } from "./popovers";
+import { openCommentBox, openSuggestBox } from "./popovers";
 
 const hasComments = (plan: Plan): boolean => plan.view.state.field(anchors).comments.length > 0;
 const unlocked = (plan: Plan): boolean => inDraft(plan) && !selectionIsLocked(plan.view.state);
@@ -35,13 +35,22 @@ function resolveCurrent(plan: Plan): void {
   else notify("Put the caret in a comment's text first");
 }
 
+async function showThread(plan: Plan): Promise<void> {
+  const { cardAtCaret, showCard } = await import("../activity/places");
+  const key = cardAtCaret(plan, plan.view.state);
+  if (key) showCard(key);
+  else notify("No thread is about the text at the caret");
+}
+
 export const REVIEW_COMMANDS: Command[] = [
   ...openTo(NEEDS.comment, [
     review("Comment on the selection", KEYS.comment, undefined, openCommentBox),
+    review("Suggest other words", "Mod-Alt-j", (plan) => !plan.records.done.value, openSuggestBox),
     review("Add a note on the whole plan", undefined, undefined, () => openDialog("note")),
     review("Resolve this comment", undefined, hasComments, resolveCurrent),
   ]),
   ...openTo(NEEDS.read, [
+    review("Show the thread of this text", undefined, undefined, showThread),
     review("Next comment", "Alt-Shift-ArrowDown", hasComments, (plan) => stepToComment(plan, 1)),
     review("Previous comment", "Alt-Shift-ArrowUp", hasComments, (plan) => stepToComment(plan, -1)),
   ]),

@@ -3,6 +3,7 @@
 import type { EditorState, Extension } from "@codemirror/state";
 import type { EditorView, Tooltip } from "@codemirror/view";
 import type { VNode } from "preact";
+import { locksAt } from "../../editor/anchors";
 import type { Span } from "../../editor/marks";
 import { asking, closeBox, openBox, popover, showPopovers } from "../../editor/popover";
 import { currentSuggestion } from "../../editor/suggestion/markup";
@@ -14,13 +15,20 @@ import { KeyHint } from "../../ui/KeyHint";
 import { PromptBox } from "../../ui/PromptBox";
 import { type Decision, NEEDS } from "../../wire";
 import { useMentions } from "../activity/Mentions";
-import { AmendBox } from "../approved/parts";
-import { commentDraft, subjectOf } from "./comment-draft";
+import { amending } from "../approved/parts";
+import { beginComment, commentDraft } from "./comment-draft";
 import { addComment, sendReview } from "./comments";
-import { meansSection, selectionIsLocked, toggleLock } from "./locks";
+import { meansSection, selectionIsLocked, toggleLock, unlock } from "./locks";
 
 export function openAskBox(view: EditorView): void {
   openBox(view, view.state.selection.main, "ask");
+}
+
+/** On an approved plan, the suggestion is an amendment. */
+export function openSuggestBox({ view }: Plan): void {
+  // Until the box has loaded, a key would replace the selection in the plan itself.
+  view.contentDOM.blur();
+  openBox(view, view.state.selection.main, "amend");
 }
 
 /** With nothing selected, the comment is on the caret's line. */
@@ -29,7 +37,7 @@ export function openCommentBox(plan: Plan): void {
   const span = state.selection.main.empty
     ? state.doc.lineAt(state.selection.main.head)
     : state.selection.main;
-  commentDraft(plan).subject.value = subjectOf(state, span);
+  beginComment(plan, span);
   openBox(plan.view, span, "comment");
 }
 
@@ -62,12 +70,33 @@ function CommentBox({ plan }: { plan: Plan }): VNode {
         draft={words}
         action="Comment ↵"
         onSend={comment(false)}
-        other={mayAsk(plan) ? { action: "Send now", onSend: comment(true) } : undefined}
+        other={mayAsk(plan) ? { action: "Send now", reachesAgent: true, onSend: comment(true) } : undefined}
         onCancel={() => closeBox(plan.view)}
         takesFocus
       />
       {paths.list}
     </>
+  );
+}
+
+/** Without it, the agent would be the first to learn that it cannot make the change. */
+function UnlockOffer({ plan }: { plan: Plan }): VNode | null {
+  const { state } = plan.view;
+  const span = plan.snapshot.value && (state.field(asking) ?? state.selection.main);
+  if (!span || locksAt(state, span).length === 0) return null;
+  return (
+    <p class="row caution unlock-offer" role="status">
+      <span class="grow">This text is locked, so the agent cannot change it.</span>
+      {!plan.frozen.value && (
+        <button
+          type="button"
+          class="small"
+          onClick={() => unlock(plan, plan.view.state.field(asking) ?? span)}
+        >
+          Unlock
+        </button>
+      )}
+    </p>
   );
 }
 
@@ -84,13 +113,25 @@ function AskBox({ plan }: { plan: Plan }): VNode {
         draft={plan.draft("ask")}
         action="Ask ↵"
         onSend={sending(plan, (span, text) => askAbout(plan, span, text))}
-        other={{ action: "Comment", onSend: sending(plan, (span, text) => addComment(plan, span, text)) }}
+        other={{
+          action: "Comment",
+          reachesAgent: false,
+          onSend: sending(plan, (span, text) => addComment(plan, span, text)),
+        }}
         onCancel={() => closeBox(view)}
         takesFocus
       />
+      <UnlockOffer plan={plan} />
       {mentions.list}
     </>
   );
+}
+
+function SuggestBox({ plan }: { plan: Plan }): VNode | null {
+  const loaded = amending.use();
+  if (loaded === null)
+    return <p class="caution">This did not load. Reload the page when the channel is back.</p>;
+  return loaded ? <loaded.AmendBox plan={plan} /> : null;
 }
 
 /** A plain accept would leave an outdated suggestion out, so that one has the choices of its card. */
@@ -127,9 +168,9 @@ function Verdicts({ plan }: { plan: Plan }): VNode {
 
 export function popovers(plan: Plan): Extension {
   const { approved } = plan.records;
-  const box = (Box: typeof AmendBox): Tooltip["create"] => popover("ask-box", 235, () => <Box plan={plan} />);
-  const boxes = { ask: box(AskBox), comment: box(CommentBox), amend: box(AmendBox) };
-  const amend = (): void => openBox(plan.view, plan.view.state.selection.main, "amend");
+  const box = (Box: typeof SuggestBox): Tooltip["create"] =>
+    popover("ask-box", 235, () => <Box plan={plan} />);
+  const boxes = { ask: box(AskBox), comment: box(CommentBox), amend: box(SuggestBox) };
   const offer = (locking: string): Tooltip["create"] =>
     popover("offer", 60, () => (
       <>
@@ -140,12 +181,13 @@ export function popovers(plan: Plan): Extension {
           Comment <KeyHint command="comment" />
         </button>
         {!plan.records.done.value && (
-          <button
-            type="button"
-            class="for-editors flat"
-            onClick={approved.value ? amend : () => toggleLock(plan)}
-          >
-            {approved.value ? "Amend" : locking}
+          <button type="button" class="flat" onClick={() => openSuggestBox(plan)}>
+            {approved.value ? "Amend" : "Suggest"}
+          </button>
+        )}
+        {!approved.value && (
+          <button type="button" class="for-editors flat" onClick={() => toggleLock(plan)}>
+            {locking}
           </button>
         )}
       </>
@@ -165,6 +207,7 @@ export function popovers(plan: Plan): Extension {
     if (edits && !approved.peek() && suggestion && !suggestion.damaged && !atEdge)
       return { pos: main.head, above: true, create: verdicts };
     if (main.empty || !isOpen) return null;
+    void amending.load();
     const create = selectionIsLocked(state) ? onLocked : meansSection(state) ? onHeading : onLines;
     return { pos: main.head, above: main.head < main.anchor, create };
   }

@@ -24,6 +24,8 @@ use crate::{
 fn text_with(cx: Context<'_>, pending: Pending) -> String {
     let document = &cx.document;
     match pending {
+        // An approved plan's text is what was approved.
+        _ if cx.approval.get().is_some() => document.clean().text().into(),
         Pending::Keep => document.marked().into_owned(),
         Pending::Reject => document.clean().text().into(),
         Pending::Accept => document.all_accepted().applied_to(&document.marked()),

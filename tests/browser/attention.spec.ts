@@ -120,7 +120,7 @@ test("one notification for two tabs, none while one is in front, and a click sho
 
   const teller = (await shown(page)).length > 0 ? page : twin;
   await teller.evaluate(() => desktop.shown[0]?.dispatchEvent(new Event("click")));
-  await expect(teller.getByRole("article").filter({ hasText: notification.body })).toBeFocused();
+  await expect(teller.getByRole("article").filter({ hasText: "Use a table" })).toBeFocused();
   expect(await teller.evaluate(() => desktop.raised)).toBe(1);
 
   await button(page, "Notify me").click();

@@ -73,7 +73,7 @@ pub fn add_as_agent(cx: Context<'_>, input: &AgentComment) -> Checked<Label> {
         CommentForm::OnQuote(quote) => {
             let (section, occurrence) = (input.section.clone(), input.occurrence);
             let edit = QuotedEdit { quote: quote.into(), text: String::new(), section, occurrence };
-            let range = cx.document.find_quotes(&[edit])?.pop().map(|(_, found)| found.range);
+            let range = cx.document.find_passage(&edit)?;
             open(cx, id.clone(), Subject { range, ..subject }, text)
         }
     }?;

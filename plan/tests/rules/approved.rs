@@ -55,6 +55,18 @@ fn comments_reach_the_agent_without_old_edits_or_a_new_version() {
 }
 
 #[test]
+fn a_finding_may_quote_a_sentence_whose_amendment_waits() {
+    let mut table = approved();
+    table.amend("fifty", "twenty").unwrap();
+    for quote in ["It claims fifty rows.", "It claims twenty rows.", "It claims fifty", "fifty rows."] {
+        table.find(quote, "broken");
+    }
+    let summary = table.call_as(PERSON, json!({ "summary": {} })).unwrap();
+    let quotes: Vec<_> = summary.as_str().unwrap().split(['“', '”']).skip(1).step_by(2).collect();
+    assert_eq!(quotes, ["It claims fifty rows.", "It claims fifty rows.", "It claims fifty", "fifty rows."]);
+}
+
+#[test]
 fn an_agent_with_no_seat_answers_a_review_once() {
     let mut table = approved();
     table.present.clear();

@@ -182,18 +182,39 @@ impl Document {
         around.iter().flat_map(|mark| &mark.layout.markup).any(|piece| piece.contains(range))
     }
 
-    fn not_found(&self, edit: &QuotedEdit, text: &str, scopes: &[Bytes]) -> Refusal {
-        // The agent may be quoting text that has since been wrapped in a suggestion.
-        for accept in [false, true].into_iter().filter(|_| self.suggestions().open_count() > 0) {
+    /// Where a quote that changes nothing stands. It may run through a suggestion, as that reads before or after.
+    pub(crate) fn find_passage(&self, edit: &QuotedEdit) -> Result<Option<Range>, Refusal> {
+        match self.find_quotes(std::slice::from_ref(edit)) {
+            Ok(mut found) => Ok(found.pop().map(|(_, found)| found.range)),
+            Err(overlap @ Refusal { code: Code::OverlapsSuggestion, .. }) => {
+                let only =
+                    self.places_when_settled(&edit.quote, self.marked()).find(|places| places.len() == 1);
+                only.map(|mut places| places.pop()).ok_or(overlap)
+            }
+            Err(refusal) => Err(refusal),
+        }
+    }
+
+    /// A quote's places in the marked text: with every suggestion rejected, and then with every one accepted.
+    fn places_when_settled(&self, quote: &str, text: impl AsRef<str>) -> impl Iterator<Item = Vec<Range>> {
+        [false, true].into_iter().filter(|_| self.suggestions().open_count() > 0).map(move |accept| {
             let settling = if accept { self.all_accepted() } else { self.rejecting(&self.marks()) };
-            let (settled, to_marked) = (settling.applied_to(text), Mapping::of(&settling).reversed());
+            let (settled, to_marked) =
+                (settling.applied_to(text.as_ref()), Mapping::of(&settling).reversed());
             let mut positions = text::CodePoints::new(&settled);
             let everywhere = [Bytes { start: 0, end: settled.len() }];
-            let places: Vec<Replacement> = (Haystack::new(settled.as_str().into())
-                .find(&edit.quote, &(0..0), &everywhere)
-                .iter())
-            .map(|found| Replacement::deletion(to_marked.range(positions.range(&found.whole), Edges::Closed)))
-            .collect();
+            let matches = Haystack::new(settled.as_str().into()).find(quote, &(0..0), &everywhere);
+            matches
+                .iter()
+                .map(|found| to_marked.range(positions.range(&found.whole), Edges::Closed))
+                .collect()
+        })
+    }
+
+    fn not_found(&self, edit: &QuotedEdit, text: &str, scopes: &[Bytes]) -> Refusal {
+        // The agent may be quoting text that has since been wrapped in a suggestion.
+        for places in self.places_when_settled(&edit.quote, text) {
+            let places: Vec<Replacement> = places.into_iter().map(Replacement::deletion).collect();
             if let Err(overlap) = self.check_clear_of_suggestions(&places.into()) {
                 return overlap;
             }

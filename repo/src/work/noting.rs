@@ -1,7 +1,5 @@
 //! Taking snapshots: at an approval, and when a task is done.
 
-use std::collections::HashSet;
-
 use super::{
     Work, WorkError,
     entry::{Files, Stat, delta_of},
@@ -39,7 +37,7 @@ impl Work {
         let delta = match &first {
             Some(first) => delta_of(first, files),
             None => {
-                record.snapshots.clear();
+                (record.snapshots, record.before_unticking) = Default::default();
                 self.store.write(FIRST, &files).map(|()| Default::default())?
             }
         };
@@ -47,7 +45,7 @@ impl Work {
         self.store.write(&delta_name(record.last), &delta)?;
         let (tasks, approval) = (newly_done(&mut record, tasks), Some(Approval { at, head, estimated }));
         record.snapshots.push(Snapshot { number: record.last, root: self.own.root.clone(), tasks, approval });
-        self.store.save(&Record { tree: None, base: Base::Approval, ..record })
+        self.store.save(&Record { tree: None, base: Base::Approval, before_unticking: Vec::new(), ..record })
     }
 
     /// Takes a snapshot if a task is newly done. One that is open again loses its own.
@@ -65,22 +63,42 @@ impl Work {
             }
             record.last += 1;
             self.store.write(&delta_name(record.last), &delta)?;
+            record.before_unticking.clear();
             record.snapshots.push(Snapshot { number: record.last, root, tasks, approval: None });
         }
         if record == before { Ok(()) } else { self.store.save(&record) }
     }
 }
 
+fn has_task(snapshots: &[Snapshot], id: u32) -> bool {
+    snapshots.iter().any(|snapshot| snapshot.tasks.contains(&id))
+}
+
 /// Brings the record's tasks in line with these, and gives the done ones that it does not have.
 fn newly_done(record: &mut Record, tasks: &[Task]) -> Vec<u32> {
+    // `git stash` unticks the plan's file, and `pop` brings its ticks back at once.
+    let is_back = |snapshot: &&Snapshot| {
+        snapshot.tasks.iter().any(|id| tasks.contains(&(*id, true)) && !has_task(&record.snapshots, *id))
+    };
+    if record.before_unticking.iter().filter(is_back).count() > 1 {
+        record.snapshots = std::mem::take(&mut record.before_unticking);
+    }
+    if record.before_unticking.is_empty()
+        && tasks.iter().any(|(id, is_done)| !is_done && has_task(&record.snapshots, *id))
+    {
+        record.before_unticking = record.snapshots.clone();
+    }
     // A task that has left the list keeps its work.
     record
         .snapshots
         .iter_mut()
         .for_each(|snapshot| snapshot.tasks.retain(|id| !tasks.contains(&(*id, false))));
     record.snapshots.retain(|snapshot| snapshot.approval.is_some() || !snapshot.tasks.is_empty());
-    let known: HashSet<u32> = record.snapshots.iter().flat_map(|snapshot| snapshot.tasks.clone()).collect();
-    tasks.iter().filter(|(id, is_done)| *is_done && !known.contains(id)).map(|(id, _)| *id).collect()
+    tasks
+        .iter()
+        .filter(|(id, is_done)| *is_done && !has_task(&record.snapshots, *id))
+        .map(|(id, _)| *id)
+        .collect()
 }
 
 /// Takes back what has happened to the files since a time, as well as a commit can. Gives how many that were.

@@ -48,6 +48,20 @@ fn endings_of(path: &str) -> impl Iterator<Item = &str> {
     [""].into_iter().chain(folders_of(path)).map(|folder| &path[folder.len()..])
 }
 
+/// Whether a text ends with words such as "do not touch".
+fn forbids_a_change(text: &str) -> bool {
+    let end = text[text.floor_char_boundary(text.len().saturating_sub(40))..].to_lowercase();
+    let mut words =
+        end.trim_end_matches(['`', '*', '[']).split_whitespace().rev().map(|it| it.trim_matches('*'));
+    let is_not =
+        |word: &str| matches!(word, "not" | "never") || word.ends_with("n't") || word.ends_with("n’t");
+    match [words.next(), words.next(), words.next()] {
+        [Some("touch" | "change" | "modify" | "edit"), Some(not), _] => is_not(not),
+        [Some("to" | "in"), Some("change" | "changes"), Some("no")] => true,
+        _ => false,
+    }
+}
+
 impl Scope {
     pub fn of(text: &str, listing: &Listing, plan: Option<&Path>) -> Self {
         let headings = Outline::of(text).headings;
@@ -58,14 +72,25 @@ impl Scope {
             end = end.max(if heading.is_non_goals() { heading.section.to } else { 0 });
             scope.non_goals.extend((heading.line.from < end).then_some(index + 1));
         }
+        let (mut rest, mut passed) = (text.chars(), 0);
         for reference in check(text, listing, plan) {
+            rest.by_ref().take(reference.range.from.saturating_sub(passed)).for_each(drop);
+            passed = passed.max(reference.range.from);
+            let before = &text[..text.len() - rest.as_str().len()];
             let section = headings.partition_point(|heading| heading.line.from <= reference.range.from);
-            scope.add(reference, section, listing.root());
+            let is_spared = scope.non_goals.contains(&section) || forbids_a_change(before);
+            scope.add(reference, section, is_spared, listing.root());
         }
         scope
     }
 
-    fn add(&mut self, Reference { text, kind, status, path, .. }: Reference, section: usize, root: &Path) {
+    fn add(
+        &mut self,
+        Reference { text, kind, status, path, .. }: Reference,
+        section: usize,
+        is_spared: bool,
+        root: &Path,
+    ) {
         let written = written_path(&text);
         match kind {
             Kind::Name => {}
@@ -101,7 +126,7 @@ impl Scope {
                     Status::Missing | Status::Unknown => is_local(),
                     Status::Ambiguous => false,
                 };
-                if kind == Kind::File && is_planned && !self.non_goals.contains(&section) {
+                if kind == Kind::File && is_planned && !is_spared {
                     self.files.entry(shown).or_insert((is_whole, Sections::new())).1.insert(section);
                 }
             }

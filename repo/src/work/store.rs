@@ -27,6 +27,9 @@ const MOST_COPIED: u64 = 256 << 20;
 pub struct Record {
     /// Oldest first.
     pub snapshots: Vec<Snapshot>,
+    /// The snapshots as they were before tasks were unticked, until the next one is taken.
+    #[serde(default)]
+    pub before_unticking: Vec<Snapshot>,
     /// The last number that a snapshot got.
     pub last: u32,
     /// Another working tree that the person has chosen.

@@ -159,7 +159,7 @@ fn five_thousand_files_are_all_listed() {
 #[test]
 fn a_file_that_only_the_non_goals_name_is_not_planned() {
     let world = repository();
-    let non_goals = "\n## 4. Non-goals\n\nNo retries in `src/send.rs`.\n\n### Files\n\n- `src/auth.rs`\n\n## Later\n\nSee `migrations/1.sql`.\n";
+    let non_goals = "\n## 4. Non-goals\n\nNo retries in `src/send.rs`.\n\n### Files\n\n- `src/auth.rs`\n\n## Later\n\nSee `migrations/1.sql`. Don’t touch `proto/hook.proto`.\n";
     world.write("plan.md", format!("{PLAN}{non_goals}"));
     approved(&world);
     assert_eq!(

@@ -124,6 +124,13 @@ fn each_tick_has_what_changed_up_to_it() {
             last.clone(),
         ]
     );
+    let before = steps(&mut person);
+    sh(&world, "git stash -q");
+    assert_eq!((rows(&work(&world)).len(), steps(&mut person).len()), (0, 1));
+    sh(&world, "git stash pop -q");
+    work(&world);
+    assert_eq!(steps(&mut person), before);
+
     world.write("plan.md", PLAN.replace("[ ] Describe", "[x] Describe"));
     work(&world);
     assert_eq!(steps(&mut person), [step(&[2], &["modified src/send.rs +2 -0"]), last]);

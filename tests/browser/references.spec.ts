@@ -22,8 +22,9 @@ test("references are drawn by what is known, and wrong ones do not block approva
   await expect(dialog).toContainText("2 references do not match the code");
   await button(dialog, "Approve").click();
   await agent.next("plan.approved");
-  await reference(page, MISSPELT).hover();
-  await expect(card(page, MISSPELT).getByRole("button")).toHaveText(["It is right"]);
+  await expect(page.locator(".reference-wrong, .to-fix")).toHaveCount(0);
+  await button(page, "Reopen").click();
+  await expect(reference(page, MISSPELT)).toHaveAttribute("aria-invalid", "true");
 });
 
 test("one click takes the fix, as the person's own edit", async ({ page, agent }) => {

@@ -48,7 +48,8 @@ test("a click on a box of the approved plan ticks it in the file, and is undone"
   await page.keyboard.press("ControlOrMeta+Shift+Z");
   await expect(box(page, "Add the table")).toBeChecked();
 
-  await page.getByRole("tab", { name: /Tasks|Work/ }).click();
+  await page.getByRole("tab", { name: "Work" }).click();
+  await button(panel(page), "Tasks").click();
   await expect(panel(page)).toContainText("2 of 4 done");
   await button(panel(page), "Untick: Fuzz it").click();
   await file.holds(ticked);

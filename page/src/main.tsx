@@ -34,7 +34,7 @@ async function page(): Promise<VNode> {
   const address = planAddress();
   const copy = takeCopy(address);
   if (address && "offline" in document.body.dataset)
-    return (await import("./frame/surroundings")).offlinePage(address, copy);
+    return (await import("./frame/PlanPage")).openOffline(address, copy);
   if (fromFragment("signin")) {
     const { SignInPage } = await import("./features/team/SignIn");
     return <SignInPage code={fromFragment("signin")} />;

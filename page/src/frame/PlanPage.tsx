@@ -5,6 +5,7 @@ import { keymap, runScopeHandlers } from "@codemirror/view";
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { PlanAddress } from "../address";
 import { margin } from "../editor/margin";
 import { keepReadingPosition } from "../editor/reading-position";
 import { fileSaves } from "../editor/saves";
@@ -148,4 +149,9 @@ export function openPlan(connection: Connection): VNode {
   shareEmbeds(plan.view, plan.image);
   loadWhenOffered(plan);
   return <PlanPage plan={plan} />;
+}
+
+/** Loaded from here, since a second way to the editor's code would split the first load into more scripts. */
+export async function openOffline(address: PlanAddress, text: string | null): Promise<VNode> {
+  return (await import("./surroundings")).offlinePage(address, text);
 }

@@ -25,7 +25,7 @@ use crate::{
 /// Print the plan's text, with the draft's own encoding and line endings, or a web page of it and its review
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  planseat export --out plan.md\n  planseat export --format html --out plan.html"
+    after_help = "Example:\n  planseat export --out plan.md\n  planseat export --format html --out plan.html"
 )]
 pub struct ExportArgs {
     #[command(flatten)]

@@ -65,7 +65,9 @@ pub fn feedback(plan: &Plan, reader: &Actor, present: &[ActorId]) -> Result<Feed
         rewrites: rewrites(plan)?,
         comments,
         requests: requests.map(remark).collect(),
-        rejections: rejections.map(|(rejection, _)| remarks::declined(rejection)).collect(),
+        rejections: rejections
+            .filter_map(|(rejection, _)| remarks::declined(plan, reader, rejection))
+            .collect(),
         locks: remarks::locks(plan),
         earlier,
         unsent,

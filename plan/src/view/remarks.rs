@@ -8,6 +8,7 @@ use crate::{
     plan::Plan,
     text::{self, Range},
     threads::{Comment, Message, Request},
+    values::Actor,
     wire::{Declined, Locked, Place, Remark, Said, Turn},
 };
 
@@ -125,9 +126,12 @@ pub fn of_request(plan: &Plan, request: Request<'_>) -> Remark {
     }
 }
 
-pub fn declined(rejection: &Rejection) -> Declined {
+/// None if a person whom the reader does not serve had proposed it.
+pub fn declined(plan: &Plan, reader: &Actor, rejection: &Rejection) -> Option<Declined> {
     let Rejection { id, old, new, reason, section, lines } = rejection.clone();
-    Declined { id, place: Place { section, lines }, old, new, reason }
+    let author = plan.document.suggestions().get(&id.as_text()).and_then(|it| it.actor.as_ref());
+    let may_read = author.is_none_or(|it| plan.roster.is_agent(it) || plan.roster.actor_serves(reader, it));
+    may_read.then_some(Declined { id, place: Place { section, lines }, old, new, reason })
 }
 
 pub fn locks(plan: &Plan) -> Vec<Locked> {

@@ -150,7 +150,7 @@ fn rejections(plan: &Plan, agent: &Agent) -> (Vec<Declined>, usize) {
         .iter()
         .skip(agent.rejections_seen)
         .flatten()
-        .map(|(it, _)| remarks::declined(it));
+        .filter_map(|(it, _)| remarks::declined(plan, plan.actor(&agent.actor)?, it));
     let mut unseen: Vec<(usize, Declined)> = unseen.filter(concerns).enumerate().collect();
     unseen.sort_by_key(|(_, declined)| declined.reason.is_some());
     let left_out = unseen.len().saturating_sub(MOST_REJECTIONS);

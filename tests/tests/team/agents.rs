@@ -143,6 +143,9 @@ fn an_agent_with_no_seat_is_told_only_what_its_own_user_sent() {
     editor.assign("task", "Unasked task");
     editor.signal("review.submit", json!({ "note": "Unasked note" }));
     editor.signal("comment.add", json!({ "id": "c", "range": [0, 7], "text": "Passed on" }));
+    editor.signal("amendment.propose", json!({ "range": [2, 4], "text": "Unasked words" }));
+    let proposed = owner.records()["suggestions"][0]["id"].take();
+    owner.signal("suggestion.reject", json!({ "id": proposed }));
     owner.signal("review.submit", json!({}));
     let reply = json!(["Hers", { "comment": { "reply_to": "c", "text": "Unasked reply" } }]);
     node.ask(&grace.token, &format!("POST /api/plans/{artifact}/agent-call"), reply).json();

@@ -120,6 +120,14 @@ fn saves_and_proposed_amendments_leave_each_other_alone() {
 }
 
 #[test]
+fn a_step_that_is_rewritten_as_it_is_ticked_is_proposed_with_its_whole_box() {
+    let mut plan = Synced::new();
+    plan.table.approve().unwrap();
+    plan.edit_file("[ ] Write the worker", "[x] Write two jobs");
+    assert_eq!(plan.suggested(), [["[ ] Write the worker", "[x] Write two jobs"]]);
+}
+
+#[test]
 fn an_agent_gives_the_reason_for_what_it_saved_and_the_file_waits() {
     let mut plan = Synced::new();
     plan.table.approve().unwrap();

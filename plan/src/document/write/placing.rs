@@ -140,5 +140,12 @@ pub fn readable(base: &Rope, changes: Vec<Replacement>) -> Vec<Replacement> {
             joined.push(change);
         }
     }
+    // One that runs on from a task's mark takes the whole box, half of which could not be read.
+    for change in joined.iter_mut().filter(|it| it.range.from > 0 && it.range.len() > 1) {
+        if base.char(change.range.from - 1) == '[' && base.char(change.range.from + 1) == ']' {
+            change.range.from -= 1;
+            change.text.insert(0, '[');
+        }
+    }
     joined
 }

@@ -17,6 +17,10 @@ test.each([
     "<table><tr><td>a</td><td>b|c</td></tr><tr><td>1</td><td>2<br>3</td></tr></table>",
     "| a | b\\|c |\n| - | - |\n| 1 | 2<br>3 |",
   ],
+  [
+    "<table><tr><td><p>a</p></td><td>b</td></tr><tr><td><p>2</p> <p>3</p></td><td>x<ul><li>4</li><li><b>5</b></li></ul></td></tr></table>",
+    "| a | b |\n| - | - |\n| 2<br>3 | x<br>4<br>**5** |",
+  ],
   ['<p>Run:</p><pre><code class="language-sh">a *b*\n  c</code></pre>', "Run:\n\n```sh\na *b*\n  c\n```"],
   [
     `<b style="font-weight:normal" id="docs-internal-guid-1"><p>${span("font-weight:400", "plain ")}${span("font-weight:700", "bold")}</p><ul><li><p>a</p></li><ul><li><p>b</p></li></ul></ul></b>`,

@@ -12,6 +12,7 @@ const LONGEST = 3_000_000;
 /** With none of these, the clipboard's plain text says the same, and keeps its own line breaks. */
 const MEANINGFUL = /^(?:a|b|strong|i|em|s|del|code|pre|h[1-6]|li|table|blockquote|img|hr)$/;
 const UNSEEN = /^(?:head|meta|style|script|template|button|svg|iframe|video|audio|select|textarea)$/;
+const CELL_BLOCK = /^(?:p|div|ul|ol|li|h[1-6]|blockquote)$/;
 const MONOSPACE = /font-family:[^;]*(?:mono|courier|consolas|menlo|monaco)/i;
 /** Google Docs writes its styles on spans. */
 const SPAN_STYLES: [RegExp, string][] = [
@@ -82,6 +83,22 @@ function nested(children: ElementContent[]): ElementContent[] {
   return items;
 }
 
+/** A cell holds no blocks, so each becomes a line of it. The converter would run their words together. */
+function cellLines(children: ElementContent[]): ElementContent[] {
+  const lines: ElementContent[][] = [[]];
+  const add = (node: ElementContent): void => {
+    if (isElement(node) && CELL_BLOCK.test(node.tagName)) {
+      lines.push([]);
+      node.children.forEach(add);
+      lines.push([]);
+    } else lines.at(-1)?.push(node);
+  };
+  children.forEach(add);
+  return lines
+    .filter((line) => line.some((node) => isElement(node) || textOf(node).trim()))
+    .flatMap((line, index) => (index > 0 ? [element("cell-break", []), ...line] : line));
+}
+
 /** What the converter should see of a node. `inherited` are the tags that it is inside already. */
 function cleaned(node: ElementContent, inherited: readonly string[]): ElementContent[] {
   if (node.type === "text") return [{ ...node, value: node.value.replaceAll("\u00a0", " ") }];
@@ -109,10 +126,8 @@ function cleaned(node: ElementContent, inherited: readonly string[]): ElementCon
     return address ? [{ ...node, properties: { [name]: address, alt: properties.alt }, children }] : children;
   }
   if (tagName === "ul" || tagName === "ol") children = nested(children);
-  if (
-    /^(?:li|td|th)$/.test(tagName) &&
-    children.filter((it) => isElement(it) && it.tagName === "p").length === 1
-  )
+  if (tagName === "td" || tagName === "th") children = cellLines(children);
+  if (tagName === "li" && children.filter((it) => isElement(it) && it.tagName === "p").length === 1)
     children = children.flatMap((it) => (isElement(it) && it.tagName === "p" ? it.children : it));
   return [{ ...node, children }];
 }

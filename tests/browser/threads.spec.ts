@@ -34,8 +34,13 @@ test("words in the main box answer a lone agent's question", async ({ page, open
   const agent = await openPlan("# Plan\n\nDrop the table.\n");
   await giveTask(page, "Make it safer");
   const { id } = (await agent.next("agent.request")).payload;
-  await agent.verb("respond", { request: id, text: "Which way?", outcome: "needs-input" });
+  await agent.verb("respond", {
+    request: id,
+    text: "Which way?\n\n### Ways\n\n- Archive\n- Drop",
+    outcome: "needs-input",
+  });
   await expect(panel(page)).toContainText("Answering Claude");
+  await expect(panel(page).locator(".answer-choice")).toContainText(/Which way\?\s+Ways/);
   await composer(page).fill("Archive it");
   await page.keyboard.press("Enter");
   expect((await agent.next("agent.request")).payload).toMatchObject({ text: "Archive it", thread: id });

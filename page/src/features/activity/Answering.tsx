@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import type { Plan } from "../../plan/plan";
 import { agentStatuses } from "../../store/agents";
 import { servesMe } from "../../store/permissions";
-import { Words } from "../../ui/words";
+import { Quoted } from "../../ui/words";
 import type { RequestRecord } from "../../wire";
 
 /** An agent's name, and the request whose reply is its question. */
@@ -49,7 +49,7 @@ export function AnswerChoice({ asking: { name, question }, answering, onSwitch }
         </button>
       </p>
       <p class="clip">
-        <Words text={question.reply?.text ?? ""} />
+        <Quoted text={question.reply?.text ?? ""} />
       </p>
     </div>
   );

@@ -144,3 +144,13 @@ test("renumbering and styling leave a suggestion that can be accepted", async ({
   await button(page, "Accept all").click();
   await agent.sees("1. one\n2. new\n3. use **Kafka** today\n4. three\n5. four\n");
 });
+
+test("a pipe in words that are suggested for a cell stays in that cell", async ({ page, openPlan }) => {
+  const agent = await openPlan("| a | b |\n|---|---|\n| one | two |\n");
+  await select(page, "one");
+  await button(page, "Suggest").click();
+  await page.getByRole("textbox", { name: "The new words" }).fill("x | y");
+  await page.keyboard.press("Enter");
+  await button(page.getByRole("complementary"), "Accept").click();
+  await agent.sees("| a | b |\n|---|---|\n| x \\| y | two |\n");
+});

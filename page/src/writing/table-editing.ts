@@ -143,6 +143,12 @@ export function cellText(state: EditorState, { row, cells, column }: Place, chan
   return { from, to, insert: escapesPipe ? `${escaped} ` : escaped };
 }
 
+/** Words that are to replace a span, as a cell must have them if the span is in one. */
+export function fittedToCell(state: EditorState, { from, to }: Span, insert: string): string {
+  const place = placeOf(state, { from, to });
+  return place ? cellText(state, place, { from, to, insert }).insert : insert;
+}
+
 export const tableKeys: readonly KeyBinding[] = [
   { key: "Tab", run: toCell(1), shift: toCell(-1) },
   { key: "Enter", run: (view) => view.state.facet(hidesSyntax) && addRow(view), shift: breakInCell },

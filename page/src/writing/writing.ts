@@ -20,7 +20,7 @@ export { insertLink, toggleStyle } from "./formatting";
 export { paste } from "./paste";
 export { toggleCheckbox, toggleHeading, toggleList, toggleQuote } from "./prefixes";
 export { addColumn, hasColumns, removeColumn } from "./table-columns";
-export { hasRow, removeRow } from "./table-editing";
+export { fittedToCell, hasRow, removeRow } from "./table-editing";
 
 export const isInstalled = (state: EditorState): boolean => state.field(nextStyles, false) !== undefined;
 

@@ -15,6 +15,7 @@ import { Message } from "../../ui/Message";
 import { isComposing, PromptBox } from "../../ui/PromptBox";
 import { pluralize } from "../../ui/words";
 import { NEEDS, type SuggestionRecord } from "../../wire";
+import { writing } from "../../writing/load";
 import "./approved.css";
 
 const KEY_UNITS = 200;
@@ -101,9 +102,10 @@ export function AmendBox({ plan }: { plan: Plan }): VNode {
   function propose(reason?: string): void {
     const span = view.state.field(asking);
     if (!span || words.value === old) return;
+    const text = writing()?.fittedToCell(view.state, span, words.value) ?? words.value;
     plan.send({
       kind: "amendment.propose",
-      payload: { range: rangeOf(plan, span), text: words.value, reason },
+      payload: { range: rangeOf(plan, span), text, reason },
     });
     begun.value = "";
     view.dispatch({ selection: { anchor: span.to } });

@@ -290,3 +290,15 @@ fn the_diff_of_a_large_apply_is_cut_at_a_line_and_says_so() {
     assert!(diff.contains(" @@\n-older 0 older\n+something newer 0 something newer\n kept 0\n"));
     assert!(diff.ends_with("\n\\ The rest of this diff is left out\n") && diff.len() < 70_000);
 }
+
+#[test]
+fn a_quote_that_stops_within_an_item_leaves_the_rest_with_the_last_new_line() {
+    let plan = "1. Write the worker.\n2. Alert when it is late.\n";
+    for (quote, text) in
+        [("worker.\n2.", "job.\n2. Send a key.\n3."), ("2. Alert", "2. Send a key.\n3. Page us")]
+    {
+        let mut table = Table::new(plan);
+        table.apply(quote, text);
+        assert_eq!(table.text(), plan.replace(quote, text));
+    }
+}

@@ -27,13 +27,18 @@ impl Document {
         let (words, block) = text.split_at(text.match_indices('\n').nth(quote.matches('\n').count())?.0);
         // Where the quote's last words are in the new lines, the agent splits the paragraph on purpose.
         let last_word = quote.split_whitespace().next_back()?;
-        let splits = !words.trim_end().ends_with(last_word) && block.ends_with(last_word);
+        // It also does where it stops at a list's number, or rewrites up to words that nobody has typed since.
+        let end = place.from + old.chars().count();
+        let is_marker = !quote.rsplit('\n').next()?.contains(char::is_alphabetic);
+        let goes_on = self.text().get_char(end).is_some_and(|next| next != '\n');
+        let splits = !words.trim_end().ends_with(last_word)
+            && (block.ends_with(last_word) || (goes_on && (is_marker || !self.is_typed_at(end))));
         let last_line = block.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default();
         if splits || !last_line.contains(char::is_alphanumeric) || !ends_paragraph(&block[1..]) {
             return None;
         }
         let clean = self.clean();
-        let quoted = clean.to_clean(Range::sized(place.from, old.chars().count())).to;
+        let quoted = clean.to_clean(Range::new(place.from, end)).to;
         let parts =
             Some(placed(clean, quoted, block)).filter(|parts| parts.iter().any(|it| it.0 > quoted))?;
         let changed = Some(diff::trim(old, words)).filter(|_| words != quote).map(|changed| {
@@ -42,6 +47,11 @@ impl Document {
         });
         let insertion = |(at, text): (usize, &str)| Replacement::new(clean.to_marked(Range::at(at)), text);
         Some(changed.into_iter().chain(parts.into_iter().map(insertion)).collect())
+    }
+
+    fn is_typed_at(&self, position: usize) -> bool {
+        let credit = self.provenance().credits().find(|(range, ..)| range.to > position);
+        credit.is_some_and(|(_, author, run)| author.is_some() && run.is_none())
     }
 
     /// New lines that begin like the next one go before it, not after its first characters.

@@ -80,6 +80,13 @@ test("a web page is pasted as markdown, fetches nothing, and can be pasted plain
   await select(page, "one");
   await page.keyboard.press("ControlOrMeta+v");
   await agent.sees("[one](https://b.example/)");
+  await page.evaluate(() => navigator.clipboard.writeText("https://c.example/"));
+  await select(page, "one");
+  await page.keyboard.press("ControlOrMeta+v");
+  await agent.sees("[one](https://c.example/)");
+  await copyHtml(page, "<span> and <b>two</b></span>", " and two");
+  await page.keyboard.press("ControlOrMeta+v");
+  await agent.sees("[one](https://c.example/) and **two**");
   expect(fetched).toEqual([]);
 });
 

@@ -34,6 +34,17 @@ function typedOver(source: Source, change: Change): Change {
   return { ...change, from: startsRow && start < to && !isCode ? start : change.from, to };
 }
 
+/** The marker before a typed space, if it was typed by habit after Enter had made one like it. */
+function secondMarker(source: Source, { from, to, insert }: Change): Span | undefined {
+  const at = source.positionOf(from);
+  const row = source.rowAt(at);
+  if (insert !== " " || from < to || at < row.to || isVerbatim(source.leafAt(at))) return undefined;
+  const [, bullet, number] = /^[\s>]*(?:[-*+] +([-*+])|\d+[.)] +(\d+[.)]))$/.exec(row.text) ?? [];
+  const marker = bullet ?? number;
+  const span = { from: from - (marker?.length ?? 0), to };
+  return marker && source.state.sliceDoc(span.from, to) === marker ? span : undefined;
+}
+
 /** Adds what one plain change comes to. Gives the styles that the caret has left. */
 function addChange(edit: Edit, pieces: Span[], insert: string, isPaste: boolean): StyleName[] {
   const { source } = edit;
@@ -76,6 +87,9 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
     (from, to, _from, _to, text) => wanted.push({ from, to, insert: text.toString() }),
     true,
   );
+
+  const repeated = userEvent === "input.type" && wanted[0] && secondMarker(source, wanted[0]);
+  if (repeated) return { changes: repeated, selection: { anchor: repeated.from }, userEvent };
 
   const carried: StyleName[] = [];
   for (const asked of wanted) {

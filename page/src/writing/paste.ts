@@ -18,9 +18,15 @@ const ADDRESS = /^(?:https?:\/\/|mailto:)[^\s<>]+$/i;
 
 export const linkTo = (address: string): StateCommand =>
   command("input", (edit, source) => {
-    const span = ADDRESS.test(address) && linkable(source);
-    if (!span) return false;
+    const { selection } = source;
+    if (!ADDRESS.test(address) || selection.from === selection.to) return false;
     const closing = `](${address.replace(/[()|\\]/g, "\\$&")})`;
+    const link = proseIn(source, selection)
+      .flatMap(wrappersIn)
+      .find((it) => it.name === "Link" && contains(it, selection));
+    if (link) return edit.write(link.close, closing);
+    const span = linkable(source);
+    if (!span) return false;
     edit.replace(point(span.from), "[", span);
     edit.replace(point(span.to), closing, span).caret = closing.length;
   });
@@ -49,8 +55,12 @@ async function pasteHtml(view: EditorView, { html, text }: Clipboard): Promise<v
   const markdown = await import("./html")
     .then(({ markdownOf }) => markdownOf(html))
     .catch(() => notify("That was pasted as plain text, since it could not be converted."));
+  if (!markdown) return pasteText(view, text);
   const { state } = view;
-  pasteText(view, !markdown ? text : placeOf(state) ? markdown : asBlocks(new Source(state), markdown));
+  const placed = placeOf(state) ? markdown : asBlocks(new Source(state), markdown);
+  // The converter trims, which would run a few words into their neighbours.
+  const space = (edge: RegExp): string => (!placed.includes("\n") && edge.test(text) ? " " : "");
+  pasteText(view, space(/^[ \u00a0]/) + placed + space(/[ \u00a0]$/));
 }
 
 /** False if it is only text. A promise if the keys that follow must wait for it. */

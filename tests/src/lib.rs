@@ -16,7 +16,7 @@ mod world;
 use std::time::{Duration, Instant};
 
 pub use person::Person;
-pub use postgres::Postgres;
+pub use postgres::{Killed, Postgres};
 pub use rounds::Hook;
 pub use scripted::Scripted;
 pub use team::{Member, Node, Response, Team, http};

@@ -26,12 +26,40 @@ pub struct Postgres {
     server: Option<Child>,
 }
 
+/// A PgBouncer in session mode. Dropping it stops it.
+pub struct PgBouncer {
+    pub url: String,
+    _process: Killed,
+}
+
+/// A process that is killed when this is dropped.
+pub struct Killed(pub Child);
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
 /// On the path, or where Debian keeps them.
 fn programs() -> Option<PathBuf> {
     let debian = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
     let path = std::env::var_os("PATH").unwrap_or_default();
     (std::env::split_paths(&path).chain(debian.map(|version| version.path().join("bin"))))
         .find_map(|folder| Some(folder.join("initdb").canonicalize().ok()?.parent()?.into()))
+}
+
+/// Says that the test is skipped if it is missing, or fails with `PLANSEAT_REQUIRE_POSTGRES=1`.
+fn installed(name: &str, found: Option<PathBuf>) -> Option<PathBuf> {
+    if found.is_none() {
+        assert!(std::env::var("PLANSEAT_REQUIRE_POSTGRES").as_deref() != Ok("1"), "{name} is missing");
+        // `eprintln!` would be captured, and shown only for a failure.
+        let thread = std::thread::current();
+        let test = thread.name().unwrap_or("a test");
+        let _ = writeln!(std::io::stderr(), "skipped {test}: {name} is not installed");
+    }
+    found
 }
 
 fn free_port() -> u16 {
@@ -45,17 +73,7 @@ fn id_of_postgres(flag: &str) -> u32 {
 impl Postgres {
     /// None if PostgreSQL is not installed, unless `PLANSEAT_REQUIRE_POSTGRES=1`.
     pub fn start() -> Option<Self> {
-        let Some(programs) = programs() else {
-            assert!(
-                std::env::var("PLANSEAT_REQUIRE_POSTGRES").as_deref() != Ok("1"),
-                "PostgreSQL is missing"
-            );
-            // `eprintln!` would be captured, and shown only for a failure.
-            let thread = std::thread::current();
-            let test = thread.name().unwrap_or("a test");
-            let _ = writeln!(std::io::stderr(), "skipped {test}: PostgreSQL is not installed");
-            return None;
-        };
+        let programs = installed("PostgreSQL", programs())?;
         let folder = TempDir::new().unwrap();
         let is_root = folder.path().metadata().unwrap().uid() == 0;
         let user = is_root.then(|| (id_of_postgres("-u"), id_of_postgres("-g")));
@@ -76,7 +94,7 @@ impl Postgres {
         self.user.into_iter().for_each(|(user, group)| chown(path, Some(user), Some(group)).unwrap());
     }
 
-    fn program(&self, name: &str) -> Command {
+    fn program(&self, name: impl AsRef<Path>) -> Command {
         let mut command = Command::new(self.programs.join(name));
         command
             .current_dir(self.folder.path())
@@ -117,6 +135,53 @@ impl Postgres {
     #[track_caller]
     pub fn query(&self, sql: &str) -> String {
         Ran::of(self.program("psql").args(["-X", "-tA", "-c", sql]), b"").text().trim().into()
+    }
+
+    pub fn psql_connects(&self, url: &str) -> bool {
+        // As the test's own user, who can read the files that the URL names.
+        let mut psql = Command::new(self.programs.join("psql"));
+        Ran::of(psql.env("HOME", self.folder.path()).args(["-X", "-c", "SELECT", url]), b"").status == 0
+    }
+
+    /// Runs it in a transaction that stays open, with its locks, until the result is dropped.
+    pub fn hold(&self, sql: &str) -> Killed {
+        let mut psql = self.program("psql");
+        let mut psql = Killed(psql.arg("-X").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap());
+        writeln!(psql.0.stdin.as_mut().unwrap(), "BEGIN; {sql}; SELECT 'held';").unwrap();
+        let held =
+            "SELECT count(*) FROM pg_stat_activity WHERE state = 'idle in transaction' AND query ~ 'held'";
+        eventually("the lock", || (self.query(held) == "1").then_some(()));
+        psql
+    }
+
+    /// None if PgBouncer is not installed, unless `PLANSEAT_REQUIRE_POSTGRES=1`.
+    pub fn pgbouncer(&self) -> Option<PgBouncer> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let folders = std::env::split_paths(&path).chain(["/usr/sbin".into()]);
+        let program = installed("PgBouncer", folders.map(|it| it.join("pgbouncer")).find(|it| it.is_file()))?;
+        // Another test may take the port first.
+        Some(eventually("a free port for PgBouncer", || self.launch_pgbouncer(&program, free_port())))
+    }
+
+    fn launch_pgbouncer(&self, program: &Path, port: u16) -> Option<PgBouncer> {
+        let settings = format!(
+            "[databases]\npostgres = host=127.0.0.1 port={} user=planseat\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
+             listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = session\ndefault_pool_size = 30\n",
+            self.port
+        );
+        let [file, log] = ["pgbouncer.ini", "pgbouncer.log"].map(|name| self.folder.path().join(name));
+        fs::write(&file, settings).unwrap();
+        self.hand_over(&file);
+        let mut command = self.program(program);
+        let mut process = Killed(command.arg(file).stderr(fs::File::create(&log).unwrap()).spawn().unwrap());
+        let is_up = eventually("PgBouncer to start", || match process.0.try_wait().unwrap() {
+            Some(_) => Some(false),
+            None => fs::read_to_string(&log).unwrap().contains("process up").then_some(true),
+        });
+        is_up.then(|| PgBouncer {
+            url: format!("postgres://planseat@127.0.0.1:{port}/postgres"),
+            _process: process,
+        })
     }
 
     /// With no shutdown checkpoint, so that the next start recovers as after a crash.

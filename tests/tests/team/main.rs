@@ -27,10 +27,12 @@ mod delivery;
 mod files;
 mod nodes;
 mod operation;
+mod pooler;
 mod roles;
 mod store;
 mod tls;
 mod typist;
+mod waits;
 
 use planseat_tests::Person;
 use serde_json::{Value, json};

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use planseat_seat::channel::Server;
 use planseat_tests::{Person, Ran, Team, World};
-use rcgen::{CertifiedKey, KeyPair, generate_simple_self_signed};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedKey, DnType, IsCa, Issuer, KeyPair, date_time_ymd,
+    generate_simple_self_signed,
+};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::{
     TlsAcceptor,
@@ -87,4 +90,56 @@ fn a_node_reaches_postgres_by_tls_and_checks_its_certificate() {
     let node = team.node();
     let ada = team.member("ada", &node);
     assert_eq!(ada.join(&node, &ada.create(&node, "text")).text(), "text");
+}
+
+/// As `openssl req -x509 -subj /CN=NAME` makes it: an authority, with no name but its subject's.
+fn authority(name: &str) -> CertificateParams {
+    let mut fields = CertificateParams::default();
+    fields.distinguished_name.push(DnType::CommonName, name);
+    fields.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    fields
+}
+
+#[test]
+fn a_self_signed_certificate_in_sslrootcert_is_trusted_as_psql_trusts_it() {
+    let Some(mut team) = Team::on_postgres() else { return };
+    let (key, other_key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
+    let own = |fields: CertificateParams| fields.self_signed(&key).unwrap().pem();
+    let (named, misnamed) = (own(authority("127.0.0.1")), own(authority("db.example")));
+    let mut expired = authority("127.0.0.1");
+    expired.not_after = date_time_ymd(2001, 1, 1);
+    let expired = own(expired);
+    let namesake = authority("127.0.0.1").self_signed(&other_key).unwrap().pem();
+    let root = authority("Root").self_signed(&other_key).unwrap().pem();
+    let signed = |host: &str| {
+        let issuer = Issuer::new(authority("Root"), &other_key);
+        CertificateParams::new([host.into()]).unwrap().signed_by(&key, &issuer).unwrap().pem()
+    };
+    for (served, trusted, mode, refusal) in [
+        (&named, &named, "&sslmode=verify-full", None),
+        (&named, &namesake, "&sslmode=require", Some("UnknownIssuer")),
+        (&misnamed, &misnamed, "", None),
+        (&misnamed, &misnamed, "&sslmode=verify-ca", None),
+        (&misnamed, &misnamed, "&sslmode=verify-full", Some("not valid for name")),
+        (&expired, &expired, "&sslmode=require", Some("Expired")),
+        (&signed("127.0.0.1"), &root, "&sslmode=verify-full", None),
+        (&signed("db.example"), &root, "&sslmode=verify-full", Some("not valid for name")),
+    ] {
+        let postgres = team.postgres.as_mut().unwrap();
+        postgres.demand_tls(served, &key.serialize_pem());
+        let url = format!(
+            "{}?sslrootcert={}{mode}",
+            team.database,
+            team.world.write("root.pem", trusted).display()
+        );
+        assert_eq!(postgres.psql_connects(&url), refusal.is_none(), "psql, {mode} {refusal:?}");
+        let ran = team.run(&["user", "list", "--database", &url]);
+        match refusal {
+            None => assert!(ran.text().starts_with("NAME")),
+            Some(cause) => {
+                let error = ran.refused("STORE_FAILED", 1);
+                assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
+            }
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::log::{Transaction, convert_logs};
 use crate::store::{
     database::run_blocking,
     error::StoreError,
-    postgres,
+    postgres::{self, in_bulk},
     sql::{PlanKey, Record, Statement},
 };
 
@@ -17,7 +17,7 @@ pub async fn commit_converted(client: Object) -> Result<(), StoreError> {
     run_blocking(move || {
         let transaction = Blocking { client, runtime };
         convert_logs(&transaction)?;
-        Ok(transaction.runtime.block_on(transaction.client.batch_execute("COMMIT"))?)
+        transaction.runtime.block_on(in_bulk(transaction.client.batch_execute("COMMIT")))
     })
     .await
 }
@@ -32,14 +32,14 @@ impl Transaction for Blocking {
                                 WHERE plan = $1 AND position BETWEEN $2 AND $3 ORDER BY position";
 
     fn run(&self, statement: Statement) -> Result<Vec<Record>, StoreError> {
-        self.runtime.block_on(postgres::run(&self.client, &statement))
+        self.runtime.block_on(in_bulk(postgres::run(&self.client, &statement)))
     }
 
     fn rewrite(&self, plan: PlanKey, first: u64, entries: &[String]) -> Result<(), StoreError> {
         let update = "UPDATE entries SET entry = ($4::text[])[position - $2 + 1]
                       WHERE plan = $1 AND position >= $2::int8 AND position < $3";
         let (first, end) = (first as i64, first as i64 + entries.len() as i64);
-        self.runtime.block_on(self.client.execute(update, &[&plan.0, &first, &end, &entries]))?;
+        self.runtime.block_on(in_bulk(self.client.execute(update, &[&plan.0, &first, &end, &entries])))?;
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! A group commit as one statement, so that no lock is ever held while Postgres waits for a node.
 
-use super::pool::{Postgres, with_timeout};
+use super::{limits::with_timeout, pool::Postgres};
 use crate::store::{
     append::{Append, AppendResults},
     error::StoreError,

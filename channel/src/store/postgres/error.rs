@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use deadpool_postgres::PoolError;
+use deadpool_postgres::{HookError, PoolError};
 
 use crate::store::error::StoreError;
 
@@ -23,6 +23,10 @@ impl From<tokio_postgres::Error> for StoreError {
 
 impl From<PoolError> for StoreError {
     fn from(error: PoolError) -> Self {
-        if let PoolError::Backend(cause) = error { cause.into() } else { Self::Postgres(error.to_string()) }
+        match error {
+            PoolError::Backend(cause) | PoolError::PostCreateHook(HookError::Backend(cause)) => cause.into(),
+            PoolError::Timeout(_) | PoolError::PostCreateHook(HookError::Message(_)) => Self::Timeout,
+            other => Self::Postgres(other.to_string()),
+        }
     }
 }

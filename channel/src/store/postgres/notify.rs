@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use tokio::{sync::mpsc, task::JoinHandle, time::timeout};
+use tokio::{sync::mpsc, task::JoinHandle};
 use tokio_postgres::{AsyncMessage, Client};
 
-use super::pool::{Postgres, with_timeout};
+use super::{
+    limits::{set_up_session, within},
+    pool::Postgres,
+};
 use crate::store::error::StoreError;
 
 /// A payload must be under 8,000 bytes, with its number.
@@ -22,7 +25,7 @@ pub struct Notifier {
 impl Postgres {
     /// The messages end when the connection does.
     pub async fn listen(&self) -> Result<(Notifier, mpsc::UnboundedReceiver<String>), StoreError> {
-        with_timeout(async {
+        within(self.url.connect_timeout(), async {
             let (client, mut connection) = self.url.config.connect(self.url.tls.clone()).await?;
             let (received, messages) = mpsc::unbounded_channel();
             let connection = tokio::spawn(async move {
@@ -36,8 +39,9 @@ impl Postgres {
                 }
             });
             let notifier = Notifier { client, connection };
+            set_up_session(&notifier.client).await?;
             notifier.client.batch_execute("SET synchronous_commit = off; LISTEN planseat").await?;
-            Ok((notifier, messages))
+            Ok::<_, StoreError>((notifier, messages))
         })
         .await
     }
@@ -49,10 +53,7 @@ impl Notifier {
         let sql = "SELECT pg_notify('planseat', piece) FROM unnest($1) AS piece";
         let chunks = chunks(message);
         let cells = [(&chunks as _, tokio_postgres::types::Type::TEXT_ARRAY)];
-        timeout(SEND_TIMEOUT, self.client.query_typed(sql, &cells))
-            .await
-            .map_err(|_| StoreError::Timeout)??;
-        Ok(())
+        within(SEND_TIMEOUT, self.client.query_typed(sql, &cells)).await.map(drop)
     }
 }
 

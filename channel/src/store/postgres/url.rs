@@ -2,10 +2,7 @@
 
 use std::{net::IpAddr, sync::Arc, time::Duration};
 
-use rustls::{
-    ClientConfig, RootCertStore,
-    pki_types::{CertificateDer, pem::PemObject},
-};
+use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_postgres::{
     Config,
@@ -13,13 +10,9 @@ use tokio_postgres::{
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::error::explain;
+use super::{error::explain, limits::CONNECT_TIMEOUT, tls::RootCertVerifier};
 use crate::store::error::StoreError;
 
-/// The server lets go of whatever a frozen node holds, well before its neighbours give up waiting.
-const SESSION: &str = "-c idle_in_transaction_session_timeout=3s -c lock_timeout=8s -c statement_timeout=30s \
-                       -c tcp_user_timeout=20s -c synchronous_commit=on";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const TCP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// It holds a password, so it has no `Debug` or `Display`.
@@ -60,23 +53,29 @@ impl PostgresUrl {
             None | Some("require" | "verify-ca" | "verify-full") => SslMode::Require,
             Some(other) => return Err(invalid(format!("{other:?} is not an sslmode"))),
         });
-        let options = format!("{SESSION} {}", config.get_options().unwrap_or_default());
-        config.options(options).application_name("planseat").connect_timeout(CONNECT_TIMEOUT);
+        config.application_name("planseat").connect_timeout(TCP_TIMEOUT);
         config.tcp_user_timeout(TCP_TIMEOUT).keepalives_idle(TCP_TIMEOUT).keepalives_interval(TCP_TIMEOUT);
 
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let builder = ClientConfig::builder_with_provider(provider)
+        let builder = ClientConfig::builder_with_provider(provider.clone())
             .with_safe_default_protocol_versions()
             .map_err(invalid)?;
         let builder = match authority.as_deref().filter(|file| *file != "system") {
-            Some(file) => builder.with_root_certificates(authorities_in(file)?),
+            Some(file) => {
+                let verifier = RootCertVerifier::new(file, mode.as_deref() == Some("verify-full"), provider)?;
+                builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier))
+            }
             None if config.get_ssl_mode() == SslMode::Disable => {
                 builder.with_root_certificates(RootCertStore::empty())
             }
             None => builder.with_platform_verifier().map_err(invalid)?,
         };
         Ok(Self { config, tls: MakeRustlsConnect::new(builder.with_no_client_auth()) })
+    }
+
+    pub(super) fn connect_timeout(&self) -> Duration {
+        CONNECT_TIMEOUT * self.config.get_hosts().len().max(self.config.get_hostaddrs().len()).max(1) as u32
     }
 }
 
@@ -86,15 +85,6 @@ fn is_this_machine(host: &Host) -> bool {
         #[cfg(unix)]
         Host::Unix(_) => true,
     }
-}
-
-fn authorities_in(file: &str) -> Result<RootCertStore, StoreError> {
-    let unreadable = |error| invalid(format!("cannot read the certificates in {file}: {error}"));
-    let mut roots = RootCertStore::empty();
-    for certificate in CertificateDer::pem_file_iter(file).map_err(unreadable)? {
-        roots.add(certificate.map_err(unreadable)?).map_err(invalid)?;
-    }
-    Ok(roots)
 }
 
 #[cfg(test)]

@@ -15,6 +15,10 @@ pub struct Sender {
     seq: u64,
 }
 
+fn is_sit(command: &Command) -> bool {
+    matches!(command, Command::Call(call) if matches!(**call, Call::Sit(_)))
+}
+
 impl Room {
     pub async fn receive(&mut self, session: u64, message: Inbound) -> Result<(), StoreError> {
         let Some((actor, access, client)) = self.sessions.identity(session) else { return Ok(()) };
@@ -40,12 +44,6 @@ impl Room {
                 return Ok(());
             }
         }
-        let sits = matches!(&command, Command::Call(call) if matches!(**call, Call::Sit(_)));
-        // A seat that died as it started must not unseat its successor.
-        if sits && self.sessions.is_succeeded(session, &actor.id) {
-            self.sessions.send_to(session, &Outbound::Error { seq: Some(seq), refusal: seat_succeeded() });
-            return Ok(());
-        }
         self.check_access_before(&command, &actor).await?;
         self.sessions.expect_answer(session, seq);
         let answer =
@@ -62,7 +60,7 @@ impl Room {
             Command::Call(call) if !call.is_by_agent() => {}
             Command::Call(_) => {
                 self.sessions.record_activity(session);
-                if sits {
+                if is_sit(&command) {
                     self.sessions.record_sitting(session);
                     self.log
                         .plan()
@@ -109,6 +107,18 @@ impl Room {
         Ok(())
     }
 
+    /// A seat that died as it started must not unseat its successor. That may be on another node, but
+    /// its token has then replaced this seat's in the store, before it could sit down.
+    async fn is_succeeded(&mut self, session: u64, agent: &ActorId) -> Result<bool, StoreError> {
+        if self.sessions.is_succeeded(session, agent) {
+            return Ok(true);
+        }
+        match self.sessions.get(session).and_then(|session| session.token.as_ref()) {
+            Some(token) => Ok(!self.log.is_token_valid(token).await?),
+            None => Ok(false),
+        }
+    }
+
     /// Decides on a command, and stages the messages that it causes.
     pub async fn execute(
         &mut self,
@@ -131,6 +141,12 @@ impl Room {
         // In a cluster, only an append proves that a decision was made at the head.
         let mut caught_up = self.peers.is_none();
         let mut outcome = loop {
+            // Asked again after each lost race, which may have been lost to the successor.
+            if let Some(session) = session.filter(|_| is_sit(command))
+                && self.is_succeeded(session, &caller.actor.id).await?
+            {
+                return Ok(Err(seat_succeeded()));
+            }
             match self.log.execute(&caller, command).await {
                 Err(StoreError::LostRace) if self.peers.is_some() => drop(self.catch_up().await?),
                 Err(failure) => return Err(failure),

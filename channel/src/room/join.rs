@@ -47,16 +47,14 @@ impl Room {
         };
         match welcome {
             Ok(mut messages) => {
-                messages.splice(1..1, login.map(|_| Outbound::Access { access }));
+                messages.splice(1..1, login.as_ref().map(|_| Outbound::Access { access }));
                 messages.push(self.log.plan().join_records(actor.kind));
                 if actor.kind == ActorKind::Person {
                     messages.push(Outbound::Waiting { count: self.waiting });
                 }
-                self.sessions.add(
-                    Session::new(id, actor, access, join.client, outbox),
-                    &messages,
-                    self.log.plan(),
-                );
+                let mut session = Session::new(id, actor, access, join.client, outbox);
+                session.token = login.map(|login| login.token);
+                self.sessions.add(session, &messages, self.log.plan());
             }
             Err(refusal) => outbox.close_with([Outbound::Error { seq: None, refusal }]),
         }

@@ -201,6 +201,10 @@ impl PlanLog {
         Ok(self.store.accessible_plans(account, &self.artifact).await?.pop().map(|plan| plan.access))
     }
 
+    pub async fn is_token_valid(&self, digest: &str) -> Result<bool, StoreError> {
+        Ok(self.store.token_owner(digest).await?.is_some())
+    }
+
     pub async fn delete(&self) -> Result<(), StoreError> {
         self.store.delete(self.key).await
     }

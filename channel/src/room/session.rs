@@ -25,6 +25,8 @@ pub struct Session {
     unanswered: Vec<u64>,
     /// Its seat sat down through this socket.
     sat: bool,
+    /// On a team server, the digest of the token that it joined with.
+    pub token: Option<String>,
     pub cursor: Option<(Revision, Cursor)>,
     pub status: SeatStatus,
     pub active_at: Time,
@@ -41,7 +43,7 @@ impl Session {
     pub fn remote(
         SessionInfo { session: id, actor, client, joined_at, active_at, cursor, status }: SessionInfo,
     ) -> Self {
-        let (outbox, staged, unanswered, sat) = Default::default();
+        let (outbox, staged, unanswered, sat, token) = Default::default();
         // It sends no commands through this node.
         let access = Access::Viewer;
         Self {
@@ -54,6 +56,7 @@ impl Session {
             staged,
             unanswered,
             sat,
+            token,
             cursor,
             status,
             active_at,

@@ -233,3 +233,19 @@ fn a_seat_leaves_a_frozen_node_by_itself_and_its_write_lands_once() {
     eventually("the thawed node to let the seat go", || (one.metric("sockets") == 0.0).then_some(()));
     assert_eq!(ada.world.text(), "Use Redis or NATS.");
 }
+
+#[test]
+fn a_seat_whose_first_call_comes_late_does_not_unseat_its_successor_on_the_other_node() {
+    let Some(Pair { ada, one, two, team: _team }) = pair() else { return };
+    let artifact = &ada.create(&one, "text");
+    let [mut dead, mut successor] = [&one, &two].map(|node| {
+        let request = json!({ "artifact": artifact, "new": false, "handle": "h", "agent": "A" });
+        let grant = node.ask(&ada.token, "POST /api/seats", request).json();
+        Person::join(&node.page(artifact, grant["token"].as_str().unwrap()))
+    });
+    let sit = json!({ "sit": { "command": "", "declared": {} } });
+    assert_eq!(successor.call(sit.clone())["role"], "primary");
+    dead.send(json!({ "type": "call", "seq": 1, "call": sit }));
+    assert_eq!(dead.answer_to(1)["code"], "AGENT_DISCONNECTED");
+    successor.call(json!("next"));
+}

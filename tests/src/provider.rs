@@ -159,6 +159,22 @@ pub fn text_event(api: Api, text: &str) -> String {
     }
 }
 
+/// A piece of a model's thinking, for the APIs that stream it apart from the text.
+pub fn thought_event(api: Api) -> String {
+    match api {
+        Api::Anthropic => named(json!({
+            "type": "content_block_delta", "index": 0, "delta": {"type": "thinking_delta", "thinking": "Hm"},
+        })),
+        Api::Ollama => format!("{}\n", json!({"response": "", "thinking": "Hm", "done": false})),
+        _ => chat_chunk(json!({"content": "", "reasoning": "Hm"}), None),
+    }
+}
+
+/// How a chat ends when it has reached its cap.
+pub fn capped_chat() -> String {
+    chat_chunk(json!({}), Some("length"))
+}
+
 /// How an API reports an error once it has begun to stream.
 pub fn error_event(api: Api, message: &str) -> String {
     match api {
@@ -187,7 +203,6 @@ fn opening(api: Api) -> String {
         Api::Anthropic => [
             json!({"type": "message_start", "message": {"id": "msg_1", "role": "assistant", "content": []}}),
             json!({"type": "ping"}),
-            json!({"type": "content_block_delta", "index": 0, "delta": {"type": "thinking_delta", "thinking": "Hm"}}),
             json!({"type": "content_block_start", "index": 1, "content_block": {"type": "text", "text": ""}}),
         ]
         .map(named)

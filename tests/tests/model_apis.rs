@@ -42,9 +42,7 @@ fn documented_request(api: Api) -> (&'static str, Value) {
     let system = json!({"role": "system", "content": "Be brief."});
     let fill = json!({"prompt": "Back", "suffix": " first", "max_tokens": 9, "temperature": 0.5});
     let (path, mut body) = match api {
-        Api::OpenaiChat => {
-            ("/v1/chat/completions", json!({"messages": [system, user], "max_completion_tokens": 9}))
-        }
+        Api::OpenaiChat => ("/v1/chat/completions", json!({"messages": [system, user], "max_tokens": 9})),
         Api::OpenaiCompletions => ("/v1/completions", fill),
         Api::MistralFim => ("/v1/fim/completions", fill),
         Api::Anthropic => {
@@ -54,7 +52,7 @@ fn documented_request(api: Api) -> (&'static str, Value) {
             let options = json!({"num_predict": 9, "temperature": 0.5});
             (
                 "/api/generate",
-                json!({"prompt": "Back", "suffix": " first", "options": options, "keep_alive": "30m"}),
+                json!({"prompt": "Back", "suffix": " first", "options": options, "keep_alive": "30m", "think": false}),
             )
         }
         Api::LlamaCpp => (
@@ -106,12 +104,12 @@ async fn every_api_can_chat_and_keeps_its_connection() {
 }
 
 #[tokio::test]
-async fn a_server_that_refuses_the_preferred_form_gets_the_plain_one_from_then_on() {
+async fn a_server_that_refuses_the_preferred_form_gets_the_other_one_from_then_on() {
     for (api, status, message, dropped, added) in [
         (Api::LlamaCpp, 501, "Infill is not supported by this model", "input_suffix", "prompt"),
         (Api::Ollama, 400, "tiny does not support insert", "suffix", "raw"),
         (Api::OpenaiCompletions, 400, "Unrecognized request argument: suffix", "suffix", "prompt"),
-        (Api::OpenaiChat, 422, "max_completion_tokens: extra input", "max_completion_tokens", "max_tokens"),
+        (Api::OpenaiChat, 400, "Use 'max_completion_tokens' instead.", "max_tokens", "max_completion_tokens"),
     ] {
         let mut provider = Provider::start().await;
         let model = provider.model(api);
@@ -152,6 +150,15 @@ async fn extra_fields_are_laid_over_the_request() {
     let (_, body) = join!(whole_reply(&model), async { provider.next().await.body });
     assert_eq!(body["options"], json!({"num_predict": 9, "temperature": 0.5, "num_ctx": 512}));
     assert_eq!(body["keep_alive"], -1);
+}
+
+#[tokio::test]
+async fn a_cap_in_extra_takes_the_place_of_ours_under_either_name() {
+    let mut provider = Provider::start().await;
+    let extra = serde_json::from_value(json!({"max_completion_tokens": 500})).unwrap();
+    let model = provider::model(Alias { extra, ..provider.alias(Api::OpenaiChat) });
+    let (_, body) = join!(whole_reply(&model), async { provider.next().await.body });
+    assert_eq!(json!([body["max_tokens"], body["max_completion_tokens"]]), json!([500, null]));
 }
 
 #[tokio::test]
@@ -247,4 +254,20 @@ async fn a_server_that_says_nothing_or_only_pings_times_out() {
         tokio::time::resume();
         assert_eq!(reply, Err(ModelError::TimedOut(Duration::from_secs(10))));
     }
+}
+
+#[tokio::test]
+async fn a_reply_that_trickles_without_end_times_out() {
+    let mut provider = Provider::start().await;
+    let (model, prompt) = (provider.model(Api::Ollama), prompt(Api::Ollama));
+    let (reply, answering) = join!(model.ask(&prompt), async { provider.next().await.stream() });
+    let mut reply = reply.unwrap();
+    for _ in 0..14 {
+        answering.send(text_event(Api::Ollama, " on"));
+        reply.advance().await.unwrap();
+        tokio::time::pause();
+        tokio::time::advance(Duration::from_secs(9)).await;
+        tokio::time::resume();
+    }
+    assert_eq!(reply.advance().await, Err(ModelError::TooLong(Duration::from_secs(120))));
 }

@@ -1,22 +1,26 @@
 //! The one path by which every API is called.
 
 use std::{
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
-use reqwest::{Client, Response, Url, Version};
+use reqwest::{Client, Response, StatusCode, Url, Version};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
     Alias, AliasName, Api, Chat, ConfigError, ModelError, Prompt, Reply,
     alias::is_on_this_machine,
-    api::{Call, CallInput},
+    api::{CAPS, Call, CallInput, Form, Thinking},
     config_error::invalid,
     error::cause,
     key::Key,
 };
+use crate::state::lock;
 
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 const LONGEST_ERROR_BODY: usize = 16 * 1024;
@@ -28,8 +32,8 @@ pub struct Model {
     url: Url,
     key: Option<Key>,
     http: Client,
-    /// The server has turned down its API's preferred form of request, and takes the plain one.
-    plain: AtomicBool,
+    /// The last that the server took.
+    form: Mutex<Form>,
     /// HTTP/2 keeps its connection when a reply is dropped; HTTP/1 cannot.
     multiplexed: AtomicBool,
 }
@@ -40,7 +44,7 @@ impl Model {
         let url = alias.checked_url().map_err(|problem| invalid(&name, problem))?;
         let key = alias.key().map_err(|problem| ConfigError::NoKey { name: name.clone(), problem })?;
         let http = http_client(&url).map_err(|error| invalid(&name, cause(error)))?;
-        Ok(Self { name, alias, url, key, http, plain: false.into(), multiplexed: false.into() })
+        Ok(Self { name, alias, url, key, http, form: Mutex::default(), multiplexed: false.into() })
     }
 
     pub fn name(&self) -> &AliasName {
@@ -52,17 +56,25 @@ impl Model {
     }
 
     /// Starts a reply. Dropping this future or the reply closes the request.
+    ///
+    /// A request that is refused, or that sets the model thinking, is made again in the next form.
     pub async fn ask(&self, prompt: &Prompt) -> Result<Reply, ModelError> {
-        let plain = self.plain.load(Relaxed);
-        let input = CallInput { model: &self.alias.model, prompt, plain };
-        let call = self.api().call(input);
-        let needs_plain = call.needs_plain;
-        match self.send(call).await {
-            Err(ModelError::Refused { status, message, .. }) if !plain && needs_plain(status, &message) => {
-                self.plain.store(true, Relaxed);
-                self.send(self.api().call(CallInput { plain: true, ..input })).await
+        let mut form = *lock(&self.form);
+        loop {
+            let call = self.api().call(CallInput { model: &self.alias.model, prompt, form });
+            let needs_fallback = call.needs_fallback;
+            let mut reply = match self.send(call).await {
+                Ok(reply) => reply,
+                Err(error) => {
+                    form = form_after(&error, form, needs_fallback).ok_or(error)?;
+                    continue;
+                }
+            };
+            *lock(&self.form) = form;
+            if matches!(prompt, Prompt::Gap(_)) || !reply.thinks_instead(form.lets_think()).await? {
+                return Ok(reply);
             }
-            outcome => outcome,
+            form = form.with_next_thinking().filter(|_| !form.lets_think()).ok_or(ModelError::OnlyThought)?;
         }
     }
 
@@ -90,7 +102,9 @@ impl Model {
 
     async fn send(&self, mut call: Call) -> Result<Reply, ModelError> {
         for (field, value) in &self.alias.extra {
-            overlay(&mut call.body[field], value);
+            // A cap under either name replaces ours, since a server may refuse to get both.
+            let cap = CAPS.into_iter().find(|cap| CAPS.contains(&&**field) && call.body.get(cap).is_some());
+            overlay(&mut call.body[cap.unwrap_or(field)], value);
         }
         let request = self.http.post(call.address(&self.url)).json(&call.body);
         let request = (call.sign)(request, self.key.as_ref());
@@ -121,6 +135,17 @@ impl Model {
     fn note_version(&self, response: &Response) {
         self.multiplexed.store(response.version() >= Version::HTTP_2, Relaxed);
     }
+}
+
+/// None if no other form of the request would do better.
+fn form_after(error: &ModelError, form: Form, needs_fallback: fn(StatusCode, &str) -> bool) -> Option<Form> {
+    let ModelError::Refused { status, message, .. } = error else { return None };
+    if !form.fallback && needs_fallback(*status, message) {
+        return Some(Form { fallback: true, ..form });
+    }
+    // Providers word this refusal in too many ways to tell it from others.
+    let may_concern_thinking = form.thinking != Thinking::Unseen && matches!(status.as_u16(), 400 | 422);
+    form.with_next_thinking().filter(|_| may_concern_thinking)
 }
 
 fn http_client(url: &Url) -> reqwest::Result<Client> {

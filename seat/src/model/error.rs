@@ -18,6 +18,8 @@ pub enum ModelError {
     Unreachable(String),
     #[error("timed out: no text for {} s", .0.as_secs())]
     TimedOut(Duration),
+    #[error("timed out: the reply had not ended after {} s", .0.as_secs())]
+    TooLong(Duration),
     #[error("{} (HTTP {}){}{message}", meaning(*status), status.as_u16(), if message.is_empty() { "" } else { ": " })]
     Refused { status: StatusCode, message: String, retry_after: Option<Duration> },
     #[error("the reply broke off: {0}")]
@@ -26,6 +28,10 @@ pub enum ModelError {
     Garbled(&'static str),
     #[error("the reply was empty")]
     Empty,
+    #[error(
+        "the model spent all its tokens thinking; choose one that thinks less, or raise the cap in `extra`"
+    )]
+    OnlyThought,
 }
 
 impl ModelError {

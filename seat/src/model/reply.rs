@@ -22,6 +22,8 @@ const LONGEST_BODY: usize = 4 * 1024 * 1024;
 const LONGEST_TEXT: usize = 64 * 1024;
 /// A reply that is about to end is worth this wait, which saves its connection for the next.
 const CLOSING_GRACE: Duration = Duration::from_millis(50);
+/// A whole reply may take this many times as long as one piece.
+const WHOLE_REPLY_FACTOR: u32 = 12;
 const DONE: &str = "[DONE]";
 const NOT_THIS_API: ModelError = ModelError::Garbled("not what this API streams; check `api` and `url`");
 
@@ -31,7 +33,10 @@ pub struct Reply {
     read: fn(&Value) -> Piece,
     key: Option<Key>,
     text: String,
+    /// How much of the text `advance` has told of.
+    given: usize,
     ended: bool,
+    began: Instant,
     deadline: Instant,
     time_limit: Duration,
 }
@@ -55,7 +60,8 @@ impl Reply {
             Framing::Lines => lines(response).fuse().boxed(),
             Framing::Events => server_sent_events(lines(response)).fuse().boxed(),
         };
-        Self { events, read: call.read, key, text: String::new(), ended: false, deadline, time_limit }
+        let (read, text, began) = (call.read, String::new(), Instant::now());
+        Self { events, read, key, text, given: 0, ended: false, began, deadline, time_limit }
     }
 
     /// All the text so far.
@@ -70,22 +76,43 @@ impl Reply {
 
     /// Waits until the text has grown. False once the model has finished.
     pub async fn advance(&mut self) -> Result<bool, ModelError> {
-        while !self.ended {
-            let event = timeout_at(self.deadline, self.events.try_next()).await;
-            let piece = match event.map_err(|_| ModelError::TimedOut(self.time_limit))?? {
-                Some(event) => self.piece(event.trim())?,
-                None if self.text.is_empty() => return Err(NOT_THIS_API),
-                None => return Err(ModelError::BrokeOff("the server closed it early".into())),
-            };
-            self.ended = piece.last;
-            if !piece.text.is_empty() {
-                self.append(&piece.text)?;
-                // Only text buys more time: a server can ping for ever.
-                self.deadline = Instant::now() + self.time_limit;
-                return Ok(true);
+        while self.given == self.text.len() && !self.ended {
+            self.read_piece().await?;
+        }
+        Ok(std::mem::replace(&mut self.given, self.text.len()) < self.text.len())
+    }
+
+    /// Waits for the start of the answer. True at the first sign that the model thinks, or, if it
+    /// `may_think`, once it has ended with nothing but thoughts.
+    pub(super) async fn thinks_instead(&mut self, may_think: bool) -> Result<bool, ModelError> {
+        let mut thinks = false;
+        while !self.ended && (may_think || !thinks) {
+            thinks |= self.read_piece().await?.thinks;
+            if has_answer(&self.text) {
+                return Ok(false);
             }
         }
-        Ok(false)
+        Ok(thinks)
+    }
+
+    async fn read_piece(&mut self) -> Result<Piece, ModelError> {
+        let whole_limit = self.time_limit * WHOLE_REPLY_FACTOR;
+        let (deadline, late) = match self.began + whole_limit {
+            end if end < self.deadline => (end, ModelError::TooLong(whole_limit)),
+            _ => (self.deadline, ModelError::TimedOut(self.time_limit)),
+        };
+        let piece = match timeout_at(deadline, self.events.try_next()).await.map_err(|_| late)?? {
+            Some(event) => self.piece(event.trim())?,
+            None if self.text.is_empty() => return Err(NOT_THIS_API),
+            None => return Err(ModelError::BrokeOff("the server closed it early".into())),
+        };
+        self.ended = piece.last;
+        // Only text and thoughts buy more time: a server can ping for ever.
+        if !piece.text.is_empty() || piece.thinks {
+            self.append(&piece.text)?;
+            self.deadline = Instant::now() + self.time_limit;
+        }
+        Ok(piece)
     }
 
     /// Ends a reply that has given all that was wanted.
@@ -95,7 +122,7 @@ impl Reply {
 
     fn piece(&self, event: &str) -> Result<Piece, ModelError> {
         if matches!(event, "" | DONE) {
-            return Ok(Piece { text: String::new(), last: !event.is_empty() });
+            return Ok(Piece::new(&Value::Null, !event.is_empty()));
         }
         let event: Value = serde_json::from_str(event).map_err(|_| NOT_THIS_API)?;
         if !event["error"].is_null() || event["object"] == "error" {
@@ -114,6 +141,14 @@ impl Reply {
         }
         self.text = text;
         Ok(())
+    }
+}
+
+/// Some servers leave a model's thoughts in its text, between tags.
+fn has_answer(text: &str) -> bool {
+    match text.trim_start().strip_prefix("<think>") {
+        Some(rest) => rest.split_once("</think>").is_some_and(|(_, answer)| !answer.trim().is_empty()),
+        None => !"<think>".starts_with(text.trim_start()),
     }
 }
 

@@ -3,6 +3,7 @@
 use reqwest::{RequestBuilder, StatusCode, Url};
 use serde_json::{Value, json};
 
+use super::Form;
 use crate::model::{Prompt, key::Key};
 
 const ENDPOINTS: [&str; 7] = [
@@ -19,8 +20,7 @@ const ENDPOINTS: [&str; 7] = [
 pub struct CallInput<'a> {
     pub model: &'a str,
     pub prompt: &'a Prompt,
-    /// Leave out what not every server of this API takes.
-    pub plain: bool,
+    pub form: Form,
 }
 
 pub struct Call {
@@ -30,8 +30,8 @@ pub struct Call {
     pub sign: fn(RequestBuilder, Option<&Key>) -> RequestBuilder,
     pub framing: Framing,
     pub read: fn(&Value) -> Piece,
-    /// Whether a refusal means that the plain form of this call would do.
-    pub needs_plain: fn(StatusCode, &str) -> bool,
+    /// Whether a refusal means that the other form of this call would do.
+    pub needs_fallback: fn(StatusCode, &str) -> bool,
 }
 
 pub enum Framing {
@@ -44,13 +44,15 @@ pub enum Framing {
 pub struct Piece {
     pub text: String,
     pub last: bool,
+    /// It is a thought, or says that the cap was reached. Before any text, either shows that the model thinks.
+    pub thinks: bool,
 }
 
 impl Piece {
     /// Text comes as a string, or as a list of parts of which some are text.
     pub fn new(content: &Value, last: bool) -> Self {
         let parts = content.as_array().into_iter().flatten().map(|part| &part["text"]);
-        Self { text: parts.chain([content]).filter_map(Value::as_str).collect(), last }
+        Self { text: parts.chain([content]).filter_map(Value::as_str).collect(), last, thinks: false }
     }
 }
 
@@ -58,7 +60,7 @@ impl Call {
     /// What most APIs share: a bearer key and server-sent events.
     pub fn new(path: &'static str, mut body: Value, read: fn(&Value) -> Piece) -> Self {
         body["stream"] = true.into();
-        Self { path, body, sign: bearer, framing: Framing::Events, read, needs_plain: |_, _| false }
+        Self { path, body, sign: bearer, framing: Framing::Events, read, needs_fallback: |_, _| false }
     }
 
     /// People give the server's root, its versioned base or the whole endpoint. All three work.

@@ -10,9 +10,9 @@ use crate::model::Prompt;
 
 pub(super) fn call(input: CallInput) -> Call {
     let Prompt::Gap(gap) = input.prompt else {
-        return openai_chat::call(CallInput { plain: true, ..input });
+        return openai_chat::call_without_fallback(input);
     };
-    let (path, mut body) = if input.plain {
+    let (path, mut body) = if input.form.fallback {
         ("/completion", json!({"prompt": gap.before}))
     } else {
         ("/infill", json!({"input_prefix": gap.before, "input_suffix": gap.after}))
@@ -23,7 +23,7 @@ pub(super) fn call(input: CallInput) -> Call {
     body["n_predict"] = gap.max_tokens.into();
     body["temperature"] = gap.temperature.into();
     body["cache_prompt"] = true.into();
-    Call { needs_plain: |status, _| status == 501, ..Call::new(path, body, read) }
+    Call { needs_fallback: |status, _| status == 501, ..Call::new(path, body, read) }
 }
 
 fn read(event: &Value) -> Piece {

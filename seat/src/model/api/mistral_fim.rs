@@ -10,7 +10,7 @@ use crate::model::Prompt;
 
 pub(super) fn call(input: CallInput) -> Call {
     let Prompt::Gap(gap) = input.prompt else {
-        return openai_chat::call(CallInput { plain: true, ..input });
+        return openai_chat::call_without_fallback(input);
     };
     let body = json!({
         "model": input.model,

@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod call;
+mod form;
 mod llama_cpp;
 mod mistral_fim;
 mod ollama;
@@ -12,7 +13,11 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize, de::value};
 
-pub(super) use self::call::{Call, CallInput, Framing, Piece};
+pub(super) use self::{
+    call::{Call, CallInput, Framing, Piece},
+    form::{Form, Thinking},
+    openai_chat::CAPS,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

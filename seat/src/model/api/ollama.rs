@@ -2,21 +2,24 @@
 
 use serde_json::{Value, json};
 
-use super::call::{Call, CallInput, Framing, Piece};
+use super::{
+    Thinking,
+    call::{Call, CallInput, Framing, Piece},
+};
 use crate::model::Prompt;
 
 /// Its default of five minutes would unload the model while a person reads.
 const KEEP_LOADED: &str = "30m";
 
-pub(super) fn call(CallInput { model, prompt, plain }: CallInput) -> Call {
+pub(super) fn call(CallInput { model, prompt, form }: CallInput) -> Call {
     let mut body = match prompt {
         Prompt::Chat(chat) => {
-            let options = json!({"num_predict": chat.max_tokens});
+            let options = json!({"num_predict": form.cap(chat.max_tokens)});
             json!({"system": chat.system, "prompt": chat.transcript(), "options": options})
         }
         Prompt::Gap(gap) => {
             let options = json!({"num_predict": gap.max_tokens, "temperature": gap.temperature});
-            if plain {
+            if form.fallback {
                 json!({"prompt": gap.before, "raw": true, "options": options})
             } else {
                 // With an empty suffix it would wrap the prompt as a chat message.
@@ -27,13 +30,21 @@ pub(super) fn call(CallInput { model, prompt, plain }: CallInput) -> Call {
     };
     body["model"] = model.into();
     body["keep_alive"] = KEEP_LOADED.into();
+    match form.thinking {
+        // Any model takes this, and one that can think does so unless it is told.
+        Thinking::Unseen | Thinking::Off => body["think"] = false.into(),
+        Thinking::Minimal | Thinking::Low => body["think"] = "low".into(),
+        Thinking::Uncontrolled => {}
+    }
     Call {
         framing: Framing::Lines,
-        needs_plain: |status, message| status == 400 && message.contains("insert"),
+        needs_fallback: |status, message| status == 400 && message.contains("insert"),
         ..Call::new("/api/generate", body, read)
     }
 }
 
 fn read(event: &Value) -> Piece {
-    Piece::new(&event["response"], event["done"] == true)
+    let thinks =
+        event["done_reason"] == "length" || event["thinking"].as_str().is_some_and(|it| !it.is_empty());
+    Piece { thinks, ..Piece::new(&event["response"], event["done"] == true) }
 }

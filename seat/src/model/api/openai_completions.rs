@@ -8,24 +8,24 @@ use super::{
 };
 use crate::model::Prompt;
 
-pub(super) fn call(CallInput { model, prompt, plain }: CallInput) -> Call {
+pub(super) fn call(CallInput { model, prompt, form }: CallInput) -> Call {
     let mut body = json!({"model": model});
     match prompt {
         Prompt::Chat(chat) => {
             body["prompt"] = format!("{}\n\n{}", chat.system, chat.transcript()).into();
-            body["max_tokens"] = chat.max_tokens.into();
+            body["max_tokens"] = form.cap(chat.max_tokens).into();
         }
         Prompt::Gap(gap) => {
             body["prompt"] = gap.before.as_str().into();
             body["max_tokens"] = gap.max_tokens.into();
             body["temperature"] = gap.temperature.into();
-            if !plain && !gap.after.is_empty() {
+            if !form.fallback && !gap.after.is_empty() {
                 body["suffix"] = gap.after.as_str().into();
             }
         }
     }
     Call {
-        needs_plain: |status, message| {
+        needs_fallback: |status, message| {
             let message = message.to_lowercase();
             matches!(status.as_u16(), 400 | 422) && (message.contains("suffix") || message.contains("insert"))
         },

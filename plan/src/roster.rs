@@ -202,6 +202,18 @@ impl Roster {
         self.actor(id).map_or("an agent", |actor| &actor.name)
     }
 
+    /// The name under someone's words. Anyone may give an agent any name, so on a team server its owner's follows.
+    pub fn signature(&self, id: &ActorId) -> String {
+        match self.actor(id) {
+            Some(Actor {
+                name, kind: ActorKind::Agent, service: Some(Service { owner_name, .. }), ..
+            }) => {
+                format!("{name} ({owner_name}'s agent)")
+            }
+            _ => self.name(id).into(),
+        }
+    }
+
     /// "Otto", "Otto and Ada", "Otto, Ada and Kim".
     pub fn names<'a>(&self, ids: impl IntoIterator<Item = &'a ActorId>) -> String {
         let names: Vec<&str> = ids.into_iter().map(|id| self.name(id)).collect();

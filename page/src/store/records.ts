@@ -27,7 +27,8 @@ import type {
 import { Table } from "./table";
 
 /** How an actor is shown. */
-export type Who = { name: string; kind: ActorKind; colour: string };
+/** On a team server an agent has an `owner`, since anyone may give theirs any name. */
+export type Who = { name: string; kind: ActorKind; colour: string; owner?: string | undefined };
 
 /** Each is dark enough for white initials. */
 const PEOPLE_COLOURS = ["#b4541f", "#0f766e", "#a3317c", "#2563a8", "#5f7012", "#8a5a00"];
@@ -172,7 +173,8 @@ export class RecordStore {
     const known = actor === null ? undefined : this.actors.value.get(actor);
     if (known?.kind === "agent") {
       const seat = Math.max(0, [...this.agents.value.keys()].indexOf(known.id));
-      return { name: known.name, kind: "agent", colour: AGENT_COLOURS[seat % AGENT_COLOURS.length] ?? "" };
+      const colour = AGENT_COLOURS[seat % AGENT_COLOURS.length] ?? "";
+      return { name: known.name, kind: "agent", colour, owner: known.service?.owner_name };
     }
     const people = [...this.actors.value.values()].filter(({ kind }) => kind === "person");
     const place = known ? people.indexOf(known) : people.length;

@@ -16,7 +16,7 @@ export function Byline({ who, did, children }: RowProps & { did: string }): VNod
     <div class="row byline">
       <Avatar who={who} />
       <b class="clip">{who.name}</b>
-      <span class="soft grow clip">{did}</span>
+      <span class="soft grow clip">{who.owner ? `(${who.owner}’s agent) ${did}` : did}</span>
       {children}
     </div>
   );
@@ -28,6 +28,7 @@ export function MessageRow({ who, text, children }: RowProps & { text: string })
     <div class="said">
       <Avatar who={who} label={who.name} />
       <div class="grow">
+        {who.owner && <span class="soft signature">{`${who.name} (${who.owner}’s agent)`}</span>}
         <Message text={text} />
         <span class="row">{children}</span>
       </div>

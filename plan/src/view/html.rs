@@ -49,7 +49,7 @@ pub fn html_body(plan: &Plan, reader: &Actor, text: &str) -> HtmlBody {
 
 impl Writer<'_> {
     fn name(&self, actor: &ActorId) -> String {
-        escaped(self.plan.roster.name(actor))
+        escaped(&self.plan.roster.signature(actor))
     }
 
     /// An agent is given only the words of people whom it serves.

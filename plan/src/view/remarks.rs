@@ -88,10 +88,10 @@ pub fn of_comment(
         .rfind(is_answered)
         .map_or(0, |last| replies.partition_point(|reply| reply.number < *last));
     let left_out = known - recent(replies[..known].iter(), |reply| reply.text.len()).len();
-    let said = |reply: &&Message| Said { by: plan.roster.name(&reply.from).into(), text: reply.text.clone() };
+    let said = |reply: &&Message| Said { by: plan.roster.signature(&reply.from), text: reply.text.clone() };
     Remark {
         id: comment.id.clone(),
-        by: plan.roster.name(&comment.author).into(),
+        by: plan.roster.signature(&comment.author),
         kind: None,
         place,
         quote: comment.quote.clone(),
@@ -112,7 +112,7 @@ pub fn of_request(plan: &Plan, request: Request<'_>) -> Remark {
     let (thread, left_out) = earlier_turns(plan, request);
     Remark {
         id: prompt.id.clone(),
-        by: plan.roster.name(&message.from).into(),
+        by: plan.roster.signature(&message.from),
         kind: Some(prompt.kind),
         place,
         quote: prompt.quote.clone(),

@@ -162,3 +162,21 @@ fn an_agent_with_no_seat_is_told_only_what_its_own_user_sent() {
     run(&["delete", artifact]).text();
     run(&["diff", artifact]).refused("NOT_FOUND", 1);
 }
+
+#[test]
+fn a_comment_from_a_terminal_names_its_user_whatever_the_agent_is_called() {
+    let Scene { ada, grace, artifact, mut owner, node, _team, .. } = scene(&[]);
+    let input = json!({ "quote": "Redis", "text": "Ship it" }).to_string();
+    let flags = ["--artifact", &artifact, "--server", &node.url];
+    let id = grace
+        .world
+        .run(&[&["comment", "--agent", "ada", "--input", &input], &flags[..]].concat())
+        .json()["id"]
+        .take();
+    let exported = node.ask(&ada.token, &format!("GET /api/plans/{artifact}/html"), Value::Null).body;
+    assert!(exported.contains("ada (grace"), "{exported}");
+    owner.signal("comment.reply", json!({ "id": id, "text": "Do so" }));
+    owner.signal("review.submit", json!({}));
+    let signal = ada.world.next_signal().to_string();
+    assert!(signal.contains("ada (grace's agent)"), "{signal}");
+}

@@ -11,19 +11,10 @@ export const ownerToken = storedSignal("owner-token", "");
 export const fromFragment = (name: "token" | "signin" | "share"): string =>
   new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
 
-const fragmentToken = (): string => fromFragment("token");
-
 /** A plan's own token stays in the address, so that reloads and bookmarks keep working. */
 export function planAddress(): PlanAddress | null {
   const artifact = /^\/p\/([^/]+)/.exec(location.pathname)?.[1];
-  return artifact ? { artifact, token: fragmentToken() || ownerToken.value } : null;
-}
-
-/** Moves the owner's token out of the address bar, where it could be shared by accident. */
-export function signIn(): void {
-  if (!fragmentToken()) return;
-  ownerToken.value = fragmentToken();
-  history.replaceState(null, "", location.pathname);
+  return artifact ? { artifact, token: fromFragment("token") || ownerToken.value } : null;
 }
 
 export const authorized = (token: string): RequestInit => ({ headers: { Authorization: `Bearer ${token}` } });

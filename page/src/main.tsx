@@ -11,14 +11,14 @@ import "./features/history/history.css";
 import "./features/file/file.css";
 import "./styles/media.css";
 import { render, type VNode } from "preact";
-import { fromFragment, type PlanAddress, planAddress, randomId, signIn } from "./address";
+import { fromFragment, type PlanAddress, planAddress, randomId } from "./address";
 import { theme } from "./preferences";
-import { followLink } from "./store/account";
+import { followLink, signInFromAddress } from "./store/account";
 import { Client } from "./sync/client";
 import { Connection } from "./sync/connection";
 import { ownClient } from "./sync/recovery";
 import { takeCopy } from "./sync/tab-copy";
-import { Notices } from "./ui/Notices";
+import { Notices, notify } from "./ui/Notices";
 
 /** The join and the fonts are on their way while the editor's code, most of the page, is still loading. */
 async function planPage(address: PlanAddress): Promise<VNode> {
@@ -41,8 +41,11 @@ async function page(): Promise<VNode> {
   }
   if (address && fromFragment("share")) await followLink(address.artifact, fromFragment("share"));
   if (address) return planPage(address);
-  signIn();
-  const { ListPage } = await import("./features/list/ListPage");
+  const [{ ListPage }, problem] = await Promise.all([
+    import("./features/list/ListPage"),
+    signInFromAddress(),
+  ]);
+  if (problem) notify(problem);
   return <ListPage />;
 }
 

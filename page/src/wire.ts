@@ -957,6 +957,10 @@ export type Sharing = { members: Array<Member>,
  */
 link: Access | null,
 /**
+ * Those who were removed while the link was on. It does not let them in.
+ */
+removed: Array<string>,
+/**
  * The link's path, only in the answer that made it: the server keeps just a digest.
  */
 new_link: string | null, };

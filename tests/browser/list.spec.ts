@@ -17,6 +17,9 @@ test("the list signs in, follows changes, searches and deletes", async ({
   await page.goto(`${channel.url}/#token=${channel.token}`);
   await expect(page.getByRole("link")).toContainText(["Retries"]);
   expect(page.url()).not.toContain("token");
+  await page.goto(`${channel.url}/#token=wrong`);
+  await expect(page.getByText("The token in that link is not valid")).toBeVisible();
+  await expect(page.getByRole("link")).toContainText(["Retries"]);
 
   await startPlan("# Billing\n");
   await retries.suggest("Redis", "Kafka");

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { rm } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import type { Browser, Page } from "@playwright/test";
@@ -107,7 +107,6 @@ test("the owner shares by name and by link, and the guest's page follows", async
   await owner.getByLabel("User name").fill("grace");
   await owner.keyboard.press("Enter");
   await expect(owner.getByLabel("What grace may do")).toHaveValue("commenter");
-  await guest.reload();
   await expect(guest.getByText("comment only")).toBeVisible();
 
   await owner.getByLabel("What grace may do").selectOption("editor");
@@ -128,6 +127,104 @@ test("the owner shares by name and by link, and the guest's page follows", async
   await expect(guest.getByText("view only")).toBeVisible();
   expect(guest.url()).toBe(team.agent.url);
   expect((await new AxeBuilder({ page: owner }).include("dialog").analyze()).violations).toEqual([]);
+});
+
+for (const way of ["form", "address"]) {
+  test(`signing out ends only this browser, after a token in the ${way}`, async ({ page, team }) => {
+    const { origin } = new URL(team.agent.url);
+    const credentials = await readFile(join(team.agent.home.folder, "home/credentials.json"), "utf8");
+    const token: string = JSON.parse(credentials)[origin];
+    await page.goto(way === "address" ? `${origin}/#token=${token}` : origin);
+    if (way === "form") {
+      await page.getByLabel("Token").fill(token);
+      await page.keyboard.press("Enter");
+    }
+    await expect(page.getByText("Signed in as ada")).toBeVisible();
+    const own = await page.evaluate(() => JSON.parse(localStorage["planseat:owner-token"]));
+    await page.getByRole("button", { name: "Sign out" }).click();
+    await expect(page.getByRole("heading", { name: "You are not signed in" })).toBeVisible();
+    const me = await page.request.get(`${origin}/api/me`, { headers: { Authorization: `Bearer ${own}` } });
+    expect(me.status()).toBe(401);
+    expect(await team.agent.home.planseat("whoami")).toContain("as ada");
+    expect((await team.agent.read()).content).toBe(DRAFT);
+  });
+}
+
+test("a wrong token in the address signs nobody out", async ({ team }) => {
+  const page = await team.signIn("ada");
+  await page.goto(`${new URL(team.agent.url).origin}/#token=wrong`);
+  await expect(page.getByText("The token in that link is not valid")).toBeVisible();
+  await expect(page.getByText("Signed in as ada")).toBeVisible();
+  expect(page.url()).not.toContain("wrong");
+});
+
+test("the Share dialog shows what the server holds, whatever fails", async ({ team }) => {
+  const [owner] = [await team.signIn("ada"), await team.link("grace")];
+  await visit(owner, team.agent.url);
+  await owner.getByRole("button", { name: "Share" }).click();
+  await expect(owner.getByLabel("What the link gives")).toBeVisible();
+  await team.share("grace", "viewer");
+  const role = owner.getByLabel("What grace may do");
+  await expect(role).toHaveValue("viewer");
+
+  let lost: "request" | "answer" | "everything" = "request";
+  await owner.route("**/sharing", async (route) => {
+    if (route.request().method() === "GET" && lost !== "everything") return route.continue();
+    if (lost === "answer") await route.fetch();
+    await route.abort();
+  });
+  for (const wanted of ["editor", "commenter"]) {
+    await role.selectOption(wanted);
+    await expect(owner.getByRole("dialog").getByRole("alert")).toContainText("not answering");
+    await expect(role).toHaveValue("viewer");
+  }
+  lost = "answer";
+  await Promise.all([owner.waitForEvent("requestfailed"), role.selectOption("editor")]);
+  await owner.waitForResponse("**/sharing");
+  await expect(role).toHaveValue("editor");
+  lost = "everything";
+  await expect(owner.getByRole("list", { name: "Who has this plan" })).toBeHidden();
+});
+
+test("a removed guest stays out of the link, and their page returns with a new share", async ({ team }) => {
+  const [owner, guest] = [await team.signIn("ada"), await team.signIn("grace")];
+  await visit(owner, team.agent.url);
+  await owner.getByRole("button", { name: "Share" }).click();
+  await owner.getByLabel("What the link gives").selectOption("editor");
+  const link = await owner.getByRole("dialog").getByText("#share=").innerText();
+  await visit(guest, link);
+  await owner.getByRole("button", { name: "Remove grace" }).click();
+  await expect(owner.getByText("You removed grace")).toBeVisible();
+  await expect(guest.getByText("no longer shared with you")).toBeVisible();
+  const again = await guest.context().newPage();
+  await again.goto(link);
+  await expect(again.getByRole("heading", { name: "This plan is not shared with you" })).toBeVisible();
+
+  await team.share("grace", "editor");
+  await saved(again);
+  await expect(guest.getByText("no longer shared with you")).toBeHidden();
+  await saved(guest);
+  await select(guest, "Redis", "after");
+  await guest.keyboard.type(" 7");
+  await team.agent.sees(DRAFT.replace("Redis", "Redis 7"));
+});
+
+test("a comment from a terminal says whose agent made it", async ({ team }) => {
+  const owner = await team.signIn("ada");
+  const laptop = new Home(join(team.agent.home.folder, "grace"));
+  await laptop.write("home/config.toml", "");
+  await laptop.planseat("login", await team.link("grace"));
+  await team.share("grace", "commenter");
+  const { origin, pathname } = new URL(team.agent.url);
+  const flags = ["--artifact", pathname.slice("/p/".length), "--server", origin, "--agent", "ada"];
+  const comment = (input: object): Promise<string> =>
+    laptop.planseat("comment", ...flags, "--input", JSON.stringify(input));
+  await visit(owner, team.agent.url);
+  const { id } = JSON.parse(await comment({ quote: "Redis", text: "Ship it" }));
+  await comment({ reply_to: id, text: "Today" });
+  await expect(owner.getByText("(grace’s agent) commented")).toBeVisible();
+  await expect(owner.getByText("ada (grace’s agent)", { exact: true })).toBeVisible();
+  await owner.screenshot({ path: test.info().outputPath("comment.png") });
 });
 
 test("a viewer reads along, and a commenter can only comment", async ({ team }) => {

@@ -26,5 +26,5 @@ pub use error::StoreError;
 pub use handle::Store;
 pub use log::Loaded;
 pub use postgres::{Notifier, Postgres, PostgresUrl};
-pub use shares::AccessiblePlan;
+pub use shares::{AccessiblePlan, Followed};
 pub use sql::PlanKey;

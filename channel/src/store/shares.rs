@@ -1,4 +1,7 @@
 //! Who has which plan.
+//!
+//! Someone who is removed while the plan has a link keeps a share whose access is `removed`. It stops
+//! them from coming back by that link, and goes with it.
 
 use planseat_plan::{
     ActorId,
@@ -19,6 +22,12 @@ pub struct AccessiblePlan {
     pub owner: Option<String>,
 }
 
+/// What following a plan's link came to.
+pub enum Followed {
+    Shared,
+    Removed,
+}
+
 impl Store {
     /// The account's own and shared plans whose ids start with `prefix`.
     pub async fn accessible_plans(
@@ -33,7 +42,10 @@ impl Store {
             LEFT JOIN shares ON shares.plan = key AND account = $1
             LEFT JOIN links ON links.plan = link
             LEFT JOIN accounts ON id = owner
-            WHERE key IN (SELECT key FROM plans WHERE owner = $1 UNION SELECT plan FROM shares WHERE account = $1)
+            WHERE key IN (
+                    SELECT key FROM plans WHERE owner = $1
+                    UNION SELECT plan FROM shares WHERE account = $1 AND access IS DISTINCT FROM 'removed'
+                )
                 AND artifact BETWEEN $2 AND $2 || '~'"#;
         self.all(sql!(query, account, prefix), |row| {
             let (artifact, summary) = (row.text()?, row.json()?);
@@ -46,7 +58,9 @@ impl Store {
         let members = "
             SELECT name, coalesce(shares.access, links.access), coalesce(link, 0) FROM plans
             JOIN shares ON shares.plan = key JOIN accounts ON id = account LEFT JOIN links ON links.plan = link
-            WHERE artifact = $1 AND id != owner ORDER BY lower(name)";
+            WHERE artifact = $1 AND id != owner AND shares.access IS DISTINCT FROM 'removed' ORDER BY lower(name)";
+        let removed = "SELECT name FROM plans JOIN shares ON plan = key JOIN accounts ON id = account
+                       WHERE artifact = $1 AND id != owner AND access = 'removed' ORDER BY lower(name)";
         let member = |row: &mut Record| {
             Ok(Member { name: row.text()?, access: row.json()?, by_link: row.number()? != 0 })
         };
@@ -54,6 +68,7 @@ impl Store {
         Ok(Sharing {
             members: self.all(sql!(members, artifact), member).await?,
             link: self.one(sql!(link, artifact), Record::json).await?,
+            removed: self.all(sql!(removed, artifact), Record::text).await?,
             new_link: None,
         })
     }
@@ -69,11 +84,14 @@ impl Store {
                     ON CONFLICT (plan, account) DO UPDATE SET access = excluded.access, link = NULL";
         let take =
             "DELETE FROM shares WHERE account = $2 AND plan = (SELECT key FROM plans WHERE artifact = $1)";
+        let keep_out = "
+            INSERT INTO shares SELECT key, $2, 'removed', key FROM plans JOIN links ON plan = key WHERE artifact = $1
+            ON CONFLICT (plan, account) DO UPDATE SET access = excluded.access, link = excluded.link";
         let change = match access {
-            Some(access) => sql!(give, artifact, with, serde_json::to_string(&access)?),
-            None => sql!(take, artifact, with),
+            Some(access) => vec![sql!(give, artifact, with, serde_json::to_string(&access)?)],
+            None => vec![sql!(take, artifact, with), sql!(keep_out, artifact, with)],
         };
-        self.revoke(artifact, [change]).await.map(drop)
+        self.revoke(artifact, change).await.map(drop)
     }
 
     /// A plan that has a link keeps it. True if `digest` became its link.
@@ -94,17 +112,20 @@ impl Store {
         Ok(standing.is_some_and(|standing| standing == digest))
     }
 
-    /// False if this is not the plan's link. A share that the account has already stays as it is.
+    /// None if this is not the plan's link. A share that the account has already stays as it is.
     pub async fn follow_link(
         &self,
         artifact: &str,
         digest: &str,
         account: &ActorId,
-    ) -> Result<bool, StoreError> {
+    ) -> Result<Option<Followed>, StoreError> {
         let insert = "
             INSERT INTO shares SELECT key, $3, NULL, key FROM plans JOIN links ON plan = key
             WHERE artifact = $1 AND digest = $2
-            ON CONFLICT (plan, account) DO UPDATE SET link = shares.link RETURNING plan";
-        Ok(!self.write([sql!(insert, artifact, digest, account)]).await?.is_empty())
+            ON CONFLICT (plan, account) DO UPDATE SET link = shares.link RETURNING access";
+        let mut share = self.write([sql!(insert, artifact, digest, account)]).await?.pop();
+        let access = share.as_mut().map(Record::optional_text).transpose()?;
+        Ok(access
+            .map(|it| if it.as_deref() == Some("removed") { Followed::Removed } else { Followed::Shared }))
     }
 }

@@ -15,7 +15,7 @@ use super::{
     throttle::Throttle,
     url::PublicUrl,
 };
-use crate::store::{Store, StoreError, TokenOwner};
+use crate::store::{Followed, Store, StoreError, TokenOwner};
 
 /// Any process may revoke, even on SQLite, so every node asks the store.
 const REVOCATION_POLL: Duration = Duration::from_secs(1);
@@ -145,13 +145,16 @@ impl Team {
         user: &User,
         from: IpAddr,
     ) -> Result<(), Refusal> {
-        let follow =
-            async { Ok(self.store.follow_link(artifact, &digest(code), &user.actor).await?.then_some(())) };
-        self.throttle.attempt(from, None, follow).await?.ok_or_else(|| {
-            Code::NotFound
+        let code = digest(code);
+        match self.throttle.attempt(from, None, self.store.follow_link(artifact, &code, &user.actor)).await? {
+            Some(Followed::Shared) => Ok(()),
+            Some(Followed::Removed) => Err(Code::Forbidden
+                .because("the plan's owner removed you, so this link no longer lets you in")
+                .hint("Ask them to share it with you by name.")),
+            None => Err(Code::NotFound
                 .because("this link is wrong, or was turned off")
-                .hint("Ask the plan's owner for another.")
-        })
+                .hint("Ask the plan's owner for another.")),
+        }
     }
 }
 

@@ -55,7 +55,7 @@ pub async fn run(home: &Home, args: ShareArgs) -> Result<(), Refusal> {
     report(args.json, &sharing, &text(&sharing))
 }
 
-fn text(Sharing { members, link, new_link }: &Sharing) -> String {
+fn text(Sharing { members, link, removed, new_link }: &Sharing) -> String {
     let line =
         |access: &Access, whom: String| format!("{:9}  {whom}\n", format!("{access:?}").to_lowercase());
     let members = members.iter().map(|member| {
@@ -63,7 +63,8 @@ fn text(Sharing { members, link, new_link }: &Sharing) -> String {
     });
     let shown = new_link.as_ref().map(|url| format!(", shown only now: {url}")).unwrap_or_default();
     let link = link.iter().map(|access| line(access, format!("any user with the link{shown}")));
-    Some(members.chain(link).collect::<String>())
+    let removed = removed.iter().map(|name| format!("removed    {name} (the link does not let them in)\n"));
+    Some(members.chain(link).chain(removed).collect::<String>())
         .filter(|all| !all.is_empty())
         .unwrap_or("Only you.\n".into())
 }

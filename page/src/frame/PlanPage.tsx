@@ -20,6 +20,7 @@ import { Plan } from "../plan/plan";
 import { undoKeys } from "../plan/undo-keys";
 import { outlineShown, panelWidth, wideText } from "../preferences";
 import { shareEmbeds } from "../preview/embeds";
+import { signedIn } from "../store/account";
 import { layout, openDialog } from "../store/layout";
 import { may, mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
@@ -115,6 +116,14 @@ function Workspace({ plan }: { plan: Plan }): VNode {
 function PlanPage({ plan }: { plan: Plan }): VNode {
   const loaded = useComputed(() => plan.snapshot.value !== null).value;
   const status = plan.connection.status.value;
+  const mayBeRestored = status === "denied" && Boolean(plan.records.access.value ?? signedIn.value);
+  useEffect(() => {
+    if (!mayBeRestored) return;
+    import("../features/team/access-restored").then(
+      ({ reloadOnceRestored }) => reloadOnceRestored(),
+      () => {},
+    );
+  }, [mayBeRestored]);
   if (loaded) return <Workspace plan={plan} />;
   if (status === "denied") {
     return (

@@ -1,13 +1,15 @@
 /** Who is signed in to a team server, and the requests that are made in their name. */
 
 import { computed, signal } from "@preact/signals";
-import { ownerToken } from "../address";
+import { fromFragment, ownerToken } from "../address";
 import { store, storedKeys, storedSignal } from "../storage";
 import type { Code, SignedIn } from "../wire";
 
 type User = Omit<SignedIn, "token">;
 
 export type Failure = { code: Code | null; message: string };
+
+const TIMEOUT_MS = 15_000;
 
 type Answer<Value> = { value: Value } | Failure;
 
@@ -27,7 +29,12 @@ export async function request<Value>(
 ): Promise<Answer<Value>> {
   try {
     const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
-    const response = await fetch(`/api/${path}`, { method, headers, body: JSON.stringify(body) });
+    const response = await fetch(`/api/${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     const answer = await response.json();
     return response.ok
       ? { value: answer }
@@ -55,12 +62,31 @@ export async function redeem(code: string): Promise<Failure | null> {
   return null;
 }
 
-/** Gives the reason if it fails. */
-export async function signInWith(token: string): Promise<string | null> {
-  const answer = await request<User>("GET", "me", undefined, token);
-  if (!("value" in answer)) return answer.message;
+/**
+ * Gives the reason if it fails, and then changes nothing. On a team server the browser gets a token of
+ * its own, so that signing out leaves the given one working.
+ */
+export async function signInWith(token: string): Promise<Failure | null> {
+  const link = await request<string>("POST", "me/link", undefined, token);
+  if ("value" in link) return redeem(link.value.split("#signin=")[1] ?? "");
+  if (link.code !== "NOT_FOUND") return link;
+  // One person's channel has no links. No plan's id has this prefix, so only the token is looked at.
+  const checked = await request("GET", "plans?prefix=.", undefined, token);
+  if (!("value" in checked)) return checked;
   ownerToken.value = token;
   return null;
+}
+
+/** Takes a token out of the address bar, where it could be shared by accident. Gives the reason if it fails. */
+export async function signInFromAddress(): Promise<string | null> {
+  const token = fromFragment("token");
+  if (!token) return null;
+  const failure = await signInWith(token);
+  // Without an answer it stays, so that a reload tries again.
+  if (failure?.code !== null) history.replaceState(null, "", location.pathname);
+  return failure?.code === "UNAUTHORIZED"
+    ? "The token in that link is not valid."
+    : (failure?.message ?? null);
 }
 
 /** Drafts and unsent edits go too, since the next person at this browser could read them. */

@@ -50,6 +50,9 @@ pub struct Sharing {
     pub members: Vec<Member>,
     /// What the plan's link gives, if it has one.
     pub link: Option<Access>,
+    /// Those who were removed while the link was on. It does not let them in.
+    #[serde(default)]
+    pub removed: Vec<String>,
     /// The link's path, only in the answer that made it: the server keeps just a digest.
     pub new_link: Option<String>,
 }

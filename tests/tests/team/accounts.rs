@@ -11,6 +11,7 @@ on_both_stores!(
     a_link_signs_in_once_and_logout_ends_the_token_with_its_seats,
     revoking_or_removing_a_user_closes_their_sockets,
     a_share_by_name_or_link_lasts_until_it_is_taken_away,
+    a_link_does_not_let_in_someone_who_was_removed,
 );
 
 fn a_link_signs_in_once_and_logout_ends_the_token_with_its_seats(team: Team) {
@@ -102,7 +103,7 @@ fn a_share_by_name_or_link_lasts_until_it_is_taken_away(team: Team) {
         { "name": "grace", "access": "viewer", "by_link": false },
         { "name": "lin", "access": "editor", "by_link": true },
     ]);
-    assert_eq!(sharing, json!({ "members": members, "link": "editor", "new_link": null }));
+    assert_eq!(sharing, json!({ "members": members, "link": "editor", "removed": [], "new_link": null }));
 
     let mut visitor = lin.join(&node, artifact);
     share(&["--link", "--remove"]).json();
@@ -110,6 +111,35 @@ fn a_share_by_name_or_link_lasts_until_it_is_taken_away(team: Team) {
     assert_eq!(page.text(), "# Shared");
     share(&["--user", "grace", "--remove"]).json();
     assert_eq!((last_word(&mut page), listed(&grace)), (json!("NOT_FOUND"), json!([])));
+}
+
+fn a_link_does_not_let_in_someone_who_was_removed(team: Team) {
+    let node = team.node();
+    let [ada, grace, lin] = ["ada", "grace", "lin"].map(|name| team.member(name, &node));
+    let artifact = &ada.create(&node, "text");
+    let share = |flags: &[&str]| ada.world.run(&[&["share", artifact, "--json"], flags].concat()).json();
+    let follow = |member: &Member, sharing: &Value| {
+        let code = json!({ "code": sharing["new_link"].as_str().unwrap().split('=').nth(1) });
+        node.ask(&member.token, &format!("POST /api/plans/{artifact}/link"), code).status
+    };
+    let link = share(&["--link", "--as", "editor"]);
+    share(&["--user", "grace"]);
+    assert_eq!(follow(&lin, &link), 200);
+    for member in [&grace, &lin] {
+        share(&["--user", &member.name, "--remove"]);
+        assert_eq!(follow(member, &link), 403);
+        assert_eq!(refusal_of_join(&node.page(artifact, &member.token), json!({})), "NOT_FOUND");
+        assert_eq!(node.ask(&member.token, "GET /api/plans", Value::Null).json()["plans"], json!([]));
+    }
+    let sharing = share(&["--link", "--as", "commenter"]);
+    assert_eq!(json!([sharing["members"], sharing["removed"]]), json!([[], ["grace", "lin"]]));
+    assert!(ada.world.run(&["share", artifact]).text().contains("removed    grace"));
+
+    assert_eq!(share(&["--user", "grace"])["removed"], json!(["lin"]));
+    share(&["--link", "--remove"]);
+    assert_eq!(grace.join(&node, artifact).text(), "text");
+    let another = share(&["--link"]);
+    assert_eq!([follow(&lin, &link), follow(&lin, &another)], [404, 200]);
 }
 
 #[test]

@@ -2,14 +2,14 @@
 
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { Plan } from "../../plan/plan";
-import { request } from "../../store/account";
 import { closeDialog } from "../../store/layout";
 import { Dialog } from "../../ui/Dialog";
 import { IconButton } from "../../ui/Icon";
 import { copy } from "../../ui/Notices";
-import type { Access, Share, Sharing } from "../../wire";
+import type { Access, Share } from "../../wire";
+import { SharingStore } from "./sharing";
 
 const ROLES: [Access, string][] = [
   ["viewer", "Can view"],
@@ -25,13 +25,19 @@ type RoleProps = {
 };
 
 function Role({ label, access, off, onPick }: RoleProps): VNode {
+  // A choice is shown only while it is on its way. After that, `access` says what came of it.
+  const pending = useSignal<{ access: Access | null } | null>(null);
+  async function pick(value: string): Promise<void> {
+    const choice = { access: ROLES.find(([role]) => role === value)?.[0] ?? null };
+    pending.value = choice;
+    await onPick(choice.access);
+    if (pending.value === choice) pending.value = null;
+  }
   return (
     <select
       aria-label={label}
-      value={access ?? ""}
-      onChange={({ currentTarget }) =>
-        onPick(ROLES.find(([role]) => role === currentTarget.value)?.[0] ?? null)
-      }
+      value={(pending.value ? pending.value.access : access) ?? ""}
+      onChange={({ currentTarget }) => pick(currentTarget.value)}
     >
       {off && <option value="">{off}</option>}
       {ROLES.map(([role, words]) => (
@@ -90,32 +96,20 @@ function Address({ path, label }: { path: string; label: string }): VNode {
 }
 
 export function ShareDialog({ plan }: { plan: Plan }): VNode {
-  const sharing = useSignal<Sharing | null>(null);
-  const problem = useSignal("");
-  async function share(change?: Share): Promise<boolean> {
-    const answer = await request<Sharing>(
-      change ? "POST" : "GET",
-      `plans/${plan.address.artifact}/sharing`,
-      change,
-    );
-    problem.value = "value" in answer ? "" : answer.message;
-    if (!("value" in answer)) return false;
-    // The server tells a link only once, so it is kept for as long as the dialog is open.
-    const known = answer.value.link && (answer.value.new_link ?? sharing.value?.new_link);
-    sharing.value = { ...answer.value, new_link: known ?? null };
-    return true;
-  }
-  useEffect(() => void share(), []);
-  const { members = [], link = null, new_link: linkPath } = sharing.value ?? {};
+  const store = useMemo(() => new SharingStore(plan.address.artifact), [plan]);
+  useEffect(() => store.follow(), [store]);
+  const share = (change: Share): Promise<boolean> => store.change(change);
+  const [sharing, problem] = [store.known.value, store.refusal.value || store.outage.value];
+  const { members = [], link = null, removed = [], new_link: linkPath } = sharing ?? {};
   return (
     <Dialog title="Share this plan" class="sharing" onClose={closeDialog}>
       <Invite share={share} />
-      {problem.value && (
+      {problem && (
         <p class="caution" role="alert">
-          {problem.value}
+          {problem}
         </p>
       )}
-      <ul aria-label="Who has this plan">
+      <ul aria-label="Who has this plan" hidden={!sharing}>
         <li class="row">
           <b class="grow clip">{plan.who(plan.me).name} (you)</b>
           <span class="soft">Owner</span>
@@ -137,7 +131,7 @@ export function ShareDialog({ plan }: { plan: Plan }): VNode {
             />
           </li>
         ))}
-        {sharing.value && (
+        {sharing && (
           <li class="row">
             <span class="grow">Any user who has the link</span>
             <Role
@@ -155,6 +149,11 @@ export function ShareDialog({ plan }: { plan: Plan }): VNode {
         <p class="soft">
           {linkPath ? "Copy it now: it is shown only once." : "To get a new link, turn this one off and on."}{" "}
           Turning it off also removes those who came by it.
+        </p>
+      )}
+      {removed.length > 0 && (
+        <p class="soft">
+          You removed {removed.join(", ")}. The link does not let them in, but you can add them by name.
         </p>
       )}
       <p class="soft">

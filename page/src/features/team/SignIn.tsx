@@ -31,7 +31,8 @@ function TokenForm(): VNode {
   const problem = useSignal<string | null>(null);
   async function submit(event: TargetedSubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
-    problem.value = await signInWith(String(new FormData(event.currentTarget).get("token")).trim());
+    const failure = await signInWith(String(new FormData(event.currentTarget).get("token")).trim());
+    problem.value = failure?.message ?? null;
   }
   return (
     <>

@@ -1,26 +1,12 @@
 //! Any text can be checked.
 
-use std::path::Path;
-
-use planseat_repo::{Listing, check};
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::TestRunner};
 
-use crate::tree::Tree;
+use crate::{placed::assert_placed, tree::Tree};
 
 const PIECES: &str = "`¦`¦ ¦ ¦\n¦\n\n¦\r\n¦\t¦src/¦main.rs¦`src/main.rs`¦`run()`¦run¦mian.rs¦:¦::¦#¦L¦1¦99999999999999999999¦-¦–¦(¦)¦\
     [¦]¦](¦![¦{¦}¦,¦*¦**¦_¦__¦~~¦~¦\\¦/¦../¦.¦...¦@¦%¦%ff¦&amp;¦|¦|-|\n¦- ¦> ¦# ¦```¦<a>¦ in ¦line ¦Create ¦Modify ¦ to ¦'s¦é¦😀¦修改¦\
     \0¦C:\\¦file:///¦→";
-
-fn assert_placed(text: &str, listing: &Listing) -> usize {
-    let characters: Vec<char> = text.chars().collect();
-    let references = check(text, listing, Some(Path::new("docs/plan.md")));
-    assert!(references.is_sorted_by_key(|reference| reference.range.from));
-    for reference in &references {
-        assert_eq!(String::from_iter(&characters[reference.range.from..reference.range.to]), reference.text);
-        assert_eq!(reference.cause.is_some(), reference.status.is_wrong(), "{reference:?}");
-    }
-    references.len()
-}
 
 #[test]
 fn each_reference_is_the_text_at_its_range() {

@@ -4,5 +4,6 @@
 mod guard;
 mod hostile;
 mod listing;
+mod placed;
 mod statuses;
 mod tree;

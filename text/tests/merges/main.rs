@@ -4,41 +4,17 @@
 
 mod blocks;
 mod changes;
+mod checked;
 mod laws;
 mod model;
 mod undo;
 mod words;
 
-use planseat_text::{
-    Op, Range, Replacement,
-    merge::{Merge, merge},
-};
-
-fn applied(text: &str, changes: &[Replacement]) -> String {
-    Op::replacing(text.chars().count(), changes).applied_to(text)
-}
+use checked::{applied, checked};
+use planseat_text::{Range, Replacement, merge::Merge};
 
 fn quoted(text: &str, range: Range) -> String {
     text.chars().skip(range.from).take(range.len()).collect()
-}
-
-/// Merges, and checks what holds of every merge.
-#[track_caller]
-fn checked(base: &str, current: &str, proposed: &str) -> (String, Merge) {
-    let found = merge(base, current, proposed);
-    let result = applied(current, &found.changes);
-    assert!(found.changes.is_sorted_by(|a, b| a.range.to <= b.range.from), "{found:?}");
-    assert!(found.conflicts.is_sorted_by(|a, b| a.current.to <= b.current.from), "{found:?}");
-    for conflict in &found.conflicts {
-        conflict.base.check_within(base.chars().count()).unwrap();
-        conflict.current.check_within(current.chars().count()).unwrap();
-        assert!(found.changes.iter().all(|change| !change.range.overlaps(conflict.current)), "{found:?}");
-    }
-    for moved in &found.moves {
-        moved.from.check_within(current.chars().count()).unwrap();
-        moved.to.check_within(result.chars().count()).unwrap();
-    }
-    (result, found)
 }
 
 #[track_caller]

@@ -96,7 +96,11 @@ impl Channel {
                 };
                 Some((fit, has_file))
             };
-            let judged = self.rooms.handle(&artifact).inspect(judge).await?;
+            let judged = match self.rooms.handle(&artifact).inspect(judge).await {
+                // Another file's damaged plan must not keep this file from opening.
+                Err(Refusal { code: Code::StoreFailed, .. }) if !is_from_here => None,
+                judged => judged?,
+            };
             found.extend(judged.map(|(fit, has_file)| Candidate { artifact, fit, has_file }));
         }
         found.sort_by_key(|candidate| !candidate.has_file);

@@ -32,6 +32,7 @@ impl Channel {
         }
         self.shutdown.send_modify(|shutdown| *shutdown = shutdown.or(Some(Shutdown::Restart)));
         let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, self.activity.idle_for(Duration::ZERO)).await;
+        self.store.close().await;
         Ok(())
     }
 }

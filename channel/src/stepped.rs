@@ -148,7 +148,7 @@ impl SteppedPlan {
     }
 
     pub async fn delete(self) -> Result<(), Refusal> {
-        Ok(self.channel.store.delete(self.key).await?)
+        Ok(self.channel.store.delete(&self.artifact).await?)
     }
 }
 

@@ -7,8 +7,8 @@ use planseat_plan::{Code, Refusal};
 use planseat_seat::channel::names_file;
 
 use crate::{
-    agents, check, completions, export, help, hook, mcp, models, open, review, serve, setup, start, status,
-    tasks, team, verbs, work,
+    agents, check, completions, doctor, export, help, hook, mcp, models, open, review, serve, setup, start,
+    status, tasks, team, verbs, work,
 };
 
 /// Edit a markdown plan live with a coding agent.
@@ -45,6 +45,7 @@ pub enum Command {
     Agents(agents::AgentsArgs),
     Models(models::ModelsArgs),
     Status(status::StatusArgs),
+    Doctor(doctor::DoctorArgs),
     Setup(setup::SetupArgs),
     Tasks(tasks::TasksArgs),
     Mcp(mcp::McpArgs),

@@ -10,6 +10,7 @@ Planseat: edit a markdown plan live, in the browser, with your coding agent.
   planseat setup       Teach your agent to use Planseat
   planseat open        Show all your plans in the browser
   planseat status      See what is running, and what waits for you
+  planseat doctor      Find out why something does not work
 
 `planseat --help` lists every command.
 ";
@@ -32,6 +33,8 @@ const GROUPS: [(&str, &[&str]); 4] = [
             "setup",
             "agents",
             "models",
+            "doctor",
+            "salvage",
             "completions",
         ],
     ),

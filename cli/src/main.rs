@@ -6,6 +6,7 @@ mod check;
 mod command;
 mod completions;
 mod conversation;
+mod doctor;
 mod export;
 mod help;
 mod hook;
@@ -84,6 +85,7 @@ fn run(command: Command) -> Result<ExitCode, Refusal> {
             Command::Review(review) => review::run(review).await,
             Command::Work(args) => work::run(args).await,
             Command::Check(check) => return check::run(check),
+            Command::Doctor(doctor) => return doctor::run(doctor).await,
             Command::Hook(hook) => return hook::run(hook).await,
             Command::Serve(serve) => serve::run(serve).await,
             Command::Team(team) => team::run(team).await,

@@ -8,7 +8,7 @@ use std::{
 
 use clap::Args;
 use planseat_plan::{
-    Code, Refusal,
+    Refusal,
     wire::{Attendance, Attendee, Summary},
 };
 use planseat_seat::{
@@ -25,7 +25,6 @@ use crate::{args::ServerArg, output};
 
 // A suspended process still accepts connections, and this is the command that one runs to find out.
 const SEAT_WITHIN: Duration = Duration::from_secs(2);
-const CHANNEL_WITHIN: Duration = Duration::from_secs(10);
 
 /// Show the channel, the seats, and what waits for you or for an agent. It starts nothing
 #[derive(Args)]
@@ -92,13 +91,7 @@ impl Status {
         };
         let synced: Vec<_> = SeatEntry::live(home).into_iter().filter(|(seat, _)| seat.is_synced).collect();
         if let Some((channel, pid)) = channel {
-            let silent = |_| {
-                Code::NoChannel
-                    .because(format!("the channel at {} does not answer", channel.url))
-                    .hint("If its process is suspended, resume or end it.")
-            };
-            let plans: Vec<Attendance> =
-                timeout(CHANNEL_WITHIN, channel.get("/api/status")).await.map_err(silent)??;
+            let plans: Vec<Attendance> = channel.get("/api/status").await?;
             for plan in plans {
                 let is_synced = synced.iter().any(|(_, handle)| handle.artifact == plan.artifact);
                 status.add_plan(plan, is_synced);

@@ -28,6 +28,7 @@ pub enum Code {
     MarkupInText,
     ModelFailed,
     AgentFailed,
+    NoAnswer,
     NoChannel,
     NotApproved,
     NotFound,
@@ -55,7 +56,11 @@ impl Code {
     pub fn exit_status(self) -> u8 {
         match self {
             Self::InvalidInput => 2,
-            Self::HandleInvalid | Self::NoChannel | Self::OutcomeUnknown | Self::Sandboxed => 3,
+            Self::HandleInvalid
+            | Self::NoAnswer
+            | Self::NoChannel
+            | Self::OutcomeUnknown
+            | Self::Sandboxed => 3,
             _ => 1,
         }
     }
@@ -87,6 +92,9 @@ impl Code {
             }
             Self::AgentFailed => "`planseat agents` shows what is run for each agent.",
             Self::ModelFailed => "Check the alias with `planseat models`, and that its server is running.",
+            Self::NoAnswer => {
+                "Resume it, or end it with `planseat stop`. The plan and its requests are kept."
+            }
             Self::NoChannel => "Run `planseat serve` to see why the channel does not start.",
             Self::NotApproved => "Approve the plan first.",
             Self::NotFound => "Check the id.",
@@ -110,7 +118,7 @@ impl Code {
             Self::StaleRevision => {
                 "Run `planseat read`, work out the positions in the new text, and try again."
             }
-            Self::StoreFailed => "Free some space on the disk that holds the store, then try again.",
+            Self::StoreFailed => "`planseat doctor` checks the store.",
             Self::TaskAmbiguous => "Name one of `candidates` by its `ref`, or give more of its words.",
             Self::TooLarge => "Send less.",
             Self::Unauthorized => "Use the whole URL that `planseat start` printed, or run `planseat open`.",

@@ -2,9 +2,11 @@
 
 use std::{
     fs::{self, OpenOptions},
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Command, ExitStatus, Stdio},
+    sync::mpsc,
+    thread,
     time::{Duration, SystemTime},
 };
 
@@ -12,6 +14,8 @@ use gix_discover::path::{from_gitdir_file, from_plain_file};
 
 /// A lock that is older was left by a crash, or is held while someone writes a commit message.
 const LONGEST_CHECKOUT: Duration = Duration::from_secs(5);
+/// Git waits for ever on a pipe that has the name of one of its files.
+const LONGEST_COMMAND: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub struct Repository {
@@ -97,10 +101,16 @@ impl Repository {
         self.git(&[&["--work-tree=.", "--literal-pathspecs", "ls-files", "-z"], arguments].concat())
     }
 
-    /// None if it fails, or if git is not installed.
+    /// None if it fails or takes too long, or if git is not installed.
     pub(crate) fn git(&self, arguments: &[&str]) -> Option<Vec<u8>> {
-        let output = self.command(arguments).output().ok()?;
-        output.status.success().then_some(output.stdout)
+        let mut git = self.command(arguments).stdout(Stdio::piped()).spawn().ok()?;
+        let (mut stdout, (finished, output)) = (git.stdout.take()?, mpsc::channel());
+        thread::spawn(move || {
+            let mut bytes = Vec::new();
+            finished.send(stdout.read_to_end(&mut bytes).map(|_| bytes))
+        });
+        let output = output.recv_timeout(LONGEST_COMMAND).inspect_err(|_| drop(git.kill()));
+        git.wait().ok().filter(ExitStatus::success).and(output.ok()?.ok())
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {

@@ -1,6 +1,11 @@
 //! Opens a page in the user's browser.
 
-use std::{fs, path::Path, process::Stdio, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Duration,
+};
 
 use planseat_plan::wire::NewPageLink;
 
@@ -12,8 +17,43 @@ const REDIRECT_LIFETIME: Duration = Duration::from_secs(120);
 
 /// Whether the user wants a browser opened, as far as the environment says.
 pub fn is_wanted() -> bool {
-    let set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
-    !["PLANSEAT_NO_OPEN", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"].into_iter().any(set)
+    unwanted_by().is_none()
+}
+
+fn is_set(name: &str) -> bool {
+    std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0")
+}
+
+fn unwanted_by() -> Option<&'static str> {
+    ["PLANSEAT_NO_OPEN", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"].into_iter().find(|name| is_set(name))
+}
+
+/// What would open a page, or why nothing would.
+pub enum Opener {
+    Program(PathBuf),
+    /// This variable says not to.
+    Unwanted(&'static str),
+    NoDisplay,
+    Missing(&'static str),
+    /// The value of `BROWSER`.
+    WrongVariable(String),
+}
+
+pub fn opener() -> Opener {
+    let found = commands().into_iter().flatten().find_map(|words| which::which(words.first()?).ok());
+    let has_display =
+        !cfg!(target_os = "linux") || is_wsl() || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    match (unwanted_by(), chosen_browser(), found) {
+        (Some(variable), ..) => Opener::Unwanted(variable),
+        (None, Some(value), None) => Opener::WrongVariable(value),
+        (None, None, _) if !has_display => Opener::NoDisplay,
+        (None, None, None) => Opener::Missing(platform::BROWSER_OPENER),
+        (None, _, Some(program)) => Opener::Program(program),
+    }
+}
+
+fn chosen_browser() -> Option<String> {
+    std::env::var("BROWSER").ok().filter(|browser| !browser.trim().is_empty())
 }
 
 /// Never waits for the browser, and never fails: the URL has been printed anyway.
@@ -38,7 +78,7 @@ pub async fn open(home: &Home, url: &str) -> Option<()> {
 
 /// What to try, in order.
 fn commands() -> Option<Vec<Vec<String>>> {
-    let mut words = match std::env::var("BROWSER").ok().filter(|browser| !browser.trim().is_empty()) {
+    let mut words = match chosen_browser() {
         Some(program) if Path::new(&program).is_file() => vec![program],
         Some(list) => shlex::split(list.split(':').next()?)?,
         None => {

@@ -3,24 +3,25 @@
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
-use planseat_plan::{Code, Refusal};
+use planseat_plan::{Code, Refusal, input};
 use planseat_repo::Repository;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     Handle, Home, Seat, Started, Verb,
     channel::{RequestError, exchange, loopback_client},
-    file, port,
+    file,
+    handle::HeldHandle,
+    holder::Holder,
+    port,
     registry::{FileEntry, SeatEntry},
     sync,
 };
 
 const VARIABLE: &str = "PLANSEAT_HANDLE";
-const ANSWER_WITHIN: Duration = Duration::from_secs(8);
 
 /// The handle or plan file that is given, or else that in `PLANSEAT_HANDLE`.
 pub(crate) fn named_handle(given: Option<&Path>) -> Option<PathBuf> {
@@ -129,14 +130,14 @@ impl SeatClient {
         Ok(Self { handle: Handle::read(handle)?, http: loopback_client()?, path: handle.into() })
     }
 
-    /// Brings a seat's plan and its file in step. A seat that is suspended is not waited for.
+    /// Brings a seat's plan and its file in step.
     pub async fn sync(handle: &Path) -> Result<Started, Refusal> {
-        Self::at(handle)?.perform_in_time(&Verb::Sync).await
+        Self::at(handle)?.perform(&Verb::Sync).await
     }
 
     /// The same for the seat's own agent.
     pub(crate) async fn resume(handle: &Path) -> Result<Started, Refusal> {
-        Self::at(handle)?.perform_in_time(&Verb::Resume).await
+        Self::at(handle)?.perform(&Verb::Resume).await
     }
 
     /// The same for any seat at a plan. False if none did; then the next one will.
@@ -151,23 +152,15 @@ impl SeatClient {
     /// Ends a seat so that another can take its place, if it is there to be ended.
     pub async fn stop(handle: &Path) {
         if let Ok(seat) = Self::at(handle) {
-            let _ = seat.perform_in_time::<Value>(&Verb::GiveWay).await;
+            let _ = seat.perform::<Value>(&Verb::GiveWay).await;
         }
     }
 
     /// Tells a seat, if it is there, whom to run when nobody else answers.
     pub(crate) async fn answer_with(handle: &Path, name: String) {
         if let Ok(seat) = Self::at(handle) {
-            let _ = seat.perform_in_time::<Value>(&Verb::AnswerWith(name)).await;
+            let _ = seat.perform::<Value>(&Verb::AnswerWith(name)).await;
         }
-    }
-
-    pub(crate) async fn perform_in_time<T: DeserializeOwned>(&self, verb: &Verb) -> Result<T, Refusal> {
-        tokio::time::timeout(ANSWER_WITHIN, self.perform(verb)).await.unwrap_or_else(|_| {
-            Err(Code::HandleInUse
-                .because(format!("the seat at {} does not answer", self.path.display()))
-                .hint(format!("Resume or end process {}.", self.handle.pid)))
-        })
     }
 
     pub fn handle(&self) -> &Handle {
@@ -176,20 +169,42 @@ impl SeatClient {
 
     pub async fn perform<T: DeserializeOwned>(&self, verb: &Verb) -> Result<T, Refusal> {
         let url = format!("http://127.0.0.1:{}{}", self.handle.port, port::ROUTE);
-        exchange(self.http.post(url).bearer_auth(&self.handle.token).json(verb)).await.map_err(|miss| {
-            match miss {
-                RequestError::Refused(refusal) => refusal,
-                // The lock says that the seat is alive, so something stands between it and this process.
-                RequestError::Unreachable(cause) => match Handle::read(&self.path) {
-                    Ok(handle) if handle == self.handle => Code::Sandboxed.because(format!(
-                        "the seat is running, but this process may not connect to it: {cause}"
-                    )),
-                    _ => Seat::exited(),
-                },
-                RequestError::Broken(cause) if verb.writes() => Code::OutcomeUnknown
-                    .because(format!("the link to the seat broke after the write was sent: {cause}")),
-                RequestError::Broken(_) => Seat::exited(),
+        let (holder, is_stop) =
+            (Holder { pid: self.handle.pid, file: &self.path }, matches!(verb, Verb::Stop | Verb::GiveWay));
+        if is_stop {
+            holder.resume();
+        }
+        match exchange(self.http.post(url).bearer_auth(&self.handle.token).json(verb)).await {
+            Err(RequestError::Silent) if is_stop => {
+                holder.kill().await?;
+                // Taking a dead seat's handle, and letting go of it, deletes it.
+                let _ = HeldHandle::claim(&self.path).await;
+                input::lenient(json!({ "ok": true }))
             }
-        })
+            outcome => outcome.map_err(|miss| self.explain(miss, verb)),
+        }
+    }
+
+    fn explain(&self, miss: RequestError, verb: &Verb) -> Refusal {
+        match miss {
+            RequestError::Refused(refusal) => refusal,
+            // The lock says that the seat is alive, so something stands between it and this process.
+            RequestError::Unreachable(cause) => match Handle::read(&self.path) {
+                Ok(handle) if handle == self.handle => Code::Sandboxed
+                    .because(format!("the seat is running, but this process may not connect to it: {cause}")),
+                _ => Seat::exited(),
+            },
+            RequestError::Silent => verb.unanswered()(self.silent()),
+            RequestError::Broken(cause) if verb.writes() => Code::OutcomeUnknown
+                .because(format!("the link to the seat broke after the write was sent: {cause}")),
+            RequestError::Broken(_) => Seat::exited(),
+        }
+    }
+
+    fn silent(&self) -> Refusal {
+        let stop = crate::shell_line(["planseat", "stop", "--handle", &self.path.to_string_lossy()]);
+        Code::NoAnswer
+            .because(format!("the seat does not answer; its process, {}, may be suspended", self.handle.pid))
+            .hint(format!("Resume it, or end it with `{stop}`. The plan and its requests are kept."))
     }
 }

@@ -16,6 +16,7 @@ use crate::platform;
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
+const LONGEST_TURN: Duration = Duration::from_secs(8);
 
 /// Standard input under any name, a pipe or a device: it has no folder, and may be readable only once.
 pub fn is_stream(path: &Path) -> bool {
@@ -160,6 +161,11 @@ pub fn real_path(path: &Path) -> PathBuf {
         Some(real_path(absolute.parent()?).join(absolute.file_name()?))
     };
     path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+}
+
+/// Waits for another writer's turn to end.
+pub(crate) fn lock(file: &File) -> io::Result<()> {
+    planseat_repo::lock_within(file, LONGEST_TURN)
 }
 
 /// Takes the lock that shows a process to be alive. False if another process holds it.

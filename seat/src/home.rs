@@ -53,7 +53,11 @@ impl Home {
 
     /// The SQLite store, made if need be. SQLite gives its other files the permissions of this one.
     pub fn store(&self) -> Result<PathBuf, Refusal> {
-        self.open("plans.sqlite").map(|(_, path)| path)
+        file::create_private(&self.store_path()).map(|_| self.store_path())
+    }
+
+    pub fn store_path(&self) -> PathBuf {
+        self.data.join("plans.sqlite")
     }
 
     /// Opens a file in the data folder, making both if need be, for the owner alone.

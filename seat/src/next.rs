@@ -1,6 +1,6 @@
 //! Shell commands for the agent, which run as printed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use planseat_plan::wire::{Delivery, DraftTask};
 use serde_json::json;
@@ -13,9 +13,22 @@ pub fn shell_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
 
 /// `planseat` if that finds this very program, or else its path.
 pub fn program_name(program: &Path) -> String {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).find_map(|folder| folder.join("planseat").canonicalize().ok());
-    if found == program.canonicalize().ok() { "planseat".into() } else { program.to_string_lossy().into() }
+    // npx and npm's scripts put such a folder on the path only while they run.
+    let lasts = |found: &PathBuf| !found.parent().is_some_and(|folder| folder.ends_with("node_modules/.bin"));
+    let found = which::which_all("planseat").ok().and_then(|mut found| found.find(lasts));
+    match found.is_some_and(|found| is_same_file(&found, program) || is_launcher(&found)) {
+        true => "planseat".into(),
+        false => program.to_string_lossy().into(),
+    }
+}
+
+/// Whether this is the npm package's script that has started this program.
+pub fn is_launcher(path: &Path) -> bool {
+    std::env::var_os("PLANSEAT_LAUNCHER").is_some_and(|launcher| is_same_file(path, launcher.as_ref()))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 pub struct Commands {

@@ -16,7 +16,10 @@ const INBOX_WITHIN: Duration = Duration::from_millis(250);
 
 impl Joined {
     pub async fn carry_out(&self, verb: Verb) -> Result<Value, Refusal> {
-        if !matches!(verb, Verb::Call(Call::Read(_) | Call::Export(_)) | Verb::Work { .. }) {
+        if !matches!(
+            verb,
+            Verb::Call(Call::Read(_) | Call::Export(_)) | Verb::ExportHtml(_) | Verb::Work { .. }
+        ) {
             self.sit().await?;
         }
         match verb {

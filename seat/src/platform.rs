@@ -19,7 +19,10 @@ mod system {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 
     use nix::{
-        sys::resource::{Resource, getrlimit, setrlimit},
+        sys::{
+            resource::{Resource, getrlimit, setrlimit},
+            signal::Signal,
+        },
         unistd::{Pid, getpid, getppid, getsid, setsid},
     };
     use tokio::signal::unix::{SignalKind, signal};
@@ -60,6 +63,26 @@ mod system {
     /// Whether a live process holds this file.
     pub fn is_held(file: &File) -> bool {
         matches!(file.try_lock_shared().map(|()| file.unlock()), Err(TryLockError::WouldBlock))
+    }
+
+    /// Only Linux can tell. Elsewhere there are no process namespaces, so the id in a held file is its holder's.
+    pub fn has_open(pid: u32, path: &Path) -> bool {
+        let identity = |path: &Path| fs::metadata(path).ok().map(|found| (found.dev(), found.ino()));
+        let mut open = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+        !cfg!(target_os = "linux")
+            || identity(path).is_some_and(|wanted| open.any(|file| identity(&file.path()) == Some(wanted)))
+    }
+
+    fn send(pid: u32, signal: Signal) -> bool {
+        i32::try_from(pid).is_ok_and(|pid| nix::sys::signal::kill(Pid::from_raw(pid), signal).is_ok())
+    }
+
+    pub fn resume(pid: u32) {
+        send(pid, Signal::SIGCONT);
+    }
+
+    pub fn kill(pid: u32) -> bool {
+        send(pid, Signal::SIGKILL)
     }
 
     /// What writers lock to take turns in a folder, without putting a file in it.
@@ -147,6 +170,17 @@ mod system {
     pub fn is_held(file: &File) -> bool {
         file_guard::try_lock(file, Lock::Shared, LOCKED_BYTE, 1)
             .is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+    }
+
+    pub fn has_open(_: u32, _: &Path) -> bool {
+        true
+    }
+
+    pub fn resume(_: u32) {}
+
+    pub fn kill(pid: u32) -> bool {
+        let killed = std::process::Command::new("taskkill").args(["/F", "/PID", &pid.to_string()]).output();
+        killed.is_ok_and(|killed| killed.status.success())
     }
 
     /// A folder cannot be locked here, so a file named after it stands in.

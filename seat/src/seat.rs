@@ -17,7 +17,9 @@ use serde_with::skip_serializing_none;
 use tokio::sync::watch;
 
 use crate::{
-    Handle, SkippedImage, Verb, code,
+    Handle, SkippedImage, Verb,
+    channel::own_channel_silence,
+    code,
     handle::HeldHandle,
     hosted::host,
     joined::{Joined, Settings},
@@ -204,9 +206,24 @@ impl Seat {
 
     /// Any result may tell an agent to begin, so the working tree is noted first.
     pub async fn perform(&self, verb: Verb) -> Result<Value, Refusal> {
-        let outcome = self.dispatch(verb).await;
+        // These go on although the channel is silent: a hook may wait for days, and a stop needs no answer.
+        let outlasts_silence = matches!(verb, Verb::Harness(_) | Verb::Stop | Verb::GiveWay);
+        let unanswered = verb.unanswered();
+        let outcome = tokio::select! {
+            outcome = self.dispatch(verb) => outcome,
+            silent = self.channel_silence(), if !outlasts_silence => Err(unanswered(silent)),
+        };
         self.note_work().await;
         outcome
+    }
+
+    /// A team server has other nodes, so there the link decides when to give up.
+    async fn channel_silence(&self) -> Refusal {
+        let joined = self.joined();
+        match joined.server {
+            None => own_channel_silence(&joined.settings.home).await,
+            Some(_) => std::future::pending().await,
+        }
     }
 
     async fn dispatch(&self, verb: Verb) -> Result<Value, Refusal> {
@@ -303,7 +320,10 @@ impl Seat {
     }
 
     async fn stop(&self) -> Value {
-        let _ = self.flush().await;
+        tokio::select! {
+            _ = self.flush() => {}
+            _ = self.channel_silence() => {}
+        }
         self.leave();
         // The next seat must not find this one still in the primary's place.
         self.joined().link.close().await;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use planseat_plan::{
-    Label, Revision,
+    Code, Label, Refusal, Revision,
     wire::{Call, Pending, Receipt, Respond},
 };
 use schemars::JsonSchema;
@@ -59,6 +59,18 @@ impl Verb {
             Self::Call(call) => !call.is_query(),
             Self::Respond(..) => true,
             _ => false,
+        }
+    }
+
+    /// A process that was silent may still carry out a write once it runs again.
+    pub(crate) fn unanswered(&self) -> fn(Refusal) -> Refusal {
+        if !self.writes() {
+            return std::convert::identity;
+        }
+        |silent| {
+            let unknown = Code::OutcomeUnknown.because(silent.message);
+            let hint = format!("{} The write may still land. {}", silent.hint, unknown.hint);
+            unknown.hint(hint)
         }
     }
 }

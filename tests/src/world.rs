@@ -185,7 +185,6 @@ impl World {
         eventually("the seat to die", || Handle::read(&path).err());
     }
 
-    /// `kill -9` the channel. A live seat starts another.
     /// Holds up the next snapshot of a tree that has had one, and gives the time before which it cannot be taken.
     pub fn delay_snapshot(&self) -> std::time::Instant {
         let only = |folder: PathBuf| folder.read_dir().unwrap().next().unwrap().unwrap().path();
@@ -200,6 +199,7 @@ impl World {
         until
     }
 
+    /// `kill -9` the channel. A live seat starts another.
     pub fn kill_channel(&self) {
         let pid = self.channel().unwrap().pid;
         signal("KILL", pid);

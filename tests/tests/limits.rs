@@ -131,12 +131,14 @@ fn mcp_refuses_what_is_too_large_and_goes_on() {
     for (tool, fields, refusal) in [
         ("start", r#"{"file":"huge.md"}"#.into(), "TOO_LARGE"),
         ("apply", text(PLAN_BYTES + 1), "TOO_LARGE"),
+        ("apply", countless_edits(), "TOO_LARGE"),
         // The line is skipped unread, so the error is JSON-RPC's.
         ("apply", text(TRANSPORT_BYTES), "Invalid request"),
     ] {
         let answer = call(tool, &fields);
         assert!(answer.contains(refusal), "{answer}");
     }
+    assert!(ask("ping", &countless_edits()).contains("TOO_LARGE"));
     assert!(call("read", "{}").contains("revision"));
 }
 

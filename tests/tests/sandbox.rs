@@ -11,6 +11,11 @@ const PLAN: &str = "# Plan\n\nShip it.\n";
 const CONNECT: &[i64] = &[libc::SYS_connect];
 const ALL_SOCKETS: &[i64] = &[libc::SYS_connect, libc::SYS_bind, libc::SYS_listen, libc::SYS_socket];
 
+fn skip(lacking: &str) {
+    assert!(std::env::var_os("PLANSEAT_REQUIRE_SANDBOX").is_none(), "this system does not allow {lacking}");
+    eprintln!("skipped: this system does not allow {lacking}");
+}
+
 /// A filter binds one thread and what it starts, so the rest of the test stays free.
 fn denying(calls: &[i64], sandboxed: impl FnOnce() + Send) {
     let confine = || -> Result<(), seccompiler::Error> {
@@ -23,7 +28,7 @@ fn denying(calls: &[i64], sandboxed: impl FnOnce() + Send) {
     std::thread::scope(|scope| {
         scope.spawn(|| match confine() {
             Ok(()) => sandboxed(),
-            Err(cause) => eprintln!("skipped: this system does not allow a seccomp filter: {cause}"),
+            Err(cause) => skip(&format!("a seccomp filter: {cause}")),
         });
     });
 }
@@ -94,7 +99,7 @@ fn in_a_network_namespace_a_live_seat_and_channel_are_not_taken_for_dead() {
         unshare
     };
     if !apart().arg("true").output().is_ok_and(|probe| probe.status.success()) {
-        return eprintln!("skipped: this system does not allow `unshare --map-root-user --net`");
+        return skip("`unshare --map-root-user --net`");
     }
     for args in [&["read"][..], &["status"], &["start", "--file", "other.md", "--detach"]] {
         Ran::of(apart().arg(program()).args(args), b"").refused("SANDBOXED", 3);

@@ -11,8 +11,8 @@ use axum::{
 use planseat_plan::{
     Command, input,
     wire::{
-        Attendance, Call, CallResult, Export, Exported, FileRequest, ListedPlan, Opened, PlanList, SeatGrant,
-        SeatRequest,
+        Attendance, Call, CallResult, Export, Exported, FileRequest, ListedPlan, Opened, PlanList, Salvaged,
+        SeatGrant, SeatRequest,
     },
 };
 use serde::Deserialize;
@@ -86,6 +86,10 @@ pub async fn delete(plan: OnPlan, State(channel): ChannelState) -> Result<Json<S
     channel.rooms.handle(&plan.artifact).delete().await?;
     channel.on_delete.get().inspect(|deleted| deleted(&plan.artifact));
     Ok(Json(plan.0.artifact))
+}
+
+pub async fn salvage(plan: OnPlan, State(channel): ChannelState) -> Result<Json<Salvaged>, ApiError> {
+    Ok(Json(channel.store.salvage(&plan.artifact).await?))
 }
 
 pub async fn replace_url(

@@ -40,6 +40,7 @@ pub fn router(channel: Arc<Channel>, port: u16) -> Router {
         .add(Person, "/api/plans", get(plans::list))
         .add(PersonAt(Viewer), "/api/plans/{artifact}", get(plans::find))
         .add(PersonAt(Owner), "/api/plans/{artifact}", delete(plans::delete))
+        .add(PersonAt(Viewer), "/api/plans/{artifact}/salvage", get(plans::salvage))
         // Each command says what more it takes.
         .add(Plan(Viewer), "/api/plans/{artifact}/call", post(plans::call))
         .add(Plan(Viewer), "/api/plans/{artifact}/export", get(plans::export))

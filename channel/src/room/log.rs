@@ -206,6 +206,6 @@ impl PlanLog {
     }
 
     pub async fn delete(&self) -> Result<(), StoreError> {
-        self.store.delete(self.key).await
+        self.store.delete(&self.artifact).await
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use planseat_plan::{Command, Refusal, Time, wire::CallResult};
+use planseat_plan::{Code, Command, Refusal, Time, wire::CallResult};
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep},
@@ -47,7 +47,17 @@ pub async fn run(
             let peers = cluster.clone().map(|cluster| Peers::new(cluster, artifact.clone()));
             match Room::open(&store, &artifact, peers).await {
                 Ok(opened) => room = Some(opened),
-                Err(refusal) => batch.drain(..).for_each(|input| input.refuse(refusal.clone())),
+                Err(refusal) => {
+                    for input in batch.drain(..) {
+                        match input {
+                            // A damaged plan does not open, and can still be deleted.
+                            Input::Delete(reply) if refusal.code == Code::StoreFailed => {
+                                drop(reply.send(store.delete(&artifact).await.map_err(Refusal::from)));
+                            }
+                            input => input.refuse(refusal.clone()),
+                        }
+                    }
+                }
             }
         }
         let mut waiting = batch.drain(..);

@@ -20,6 +20,9 @@ const ROWS_IN_FLIGHT: usize = 32;
 pub struct Inventory {
     pub plans: u64,
     pub users: u64,
+    /// The plans whose logs were copied as they are, but cannot be read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<String>,
 }
 
 impl Location {
@@ -27,10 +30,12 @@ impl Location {
     pub async fn back_up(&self, file: &Path) -> Result<Inventory, Refusal> {
         let target = Database::open(&Self::Sqlite(file.into())).await?;
         let format = self.copy_to(&target, true, Refusal::from).await?;
-        let copied = inventory(&target).await?;
+        let mut copied = inventory(&target).await?;
         drop(target);
         if format == OLD_FORMAT {
             migrate::mark_as_old(file)?;
+        } else {
+            copied.damaged = self.damaged_plans().await?;
         }
         Sqlite::seal(file)?;
         Ok(copied)
@@ -46,7 +51,9 @@ impl Location {
                 .hint("Restore into an empty store, or pass --replace to lose what this one holds."));
         }
         let unreadable = |error| match error {
-            StoreError::Database(cause) => Code::InvalidInput
+            StoreError::Database(cause)
+            | StoreError::DamagedFile(cause)
+            | StoreError::Inaccessible(cause) => Code::InvalidInput
                 .because(format!("cannot read {} as a backup: {cause}", file.display()))
                 .hint("Give a file that `planseat backup` wrote."),
             other => other.into(),
@@ -75,5 +82,5 @@ impl Location {
 async fn inventory(database: &Database) -> Result<Inventory, StoreError> {
     let query = sql!("SELECT (SELECT count(*) FROM plans), (SELECT count(*) FROM accounts)");
     let mut counts = database.read(query).await?.pop().ok_or(StoreError::NotAStore)?;
-    Ok(Inventory { plans: counts.number()?, users: counts.number()? })
+    Ok(Inventory { plans: counts.number()?, users: counts.number()?, damaged: Vec::new() })
 }

@@ -28,7 +28,7 @@ impl Database {
     /// Makes or migrates the tables. A newer store is refused, untouched.
     pub async fn open(location: &Location) -> Result<Self, StoreError> {
         Ok(match location {
-            Location::Sqlite(path) => Self::Sqlite(Sqlite::open(path)?.into()),
+            Location::Sqlite(path) => Self::Sqlite(Sqlite::open(path).map_err(sqlite::in_file(path))?.into()),
             Location::Postgres(url) => Self::Postgres(Postgres::open(url).await?.into()),
         })
     }
@@ -57,6 +57,15 @@ impl Database {
                 run_blocking(move || sqlite.append(&appends)).await
             }
             Self::Postgres(postgres) => postgres.append(&appends).await,
+        }
+    }
+
+    /// Upkeep that PostgreSQL does by itself. If it fails, nothing is lost.
+    pub async fn maintain(&self, work: fn(&Sqlite) -> Result<(), StoreError>) {
+        if let Self::Sqlite(sqlite) = self.clone()
+            && let Err(error) = run_blocking(move || work(&sqlite)).await
+        {
+            tracing::warn!(%error, "the store's file was not tidied");
         }
     }
 

@@ -10,11 +10,12 @@ use super::{
     error::StoreError,
     postgres::Postgres,
     sql::{Record, Statement},
+    sqlite::Sqlite,
 };
 
 #[derive(Clone)]
 pub struct Store {
-    database: Database,
+    pub(super) database: Database,
     pub(super) committer: Committer,
     /// Counts this process's changes to the list of plans.
     pub(super) listed: watch::Sender<u64>,
@@ -25,6 +26,11 @@ impl Store {
         let database = Database::open(location).await?;
         let listed = watch::Sender::new(crate::clock::now().0);
         Ok(Self { committer: Committer::spawn(database.clone()), database, listed })
+    }
+
+    /// Afterwards a SQLite store is whole in its one file.
+    pub async fn close(&self) {
+        self.database.maintain(Sqlite::empty_wal).await;
     }
 
     /// The database, if other nodes may be writing to it too.

@@ -18,7 +18,7 @@ use super::{
 };
 
 /// How many entries are read at a time.
-const PAGE: u64 = 2_000;
+pub(super) const PAGE: u64 = 2_000;
 
 pub struct Loaded {
     pub key: PlanKey,
@@ -26,6 +26,12 @@ pub struct Loaded {
     pub checkpoint_bytes: usize,
     /// How much of the log comes after the checkpoint.
     pub log_bytes: usize,
+}
+
+impl Loaded {
+    pub(super) fn without_checkpoint(self) -> Self {
+        Self { plan: Plan::default(), checkpoint_bytes: 0, ..self }
+    }
 }
 
 impl Store {
@@ -55,38 +61,45 @@ impl Store {
     }
 
     pub async fn load(&self, artifact: &str) -> Result<Option<Loaded>, StoreError> {
+        let Some(start) = self.latest_checkpoint(artifact).await? else { return Ok(None) };
+        self.replay(artifact, start).await.map(Some)
+    }
+
+    /// A checkpoint only saves time, so one that is damaged or from another build is passed over.
+    pub(super) async fn latest_checkpoint(&self, artifact: &str) -> Result<Option<Loaded>, StoreError> {
         let query = "SELECT key, state FROM plans LEFT JOIN checkpoints ON plan = key WHERE artifact = $1";
-        let found = self.one(sql!(query, artifact), |row| Ok((row.number()?, row.optional_text()?))).await?;
+        let found = self.one(sql!(query, artifact), |row| Ok((row.number()?, row.text().ok()))).await?;
         let Some((key, checkpoint)) = found else { return Ok(None) };
-        let checkpoint = checkpoint.filter(|state| state.starts_with(Plan::CHECKPOINT_FORMAT));
-        let checkpoint_bytes = checkpoint.as_ref().map_or(0, String::len);
-        let plan = run_blocking(move || {
-            Ok(checkpoint
-                .map(|state| serde_json::from_str(&state[Plan::CHECKPOINT_FORMAT.len()..]))
-                .transpose()?)
-        })
-        .await?;
-        let mut loaded = Loaded {
-            key: PlanKey(key as i64),
-            plan: plan.unwrap_or_default(),
-            checkpoint_bytes,
-            log_bytes: 0,
+        let parse = |state: String| {
+            Some((serde_json::from_str(state.strip_prefix(Plan::CHECKPOINT_FORMAT)?).ok()?, state.len()))
         };
+        let (plan, checkpoint_bytes) =
+            run_blocking(move || Ok(checkpoint.and_then(parse))).await?.unwrap_or_default();
+        Ok(Some(Loaded { key: PlanKey(key as i64), plan, checkpoint_bytes, log_bytes: 0 }))
+    }
+
+    /// Folds in the rest of the log.
+    pub(super) async fn replay(&self, artifact: &str, mut loaded: Loaded) -> Result<Loaded, StoreError> {
+        let damaged =
+            |cause: &str| StoreError::DamagedPlan { artifact: artifact.into(), cause: cause.into() };
         loop {
-            let page = self.log(loaded.key, loaded.plan.position(), PAGE).await?;
+            let page = match self.log(loaded.key, loaded.plan.position(), PAGE).await {
+                Err(StoreError::Corrupt(cause)) => return Err(damaged(&cause)),
+                page => page?,
+            };
             let last = page.len() < PAGE as usize;
-            loaded = run_blocking(move || {
+            let replayed = run_blocking(move || {
                 for json in page {
                     loaded.plan.replay(&serde_json::from_str(&json)?);
                     loaded.plan.history().trim();
                     loaded.log_bytes += json.len();
                 }
                 Ok(loaded)
-            })
-            .await?;
+            });
+            loaded = replayed.await.map_err(|_| damaged("an entry of its history is unreadable"))?;
             match loaded.plan.position() {
-                0 => return Err(StoreError::Corrupt(format!("the log of {artifact} is missing"))),
-                _ if last => return Ok(Some(loaded)),
+                0 => return Err(damaged("its history is missing")),
+                _ if last => return Ok(loaded),
                 _ => {}
             }
         }

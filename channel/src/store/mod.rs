@@ -4,6 +4,7 @@ mod accounts;
 mod append;
 mod backup;
 mod commit;
+mod damage;
 mod database;
 mod error;
 mod handle;

@@ -11,8 +11,16 @@ use super::{
     error::StoreError,
     handle::Store,
     shares::AccessiblePlan,
-    sql::{PlanKey, Record, sql},
+    sql::{Record, sql},
+    sqlite::Sqlite,
 };
+
+impl Record {
+    /// One that is damaged hides no plan. The plan's next change writes it again.
+    pub(super) fn summary(&mut self) -> Summary {
+        self.json().unwrap_or_else(|_| Summary { title: "(unreadable title)".into(), ..Summary::default() })
+    }
+}
 
 impl Store {
     pub async fn create(
@@ -37,8 +45,11 @@ impl Store {
         Ok(())
     }
 
-    pub async fn delete(&self, plan: PlanKey) -> Result<(), StoreError> {
-        self.write([sql!("DELETE FROM plans WHERE key = $1", plan)]).await.map(|_| self.notify_list_changed())
+    pub async fn delete(&self, artifact: &str) -> Result<(), StoreError> {
+        self.write([sql!("DELETE FROM plans WHERE artifact = $1", artifact)]).await?;
+        self.notify_list_changed();
+        self.database.maintain(Sqlite::erase_deleted).await;
+        Ok(())
     }
 
     /// The newest plans that this account, or with None anyone, started from this path.
@@ -59,7 +70,7 @@ impl Store {
         self.all(sql!(query, prefix), |row| {
             Ok(AccessiblePlan {
                 artifact: row.text()?,
-                summary: row.json()?,
+                summary: row.summary(),
                 access: Access::Owner,
                 owner: None,
             })

@@ -48,7 +48,7 @@ impl Store {
                 )
                 AND artifact BETWEEN $2 AND $2 || '~'"#;
         self.all(sql!(query, account, prefix), |row| {
-            let (artifact, summary) = (row.text()?, row.json()?);
+            let (artifact, summary) = (row.text()?, row.summary());
             Ok(AccessiblePlan { artifact, summary, access: row.json()?, owner: row.optional_text()? })
         })
         .await

@@ -7,7 +7,7 @@ use std::{
 
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, ToSql, params, params_from_iter,
-    types::{Assign, Null, Value},
+    types::{Assign, Null, ValueRef},
 };
 use tokio::sync::mpsc;
 
@@ -24,10 +24,33 @@ const CACHED_STATEMENTS: usize = 64;
 const LARGE_APPEND_BYTES: usize = 1 << 20;
 /// SQLite's default.
 const WAL_PAGES: i64 = 1_000;
+/// Rewriting a larger store would hold up every plan for seconds.
+const VACUUM_BYTES: i64 = 128 << 20;
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Database(error.to_string())
+        let cause = error.to_string();
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Self::Full(cause),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::DamagedFile(cause),
+            Some(ErrorCode::DatabaseBusy) => Self::Locked,
+            Some(
+                ErrorCode::CannotOpen
+                | ErrorCode::PermissionDenied
+                | ErrorCode::ReadOnly
+                | ErrorCode::SystemIoFailure,
+            ) => Self::Inaccessible(cause),
+            _ => Self::Database(cause),
+        }
+    }
+}
+
+/// Adds which file it is, for a user who has to find it.
+pub fn in_file(path: &Path) -> impl Fn(StoreError) -> StoreError {
+    move |error| match error {
+        StoreError::DamagedFile(cause) => StoreError::DamagedFile(format!("{}: {cause}", path.display())),
+        StoreError::Inaccessible(cause) => StoreError::Inaccessible(format!("{}: {cause}", path.display())),
+        other => other,
     }
 }
 
@@ -62,7 +85,8 @@ impl Sqlite {
         let outdated = !DIALECT.migration(format(&writer)?)?.is_empty();
         writer.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-             PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -1000;",
+             PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -1000;
+             PRAGMA secure_delete = ON;",
         )?;
         writer.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         let reader = Connection::open(path)?;
@@ -146,10 +170,36 @@ impl Sqlite {
         })
     }
 
+    /// Moves what the write-ahead log holds into the store's own file, and empties it.
+    pub fn empty_wal(&self) -> Result<(), StoreError> {
+        let (writer, _no_read) = (lock(&self.writer), lock(&self.reader));
+        let is_busy = writer.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if is_busy { Err(StoreError::Locked) } else { Ok(()) }
+    }
+
+    /// Deleted rows are overwritten, but copies of them can remain where rows have moved, and in the write-ahead log.
+    pub fn erase_deleted(&self) -> Result<(), StoreError> {
+        let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+        let bytes: i64 = lock(&self.writer).query_one(size, [], |row| row.get(0))?;
+        let rewritten =
+            if bytes <= VACUUM_BYTES { lock(&self.writer).execute_batch("VACUUM") } else { Ok(()) };
+        self.empty_wal().and(Ok(rewritten?))
+    }
+
     /// Leaves all of the store in its one file, which can then be moved, or read from a read-only disk.
     pub fn seal(path: &Path) -> Result<(), StoreError> {
         Ok(Connection::open(path)?.execute_batch("PRAGMA journal_mode = DELETE")?)
     }
+}
+
+/// Checks the file's structure, and gives its format.
+pub fn check(path: &Path) -> Result<i64, StoreError> {
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict != "ok" {
+        return Err(StoreError::DamagedFile(verdict.replace('\n', " ")));
+    }
+    format(&connection).and_then(|found| DIALECT.migration(found).map(|_| found))
 }
 
 pub fn export(path: &Path, rows: &mpsc::Sender<Exported>) -> Result<i64, StoreError> {
@@ -187,11 +237,13 @@ fn run(
     let mut rows = prepared.query(params_from_iter(&statement.cells))?;
     while let Some(row) = rows.next()? {
         let cell = |column| {
-            Ok(match row.get(column)? {
-                Value::Integer(number) => Cell::Integer(number),
-                Value::Text(text) => Cell::Text(text),
-                Value::Blob(bytes) => Cell::Bytes(bytes),
-                Value::Null | Value::Real(_) => Cell::Null,
+            Ok(match row.get_ref(column)? {
+                ValueRef::Integer(number) => Cell::Integer(number),
+                // One damaged row must not fail the rows beside it.
+                ValueRef::Text(text) => String::from_utf8(text.into())
+                    .map_or_else(|damaged| Cell::Bytes(damaged.into_bytes()), Cell::Text),
+                ValueRef::Blob(bytes) => Cell::Bytes(bytes.into()),
+                ValueRef::Null | ValueRef::Real(_) => Cell::Null,
             })
         };
         visit((0..columns).map(cell).collect::<rusqlite::Result<_>>()?)?;

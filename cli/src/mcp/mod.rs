@@ -3,6 +3,7 @@
 mod caller;
 mod files;
 mod hosted;
+mod input;
 mod outbox;
 mod review;
 mod seats;

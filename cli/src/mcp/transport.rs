@@ -5,15 +5,27 @@ use std::{io, pin::Pin, sync::Arc};
 use planseat_plan::limits;
 use rmcp::{
     RoleServer,
-    model::{ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, ServerJsonRpcMessage},
+    model::{
+        CallToolResult, ClientJsonRpcMessage, ClientNotification, ClientRequest, ErrorData, JsonRpcMessage,
+        ServerJsonRpcMessage, ServerResult,
+    },
     transport::{Transport, async_rw::AsyncRwTransport},
 };
-use tokio::io::{Stdin, Stdout, stdin, stdout};
+use serde_json::json;
+use tokio::{
+    io::{AsyncRead, Stdout, stdout},
+    sync::mpsc,
+};
 
-use super::outbox::Outbox;
+use super::{
+    input::{Refused, checked_stdin},
+    outbox::Outbox,
+    tool::Reply,
+};
 
 pub struct Stdio {
-    lines: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    lines: AsyncRwTransport<RoleServer, Box<dyn AsyncRead + Send + Unpin>, Stdout>,
+    refused: mpsc::Receiver<Refused>,
     outbox: Arc<Outbox>,
     /// Counts as the end of the input.
     interrupted: Pin<Box<dyn Future<Output = ()> + Send>>,
@@ -21,10 +33,19 @@ pub struct Stdio {
 
 impl Stdio {
     pub fn new(outbox: Arc<Outbox>, interrupted: impl Future<Output = ()> + Send + 'static) -> Self {
+        let (stdin, refused) = checked_stdin();
         let lines =
-            AsyncRwTransport::new_server(stdin(), stdout()).with_max_line_length(limits::TRANSPORT_BYTES);
-        Self { lines, outbox, interrupted: Box::pin(interrupted) }
+            AsyncRwTransport::new_server(stdin, stdout()).with_max_line_length(limits::TRANSPORT_BYTES);
+        Self { lines, refused, outbox, interrupted: Box::pin(interrupted) }
     }
+}
+
+fn answer(Refused { id, is_tool_call, refusal }: Refused) -> ServerJsonRpcMessage {
+    if is_tool_call {
+        let result = CallToolResult::from(Reply::from(Err::<Reply, _>(refusal)));
+        return JsonRpcMessage::response(ServerResult::CallToolResult(result), id);
+    }
+    JsonRpcMessage::error(ErrorData::invalid_request(refusal.message.clone(), Some(json!(refusal))), Some(id))
 }
 
 impl Transport<RoleServer> for Stdio {
@@ -49,9 +70,14 @@ impl Transport<RoleServer> for Stdio {
         if self.outbox.is_closed() {
             return None;
         }
-        let message = tokio::select! {
-            message = self.lines.receive() => message,
-            () = &mut self.interrupted => None,
+        let message = loop {
+            tokio::select! {
+                biased;
+                // This future may be dropped at any point, so the write is a task.
+                Some(refused) = self.refused.recv() => drop(tokio::spawn(self.lines.send(answer(refused)))),
+                () = &mut self.interrupted => break None,
+                message = self.lines.receive() => break message,
+            }
         };
         match &message {
             Some(JsonRpcMessage::Notification(sent)) => {

@@ -5,6 +5,7 @@ mod code;
 mod list;
 mod plans;
 pub mod revise;
+mod salvage;
 mod seatless;
 
 use std::io::IsTerminal;
@@ -64,6 +65,9 @@ pub enum ReviewArgs {
     /// Delete a plan with all its history, for good
     #[command(after_help = "Example:\n  planseat delete ID")]
     Delete(PlanArgs),
+    /// Print what can still be read of a damaged plan
+    #[command(after_help = "Example:\n  planseat salvage ID > saved.md")]
+    Salvage(PlanArgs),
 }
 
 macro_rules! refs {
@@ -109,6 +113,7 @@ pub async fn run(args: ReviewArgs) -> Result<(), Refusal> {
             let diff = diff(&plan, Between { from, to }).await?;
             return if plan.json { output::prose(&diff) } else { output::diff(&diff) };
         }
+        ReviewArgs::Salvage(plan) => return salvage::run(&plan).await,
         ReviewArgs::Delete(plan) => delete(&plan).await?,
     };
     output::prose(&text)

@@ -15,7 +15,7 @@ use planseat_plan::{Code, Refusal};
 use planseat_seat::{Home, file, program_name};
 
 pub use self::{allowed::PLAN_TOOLS, claude::Hook, harness::Harness, names::CLAUDE_TOOL};
-use self::{change::Change, names::NAME};
+use self::{change::Change, harness::Files, names::NAME};
 use crate::{output, preapproved};
 
 /// Teach a coding agent to use Planseat: install its skill, MCP entry, allow rules and hooks
@@ -48,12 +48,8 @@ pub fn run(SetupArgs { harness, user, remove, no_plan_hook, plan_hook }: SetupAr
     let wanted = (!remove).then_some(program.as_str());
 
     // Every file is read before any is written, so that a broken one leaves them all as they were.
-    let skill = Change::of(files.skill, |text| Ok(skill::edit(text, wanted)))?;
-    let kept_skill = (!skill::is_ours(skill.before())).then(|| skill.name());
-    let mut changes = vec![skill, Change::of(files.servers, |text| harness.edit_servers(text, wanted))?];
-    if let Some(settings) = files.settings {
-        changes.push(Change::of(settings, |text| claude::edit_settings(text, wanted, !no_plan_hook))?);
-    }
+    let mut changes = changes(harness, files, wanted, !no_plan_hook)?;
+    let kept_skill = changes.first().filter(|skill| !skill::is_ours(skill.before())).map(Change::name);
     changes.retain(Change::is_needed);
 
     let mut report = String::new();
@@ -72,6 +68,40 @@ pub fn run(SetupArgs { harness, user, remove, no_plan_hook, plan_hook }: SetupAr
     }
     let printed = output::bytes(report.as_bytes());
     written.and(printed)
+}
+
+/// One for each file, the skill's first. `program` is None to take everything out.
+fn changes(
+    harness: Harness,
+    files: Files,
+    program: Option<&str>,
+    plan_hook: bool,
+) -> Result<Vec<Change>, Refusal> {
+    let skill = Change::of(files.skill, |text| Ok(skill::edit(text, program)));
+    let servers = Change::of(files.servers, |text| harness.edit_servers(text, program));
+    let settings =
+        files.settings.map(|it| Change::of(it, |text| claude::edit_settings(text, program, plan_hook)));
+    [skill, servers].into_iter().chain(settings).collect()
+}
+
+/// How a harness's files compare with what `setup` would write.
+pub enum State {
+    Absent,
+    Current,
+    Outdated { file: String, has_plan_hook: bool },
+}
+
+pub fn state(harness: Harness, user: bool) -> Result<State, Refusal> {
+    let removals = changes(harness, harness.files(user)?, None, false)?;
+    if !removals.iter().any(|removal| removal.is_needed() && removal.before().contains(NAME)) {
+        return Ok(State::Absent);
+    }
+    let settings = removals.last().map(|settings| settings.before().to_owned());
+    let has_plan_hook =
+        !matches!(harness, Harness::ClaudeCode) || Hook::PlanDialog.is_in(settings.as_slice());
+    let updates = changes(harness, harness.files(user)?, Some(&program()?), has_plan_hook)?;
+    let outdated = updates.iter().find(|update| update.is_needed());
+    Ok(outdated.map_or(State::Current, |update| State::Outdated { file: update.name(), has_plan_hook }))
 }
 
 /// The MCP entry alone, to paste into a harness's file.

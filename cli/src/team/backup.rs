@@ -66,6 +66,13 @@ pub async fn restore(
     done(location.restore(&file, replace).await?)
 }
 
-fn done(Inventory { plans, users }: Inventory) -> Result<(), Refusal> {
-    output::line(&json!({ "ok": true, "plans": plans, "users": users }))
+fn done(Inventory { plans, users, damaged }: Inventory) -> Result<(), Refusal> {
+    let mut line = json!({ "ok": true, "plans": plans, "users": users });
+    for artifact in &damaged {
+        output::remark(&format!(
+            "Plan {artifact} is damaged, and was copied as it is. `planseat salvage {artifact}` saves its text."
+        ));
+        line["damaged"] = json!(damaged);
+    }
+    output::line(&line)
 }

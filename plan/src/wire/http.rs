@@ -73,6 +73,17 @@ pub struct Opened {
     pub waiting: usize,
 }
 
+/// `GET /api/plans/ID/salvage`: what can still be read of a damaged plan.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Salvaged {
+    /// With its open suggestions as markup.
+    pub text: String,
+    /// What was written after a lost edit, and so has no known place in the text.
+    pub unplaced: Vec<String>,
+    /// How many entries of its history are lost.
+    pub unreadable: u64,
+}
+
 /// The body of every refused request, and what a failed command prints.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {

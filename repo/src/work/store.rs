@@ -7,6 +7,7 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -22,6 +23,8 @@ pub const FIRST: &str = "first.json";
 const TEXTS: &str = "texts";
 /// One snapshot copies at most so much.
 const MOST_COPIED: u64 = 256 << 20;
+/// How long another process's snapshot is waited for.
+const LONGEST_SNAPSHOT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -91,7 +94,7 @@ impl Store {
         let mut lock = || {
             folders.recursive(true).create(self.0.join(TEXTS))?;
             let file = File::create(self.0.join("lock"))?;
-            file.lock().map(|()| file)
+            crate::lock_within(&file, LONGEST_SNAPSHOT).map(|()| file)
         };
         lock().map_err(|cause| self.failed(cause))
     }

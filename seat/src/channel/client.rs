@@ -7,7 +7,10 @@ use reqwest::{Method, RequestBuilder};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::sleep;
 
-use super::lock::{Announcement, POLL_INTERVAL};
+use super::{
+    lock::{Announcement, POLL_INTERVAL},
+    silence::silence,
+};
 use crate::Home;
 
 /// More than a channel needs between closing its port and exiting.
@@ -27,6 +30,8 @@ pub(crate) enum RequestError {
     Unreachable(String),
     /// It may have arrived.
     Broken(String),
+    /// The other process answers nothing. It may still act on the request.
+    Silent,
 }
 
 /// reqwest's own message says only which URL failed.
@@ -45,8 +50,17 @@ async fn body_of(request: RequestBuilder) -> Result<Vec<u8>, RequestError> {
         let cause = root_cause(&error);
         if error.is_connect() { RequestError::Unreachable(cause) } else { RequestError::Broken(cause) }
     };
-    let response = request.send().await.map_err(lost)?;
-    let (status, body) = (response.status(), response.bytes().await.map_err(lost)?);
+    let (http, request) = request.build_split();
+    let request = request.map_err(lost)?;
+    let address = request.url().clone();
+    let answer = async {
+        let response = http.execute(request).await?;
+        Ok((response.status(), response.bytes().await?))
+    };
+    let (status, body) = tokio::select! {
+        answer = answer => answer.map_err(lost)?,
+        () = silence(|| Some((http.clone(), address.clone()))) => return Err(RequestError::Silent),
+    };
     if status.is_success() {
         return Ok(body.into());
     }
@@ -143,9 +157,20 @@ impl ChannelClient {
                     _ => refusal,
                 })
             }
+            Err(RequestError::Silent) => Err(self.silent()),
             Err(RequestError::Broken(cause)) => {
                 Err(Code::OutcomeUnknown.because(format!("the link to the channel broke: {cause}")))
             }
+        }
+    }
+
+    pub(super) fn silent(&self) -> Refusal {
+        let silent = format!("the channel at {} does not answer", self.url);
+        match &self.local {
+            Some((_, pid)) => Code::NoChannel
+                .because(format!("{silent}; its process, {pid}, may be suspended"))
+                .hint("Resume it, or end it with `planseat serve --stop`. Your plans are kept."),
+            None => Code::NoChannel.because(silent).hint("Try again in a moment, or tell whoever runs it."),
         }
     }
 

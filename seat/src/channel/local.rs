@@ -6,17 +6,20 @@ use planseat_plan::{Code, Refusal, wire::Failure};
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::Command,
-    time::{Instant, sleep},
+    time::{Instant, sleep, timeout},
 };
 
 use super::{
     client::{ChannelClient, loopback_client},
-    lock::{Announcement, Build, LockState, POLL_INTERVAL, read_lock},
+    lock::{Announcement, LockState, POLL_INTERVAL, lock_path, read_lock},
+    silence::silence,
 };
-use crate::Home;
+use crate::{Home, holder::Holder};
 
 /// For a channel to come up, or to go.
 const TIMEOUT: Duration = Duration::from_secs(20);
+/// For a background process's first line. A channel may have a large store to migrate first.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 const BACKGROUND: &str = "--background";
 
 impl Announcement {
@@ -36,22 +39,33 @@ impl Announcement {
     }
 
     async fn end(&self, home: &Home, route: &str) -> Result<(), Refusal> {
-        let client = self.client()?;
-        let deadline = Instant::now() + TIMEOUT;
-        if let Ok(Err(denied @ Refusal { code: Code::Sandboxed, .. })) =
-            tokio::time::timeout_at(deadline, client.post::<()>(route, &())).await
-        {
-            return Err(denied);
-        }
-        while Self::find(home).is_some_and(|running| running.pid == self.pid) {
-            if Instant::now() > deadline {
-                return Err(Code::NoChannel
-                    .because("the channel does not answer")
-                    .hint(format!("End process {}.", self.pid)));
+        let (client, holder) = (self.client()?, Holder { pid: self.pid, file: &lock_path(home) });
+        holder.resume();
+        let gone = async {
+            while Self::find(home).is_some_and(|running| running.pid == self.pid) {
+                sleep(POLL_INTERVAL).await;
             }
-            sleep(POLL_INTERVAL).await;
+        };
+        let time_left = match client.post::<()>(route, &()).await {
+            Err(denied @ Refusal { code: Code::Sandboxed, .. }) => return Err(denied),
+            Err(Refusal { code: Code::NoChannel, .. }) => Duration::ZERO,
+            _ => TIMEOUT,
+        };
+        match timeout(time_left, gone).await {
+            Ok(()) => Ok(()),
+            Err(_) => holder.kill().await,
         }
-        Ok(())
+    }
+}
+
+/// Ends, with the refusal to give, if the user's own channel is running but does not answer.
+pub(crate) async fn own_channel_silence(home: &Home) -> Refusal {
+    let client = || Announcement::find(home)?.client().ok();
+    loop {
+        silence(|| client().and_then(|it| Some((it.http, it.url.parse().ok()?)))).await;
+        if let Some(client) = client() {
+            return client.silent();
+        }
     }
 }
 
@@ -62,7 +76,7 @@ impl ChannelClient {
         let mut replaced = false;
         while Instant::now() < deadline {
             match read_lock(home) {
-                LockState::Running(older) if !replaced && older.build < Build::of(home) => {
+                LockState::Running(older) if !replaced && older.is_older(home) => {
                     replaced = true;
                     older.end(home, "/api/restart").await?;
                 }
@@ -86,7 +100,7 @@ impl ChannelClient {
                 }
             }
         }
-        Err(Code::NoChannel.because("the channel did not come up"))
+        Err(still_starting())
     }
 }
 
@@ -108,7 +122,17 @@ fn not_started(error: io::Error) -> Refusal {
 }
 
 /// Starts this program with `--background`, and gives its first line, or its refusal.
-pub async fn background(mut command: Command) -> Result<String, Refusal> {
+pub async fn background(command: Command) -> Result<String, Refusal> {
+    timeout(START_TIMEOUT, first_line(command)).await.unwrap_or_else(|_| Err(still_starting()))
+}
+
+fn still_starting() -> Refusal {
+    Code::NoChannel
+        .because("the background process is still starting")
+        .hint("Try again in a moment. If that does not help, run `planseat doctor`.")
+}
+
+async fn first_line(mut command: Command) -> Result<String, Refusal> {
     command.arg(BACKGROUND).args(cfg!(unix).then_some(ORPHAN));
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(not_started)?;
     if let Some(stdout) = child.stdout.take()

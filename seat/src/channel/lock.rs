@@ -4,6 +4,7 @@ use std::{
     fs::{self, File},
     io,
     net::Ipv4Addr,
+    path::PathBuf,
     time::{Duration, SystemTime},
 };
 
@@ -26,7 +27,7 @@ pub struct Announcement {
     /// None for a team server, which has taken this home's store.
     pub(super) token: Option<String>,
     pub pid: u32,
-    pub(super) build: Build,
+    build: Build,
     /// Where it was found.
     #[serde(skip)]
     pub(super) home: Option<Home>,
@@ -34,13 +35,13 @@ pub struct Announcement {
 
 /// Later builds compare greater.
 #[derive(PartialEq, PartialOrd, Serialize, Deserialize)]
-pub(super) struct Build {
+struct Build {
     version: Vec<u32>,
     modified: SystemTime,
 }
 
 impl Build {
-    pub(super) fn of(home: &Home) -> Self {
+    fn of(home: &Home) -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION").split('.').filter_map(|part| part.parse().ok()).collect(),
             modified: fs::metadata(home.program())
@@ -56,8 +57,12 @@ pub(super) enum LockState {
     Running(Announcement),
 }
 
+pub(super) fn lock_path(home: &Home) -> PathBuf {
+    home.folder().join(LOCK)
+}
+
 pub(super) fn read_lock(home: &Home) -> LockState {
-    match File::open(home.folder().join(LOCK)) {
+    match File::open(lock_path(home)) {
         Ok(lock) if platform::is_held(&lock) => {
             let running = |found| LockState::Running(Announcement { home: Some(home.clone()), ..found });
             serde_json::from_reader(io::BufReader::new(lock)).map_or(LockState::Starting, running)
@@ -70,6 +75,11 @@ impl Announcement {
     /// None unless the user's channel is running.
     pub fn find(home: &Home) -> Option<Self> {
         if let LockState::Running(running) = read_lock(home) { Some(running) } else { None }
+    }
+
+    /// Whether this program is a later build than the channel.
+    pub fn is_older(&self, home: &Home) -> bool {
+        self.build < Build::of(home)
     }
 }
 
@@ -97,46 +107,24 @@ impl ChannelLock {
         Ok(Self { lock, home: home.clone(), build: Build::of(home) })
     }
 
-    /// Listens on `PLANSEAT_PORT`; failing a choice there, on the port of last time, so that old
-    /// URLs keep working.
+    pub fn is_taken(home: &Home) -> bool {
+        !matches!(read_lock(home), LockState::Absent)
+    }
+
+    /// Whether a channel could listen now.
+    pub async fn try_ports(home: &Home) -> Result<(), Refusal> {
+        bind(home).await.map(drop)
+    }
+
+    /// Remembers the port, so that URLs keep working after a restart.
     pub async fn listen(&self) -> Result<TcpListener, Refusal> {
-        let chosen = match std::env::var(PORT_VARIABLE).ok().filter(|port| !port.is_empty()) {
-            Some(port) => Some(port.parse::<u16>().map_err(|_| {
-                Code::InvalidInput.because(format!("{PORT_VARIABLE} is {port:?}, not a port number"))
-            })?),
-            None => None,
-        };
-        let (memory, path) = self.home.open(PORT)?;
-        let remembered = io::read_to_string(&memory).ok().and_then(|port| port.trim().parse().ok());
-        let ports: Vec<u16> = match chosen {
-            Some(0) => remembered.into_iter().chain([0]).collect(),
-            Some(port) => vec![port],
-            None => vec![remembered.unwrap_or(DEFAULT_PORT), 0],
-        };
-        let mut refusal = Code::NoChannel.because("no port is free");
-        for port in ports {
-            match TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-                .await
-                .and_then(|listener| Ok((listener.local_addr()?, listener)))
-            {
-                Ok((address, listener)) => {
-                    if remembered != Some(address.port()) {
-                        file::rewrite(&memory, &address.port().to_string())
-                            .map_err(|error| file::failed("write", &path, &error))?;
-                    }
-                    return Ok(listener);
-                }
-                Err(error) if error.kind() == io::ErrorKind::PermissionDenied && port == 0 => {
-                    refusal = Code::Sandboxed.because(format!("cannot listen on 127.0.0.1: {error}"));
-                }
-                Err(error) => {
-                    refusal = Code::NoChannel
-                        .because(format!("cannot listen on port {port}: {error}"))
-                        .hint("Set PLANSEAT_PORT to another, or to 0.");
-                }
-            }
+        let (port, listener) = bind(&self.home).await?;
+        if remembered_port(&self.home) != Some(port) {
+            let (memory, path) = self.home.open(PORT)?;
+            file::rewrite(&memory, &port.to_string())
+                .map_err(|error| file::failed("write", &path, &error))?;
         }
-        Err(refusal)
+        Ok(listener)
     }
 
     /// Lets commands find the channel. The lock lasts as long as what is returned.
@@ -151,7 +139,42 @@ impl ChannelLock {
         .to_string();
         (io::Seek::rewind(&mut &self.lock))
             .and_then(|()| io::Write::write_all(&mut &self.lock, json.as_bytes()))
-            .map_err(|error| file::failed("write", &self.home.folder().join(LOCK), &error))?;
+            .map_err(|error| file::failed("write", &lock_path(&self.home), &error))?;
         Ok(self.lock)
     }
+}
+
+fn remembered_port(home: &Home) -> Option<u16> {
+    fs::read_to_string(home.folder().join(PORT)).ok()?.trim().parse().ok()
+}
+
+/// Listens on `PLANSEAT_PORT`; failing a choice there, on the port of last time.
+async fn bind(home: &Home) -> Result<(u16, TcpListener), Refusal> {
+    let chosen = match std::env::var(PORT_VARIABLE).ok().filter(|port| !port.is_empty()) {
+        Some(port) => Some(port.parse::<u16>().map_err(|_| {
+            Code::InvalidInput
+                .because(format!("{PORT_VARIABLE} is {port:?}, not a port number"))
+                .hint("Set it to a number up to 65535, or unset it.")
+        })?),
+        None => None,
+    };
+    let ports: Vec<u16> = match chosen {
+        Some(0) => remembered_port(home).into_iter().chain([0]).collect(),
+        Some(port) => vec![port],
+        None => vec![remembered_port(home).unwrap_or(DEFAULT_PORT), 0],
+    };
+    let mut refusal = Code::NoChannel.because("no port is free");
+    for port in ports {
+        let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
+        refusal = match bound.and_then(|listener| Ok((listener.local_addr()?.port(), listener))) {
+            Ok(listening) => return Ok(listening),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied && port == 0 => {
+                Code::Sandboxed.because(format!("cannot listen on 127.0.0.1: {error}"))
+            }
+            Err(error) => Code::NoChannel
+                .because(format!("cannot listen on port {port}: {error}"))
+                .hint("Set PLANSEAT_PORT to another, or to 0."),
+        };
+    }
+    Err(refusal)
 }

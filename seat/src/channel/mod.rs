@@ -3,6 +3,7 @@
 mod client;
 mod local;
 mod lock;
+mod silence;
 pub(crate) mod socket;
 mod team;
 
@@ -10,6 +11,7 @@ use std::path::Path;
 
 pub use client::ChannelClient;
 pub(crate) use client::{RequestError, exchange, loopback_client, root_cause};
+pub(crate) use local::own_channel_silence;
 pub use local::{background, start_orphan};
 pub use lock::{Announcement, ChannelLock};
 use planseat_plan::{

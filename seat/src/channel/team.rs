@@ -73,6 +73,9 @@ impl Server {
 
     /// Those that the user is signed in to.
     pub fn known(home: &Home) -> Result<Vec<Self>, Refusal> {
+        if !home.folder().join(CREDENTIALS).exists() {
+            return Ok(Vec::new());
+        }
         Credentials::open(home)?.tokens.keys().map(|origin| Self::parse(origin)).collect()
     }
 
@@ -123,7 +126,7 @@ struct Credentials {
 impl Credentials {
     fn open(home: &Home) -> Result<Self, Refusal> {
         let (file, path) = home.open(CREDENTIALS)?;
-        let text = (platform::make_private(&path).and_then(|()| file.lock()))
+        let text = (platform::make_private(&path).and_then(|()| file::lock(&file)))
             .and_then(|()| io::read_to_string(&file))
             .map_err(|error| file::failed("read", &path, &error))?;
         let tokens = serde_json::from_str(if text.is_empty() { "{}" } else { &text }).map_err(|_| {

@@ -119,6 +119,11 @@ impl Agent {
         }
     }
 
+    /// Whether it is one of those that need no configuration.
+    pub fn is_known(&self) -> bool {
+        self.known.is_some()
+    }
+
     pub fn describe(&self) -> Hostable {
         Hostable {
             name: self.name.clone(),

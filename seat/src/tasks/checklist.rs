@@ -100,7 +100,7 @@ impl PlanList {
         seats.retain(|(seat, _)| by_agent && !seat.for_person);
         if let [(seat, _)] = &seats[..]
             && let Ok(seat) = SeatClient::at(&seat.handle)
-            && let Ok(done) = seat.perform_in_time(&Verb::Call(call.clone())).await
+            && let Ok(done) = seat.perform(&Verb::Call(call.clone())).await
         {
             return Ok(done);
         }

@@ -87,7 +87,7 @@ impl<'a> Folder<'a> {
 
 /// Waits for other writers. A lock on the file itself would be lost when the file is replaced.
 pub fn lock(folder: &Path) -> Result<fs::File, Refusal> {
-    (crate::platform::folder_lock_file(folder).and_then(|file| file.lock().map(|()| file)))
+    (crate::platform::folder_lock_file(folder).and_then(|file| file::lock(&file).map(|()| file)))
         .map_err(|error| file::failed("lock", folder, &error))
 }
 

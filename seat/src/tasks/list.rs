@@ -90,9 +90,7 @@ fn tell_seats(list: &ListFile) {
         let _ = with_sockets(async || {
             let seat = SeatClient::at(&seat.handle)?;
             match tokio::time::timeout(STATUS_WITHIN, seat.perform::<Value>(&Verb::Status)).await {
-                Ok(Ok(status)) if status["state"] == "approved" => {
-                    seat.perform_in_time(&Verb::ReadTasks).await
-                }
+                Ok(Ok(status)) if status["state"] == "approved" => seat.perform(&Verb::ReadTasks).await,
                 _ => Ok(Value::Null),
             }
         });

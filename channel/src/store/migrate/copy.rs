@@ -3,7 +3,6 @@
 use std::{
     fs::{self, File},
     io::{self, BufReader, Read},
-    os::unix::fs::{OpenOptionsExt, PermissionsExt},
     path::Path,
 };
 
@@ -23,8 +22,9 @@ pub fn keep_copy(reader: &Connection, store: &Path) -> Result<(), StoreError> {
 }
 
 fn write_copy(reader: &Connection, store: &Path, partial: &Path) -> io::Result<()> {
-    let mode = store.metadata()?.permissions().mode();
-    let file = File::options().write(true).create(true).truncate(true).mode(mode).open(partial)?;
+    // The folder is private, so nobody can open it before it has its permissions.
+    let file = File::create(partial)?;
+    file.set_permissions(store.metadata()?.permissions())?;
     // Bound as bytes, since a path need not be UTF-8.
     let path = partial.as_os_str().as_encoded_bytes();
     reader.execute("VACUUM INTO CAST(? AS TEXT)", [path]).map_err(io::Error::other)?;
@@ -44,7 +44,8 @@ fn name_copy(store: &Path, partial: &Path) -> io::Result<()> {
         }
         copy = store.with_extension(format!("0.1.0-{attempt}.sqlite"));
     }
-    File::open(copy.with_file_name("."))?.sync_all()
+    // Windows cannot open a folder.
+    if cfg!(unix) { File::open(copy.with_file_name("."))?.sync_all() } else { Ok(()) }
 }
 
 fn has_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {

@@ -1,4 +1,4 @@
-/** Opt-in: ghost text from a real model, from keystroke to Tab. See docs/models.md. */
+/** Opt-in: ghost text from a real model, from keystroke to Tab. See CONTRIBUTING.md. */
 
 import { editor, expect, select, test } from "./fixture";
 

@@ -37,6 +37,9 @@ export function AgentChoice({ plan, label, chosen, onChange }: ChoiceProps): VNo
           ))}
         </select>
       </label>
+      {!hosted && !own && !plan.records.seats.value.some((seat) => seat.plan_hook) && (
+        <p class="soft">No agent of yours has joined this plan, so nothing starts until one does.</p>
+      )}
       {hosted && (
         <p class="soft">
           Planseat {hosted.downloads ? "downloads and runs" : "runs"} <code>{hosted.command}</code> in the

@@ -1,6 +1,7 @@
 //! Which conversation is running this command, so that its seat can wake it.
 
-use planseat_seat::{Conversation, HarnessCall, SeatClient, Verb};
+use planseat_plan::Refusal;
+use planseat_seat::{Conversation, HarnessCall, SeatClient, Verb, unless_silent};
 
 use crate::setup::{self, Hook};
 
@@ -39,6 +40,6 @@ pub fn attach(conversation: Option<Conversation>) -> Verb {
 }
 
 /// Whether the seat will wake it. A seat of an older build will not.
-pub async fn attach_to(seat: &SeatClient, conversation: Option<Conversation>) -> bool {
-    seat.perform(&attach(conversation)).await.unwrap_or(false)
+pub async fn attach_to(seat: &SeatClient, conversation: Option<Conversation>) -> Result<bool, Refusal> {
+    Ok(unless_silent(seat.perform(&attach(conversation)).await)?.unwrap_or(false))
 }

@@ -130,7 +130,7 @@ impl ExportOptions {
                     format!("{} is synced with its plan, and holds no suggestions or HTML", path.display());
                 return Err(Code::FileExists.because(message).hint("Choose another path."));
             }
-            sync::resume(&home, &self.server.reach(&home).await?, &real, &entry.artifact).await;
+            sync::resume(&home, &self.server.reach(&home).await?, &real, &entry.artifact).await?;
         }
         let held = if file::is_stream(path) { None } else { file::read_if_any(path)? };
         // A file that is not even text is certainly not a copy of the plan.

@@ -65,7 +65,7 @@ pub async fn run(
                 Some(prefix) => {
                     let plan = plans.find(&prefix).await?;
                     if let Some(file) = plan.summary.file {
-                        sync::resume(&home, &plans.channel, file.path.as_ref(), &plan.artifact).await;
+                        sync::resume(&home, &plans.channel, file.path.as_ref(), &plan.artifact).await?;
                     }
                     plan.page
                 }

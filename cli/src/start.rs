@@ -160,7 +160,7 @@ pub async fn open_synced(
 ) -> Result<Started, Refusal> {
     let mut started = sync::open(home, start).await?;
     if !conversation::is_hosted() {
-        started.wake = Some(conversation::attach_to(&SeatClient::at(&started.handle)?, caller).await);
+        started.wake = Some(conversation::attach_to(&SeatClient::at(&started.handle)?, caller).await?);
     }
     let is_page_open = async |handle| {
         let status: Value = SeatClient::at(handle).ok()?.perform(&Verb::Status).await.ok()?;

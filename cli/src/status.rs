@@ -16,6 +16,7 @@ use planseat_seat::{
     channel::{Announcement, Server},
     file,
     registry::SeatEntry,
+    shell_line,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -45,6 +46,9 @@ pub struct Status {
     /// Those with a seat, an open page or something waiting.
     plans: Vec<Plan>,
     other_plans: usize,
+    /// Their handles.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    silent_seats: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -102,10 +106,11 @@ impl Status {
         let synced = synced.into_iter().map(|(seat, _)| seat.handle);
         for path in handles.into_iter().chain(here).chain(synced).collect::<BTreeSet<_>>() {
             // A seat may end at any moment, and that is no failure of this command.
-            if let Ok(seat) = SeatClient::at(&path)
-                && let Ok(Ok(own_account)) = timeout(SEAT_WITHIN, seat.perform::<Value>(&Verb::Status)).await
-            {
-                status.add_handle(&seat.handle().artifact, &own_account);
+            let Ok(seat) = SeatClient::at(&path) else { continue };
+            match timeout(SEAT_WITHIN, seat.perform::<Value>(&Verb::Status)).await {
+                Ok(Ok(own_account)) => status.add_handle(&seat.handle().artifact, &own_account),
+                Ok(Err(_)) => {}
+                Err(_) => status.silent_seats.push(path),
             }
         }
         Ok(status)
@@ -185,6 +190,10 @@ impl Status {
         };
         for handle in self.seats.iter().filter(is_astray).flat_map(|seat| &seat.handle) {
             lines.push(format!("\nThe seat at {} is running, but is not on this channel.", handle.display()));
+        }
+        for handle in &self.silent_seats {
+            let stop = shell_line(["planseat", "stop", "--handle", &handle.to_string_lossy()]);
+            lines.push(format!("\nA seat does not answer, and may be suspended. To end it: {stop}"));
         }
         if self.other_plans > 0 {
             lines.push(format!(

@@ -243,7 +243,7 @@ pub async fn run(args: VerbArgs) -> Result<(), Refusal> {
     if (then_wait.is_some() || matches!(verb, Some(Verb::Respond(..))))
         && let Some(caller) = conversation::of_shell()
     {
-        conversation::attach_to(&seat, Some(caller)).await;
+        conversation::attach_to(&seat, Some(caller)).await?;
     }
     if let Some(verb) = verb {
         output::line(&seat.perform::<Box<RawValue>>(&verb).await?)?;

@@ -69,6 +69,14 @@ fn nearby(home: &Home) -> Vec<PathBuf> {
     if found.is_empty() { files_named(false).collect() } else { found.into_iter().collect() }
 }
 
+/// For a step that a command can do without. If it went on past a silent process, its next step would wait again.
+pub fn unless_silent<T>(outcome: Result<T, Refusal>) -> Result<Option<T>, Refusal> {
+    match outcome {
+        Err(silent @ Refusal { code: Code::NoAnswer | Code::NoChannel, .. }) => Err(silent),
+        outcome => Ok(outcome.ok()),
+    }
+}
+
 pub struct SeatClient {
     http: reqwest::Client,
     handle: Handle,
@@ -140,12 +148,12 @@ impl SeatClient {
         Self::at(handle)?.perform(&Verb::Resume).await
     }
 
-    /// The same for any seat at a plan. False if none did; then the next one will.
-    pub async fn sync_plan(home: &Home, artifact: &str) -> bool {
+    /// The same for any seat at a plan. If none does it, the next one will.
+    pub async fn sync_plan(home: &Home, artifact: &str) -> Result<(), Refusal> {
         let mut live = SeatEntry::live(home).into_iter();
         match live.find(|(entry, handle)| entry.is_synced && handle.artifact.starts_with(artifact)) {
-            Some((entry, _)) => Self::sync(&entry.handle).await.is_ok(),
-            None => false,
+            Some((entry, _)) => Self::sync(&entry.handle).await.map(drop),
+            None => Err(Seat::exited()),
         }
     }
 

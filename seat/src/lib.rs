@@ -40,7 +40,7 @@ mod wait;
 mod wake;
 pub mod work;
 
-pub use client::SeatClient;
+pub use client::{SeatClient, unless_silent};
 pub use draft::{draft_of, read_draft};
 pub use handle::Handle;
 pub use home::Home;

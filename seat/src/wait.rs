@@ -11,8 +11,8 @@ use tokio::{sync::watch, time::sleep};
 
 use crate::{Ack, Waited, link::Link, next::Commands, state::SeatState};
 
-/// Even the shortest time-out lets the channel answer once.
-const FIRST_CALL_TIMEOUT: Duration = Duration::from_secs(5);
+/// Even the shortest time-out lets the channel answer once, or be found silent.
+const FIRST_CALL_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// Shows the page that the agent is listening, until it is dropped.
 struct Listening<'a> {

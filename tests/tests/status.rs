@@ -69,5 +69,18 @@ fn a_suspended_seat_does_not_hold_it_up() {
     let status = world.spawn(&["status", "--json"]);
     let line = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| status.line()));
     signal("CONT", seat);
-    assert_eq!(line.expect("status answers")["plans"][0]["title"], "Retries");
+    let line = line.expect("status answers");
+    assert_eq!(line["plans"][0]["title"], "Retries");
+    assert_eq!(line["silent_seats"], json!([world.folder.join("plan.collab.json")]));
+}
+
+#[test]
+fn looking_at_a_plan_seats_no_agent() {
+    let world = World::default();
+    world.write("plan.md", PLAN);
+    world.run(&["plan.md"]).text();
+    for command in [&["read"][..], &["export"], &["export", "--format", "html"]] {
+        world.run(command).text();
+        assert!(world.run(&["status"]).text().contains("No agent is seated"), "{command:?}");
+    }
 }

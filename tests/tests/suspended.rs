@@ -43,6 +43,8 @@ fn a_suspended_seat_fails_each_verb_and_stop_ends_it_with_the_file_in_step() {
             (&["read"], "NO_ANSWER"),
             (&["signals"], "NO_ANSWER"),
             (&["export"], "NO_ANSWER"),
+            (&["show", "plan.md"], "NO_ANSWER"),
+            (&["capture", "--file", "plan.md"], "NO_ANSWER"),
             (&["plan.md"], "NO_ANSWER"),
             (&["start", "--file", "plan.md", "--sync"], "NO_ANSWER"),
             (&["suggest", "--input", EDIT], "OUTCOME_UNKNOWN"),

@@ -37,7 +37,6 @@ pub async fn pass_on(event: &Event) -> Result<(), Refusal> {
     };
     // An empty name stands for the user's own channel.
     let plans = Plans::reach(&ServerArg { server: Some(server.unwrap_or_default()) }).await?;
-    SeatClient::sync_plan(&home, &artifact).await;
     let mut context = String::new();
     let mut open_in_page = None;
     if plans.find(&artifact).await?.summary.state == PlanState::Draft {
@@ -45,7 +44,7 @@ pub async fn pass_on(event: &Event) -> Result<(), Refusal> {
             Err(refusal) if refusal.code == Code::ApprovalBlocked => open_in_page = Some(refusal),
             approved => drop(approved?),
         }
-        SeatClient::sync_plan(&home, &artifact).await;
+        let _ = SeatClient::sync_plan(&home, &artifact).await;
         let Shown { content, .. } = plans.call(&artifact, Call::Show(None)).await?;
         if given["plan"].as_str().is_none_or(|plan| text::normalize(plan.into()).trim() != content.trim()) {
             let show = plans.command(&["show", &artifact]);

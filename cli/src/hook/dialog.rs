@@ -85,7 +85,7 @@ pub async fn decide(event: &Event, server: &ServerArg) -> Result<(), Refusal> {
         () = &mut passed_over => return Ok(()),
         verdict = reviewed => verdict?,
     };
-    SeatClient::sync_plan(&plans.home, &artifact).await;
+    let _ = SeatClient::sync_plan(&plans.home, &artifact).await;
     if transcript.is_some_and(|transcript| transcript.is_dialog_answered()) {
         return Ok(());
     }

@@ -88,7 +88,7 @@ impl CaptureOptions {
         let synced = path.and_then(|path| FileEntry::synced(&plans.home, path));
         let artifact = match (artifact, synced) {
             (name, Some(FileEntry { path, artifact, .. }))
-                if sync::resume(&plans.home, &plans.channel, &path, &artifact).await =>
+                if sync::resume(&plans.home, &plans.channel, &path, &artifact).await?.is_some() =>
             {
                 Some(plans.in_step(name.as_deref().unwrap_or(&path.to_string_lossy())).await?)
             }
@@ -121,7 +121,7 @@ impl Plans {
         let skipped = upload_images(&self.channel, &captured.artifact, &request.draft).await;
         let path = request.draft.source.path.iter();
         path.for_each(|path| sync::remember(&self.home, &self.channel, path.into(), &captured.artifact));
-        SeatClient::sync_plan(&self.home, &captured.artifact).await;
+        let _ = SeatClient::sync_plan(&self.home, &captured.artifact).await;
         Ok((captured, skipped))
     }
 }

@@ -5,7 +5,7 @@ use planseat_plan::{
     Refusal,
     wire::{Call, ListedPlan},
 };
-use planseat_seat::{Home, SeatClient, channel::ChannelClient};
+use planseat_seat::{Home, SeatClient, channel::ChannelClient, unless_silent};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -44,11 +44,11 @@ impl Plans {
     /// The id, or its start, of the plan that an argument names, once a seat has synced that with its file.
     pub async fn in_step(&self, name: &str) -> Result<String, Refusal> {
         let artifact = self.channel.plan_id(&self.home, name).await?;
-        // The file may turn out to hold a new plan.
-        if SeatClient::sync_plan(&self.home, &artifact).await {
-            return self.channel.plan_id(&self.home, name).await;
+        match unless_silent(SeatClient::sync_plan(&self.home, &artifact).await)? {
+            // The file may turn out to hold a new plan.
+            Some(()) => self.channel.plan_id(&self.home, name).await,
+            None => Ok(artifact),
         }
-        Ok(artifact)
     }
 
     pub async fn find(&self, name: &str) -> Result<ListedPlan, Refusal> {

@@ -38,7 +38,7 @@ impl Target {
         };
         let mut result =
             plans.channel.post(&ChannelClient::plan_path(&artifact, "/agent-call")?, &(agent, call)).await;
-        SeatClient::sync_plan(&plans.home, &artifact).await;
+        let _ = SeatClient::sync_plan(&plans.home, &artifact).await;
         if let (Ok(result), Some(_)) = (&mut result, &before) {
             plans.add_problems(result, &artifact, before).await;
         }

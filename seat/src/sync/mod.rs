@@ -10,6 +10,5 @@ mod task;
 mod written;
 
 pub use allowed::{is_harness_plan, is_markdown};
-pub(crate) use open::resumed;
 pub use open::{open, remember, resume};
 pub(crate) use task::{Flusher, flusher, keep_in_step};

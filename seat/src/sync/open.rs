@@ -19,7 +19,7 @@ use crate::{
     channel::{self, ChannelClient},
     file, program_name, read_draft,
     registry::{FileEntry, SeatEntry},
-    shell_line, upload_images,
+    shell_line, unless_silent, upload_images,
 };
 
 /// How often, and how far apart, to look again for a seat that another command is starting.
@@ -85,17 +85,19 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
     })
 }
 
-/// Sees to it that a plan is in step with its file, if this user has synced the two. False if it may not be.
-pub async fn resume(home: &Home, channel: &ChannelClient, path: &Path, artifact: &str) -> bool {
-    resumed(home, channel, path, artifact).await.is_some()
-}
-
-/// The same, with the line of the seat that has done it.
-pub async fn resumed(home: &Home, channel: &ChannelClient, path: &Path, artifact: &str) -> Option<Started> {
+/// Sees to it that a plan is in step with its file, if this user has synced the two. Gives the line of the seat that
+/// has done it, or None if it may not be. Only a process that does not answer makes it fail.
+pub async fn resume(
+    home: &Home,
+    channel: &ChannelClient,
+    path: &Path,
+    artifact: &str,
+) -> Result<Option<Started>, Refusal> {
     let is_for_plan =
         |entry: &FileEntry| entry.artifact.starts_with(artifact) && entry.server == channel.server();
-    let entry = FileEntry::synced(home, path).filter(is_for_plan)?;
-    seat_at(home, &Start { for_person: true, ..Start::default() }, channel, path, &entry.artifact).await.ok()
+    let Some(entry) = FileEntry::synced(home, path).filter(is_for_plan) else { return Ok(None) };
+    let start = Start { for_person: true, ..Start::default() };
+    unless_silent(seat_at(home, &start, channel, path, &entry.artifact).await)
 }
 
 /// Which plan a file is to have.

@@ -50,7 +50,7 @@ impl KnownPlan {
     /// Takes in any save of its file. False if the plan is not this file's just now, as on another branch.
     pub async fn take_saves(&self, channel: &ChannelClient) -> bool {
         let Some(path) = self.path.as_ref().filter(|_| self.is_synced) else { return true };
-        sync::resumed(&self.home, channel, path, &self.artifact).await.is_none_or(|started| {
+        sync::resume(&self.home, channel, path, &self.artifact).await.ok().flatten().is_none_or(|started| {
             started.artifact == self.artifact
                 && started.file.is_none_or(|file| file.state != FileState::Paused)
         })
@@ -130,7 +130,7 @@ impl PlanList {
     /// The marks are in the plan by now, so a file that cannot take them fails nothing.
     async fn update_file(&self, channel: &ChannelClient, change: &Change) {
         if self.plan.is_synced {
-            SeatClient::sync_plan(&self.plan.home, &self.plan.artifact).await;
+            let _ = SeatClient::sync_plan(&self.plan.home, &self.plan.artifact).await;
         } else if let (Some(path), true) = (&self.plan.path, self.is_named) {
             // A draft is not kept in step, but whoever names it expects to find the marks there.
             let plan = change.rewrites.first().map_or(&self.checklist.text, |new| &new.text);

@@ -63,9 +63,12 @@ const test = base.extend<{ team: Team }>({
     const agent = new Agent(home, url, handle);
     await use(new Team(server, browser, agent));
     await Promise.all(browser.contexts().map((context) => context.close()));
-    await agent.run("stop");
-    node.kill();
-    await once(node, "exit");
+    try {
+      await agent.run("stop");
+    } finally {
+      node.kill();
+      await once(node, "exit");
+    }
   },
 });
 

@@ -2,16 +2,22 @@
 
 use std::{fs, net::TcpListener, thread};
 
-use planseat_tests::{Killed, Team, eventually};
+use planseat_tests::{Killed, Ran, Team, eventually, signal};
 
 const SERVE: [&str; 5] = ["serve", "--listen", "127.0.0.1:0", "--public-url", "http://127.0.0.1:0"];
 
 /// Runs them all at once. Each must fail with this code and status, and these words.
-fn assert_all_give_up(team: &Team, commands: &[&[&str]], (code, status): (&str, i32), words: &str) {
+fn assert_all_give_up(
+    run: impl Fn(&[&str]) -> Ran + Sync,
+    commands: &[&[&str]],
+    (code, status): (&str, i32),
+    words: &str,
+) {
     thread::scope(|scope| {
         for args in commands {
+            let run = &run;
             scope.spawn(move || {
-                let error = team.run(args).refused(code, status);
+                let error = run(args).refused(code, status);
                 assert!(error["message"].as_str().unwrap().contains(words), "{args:?}: {error}");
             });
         }
@@ -26,7 +32,7 @@ fn no_command_hangs_on_a_postgres_that_takes_connections_and_says_nothing() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     team.database = format!("postgres://planseat@{}/plans", silent.local_addr().unwrap());
     let commands = [&SERVE[..], &["user", "list"], &["backup", "new"], &["restore", "earlier"]];
-    assert_all_give_up(&team, &commands, ("STORE_FAILED", 1), "does not answer");
+    assert_all_give_up(|args| team.run(args), &commands, ("STORE_FAILED", 1), "does not answer");
     assert!(!team.world.folder.join("new").exists());
 }
 
@@ -37,7 +43,7 @@ fn no_command_hangs_on_a_table_that_stays_locked() {
     team.run(&["backup", "earlier"]).json();
     let _held = team.postgres.as_ref().unwrap().hold("LOCK TABLE accounts");
     let commands = [&["user", "list"][..], &["backup", "new"], &["restore", "earlier", "--replace"]];
-    assert_all_give_up(&team, &commands, ("STORE_FAILED", 1), "lock timeout");
+    assert_all_give_up(|args| team.run(args), &commands, ("STORE_FAILED", 1), "lock timeout");
 }
 
 #[test]
@@ -54,4 +60,17 @@ fn a_node_says_that_it_waits_for_anothers_migration_and_only_if_one_is_due() {
     says("listening");
     let _held = team.postgres.as_ref().unwrap().hold(&lock);
     team.token("ada");
+}
+
+#[test]
+fn no_members_command_hangs_on_a_frozen_node() {
+    let team = Team::on_sqlite();
+    let node = team.node();
+    let ada = team.member("ada", &node);
+    let artifact = &ada.create(&node, "text");
+    let added = team.run(&["user", "add", "grace", "--json"]).json();
+    signal("STOP", node.child.id());
+    let login = ["login", added["link"].as_str().unwrap()];
+    let commands = [&login[..], &["whoami"], &["share", artifact, "--link"], &["logout"]];
+    assert_all_give_up(|args| ada.world.run(args), &commands, ("NO_CHANNEL", 3), "does not answer");
 }

@@ -28,7 +28,7 @@ async fn requests_of_two_chats(api: Api, fields: &[&str], play: impl Fn(Asked)) 
     let chat = async {
         for _ in 0..2 {
             let chat = Chat { system: String::new(), examples: Vec::new(), user: "Hi".into(), max_tokens: 9 };
-            assert!(model.chat(chat).await.unwrap().ends_with(ANSWER.trim()));
+            assert!(model.chat(chat).await.expect("an answer").ends_with(ANSWER.trim()));
         }
     };
     select! { () = chat => sent.into(), never = serve => never }

@@ -77,6 +77,7 @@ fn routes(artifact: &str) -> Vec<(&'static str, Value, &'static str, bool)> {
         ("POST /api/plans/{artifact}/call", json!({ "read": {} }), "viewer", true),
         ("GET /api/plans/{artifact}/export", none(), "viewer", true),
         ("GET /api/plans/{artifact}/html", none(), "viewer", true),
+        ("GET /api/plans/{artifact}/salvage", none(), "viewer", false),
         ("GET /api/plans/{artifact}/changes?from=v1", none(), "viewer", true),
         (
             "POST /api/plans/{artifact}/agent-call",

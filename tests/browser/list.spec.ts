@@ -38,3 +38,15 @@ test("the list signs in, follows changes, searches and deletes", async ({
   await expect(list.getByRole("link")).toHaveCount(1);
   await expect(page.getByRole("alert")).toContainText("This plan was deleted");
 });
+
+test("front matter that starts with a blank line is no title, in the page or in `list`", async ({
+  page,
+  home,
+  openPlan,
+}) => {
+  await openPlan('---\n\ndescription: "Work items"\n---\n\n# Tasks: Retry queue\n');
+  await expect(page.getByRole("banner").getByRole("heading")).toHaveText("Tasks: Retry queue");
+  const listed = await home.planseat("list");
+  expect(listed).toContain("Tasks: Retry queue");
+  expect(listed).not.toContain("description");
+});

@@ -40,6 +40,22 @@ test("diagrams and images are drawn or explained, and hold still during typing",
   for (const picture of drawn) expect(await picture.evaluate((node) => node.isConnected)).toBe(true);
 });
 
+test("in the dark, a transparent image has a light ground, and a pie has a colour for each slice", async ({
+  page,
+  openPlan,
+}) => {
+  await page.emulateMedia({ colorScheme: "dark" });
+  await openPlan(`Intro\n\n![Art](art.svg)\n\n${fence('pie\n"a": 3\n"b": 2\n"c": 1')}`, {
+    files: { "art.svg": svg() },
+  });
+  await expect(page.getByRole("img", { name: "Art" })).toHaveCSS("background-color", "rgb(236, 235, 232)");
+  const fills = await page.locator(".md-diagram > img").evaluate(({ src }: HTMLImageElement) => {
+    const drawing = new DOMParser().parseFromString(decodeURIComponent(src.replace(/^.*?,/, "")), "text/xml");
+    return [...drawing.querySelectorAll(".pieCircle")].map((slice) => slice.getAttribute("fill"));
+  });
+  expect(new Set(fills).size).toBe(3);
+});
+
 test("a click opens a diagram's source, and the picture follows the edit", async ({ page, openPlan }) => {
   const agent = await openPlan(`Intro\n\n${fence("flowchart LR\nA --> B")}`);
   const picture = page.locator(".md-diagram > img");

@@ -1,4 +1,5 @@
 import type { EditorState } from "@codemirror/state";
+import { LINE_BREAKS } from "../text/markdown/spelling";
 import type { Span } from "./marks";
 import { cleanText } from "./suggestion/markup";
 
@@ -13,7 +14,9 @@ export function context(state: EditorState | null, mark: Span | undefined, side:
     side < 0
       ? [Math.max(line.from, edge - CONTEXT_UNITS), edge]
       : [edge, Math.min(line.to, edge + CONTEXT_UNITS)];
-  const text = cleanText(state, { from, to }).replace(/[*`#|]|\p{Surrogate}/gu, "");
+  const text = cleanText(state, { from, to })
+    .replace(LINE_BREAKS, " ")
+    .replace(/[*`#|]|\p{Surrogate}/gu, "");
   if (side < 0) return from > line.from ? `…${text.replace(/^\S*\s/, "")}` : text;
   return to < line.to ? `${text.replace(/\s\S*$/, "")}…` : text;
 }

@@ -5,8 +5,10 @@
 
 import { syntaxTree } from "@codemirror/language";
 import { type EditorState, type Range, RangeSet, RangeValue, StateField, type Text } from "@codemirror/state";
+import type { SyntaxNode } from "@lezer/common";
 import { frontMatterEnd } from "../text/markdown/front-matter";
 import { plainText } from "../text/markdown/plain";
+import { labelOf } from "../text/markdown/spelling";
 import { markdownParser } from "../text/markdown/syntax";
 import { endingBefore, type Span } from "./marks";
 import { cleanText, marksIn } from "./suggestion/markup";
@@ -14,7 +16,10 @@ import { cleanText, marksIn } from "./suggestion/markup";
 /** `from` to `to` is the heading itself; its section runs to `end`. */
 export type Heading = { level: number; text: string; from: number; to: number; end: number };
 
-const HASHES = /^ {0,3}(#{1,6})(?:[ \t]|$)/;
+/** A heading may stand in a quote, or right after an item's marker. */
+const HASHES = /^ {0,3}(?:(?:>|[-*+] |\d{1,9}[.)] ) {0,3}){0,8}(#{1,6})(?:[ \t]|$)/;
+const QUOTED_FENCE = /^ {0,3}>[> ]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
+const DEFINITION = /^ {0,3}(\[[^\]^][^\]]*\]):/;
 export const FENCE = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})/;
 const UNDERLINE = /^ {0,3}(?:=+|-{2,})[ \t]*$/;
 /** A suggestion may begin with the heading that it deletes or replaces. */
@@ -23,7 +28,9 @@ const COVERED = /^\{(?:--|~~)#/;
 const HTML_OR_MATH = /^ {0,3}(?:<!--|<\/?(?:details|div|p|pre|summary|table)\b|(?:\$\$|\\\[)\s*$)/i;
 const COMMENT_END = "-->";
 const OUTLINE_LINE = new RegExp(
-  [HASHES, COVERED, FENCE, UNDERLINE, HTML_OR_MATH].map(({ source }) => source).join("|"),
+  [HASHES, COVERED, FENCE, QUOTED_FENCE, DEFINITION, UNDERLINE, HTML_OR_MATH]
+    .map(({ source }) => source)
+    .join("|"),
   "i",
 );
 /** Most headings have none, and need no parser. */
@@ -83,25 +90,35 @@ export const outlineLines = StateField.define<RangeSet<OutlineLine>>({
   },
 });
 
-function plain(heading: string): string {
+/** `defined` has the labels that the plan gives an address. */
+function plain(heading: string, defined?: ReadonlySet<string>): string {
   const text = `# ${heading.slice(0, 500).replace(HASHES, "")}`;
   if (!SYNTAX.test(text.slice(1))) return text.slice(1).trim();
   const node = markdownParser.parse(text).topNode;
-  // Only a link with its address beside it is known here.
-  return plainText(text, node, (link) => link.getChildren("LinkMark").length > 2).trim();
+  const isLink = (link: SyntaxNode): boolean => {
+    const label = /\[[^[\]]+\](?=(?:\[\])?$)/.exec(text.slice(link.from, link.to))?.[0] ?? "";
+    return link.getChildren("LinkMark").length > 2 || defined?.has(labelOf(label)) === true;
+  };
+  return plainText(text, node, isLink).trim();
 }
 
-/** Where a block of HTML or math ends that starts at a line. */
+/** What ends the block that a line opens: HTML, math, or code in a quote. */
+function closingOf(opening: string): RegExp {
+  const ticks = QUOTED_FENCE.exec(opening)?.[1];
+  if (ticks) return new RegExp(`^ [> ]*${ticks}+\\s*$`);
+  if (/^\s*<pre/i.test(opening)) return /<\/pre>/i;
+  return /^\s*</.test(opening) ? /^\s*$/ : /^\s*$|.(?:\$\$|\\\])\s*$/;
+}
+
+/** Where the block ends that starts at a line. */
 function endOfRaw(doc: Text, from: number, opening: string): number {
-  const closing = /^\s*<pre/i.test(opening)
-    ? /<\/pre>/i
-    : /^\s*</.test(opening)
-      ? /^\s*$/
-      : /^\s*$|.(?:\$\$|\\\])\s*$/;
+  const closing = closingOf(opening);
   let end = from - 1;
   for (const line of doc.iterLines(doc.lineAt(from).number)) {
     const isFirst = end < from;
     end += line.length + 1;
+    // A line that ends a quote without closing its code is no part of that.
+    if (!isFirst && QUOTED_FENCE.test(opening) && !/^ *>/.test(line)) return end - line.length - 1;
     if (closing.test(isFirst ? line.trim() : ` ${line}`)) break;
   }
   return end;
@@ -129,6 +146,7 @@ export function headingsOf(state: EditorState): Heading[] {
     open.push(heading);
     headings.push(heading);
   };
+  const defined = new Set<string>();
   let fence = "";
   let inComment = false;
   let rawEnd = frontMatterEnd(doc.iterLines());
@@ -141,7 +159,7 @@ export function headingsOf(state: EditorState): Heading[] {
       if (outlineLine.closes(fence)) fence = "";
     } else if (inComment || /^ {0,3}<!--/.test(text)) {
       inComment = !text.includes(COMMENT_END);
-    } else if (HTML_OR_MATH.test(text)) {
+    } else if (HTML_OR_MATH.test(text) || QUOTED_FENCE.test(text)) {
       rawEnd = endOfRaw(doc, from, text);
     } else if (ticks) {
       fence = ticks;
@@ -160,7 +178,15 @@ export function headingsOf(state: EditorState): Heading[] {
       const above = paragraphAbove(doc, from, rawEnd);
       const words = above && cleanText(state, above).replace(/\s*\n\s*/g, " ");
       if (above && words) add(text.includes("=") ? 1 : 2, plain(words), above.from, line.to);
+    } else {
+      const label = DEFINITION.exec(text)?.[1];
+      if (label) defined.add(labelOf(label));
     }
+  }
+  // A definition may come after the heading that uses it.
+  for (const heading of defined.size > 0 ? headings : []) {
+    if (heading.text.includes("[") && doc.lineAt(heading.from).to === heading.to)
+      heading.text = plain(cleanText(state, heading), defined);
   }
   return headings;
 }

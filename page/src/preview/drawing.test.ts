@@ -45,6 +45,12 @@ describe("syntax", () => {
     expect(markers.join(" ")).toBe(numbers);
   });
 
+  test("Chinese punctuation neither spoils bold nor joins a bare link", () => {
+    const state = sample("**提示：**此操作见https://a.example/x，然后重试。");
+    expect(shown(state, "md-strong")).toBe("提示：");
+    expect(shown(state, "md-link")).toBe("https://a.example/x");
+  });
+
   test("a right-to-left line is set from the right, whatever its marker", () => {
     const lines = decorationsOf(sample("- [x] שלום\n- hello שלום")).filter(({ from, to }) => from === to);
     expect(lines.map(({ attributes }) => attributes.dir)).toEqual(["rtl", undefined]);

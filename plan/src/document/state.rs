@@ -256,7 +256,9 @@ impl Document {
         let first =
             |text: &str| Outline::of(text).headings.into_iter().map(|it| it.title).find(|it| !it.is_empty());
         let in_first_line = || first(start(FIRST_LINE_CHARS).split_once('\n')?.0);
-        let find = || in_first_line().or_else(|| first(&start(TITLE_WITHIN_CHARS)));
+        // Brackets may be a link that is defined further down.
+        let find =
+            || in_first_line().filter(|it| !it.contains('[')).or_else(|| first(&start(TITLE_WITHIN_CHARS)));
         self.clean.first_heading.get_or_init(find).as_deref()
     }
 

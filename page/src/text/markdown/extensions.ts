@@ -1,12 +1,18 @@
-/** Math, footnotes, bare links, and emphasis in Chinese, Japanese and Korean. */
+/** Math, footnotes, bare links, tildes, and emphasis in Chinese, Japanese and Korean. */
 
 import { tags } from "@lezer/highlight";
-import { type Element, InlineContext, type Line, type MarkdownConfig } from "@lezer/markdown";
+import {
+  type DelimiterType,
+  type Element,
+  InlineContext,
+  type Line,
+  type MarkdownConfig,
+} from "@lezer/markdown";
 
 const CJK =
   /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\u3000-\u303f\uff00-\uffef]/u;
 const BARE_URL =
-  /^(?:https?:\/\/|www\.)[\w-]+(?:\.[\w-]+)*(?::\d+)?(?:[/?#][^\s<“”‘’…\u3001-\u3003\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f]*)?/;
+  /^(?:https?:\/\/|www\.)[\w\u00c0-\u024f-]+(?:\.[\w\u00c0-\u024f-]+)*(?::\d+)?(?:[/?#][^\s<“”‘’…\u3001-\u3003\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f]*)?/;
 const LONGEST_INLINE = 2_000;
 /** Tight on the inside, and not followed by what would make it a price or a shell's variable. */
 const DOLLARS = /^\$(?![\s$])((?:\\.|[^\\$`\n])*?(?:\\.|[^\s\\$`(]))\$(?![\w${(])/;
@@ -104,9 +110,11 @@ export const footnotes: MarkdownConfig = {
       name: "FootnoteReference",
       before: "Link",
       parse(context, next, from): number {
-        const label = next === 91 ? FOOTNOTE.exec(context.slice(from, from + 103))?.[0] : undefined;
-        if (!label || context.char(from + label.length) === 40) return -1;
-        return context.addElement(context.elt("FootnoteReference", from, from + label.length));
+        // After an exclamation mark it would be taken for an image.
+        const at = next === 33 ? from + 1 : from;
+        const label = context.char(at) === 91 ? FOOTNOTE.exec(context.slice(at, at + 103))?.[0] : undefined;
+        if (!label || context.char(at + label.length) === 40) return -1;
+        return context.addElement(context.elt("FootnoteReference", at, at + label.length));
       },
     },
   ],
@@ -147,6 +155,33 @@ export const cjkEmphasis: MarkdownConfig = {
           /\S/.test(after),
           /\S/.test(before),
         );
+      },
+    },
+  ],
+};
+
+const SINGLE_TILDE: DelimiterType = { resolve: "Strikethrough", mark: "StrikethroughMark" };
+
+/**
+ * GitHub strikes text out between single tildes too, and never between three. Here a single one must be
+ * at the edge of a word, since `10~20` is a range.
+ */
+export const tildes: MarkdownConfig = {
+  parseInline: [
+    {
+      name: "Tildes",
+      before: "Strikethrough",
+      parse(context, next, from): number {
+        if (next !== 126) return -1;
+        let to = from;
+        while (context.char(to) === 126) to++;
+        if (to - from > 1) return to - from === 2 ? -1 : to;
+        const [before, after] = [context.slice(from - 1, from), context.slice(to, to + 1)];
+        const isEdge = (outside: string, inside: string): boolean =>
+          /\S/.test(inside) && !/[\p{L}\p{N}]/u.test(outside);
+        // `(~/.config)` is a path.
+        const closes = after !== "/" && isEdge(after, before);
+        return context.addDelimiter(SINGLE_TILDE, from, to, isEdge(before, after), closes);
       },
     },
   ],

@@ -18,7 +18,13 @@ test.each([
   ["```mermaid\npie", "<pre><code>pie</code></pre>"],
   ['[a][r] [b]\n\n[R]: <x "y"> "z"', '<a href="x &quot;y&quot;" title="z">a</a> [b]'],
   ["[app/[id].tsx](a)", '<a href="a">app/[id].tsx</a>'],
+  ["[a [b [c]]](d)", '<a href="d">a [b [c]]</a>'],
+  ["https://bücher.example/a", '<a href="https://bücher.example/a">https://bücher.example/a</a>'],
   ["[todo]: later", "[todo]: later"],
+  ["~a b~, ~~c~~ ~~~d~~~", "<s>a b</s>, <s>c</s> ~~~d~~~"],
+  ["~5 to ~9 s, 1~2 or 3~4, ~/a (~/b)", "~5 to ~9 s, 1~2 or 3~4, ~/a (~/b)"],
+  ["- a\n  > b\n  >\n- c", "<ul><li>a<blockquote><p>b</p></blockquote></li><li>c</li></ul>"],
+  ["[Maße]\n\n[MASSE]: a", '<a href="a">Maße</a>'],
   ["**提示：**此", "<strong>提示：</strong>此"],
   ["见https://a.example/x，然后", '见<a href="https://a.example/x">https://a.example/x</a>，然后'],
   ["(http://localhost:80?a=1).", '(<a href="http://localhost:80?a=1">http://localhost:80?a=1</a>).'],
@@ -27,8 +33,8 @@ test.each([
   ["\\[ p = 1 \\]", math(" p = 1 ", "display")],
   ["\\[draft\\]", "[draft]"],
   [
-    "a[^y] b[^x] c[^z]\n\n[^x]: One\n[^y]: Two",
-    '<p>a<sup><a href="#footnote:1">1</a></sup> b<sup><a href="#footnote:2">2</a></sup> c[^z]</p><ol data-kind="footnotes"><li data-anchor="footnote:1">Two</li><li data-anchor="footnote:2">One</li></ol>',
+    "a[^y] b![^x] c[^z]\n\n[^x]: One\n[^y]: Two",
+    '<p>a<sup><a href="#footnote:1">1</a></sup> b!<sup><a href="#footnote:2">2</a></sup> c[^z]</p><ol data-kind="footnotes"><li data-anchor="footnote:1">Two</li><li data-anchor="footnote:2">One</li></ol>',
   ],
 ])("%j is written as %j", (text, expected) => {
   expect(html(text)).toBe(expected);
@@ -51,6 +57,7 @@ test("only tags that are drawn get through, and only to be sanitised", () => {
 
 test("in a line, the marks of blocks stay text", () => {
   expect(toInlineHtml(" - **a**\n# b", { tags: false })).toBe(" - <strong>a</strong><br># b");
+  expect(toInlineHtml("a<br>b<BR/>`<br>`", { tags: false })).toBe("a<br>b<br><code>&lt;br&gt;</code>");
 });
 
 test.each([">".repeat(20_000), `${"*".repeat(4_000)}a${"*".repeat(4_000)}`, "$a \\(".repeat(4_000)])(

@@ -96,12 +96,16 @@ class Writer extends InlineWriter {
   private list(node: SyntaxNode): string {
     const items = node.getChildren("ListItem");
     const blocksOf = (item: SyntaxNode): SyntaxNode[] => item.getChildren("Block");
+    // A line with more marks than the quotes around the list belongs to a quote inside it.
+    const quotes =
+      this.text.slice(this.text.lastIndexOf("\n", node.from) + 1, node.from).split(">").length - 1;
+    const gap = new RegExp(`\\n(?:[ \\t]*>){0,${quotes}}[ \\t]*\\n`);
     const endOf = (block: SyntaxNode): number =>
       block.from + this.read(block).replace(/\n[\s>]*$/, "").length;
     const hasGap = (blocks: SyntaxNode[]): boolean =>
       blocks.some((block, index) => {
         const above = blocks[index - 1];
-        return above && /\n[ \t>]*\n/.test(this.text.slice(endOf(above), block.from));
+        return above && gap.test(this.text.slice(endOf(above), block.from));
       });
     const tight = !hasGap(items) && !items.map(blocksOf).some(hasGap);
     const html = items.map((item) => `<li>${this.blocks(item, tight)}</li>`).join("");

@@ -2,7 +2,7 @@
 
 import type { SyntaxNode } from "@lezer/common";
 import { codeIn, plainText } from "./plain";
-import { addressOf, labelOf, meaningOfEntity, tagName, unescaped, withScheme } from "./spelling";
+import { addressOf, LINE_BREAKS, labelOf, meaningOfEntity, tagName, unescaped, withScheme } from "./spelling";
 import { HARD_BREAK, wrapBetween } from "./wrapping";
 
 /** Walks over the tree recurse, and the browser's layout stalls on thousands of nested elements. */
@@ -153,6 +153,8 @@ export class InlineWriter {
       case "Comment":
         return this.raw(written);
       case "HTMLTag":
+        // It is the only line break that a cell can hold, and there is nothing in it to sanitise.
+        if (written.search(LINE_BREAKS) === 0) return "<br>";
         return this.drawnTags.has(from) ? this.raw(this.unquoted(node)) : escaped(written);
       case "Math":
         return this.formula(node);

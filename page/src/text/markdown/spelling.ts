@@ -3,6 +3,7 @@
 import { HTML_TAGS, type TaskStatus } from "../../wire";
 
 export const ALERT = /^\s*>\s?\[!(note|tip|important|warning|caution)\](?=[ \t]*$)/im;
+export const LINE_BREAKS = /<br ?\/?>/gi;
 const ENTITIES = new Map(
   Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" }),
 );
@@ -45,7 +46,7 @@ export const withScheme = (written: string): string =>
 
 /** What a `[label]` is matched by. */
 export const labelOf = (written: string): string =>
-  written.slice(1, -1).trim().replace(/\s+/g, " ").toLowerCase();
+  written.slice(1, -1).trim().replace(/\s+/g, " ").toLowerCase().replaceAll("ß", "ss");
 
 /** The address in full if the page may open it, which rules out `javascript:` and its kin. */
 export function openable(url: string): string | null {

@@ -1,7 +1,7 @@
 /** The one parser for plans and messages: GitHub's markdown, and what plans need beyond it. */
 
 import { GFM, type LeafBlockParser, type MarkdownConfig, parser } from "@lezer/markdown";
-import { bareLinks, cjkEmphasis, footnotes, math } from "./extensions";
+import { bareLinks, cjkEmphasis, footnotes, math, tildes } from "./extensions";
 
 /** Inline parsing is quadratic at worst, so a line is plain text past this many characters. */
 const PARSED_LINE = 10_000;
@@ -12,7 +12,7 @@ export const DIVIDER = /^(?=[^|]*\|)(?=.*--)[\s>|:-]+$/;
 /** Bounds the cost of a keystroke in a wall of text, and the worst case of inline parsing. */
 const PARSED_PARAGRAPH = 10_000;
 const TASK_BOX = /^\[[ xX~/>?-]\]\*?(?=[ \t])/;
-const INNER_BRACKETS = /^(?:\[\[[\w. -]*\]\]|\[[\w. -]*\])(?![([])(?=.*\][([])/;
+const INNER_BRACKETS = /^\[(?:[\w. -]|\[[\w. -]*\])*\](?![([])(?=.*\][([])/;
 const SPACED_IMAGE =
   /^!\[([^\]\n]*)\]\(([^\s<>()"][^<>()"\n]* [^<>()"\n]*\.(?:png|jpe?g|gif|webp|avif|svg))\)/i;
 
@@ -134,6 +134,7 @@ export const markdownParser = parser.configure([
   spacedImages,
   innerBrackets,
   lookalikes,
+  tildes,
   restartedTables,
   boundedParagraphs,
 ]);

@@ -106,6 +106,23 @@ test("on an empty item Tab is for its level, and the right arrow takes a ghost",
   await agent.sees("- one\n- three");
 });
 
+test("Tab moves on from a cell with a ghost, and does nothing for a ghost that has not come", async ({
+  page,
+  model,
+}) => {
+  const agent = await model.open("Text\n\n| a | b |\n|---|---|\n| one | two |\n");
+  await typeAfter(page, "one", " ");
+  await model.say("more");
+  await expect(editor(page).locator(".ghost")).toHaveText("more");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("!");
+  await typeAfter(page, "Text", ",");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type(".");
+  await agent.sees("Text,.\n\n| a | b |\n|---|---|\n| one  | two! |\n");
+});
+
 test("a model's failure shows as one quiet status, and the switch stops requests", async ({
   page,
   model,

@@ -114,6 +114,22 @@ test("a pasted or dropped image shows, lies beside the file, and reaches the age
   expect(await readFile(images.find(({ path }) => path.endsWith(".gif"))?.path ?? "", "utf8")).toBe("GIF89a");
 });
 
+test("images inside pasted HTML are stored, and one that is not on the clipboard is told of", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("Start ");
+  const images = `<img alt="Chart" src="data:image/png;base64,${PNG}"> and<img src="file:///clip.png">`;
+  await copyHtml(page, `<p>See ${images}</p>`, "See and");
+  await select(page, "Start ", "after");
+  await page.keyboard.press("ControlOrMeta+v");
+  await expect(page.getByText("Left out 1 image")).toBeVisible();
+  await expect(editor(page).getByRole("img", { name: "Chart" })).toBeVisible();
+  await expect
+    .poll(async () => (await agent.read()).content)
+    .toMatch(/^Start See !\[Chart\]\(images\/pasted-\w+\.png\) and$/);
+});
+
 test("a triple click selects a cell, and typing keeps the table", async ({ page, openPlan }) => {
   const agent = await openPlan("| a | b |\n|---|---|\n| old words | d |\n");
   await editor(page).getByText("old words").click({ clickCount: 3 });

@@ -27,8 +27,8 @@ test.each([
     "plain **bold**\n\n- a\n  - b",
   ],
   [
-    '<a href="javascript:alert(1)">a</a> <b>b </b>c<script>d</script><img src="data:image/png;base64,AA">',
-    "a **b** c",
+    '<a href="javascript:alert(1)">a</a> <b>b </b>c<script>d</script><img src="file:///a.png">',
+    "a **b** c![](unstored:)",
   ],
   [
     '<div style="font-family: Menlo, monospace; white-space: pre"><div><span style="font-weight: bold">a</span></div></div>',

@@ -6,6 +6,7 @@ import { type Handle, toMdast } from "hast-util-to-mdast";
 import { gfmToMarkdown } from "mdast-util-gfm";
 import { toMarkdown } from "mdast-util-to-markdown";
 import { openable } from "../text/markdown/spelling";
+import { UNSTORED } from "./embedded-images";
 
 /** Converting more would stall the page. */
 const LONGEST = 3_000_000;
@@ -119,11 +120,15 @@ function cleaned(node: ElementContent, inherited: readonly string[]): ElementCon
   if (/^(?:b|strong|i|em|s|del)$/.test(tagName)) return styled(tagName, children);
   if (tagName === "br" && inherited.includes("table")) return [element("cell-break", [])];
   if (tagName === "u" || tagName === "mark") return children;
-  if (tagName === "a" || tagName === "img") {
-    const [name, isEmpty] = tagName === "a" ? ["href", /^[\s#¶]*$/.test(textOf(node))] : ["src", false];
-    const address = addressOf(properties[name]);
-    if (isEmpty && !some(node, (it) => it.tagName === "img")) return [];
-    return address ? [{ ...node, properties: { [name]: address, alt: properties.alt }, children }] : children;
+  if (tagName === "img") {
+    const written = String(properties.src ?? "");
+    const src = addressOf(written) ?? (written.startsWith(UNSTORED) ? written : UNSTORED);
+    return [{ ...node, properties: { src, alt: properties.alt } }];
+  }
+  if (tagName === "a") {
+    const href = addressOf(properties.href);
+    if (/^[\s#¶]*$/.test(textOf(node)) && !some(node, (it) => it.tagName === "img")) return [];
+    return href ? [{ ...node, properties: { href }, children }] : children;
   }
   if (tagName === "ul" || tagName === "ol") children = nested(children);
   if (tagName === "td" || tagName === "th") children = cellLines(children);

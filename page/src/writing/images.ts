@@ -53,21 +53,31 @@ function placed(source: Source, places: Span, markdown: string): Span & { insert
   return { ...point(source.placeFor(row.to, row)), insert };
 }
 
-export async function insertImages(
+/** Marks a place while images are being stored. Gives their markdown, and where that place is by then. */
+export async function whenStored(
   view: EditorView,
-  images: readonly File[],
   { from, to }: Span,
-): Promise<void> {
+  storing: Promise<string>,
+): Promise<{ markdown: string; place: Span }> {
   const id = Symbol();
   view.dispatch({ effects: began.of({ id, from, to }) });
-  const markdown = await storeImages(images);
-  const { main } = view.state.selection;
+  const markdown = await storing;
+  const { state } = view;
   // The editor gets a new state whenever the channel sends the whole text.
-  const place = view.state.field(uploads, false)?.find((upload) => upload.id === id) ?? point(main.head);
+  const place = state.field(uploads, false)?.find((it) => it.id === id) ?? point(state.selection.main.head);
   view.dispatch({ effects: ended.of(id) });
-  if (!markdown) return;
-  const change = placed(new Source(view.state), place, markdown);
+  return { markdown, place };
+}
+
+/** Pastes what was meant for a place. The caret goes along only if it is still there. */
+export function pasteLate(view: EditorView, place: Span, change: Span & { insert: string }): void {
+  const { main } = view.state.selection;
   const isThere = main.from === place.from && main.to === place.to;
   const selection = isThere ? { anchor: change.from + change.insert.length } : undefined;
   view.dispatch({ changes: change, selection, userEvent: "input.paste", scrollIntoView: isThere });
+}
+
+export async function insertImages(view: EditorView, images: readonly File[], span: Span): Promise<void> {
+  const { markdown, place } = await whenStored(view, span, storeImages(images));
+  if (markdown) pasteLate(view, place, placed(new Source(view.state), place, markdown));
 }

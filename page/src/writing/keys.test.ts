@@ -1,6 +1,7 @@
 import { foldEffect, foldedRanges } from "@codemirror/language";
 import { expect, test } from "vitest";
 import { Writer } from "../../testing/writer";
+import { needsTab } from "../editor/ghost";
 
 test.each<[string, string[], string]>([
   ["1. one‸\n2. two", ["Enter", "Tab", "type:sub"], "1. one\n   1. sub‸\n2. two"],
@@ -11,6 +12,10 @@ test.each<[string, string[], string]>([
   ["1. a\n   - b‸\n2. c", ["Enter", "Enter"], "1. a\n   - b\n2. ‸\n3. c"],
   ["- a‸", ["Enter", "type:-", "type: ", "type:b"], "- a\n- b‸"],
   ["1. a‸", ["Enter", "type:2.", "type: ", "type:b"], "1. a\n2. b‸"],
+  ["- [x] a‸", ["Enter", "type:- [ ] b"], "- [x] a\n- [ ] b‸"],
+  ["1. [ ] a‸", ["Enter", "type:2. [x] b"], "1. [ ] a\n2. [x] b‸"],
+  ["- a‸", ["Enter", "type:- [ ] b"], "- a\n- [ ] b‸"],
+  ["- [ ] a‸", ["Enter", "type:[b] c"], "- [ ] a\n- [ ] [b] c‸"],
   ["```\n- -‸\n```", ["type: "], "```\n- - ‸\n```"],
   ["- [x] a‸", ["Enter"], "- [x] a\n- [ ] ‸"],
   ["- [x] ‸a", ["Enter"], "- [ ] \n- [x] ‸a"],
@@ -48,6 +53,14 @@ test.each<[string, string[], string]>([
   ["1. a\n«2. b→2. c‸»", ["Enter"], "1. a\n«2. b→2. c\n3. ‸»"],
   ["- ‸", ["paste:- a"], "- a‸"],
   ["- x\n  - ‸", ["paste:- a\n  - b\n- c\n"], "- x\n  - a\n    - b\n  - c‸"],
+  ["1. a\n2. ‸\n3. b", ["paste:- x\n  - y\n- z\n"], "1. a\n2. x\n   - y\n3. z‸\n4. b"],
+  ["8. a\n9. ‸\n   - b", ["paste:* x\n* y"], "8. a\n9. x\n10. y‸\n    - b"],
+  ["- [x] a\n- [ ] ‸", ["paste:1. x\n   y\n2. [x] z"], "- [x] a\n- [ ] x\n  y\n- [x] z‸"],
+  ["- ‸", ["paste:1. x\n2. y"], "1. x\n2. y‸"],
+  ["1. a ‸\n2. b", ["paste:x\n\ny\nz"], "1. a x\n\n   y\n   z‸\n2. b"],
+  ["- ‸", ["paste:x\n```\n# y\n```\n\n## Z\nw"], "- x\n  ```\n  # y\n  ```\n\n## Z\nw‸"],
+  ["- a‸", ["paste:x\n  y\n- z"], "- ax\n  y\n- z‸"],
+  ["- a‸", ["paste:\n\nx"], "- a\n\nx‸"],
   ["> a‸", ["paste:b\n\nc"], "> ab\n>\n> c‸"],
   ["- ```\n  ‸\n  ```", ["paste:a\n  b"], "- ```\n  a\n    b‸\n  ```"],
   ["```\n‸\n```", ["paste:```js\na\n```"], "````\n```js\na\n```‸\n````"],
@@ -81,3 +94,14 @@ test.each(["# A\n\nhidden‸\n# B", "# A\n\nhidden\n‸# B", "⟦# A\n\nhidden\n
     expect(foldedRanges(writer.state).size).toBe(0);
   },
 );
+
+test.each([
+  ["| a |\n|---|\n| ‸ |", true],
+  ["| a‸ |\n|---|", true],
+  ["- a\n- [ ] ‸", true],
+  ["- a‸", false],
+  ["Text‸", false],
+])("in %j, Tab has other work than taking a ghost: %j", (sample, isNeeded) => {
+  const { state } = Writer.of(sample);
+  expect(state.facet(needsTab).some((test) => test(state))).toBe(isNeeded);
+});

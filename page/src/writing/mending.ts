@@ -20,6 +20,8 @@ import { balanced, mended } from "./wrappers";
 
 /** The edits that the editor makes by itself. Commands see to their own, and an input method must be left alone. */
 const PLAIN_EDIT = /^(?:input\.(?:type$|paste|drop|complete|replace)|delete\.|move\.drop)/;
+const REPEATED_MARKER = /^[\s>]*(?:[-*+] +(?:\[ \] )?([-*+])|\d+[.)] +(?:\[ \] )?(\d+[.)]))$/;
+const REPEATED_BOX = /^[\s>]*(?:[-*+]|\d+[.)]) +(\[ \] (\[[ xX~/>?-]\]))$/;
 
 /** Typing over whole lines, as after a triple click, keeps their marker and the break after them. */
 function typedOver(source: Source, change: Change): Change {
@@ -34,15 +36,16 @@ function typedOver(source: Source, change: Change): Change {
   return { ...change, from: startsRow && start < to && !isCode ? start : change.from, to };
 }
 
-/** The marker before a typed space, if it was typed by habit after Enter had made one like it. */
-function secondMarker(source: Source, { from, to, insert }: Change): Span | undefined {
+/** Takes a marker or a checkbox away at the space after it, if it was typed by habit after Enter had made one. */
+function withoutRepeat(source: Source, { from, to, insert }: Change): Change | undefined {
   const at = source.positionOf(from);
   const row = source.rowAt(at);
   if (insert !== " " || from < to || at < row.to || isVerbatim(source.leafAt(at))) return undefined;
-  const [, bullet, number] = /^[\s>]*(?:[-*+] +([-*+])|\d+[.)] +(\d+[.)]))$/.exec(row.text) ?? [];
-  const marker = bullet ?? number;
-  const span = { from: from - (marker?.length ?? 0), to };
-  return marker && source.state.sliceDoc(span.from, to) === marker ? span : undefined;
+  const [, bullet, number] = REPEATED_MARKER.exec(row.text) ?? [];
+  const [, boxes, typedBox] = REPEATED_BOX.exec(row.text) ?? [];
+  const repeat = bullet ?? number ?? boxes;
+  if (!repeat || source.state.sliceDoc(from - repeat.length, to) !== repeat) return undefined;
+  return { from: from - repeat.length, to, insert: typedBox ? `${typedBox} ` : "" };
 }
 
 /** Adds what one plain change comes to. Gives the styles that the caret has left. */
@@ -52,7 +55,7 @@ function addChange(edit: Edit, pieces: Span[], insert: string, isPaste: boolean)
     let change: Change = { from, to, insert: index === 0 ? insert : "" };
     const place = change.insert && placeOf(source.state, change);
     if (place) change = cellText(source.state, place, change);
-    else if (isPaste) change = fitted(source, change, edit.changes);
+    else if (isPaste) change = fitted(edit, change);
     const lacking =
       change.insert.trim() && !change.insert.startsWith("\n")
         ? source.lackingAt(source.positionOf(from))
@@ -88,8 +91,9 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
     true,
   );
 
-  const repeated = userEvent === "input.type" && wanted[0] && secondMarker(source, wanted[0]);
-  if (repeated) return { changes: repeated, selection: { anchor: repeated.from }, userEvent };
+  const repeated = userEvent === "input.type" && wanted[0] && withoutRepeat(source, wanted[0]);
+  if (repeated)
+    return { changes: repeated, selection: { anchor: repeated.from + repeated.insert.length }, userEvent };
 
   const carried: StyleName[] = [];
   for (const asked of wanted) {

@@ -1,23 +1,60 @@
 /** Fits pasted text into the item, quote or code block that it lands in. */
 
-import type { Change } from "./edit";
-import { checkboxOf, itemOn, markOf } from "./lists";
+import type { SyntaxNode } from "@lezer/common";
+import type { Change, Edit } from "./edit";
+import {
+  checkboxOf,
+  counted,
+  itemOn,
+  itemsOf,
+  markerOf,
+  markOf,
+  quotesAround,
+  renumberAfter,
+  stepOf,
+} from "./lists";
 import { isBlank, isVerbatim, point, type Source } from "./source";
 
-const ITEM = /^([ \t]*)(?:[-*+]|\d{1,9}[.)]) +(\[[ xX~/>-]\] )?/;
+const ITEM = /^([ \t]*)([-*+]|\d{1,9}[.)]) +(\[[ xX~/>-]\] )?/;
 const BLOCK = /^(?:#{1,6} |[-*+] |\d+[.)] |[>|]|```)|\n/;
+/** Fenced code, or else the start of an item or a heading. */
+const CODE_OR_OPENING = /^(`{3,}|~{3,}).*?^\1|^[ \t]*(?:[-*+]|\d{1,9}[.)]|#{1,6}) /gms;
 
 const prefixed = (text: string, prefix: string): string =>
   text.replace(/\n(?=(.?))/g, (_, next: string, at: number) =>
     next || at === text.length - 1 ? `\n${prefix}` : `\n${prefix.trimEnd()}`,
   );
 
-/** A list that is pasted right after a marker brings its own. */
-function intoItem(source: Source, change: Change): Change | undefined {
+/** Gives pasted items the markers of the list that they join, since any other marker would split it. */
+function joiningList(edit: Edit, item: SyntaxNode, text: string): string {
+  const { source } = edit;
+  const [first, step, box] = [markerOf(source, item), stepOf(source, item), checkboxOf(source, item)];
+  let [count, growth, isInList] = [0, 0, true];
+  const lines = text.split("\n").map((line) => {
+    const [opening, indent, old = "", checkbox] = ITEM.exec(line) ?? [];
+    const isItem = opening !== undefined && indent === "";
+    isInList &&= isItem || !/^\S/.test(line);
+    if (!isInList || line === "") return line;
+    if (!isItem) return line.replace(/^ */, ({ length }) => " ".repeat(Math.max(0, length + growth)));
+    const marker = counted(first, step * count++);
+    growth = marker.length - old.length;
+    const gap = opening.slice(old.length) + (box.from < box.to && !checkbox ? "[ ] " : "");
+    return marker + gap + line.slice(opening.length);
+  });
+  const widening = counted(first, step * (count - 1)).length - first.length;
+  for (const row of source.rows(item).slice(1))
+    if (!isBlank(row.text)) edit.shift(row, quotesAround(item), widening);
+  renumberAfter(edit, item, count - 1);
+  return lines.join("\n");
+}
+
+/** A list that is pasted right after a marker takes that item's place. */
+function intoItem(edit: Edit, change: Change): Change | undefined {
+  const { source } = edit;
   const at = source.positionOf(change.from);
   const [item, pasted] = [itemOn(source, at), ITEM.exec(change.insert)];
   if (!item || !pasted || at !== checkboxOf(source, item).to) return undefined;
-  const [opening, indent = "", checkbox] = pasted;
+  const [opening, indent = "", , checkbox] = pasted;
   const text = change.insert.replace(/\n$/, "");
   const lead = source.read({ from: source.rowAt(at).from, to: markOf(item).from }).replace(/[^\s>]/g, " ");
   if (!text.includes("\n")) {
@@ -28,21 +65,37 @@ function intoItem(source: Source, change: Change): Change | undefined {
       insert: (checkbox ?? "") + text.slice(opening.length),
     };
   }
-  const insert = prefixed(text.slice(indent.length).replaceAll(`\n${indent}`, "\n"), lead);
+  const list = text.slice(indent.length).replaceAll(`\n${indent}`, "\n");
+  // A selection of several rows may take away the items that would be renumbered.
+  const joins = itemsOf(item.parent).length > 1 && source.positionOf(change.to) <= source.rowAt(at).to;
+  const insert = prefixed(joins ? joiningList(edit, item, list) : list, lead);
   return { from: source.text.place(markOf(item).from, 1), to: change.to, insert };
 }
 
-/** `others` gets any change that must go with it. */
-export function fitted(source: Source, change: Change, others: Change[]): Change {
-  const { insert } = change;
+/** Pasted paragraphs stay in their item. From its first own item or heading on, the text is left as it is. */
+function indented(text: string, indent: string): string {
+  const end = [...text.matchAll(CODE_OR_OPENING)].find(([, fence]) => !fence)?.index ?? text.length;
+  const paragraphs = text.slice(0, end).trimEnd();
+  const [first, ...rest] = paragraphs.split("\n");
+  // Text that was copied from an item brings its indentation along.
+  if (!first || rest.every((line) => line === "" || line.startsWith(indent))) return text;
+  return prefixed(paragraphs, indent) + text.slice(paragraphs.length);
+}
+
+function amongWords(source: Source, change: Change): Change {
+  const at = source.positionOf(change.from);
+  const [{ insert }, prefix] = [change, source.prefixAt(at)];
+  if (!prefix || at < source.wordsAt(at)) return change;
+  if (!prefix.includes(">")) return { ...change, insert: indented(insert, prefix) };
+  return /\n\s*>/.test(insert) ? change : { ...change, insert: prefixed(insert, prefix) };
+}
+
+/** The edit gets any other change that must go with this one. */
+export function fitted(edit: Edit, change: Change): Change {
+  const [{ source }, { insert }] = [edit, change];
   const at = source.positionOf(change.from);
   const [leaf, prefix] = [source.leafAt(at), source.prefixAt(at)];
-  if (!leaf || !isVerbatim(leaf)) {
-    const isUnquoted = prefix.includes(">") && at >= source.wordsAt(at) && !/\n\s*>/.test(insert);
-    return (
-      intoItem(source, change) ?? (isUnquoted ? { ...change, insert: prefixed(insert, prefix) } : change)
-    );
-  }
+  if (!leaf || !isVerbatim(leaf)) return intoItem(edit, change) ?? amongWords(source, change);
   // A fence among the pasted lines must not end the block.
   const fences = leaf.getChildren("CodeMark").filter(({ to }) => leaf.name === "FencedCode" && to !== at);
   const fence =
@@ -53,7 +106,7 @@ export function fitted(source: Source, change: Change, others: Change[]): Change
   const longest = inner.reduce((most, { length }) => Math.max(most, length), 0);
   for (const mark of longest >= fence.length && fence ? fences : []) {
     const more = fence.charAt(0).repeat(Math.max(0, longest + 1 - (mark.to - mark.from)));
-    others.push({ ...point(source.text.place(mark.to, -1)), insert: more });
+    edit.changes.push({ ...point(source.text.place(mark.to, -1)), insert: more });
   }
   return prefix && at >= source.wordsAt(at) ? { ...change, insert: prefixed(insert, prefix) } : change;
 }

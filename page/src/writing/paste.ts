@@ -6,8 +6,9 @@ import { contains } from "../editor/marks";
 import { type Clipboard, clipboardOf } from "../ui/clipboard";
 import { notify } from "../ui/Notices";
 import { command } from "./edit";
+import { storeEmbedded, takeEmbedded } from "./embedded-images";
 import { linkable } from "./formatting";
-import { insertImages } from "./images";
+import { insertImages, pasteLate, whenStored } from "./images";
 import { contentOf, proseIn, wrappersIn } from "./inline";
 import { asBlocks } from "./paste-fitting";
 import { isVerbatim, point, Source } from "./source";
@@ -52,15 +53,20 @@ function pasteText(view: EditorView, text: string): void {
 }
 
 async function pasteHtml(view: EditorView, { html, text }: Clipboard): Promise<void> {
-  const markdown = await import("./html")
-    .then(({ markdownOf }) => markdownOf(html))
+  const { rest, embedded } = takeEmbedded(html);
+  const converted = await import("./html")
+    .then(({ markdownOf }) => markdownOf(rest))
     .catch(() => notify("That was pasted as plain text, since it could not be converted."));
-  if (!markdown) return pasteText(view, text);
-  const { state } = view;
+  if (!converted) return pasteText(view, text);
+  const { main } = view.state.selection;
+  const { markdown, place } = await whenStored(view, main, storeEmbedded(converted, embedded));
+  if (!markdown) return;
+  const { from, to } = place;
+  const { state } = view.state.update({ selection: { anchor: from, head: to }, filter: false });
   const placed = placeOf(state) ? markdown : asBlocks(new Source(state), markdown);
   // The converter trims, which would run a few words into their neighbours.
   const space = (edge: RegExp): string => (!placed.includes("\n") && edge.test(text) ? " " : "");
-  pasteText(view, space(/^[ \u00a0]/) + placed + space(/[ \u00a0]$/));
+  pasteLate(view, place, { from, to, insert: space(/^[ \u00a0]/) + placed + space(/[ \u00a0]$/) });
 }
 
 /** False if it is only text. A promise if the keys that follow must wait for it. */

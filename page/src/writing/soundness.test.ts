@@ -11,6 +11,7 @@ import { sample, stateOf } from "../../testing/sample";
 import { FORMATS, Writer } from "../../testing/writer";
 import type { Span } from "../editor/marks";
 import { delimitersIn } from "../editor/suggestion/markup";
+import { ParserInput } from "../preview/parser-input";
 import { cellsOf } from "../preview/table";
 import { point, Source } from "./source";
 
@@ -31,11 +32,13 @@ const wholeTree = (state: EditorState): Tree | null => ensureSyntaxTree(state, s
 /** Each block that holds no other, as its kind and its text without what only says where it is nested. */
 function blocksOf(state: EditorState): Block[] {
   const blocks: Block[] = [];
+  // The tree's positions are those of the text without its suggestion markup.
+  const input = new ParserInput(state);
   wholeTree(state)?.iterate({
     enter({ type, name, from, to }): boolean {
       const holdsBlocks = type.isTop || type.is("BlockContext");
       if (holdsBlocks || !type.is("Block")) return holdsBlocks;
-      const text = state.sliceDoc(from, to).replace(/\n[\s>]*/g, "\n");
+      const text = input.read(from, to).replace(/ *\n[\s>]*/g, "\n");
       blocks.push({ from, to, look: `${name}: ${text.trimEnd()}` });
       return false;
     },

@@ -61,7 +61,10 @@ export class Source {
 
   /** Where text for `owner` goes: inside the half of a suggestion that holds all of `owner`, and else outside. */
   placeFor(position: number, owner: Span): number {
-    const [from, to] = [this.text.place(position, -1), this.text.place(position, 1)];
+    const line = this.state.doc.lineAt(position);
+    const from = this.text.place(position, -1);
+    // Markup at the end of a line has no text after it by which to find its far side.
+    const to = position >= this.positionOf(line.to) ? line.to : this.text.place(position, 1);
     if (from === to) return from;
     const halfAround = (places: Span): Span | undefined =>
       marksIn(this.state, places)

@@ -221,7 +221,26 @@ export class Passage {
         edit.replace(change, change.insert, { from: first.from, to: last.to });
       if (changes && (frees || suitsSuggestions(source, prose, edit.changes))) return edit.changes;
     }
-    return undefined;
+    return this.inParts(on);
+  }
+
+  /**
+   * A style cannot reach over a space to a suggestion at its end, since deciding on that may leave the
+   * delimiter beside the space. So the suggestion gets a pair of its own.
+   */
+  private inParts(on: boolean): Change[] | undefined {
+    const { source, prose, span, name } = this;
+    if (!span) return undefined;
+    const marks = marksIn(source.state, source.text.span(span)).map((mark) => source.spanOf(mark));
+    const cut = marks
+      .flatMap(({ from, to }) => (to >= span.to ? from : from <= span.from ? to : []))
+      .find((at) => span.from < at && at < span.to && /\s/.test(slice(prose, { from: at - 1, to: at + 1 })));
+    if (cut === undefined) return undefined;
+    const parts = [
+      { from: span.from, to: cut },
+      { from: cut, to: span.to },
+    ];
+    return parts.flatMap((part) => new Passage(source, prose, part, name).changes(on) ?? []);
   }
 
   private chosen(span: Span): Unit[] {

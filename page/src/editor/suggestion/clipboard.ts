@@ -45,6 +45,9 @@ function pastedCut(state: EditorState): Cut | null {
   return cut?.ids.every(mayReturn) ? cut : null;
 }
 
+/** A paste into a list item has been indented by now. */
+const unindented = (text: string): string => text.replace(/\n +/g, "\n");
+
 function withSuggestions(transaction: Transaction): Transaction | TransactionSpec {
   const { startState: state, changes } = transaction;
   const isDrop = transaction.isUserEvent("move.drop");
@@ -54,7 +57,7 @@ function withSuggestions(transaction: Transaction): Transaction | TransactionSpe
   changes.iterChanges((from, to, fromB, toB, inserted) => {
     const change = { from, to };
     const isNested = marksIn(state, change).some((mark) => overlaps(mark, change) && !contains(change, mark));
-    if (!isNested && inserted.length > 0 && inserted.toString() === cut.clean)
+    if (!isNested && inserted.length > 0 && unindented(inserted.toString()) === unindented(cut.clean))
       pasted = { from: fromB, to: toB };
   }, true);
   if (!pasted) return transaction;

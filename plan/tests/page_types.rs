@@ -58,8 +58,7 @@ fn needs() -> Value {
         ("file", signal("file.recreate", json!({}))),
         ("tasks", signal("tasks.unflag", json!({}))),
     ];
-    let least = |command| access_levels().into_iter().find(|access| access.permit(command).is_ok());
-    commands.iter().map(|(name, command)| (*name, json!(least(command)))).collect()
+    commands.iter().map(|(name, command)| (*name, json!(command.needs()))).collect()
 }
 
 #[test]

@@ -313,21 +313,27 @@ test("code is shown only to people whom the seat serves", async ({ team }) => {
   }
 });
 
-test("a commenter suggests, and only an editor accepts", async ({ team }) => {
+test("a commenter suggests and withdraws, and only an editor accepts", async ({ team }) => {
   const [owner, guest] = [await team.signIn("ada"), await team.signIn("grace")];
   await team.share("grace", "commenter");
   await visit(guest, team.agent.url);
-  await select(guest, "Redis");
-  await guest.getByRole("button", { name: "Suggest" }).click();
-  await guest.getByRole("textbox", { name: "The new words" }).fill("Postgres");
-  await guest.keyboard.press("Enter");
-  await expect(editor(guest).locator("ins")).toHaveText("Postgres");
+  async function suggest(words: string): Promise<void> {
+    await select(guest, "Redis");
+    await guest.getByRole("button", { name: "Suggest", exact: true }).click();
+    await guest.getByRole("textbox", { name: "The new words" }).fill(words);
+    await guest.keyboard.press("Enter");
+    await expect(editor(guest).locator("ins")).toHaveText(words);
+  }
+  await suggest("Kafka");
+  await guest.getByRole("button", { name: "Withdraw" }).click();
+  await expect(editor(guest).locator("ins")).toHaveCount(0);
+  await suggest("Postgres");
   await expect(guest.getByRole("button", { name: /^Accept/ })).toHaveCount(0);
   await owner.setViewportSize({ width: 390, height: 760 });
   await visit(owner, team.agent.url);
   await expect(owner.getByRole("button", { name: "Share" })).toBeInViewport({ ratio: 1 });
   await owner.getByRole("button", { name: "Agent 1" }).click();
-  await expect(owner.getByRole("article")).toContainText("gracesuggests");
+  await expect(owner.getByRole("article").last()).toContainText("gracesuggests");
   await owner.screenshot({ path: test.info().outputPath("phone.png") });
   await owner.getByRole("button", { name: "Accept" }).click();
   await team.agent.sees(DRAFT.replace("Redis", "Postgres"));

@@ -127,7 +127,7 @@ impl Room {
         sender: Option<Sender>,
         command: &Command,
     ) -> Result<Result<Executed, Refusal>, StoreError> {
-        if let Err(refusal) = access.permit(command) {
+        if let Err(refusal) = access.permit(command, &actor.id, self.log.plan()) {
             return Ok(Err(refusal));
         }
         let (session, frame) = sender.map(|Sender { session, client, seq }| (session, (client, seq))).unzip();

@@ -3,8 +3,10 @@
 
 use super::input::Command;
 use crate::{
+    ids::ActorId,
+    plan::Plan,
     refusal::{Code, Refusal},
-    wire::{Access, Call, PersonSignal},
+    wire::{Access, Call, Decision, PersonSignal},
 };
 
 impl Access {
@@ -17,8 +19,8 @@ impl Access {
     }
 
     /// What else a command demands, such as that only an agent sends it, is its own rule's affair.
-    pub fn permit(self, command: &Command) -> Result<(), Refusal> {
-        if self == Self::Owner { Ok(()) } else { self.check(command.needs()) }
+    pub fn permit(self, command: &Command, sender: &ActorId, plan: &Plan) -> Result<(), Refusal> {
+        self.check(if command.withdraws_own(sender, plan) { Self::Commenter } else { command.needs() })
     }
 
     fn title(self) -> &'static str {
@@ -32,7 +34,20 @@ impl Access {
 }
 
 impl Command {
-    fn needs(&self) -> Access {
+    /// Whether it rejects nothing but the sender's own suggestions. A reason would be words for an agent.
+    fn withdraws_own(&self, sender: &ActorId, plan: &Plan) -> bool {
+        let Self::Signal(addressed) = self else { return false };
+        let PersonSignal::Reject(Decision { id, ids, reason: None, .. }) = &addressed.signal else {
+            return false;
+        };
+        let mut named = id.iter().chain(ids.iter().flatten()).peekable();
+        named.peek().is_some()
+            && named.all(|id| {
+                plan.document.mark(id).is_ok_and(|mark| mark.suggestion.actor.as_ref() == Some(sender))
+            })
+    }
+
+    pub fn needs(&self) -> Access {
         match self {
             Self::Arrive => Access::Viewer,
             Self::Op { .. } => Access::Editor,

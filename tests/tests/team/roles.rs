@@ -259,3 +259,30 @@ fn every_role_against_every_call() {
         }
     }
 }
+
+#[test]
+fn a_commenter_may_withdraw_only_their_own_suggestion() {
+    let cast = Cast::new();
+    let artifact = cast.plan();
+    let [mut commenter, mut editor] =
+        ["commenter", "editor"].map(|role| Person::join(&cast.node.page(&artifact, cast.token(role))));
+    let suggest = |person: &mut Person, range: [usize; 2], author: &str| {
+        person.sync();
+        person.signal("amendment.propose", json!({ "range": range, "text": "Other" }));
+        let records = person.all_records("suggestions");
+        records.iter().find(|record| record["author"] == author).unwrap()["id"].clone()
+    };
+    let others = suggest(&mut editor, [13, 17], "editor");
+    let own = suggest(&mut commenter, [2, 6], "commenter");
+    for (kind, payload) in [
+        ("suggestion.reject", json!({ "ids": [others] })),
+        ("suggestion.reject", json!({ "id": others, "ids": [own] })),
+        ("suggestion.reject", json!({ "id": own, "reason": "Words for the agent" })),
+        ("suggestion.accept", json!({ "id": own })),
+    ] {
+        assert_eq!(commenter.try_signal(kind, payload.clone())["code"], "FORBIDDEN", "{kind}: {payload}");
+    }
+    commenter.signal("suggestion.reject", json!({ "ids": [own] }));
+    let text = commenter.text();
+    assert!(text.starts_with("# Plan\n") && text.contains("text~>Other"), "{text}");
+}

@@ -1,6 +1,8 @@
+import type { EditorState } from "@codemirror/state";
 import { useComputed, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { sectionAt } from "../../editor/headings";
+import { type Heading, headingsOf, sectionAt, sectionSpan } from "../../editor/headings";
+import type { Span } from "../../editor/marks";
 import type { Plan } from "../../plan/plan";
 import { askQuestion, continueThread, giveTask, sendOrder } from "../../plan/requests";
 import { agentStatuses, isHere } from "../../store/agents";
@@ -12,6 +14,7 @@ import { PromptBox } from "../../ui/PromptBox";
 import type { MessageNumber, NewOrder } from "../../wire";
 import { OfferIfAsked } from "../hosted";
 import { Handoff } from "../review/Sending";
+import { UnlockOffer } from "../review/UnlockOffer";
 import { AnswerChoice, questionFor, withoutName } from "./Answering";
 import { useMentions } from "./Mentions";
 
@@ -60,6 +63,21 @@ export function AgentNotice({ plan }: { plan: Plan }): VNode | null {
       {!owner && <CommandLine command={first.agent.command} />}
     </div>
   );
+}
+
+/** A task is about the section that it is kept to, or else about those that its words name. */
+function LockedSections({ plan, only }: { plan: Plan; only: string }): VNode {
+  const words = plan.draft("composer").value.toLowerCase();
+  const isMeant = ({ text }: Heading): boolean =>
+    only ? text === only : text !== "" && text !== plan.title.value && words.includes(text.toLowerCase());
+  const offers = plan.headings.value.filter(isMeant).map(({ text, from }) => {
+    const about = (state: EditorState): Span | undefined => {
+      const heading = sectionAt(headingsOf(state), from);
+      return heading?.text === text ? sectionSpan(state, heading) : undefined;
+    };
+    return <UnlockOffer key={from} plan={plan} about={about} words={`Text in “${text}” is locked`} />;
+  });
+  return <>{offers}</>;
 }
 
 export function Composer({ plan }: { plan: Plan }): VNode {
@@ -129,6 +147,7 @@ export function Composer({ plan }: { plan: Plan }): VNode {
           }}
         />
       )}
+      {!approved && <LockedSections plan={plan} only={narrowed.value ? section : ""} />}
       {mentions.list}
       <PromptBox
         field={mentions.field}

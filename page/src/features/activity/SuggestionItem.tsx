@@ -8,15 +8,20 @@ import { showSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { beingDecided, decide, undoDecision } from "../../plan/requests";
 import { isOutdated } from "../../store/records";
+import { LINE_BREAKS } from "../../text/markdown/spelling";
 import { StatePill } from "../../ui/Byline";
 import { PromptBox } from "../../ui/PromptBox";
 import { truncate, Words } from "../../ui/words";
 import type { RejectionRecord, SuggestionRecord } from "../../wire";
+import { Withdraw } from "./Withdraw";
 
 const EXCERPT_UNITS = 140;
 
-export const oneLine = (text: string): string =>
-  truncate(text.trim() ? text.replace(/\s+/g, " ") : text.replace(/\n+/g, "¶"), EXCERPT_UNITS);
+/** Line breaks with no words around them would not be seen, so they get a sign. */
+export function oneLine(text: string): string {
+  const broken = text.replace(LINE_BREAKS, "\n");
+  return truncate(broken.trim() ? text.replace(/\s+/g, " ") : broken.replace(/\n+/g, "¶"), EXCERPT_UNITS);
+}
 
 export function Wording({ old, proposed }: { old: string; proposed: string }): VNode {
   return (
@@ -173,6 +178,7 @@ export function SuggestionItem({ plan, suggestion }: { plan: Plan; suggestion: S
           )}
         </div>
       )}
+      <Withdraw plan={plan} author={suggestion.actor} ids={[id]} />
     </div>
   );
 }

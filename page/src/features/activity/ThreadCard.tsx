@@ -23,8 +23,9 @@ import {
 } from "../../wire";
 import { PlaceLink } from "../code/parts";
 import { Attempt } from "../hosted";
+import { UnlockOffer } from "../review/UnlockOffer";
 import { useMentions } from "./Mentions";
-import { showRequest } from "./places";
+import { showRequest, subjectOf } from "./places";
 import { RunItem, runState } from "./RunItem";
 import { RejectionItem, SuggestionItem } from "./SuggestionItem";
 
@@ -256,6 +257,9 @@ export function ThreadCard({ plan, thread, opening }: { plan: Plan; thread: Thre
           onCancel={() => write(false)}
           takesFocus={writing.value}
         />
+      )}
+      {open && boxShown && (
+        <UnlockOffer plan={plan} about={() => subjectOf(plan, thread.turns[0]?.request ?? open)} />
       )}
       {paths.list}
     </article>

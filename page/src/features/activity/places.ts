@@ -2,6 +2,8 @@
 
 import type { EditorState } from "@codemirror/state";
 import { anchors, touches } from "../../editor/anchors";
+import { type Heading, headingsOf } from "../../editor/headings";
+import type { Span } from "../../editor/marks";
 import { currentSuggestion } from "../../editor/suggestion/markup";
 import { reveal, showHeading } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
@@ -13,17 +15,29 @@ import type { RequestRecord } from "../../wire";
 import { activeComment } from "../review/comments";
 
 /** A settled request has no place in the text any more, so its quote is looked for. */
-export function showRequest(plan: Plan, { number, quote, section }: RequestRecord): void {
-  const { state } = plan.view;
+function passageOf({ view: { state }, records }: Plan, { number, quote }: RequestRecord): Span | undefined {
   const { requests, suggestions, runs } = state.field(anchors);
-  const { records } = plan;
   const anchor =
     requests.find(({ key }) => key === number) ??
     suggestions.find(({ id }) => records.suggestions.value.get(id)?.request === number) ??
     runs.find(({ key }) => records.runs.value.get(key)?.request === number);
-  const place = anchor?.from ?? (quote ? state.doc.toString().indexOf(quote) : -1);
-  const heading = plan.headings.value.find(({ text }) => text === section);
-  if (place >= 0) reveal(plan, place, "nearest");
+  if (anchor || !quote) return anchor;
+  const from = state.doc.toString().indexOf(quote);
+  return from < 0 ? undefined : { from, to: from + quote.length };
+}
+
+const headingOf = (plan: Plan, { section }: RequestRecord): Heading | undefined =>
+  section ? headingsOf(plan.view.state).find(({ text }) => text === section) : undefined;
+
+/** The passage that a request is about, or else its section. */
+export function subjectOf(plan: Plan, request: RequestRecord): Span | undefined {
+  const heading = headingOf(plan, request);
+  return passageOf(plan, request) ?? (heading && { from: heading.from, to: heading.end });
+}
+
+export function showRequest(plan: Plan, request: RequestRecord): void {
+  const [passage, heading] = [passageOf(plan, request), headingOf(plan, request)];
+  if (passage) reveal(plan, passage.from, "nearest");
   else if (heading) showHeading(plan, heading);
   else notify("That text has been rewritten since.");
 }

@@ -16,6 +16,7 @@ import { isComposing, PromptBox } from "../../ui/PromptBox";
 import { pluralize } from "../../ui/words";
 import { NEEDS, type SuggestionRecord } from "../../wire";
 import { writing } from "../../writing/load";
+import { Withdraw } from "../activity/Withdraw";
 import "./approved.css";
 
 const KEY_UNITS = 200;
@@ -74,6 +75,7 @@ export function AmendmentCards({ plan, ids }: { plan: Plan; ids: string[] }): VN
           >
             Reject
           </button>
+          <Withdraw plan={plan} author={actor} ids={parts} />
         </Byline>
         {reason && <Message text={reason} />}
         {elsewhere > 0 && <p class="soft">It also changes {pluralize(elsewhere, "other place")}.</p>}

@@ -1,9 +1,11 @@
 /** A comment with its replies, in the activity panel. */
 
+import type { EditorState } from "@codemirror/state";
 import { useComputed, useSignal } from "@preact/signals";
 import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { anchors } from "../../editor/anchors";
+import type { Span } from "../../editor/marks";
 import { selectionBoxOpen } from "../../editor/popover";
 import { loadEarlierUntil } from "../../plan/earlier";
 import { reveal } from "../../plan/navigation";
@@ -26,8 +28,12 @@ import { PlaceLink } from "../code/parts";
 import { commentDraft, detachComment, discardComment, findSubject, type Subject } from "./comment-draft";
 import { activeComment, sendReview, showComment, updateComment } from "./comments";
 import { openCommentBox } from "./popovers";
+import { UnlockOffer } from "./UnlockOffer";
 
 type CardProps = { plan: Plan; comment: CommentRecord };
+
+const anchorOf = (state: EditorState, { id }: CommentRecord): Span | undefined =>
+  state.field(anchors).comments.find(({ key }) => key === String(id));
 
 function Small({ run, children }: { run(): unknown; children: ComponentChildren }): VNode {
   return (
@@ -38,9 +44,8 @@ function Small({ run, children }: { run(): unknown; children: ComponentChildren 
 }
 
 function Quote({ plan, comment }: CardProps): VNode | null {
-  const key = String(comment.id);
   const gone = useComputed(() => {
-    const anchor = plan.snapshot.value?.field(anchors).comments.find((each) => each.key === key);
+    const anchor = plan.snapshot.value ? anchorOf(plan.snapshot.value, comment) : undefined;
     return anchor !== undefined && anchor.from === anchor.to;
   }).value;
   if (!comment.quote) return null;
@@ -193,6 +198,7 @@ export function CommentCard({ plan, comment }: CardProps): VNode {
         </MessageRow>
       ))}
       {writing === "reply" && box("reply")}
+      {(writing || maySend) && <UnlockOffer plan={plan} about={(state) => anchorOf(state, comment)} />}
       {paths.list}
       {!writing && !resolved && (
         <div class="row actions for-commenters">

@@ -3,7 +3,6 @@
 import type { EditorState, Extension } from "@codemirror/state";
 import type { EditorView, Tooltip } from "@codemirror/view";
 import type { VNode } from "preact";
-import { locksAt } from "../../editor/anchors";
 import type { Span } from "../../editor/marks";
 import { asking, closeBox, openBox, popover, showPopovers } from "../../editor/popover";
 import { currentSuggestion } from "../../editor/suggestion/markup";
@@ -18,7 +17,8 @@ import { useMentions } from "../activity/Mentions";
 import { amending } from "../approved/parts";
 import { beginComment, commentDraft } from "./comment-draft";
 import { addComment, sendReview } from "./comments";
-import { meansSection, selectionIsLocked, toggleLock, unlock } from "./locks";
+import { meansSection, selectionIsLocked, toggleLock } from "./locks";
+import { UnlockOffer } from "./UnlockOffer";
 
 export function openAskBox(view: EditorView): void {
   openBox(view, view.state.selection.main, "ask");
@@ -52,6 +52,8 @@ const sending =
     closeBox(view);
   };
 
+const boxSubject = (state: EditorState): Span | null => state.field(asking);
+
 function CommentBox({ plan }: { plan: Plan }): VNode {
   const { words, subject } = commentDraft(plan);
   const comment = (now: boolean) =>
@@ -74,29 +76,9 @@ function CommentBox({ plan }: { plan: Plan }): VNode {
         onCancel={() => closeBox(plan.view)}
         takesFocus
       />
+      <UnlockOffer plan={plan} about={boxSubject} />
       {paths.list}
     </>
-  );
-}
-
-/** Without it, the agent would be the first to learn that it cannot make the change. */
-function UnlockOffer({ plan }: { plan: Plan }): VNode | null {
-  const { state } = plan.view;
-  const span = plan.snapshot.value && (state.field(asking) ?? state.selection.main);
-  if (!span || locksAt(state, span).length === 0) return null;
-  return (
-    <p class="row caution unlock-offer" role="status">
-      <span class="grow">This text is locked, so the agent cannot change it.</span>
-      {!plan.frozen.value && (
-        <button
-          type="button"
-          class="small"
-          onClick={() => unlock(plan, plan.view.state.field(asking) ?? span)}
-        >
-          Unlock
-        </button>
-      )}
-    </p>
   );
 }
 
@@ -121,7 +103,7 @@ function AskBox({ plan }: { plan: Plan }): VNode {
         onCancel={() => closeBox(view)}
         takesFocus
       />
-      <UnlockOffer plan={plan} />
+      <UnlockOffer plan={plan} about={boxSubject} />
       {mentions.list}
     </>
   );

@@ -29,28 +29,31 @@ const noMathAddress: Plugin = {
   load: (id) => (id === "\0no-address" ? 'export default ""' : null),
 };
 
+/** As one script that needs no other, with its style sheet if it has one. */
+async function bundled(file: string, name: string): Promise<Rolldown.RolldownOutput["output"]> {
+  const entry = join(import.meta.dirname, "src/frame", file);
+  const [built] = (await build({
+    configFile: false,
+    root: import.meta.dirname,
+    logLevel: "error",
+    plugins: [noMathAddress],
+    build: { write: false, lib: { entry, name, cssFileName: name, formats: ["iife"] } },
+  })) as [Rolldown.RolldownOutput];
+  return built.output;
+}
+
 export const exportedFiles: Plugin = {
   name: "exported-files",
   async buildStart() {
-    const lib = {
-      entry: join(import.meta.dirname, "src/frame/exported-file.ts"),
-      name: "reader",
-      cssFileName: "reader",
-    };
-    const [built] = (await build({
-      configFile: false,
-      root: import.meta.dirname,
-      logLevel: "error",
-      plugins: [noMathAddress],
-      build: { write: false, lib: { ...lib, formats: ["iife"] } },
-    })) as Rolldown.RolldownOutput[];
     const emit = (name: string, source: string | Uint8Array): string =>
       this.emitFile({ type: "asset", fileName: `export/${name}`, source });
-    for (const file of built?.output ?? []) {
+    for (const file of await bundled("exported-file.ts", "reader")) {
       // Neither may stand in a `script` element.
       if (file.type === "chunk") emit("reader.js", file.code.replace(/<(?=\/script|!--)/gi, "\\x3c"));
       else emit("reader.css", file.source);
     }
+    const [colours] = await bundled("exported-colours.ts", "colours");
+    emit("colour.js.gz", gzipSync(colours.code));
     emit("math.css", mathStyle());
     emit(
       "mermaid.js.gz",

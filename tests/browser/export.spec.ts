@@ -15,6 +15,10 @@ Wait $2^n$ seconds. <img src="art.svg" alt="Art"> ![Far](https://elsewhere.examp
 |---|---|
 | Table | low |
 
+\`\`\`sql
+select 1;
+\`\`\`
+
 \`\`\`mermaid
 flowchart LR
 A --> B
@@ -47,7 +51,7 @@ test("an HTML export is one file with the drawn plan and its review", async ({
   expect((await readFile(await (await download).path(), "utf8")) === html).toBe(true);
 
   for (const javaScriptEnabled of [false, true]) {
-    const reader = await (await browser.newContext({ javaScriptEnabled })).newPage();
+    const reader = await (await browser.newContext({ javaScriptEnabled, colorScheme: "dark" })).newPage();
     const faults: string[] = [];
     reader.on("request", (request) => request.url().startsWith("http") && faults.push(request.url()));
     reader.on("dialog", (dialog) => faults.push(dialog.message()));
@@ -59,6 +63,18 @@ test("an HTML export is one file with the drawn plan and its review", async ({
     await expect(reader.locator("img")).toHaveCount(javaScriptEnabled ? 2 : 1);
     await expect(reader.locator("img").first()).toHaveJSProperty("naturalWidth", 120);
     await expect(reader.locator(".katex")).toHaveCount(Number(javaScriptEnabled));
+    await expect(reader.locator(".md-tok-keyword")).toHaveText(javaScriptEnabled ? ["select"] : []);
+    await expect(reader.locator("body")).toHaveCSS("background-color", "rgb(23, 24, 27)");
+    if (javaScriptEnabled) {
+      // It is drawn for white paper, with the light theme's colours.
+      await expect(reader.locator(".md-diagram")).toHaveCSS("background-color", "rgb(253, 252, 250)");
+      await expect(reader.locator(".md-diagram > img")).toHaveAttribute(
+        "src",
+        /rgb\(238%2C%20237%2C%20251\)/,
+      );
+    }
+    await reader.emulateMedia({ media: "print" });
+    await expect(reader.locator("body")).toHaveCSS("background-color", "rgb(255, 255, 255)");
     expect(faults).toEqual([]);
     await reader.context().close();
   }

@@ -93,6 +93,7 @@ test("wide blocks take the spare width and then scroll, and a diagram zooms", as
   );
   const wide = page.locator(".md-wide");
   await expect(page.locator(".md-diagram > img")).toBeVisible();
+  await expect(wide).toHaveCount(3);
   for (const block of [wide.nth(0), wide.nth(1), page.locator(".md-diagram")])
     expect(await overflow(block)).toBeGreaterThan(0);
   expect(await overflow(page.locator(".cm-scroller"))).toBe(0);

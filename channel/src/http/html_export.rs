@@ -46,16 +46,22 @@ pub async fn get(
 fn document(plan_digest: &str, title: &str, words: &str, body: &str) -> Option<String> {
     let text = |name: &str| str::from_utf8(planseat_page::for_export(name)?).ok();
     let (style, script) = (text("reader.css")?, text("reader.js")?);
-    // These two are large, and most plans need neither.
+    // These are large, so a file has only those that it needs.
     let has_math = ["$", "\\(", "\\[", "language-math"].iter().any(|sign| words.contains(sign));
     let math = if has_math { text("math.css")? } else { "" };
-    let has_diagram = words.to_ascii_lowercase().contains("language-mermaid");
-    let mermaid =
-        STANDARD.encode(if has_diagram { planseat_page::for_export("mermaid.js.gz")? } else { &[] });
+    let lower = words.to_ascii_lowercase();
+    let languages: Vec<&str> =
+        lower.split("<code class=\"language-").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    let packed = |name: &str, is_needed: bool| {
+        Some(STANDARD.encode(if is_needed { planseat_page::for_export(name)? } else { &[] }))
+    };
+    let mermaid = packed("mermaid.js.gz", languages.contains(&"mermaid"))?;
+    let colour =
+        packed("colour.js.gz", languages.iter().any(|it| !["mermaid", "math", "text"].contains(it)))?;
     let hash = STANDARD.encode(Sha256::digest(script));
     Some(format!(
         r#"<!doctype html><!-- Planseat export {plan_digest} -->
-<html lang="en" data-theme="light">
+<html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-{hash}' blob:; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; base-uri 'none'; form-action 'none'">
@@ -67,6 +73,7 @@ fn document(plan_digest: &str, title: &str, words: &str, body: &str) -> Option<S
 <main class="paper">
 {body}</main>
 <template id="mermaid">{mermaid}</template>
+<template id="colour">{colour}</template>
 <script>{script}</script>
 </body>
 </html>

@@ -2,27 +2,10 @@
 
 import { syntaxTree } from "@codemirror/language";
 import type { SyntaxNode } from "@lezer/common";
-import { highlightTree, tagHighlighter, tags } from "@lezer/highlight";
+import { highlightTree } from "@lezer/highlight";
 import type { Span } from "../editor/marks";
 import { type DecorationBuilder, styled } from "./builder";
-
-export const highlighter = tagHighlighter([
-  { tag: [tags.keyword, tags.operatorKeyword, tags.tagName], class: "md-tok-keyword" },
-  { tag: [tags.string, tags.regexp, tags.attributeValue, tags.inserted], class: "md-tok-string" },
-  { tag: [tags.number, tags.bool, tags.null, tags.atom, tags.escape], class: "md-tok-value" },
-  { tag: [tags.typeName, tags.className, tags.namespace, tags.standard(tags.name)], class: "md-tok-type" },
-  {
-    tag: [tags.function(tags.variableName), tags.function(tags.propertyName), tags.macroName],
-    class: "md-tok-call",
-  },
-  { tag: [tags.propertyName, tags.attributeName], class: "md-tok-property" },
-  { tag: [tags.comment, tags.meta, tags.contentSeparator, tags.labelName], class: "md-tok-quiet" },
-  { tag: tags.deleted, class: "md-tok-deleted" },
-  { tag: [tags.heading, tags.strong], class: "md-tok-strong" },
-  { tag: tags.emphasis, class: "md-tok-emphasis" },
-  { tag: tags.strikethrough, class: "md-tok-struck" },
-  { tag: tags.url, class: "md-tok-call" },
-]);
+import { highlighter } from "./colours";
 
 /** From the block, since from the root the highlighter would step through every block before it. */
 export function highlightBlock(builder: DecorationBuilder, block: SyntaxNode, frame: Span): void {

@@ -1,11 +1,5 @@
 import { commonmarkLanguage } from "@codemirror/lang-markdown";
-import {
-  Language,
-  LanguageDescription,
-  language,
-  languageDataProp,
-  ParseContext,
-} from "@codemirror/language";
+import { Language, language, languageDataProp, ParseContext } from "@codemirror/language";
 import { type EditorState, type Extension, StateField, type Transaction } from "@codemirror/state";
 import { type Input, Parser, type PartialParse, TreeFragment } from "@lezer/common";
 import { tags } from "@lezer/highlight";
@@ -14,39 +8,13 @@ import { outlineLines } from "../editor/headings";
 import { contains, type Span, type SuggestionMark, suggestionMarks } from "../editor/marks";
 import { frontMatterEnd } from "../text/markdown/front-matter";
 import { markdownParser } from "../text/markdown/syntax";
+import { codeParser } from "./colours";
 import { halfSeparator, ParserInput } from "./parser-input";
 import { areSmall, parseRegions, regionsAround } from "./regions";
 import { drawnWindow, moveWindow, unfoldedWindow } from "./window";
 
 const FIRST_CUT = 8_000;
 const CUT_GROWTH = 8;
-
-/** The list of languages is loaded when the first fence names one. */
-let languages: LanguageDescription[] | undefined;
-let listing: Promise<void> | undefined;
-
-export function listLanguages(): Promise<void> {
-  listing ??= import("@codemirror/language-data").then((list) => {
-    languages = list.languages;
-  });
-  return listing;
-}
-
-export function languageNamed(name: string): LanguageDescription | null {
-  const found =
-    LanguageDescription.matchLanguageName(languages ?? [], name, false) ??
-    LanguageDescription.matchFilename(languages ?? [], `code.${name}`);
-  // A sample of markdown would put its own headings and lists into the plan's tree.
-  return found?.name === "Markdown" ? null : found;
-}
-
-function codeParser(info: string): Parser | null {
-  const name = /^[\w+#-]*/.exec(info)?.[0];
-  if (!name || ["text", "mermaid", "math"].includes(name)) return null;
-  if (!languages) return ParseContext.getSkippingParser(listLanguages());
-  const found = languageNamed(name);
-  return found && (found.support?.language.parser ?? ParseContext.getSkippingParser(found.load()));
-}
 
 function* rowsOf(text: ParserInput): Iterable<string> {
   for (let at = 0; at <= text.length; at = text.rowAt(at).to + 1) yield text.rowAt(at).text;

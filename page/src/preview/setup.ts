@@ -14,8 +14,7 @@ import { planLanguage } from "./language";
 import { followingLinks } from "./links";
 import { spanningLines } from "./spanning";
 import { sidewaysScrolling } from "./wide";
-import "./text.css";
-import "./blocks.css";
+import "./preview.css";
 
 interface MarkdownViewOptions {
   /** Highlighted monospace source, with nothing drawn. */

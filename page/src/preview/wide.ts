@@ -23,6 +23,8 @@ export function widenCode(builder: DecorationBuilder, node: SyntaxNode): void {
     builder.rowsOf(node).some((row) => row.text.length > LONGEST_UNWRAPPED);
   if (wraps && !isPicture) return;
   const lines = [state.doc.lineAt(node.from).from, state.doc.lineAt(node.to).to] as const;
+  // A picture hides the lines in the middle of its block, so the block is met once on each side of those.
+  if (builder.wrappers.at(-1)?.from === lines[0]) return;
   builder.wrappers.push((isPicture ? wrapping : unwrapped).range(...lines));
 }
 

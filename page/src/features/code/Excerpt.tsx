@@ -5,7 +5,7 @@ import { EditorView } from "@codemirror/view";
 import { highlightTree } from "@lezer/highlight";
 import type { ComponentChild, VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { highlighter } from "../../preview/highlight";
+import { highlighter } from "../../preview/colours";
 import { truncate } from "../../ui/words";
 import type { CodeQuery, CodeResult } from "../../wire";
 import { type Code, type Lines, type Target, targetOf } from "./code";

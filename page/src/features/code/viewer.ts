@@ -16,7 +16,7 @@ import { finding } from "../../editor/find";
 import type { Span } from "../../editor/marks";
 import { styleNonce } from "../../editor/setup";
 import { styled } from "../../preview/builder";
-import { highlighter } from "../../preview/highlight";
+import { highlighter } from "../../preview/colours";
 import type { Lines } from "./code";
 
 const MOST_MARKED_LINES = 2_000;

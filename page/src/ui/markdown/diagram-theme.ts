@@ -29,7 +29,7 @@ export function themeVariables(darkMode: boolean): Record<string, string | boole
   variables.pieSectionTextColor = "#17181b";
   // Only a property that takes a colour resolves `light-dark()`.
   const probe = document.body.appendChild(document.createElement("span"));
-  probe.style.colorScheme = darkMode ? "dark" : "light";
+  probe.dataset.theme = darkMode ? "dark" : "light";
   for (const [variable, names] of Object.entries(COLOURS)) {
     probe.style.color = `var(${variable})`;
     for (const name of names) variables[name] = getComputedStyle(probe).color;

@@ -29,7 +29,7 @@ function show(frame: HTMLElement, source: string, outcome: Outcome): void {
   button.onmousedown = (event) => event.preventDefault();
   button.onclick = (event) => {
     event.stopPropagation();
-    void import("./zoom").then(({ enlarge }) => enlarge(outcome, description));
+    void import("./zoom").then(({ enlarge }) => enlarge(outcome, description, frame.dataset.theme));
   };
   frame.replaceChildren(image, button);
 }
@@ -45,7 +45,10 @@ export interface DiagramRequest {
 
 /** A former picture stays until the new one is ready. */
 export function showDiagram(frame: HTMLElement, { source, layOut, signal, resized }: DiagramRequest): void {
-  const wantsDark = (): boolean => isDark() && !frame.closest(".paper");
+  // A document's diagrams are drawn once, in the colours in which they are printed.
+  const isOnPaper = frame.closest(".paper") !== null;
+  if (isOnPaper) frame.dataset.theme = "light";
+  const wantsDark = (): boolean => isDark() && !isOnPaper;
   function refresh(): void {
     const dark = wantsDark();
     const key = `${dark} ${source}`;
@@ -56,7 +59,7 @@ export function showDiagram(frame: HTMLElement, { source, layOut, signal, resize
     }
     frame.ariaBusy = "true";
     // Paper cannot wait, and the source says more than a promise.
-    const waiting = frame.closest(".paper") ? element("pre", "", source) : notice("Diagram", "Drawing…");
+    const waiting = isOnPaper ? element("pre", "", source) : notice("Diagram", "Drawing…");
     if (!frame.hasChildNodes()) frame.append(waiting);
     void layOut({ source, themeVariables: themeVariables(dark) }, signal).then((reply) => {
       if (!reply) return;

@@ -7,7 +7,8 @@ const STEP = 1.25;
 const [SMALLEST, LARGEST] = [0.05, 8];
 const MARGIN = 32;
 
-export function enlarge(picture: Picture, description: string): void {
+/** `theme` is the one that it was drawn for, if that may not be the page's. */
+export function enlarge(picture: Picture, description: string, theme?: string): void {
   const image = imageOf(picture, description);
   const area = Object.assign(element("div", "md-scrolling", image), { tabIndex: 0, autofocus: true });
   const level = element("output", "soft grow");
@@ -34,6 +35,7 @@ export function enlarge(picture: Picture, description: string): void {
   const buttons = actions.map(([name, , onclick]) => Object.assign(element("button", "", name), { onclick }));
   const dialog = element("dialog", "zoom", element("div", "row", level, ...buttons), area);
   dialog.ariaLabel = "Diagram";
+  if (theme) dialog.dataset.theme = theme;
   dialog.onclose = () => dialog.remove();
   dialog.onkeydown = (event) => {
     // The page's own keys would act on what lies under it.

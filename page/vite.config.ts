@@ -22,9 +22,9 @@ const oneFontFormat: Plugin = {
   transform: (code, id) => (id.includes("katex.min.css") ? withOneFontFormat(code) : null),
 };
 
-/** What a plan's page needs before it can draw: the first script, the editor, and all that those import. */
-const firstScripts = (bundle: Rolldown.OutputBundle): Rolldown.OutputChunk[] =>
-  withImports(bundle, ["index", "PlanPage"]);
+/** What a plan's page needs before it can draw, and what every plan's page loads right after. */
+const FIRST = ["index", "PlanPage"];
+const FOLLOWING = ["surroundings", "Markdown", "writing", "Attention"];
 
 function withImports(bundle: Rolldown.OutputBundle, names: string[]): Rolldown.OutputChunk[] {
   const chunks = Object.values(bundle).filter((file) => file.type === "chunk");
@@ -40,7 +40,7 @@ const quickFirstLoad: Plugin = {
   name: "quick-first-load",
   // The editor is apart so that the first script can join meanwhile, but it is fetched along with it.
   transformIndexHtml: (html, { bundle = {} }) =>
-    firstScripts(bundle)
+    withImports(bundle, FIRST)
       .filter(({ fileName }) => !html.includes(fileName))
       .map(({ fileName }) => ({
         tag: "link",
@@ -52,8 +52,7 @@ const quickFirstLoad: Plugin = {
     handler(_options, bundle) {
       const pack = (fileName: string, content: string | Uint8Array): string =>
         this.emitFile({ type: "asset", fileName: `${fileName}.gz`, source: gzipSync(content, { level: 9 }) });
-      for (const { fileName, code } of withImports(bundle, ["index", "PlanPage", "surroundings", "Markdown"]))
-        pack(fileName, code);
+      for (const { fileName, code } of withImports(bundle, [...FIRST, ...FOLLOWING])) pack(fileName, code);
       for (const file of Object.values(bundle)) {
         if (file.type === "asset" && /^assets.*\.css$/.test(file.fileName)) pack(file.fileName, file.source);
       }

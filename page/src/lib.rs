@@ -6,7 +6,7 @@ static BUILT: Dir<'_> = include_dir!("$PLANSEAT_PAGE");
 
 pub struct Asset {
     pub bytes: &'static [u8],
-    /// Only for what the first load needs.
+    /// Only for what every plan's page loads.
     pub gzipped: Option<&'static [u8]>,
     pub media_type: &'static str,
 }

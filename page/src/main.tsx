@@ -18,14 +18,15 @@ import { Client } from "./sync/client";
 import { Connection } from "./sync/connection";
 import { ownClient } from "./sync/recovery";
 import { takeCopy } from "./sync/tab-copy";
+import { loadFont } from "./ui/font";
 import { Notices, notify } from "./ui/Notices";
+import { guardSecondClicks } from "./ui/second-click";
 
-/** The join and the fonts are on their way while the editor's code, most of the page, is still loading. */
+/** The join and the font are on their way while the editor's code, most of the page, is still loading. */
 async function planPage(address: PlanAddress): Promise<VNode> {
   const client = randomId();
   const connection = new Connection(address, new Client({ client, seq: 0, base: null, outbox: [] }));
-  for (const style of ["normal", "italic"])
-    document.fonts.load(`${style} 1em "Inter Variable"`).catch(() => {});
+  loadFont("normal");
   const [{ openPlan }] = await Promise.all([import("./frame/PlanPage"), ownClient(address.artifact, client)]);
   return openPlan(connection);
 }
@@ -64,8 +65,5 @@ void page().then((content) => {
     </>,
     document.body,
   );
-  import("./ui/double-click").then(
-    ({ guardDoubleClicks }) => guardDoubleClicks(),
-    () => {},
-  );
+  guardSecondClicks();
 });

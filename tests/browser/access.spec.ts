@@ -77,15 +77,17 @@ test("the keyboard gets into the text and out again, and the view choices last",
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(23, 24, 27)");
 });
 
-test("the first load is at most 300 KB of script on the wire, all from the channel", async ({
+test("the first load is at most 250 KB of script and two fonts, all from the channel", async ({
   page,
   openPlan,
 }) => {
   const scripts: Promise<number>[] = [];
-  const origins = new Set<string>();
+  const [origins, fonts] = [new Set<string>(), new Set<string>()];
   page.on("response", (response) => {
     origins.add(new URL(response.url()).origin);
-    if (response.url().endsWith(".js"))
+    if (response.url().endsWith(".woff2")) fonts.add(response.url());
+    // The page fetches each script once more, from the browser's cache, to keep it for when it is offline.
+    if (response.url().endsWith(".js") && response.request().resourceType() === "script")
       scripts.push(
         response
           .request()
@@ -96,6 +98,7 @@ test("the first load is at most 300 KB of script on the wire, all from the chann
   const agent = await openPlan(DRAFT);
   const bytes = (await Promise.all(scripts)).reduce((sum, size) => sum + size, 0);
   expect(bytes).toBeGreaterThan(0);
-  expect(bytes).toBeLessThanOrEqual(300_000);
+  expect(bytes).toBeLessThanOrEqual(250_000);
+  expect([...fonts].filter((url) => !/inter-latin-wght/.test(url))).toEqual([]);
   expect([...origins]).toEqual([new URL(agent.url).origin]);
 });

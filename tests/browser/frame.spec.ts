@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import type { PersonSignal } from "../../page/src/wire";
-import { askAbout, button, commentBox, expectAccessible, panel, typeAfter } from "./controls";
+import { askAbout, button, commentBox, composer, expectAccessible, panel, typeAfter } from "./controls";
 import { editor, expect, saved, select, sendSignals, test } from "./fixture";
 
 const DRAFT = "# Retries for the webhook queue\n\nKeep failures in Redis.\n\nRetry five times.\n";
@@ -31,6 +31,46 @@ test("the second click of a double-click does not hit what the first one brought
   await expect(editor(page)).toContainText("ten times");
   await page.getByRole("banner").getByRole("button", { name: "Approve" }).dblclick();
   await expect(page.getByRole("dialog")).toBeVisible();
+});
+
+test("a button that comes under a resting pointer takes no click until it could be seen", async ({
+  page,
+  openPlan,
+}) => {
+  await page.clock.install();
+  const agent = await openPlan(DRAFT);
+  const [sent, arrived]: [string[], string[]] = [[], []];
+  await page.exposeFunction("noteClick", (name: string) => sent.push(name));
+  await page.evaluate(() =>
+    addEventListener("click", ({ target }) => {
+      const clicked = (target as Element).closest("button");
+      if (clicked) Reflect.get(window, "noteClick")(clicked.textContent);
+    }),
+  );
+  /** The second click is a single one, which comes right after the answer to the first. */
+  async function clickAgain(name: string, within = panel(page)): Promise<void> {
+    const control = button(within, name);
+    await control.hover({ position: { x: 12, y: 10 } });
+    await page.clock.pauseAt(await page.evaluate(() => Date.now() + 2_000));
+    for (const _click of ["first", "second"]) {
+      await page.mouse.down();
+      await page.mouse.up();
+      await expect(control).toHaveCount(0);
+    }
+    arrived.push(...(await page.locator("[data-arriving]").allTextContents()));
+    await page.clock.resume();
+  }
+  await agent.apply("five", "ten");
+  await clickAgain("Reviewed");
+  await clickAgain("Undo");
+  await agent.verb("run", { to: "all", payload: { run: "next", state: "working", steps: [], ranges: [] } });
+  await clickAgain("Stop");
+  await agent.join("Ada");
+  await page.getByRole("tab", { name: "Agents" }).click();
+  await clickAgain("Make helper", page.getByRole("article", { name: "Ada" }));
+  await expect.poll(() => sent).toEqual(["Reviewed", "Undo", "Stop", "Agents", "Make helper"]);
+  expect(arrived).toEqual(expect.arrayContaining(["Undo", "Reviewed"]));
+  await expect(page.locator("[data-arriving]")).toHaveCount(0);
 });
 
 test("each unfinished comment keeps its own words, also over a reload", async ({ page, openPlan }) => {
@@ -67,6 +107,34 @@ test("asking about locked text offers to unlock it, and Ctrl+Enter sends", async
   await expect(page.getByText("This text is locked")).toBeHidden();
   await page.keyboard.press("ControlOrMeta+Enter");
   expect((await agent.next("ask.request")).payload).toMatchObject({ quote: "Redis", text: "Use Postgres" });
+  await composer(page).fill("Why Redis?");
+  await page.keyboard.press("ControlOrMeta+Enter");
+  expect((await agent.next("ask.request")).payload).toMatchObject({ text: "Why Redis?" });
+});
+
+test("a comment, a reply and a task about locked text offer to unlock it too", async ({ page, openPlan }) => {
+  const agent = await openPlan("# Plan\n\n## Storage\n\nKeep failures in Redis.\n\n## Steps\n\nRetry.\n");
+  await askAbout(page, "Redis", "Why?");
+  await agent.verb("respond", { request: (await agent.next("ask.request")).payload.id, text: "It is fast." });
+  await select(page, "Redis");
+  await button(page, "Lock").click();
+  await saved(page);
+  const offers = page.getByText("is locked, so the agent cannot change it");
+  await composer(page).fill("Shorten the steps");
+  await expect(offers).toHaveCount(0);
+  await composer(page).fill("Shorten the storage section");
+  await expect(offers).toHaveText(/^Text in “Storage”/);
+  await button(panel(page), "Reply").click();
+  await expect(offers).toHaveCount(2);
+  await select(page, "failures");
+  await page.keyboard.press("ControlOrMeta+Alt+m");
+  await commentBox(page).fill("Which?");
+  await expect(offers).toHaveCount(3);
+  await page.keyboard.press("Enter");
+  await expect(panel(page).getByRole("article").last()).toContainText(/Which\?.*is locked/);
+  await pictures(page, "offers");
+  await button(panel(page), "Unlock").first().click();
+  await expect(offers).toHaveCount(0);
 });
 
 test("a person suggests other words, which change the plan only when accepted", async ({

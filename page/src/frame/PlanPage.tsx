@@ -24,6 +24,7 @@ import { signedIn } from "../store/account";
 import { layout, openDialog } from "../store/layout";
 import { may, mayAsk } from "../store/permissions";
 import type { Connection } from "../sync/connection";
+import { loadFont } from "../ui/font";
 import { CommandLine, notify } from "../ui/Notices";
 import { onDemand } from "../ui/on-demand";
 import { Loading, NoChannel, Screen } from "../ui/Screen";
@@ -57,6 +58,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
   // The text does not wait for what stands around it, which may be hundreds of cards.
   const [around, setAround] = useState<typeof import("./surroundings") | null>(null);
   useEffect(() => {
+    loadFont("italic");
     Promise.all([import("./surroundings"), markdown.load()]).then(
       ([parts]) => setAround(parts),
       () => notify("Part of the page did not load. Reload it when the channel is back."),

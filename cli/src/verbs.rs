@@ -69,7 +69,8 @@ pub enum VerbArgs {
     #[command(after_help = concat!(
         "Input, one of:\n",
         "  {edits: [{quote, text, section?, occurrence?}]}\n  {request, text}\n  {revision, document, rebase?}\n",
-        "  {revision, range, text, rebase?, id?, author?}\n  {revises, text}\n  {withdraw}\n\nExample:\n",
+        "  {revision, range, text, rebase?, id?, author?}\n  {revises, text}\n  {withdraw}\n\n",
+        "On an approved plan, add {amend: true, reason} to propose an amendment.\n\nExample:\n",
         r#"  planseat suggest --input '{"edits":[{"quote":"a Redis list","text":"a table"}]}'"#
     ))]
     Suggest(InputArgs),

@@ -118,15 +118,19 @@ fn an_agent_that_runs_the_skill_from_top_to_bottom_gets_the_plan_approved() {
     let world = World::default();
     Ran::of(&mut shell(&world, "sh", "planseat setup claude-code"), b"").text();
     let skill = fs::read_to_string(world.folder.join(".claude/skills/planseat/SKILL.md")).unwrap();
-    assert!(skill.starts_with("---\nname: planseat\ndescription: ") && skill.len() < 2_000);
+    assert!(skill.starts_with("---\nname: planseat\ndescription: ") && skill.len() < 2_400);
     let blocks = skill.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
-    let [start, fetch, answer, answer_review] = blocks.collect::<Vec<_>>()[..] else { panic!("{skill}") };
+    let [start, fetch, answer, answer_review, amend] = blocks.collect::<Vec<_>>()[..] else {
+        panic!("{skill}")
+    };
     let run = |line: &str| Ran::of(shell(&world, "sh", line).env("CLAUDE_CODE_SESSION_ID", "s1"), b"").json();
     let woken = || {
         assert!(world.claude("s1").end_turn().wake_up().is_some());
         run(fetch)
     };
     world.write("plan.md", PLAN);
+    world.write("other.md", "# Another plan in this folder\n");
+    world.run(&["other.md"]).text();
     let started = run(start);
     assert_eq!(started["wake"], true);
 
@@ -139,7 +143,7 @@ fn an_agent_that_runs_the_skill_from_top_to_bottom_gets_the_plan_approved() {
     person.signal("comment.add", json!({ "id": "c1", "range": range, "text": "Not Redis" }));
     person.signal("review.submit", json!({}));
     run(&answer_review.replace("q2", woken()["payload"]["id"].as_str().unwrap()));
-    for suggestion in world.read()["suggestions"].as_array().unwrap() {
+    for suggestion in run("planseat read --handle plan.md")["suggestions"].as_array().unwrap() {
         person.signal("suggestion.accept", json!({ "id": suggestion["id"] }));
     }
     person.signal("comment.resolve", json!({ "id": "c1" }));
@@ -149,6 +153,7 @@ fn an_agent_that_runs_the_skill_from_top_to_bottom_gets_the_plan_approved() {
     person.approve();
 
     assert_eq!(woken()["kind"], "plan.approved");
+    assert_eq!(run(amend)["ids"].as_array().unwrap().len(), 1);
     let approved = PLAN.replace("at once from a Redis list", "with backoff from a jobs table");
     assert_eq!(fs::read_to_string(world.folder.join("plan.md")).unwrap(), approved);
 }

@@ -116,7 +116,7 @@ test("approve, work, an unplanned file, a line comment, an amendment, a check, d
   const summary = await clipboard(page);
   expect(summary).toContain(`- Approach: “fifty” became “twenty”. Reason: ${reason}`);
   expect(summary).toMatch(
-    /### Left out\n\n- Describe retries.*\(not done\)\n- `docs\/webhooks.md` was planned/,
+    /### Left out\n\n- Describe retries.*\(not done\)\n\n### Named in the plan.*\n\n- `docs\/webhooks.md`/,
   );
   await page.reload();
   await expect(header).toContainText("v2 · done · 2 of 3");

@@ -34,16 +34,15 @@ pub fn pull_request(
     };
     let amended =
         list(approved.amendments.chunk_by(|a, b| a.reason.is_some() && a.reason == b.reason).map(amended));
-    let left_out =
-        list((tasks.iter().filter_map(|task| unfinished(task))).chain(
-            untouched.iter().map(|path| format!("- `{}` was planned, and is not touched", line(path))),
-        ));
+    let files = |paths: &[String]| list(paths.iter().map(|path| format!("- `{}`", line(path))));
     let file = plan.file.link().map(|link| format!("The plan is in `{}`.", link.name));
     let parts = [
         ("Planned", planned),
         ("Amended", Some(amended).filter(|it| !it.is_empty()).unwrap_or("Nothing.".into())),
-        ("Left out", left_out),
-        ("Changed, and not planned", list(unplanned.iter().map(|path| format!("- `{}`", line(path))))),
+        ("Left out", list(tasks.iter().filter_map(|task| unfinished(task)))),
+        // A plan also names files that it only uses, so these are not said to be left out.
+        ("Named in the plan, and not changed", files(untouched)),
+        ("Changed, and not planned", files(unplanned)),
         ("Open findings, in an agent's opinion", list(findings(plan))),
     ];
     let parts = parts.into_iter().filter(|(_, items)| !items.is_empty());

@@ -183,8 +183,8 @@ fn the_summary_says_what_was_planned_amended_and_left_out() {
     let summary = summary.as_str().unwrap();
     for part in [
         "## Retries\n\nIt claims twenty rows.\n\n### Planned\n\n- ",
-        "### Amended\n\n- Approach: “fifty” became “twenty”. Reason: The pool is small.\n\n### Left out\n",
-        "- `docs/retries.md` was planned, and is not touched\n",
+        "### Amended\n\n- Approach: “fifty” became “twenty”. Reason: The pool is small.\n",
+        "### Named in the plan, and not changed\n\n- `docs/retries.md`\n",
         "### Changed, and not planned\n\n- `src/auth.rs`\n",
         "- Not done: “Write the worker” See (`src/send.rs:3`)\n",
     ] {

@@ -110,3 +110,24 @@ unsynced(
     await expect(button(editor(page), "1 broken")).toHaveCount(0);
   },
 );
+
+unsynced(
+  "a hosted agent that alone has answered is the builder, and Mark done tells of an unsent comment",
+  async ({ home, watchedPage: page }) => {
+    const otto = new Scripted(home, "otto");
+    await otto.will({ say: "It is enough." });
+    await home.write("home/config.toml", otto.entry());
+    await home.write("plan.md", DRAFT);
+    await visit(page, JSON.parse(await home.planseat("plan.md", "--answer-with", "otto", "--json")).url);
+    await askAbout(page, "30 seconds", "Is that enough?");
+    await expect(panel(page)).toContainText("It is enough.");
+    await expect(page.getByRole("contentinfo")).toContainText("is ready");
+    await otto.will({ edit: ["[ ] Add", "[x] Add"] }, { say: "It is built." });
+    await button(await openApproval(page), "Approve and build").click();
+    await expect(panel(page)).toContainText("It is built.");
+
+    await commentOn(page, "One PR", "Why one?");
+    await button(header(page), "Mark done").click();
+    await expect(page.getByRole("dialog")).toContainText("You have not sent 1 comment.");
+  },
+);

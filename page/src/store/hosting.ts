@@ -17,6 +17,15 @@ export function standIn(records: RecordStore): Hostable | undefined {
   return host?.agents.find(({ name }) => name === host.answers_with);
 }
 
+/** The stand-in, if only hosted agents have worked on the plan, so that no other would build it. */
+export function likelyBuilder(records: RecordStore): string | undefined {
+  const [agents, agent] = [[...records.agents.value.values()], standIn(records)];
+  const isAlone = agents.every(({ hosted }) => hosted) && !records.seats.value.some((it) => it.plan_hook);
+  return isAlone && !agent?.problem && agents.some(({ hosted }) => hosted === agent?.name)
+    ? agent?.name
+    : undefined;
+}
+
 /** The hosted agent that was chosen to build the approved plan. */
 export function builderOf({ plan, agents }: RecordStore): AgentRecord | undefined {
   const name = plan.value?.approval?.builder;

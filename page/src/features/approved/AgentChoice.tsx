@@ -29,7 +29,9 @@ export function AgentChoice({ plan, label, chosen, onChange }: ChoiceProps): VNo
           value={chosen ?? ""}
           onChange={({ currentTarget }) => onChange(currentTarget.value || undefined)}
         >
-          <option value="">{own ? `${plan.who(own.actor).name}, which planned it` : "Your own agent"}</option>
+          <option value="">
+            {own ? `${plan.who(own.actor).name}, which planned it` : "An agent in your terminal"}
+          </option>
           {agents.map(({ name, title }) => (
             <option key={name} value={name}>
               {title}, in a new conversation

@@ -8,6 +8,7 @@ import type { Plan } from "../../plan/plan";
 import { Dialog } from "../../ui/Dialog";
 import { copy } from "../../ui/Notices";
 import { pluralize } from "../../ui/words";
+import { unsentCount } from "../review/comments";
 import { WorkNotices } from "../work/WorkNotices";
 import { isUnplanned, workStore } from "../work/work";
 
@@ -46,6 +47,7 @@ export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): 
   ]);
   const [done, amendments] = [records.done.value, records.suggestions.value.size];
   const requests = [...records.requests.value.values()].filter(({ open }) => open).length;
+  const unsent = unsentCount(plan);
   const show = (): void => {
     onClose();
     requestAnimationFrame(() => stepToSuggestion(plan, 1));
@@ -64,6 +66,7 @@ export function DoneDialog({ plan, onClose }: { plan: Plan; onClose(): void }): 
         </p>
       )}
       {!done && requests > 0 && <p class="caution">This stops {pluralize(requests, "open request")}.</p>}
+      {!done && unsent > 0 && <p class="caution">You have not sent {pluralize(unsent, "comment")}.</p>}
       {summary === null && <p class="caution">The summary comes when the channel is back.</p>}
       {!work && (
         <p class="soft">Untouched and unplanned files are listed only while the Work tab has them.</p>

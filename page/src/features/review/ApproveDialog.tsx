@@ -5,7 +5,9 @@ import { useState } from "preact/hooks";
 import { stepToSuggestion } from "../../plan/navigation";
 import type { Plan } from "../../plan/plan";
 import { decideAll, takeBack, undoRun, updateRun } from "../../plan/requests";
+import { likelyBuilder } from "../../store/hosting";
 import { closeDialog } from "../../store/layout";
+import { mayAsk } from "../../store/permissions";
 import { Dialog } from "../../ui/Dialog";
 import { PromptBox } from "../../ui/PromptBox";
 import { pluralize, truncate } from "../../ui/words";
@@ -154,7 +156,7 @@ export function ApproveDialog({ plan, problem }: { plan: Plan; problem: string |
   const hookWaits = plan.records.seats.value.some((seat) => seat.plan_hook);
   const [mode, setMode] = useState<WorkMode>();
   const tasks = useTaskOffer(plan);
-  const [builder, setBuilder] = useState<string>();
+  const [builder, setBuilder] = useState(mayAsk(plan) ? likelyBuilder(plan.records) : undefined);
   const approve = (note: string): void => {
     closeDialog();
     plan.lastLook.catchUp();

@@ -88,7 +88,13 @@ pub fn explain(error: &clap::Error) -> Result<(), Refusal> {
         _ => {
             let text = error.to_string();
             let (cause, advice) = text.split_once("\n\n").unwrap_or((&text, "Add --help for the usage."));
-            let advice = advice.replace("\n\nUsage:", ". Usage:").replace("\n\n", ". ");
+            let advice = advice
+                .replace(
+                    "Usage: planseat <COMMAND>",
+                    "To open a plan, give its file's whole name, such as plan.md",
+                )
+                .replace("\n\nUsage:", ". Usage:")
+                .replace("\n\n", ". ");
             let line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
             Err(Code::InvalidInput.because(line(cause.trim_start_matches("error: "))).hint(line(&advice)))
         }

@@ -6,11 +6,11 @@ use clap::Command;
 pub const SHORT: &str = "\
 Planseat: edit a markdown plan live, in the browser, with your coding agent.
 
-  planseat plan.md     Open a plan, and keep the page and the file in step
-  planseat setup       Teach your agent to use Planseat
-  planseat open        Show all your plans in the browser
-  planseat status      See what is running, and what waits for you
-  planseat doctor      Find out why something does not work
+  planseat plan.md       Open a plan, and keep the page and the file in step
+  planseat setup AGENT   Teach your agent, such as claude-code or codex, to use Planseat
+  planseat open          Show all your plans in the browser
+  planseat status        See what is running, and what waits for you
+  planseat doctor        Find out why something does not work
 
 `planseat --help` lists every command.
 ";

@@ -107,3 +107,13 @@ fn it_finds_a_setup_that_is_outdated_or_broken() {
     world.write(".cursor/mcp.json", "{");
     assert_finds(&world, &[], &[("setup", ".cursor/mcp.json")]);
 }
+
+#[test]
+fn it_does_not_advise_opening_a_file_that_is_gone() {
+    let world = World::default();
+    world.write("plan.md", "# Plan\n");
+    world.run(&["plan.md"]).text();
+    std::fs::remove_file(world.folder.join("plan.md")).unwrap();
+    planseat_tests::eventually("the seat to miss its file", || problems_with(&world, &[]).pop());
+    assert_finds(&world, &[], &[("seat", "planseat stop --handle")]);
+}

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use planseat_plan::{
     Refusal,
-    wire::{PlanList, User},
+    wire::{FileState, PlanList, User},
 };
 use planseat_seat::{
     FileReport, Home, SeatClient, Verb,
@@ -51,6 +51,13 @@ async fn look_at_seat(seat: &SeatEntry) -> Result<Finding, Refusal> {
     }
     let Status { file } = SeatClient::at(&seat.handle)?.perform(&Verb::Status).await?;
     Ok(match file {
+        Some(FileReport { path, state: FileState::Missing, problem: Some(problem), .. }) => {
+            let stop = shell_line(["planseat", "stop", "--handle", &path]);
+            Finding::problem(
+                problem,
+                format!("Run `planseat` with its new name, or end this seat: `{stop}`."),
+            )
+        }
         Some(FileReport { path, problem: Some(problem), .. }) => {
             Finding::problem(problem, format!("Open the page with `{}`.", shell_line(["planseat", &path])))
         }

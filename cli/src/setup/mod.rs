@@ -22,6 +22,7 @@ use crate::{output, preapproved};
 #[derive(Args)]
 #[command(after_help = "Example:\n  planseat setup claude-code")]
 pub struct SetupArgs {
+    #[arg(value_name = "claude-code|codex|cursor|opencode|gemini", hide_possible_values = true)]
     harness: Harness,
     /// For all your projects, not only the one in this folder
     #[arg(long)]

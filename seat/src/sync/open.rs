@@ -41,7 +41,11 @@ pub async fn open(home: &Home, start: &Start) -> Result<Started, Refusal> {
     if known.is_none() {
         if !path.exists() {
             let refusal = Code::InvalidInput.because(format!("there is no file {}", given.display()));
-            return Err(refusal.hint("Check the name. For a new plan, make the file first; it may be empty."));
+            let at_root = Some(here.join(given)).filter(|path| path.is_file());
+            return Err(refusal.hint(match at_root {
+                Some(path) => format!("Did you mean {}?", path.display()),
+                None => "Check the name. For a new plan, make the file first; it may be empty.".into(),
+            }));
         }
         read_draft(given)?;
     }

@@ -199,8 +199,17 @@ fn on_a_terminal_help_is_short_and_errors_are_sentences() {
     assert!(on_terminal("typo.md").starts_with("Error: there is no file typo.md.\r\nCheck the name."));
     assert!(serde_json::from_str::<Value>(&on_terminal("typo.md --json")).is_ok());
     world.run(&["typo.md"]).refused("INVALID_INPUT", 2);
+    assert!(on_terminal("plan").contains("give its file's whole name"));
 
     world.write("list", "# A file with a command's name\n");
     assert!(world.run(&["list"]).text().starts_with("No plans yet"));
     assert_eq!(open(&world, "./list").0["event"], "started");
+}
+
+#[test]
+fn in_a_subfolder_the_plan_at_the_root_is_suggested() {
+    let world = repository(PLAN);
+    let below = world.write("src/a.rs", "").with_file_name("");
+    let refusal = Ran::of(world.command(&[FILE]).current_dir(below), b"").refused("INVALID_INPUT", 2);
+    assert!(refusal.to_string().contains("Did you mean"), "{refusal}");
 }

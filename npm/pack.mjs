@@ -98,7 +98,15 @@ const packageFor = ({ os, cpu }) => `@planseat/cli-${os}-${cpu}`;
 const inPlace = (paths) => Object.fromEntries(paths.map((path) => [path, path]));
 
 const program = { [basename(binary)]: binary, LICENSE: "LICENSE" };
-const manual = inPlace(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", "docs", "examples"]);
+const manual = inPlace([
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  "LICENSE",
+  "docs",
+  "examples",
+  "handle.example.json",
+]);
 const thirdParty = { "THIRD-PARTY-NOTICES.txt": notices() };
 
 layOut(`planseat-${version}-${target}`, { ...program, ...manual }, thirdParty);

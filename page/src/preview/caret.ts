@@ -6,7 +6,7 @@ import { contains, type Span } from "../editor/marks";
 
 interface Caret {
   readonly focused: boolean;
-  /** While a button is down the selection stays put, so that text does not move under the pointer. */
+  /** While a button is down the rest stays put, so that text does not move under the pointer. */
   readonly pressed: boolean;
   readonly selection: EditorSelection;
 }
@@ -14,7 +14,7 @@ interface Caret {
 /** False in the source view, where all of the syntax is there to be edited. */
 export const hidesSyntax = Facet.define<boolean, boolean>({ combine: (values) => values.includes(true) });
 
-export const setCaret = StateEffect.define<Omit<Caret, "selection">>();
+export const setCaret = StateEffect.define<Partial<Caret>>();
 
 /** Reports focus and the pointer. CodeMirror drops its own focus effect if a transaction overtakes it. */
 const reporting = ViewPlugin.define((view) => {
@@ -23,7 +23,8 @@ const reporting = ViewPlugin.define((view) => {
   const report = (pressed?: boolean): void => {
     if (signal.aborted) return;
     const was = view.state.field(caret);
-    const now = { focused: view.hasFocus, pressed: pressed ?? was.pressed };
+    const isDown = pressed ?? was.pressed;
+    const now = { focused: isDown ? was.focused : view.hasFocus, pressed: isDown };
     if (now.focused !== was.focused || now.pressed !== was.pressed)
       view.dispatch({ effects: setCaret.of(now) });
   };

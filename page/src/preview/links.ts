@@ -93,7 +93,7 @@ const clicks = ViewPlugin.define((): { press?: { url: string; x: number; y: numb
   eventObservers: {
     mousedown(event): void {
       const url = urlAround(event.target, event.ctrlKey || event.metaKey ? ".md-link" : ".md-link-ready");
-      const plain = event.button === 0 && !event.altKey && !event.shiftKey;
+      const plain = event.button === 0 && event.detail < 2 && !event.altKey && !event.shiftKey;
       this.press = url && plain ? { url, x: event.clientX, y: event.clientY } : undefined;
     },
     mouseup(event, view): void {

@@ -4,6 +4,7 @@ import { type EditorState, type Extension, Prec } from "@codemirror/state";
 import { keymap } from "@codemirror/view";
 import { finding } from "../editor/find";
 import { needsTab } from "../editor/ghost";
+import { steadyClicks } from "./clicks";
 import { openingFolds } from "./folds";
 import { uploads } from "./images";
 import { blockKeys } from "./keys";
@@ -34,5 +35,6 @@ export const extension: Extension = [
   openingFolds,
   pasting,
   uploads,
+  steadyClicks,
   finding(asSeen),
 ];

@@ -60,7 +60,7 @@ export class Writer {
     this.state = ("state" in first ? first : this.state.update(first, ...rest)).state;
   };
 
-  /** Each is a format's name, a key, `undo`, `paste:TEXT`, or `type:TEXT`. */
+  /** Each is a format's name, a key, `undo`, `cut`, `paste:TEXT`, or `type:TEXT`. */
   does(...steps: string[]): this {
     for (const step of steps) {
       const [, name = "", text = ""] = /^([^:]*):?(.*)$/s.exec(step) ?? [];
@@ -68,6 +68,7 @@ export class Writer {
         this.dispatch(this.state.replaceSelection(insert), { userEvent });
       if (name === "type") for (const character of text) write(character, "input.type");
       else if (name === "paste") write(text, "input.paste");
+      else if (name === "cut") write("", "delete.cut");
       else if (name === "undo") this.dispatch(nextStep(this.state, "undo")?.transaction ?? {});
       else if (FORMATS[name]) FORMATS[name](this);
       else this.press(name);

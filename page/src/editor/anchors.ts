@@ -36,6 +36,14 @@ export type RecordsUpdate = { records: Records; all: boolean; toLocal: RangeMap 
 
 export const recordsArrived = StateEffect.define<RecordsUpdate>();
 
+/** A pasted item's new number, and as `insert` the one that it had. The channel finds lost anchors by their old text. */
+export const renumbered = StateEffect.define<Span & { insert: string }>({
+  map: (number, changes) =>
+    changes.touchesRange(number.from, number.to)
+      ? undefined
+      : { ...number, from: changes.mapPos(number.from), to: changes.mapPos(number.to) },
+});
+
 export const NO_ANCHORS: Anchors = {
   suggestions: [],
   deleted: [],

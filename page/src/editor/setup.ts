@@ -48,7 +48,6 @@ export function editorExtensions(frozen: boolean, features: Extension): Extensio
     outlineLines,
     suggestionDrawing(),
     suggestionCaret,
-    // Filters run from the last to the first, and this one must see what the guard has left of an edit.
     suggestionClipboard,
     suggestionGuard,
     highlights,

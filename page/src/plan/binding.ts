@@ -3,7 +3,7 @@
 import { EditorState, type Extension, type StateEffect, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
-import { isRemote, recordsArrived } from "../editor/anchors";
+import { isRemote, recordsArrived, renumbered } from "../editor/anchors";
 import { writtenBy } from "../editor/authorship";
 import { holdWhileComposing } from "../editor/composition";
 import { cursorMoved } from "../editor/cursors";
@@ -152,7 +152,11 @@ export class Binding {
     const [first, ...rest] = update.transactions.filter((each) => each.docChanged && !isRemote(each));
     if (first) {
       const changes = rest.reduce((all, each) => all.compose(each.changes), first.changes);
-      this.client.edit(toOp(changes, first.startState.doc, update.state.doc));
+      const { doc } = update.state;
+      const back = update.state.changes(first.effects.flatMap((it) => (it.is(renumbered) ? it.value : [])));
+      const asCut = back.apply(doc);
+      this.client.edit(toOp(changes.compose(back), first.startState.doc, asCut));
+      if (!back.empty) this.client.edit(toOp(back.invert(doc), asCut, doc), true);
     }
     for (const transaction of update.transactions) {
       for (const effect of transaction.effects) {

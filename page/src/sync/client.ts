@@ -104,8 +104,10 @@ export class Client {
     this.listener.changed();
   }
 
-  edit(op: Op): void {
-    this.queue(op);
+  /** One that `standsApart` is not merged into the edit before it. */
+  edit(op: Op, standsApart = false): void {
+    if (standsApart) this.work.outbox.push({ op });
+    else this.queue(op);
     this.advance();
   }
 

@@ -39,6 +39,7 @@ test.each([
   ["the moved item and the break after it", [13, -7], "3. bb\n"],
   ["the moved item and the break before it", [12, -7, 1], "3. bb\n"],
   ["the item that is only renumbered", [7, -6, 7], "2. ccc\n"],
+  ["that item, and the next one's old number", [7, "2", -7, 6], "2. ccc\n"],
 ])("nothing is left of %s, if I delete that", (_name, mine, rest) => {
   const base = "1. aaa\n2. bb\n3. ccc\n";
   const theirs = [7, "2. ccc\n3", -1, 5, -7];

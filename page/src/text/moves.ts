@@ -103,11 +103,14 @@ export function followMoves(ops: Op[], theirs: Op, moves: Move[]): { followUp: O
     const offset = move.to[0] - start;
     let [from, to] = toMine(move.from, "closed");
     for (const edit of edits) {
+      // The move has given the item its number, which makes mine one too many.
+      const number = move.number > 0 && edit.to === start ? numberEnding(edit.text) : 0;
+      const typedTo = edit.at + codePointLength(edit.text);
+      if (number > 0) stranded.push({ from: typedTo - number, to: typedTo, text: "" });
       const text = edit.owner === move ? edit.text : "";
       if (!text && (edit.to <= start || end <= edit.from)) continue;
       repeated.push({ from: Math.max(edit.from, start) + offset, to: Math.min(edit.to, end) + offset, text });
       if (!text) continue;
-      const typedTo = edit.at + codePointLength(text);
       stranded.push({ from: edit.at, to: typedTo, text: "" });
       [from, to] = [Math.min(from, edit.at), Math.max(to, typedTo)];
     }

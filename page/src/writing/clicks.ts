@@ -16,7 +16,8 @@ export const steadyClicks: Extension = ViewPlugin.define(
     eventObservers: {
       mousedown({ button, detail }, view): void {
         if (detail < 2) this.atFirstClick = view.state.field(caret);
-        else if (button === 0) view.dispatch({ effects: setCaret.of({ ...this.atFirstClick, pressed: true }) });
+        else if (button === 0)
+          view.dispatch({ effects: setCaret.of({ ...this.atFirstClick, pressed: true }) });
       },
     },
   },

@@ -24,7 +24,7 @@ import {
   unlist,
 } from "./lists";
 import { unquote } from "./prefixes";
-import { isBlank, isVerbatim, point, type Source } from "./source";
+import { isBlank, isVerbatim, leadOf, point, type Source } from "./source";
 import { fencesOf } from "./structure";
 import { mended } from "./wrappers";
 
@@ -41,11 +41,6 @@ function split(edit: Edit, insert: string): void {
   const from = at === selection.from ? state.selection.main.head : source.text.place(at, -1);
   const spaces = state.sliceDoc(from, state.doc.lineAt(from).to).search(/\S|$/);
   edit.changes.push(mended(source, { from, to: from + spaces, insert }).change);
-}
-
-/** What starts a row beside a block that opens on this one, without the item's own indentation. */
-function leadOf(source: Source, position: number): string {
-  return source.read({ from: source.rowAt(position).from, to: position }).replace(/[^\s>]/g, " ");
 }
 
 function addRowAbove(edit: Edit, position: number): void {

@@ -63,7 +63,10 @@ export function moveItem(edit: Edit, item: SyntaxNode, marker: string, by = 0): 
   const [mark, old, quotes] = [markOf(item), markerOf(source, item), quotesAround(item)];
   if (marker === old && by === 0) return;
   const replaced = marker ? mark : { from: mark.from, to: source.contentOf(item) };
-  if (marker !== old) edit.replace(replaced, marker);
+  // Only the digits of a number change, since an agent may be moving the rest of the item.
+  const kept = Number(marker.at(-1) === old.at(-1));
+  if (marker !== old)
+    edit.replace({ from: replaced.from, to: replaced.to - kept }, marker.slice(0, marker.length - kept));
   const growth = marker.length - (replaced.to - replaced.from);
   for (const [index, row] of source.rows(item).entries())
     if (index === 0 || !isBlank(row.text)) edit.shift(row, quotes, index === 0 ? by : by + growth);

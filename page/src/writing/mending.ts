@@ -11,11 +11,13 @@ import { type Change, Edit, specsOf } from "./edit";
 import type { StyleName } from "./inline";
 import { keyDeletion } from "./joining";
 import { markOf, renumberAfter } from "./lists";
+import { formerNumbers } from "./moving";
 import { styleNext } from "./next-styles";
-import { fitted } from "./paste-fitting";
+import { BLOCK, fitted } from "./paste-fitting";
 import { isBlank, isVerbatim, point, Source } from "./source";
 import { deletable } from "./structure";
 import { cellDeletion, cellText, placeOf } from "./table-editing";
+import { wholeRows } from "./whole-rows";
 import { balanced, mended } from "./wrappers";
 
 /** The edits that the editor makes by itself. Commands see to their own, and an input method must be left alone. */
@@ -34,6 +36,14 @@ function typedOver(source: Source, change: Change): Change {
   const startsRow = change.from === doc.lineAt(change.from).from && to >= doc.lineAt(change.from).to;
   const isCode = isVerbatim(source.leafAt(words));
   return { ...change, from: startsRow && start < to && !isCode ? start : change.from, to };
+}
+
+/** A change to a selection, as that looks. */
+function asMeant(source: Source, asked: Change, userEvent: string): Change {
+  if (asked.from === asked.to) return asked;
+  const change = { ...asked, ...wholeRows(source, asked, userEvent === "delete.cut") };
+  const isWords = userEvent === "input.type" || (userEvent === "input.paste" && !BLOCK.test(asked.insert));
+  return isWords ? typedOver(source, change) : change;
 }
 
 /** Takes a marker or a checkbox away at the space after it, if it was typed by habit after Enter had made one. */
@@ -76,6 +86,29 @@ function closeGaps(edit: Edit, span: Span): void {
   for (const [last, ...others] of lists.values()) if (last) renumberAfter(edit, last, -1 - others.length);
 }
 
+/** Rows that are dragged are cut, and then pasted. */
+function droppedRows(state: EditorState, wanted: readonly Change[]): TransactionSpec | undefined {
+  const [taken, put] = [
+    wanted.find(({ insert }) => !insert),
+    wanted.find(({ insert }) => insert.includes("\n")),
+  ];
+  if (!taken || !put) return undefined;
+  const made = (before: EditorState, spec: TransactionSpec): Transaction =>
+    before.update(...[mend(before.update({ ...spec, filter: false }))].flat(), { filter: false });
+  const cut = made(state, { changes: taken, userEvent: "delete.cut" });
+  const from = cut.changes.mapPos(put.from);
+  const {
+    changes,
+    newSelection: selection,
+    effects,
+  } = made(cut.state, {
+    changes: { from, insert: put.insert },
+    selection: { anchor: from + put.insert.length },
+    userEvent: "input.paste",
+  });
+  return { changes: cut.changes.compose(changes), selection, effects, userEvent: "move.drop" };
+}
+
 function mend(transaction: Transaction): Transaction | TransactionSpec | TransactionSpec[] {
   const { startState: state } = transaction;
   const userEvent = transaction.annotation(Transaction.userEvent) ?? "";
@@ -91,13 +124,15 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
     true,
   );
 
+  const dropped = userEvent === "move.drop" && droppedRows(state, wanted);
+  if (dropped) return dropped;
   const repeated = userEvent === "input.type" && wanted[0] && withoutRepeat(source, wanted[0]);
   if (repeated)
     return { changes: repeated, selection: { anchor: repeated.from + repeated.insert.length }, userEvent };
 
   const carried: StyleName[] = [];
   for (const asked of wanted) {
-    const change = userEvent === "input.type" && asked.from < asked.to ? typedOver(source, asked) : asked;
+    const change = isKey || replaces ? asked : asMeant(source, asked, userEvent);
     const byKey = isKey && (cellDeletion(state, change) ?? keyDeletion(source, change));
     if (typeof byKey === "number") return { selection: { anchor: byKey }, scrollIntoView: true };
     const pieces = byKey ? [byKey] : deletable(source, change);
@@ -113,8 +148,7 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
     if (byKey && [span.from, span.to].some((at) => isBlank(source.rowAt(at).text))) continue;
     const takesRows = [span.from, span.to].every((at) => source.rowAt(at).from === at);
     edit.subject = { from: span.from, to: takesRows ? span.to - 1 : span.to };
-    // What is cut may come back with its numbers.
-    if (userEvent === "input.type" || /^delete\.(?!cut)/.test(userEvent)) closeGaps(edit, span);
+    if (userEvent === "input.type" || userEvent.startsWith("delete.")) closeGaps(edit, span);
   }
   const isSame = ({ from, to, insert }: Change, index: number): boolean =>
     from === wanted[index]?.from && to === wanted[index].to && insert === wanted[index].insert;
@@ -125,13 +159,15 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
   const next = replaces ? transaction.selection?.map(transaction.changes.invertedDesc) : undefined;
   const specs = specsOf(edit, userEvent);
   const selection = next?.map(state.update(...specs, { filter: false }).changes);
-  return [...specs, { selection, effects: goesOn ? styleNext.of(carried) : [], sequential: true }];
+  const numbers = userEvent === "input.paste" ? formerNumbers(edit, specs, wanted[0]?.insert ?? "") : [];
+  return [...specs, { selection, effects: goesOn ? styleNext.of(carried) : numbers, sequential: true }];
 }
 
 function copied(text: string, state: EditorState): string {
   const { main } = state.selection;
   if (main.empty || !state.facet(hidesSyntax)) return text;
-  return balanced(new Source(state), main, (places) => cleanText(state, places));
+  const source = new Source(state);
+  return balanced(source, wholeRows(source, main, true), (places) => cleanText(state, places));
 }
 
 export const mending: Extension = [

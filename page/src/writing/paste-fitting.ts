@@ -9,14 +9,17 @@ import {
   itemsOf,
   markerOf,
   markOf,
+  moveItem,
   quotesAround,
   renumberAfter,
   stepOf,
 } from "./lists";
-import { isBlank, isVerbatim, point, type Source } from "./source";
+import { isBlank, isVerbatim, leadOf, point, type Source } from "./source";
+import { isBeforeWords } from "./whole-rows";
 
 const ITEM = /^([ \t]*)([-*+]|\d{1,9}[.)]) +(\[[ xX~/>-]\] )?/;
-const BLOCK = /^(?:#{1,6} |[-*+] |\d+[.)] |[>|]|```)|\n/;
+const HEADING = /^#{1,6} /;
+export const BLOCK = /^(?:#{1,6} |[-*+] |\d+[.)] |[>|]|```)|\n/;
 /** Fenced code, or else the start of an item or a heading. */
 const CODE_OR_OPENING = /^(`{3,}|~{3,}).*?^\1|^[ \t]*(?:[-*+]|\d{1,9}[.)]|#{1,6}) /gms;
 
@@ -25,10 +28,11 @@ const prefixed = (text: string, prefix: string): string =>
     next || at === text.length - 1 ? `\n${prefix}` : `\n${prefix.trimEnd()}`,
   );
 
-/** Gives pasted items the markers of the list that they join, since any other marker would split it. */
-function joiningList(edit: Edit, item: SyntaxNode, text: string): string {
-  const { source } = edit;
-  const [first, step, box] = [markerOf(source, item), stepOf(source, item), checkboxOf(source, item)];
+const outdented = (text: string, indent: string): string =>
+  text.slice(indent.length).replaceAll(`\n${indent}`, "\n");
+
+/** Gives pasted items markers that count on from `first`, since any other marker would split their list. */
+function withMarkers(text: string, first: string, step: number, box = ""): { text: string; count: number } {
   let [count, growth, isInList] = [0, 0, true];
   const lines = text.split("\n").map((line) => {
     const [opening, indent, old = "", checkbox] = ITEM.exec(line) ?? [];
@@ -38,14 +42,70 @@ function joiningList(edit: Edit, item: SyntaxNode, text: string): string {
     if (!isItem) return line.replace(/^ */, ({ length }) => " ".repeat(Math.max(0, length + growth)));
     const marker = counted(first, step * count++);
     growth = marker.length - old.length;
-    const gap = opening.slice(old.length) + (box.from < box.to && !checkbox ? "[ ] " : "");
-    return marker + gap + line.slice(opening.length);
+    return marker + opening.slice(old.length) + (checkbox ? "" : box) + line.slice(opening.length);
   });
+  return { text: lines.join("\n"), count };
+}
+
+/** Pasted items in place of one of a list's own. */
+function joiningList(edit: Edit, item: SyntaxNode, list: string): string {
+  const { source } = edit;
+  const [first, step, box] = [markerOf(source, item), stepOf(source, item), checkboxOf(source, item)];
+  const { text, count } = withMarkers(list, first, step, box.from < box.to ? "[ ] " : "");
   const widening = counted(first, step * (count - 1)).length - first.length;
   for (const row of source.rows(item).slice(1))
     if (!isBlank(row.text)) edit.shift(row, quotesAround(item), widening);
   renumberAfter(edit, item, count - 1);
-  return lines.join("\n");
+  return text;
+}
+
+/** Pasted items above one of a list's own, which counts on from them. */
+function aboveItem(edit: Edit, item: SyntaxNode, list: string): string {
+  const { source } = edit;
+  const [first, step] = [markerOf(source, item), stepOf(source, item)];
+  const { text, count } = withMarkers(list, first, step);
+  moveItem(edit, item, counted(first, step * count));
+  renumberAfter(edit, item, count);
+  return text.replace(/^(?=.)/gm, leadOf(source, markOf(item).from));
+}
+
+/** Rows that are pasted at the start of a heading or an item go above it, and leave it its marker. */
+function aboveRow(edit: Edit, { from, to, insert }: Change): Change | undefined {
+  const { source } = edit;
+  const span = source.spanOf({ from, to });
+  const [row, end] = [source.rowAt(span.from), source.rowAt(span.to)];
+  const [item, indent] = [itemOn(source, span.to), ITEM.exec(insert)?.[1]];
+  const isHeading = source.leafAt(span.to)?.name.startsWith("ATX");
+  const isBlock = indent !== undefined || HEADING.test(insert);
+  const hasRows = insert.includes("\n") || span.from === row.from || isHeading;
+  const isAtStart =
+    from === to ? isBeforeWords(source, span.to) : span.from === row.from && span.to === end.from;
+  if (!isAtStart || source.wordsAt(span.to) === end.to) return undefined;
+  if (!(isHeading && insert.endsWith("\n")) && !((isHeading || item) && isBlock && hasRows)) return undefined;
+  const joins = item !== undefined && indent !== undefined;
+  const rows = insert.endsWith("\n") ? insert : insert + (joins ? "\n" : "\n\n");
+  if (from < to) return { from, to, insert: rows };
+  const start = Math.min(from, source.placeFor(row.from, row));
+  return { ...point(start), insert: joins ? aboveItem(edit, item, outdented(rows, indent)) : rows };
+}
+
+/** Pasted items that go on from the last item of a list, on the row below it. */
+function belowList(edit: Edit, change: Change): Change | undefined {
+  const { source } = edit;
+  const [row, indent] = [source.rowAt(source.positionOf(change.from)), ITEM.exec(change.insert)?.[1]];
+  const above = row.text === "" && change.from === change.to ? source.above(row) : undefined;
+  const item = (above?.text ? source.containersAt(above.from) : []).find(
+    (it) => it.parent?.name === "OrderedList" && leadOf(source, markOf(it).from) === indent,
+  );
+  if (!item || indent === undefined || !/^\s*\d/.test(change.insert)) return undefined;
+  const step = stepOf(source, item);
+  const { text, count } = withMarkers(
+    outdented(change.insert, indent),
+    counted(markerOf(source, item), step),
+    step,
+  );
+  renumberAfter(edit, item, count);
+  return { ...change, insert: text.replace(/^(?=.)/gm, indent) };
 }
 
 /** A list that is pasted right after a marker takes that item's place. */
@@ -56,7 +116,6 @@ function intoItem(edit: Edit, change: Change): Change | undefined {
   if (!item || !pasted || at !== checkboxOf(source, item).to) return undefined;
   const [opening, indent = "", , checkbox] = pasted;
   const text = change.insert.replace(/\n$/, "");
-  const lead = source.read({ from: source.rowAt(at).from, to: markOf(item).from }).replace(/[^\s>]/g, " ");
   if (!text.includes("\n")) {
     const from = checkbox ? source.text.place(source.contentOf(item), 1) : change.from;
     return {
@@ -65,10 +124,10 @@ function intoItem(edit: Edit, change: Change): Change | undefined {
       insert: (checkbox ?? "") + text.slice(opening.length),
     };
   }
-  const list = text.slice(indent.length).replaceAll(`\n${indent}`, "\n");
+  const list = outdented(text, indent);
   // A selection of several rows may take away the items that would be renumbered.
   const joins = itemsOf(item.parent).length > 1 && source.positionOf(change.to) <= source.rowAt(at).to;
-  const insert = prefixed(joins ? joiningList(edit, item, list) : list, lead);
+  const insert = prefixed(joins ? joiningList(edit, item, list) : list, leadOf(source, markOf(item).from));
   return { from: source.text.place(markOf(item).from, 1), to: change.to, insert };
 }
 
@@ -95,7 +154,13 @@ export function fitted(edit: Edit, change: Change): Change {
   const [{ source }, { insert }] = [edit, change];
   const at = source.positionOf(change.from);
   const [leaf, prefix] = [source.leafAt(at), source.prefixAt(at)];
-  if (!leaf || !isVerbatim(leaf)) return intoItem(edit, change) ?? amongWords(source, change);
+  if (!leaf || !isVerbatim(leaf))
+    return (
+      aboveRow(edit, change) ??
+      belowList(edit, change) ??
+      intoItem(edit, change) ??
+      amongWords(source, change)
+    );
   // A fence among the pasted lines must not end the block.
   const fences = leaf.getChildren("CodeMark").filter(({ to }) => leaf.name === "FencedCode" && to !== at);
   const fence =

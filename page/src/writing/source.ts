@@ -184,3 +184,8 @@ export class Source {
     return from + this.read({ from, to: row.to }).search(from === row.from ? /[^\s>]|$/ : /\S|$/);
   }
 }
+
+/** What starts a row beside a block that opens on this one, without the item's own indentation. */
+export function leadOf(source: Source, position: number): string {
+  return source.read({ from: source.rowAt(position).from, to: position }).replace(/[^\s>]/g, " ");
+}

@@ -10,6 +10,7 @@ import { uploads } from "./images";
 import { blockKeys } from "./keys";
 import { emptyItem } from "./lists";
 import { mending } from "./mending";
+import { movingSuggestions } from "./moving";
 import { nextStyles, stylingWhatIsTyped } from "./next-styles";
 import { pasting } from "./paste";
 import { asSeen } from "./phrase";
@@ -34,6 +35,7 @@ export const extension: Extension = [
   mending,
   openingFolds,
   pasting,
+  movingSuggestions,
   uploads,
   steadyClicks,
   finding(asSeen),

@@ -50,6 +50,18 @@ function addRowAbove(edit: Edit, position: number): void {
   edit.replace(point(row.from), `${source.prefixIn(outer).trimEnd()}\n`);
 }
 
+/** The fence that code still lacks. One that it seems to have may be that of a block further down. */
+function missingFence(source: Source, code: SyntaxNode): string | undefined {
+  const [opening, closing] = code.getChildren("CodeMark");
+  if (!opening) return undefined;
+  const fence = source.read(opening);
+  if (!closing) return fence;
+  const end = code.parent?.type.isTop ? source.text.length : (code.parent ?? code).to;
+  const rest = source.state.sliceDoc(source.rowAt(opening.to).to, end);
+  const later = rest.match(new RegExp(`^[ \\t>]*(?:(?:[-*+]|\\d+[.)]) +)?${fence}+[^\`\\n]*$`, "gm")) ?? [];
+  return later.length > 0 && later.length % 2 === 0 ? fence : undefined;
+}
+
 function inVerbatim(edit: Edit, leaf: SyntaxNode): void {
   const { source } = edit;
   const at = source.selection.from;
@@ -60,8 +72,11 @@ function inVerbatim(edit: Edit, leaf: SyntaxNode): void {
   const indent = /^[ \t]*/.exec(source.read({ from: words, to: row.to }))?.[0] ?? "";
   if (at <= leaf.from && leaf.name !== "FrontMatter") addRowAbove(edit, at);
   else if (isLast && at <= words + indent.length) edit.replace(point(row.from), `${prefix}\n`);
-  else if (isLast || isWhole) edit.write(point(row.to), `\n${isLast ? prefix : leadOf(source, leaf.from)}`);
-  else if (at < words) edit.write(point(words), `\n${prefix}`);
+  else if (isLast) edit.write(point(row.to), `\n${prefix}`);
+  else if (isWhole) {
+    const [start, fence] = [`\n${leadOf(source, leaf.from)}`, missingFence(source, leaf)];
+    edit.replace(point(row.to), fence ? start + start + fence : start).caret = start.length;
+  } else if (at < words) edit.write(point(words), `\n${prefix}`);
   else {
     const kept = row.from <= leaf.from ? leadOf(source, leaf.from) : prefix + indent.slice(0, at - words);
     const { head } = source.state.selection.main;

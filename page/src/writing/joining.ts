@@ -1,7 +1,9 @@
 /** Backspace and Delete at the edge of a row. */
 
+import type { SyntaxNode } from "@lezer/common";
 import type { Span } from "../editor/marks";
 import type { Row } from "../preview/parser-input";
+import { cellsOf } from "../preview/table";
 import { isSpoiled, sourceAfter } from "./edit";
 import { itemOn } from "./lists";
 import { isBlank, isVerbatim, point, type Source } from "./source";
@@ -45,6 +47,30 @@ function joined(source: Source, upper: Row, lower: Row): Span | null {
   return needsBlank(source, blank, deletion) ? null : deletion;
 }
 
+/** Where a key that comes to a fence or a table's row, going to one side, puts the caret instead of on its syntax. */
+function pastSyntax(source: Source, row: Row, side: -1 | 1): number | undefined {
+  const leaf = source.leafAt(row.from);
+  if (leaf?.name === "Table") {
+    const isDivider = source.rowAt(leaf.getChild("TableDelimiter")?.from ?? leaf.from).from === row.from;
+    const { from, to } = isDivider ? source.rowAt(leaf.from) : row;
+    const start = source.wordsAt(from);
+    const cells = cellsOf(source.read({ from: start, to }), start);
+    return side < 0 ? cells.at(-1)?.words.to : cells[0]?.words.from;
+  }
+  const index = leaf ? fencesOf(source, leaf).findIndex(({ from }) => from === row.from) : -1;
+  if (index < 0) return undefined;
+  const inner = index === 0 ? source.below(row) : source.above(row);
+  return inner && (side < 0 ? inner.to : source.wordsAt(inner.from));
+}
+
+/** What a key deletes from inside code, towards a fence: only an empty row, or the block if that is its last. */
+function besideFence(source: Source, code: SyntaxNode, row: Row, side: -1 | 1): Span | number {
+  const [beyond, { head }] = [side < 0 ? source.below(row) : source.above(row), source.state.selection.main];
+  if (!beyond || source.wordsAt(row.from) < row.to) return head;
+  if (fencesOf(source, code).some(({ from }) => from === beyond.from)) return source.text.span(code);
+  return source.text.span(side < 0 ? { from: row.from, to: beyond.from } : { from: beyond.to, to: row.to });
+}
+
 /** What a key deletes in place of a stretch, or where it only moves the caret. Both are places. */
 export function keyDeletion(source: Source, wanted: Span): Span | number {
   const { state, text, selection } = source;
@@ -63,6 +89,13 @@ export function keyDeletion(source: Source, wanted: Span): Span | number {
   }
   const other = isBackward ? source.above(row) : source.below(row);
   if (!other) return wanted;
+  const [side, leaf] = [isBackward ? -1 : 1, source.leafAt(row.from)] as const;
+  const fences = leaf ? fencesOf(source, leaf).map(({ from }) => from) : [];
+  if (leaf && fences.includes(other.from) && !fences.includes(row.from))
+    return besideFence(source, leaf, row, side);
   const deletion = isBackward ? joined(source, other, row) : joined(source, row, other);
-  return deletion ?? (isBackward ? text.place(other.to, -1) : text.place(source.wordsAt(other.from), 1));
+  const inside = pastSyntax(source, other, side);
+  // Deleting the caret's own row would leave it on the syntax too.
+  if (deletion && (inside === undefined || !isBlank(row.text))) return deletion;
+  return text.place(inside ?? (isBackward ? other.to : source.wordsAt(other.from)), side);
 }

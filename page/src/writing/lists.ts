@@ -126,7 +126,7 @@ export function indentItems(edit: Edit, items: readonly SyntaxNode[]): void {
   renumberAfter(edit, last, -items.length);
 }
 
-function contentColumn(source: Source, item: SyntaxNode): number {
+export function contentColumn(source: Source, item: SyntaxNode): number {
   return Math.max(source.columnAt(source.contentOf(item)), source.columnAt(markOf(item).to) + 1);
 }
 

@@ -8,6 +8,7 @@ import { contains, type Span } from "../editor/marks";
 import { cleanText } from "../editor/suggestion/markup";
 import { hidesSyntax } from "../preview/caret";
 import { type Change, Edit, specsOf } from "./edit";
+import { typedByHabit } from "./habits";
 import type { StyleName } from "./inline";
 import { keyDeletion } from "./joining";
 import { markOf, renumberAfter } from "./lists";
@@ -22,8 +23,6 @@ import { balanced, mended } from "./wrappers";
 
 /** The edits that the editor makes by itself. Commands see to their own, and an input method must be left alone. */
 const PLAIN_EDIT = /^(?:input\.(?:type$|paste|drop|complete|replace)|delete\.|move\.drop)/;
-const REPEATED_MARKER = /^[\s>]*(?:[-*+] +(?:\[ \] )?([-*+])|\d+[.)] +(?:\[ \] )?(\d+[.)]))$/;
-const REPEATED_BOX = /^[\s>]*(?:[-*+]|\d+[.)]) +(\[ \] (\[[ xX~/>?-]\]))$/;
 
 /** Typing over whole lines, as after a triple click, keeps their marker and the break after them. */
 function typedOver(source: Source, change: Change): Change {
@@ -44,18 +43,6 @@ function asMeant(source: Source, asked: Change, userEvent: string): Change {
   const change = { ...asked, ...wholeRows(source, asked, userEvent === "delete.cut") };
   const isWords = userEvent === "input.type" || (userEvent === "input.paste" && !BLOCK.test(asked.insert));
   return isWords ? typedOver(source, change) : change;
-}
-
-/** Takes a marker or a checkbox away at the space after it, if it was typed by habit after Enter had made one. */
-function withoutRepeat(source: Source, { from, to, insert }: Change): Change | undefined {
-  const at = source.positionOf(from);
-  const row = source.rowAt(at);
-  if (insert !== " " || from < to || at < row.to || isVerbatim(source.leafAt(at))) return undefined;
-  const [, bullet, number] = REPEATED_MARKER.exec(row.text) ?? [];
-  const [, boxes, typedBox] = REPEATED_BOX.exec(row.text) ?? [];
-  const repeat = bullet ?? number ?? boxes;
-  if (!repeat || source.state.sliceDoc(from - repeat.length, to) !== repeat) return undefined;
-  return { from: from - repeat.length, to, insert: typedBox ? `${typedBox} ` : "" };
 }
 
 /** Adds what one plain change comes to. Gives the styles that the caret has left. */
@@ -126,9 +113,8 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
 
   const dropped = userEvent === "move.drop" && droppedRows(state, wanted);
   if (dropped) return dropped;
-  const repeated = userEvent === "input.type" && wanted[0] && withoutRepeat(source, wanted[0]);
-  if (repeated)
-    return { changes: repeated, selection: { anchor: repeated.from + repeated.insert.length }, userEvent };
+  if (userEvent === "input.type" && wanted[0] && typedByHabit(edit, wanted[0]))
+    return specsOf(edit, userEvent);
 
   const carried: StyleName[] = [];
   for (const asked of wanted) {

@@ -27,6 +27,11 @@ test.each<[string, string[], string]>([
   [`${HEAD}| c | d |\n| e‸ | f |`, ["removeRow"], `${HEAD}| c | d‸ |`],
   [`${HEAD}| c | d‸ |`, ["Enter", "Backspace"], `${HEAD}| c | d‸ |`],
   [`${HEAD}| c | d |\n\n‸text`, ["Backspace"], `${HEAD}| c | d |\n‸\ntext`],
+  [`${HEAD}| c | dd |\n\n‸text`, ["Backspace", "Backspace", "Backspace"], `${HEAD}| c | d‸ |\n\ntext`],
+  [`${HEAD}\n‸text`, ["Backspace", "Backspace"], "| a | b‸ |\n|---|---|\n\ntext"],
+  [`text\n‸\n${HEAD}`, ["Delete", "Delete"], "text\n\n| ‸ | b |\n|---|---|\n"],
+  [`${HEAD}‸`, ["type:one", "Tab", "type:two"], `${HEAD}| one | two‸ |`],
+  [`${HEAD}‸`, ["type:| one ", "Tab", "type:two"], `${HEAD}| one | two‸ |`],
 ])("%j with %j gives %j", (before, steps, after) => {
   expect(String(Writer.of(before).does(...steps))).toBe(after);
 });

@@ -52,6 +52,11 @@ function neighbour(row: SyntaxNode, step: -1 | 1): SyntaxNode | null {
   return next?.name === "TableDelimiter" || next?.name === "QuoteMark" ? neighbour(next, step) : next;
 }
 
+function columnsOf(state: EditorState, row: SyntaxNode): number {
+  const divider = row.parent?.getChild("TableDelimiter");
+  return divider ? cellsOf(new ParserInput(state).read(divider.from, divider.to), 0).length : 0;
+}
+
 const isEmpty = ({ cells }: Place): boolean => cells.every(({ words }) => words.from === words.to);
 
 /** Also from outside the cells, unless the caret is at the table's very start or end. */
@@ -100,11 +105,26 @@ const breakInCell: StateCommand = ({ state, dispatch }) => {
   return true;
 };
 
+/** Gives a row that is being typed the cells that it lacks, and goes to the first of them. */
+const completeRow = command("input", (edit, source) => {
+  const place = placeOf(source.state);
+  if (!place) return false;
+  const row = source.rowAt(place.row.from);
+  const lacking = columnsOf(source.state, place.row) - place.cells.length;
+  if (lacking <= 0) return false;
+  const words = source.read(place.row);
+  if (!words.startsWith("|")) edit.replace(point(place.row.from), "| ");
+  const closing = /(?<!\\)\|\s*$/.test(words) ? "" : " |";
+  const end = { from: row.from + row.text.trimEnd().length, to: row.to };
+  edit.replace(end, closing + "  |".repeat(lacking)).caret = closing.length + 1;
+});
+
 function toCell(step: -1 | 1): StateCommand {
   return (target) => {
     const { state, dispatch } = target;
     const place = placeOf(state);
     if (!place) return false;
+    if (step > 0 && place.column === place.cells.length - 1 && completeRow(target)) return true;
     const row = neighbour(place.row, step);
     const cell =
       place.cells[place.column + step] ?? (row && cellsIn(new ParserInput(state), row).at(step > 0 ? 0 : -1));
@@ -133,9 +153,8 @@ export function cellText(state: EditorState, { row, cells, column }: Place, chan
   const { from, to, insert } = change;
   const line = state.doc.lineAt(from);
   if (from === line.from && insert.endsWith("\n")) return change;
-  const divider = row.parent?.getChild("TableDelimiter");
-  const columns = divider ? cellsOf(new ParserInput(state).read(divider.from, divider.to), 0).length : 0;
-  const isUnfinished = cells.length < columns || (to === line.to && column === cells.length - 1);
+  const isUnfinished =
+    cells.length < columnsOf(state, row) || (to === line.to && column === cells.length - 1);
   if (insert === "|" && (isUnfinished || state.sliceDoc(from - 1, from) === "\\")) return change;
   const text = insert.replace(/^\n+|\n+$/g, "").replace(/\n+/g, "<br>");
   const escaped = text.replace(/\\.|\|/g, (found) => (found === "|" ? "\\|" : found));

@@ -120,3 +120,20 @@ test("a step that gets another number keeps its comment, lock and suggestion", a
   await agent.sees(steps("One", "Three", "Ship to staff on Monday", "Four"));
   await expect(agent.apply("Ship", "Send")).rejects.toThrow(/LOCKED.*L1/);
 });
+
+test("a step that is cut as a line leaves the numbers in order", async ({ page, openPlan }) => {
+  const agent = await openPlan(steps("One", "Two", "Three", "Four"));
+  await awaitWriting(page);
+  await editor(page).getByText("Two").click({ clickCount: 3 });
+  await press(page, "ControlOrMeta+x");
+  await agent.sees(steps("One", "Three", "Four"));
+  await press(page, "ControlOrMeta+End", "ControlOrMeta+v");
+  await agent.sees(steps("One", "Three", "Four", "Two"));
+  await clickAt(page, "Four", 1);
+  await press(page, "ControlOrMeta+x");
+  await clickAt(page, "One", 1);
+  await press(page, "ControlOrMeta+v");
+  await agent.sees(steps("Four", "One", "Three", "Two"));
+  await press(page, "ControlOrMeta+z");
+  await agent.sees(steps("One", "Three", "Two"));
+});

@@ -14,6 +14,7 @@ test.each([
   ["- **⟦a**\n- **⟧b**", "- **a**\n", "‸- **b**"],
   ["- ⟦a\n  b⟧\n- c", "a\n  b", "- ‸\n- c"],
   ["- ⟦a\n  ⟧b", "a\n  ", "- ‸b"],
+  ["⟦- a\n- ⟧", "- a\n- ", "‸"],
   ["- a⟦b\n- ⟧c", "b\n- ", "- a‸c"],
 ])("cutting %j takes %j and leaves %j", (before, clipboard, after) => {
   const writer = Writer.of(before);

@@ -21,7 +21,7 @@ const PLANS = folder
   : ["page/testing/plan.md", "examples/retry-queue.md"];
 
 const STYLES = ["bold", "italic", "code", "strike"];
-const DELETING = ["Backspace", "Delete", "Mod-Backspace"];
+const DELETING = ["Backspace", "Delete", "Mod-Backspace", "cut"];
 const STEPS = [...Object.keys(FORMATS), ...DELETING, "Enter", "Shift-Enter", "Tab", "Shift-Tab"];
 const IN_CELLS = ["type:|", "paste:a|b\nc"];
 

@@ -21,7 +21,7 @@ export function wholeRows(source: Source, places: Span, isTaken: boolean): Span 
   const { from, to } = source.spanOf(places);
   const [first, last, leaf] = [source.rowAt(from), source.rowAt(to), source.leafAt(from)];
   if (first.from === last.from || isVerbatim(leaf) || leaf?.name === "Table") return places;
-  if (!isBeforeWords(source, from)) return places;
+  if (!isBeforeWords(source, from) || places.to - places.from === source.state.doc.length) return places;
   const startOf = (row: Span, place: number): number => Math.min(place, source.placeFor(row.from, row));
   const [item, start] = [itemOn(source, from), startOf(first, places.from)];
   if (isBeforeWords(source, to)) {

@@ -34,6 +34,11 @@ test.each([
     '<div style="font-family: Menlo, monospace; white-space: pre"><div><span style="font-weight: bold">a</span></div></div>',
     null,
   ],
+  [
+    "<p>a</p><details><summary>Why &lt;b&gt;</summary>Because.<p>So</p></details>b",
+    "a\n\n<details>\n<summary>Why &lt;b></summary>\n\nBecause.\n\nSo\n\n</details>\n\nb",
+  ],
+  ["<p><b>Set</b> $x$ for $5 or $10, <code>$y$</code></p>", "**Set** \\$x$ for $5 or $10, `$y$`"],
   ["<html><body><pre>$ ls <b>a_b</b></pre></body></html>", null],
   ["<meta charset=utf-8><span>only *words*</span>", null],
 ])("%s gives %j", (html, markdown) => {

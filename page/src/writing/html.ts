@@ -11,10 +11,12 @@ import { UNSTORED } from "./embedded-images";
 /** Converting more would stall the page. */
 const LONGEST = 3_000_000;
 /** With none of these, the clipboard's plain text says the same, and keeps its own line breaks. */
-const MEANINGFUL = /^(?:a|b|strong|i|em|s|del|code|pre|h[1-6]|li|table|blockquote|img|hr)$/;
+const MEANINGFUL = /^(?:a|b|strong|i|em|s|del|code|pre|h[1-6]|li|table|blockquote|img|hr|details)$/;
 const UNSEEN = /^(?:head|meta|style|script|template|button|svg|iframe|video|audio|select|textarea)$/;
 const CELL_BLOCK = /^(?:p|div|ul|ol|li|h[1-6]|blockquote)$/;
 const MONOSPACE = /font-family:[^;]*(?:mono|courier|consolas|menlo|monaco)/i;
+/** What follows a dollar sign that would open a formula. Prices need no backslash. */
+const FORMULA = "(?=[^\\s$](?:[^$]*[^\\s$])?\\$(?!\\w))";
 /** Google Docs writes its styles on spans. */
 const SPAN_STYLES: [RegExp, string][] = [
   [MONOSPACE, "code"],
@@ -146,6 +148,22 @@ function withHeaders(node: Nodes): void {
   if ("children" in node) node.children.forEach(withHeaders);
 }
 
+const HANDLERS: Record<string, Handle> = {
+  "cell-break": () => ({ type: "html", value: "<br>" }),
+  details(state, node) {
+    const summary = node.children.find((it) => isElement(it) && it.tagName === "summary");
+    const title = (summary ? textOf(summary) : "Details").replace(/\s+/g, " ").trim();
+    const escaped = title.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    const body = state.all({ ...node, children: node.children.filter((it) => it !== summary) });
+    const tags = (value: string): ReturnType<typeof state.toFlow> => state.toFlow([{ type: "html", value }]);
+    return [
+      ...tags(`<details>\n<summary>${escaped}</summary>`),
+      ...state.toFlow(body),
+      ...tags("</details>"),
+    ];
+  },
+};
+
 /** Null where the clipboard's plain text is the better paste. */
 export function markdownOf(html: string): string | null {
   if (html.length > LONGEST) return null;
@@ -157,11 +175,11 @@ export function markdownOf(html: string): string | null {
   );
   if (!some(page, ({ tagName }) => MEANINGFUL.test(tagName))) return null;
   withHeaders(page);
-  const handlers: Record<string, Handle> = { "cell-break": () => ({ type: "html", value: "<br>" }) };
-  const tree = toMdast({ type: "root", children: [page] }, { handlers });
+  const tree = toMdast({ type: "root", children: [page] }, { handlers: HANDLERS });
   const markdown = toMarkdown(tree, {
     bullet: "-",
     rule: "-",
+    unsafe: [{ character: "$", after: FORMULA, inConstruct: "phrasing" }],
     extensions: [gfmToMarkdown({ tablePipeAlign: false })],
     // Items stay together, unless one has several paragraphs.
     join: [

@@ -1,5 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
-import { runCommand } from "./controls";
+import { commentOn, panel, runCommand } from "./controls";
 import { editor, expect, saved, select, test } from "./fixture";
 
 const TABLE = "| Risk | Answer |\n|---|---|\n| Duplicates | A key |\n| Floods |  |\n";
@@ -164,4 +164,22 @@ test("a long plan is drawn at its end, where a table gains a column", async ({ p
   await runCommand(page, "add a column");
   await page.keyboard.type("Answer");
   await agent.sees(`${filler}| Risk | Answer |\n|---|---|\n| Outage |  |\n`);
+});
+
+test("a wide table in the panel keeps its rows low, and fades where it goes on", async ({
+  page,
+  openPlan,
+}) => {
+  await openPlan("Text");
+  const row =
+    "| `packages/ui/components/PlanDiffViewer.tsx` | 120 ms | $40 | It needs a new index and a backfill |";
+  await commentOn(
+    page,
+    "Text",
+    `| File | Time | Cost | Notes |\n|-|-|-|-|\n${row}\n\n| a | b |\n|-|-|\n| c | d |`,
+  );
+  const tables = panel(page).locator(".md-scrolling");
+  await expect(tables.first()).toHaveCSS("mask-image", /linear-gradient/);
+  await expect(tables.last()).toHaveCSS("mask-image", "none");
+  expect((await tables.first().getByRole("row").last().boundingBox())?.height).toBeLessThan(60);
 });

@@ -177,3 +177,39 @@ test("a pipe in words that are suggested for a cell stays in that cell", async (
   await button(page.getByRole("complementary"), "Accept").click();
   await agent.sees("| a | b |\n|---|---|\n| x \\| y | two |\n");
 });
+
+test("what is typed right after Ctrl+. goes to the agent's box, even before a frame is drawn", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("Text");
+  await page.getByRole("tab", { name: "History" }).click();
+  await select(page, "Text", "after");
+  await page.evaluate(() => Object.assign(window, { requestAnimationFrame: () => 0 }));
+  await page.keyboard.press("ControlOrMeta+.");
+  await page.keyboard.type("Question");
+  await expect(composer(page)).toHaveValue("Question");
+  await agent.sees("Text");
+});
+
+test("an empty plan takes typing at once, and a typed diagram ends at its fence", async ({
+  page,
+  openPlan,
+}) => {
+  const agent = await openPlan("");
+  await expect(editor(page)).toBeFocused();
+  await page.keyboard.type("```mermaid\ngraph TD\n    A --> B\n```\n\nAfter");
+  await agent.sees("```mermaid\ngraph TD\n    A --> B\n```\n\nAfter");
+});
+
+test("typing over a triple-clicked item breaks no rule of the page's policy", async ({ page, openPlan }) => {
+  const agent = await openPlan("Intro\n\n1. alpha\n2. beta\n3. gamma\n");
+  const violations: string[] = [];
+  page.on("console", (message) => /Security Policy/.test(message.text()) && violations.push(message.text()));
+  await typeAfter(page, "gamma", "\ndelta");
+  await agent.sees("Intro\n\n1. alpha\n2. beta\n3. gamma\n4. delta\n");
+  await editor(page).getByText("beta").click({ clickCount: 3 });
+  await page.keyboard.type("new");
+  await agent.sees("Intro\n\n1. alpha\n2. new\n3. gamma\n4. delta\n");
+  expect(violations).toEqual([]);
+});

@@ -67,6 +67,7 @@ function Workspace({ plan }: { plan: Plan }): VNode {
   useLayoutEffect(() => {
     host.current?.append(plan.view.dom);
     plan.view.requestMeasure();
+    if (plan.view.state.doc.length === 0) plan.view.focus();
     // At once, and not at the next drawing, so that whatever closes a comparison can focus the text.
     return layout.comparison.subscribe((comparison) =>
       host.current?.toggleAttribute("inert", comparison !== null),

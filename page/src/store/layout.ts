@@ -43,7 +43,10 @@ export function closeDialog(): void {
 export function showPanel(tab: Tab, focus?: string): void {
   layout.tab.value = tab;
   layout.panelOpen.value = true;
-  if (focus) requestAnimationFrame(() => document.querySelector<HTMLElement>(focus)?.focus());
+  if (!focus) return;
+  // Right after the panel is drawn, and so before the next key. A dialog that closes may yet take the focus back.
+  for (const soon of [queueMicrotask, requestAnimationFrame])
+    soon(() => document.querySelector<HTMLElement>(focus)?.focus());
 }
 
 export function showWork(view: WorkView): void {

@@ -156,7 +156,19 @@ function copied(text: string, state: EditorState): string {
   return balanced(source, wholeRows(source, main, true), (places) => cleanText(state, places));
 }
 
+/** Left to join lines by itself, the browser writes inline styles, which the page's policy forbids. */
+const typingOverRows = EditorView.domEventHandlers({
+  beforeinput({ inputType, data, cancelable }, view) {
+    const { doc, selection, readOnly } = view.state;
+    const spansRows = selection.main.to > doc.lineAt(selection.main.from).to;
+    if (inputType !== "insertText" || !data || !cancelable || !spansRows || readOnly) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export const mending: Extension = [
   EditorState.transactionFilter.of(mend),
   EditorView.clipboardOutputFilter.of(copied),
+  typingOverRows,
 ];

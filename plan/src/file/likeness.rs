@@ -13,6 +13,7 @@ const SAMPLE: usize = 256 << 10;
 /// With fewer words, a text is a stub that anything may grow out of.
 const STUB_WORDS: usize = 5;
 const STUB_BYTES: usize = 64;
+const SHORT_BYTES: usize = 1_024;
 /// Under a title that says nothing, it takes this many to tell two plans apart.
 const TELLING_WORDS: usize = 40;
 const GENERIC: [&str; 8] = ["plan", "implementation", "design", "draft", "notes", "spec", "tasks", "todo"];
@@ -61,7 +62,7 @@ impl<'a> Difference<'a> {
 pub enum Likeness {
     /// They have different titles, and next to no phrase in common.
     Other,
-    /// They are too short to tell, or have half their words in common.
+    /// They are too short to tell, or have half their words or most of their letters in common.
     Unsure,
     Same,
 }
@@ -71,6 +72,9 @@ pub fn likeness(old: &str, new: &str) -> Likeness {
     if old.len() > 2 * changed.old.len() + STUB_BYTES {
         return Likeness::Same;
     }
+    // A few letters can change most words of a short plan.
+    let has_same_letters =
+        || old.len() + new.len() < SHORT_BYTES && 4 * distance(old, new) < old.chars().count();
     let [old, new] = [old, new].map(Words::of);
     let is_untitled = old.title.is_empty() && new.title.is_empty();
     let phrases = [&old, &new].map(|words| words.body.windows(3).collect::<HashSet<_>>());
@@ -82,7 +86,7 @@ pub fn likeness(old: &str, new: &str) -> Likeness {
     };
     if (old.title == new.title && !is_untitled) || 5 * shared > phrases[0].len().min(phrases[1].len()) {
         Likeness::Same
-    } else if old.body.len().min(new.body.len()) < fewest || has_same_words() {
+    } else if old.body.len().min(new.body.len()) < fewest || has_same_words() || has_same_letters() {
         Likeness::Unsure
     } else {
         Likeness::Other
@@ -109,4 +113,12 @@ impl Words {
         title.retain(|word| !GENERIC.contains(&word.as_str()));
         Self { title, body: text.lines().filter(|line| !line.starts_with('#')).flat_map(words).collect() }
     }
+}
+
+#[test]
+fn a_short_plan_with_a_letter_more_in_most_words_is_not_another_plan() {
+    let old = "# Queue\n\n- Worker\n- Webhook\n- Failure\n- Alert\n- Operator\n- Backoff\n";
+    let grown = "# Queues\n\n- Workers\n- Webhooks\n- Failures\n- Alerts\n- Operator\n- Backoff\n";
+    assert_eq!(likeness(old, grown), Likeness::Unsure);
+    assert_eq!(likeness(old, "# Login\n\nPeople sign in with a link that we mail.\n"), Likeness::Other);
 }

@@ -139,8 +139,8 @@ function startsItem(source: Source, leaf: SyntaxNode): boolean {
 function unsplitEnd(source: Source, leaf: SyntaxNode): number | undefined {
   const at = source.selection.from;
   const closing = leaf.getChildren("HeaderMark")[1];
-  const isTable = leaf.name === "Table" && source.state.facet(hidesSyntax);
-  const isWhole = isTable || leaf.name.startsWith("Setext") || (closing && at >= closing.from - 1);
+  const isWhole =
+    leaf.name === "Table" || leaf.name.startsWith("Setext") || (closing && at >= closing.from - 1);
   return isWhole ? source.rowAt(leaf.to).to : undefined;
 }
 
@@ -171,10 +171,17 @@ function newRow(edit: Edit, source: Source, isSoft: boolean): void {
   } else edit.write(point(row.to), `\n${source.prefixIn(container)}`);
 }
 
-/** A selection is deleted first, as one step with the new row. A soft one stays in its item or quote. */
+/**
+ * A selection is deleted first, as one step with the new row. A soft one stays in its item or quote.
+ * In the source view it is only a line break.
+ */
 export function newLine(isSoft: boolean): StateCommand {
   const atCaret = command("input", (edit, source) => newRow(edit, source, isSoft));
   return ({ state, dispatch }) => {
+    if (!state.readOnly && !state.facet(hidesSyntax)) {
+      dispatch(state.update(state.replaceSelection("\n"), { userEvent: "input", scrollIntoView: true }));
+      return true;
+    }
     if (state.readOnly || state.selection.main.empty) return atCaret({ state, dispatch });
     const cleared = state.update(state.replaceSelection(""), { userEvent: "delete.selection" });
     if (!cleared.docChanged || cleared.state.selection.main.empty === false) dispatch(cleared);

@@ -1,7 +1,9 @@
 import { foldEffect, foldedRanges } from "@codemirror/language";
+import { EditorState } from "@codemirror/state";
 import { expect, test } from "vitest";
 import { Writer } from "../../testing/writer";
 import { needsTab } from "../editor/ghost";
+import { markdownView } from "../preview/setup";
 
 test.each<[string, string[], string]>([
   ["1. one‸\n2. two", ["Enter", "Tab", "type:sub"], "1. one\n   1. sub‸\n2. two"],
@@ -122,4 +124,13 @@ test.each([
 ])("in %j, Tab has other work than taking a ghost: %j", (sample, isNeeded) => {
   const { state } = Writer.of(sample);
   expect(state.facet(needsTab).some((test) => test(state))).toBe(isNeeded);
+});
+
+test.each<[string[], string]>([
+  [["type:```", "Enter", "type:x", "Enter", "type:```", "Enter", "type:after"], "```\nx\n```\nafter‸"],
+  [["type:- a", "Enter", "type:  - b", "Enter", "type:- c"], "- a\n  - b\n- c‸"],
+  [["type:## ", "Backspace"], "##‸"],
+])("in the source view, %j gives just %j", (steps, after) => {
+  const writer = Writer.on(EditorState.create({ extensions: markdownView({ source: true }) }));
+  expect(String(writer.does(...steps))).toBe(after);
 });

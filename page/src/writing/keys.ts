@@ -3,6 +3,7 @@
 import type { StateCommand } from "@codemirror/state";
 import type { KeyBinding } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
+import { hidesSyntax } from "../preview/caret";
 import { command, type Edit } from "./edit";
 import { newLine } from "./enter";
 import {
@@ -73,6 +74,7 @@ const tab = (step: -1 | 1): StateCommand =>
 
 /** Takes off the innermost of a heading's marks, a checkbox, a level of a list, or a quote's mark. */
 const removeMarker = command("delete", (edit, source) => {
+  if (!source.state.facet(hidesSyntax)) return false;
   const { from: at, to } = source.selection;
   const [row, leaf, item] = [source.rowAt(at), source.leafAt(at), itemOn(source, at)];
   if (at < to || at === row.from || at !== source.wordsAt(at) || isVerbatim(leaf) || leaf?.name === "Table")

@@ -71,3 +71,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
     expect((await new AxeBuilder({ page }).include("aside").analyze()).violations).toEqual([]);
   }
 }
+
+export async function press(page: Page, ...keys: string[]): Promise<void> {
+  for (const key of keys) await page.keyboard.press(key);
+}

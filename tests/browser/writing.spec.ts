@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { button, composer, typeAfter } from "./controls";
+import { button, composer, press, typeAfter } from "./controls";
 import { editor, expect, select, test, visit } from "./fixture";
 
 const PNG =
@@ -212,4 +212,43 @@ test("typing over a triple-clicked item breaks no rule of the page's policy", as
   await page.keyboard.type("new");
   await agent.sees("Intro\n\n1. alpha\n2. new\n3. gamma\n4. delta\n");
   expect(violations).toEqual([]);
+});
+
+/** A cut does not wait for the commands to load, but Find comes with them. */
+async function awaitCommands(page: Page): Promise<void> {
+  await editor(page).press("ControlOrMeta+f");
+  await page.locator(".find input:focus").press("Escape");
+}
+
+const table = (...names: string[]): string =>
+  `| Name | Val |\n| --- | --- |\n${names.map((name) => `| ${name} | ${name}s |\n`).join("")}`;
+
+test("a table's row and the whole table move in one piece", async ({ page, openPlan }) => {
+  const agent = await openPlan(`Intro\n\n${table("aa", "bb", "cc")}\nEnd`);
+  await awaitCommands(page);
+  await select(page, "bb", "before");
+  await press(page, "Home", "Shift+ArrowDown", "ControlOrMeta+x");
+  await select(page, "aa", "before");
+  await press(page, "Home", "ControlOrMeta+v");
+  await agent.sees(`Intro\n\n${table("bb", "aa", "cc")}\nEnd`);
+  await select(page, "bbbbs");
+  await press(page, "ControlOrMeta+x");
+  await select(page, "ccs", "after");
+  await press(page, "Enter", "ControlOrMeta+v");
+  await agent.sees(`Intro\n\n${table("aa", "cc", "bb")}\nEnd`);
+  await select(page, "NameValaaaasccccsbbbbs");
+  await press(page, "ControlOrMeta+x");
+  await select(page, "End", "after");
+  await press(page, "ControlOrMeta+v");
+  await agent.sees(`Intro\n\n\n\nEnd\n\n${table("aa", "cc", "bb").trimEnd()}`);
+});
+
+test("a line of code in an item moves with its indentation", async ({ page, openPlan }) => {
+  const plan = (first: string, second: string): string =>
+    `1. alpha\n   \`\`\`sh\n   ${first}\n   ${second}\n   \`\`\`\n2. beta\n`;
+  const agent = await openPlan(plan("ls -l", "pwd"));
+  await awaitCommands(page);
+  await select(page, "ls", "before");
+  await press(page, "Home", "Shift+ArrowDown", "ControlOrMeta+x", "ArrowDown", "ControlOrMeta+v");
+  await agent.sees(plan("pwd", "ls -l"));
 });

@@ -3,11 +3,10 @@
 import type { SyntaxNode } from "@lezer/common";
 import type { Span } from "../editor/marks";
 import type { Row } from "../preview/parser-input";
-import { cellsOf } from "../preview/table";
 import { isSpoiled, sourceAfter } from "./edit";
 import { itemOn } from "./lists";
 import { isBlank, isVerbatim, point, type Source } from "./source";
-import { fencesOf } from "./structure";
+import { cellsAt, dividerOf, fencesOf } from "./structure";
 
 /** Whether it must stay a row of its own. */
 function isFixed(source: Source, row: Row): boolean {
@@ -51,10 +50,7 @@ function joined(source: Source, upper: Row, lower: Row): Span | null {
 function pastSyntax(source: Source, row: Row, side: -1 | 1): number | undefined {
   const leaf = source.leafAt(row.from);
   if (leaf?.name === "Table") {
-    const isDivider = source.rowAt(leaf.getChild("TableDelimiter")?.from ?? leaf.from).from === row.from;
-    const { from, to } = isDivider ? source.rowAt(leaf.from) : row;
-    const start = source.wordsAt(from);
-    const cells = cellsOf(source.read({ from: start, to }), start);
+    const cells = cellsAt(source, dividerOf(source, leaf).from === row.from ? leaf.from : row.from);
     return side < 0 ? cells.at(-1)?.words.to : cells[0]?.words.from;
   }
   const index = leaf ? fencesOf(source, leaf).findIndex(({ from }) => from === row.from) : -1;

@@ -5,8 +5,8 @@ import { EditorView } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { seeksSyntax } from "../editor/find";
 import { contains, type Span } from "../editor/marks";
-import { cleanText } from "../editor/suggestion/markup";
 import { hidesSyntax } from "../preview/caret";
+import { copied } from "./copying";
 import { type Change, Edit, specsOf } from "./edit";
 import { typedByHabit } from "./habits";
 import type { StyleName } from "./inline";
@@ -15,11 +15,13 @@ import { markOf, renumberAfter } from "./lists";
 import { formerNumbers } from "./moving";
 import { styleNext } from "./next-styles";
 import { BLOCK, fitted } from "./paste-fitting";
+import { caretAtWords, intoTable, TABLE_ROWS } from "./paste-rows";
+import { unquote } from "./prefixes";
 import { isBlank, isVerbatim, point, Source } from "./source";
-import { deletable } from "./structure";
+import { codeAround, deletable } from "./structure";
 import { cellDeletion, cellText, placeOf } from "./table-editing";
-import { wholeRows } from "./whole-rows";
-import { balanced, mended } from "./wrappers";
+import { tableAt, wholeRows } from "./whole-rows";
+import { mended } from "./wrappers";
 
 /** The edits that the editor makes by itself. Commands see to their own, and an input method must be left alone. */
 const PLAIN_EDIT = /^(?:input\.(?:type$|paste|drop|complete|replace)|delete\.|move\.drop)/;
@@ -33,8 +35,8 @@ function typedOver(source: Source, change: Change): Change {
   const words = source.wordsAt(source.positionOf(change.from));
   const start = Math.max(change.from, source.text.place(words, -1));
   const startsRow = change.from === doc.lineAt(change.from).from && to >= doc.lineAt(change.from).to;
-  const isCode = isVerbatim(source.leafAt(words));
-  return { ...change, from: startsRow && start < to && !isCode ? start : change.from, to };
+  const hasMarker = !isVerbatim(source.leafAt(words)) || codeAround(source, words);
+  return { ...change, from: startsRow && start < to && hasMarker ? start : change.from, to };
 }
 
 /** A change to a selection, as that looks. */
@@ -45,6 +47,14 @@ function asMeant(source: Source, asked: Change, userEvent: string): Change {
   return isWords ? typedOver(source, change) : change;
 }
 
+/** Whether it only deletes whole rows, and leaves the caret on a row of code or of a table. */
+function takesInnerRows(source: Source, change: Change): boolean {
+  const { from, to } = source.spanOf(change);
+  const takesRows =
+    change.insert === "" && from < to && [from, to].every((at) => source.rowAt(at).from === at);
+  return takesRows && (codeAround(source, to) ?? tableAt(source, to)) !== undefined;
+}
+
 /** Adds what one plain change comes to. Gives the styles that the caret has left. */
 function addChange(edit: Edit, pieces: Span[], insert: string, isPaste: boolean): StyleName[] {
   const { source } = edit;
@@ -53,6 +63,7 @@ function addChange(edit: Edit, pieces: Span[], insert: string, isPaste: boolean)
     const place = change.insert && placeOf(source.state, change);
     if (place) change = cellText(source.state, place, change);
     else if (isPaste) change = fitted(edit, change);
+    else if (takesInnerRows(source, change)) change = caretAtWords(source, change);
     const lacking =
       change.insert.trim() && !change.insert.startsWith("\n")
         ? source.lackingAt(source.positionOf(from))
@@ -73,11 +84,21 @@ function closeGaps(edit: Edit, span: Span): void {
   for (const [last, ...others] of lists.values()) if (last) renumberAfter(edit, last, -1 - others.length);
 }
 
+/** A quote whose first words join a row above it does not start with a blank row. */
+function trimQuotes(edit: Edit, span: Span): void {
+  const { source } = edit;
+  const [first, last, below] = [source.rowAt(span.from), source.rowAt(span.to), source.below(span)];
+  if (span.to === last.from || !below || !isBlank(below.text)) return;
+  for (const quote of source.containersAt(span.to))
+    if (quote.name === "Blockquote" && quote.from > first.to && quote.to >= below.from)
+      unquote(edit, quote, below);
+}
+
 /** Rows that are dragged are cut, and then pasted. */
 function droppedRows(state: EditorState, wanted: readonly Change[]): TransactionSpec | undefined {
   const [taken, put] = [
     wanted.find(({ insert }) => !insert),
-    wanted.find(({ insert }) => insert.includes("\n")),
+    wanted.find(({ insert }) => insert.includes("\n") || TABLE_ROWS.test(insert)),
   ];
   if (!taken || !put) return undefined;
   const made = (before: EditorState, spec: TransactionSpec): Transaction =>
@@ -119,6 +140,11 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
   const carried: StyleName[] = [];
   for (const asked of wanted) {
     const change = isKey || replaces ? asked : asMeant(source, asked, userEvent);
+    const rows = userEvent === "input.paste" && intoTable(source, change);
+    if (rows) {
+      edit.changes.push({ caret: rows.insert.length, ...rows });
+      continue;
+    }
     const byKey = isKey && (cellDeletion(state, change) ?? keyDeletion(source, change));
     if (typeof byKey === "number") return { selection: { anchor: byKey }, scrollIntoView: true };
     const pieces = byKey ? [byKey] : deletable(source, change);
@@ -134,7 +160,9 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
     if (byKey && [span.from, span.to].some((at) => isBlank(source.rowAt(at).text))) continue;
     const takesRows = [span.from, span.to].every((at) => source.rowAt(at).from === at);
     edit.subject = { from: span.from, to: takesRows ? span.to - 1 : span.to };
-    if (userEvent === "input.type" || userEvent.startsWith("delete.")) closeGaps(edit, span);
+    if (userEvent !== "input.type" && !userEvent.startsWith("delete.")) continue;
+    closeGaps(edit, span);
+    trimQuotes(edit, span);
   }
   const isSame = ({ from, to, insert }: Change, index: number): boolean =>
     from === wanted[index]?.from && to === wanted[index].to && insert === wanted[index].insert;
@@ -147,13 +175,6 @@ function mend(transaction: Transaction): Transaction | TransactionSpec | Transac
   const selection = next?.map(state.update(...specs, { filter: false }).changes);
   const numbers = userEvent === "input.paste" ? formerNumbers(edit, specs, wanted[0]?.insert ?? "") : [];
   return [...specs, { selection, effects: goesOn ? styleNext.of(carried) : numbers, sequential: true }];
-}
-
-function copied(text: string, state: EditorState): string {
-  const { main } = state.selection;
-  if (main.empty || !state.facet(hidesSyntax)) return text;
-  const source = new Source(state);
-  return balanced(source, wholeRows(source, main, true), (places) => cleanText(state, places));
 }
 
 /** Left to join lines by itself, the browser writes inline styles, which the page's policy forbids. */

@@ -6,6 +6,7 @@ import {
   checkboxOf,
   counted,
   itemOn,
+  itemsAfter,
   itemsOf,
   markerOf,
   markOf,
@@ -14,8 +15,10 @@ import {
   renumberAfter,
   stepOf,
 } from "./lists";
+import { apartFromWords, belowRow } from "./paste-rows";
 import { isBlank, isVerbatim, leadOf, point, type Source } from "./source";
-import { isBeforeWords } from "./whole-rows";
+import { codeAround } from "./structure";
+import { isBeforeWords, rowStart } from "./whole-rows";
 
 const ITEM = /^([ \t]*)([-*+]|\d{1,9}[.)]) +(\[[ xX~/>-]\] )?/;
 const HEADING = /^#{1,6} /;
@@ -59,14 +62,61 @@ function joiningList(edit: Edit, item: SyntaxNode, list: string): string {
   return text;
 }
 
+/** Pasted items as rows of an item's list, of which the first counts `by` so many from that item. */
+function asSiblings(
+  source: Source,
+  item: SyntaxNode,
+  list: string,
+  by: number,
+): { rows: string; count: number } {
+  const [step, indent = ""] = [stepOf(source, item), ITEM.exec(list)?.[1]];
+  const { text, count } = withMarkers(
+    outdented(list, indent),
+    counted(markerOf(source, item), by * step),
+    step,
+  );
+  return { rows: text.replace(/^(?=.)/gm, leadOf(source, markOf(item).from)), count };
+}
+
 /** Pasted items above one of a list's own, which counts on from them. */
 function aboveItem(edit: Edit, item: SyntaxNode, list: string): string {
   const { source } = edit;
-  const [first, step] = [markerOf(source, item), stepOf(source, item)];
-  const { text, count } = withMarkers(list, first, step);
-  moveItem(edit, item, counted(first, step * count));
+  const { rows, count } = asSiblings(source, item, list, 0);
+  moveItem(edit, item, counted(markerOf(source, item), stepOf(source, item) * count));
   renumberAfter(edit, item, count);
-  return text.replace(/^(?=.)/gm, leadOf(source, markOf(item).from));
+  return rows;
+}
+
+/** Pasted items in place of some of a list's own, which are selected whole. */
+function overItems(edit: Edit, change: Change): Change | undefined {
+  const { source } = edit;
+  const { from, to } = source.spanOf(change);
+  const [item, row] = [itemOn(source, from), source.rowAt(from)];
+  if (!item || !ITEM.test(change.insert) || !isBeforeWords(source, from)) return undefined;
+  const gone = [item, ...itemsAfter(item).filter((it) => markOf(it).from < to)];
+  const last = gone.at(-1) ?? item;
+  const isWhole =
+    (to > row.to || from === row.from) && to >= last.to && isBlank(source.read({ from: last.to, to }));
+  if (!isWhole || gone.length === itemsOf(item.parent).length) return undefined;
+  const { rows, count } = asSiblings(source, item, change.insert.trimEnd(), 0);
+  renumberAfter(edit, last, count - gone.length);
+  const insert = rows + source.read({ from: last.to, to });
+  return { from: Math.min(change.from, rowStart(source, from)), to: change.to, insert };
+}
+
+/** Whole items that are pasted among the words of an item go below it. */
+function belowItem(edit: Edit, { from, to, insert }: Change): Change | undefined {
+  const { source } = edit;
+  const at = source.positionOf(from);
+  const [item, row] = [source.containersAt(at).at(-1), source.rowAt(at)];
+  if (item?.name !== "ListItem" || from < to || at <= source.wordsAt(at) || !ITEM.test(insert))
+    return undefined;
+  // After a space, one line may be meant as words.
+  const endsWords = at === row.to && (insert.includes("\n") || !row.text.endsWith(" "));
+  if (!endsWords && !insert.endsWith("\n")) return undefined;
+  const { rows, count } = asSiblings(source, item, insert.replace(/\n$/, ""), 1);
+  renumberAfter(edit, item, count);
+  return belowRow(source, source.rowAt(item.to), rows);
 }
 
 /** Rows that are pasted at the start of a heading or an item go above it, and leave it its marker. */
@@ -86,7 +136,7 @@ function aboveRow(edit: Edit, { from, to, insert }: Change): Change | undefined 
   const rows = insert.endsWith("\n") ? insert : insert + (joins ? "\n" : "\n\n");
   if (from < to) return { from, to, insert: rows };
   const start = Math.min(from, source.placeFor(row.from, row));
-  return { ...point(start), insert: joins ? aboveItem(edit, item, outdented(rows, indent)) : rows };
+  return { ...point(start), insert: joins ? aboveItem(edit, item, rows) : rows };
 }
 
 /** Pasted items that go on from the last item of a list, on the row below it. */
@@ -98,14 +148,9 @@ function belowList(edit: Edit, change: Change): Change | undefined {
     (it) => it.parent?.name === "OrderedList" && leadOf(source, markOf(it).from) === indent,
   );
   if (!item || indent === undefined || !/^\s*\d/.test(change.insert)) return undefined;
-  const step = stepOf(source, item);
-  const { text, count } = withMarkers(
-    outdented(change.insert, indent),
-    counted(markerOf(source, item), step),
-    step,
-  );
+  const { rows, count } = asSiblings(source, item, change.insert, 1);
   renumberAfter(edit, item, count);
-  return { ...change, insert: text.replace(/^(?=.)/gm, indent) };
+  return { ...change, insert: rows };
 }
 
 /** A list that is pasted right after a marker takes that item's place. */
@@ -144,21 +189,41 @@ function indented(text: string, indent: string): string {
 function amongWords(source: Source, change: Change): Change {
   const at = source.positionOf(change.from);
   const [{ insert }, prefix] = [change, source.prefixAt(at)];
-  if (!prefix || at < source.wordsAt(at)) return change;
+  if (!prefix) return apartFromWords(source, change);
+  if (at < source.wordsAt(at)) return change;
   if (!prefix.includes(">")) return { ...change, insert: indented(insert, prefix) };
   return /\n\s*>/.test(insert) ? change : { ...change, insert: prefixed(insert, prefix) };
+}
+
+/** Lines that are pasted in code get the indentation of its item or quote. */
+function inCode(source: Source, change: Change): Change {
+  const { from, to } = source.spanOf(change);
+  const [{ insert }, prefix] = [change, source.prefixAt(from)];
+  if (!prefix) return change;
+  if (from >= source.wordsAt(from)) return { ...change, insert: prefixed(insert, prefix) };
+  if (!codeAround(source, from)) return change;
+  // Whole lines were selected, and the row after them stays a row of its own.
+  const lines = from < to && to === source.rowAt(to).from ? insert.replace(/\n?$/, "\n") : insert;
+  const words = source.text.place(source.wordsAt(to), -1);
+  return {
+    from: rowStart(source, from),
+    to: Math.max(change.to, words),
+    insert: prefix + prefixed(lines, prefix),
+  };
 }
 
 /** The edit gets any other change that must go with this one. */
 export function fitted(edit: Edit, change: Change): Change {
   const [{ source }, { insert }] = [edit, change];
   const at = source.positionOf(change.from);
-  const [leaf, prefix] = [source.leafAt(at), source.prefixAt(at)];
+  const leaf = source.leafAt(at);
   if (!leaf || !isVerbatim(leaf))
     return (
+      overItems(edit, change) ??
       aboveRow(edit, change) ??
       belowList(edit, change) ??
       intoItem(edit, change) ??
+      belowItem(edit, change) ??
       amongWords(source, change)
     );
   // A fence among the pasted lines must not end the block.
@@ -173,7 +238,7 @@ export function fitted(edit: Edit, change: Change): Change {
     const more = fence.charAt(0).repeat(Math.max(0, longest + 1 - (mark.to - mark.from)));
     edit.changes.push({ ...point(source.text.place(mark.to, -1)), insert: more });
   }
-  return prefix && at >= source.wordsAt(at) ? { ...change, insert: prefixed(insert, prefix) } : change;
+  return inCode(source, change);
 }
 
 /** Markdown with blocks in it, set apart from the text on either side of the selection. */

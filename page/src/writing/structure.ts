@@ -4,7 +4,7 @@ import type { SyntaxNode } from "@lezer/common";
 import { contains, overlaps, type Span } from "../editor/marks";
 import { without } from "../editor/suggestion/markup";
 import type { Row } from "../preview/parser-input";
-import { cellsOf } from "../preview/table";
+import { type Cell, cellsOf } from "../preview/table";
 import type { Change } from "./edit";
 import { isBlank, point, type Source } from "./source";
 
@@ -19,6 +19,22 @@ export function fencesOf(source: Source, leaf: SyntaxNode): Row[] {
   const marks = ["CodeMark", "MathMark"].flatMap((name) => leaf.getChildren(name));
   return marks.map(({ from }) => source.rowAt(from));
 }
+
+/** The fenced block that has a position on a row below its opening fence. */
+export function codeAround(source: Source, position: number): SyntaxNode | undefined {
+  const leaf = source.leafAt(position);
+  const [opening] = leaf ? fencesOf(source, leaf) : [];
+  return opening && opening.to < position ? leaf : undefined;
+}
+
+/** The cells on a table's row. */
+export function cellsAt(source: Source, position: number): Cell[] {
+  const from = source.wordsAt(position);
+  return cellsOf(source.read({ from, to: source.rowAt(position).to }), from);
+}
+
+export const dividerOf = (source: Source, table: SyntaxNode): Row =>
+  source.rowAt((table.getChild("TableDelimiter") ?? table).from);
 
 function sparedFences(source: Source, leaf: SyntaxNode, change: Change): Span[] {
   const { doc } = source.state;
@@ -46,7 +62,7 @@ function inTable(source: Source, table: SyntaxNode, change: Change): { spared: S
   const removed: Span[] = [];
   for (const row of source.rows({ from: Math.max(span.from, table.from), to: Math.min(span.to, table.to) })) {
     const from = source.wordsAt(row.from);
-    const cells = cellsOf(source.read({ from, to: row.to }), from);
+    const cells = cellsAt(source, from);
     const { to } = placesOf(source, row);
     const whole = { from: placesOf(source, row).from - 1, to };
     const isDivider = row.from <= divider && divider <= row.to;
@@ -58,6 +74,12 @@ function inTable(source: Source, table: SyntaxNode, change: Change): { spared: S
   return { spared, removed };
 }
 
+/** Whole rows of a table's body can go with their line breaks. */
+function takesBodyRows(source: Source, table: SyntaxNode, { from, to }: Span): boolean {
+  const startsRows = [from, to].every((at) => source.rowAt(at).from === at);
+  return startsRows && dividerOf(source, table).to < from && to <= source.text.rowAt(table.to).to + 1;
+}
+
 /** What may go of a change's stretch, in order. There is always a first piece, for the new text. */
 export function deletable(source: Source, change: Change): Span[] {
   if (change.from === change.to) return [change];
@@ -67,6 +89,7 @@ export function deletable(source: Source, change: Change): Span[] {
   let whole: Span = change;
   const spared = cut.flatMap((leaf) => {
     if (leaf.name !== "Table") return sparedFences(source, leaf, change);
+    if (change.insert === "" && takesBodyRows(source, leaf, span)) return [];
     const { spared, removed } = inTable(source, leaf, change);
     const from = Math.min(whole.from, removed[0]?.from ?? whole.from);
     whole = { from, to: whole.to };

@@ -11,6 +11,7 @@ import { cellsOf } from "../preview/table";
 import { type Change, command } from "./edit";
 import { standApart } from "./enter";
 import { point, Source } from "./source";
+import { dividerOf } from "./structure";
 
 /** The caret's place in a table. Cells are spans of the document. */
 interface Place {
@@ -67,7 +68,7 @@ const addRow = command("input", (edit, source) => {
   const isLast = source.rowAt(table.to).from === row.from;
   if (!place && (selection.from <= table.from || (isLast && selection.from >= row.to))) return false;
   const prefix = source.prefixAt(row.from);
-  const divider = source.rowAt(table.getChild("TableDelimiter")?.from ?? row.from);
+  const divider = dividerOf(source, table);
   if (place && isLast && isEmpty(place)) {
     // As in a list, Enter on an empty last row leaves the table.
     edit.replace({ from: source.wordsAt(row.from), to: row.to }, "");

@@ -98,7 +98,7 @@ function trimmed(text: string): [string, string, string] {
 /** The change to make in place of one between places. New lines end the styles, and start them again. */
 export function mended(source: Source, wanted: Change): Mended {
   const { insert } = wanted;
-  const plain = { change: { ...wanted, caret: insert.length }, carried: [] };
+  const plain = { change: { ...wanted, caret: wanted.caret ?? insert.length }, carried: [] };
   if (wanted.from === wanted.to && !/^\s|\s$|\n/.test(insert)) return plain;
   const wrappers = wrappersAround(source, wanted);
   // One who edits the syntax itself can see it.

@@ -6,6 +6,7 @@ use memchr::memmem;
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
+use super::uniform::Uniform;
 use crate::text::{self, Mapping, Range};
 
 /// An anchor on more text than this does not return.
@@ -30,19 +31,58 @@ pub struct Edited<'a> {
     inserted: Vec<Range>,
     /// One copy serves all the anchors that search it.
     flat: OnceCell<String>,
+    uniform: OnceCell<Uniform>,
+}
+
+/// A text to look for.
+struct Needle {
+    text: String,
+    len: usize,
+    /// Where the anchor's text lies in it.
+    own: Range,
+    is_uniform: bool,
+}
+
+impl Needle {
+    /// As it was, and then with any markers and indentation, since a list gives a moved item its own.
+    fn forms(text: String, len: usize, own: Range) -> impl Iterator<Item = Self> {
+        let uniform = Uniform::matters(&text).then(|| Uniform::of(&text)).map(|it| Self {
+            len: it.text.len_chars(),
+            own: it.range(own),
+            text: it.flat,
+            is_uniform: true,
+        });
+        std::iter::once(Self { text, len, own, is_uniform: false }).chain(uniform)
+    }
+
+    /// Each place within the window, with the anchor's text there. `flat` is a copy of `text`.
+    fn places(&self, text: &Rope, flat: &str, window: Range) -> Vec<[Range; 2]> {
+        let [from, to] = [window.from, window.to].map(|position| text.char_to_byte(position));
+        memmem::find_iter(&flat.as_bytes()[from..to], &self.text)
+            .map(|start| text.byte_to_char(from + start))
+            .map(|start| [Range::sized(start, self.len), self.own.offset_by(start)])
+            .collect()
+    }
 }
 
 impl<'a> Edited<'a> {
     pub fn new(text: &'a Rope, mapping: &Mapping<'_>) -> Self {
         let inserted = mapping.splices().iter().map(|splice| splice.new).filter(|new| !new.is_empty());
-        Self { text, inserted: inserted.collect(), flat: OnceCell::new() }
+        Self { text, inserted: inserted.collect(), flat: OnceCell::new(), uniform: OnceCell::new() }
     }
 
-    /// Where the needle starts within the window.
-    fn find(&self, needle: &str, window: Range) -> Vec<usize> {
-        let [from, to] = [window.from, window.to].map(|position| self.text.char_to_byte(position));
-        let haystack = &self.flat.get_or_init(|| self.text.into()).as_bytes()[from..to];
-        memmem::find_iter(haystack, needle).map(|start| self.text.byte_to_char(from + start)).collect()
+    /// The needle's places within the window that the edit has had a part in.
+    fn find(&self, needle: &Needle, window: Range) -> Vec<[Range; 2]> {
+        let flat = self.flat.get_or_init(|| self.text.into());
+        let mut places = if needle.is_uniform {
+            let uniform = self.uniform.get_or_init(|| Uniform::of(flat));
+            let places = needle.places(&uniform.text, &uniform.flat, uniform.range(window));
+            places.into_iter().map(|place| place.map(|range| uniform.source_range(range))).collect()
+        } else {
+            needle.places(self.text, flat, window)
+        };
+        places.retain(|[found, own]| found.overlaps_any(&self.inserted) && !own.is_empty());
+        places
     }
 }
 
@@ -99,24 +139,18 @@ impl Lost {
         if near.is_none() && far.is_empty() {
             return None;
         }
-        let own = self.own_text();
-        let needles = [(self.context.as_str(), self.context_len, self.own.from), (&own, self.own.len(), 0)];
-        let places = |window: Range, (needle, len, offset): (&str, usize, usize)| -> Vec<(Range, Range)> {
-            (edited.find(needle, window).into_iter())
-                .map(|start| Range::sized(start, len))
-                .filter(|found| found.overlaps_any(inserted))
-                .map(|found| (found, Range::sized(found.from + offset, self.own.len())))
-                .collect()
-        };
-        let in_place = |needle| {
-            let found = places(near?, needle);
+        let in_place = |needle: &Needle| {
+            let found = edited.find(needle, near?);
             let only = found.first().filter(|_| is_gone && there.is_some() && found.len() == 1);
-            found.iter().find(|(found, _)| touches(found)).or(only).copied()
+            found.iter().find(|[found, _]| touches(found)).or(only).copied()
         };
-        let elsewhere = |needle: (&str, usize, usize)| {
-            let found: Vec<_> = far.iter().flat_map(|window| places(*window, needle)).collect();
-            (needle.1 >= TELLING_CHARS && found.len() == 1).then(|| found[0])
+        let elsewhere = |needle: &Needle| {
+            let found: Vec<_> = far.iter().flat_map(|window| edited.find(needle, *window)).collect();
+            (needle.len >= TELLING_CHARS && found.len() == 1).then(|| found[0])
         };
-        needles.into_iter().find_map(|needle| in_place(needle).or_else(|| elsewhere(needle))).map(|it| it.1)
+        Needle::forms(self.context.clone(), self.context_len, self.own)
+            .chain(Needle::forms(self.own_text(), self.own.len(), Range::sized(0, self.own.len())))
+            .find_map(|needle| in_place(&needle).or_else(|| elsewhere(&needle)))
+            .map(|[_, own]| own)
     }
 }

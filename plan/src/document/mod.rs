@@ -16,6 +16,7 @@ mod shown;
 mod state;
 mod suggestions;
 mod typing;
+mod uniform;
 mod versions;
 mod write;
 

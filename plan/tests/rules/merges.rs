@@ -139,6 +139,25 @@ fn what_is_attached_follows_lines_that_the_person_cuts_and_pastes() {
 }
 
 #[test]
+fn what_is_attached_follows_an_item_that_gets_another_marker_there_and_back() {
+    const ITEM: &str = "3. gamma three\n   - and more";
+    for moved in [
+        "1. gamma three\n   - and more",
+        "10) gamma three\n    1. and more",
+        ">   * gamma three\n>     * and more",
+    ] {
+        let mut table = Table::new(&format!("Start.\n\nA paragraph that lies between.\n\n{ITEM}\n"));
+        comment(&mut table, "a", "three");
+        lock(&mut table, "L", ITEM);
+        for (old, new, after) in [(ITEM, moved, "Start.\n"), (moved, ITEM, "between.\n\n")] {
+            table.replace(&format!("{old}\n"), "");
+            table.type_after(after, &format!("{new}\n"));
+            assert_eq!((commented(&table), locked(&table)), (vec!["three".into()], vec![new.into()]));
+        }
+    }
+}
+
+#[test]
 fn a_new_block_goes_after_what_the_person_went_on_typing() {
     for (base, quote, text, merged) in [
         (

@@ -60,10 +60,23 @@ export function popover(className: string, shift: number, content: () => Compone
   };
 }
 
+const copy = StateEffect.define();
+
+/** The selection has been copied. The next click is for the place to paste at, which a popover might cover. */
+const copied = StateField.define<boolean>({
+  create: () => false,
+  update: (was, { effects, selection, newSelection }) =>
+    !selection && !newSelection.main.empty && (was || effects.some((effect) => effect.is(copy))),
+});
+
 export function showPopovers(choose: (state: EditorState) => Tooltip | null): Extension {
   return [
     asking,
-    showTooltip.compute(["selection", asking, anchors], choose),
+    copied,
+    EditorView.domEventObservers({ copy: (_event, view) => view.dispatch({ effects: copy.of(null) }) }),
+    showTooltip.compute(["selection", asking, anchors, copied], (state) =>
+      state.field(copied) && !selectionBoxOpen(state) ? null : choose(state),
+    ),
     tooltips({
       tooltipSpace({ scrollDOM }) {
         const { top, bottom, left, right } = scrollDOM.getBoundingClientRect();

@@ -66,9 +66,9 @@ async function press(page: Page, ...keys: string[]): Promise<void> {
   for (const key of keys) await page.keyboard.press(key);
 }
 
-/** From the start of one word to the start of another. */
-async function drag(page: Page, first: string, last: string): Promise<void> {
-  const [from, to] = [await spotOf(page, first, 0), await spotOf(page, last, 0)];
+/** From the start of one word to the start of another, or `along` that. */
+async function drag(page: Page, first: string, last: string, along = 0): Promise<void> {
+  const [from, to] = [await spotOf(page, first, 0), await spotOf(page, last, along)];
   await page.mouse.move(from.x, from.y);
   await page.mouse.down();
   await page.mouse.move(to.x, to.y, { steps: 4 });
@@ -137,3 +137,96 @@ test("a step that is cut as a line leaves the numbers in order", async ({ page, 
   await press(page, "ControlOrMeta+z");
   await agent.sees(steps("One", "Three", "Two"));
 });
+
+const LIST = steps("alpha one", "beta two\n   - sub x\n   - sub y", "gamma three", "delta four");
+
+async function selectLine(page: Page, word: string): Promise<void> {
+  const { x, y } = await spotOf(page, word, 0.5);
+  await page.mouse.click(x, y, { clickCount: 3 });
+}
+
+for (const way of ["cut and pasted", "dragged"] as const) {
+  test(`a step that is ${way} keeps its comment and lock through undo and redo`, async ({
+    page,
+    openPlan,
+  }) => {
+    const agent = await openPlan(LIST);
+    const moved = steps("gamma three", "alpha one", "beta two\n   - sub x\n   - sub y", "delta four");
+    const expectAttached = async (text: string): Promise<void> => {
+      await agent.sees(text);
+      await expect(editor(page).locator(".commented")).toHaveText("three");
+      await expect(agent.apply("gamma", "omega")).rejects.toThrow(/LOCKED.*L1/);
+    };
+    await commentOn(page, "three", "Which?");
+    await selectLine(page, "gamma");
+    await press(page, "ControlOrMeta+Alt+k");
+    await expect(page.getByTitle("Locked as L1")).toBeVisible();
+    await selectLine(page, "gamma");
+    if (way === "dragged") {
+      const [from, to] = [await spotOf(page, "gamma", 0.5), await spotOf(page, "alpha", 0)];
+      await page.mouse.move(from.x, from.y);
+      await page.mouse.down();
+      await page.mouse.move(from.x, from.y - 8, { steps: 8 });
+      await page.mouse.move(to.x, to.y, { steps: 8 });
+      await page.mouse.up();
+    } else {
+      await press(page, "ControlOrMeta+x");
+      await clickAt(page, "alpha", 0);
+      await press(page, "ControlOrMeta+v");
+    }
+    await expectAttached(moved);
+    const times = (key: string): string[] => Array<string>(way === "dragged" ? 1 : 2).fill(key);
+    await press(page, ...times("ControlOrMeta+z"));
+    await expectAttached(LIST);
+    await press(page, ...times("ControlOrMeta+Shift+Z"));
+    await expectAttached(moved);
+    await agent.apply("alpha", "first");
+  });
+}
+
+test("the buttons beside a selection make way once it is copied", async ({ page, openPlan }) => {
+  await openPlan(LIST);
+  const offer = page.locator(".popover");
+  await selectLine(page, "sub x");
+  await expect(offer).toBeVisible();
+  await press(page, "ControlOrMeta+c");
+  await expect(offer).toBeHidden();
+  await press(page, "Shift+ArrowLeft");
+  await expect(offer).toBeVisible();
+  await press(page, "ControlOrMeta+c", "ControlOrMeta+j");
+  await expect(page.getByRole("textbox", { name: "Ask about the selection" })).toBeFocused();
+});
+
+for (const [text, first, last] of [
+  ["甲乙**丙丁**戊己", "丁", "戊"],
+  ["甲乙**丙丁**戊己", "丙", "丁"],
+  ["分析`结果`和[日志](other.md)。", "果", "日"],
+  ["1. alpha\n2. beta\n3. gamma", "beta", null],
+  ["```js\nfirst\nsecond\n```\n\nAfter text.", "second", "After"],
+  ["| Name | Val |\n| --- | --- |\n| aa | one |\n| bb | two |", "one", "bb"],
+] as const) {
+  test(`an input method replaces from ${first} in ${JSON.stringify(text)} as a letter does`, async ({
+    page,
+    openPlan,
+  }) => {
+    const draft = `Intro\n\n${text}`;
+    const agent = await openPlan(draft);
+    await awaitWriting(page);
+    await (last ? drag(page, first, last, 1) : selectLine(page, first));
+    await page.keyboard.type("Q");
+    await expect.poll(async () => (await agent.read()).content).toContain("Q");
+    const typed = (await agent.read()).content;
+    // This brings the selection back too.
+    await press(page, "ControlOrMeta+z");
+    await agent.sees(draft);
+    const keyboard = await page.context().newCDPSession(page);
+    for (const text of ["x", "xi", "xin"]) {
+      const caret = { selectionStart: text.length, selectionEnd: text.length };
+      await keyboard.send("Input.imeSetComposition", { text, ...caret });
+    }
+    await keyboard.send("Input.insertText", { text: "新" });
+    await agent.sees(typed.replace("Q", "新"));
+    await press(page, "ControlOrMeta+z");
+    await agent.sees(draft);
+  });
+}

@@ -5,6 +5,7 @@ import { keymap } from "@codemirror/view";
 import { finding } from "../editor/find";
 import { needsTab } from "../editor/ghost";
 import { steadyClicks } from "./clicks";
+import { composingOverSelection } from "./composing";
 import { openingFolds } from "./folds";
 import { uploads } from "./images";
 import { blockKeys } from "./keys";
@@ -38,5 +39,6 @@ export const extension: Extension = [
   movingSuggestions,
   uploads,
   steadyClicks,
+  composingOverSelection,
   finding(asSeen),
 ];

@@ -1,5 +1,6 @@
 import { button, composer, openApproval, panel, runCommand, typeAfter } from "./controls";
-import { editor, expect, saved, select, test, visit } from "./fixture";
+import { editor, expect, saved, select, visit } from "./fixture";
+import { test } from "./proxy";
 
 test("page and agent agree on emoji at every step", async ({ page, openPlan }) => {
   const agent = await openPlan("a 🐈 🔴 👨‍👩‍👧");
@@ -164,4 +165,17 @@ test("a pasted NUL becomes a replacement character before it is sent", async ({ 
   });
   await agent.sees("Text. a\ufffdb");
   await saved(page);
+});
+
+test("an item that both sides renumber at once has one number", async ({ page, startPlan, network }) => {
+  const agent = await startPlan("1. alpha\n2. beta\n3. gamma\n4. delta\n");
+  await visit(page, await network.to(agent));
+  const release = network.holdSent();
+  await typeAfter(page, "alpha", "\nmine");
+  await expect(editor(page)).toContainText("mine");
+  await agent.apply("3. gamma\n4. delta", "3. theirs\n4. gamma\n5. delta");
+  await expect(editor(page)).toContainText("theirs");
+  release();
+  await saved(page);
+  expect((await agent.read()).content).toMatch(/^(?:\d\. \w+\n){6}$/);
 });

@@ -15,11 +15,12 @@ import { followCaret, keepScrollPosition } from "../editor/viewport";
 import { ghostWanted, sourceView } from "../preferences";
 import { onTeamServer } from "../store/account";
 import { may } from "../store/permissions";
-import { type Client, type ClientListener, isEphemeral, signalsOf } from "../sync/client";
+import { type Client, type ClientListener, editsOf, isEphemeral, signalsOf } from "../sync/client";
 import { recoverWork } from "../sync/recovery";
 import { unsentPieces } from "../sync/unsent";
 import { toChanges, toOp } from "../text/changes";
 import { mapPosition } from "../text/mapping";
+import { doubledNumbers } from "../text/numbers";
 import { toCodePoints, toUnits } from "../text/offsets";
 import { notify } from "../ui/Notices";
 import { type CodeAnswer, type Completion, NEEDS, type Outbound, type Records } from "../wire";
@@ -107,6 +108,9 @@ export class Binding {
           annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false), writtenBy.of(from)],
           filter: false,
         });
+        const doubled = doubledNumbers(editsOf(this.client.work.outbox), op, view.state.doc);
+        if (doubled.length > 0)
+          view.dispatch({ changes: doubled, annotations: Transaction.addToHistory.of(false), filter: false });
         if (records) arrived(records, false);
       },
       records: (records, all) => {

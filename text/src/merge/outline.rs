@@ -33,14 +33,16 @@ pub fn merge(versions: &Versions) -> Result<Vec<Entry>, Unmergeable> {
     outline.add(&order.children[ROOT], Slot { id: ROOT, only: None }, 0)?;
 
     // Moves into each other, or into a deleted section, leave blocks without a place.
-    let (mut standing, mut offered) = (vec![0; versions.nodes.len()], vec![false; versions.nodes.len()]);
+    let (mut standing, mut wanted) = (vec![0; versions.nodes.len()], vec![0; versions.nodes.len()]);
     for entry in &outline.entries {
         standing[entry.id] += usize::from(entry.stands());
-        offered[entry.id] = true;
+        wanted[entry.id] += usize::from(entry.only != Some(CURRENT));
     }
     let is_placed = |(id, node): (usize, &Node)| match (node.base, node.sides) {
-        (None, [Some(_), _]) | (_, [Some(_), Some(_)]) => standing[id] == 1,
-        _ => offered[id] || !SIDES.iter().any(|&side| versions.is_edited(id, side)),
+        // It must be there once, however the conflicts are decided.
+        (_, [Some(_), Some(_)]) => standing[id] == 1 && wanted[id] == 1,
+        (None, [Some(_), None]) => standing[id] == 1,
+        _ => standing[id] + wanted[id] > 0 || !SIDES.iter().any(|&side| versions.is_edited(id, side)),
     };
     versions.nodes.iter().enumerate().skip(1).all(is_placed).then_some(outline.entries).ok_or(Unmergeable)
 }

@@ -21,6 +21,7 @@ pub fn check(input: &[u8]) {
     let section = Some(section).filter(|name| !name.is_empty());
     let edits = json!({ "edits": [{ "quote": quote, "text": new, "section": section }] });
     let (quote, new) = (text::normalize(quote), text::normalize(new));
+    let Ok((plan, _)) = text::decode("the plan", plan.as_bytes()) else { return };
     let mut table = Table::new(&plan);
     let has_marks = !table.records().suggestions.unwrap().is_empty();
     let exact = replacements(&plan, &quote, &new);

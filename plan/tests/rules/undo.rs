@@ -49,7 +49,7 @@ fn undo_never_sets_two_wordings_side_by_side() {
         (
             ["Redis as the", "Redis\n\nas the"],
             ["We use", "They all chose"],
-            PLAN.replace("We use Redis ", "They all chose Redis\n\n"),
+            PLAN.replace("We use", "They all chose"),
         ),
         (["30", "60"], ["Wait 60 seconds between tries.\n\n", ""], PLAN.replace(wait, "")),
         (

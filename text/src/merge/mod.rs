@@ -8,6 +8,7 @@ mod blocks;
 mod carried;
 mod changes;
 mod columns;
+mod doubling;
 mod hunks;
 mod matching;
 mod neighbours;
@@ -20,11 +21,12 @@ mod render;
 mod sequence;
 mod shortcuts;
 mod similarity;
+mod splits;
 mod versions;
 mod words;
 
+use blocks::Document;
 pub use blocks::ends_paragraph;
-use blocks::{Block, Document, Kind};
 pub use carried::carried;
 use changes::Pair;
 use matching::Matching;
@@ -34,7 +36,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use versions::Versions;
 
-use crate::{Bytes, CodePoints, Range, Replacement, diff};
+use crate::{Bytes, CodePoints, Range, Replacement, diff, replaced};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Merge {
@@ -44,6 +46,16 @@ pub struct Merge {
     pub moves: Vec<Move>,
     /// In order. None overlaps a change.
     pub conflicts: Vec<Conflict>,
+}
+
+impl Merge {
+    /// What lands if every conflict is settled for the proposer, in order.
+    pub fn all_accepted(&self) -> Vec<Replacement> {
+        let offered = self.conflicts.iter().map(|it| Replacement::new(it.current, &it.proposed));
+        let mut changes: Vec<Replacement> = self.changes.iter().cloned().chain(offered).collect();
+        changes.sort_by_key(|change| change.range);
+        changes
+    }
 }
 
 /// Text that is deleted and inserted again elsewhere.
@@ -85,12 +97,14 @@ pub fn merge(base: &str, current: &str, proposed: &str) -> Merge {
     } else if let Some(merged) = shortcuts::in_untouched_sections(base, current, proposed) {
         compare(current, &merged)
     } else {
-        let merge =
-            merge_blocks(base, current, proposed).unwrap_or_else(|_| one_conflict(base, current, proposed));
+        let found = merge_blocks(base, current, proposed).ok();
+        let merge = (found.map(|merge| partial::without_halves(merge, base, current)))
+            .filter(|merge| !doubling::doubles(merge, base, current, proposed))
+            .unwrap_or_else(|| one_conflict(base, current, proposed));
         if merge.conflicts.is_empty() {
             return merge;
         }
-        merge_split(base, current, proposed).unwrap_or_else(|| partial::without_halves(merge, base, current))
+        merge_splits(base, current, proposed).map_or(merge, |merged| compare(current, &merged))
     }
 }
 
@@ -130,20 +144,14 @@ fn merge_blocks(base: &str, current: &str, proposed: &str) -> Result<Merge, Unme
     Ok(Merge { conflicts, ..changes.into_merge(current, &rendered.text) })
 }
 
-/// A paragraph that one side split is no one block on that side. If nothing else changed, words suffice.
-fn merge_split(base: &str, current: &str, proposed: &str) -> Option<Merge> {
-    let [old, ours, theirs] = changed_lines(base, current, proposed);
-    let document = Document::parse(base);
-    let holds = |block: &&Block| block.marker.start <= old.start && old.end <= block.body.end + 1;
-    document.blocks[1..].iter().find(holds).filter(|block| block.kind == Kind::Paragraph)?;
-    let (before, after) = (&current[ours.clone()], &proposed[theirs]);
-    let is_split = |text: &str| Document::parse(text).blocks.len() > 2;
-    if is_split(before) == is_split(after) {
-        return None;
-    }
-    let merged = words::merge(Kind::Paragraph, &base[old], before, after, &mut { hunks::BUDGET });
-    let text = [&current[..ours.start], &merged.text, &current[ours.end..]].concat();
-    (merged.contests.is_empty() && is_split(&merged.text)).then(|| compare(current, &text))
+/// The merged text, if all that stood in the way was paragraphs that a side split or joined.
+fn merge_splits(base: &str, current: &str, proposed: &str) -> Option<String> {
+    splits::by_words(base, current, proposed).or_else(|| {
+        let [base, current, proposed] = splits::shared([base, current, proposed])?;
+        let merge = merge_blocks(&base, &current, &proposed).ok()?;
+        let is_clean = merge.conflicts.is_empty() && !doubling::doubles(&merge, &base, &current, &proposed);
+        is_clean.then(|| replaced(&current, &merge.changes))
+    })
 }
 
 fn one_conflict(base: &str, current: &str, proposed: &str) -> Merge {
@@ -161,4 +169,8 @@ fn changed_lines(base: &str, current: &str, proposed: &str) -> [Bytes; 3] {
     let [ours, theirs] = [current, proposed].map(|side| diff::differing_lines(base, side).old);
     let (head, tail) = (ours.start.min(theirs.start), base.len() - ours.end.max(theirs.end));
     [base, current, proposed].map(|text| head..text.len() - tail)
+}
+
+fn count(text: &str, part: &str) -> usize {
+    memchr::memmem::find_iter(text.as_bytes(), part).count()
 }

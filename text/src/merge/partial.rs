@@ -15,6 +15,9 @@ const WIDEST_GAP: usize = 8;
 /// Words that the proposal carries from one block to another, as when it joins two, would be doubled or lost
 /// if one end landed while the other is contested. So both are.
 pub fn without_halves(mut merge: Merge, base: &str, current: &str) -> Merge {
+    if merge.conflicts.is_empty() {
+        return merge;
+    }
     let (base_text, current_text) = (Rope::from_str(base), Rope::from_str(current));
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let contested: Vec<(Range, String, String)> = (merge.conflicts.iter().take(MOST_COMPARED))

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::count;
 use crate::{
     Bytes,
     diff::{self, Hunk},
@@ -46,7 +47,6 @@ pub fn in_untouched_sections(base: &str, current: &str, proposed: &str) -> Optio
     let hunks = reworded_lines(base, proposed).unwrap_or_else(|| {
         diff::compare(base, proposed, &diff::differing_lines(base, proposed), diff::lines)
     });
-    let count = |text: &str, part: &str| memmem::find_iter(text.as_bytes(), part).count();
     let mut sections: Vec<Hunk> = Vec::new();
     for hunk in Some(hunks).filter(|hunks| hunks.len() <= MOST_PLACES)? {
         // The current side may have added the same block somewhere else.

@@ -7,11 +7,12 @@ mod changes;
 mod checked;
 mod laws;
 mod model;
+mod splits;
 mod undo;
 mod words;
 
 use checked::{applied, checked};
-use planseat_text::{Range, Replacement, merge::Merge};
+use planseat_text::Range;
 
 fn quoted(text: &str, range: Range) -> String {
     text.chars().skip(range.from).take(range.len()).collect()
@@ -34,9 +35,7 @@ fn assert_merges(base: &str, one: &str, other: &str, expected: &str) {
 /// The text that stands, and the text if every conflict is then settled for the proposer.
 #[track_caller]
 fn contested(base: &str, current: &str, proposed: &str) -> [String; 2] {
-    let (result, Merge { mut changes, conflicts, .. }) = checked(base, current, proposed);
-    assert_ne!(conflicts, [], "{result}");
-    changes.extend(conflicts.into_iter().map(|it| Replacement::new(it.current, it.proposed)));
-    changes.sort_by_key(|change| change.range);
-    [result, applied(current, &changes)]
+    let (result, found) = checked(base, current, proposed);
+    assert_ne!(found.conflicts, [], "{result}");
+    [result, applied(current, &found.all_accepted())]
 }

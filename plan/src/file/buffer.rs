@@ -1,14 +1,15 @@
 //! Tells a save from an old buffer, and finds the text that the buffer was loaded with.
 //!
 //! A buffer that was loaded with an earlier text has none of the changes made to the file since. So that text
-//! is the oldest from which no later change is in the save, provided that the save is more like it.
+//! is the oldest from which no later change is in the save, provided that the save is more like it. Only new
+//! words prove that a change was seen: two people often tick, renumber or delete the same thing.
 
 use ropey::Rope;
 
-use super::{Difference, Step, SyncedFile, distance};
+use super::{Difference, Step, SyncedFile, distance, likeness::differing_characters};
 use crate::{
     ids::ActorId,
-    text::{Op, Range, Replacement, diff},
+    text::{Op, Range, Replacement, diff, replaced, slice},
 };
 
 /// Text that was cut and pasted back makes a few texts in a row look wrong.
@@ -17,6 +18,8 @@ const MOST_MISSES: usize = 4;
 const SLACK: usize = 4;
 /// How many characters two new lines may have in common by chance.
 const LIKE_LINES: usize = 200;
+/// A tick or a mended typo writes no more bytes of letters than this.
+const MOST_CHANCE_LETTERS: usize = 2;
 /// How many of its own changes an agent is taken to remember.
 const MOST_REMEMBERED: usize = 64;
 
@@ -42,7 +45,8 @@ impl SyncedFile {
         let first = self.steps.iter().position(|step| !(is_own(step) && step.is_save))? + 1;
         let (changes, nearest, unread) =
             (save.replacements(), save.distance(), self.unread_count(saver.unread));
-        let search = |remembers| Search {
+        let since_own = self.steps.iter().take_while(|step| !is_own(step)).count();
+        let search = |remembers: Option<_>| Search {
             history: History {
                 file: self,
                 remembers,
@@ -55,6 +59,8 @@ impl SyncedFile {
             changes: &changes,
             // An agent that has read the file is often asked to fill in what the person has just added.
             must_restore: saver.is_agent && unread == 0,
+            unread,
+            may_share: if remembers.is_some() { self.steps.len() } else { since_own },
             best: None,
             nearest,
         };
@@ -108,6 +114,10 @@ struct Search<'a> {
     changes: &'a [Replacement],
     /// A text counts only if the save has some of it back as it was, with nothing new in that place.
     must_restore: bool,
+    /// Nobody has read the changes of so many steps.
+    unread: usize,
+    /// Of so many steps, the save may have changes by chance.
+    may_share: usize,
     /// The text that fits and is nearest to the save, if that is nearer than the latest.
     best: Option<String>,
     /// How far that is from the save, or else the latest is.
@@ -146,20 +156,25 @@ impl Search<'_> {
         self.best
     }
 
-    /// Whether the save has none of the changes made since the text so many steps back.
+    /// Whether the save has none of the changes made since the text so many steps back, or only by chance.
     fn fits(&mut self, back: usize) -> bool {
         let Some(text) = self.history.text(back) else { return false };
-        let since = diff::replacements(self.latest, &text);
-        if since.iter().any(|change| self.near(change).is_empty()) {
+        let latest = &self.history.texts[0];
+        let (shared, since): (Vec<_>, Vec<_>) =
+            diff::replacements(self.latest, &text).into_iter().partition(|it| self.near(it).is_empty());
+        let is_chance =
+            |it: &Replacement| new_letters(&it.text, &slice(latest, it.range)) <= MOST_CHANCE_LETTERS;
+        // Who keeps some changes, takes back others and writes nothing has more likely seen them all.
+        let is_blind = || back <= self.unread || self.changes.iter().any(|change| !since.contains(change));
+        if !(shared.is_empty() || (back <= self.may_share && shared.iter().all(is_chance) && is_blind())) {
             return false;
         }
-        let is_restored = |change: &Replacement| {
-            let near = self.near(change);
-            near.contains(change)
-                || near.iter().map(|it| it.text.len()).sum::<usize>() <= change.text.len() + SLACK
+        let own = Difference::of(&text, self.saved);
+        let distance = match shared.is_empty() {
+            true => own.distance(),
+            false => distance(&replaced(self.latest, &since), self.saved),
         };
-        let distance = distance(&text, self.saved);
-        if distance < self.nearest && (!self.must_restore || since.iter().any(is_restored)) {
+        if distance < self.nearest && (!self.must_restore || restores_some(&own, self.latest)) {
             (self.best, self.nearest) = (Some(text), distance);
         }
         true
@@ -167,9 +182,27 @@ impl Search<'_> {
 
     /// What the save changes at that place of the latest text.
     fn near(&self, Replacement { range, text }: &Replacement) -> &[Replacement] {
-        let slack = SLACK + range.len().abs_diff(text.chars().count()).min(80);
-        let near = Range::new(range.from.saturating_sub(slack), range.to + slack);
-        let from = &self.changes[self.changes.partition_point(|change| change.range.to < near.from)..];
-        &from[..from.partition_point(|change| change.range.from <= near.to)]
+        within(self.changes, *range, SLACK + range.len().abs_diff(text.chars().count()).min(80))
     }
+}
+
+/// The bytes of the letters that a change has written.
+fn new_letters(old: &str, new: &str) -> usize {
+    let [_, new] = differing_characters(old, new);
+    new.filter(|it| it.is_alphabetic()).map(char::len_utf8).sum()
+}
+
+/// Whether a save, compared with an earlier text, has left alone a place that has changed since.
+fn restores_some(save: &Difference<'_>, latest: &str) -> bool {
+    let (own, has_letters) = (save.replacements(), |it: &Replacement| it.text.contains(char::is_alphabetic));
+    diff::replacements(save.old, latest).iter().any(|change| {
+        // A new number takes the place of no words.
+        within(&own, change.range, SLACK).iter().all(|it| has_letters(change) && !has_letters(it))
+    })
+}
+
+/// The changes that are at most so far from a range.
+fn within(changes: &[Replacement], range: Range, slack: usize) -> &[Replacement] {
+    let from = &changes[changes.partition_point(|change| change.range.to + slack < range.from)..];
+    &from[..from.partition_point(|change| change.range.from <= range.to + slack)]
 }

@@ -45,16 +45,20 @@ impl<'a> Difference<'a> {
 
     pub fn distance(&self) -> usize {
         let size = |hunk: &Hunk| {
-            // A word that grew is still there.
-            let [mut old, mut new] = [&self.old[hunk.old.clone()], &self.new[hunk.new.clone()]]
-                .map(|text| text.chars().peekable());
-            while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
-            let [mut old, mut new] = [old, new].map(|rest| rest.rev().peekable());
-            while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
-            old.count() + new.count()
+            let differing = differing_characters(&self.old[hunk.old.clone()], &self.new[hunk.new.clone()]);
+            differing.into_iter().flatten().count()
         };
         self.hunks.iter().map(size).sum()
     }
+}
+
+/// Without those that both begin or end with, since a word that grew is still there.
+pub(super) fn differing_characters<'a>(old: &'a str, new: &'a str) -> [impl Iterator<Item = char> + 'a; 2] {
+    let [mut old, mut new] = [old, new].map(|text| text.chars().peekable());
+    while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
+    let [mut old, mut new] = [old, new].map(|rest| rest.rev().peekable());
+    while old.next_if(|next| new.next_if_eq(next).is_some()).is_some() {}
+    [old, new]
 }
 
 /// Whether two texts are one plan.

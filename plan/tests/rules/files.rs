@@ -163,6 +163,85 @@ fn an_old_buffer_does_not_take_back_a_tick_a_move_a_deletion_or_a_line_added_at_
     }
 }
 
+/// A plan whose file holds what the person made of `loaded`, which the saver has not seen.
+fn typed_over(loaded: &str, typed: &str, is_agent: bool) -> Synced {
+    let mut plan = Synced::new();
+    plan.table.replace(PLAN, loaded);
+    plan.write();
+    if is_agent {
+        plan.table.assign("q");
+        plan.table.next();
+    }
+    plan.table.replace(loaded, typed);
+    plan.write();
+    plan
+}
+
+#[test]
+fn an_old_buffer_is_told_although_both_renumbered_a_list() {
+    let steps = |new: &[(usize, &'static str)]| {
+        let mut steps = vec!["Create the migration", "Write the worker", "Add metrics", "Document it"];
+        new.iter().for_each(|(at, step)| steps.insert(*at, step));
+        let lines = steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}\n"));
+        format!("# Retry queue\n\n{}", lines.collect::<String>())
+    };
+    for (ours, theirs) in (0..5).flat_map(|ours| (0..5).map(move |theirs| (ours, theirs))) {
+        for (is_agent, is_read) in [(false, false), (true, false), (false, true), (true, true)] {
+            let (typed, saved) = ((ours, "Get sign-off from security"), (theirs, "Backfill old failures"));
+            // In the same place, one who has read the file has replaced the step.
+            if is_read && ours == theirs {
+                continue;
+            }
+            let mut plan = typed_over(&steps(&[]), &steps(&[typed]), is_agent);
+            let unread = Vec::from_iter((!is_read).then(|| text::digest(&plan.file)));
+            plan.call(json!({ "save": { "text": steps(&[saved]), "unread": unread } })).unwrap();
+            plan.table.settle_all("reject");
+            let both = if ours <= theirs { [saved, typed] } else { [typed, saved] };
+            assert_eq!(plan.table.text(), steps(&both), "agent: {is_agent}, read: {is_read}");
+        }
+    }
+}
+
+#[test]
+fn an_old_buffer_is_told_although_both_made_one_small_change() {
+    let changes =
+        [("[ ] Write", "[x] Write"), ("- [ ] Add the alert\n", ""), ("flag.", "flag!"), ("Ship", "Shop")];
+    for ((old, new), is_agent) in changes.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let changed = PLAN.replace(old, new);
+        let typed = changed.replace("seconds.", "seconds. Never retry a 410.");
+        let mut plan = typed_over(PLAN, &typed, is_agent);
+        plan.save(&changed.replace("Retry queue", "Retry table"));
+        assert_eq!(plan.file, typed.replace("Retry queue", "Retry table"));
+        assert_eq!(plan.suggested(), [["Never retry a 410.", ""]]);
+
+        // With nothing else changed, it has only deleted the sentence.
+        let mut plan = typed_over(PLAN, &typed, is_agent);
+        plan.save(&changed);
+        assert_eq!(plan.file, changed);
+    }
+}
+
+#[test]
+fn accepting_all_that_an_old_buffer_left_gives_its_text() {
+    let sentences = PLAN.replace("seconds.", "seconds. Give up after a day.");
+    for (typed, saved) in [
+        (
+            sentences.replace("- [ ] Add the alert\n", "  - Call it the sweeper\n"),
+            sentences.replace("the alert", "the loud alert"),
+        ),
+        (
+            sentences.replace(". Give", ".\n\nGive"),
+            sentences.replace("failed", "late").replace("a flag", "two flags"),
+        ),
+    ] {
+        let mut plan = typed_over(&sentences, &typed, true);
+        plan.call(json!({ "save": { "text": saved, "unread": [text::digest(&plan.file)] } })).unwrap();
+        assert!(!plan.suggested().is_empty());
+        plan.table.settle_all("accept");
+        assert_eq!(plan.table.text(), saved);
+    }
+}
+
 #[test]
 fn an_editor_that_has_the_latest_text_may_change_or_delete_what_was_typed() {
     let mut plan = Synced::new();

@@ -48,7 +48,7 @@ impl Staged<'_> {
         let own = self.propose(contested, saving.author, &mut written)?;
         self.advance();
         let mut takes_back = saving.newer.map_or_else(Vec::new, |newer| {
-            let both = text::replaced(newer, &merge(saving.base, newer, saving.text).changes);
+            let both = text::replaced(newer, &merge(saving.base, newer, saving.text).all_accepted());
             readable(self.clean().rope(), merge(&both, self.clean().text(), saving.text).changes)
         });
         // None of these words are new, so they give way to whatever else is proposed there.

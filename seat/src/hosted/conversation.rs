@@ -281,7 +281,10 @@ impl Conversation {
                 outcome = &mut *answer => return match outcome {
                     Ok(answer) => Ok(Next::Answer(answer)),
                     Err(_) if self.connection.is_incoming_closed() => Err(self.ending().await),
-                    Err(error) if acp::is_incoming_transport_closed(&error) => Err(self.ending().await),
+                    // One that has exited at once can no longer be written to.
+                    Err(error) if acp::is_incoming_transport_closed(&error) || acp::is_connection_terminated(&error) => {
+                        Err(self.ending().await)
+                    }
                     Err(error) => Err(error.into()),
                 },
                 () = self.connection.incoming_closed() => return Err(self.ending().await),

@@ -143,7 +143,8 @@ fn a_draft_or_another_branch_has_no_checklist_and_two_plans_must_be_told_apart()
     let mut scene = Scene::in_world(repository(PLAN));
     scene.world.run(&["tasks", "next"]).refused("NOT_FOUND", 1);
     scene.person.approve();
-    scene.shell("git switch -qc other && git rm -q FILE && git commit -qm Gone");
+    // In one step, since a plan follows to a new branch that has its file.
+    scene.shell("git switch -q --orphan other");
     scene.world.run(&["tasks", "next"]).refused("NOT_FOUND", 1);
     scene.shell("git switch -q main");
 

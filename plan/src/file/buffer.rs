@@ -4,6 +4,8 @@
 //! is the oldest from which no later change is in the save, provided that the save is more like it. Only new
 //! words prove that a change was seen: two people often tick, renumber or delete the same thing.
 
+use std::collections::HashSet;
+
 use ropey::Rope;
 
 use super::{Difference, Step, SyncedFile, distance, likeness::differing_characters};
@@ -17,7 +19,9 @@ const MOST_MISSES: usize = 4;
 /// Two diffs may place the same change this far apart, besides its own length.
 const SLACK: usize = 4;
 /// How many characters two new lines may have in common by chance.
-const LIKE_LINES: usize = 200;
+const LIKE_LINES: usize = 200 * (1 + REWORDING_WEIGHT);
+/// How much more a changed word counts than a moved one.
+const REWORDING_WEIGHT: usize = 2;
 /// A tick or a mended typo writes no more bytes of letters than this.
 const MOST_CHANCE_LETTERS: usize = 2;
 /// How many of its own changes an agent is taken to remember.
@@ -44,7 +48,7 @@ impl SyncedFile {
         // Whoever takes back only their own saves means to.
         let first = self.steps.iter().position(|step| !(is_own(step) && step.is_save))? + 1;
         let (changes, nearest, unread) =
-            (save.replacements(), save.distance(), self.unread_count(saver.unread));
+            (save.replacements(), weighted_distance(save), self.unread_count(saver.unread));
         let since_own = self.steps.iter().take_while(|step| !is_own(step)).count();
         let search = |remembers: Option<_>| Search {
             history: History {
@@ -171,8 +175,8 @@ impl Search<'_> {
         }
         let own = Difference::of(&text, self.saved);
         let distance = match shared.is_empty() {
-            true => own.distance(),
-            false => distance(&replaced(self.latest, &since), self.saved),
+            true => weighted_distance(&own),
+            false => weighted_distance(&Difference::of(&replaced(self.latest, &since), self.saved)),
         };
         if distance < self.nearest && (!self.must_restore || restores_some(&own, self.latest)) {
             (self.best, self.nearest) = (Some(text), distance);
@@ -186,19 +190,31 @@ impl Search<'_> {
     }
 }
 
+/// A plain distance cannot tell which wording of a line it is that has moved.
+fn weighted_distance(difference: &Difference<'_>) -> usize {
+    let [old, new] = difference.reworded_lines().map(|lines| lines.join("\n"));
+    difference.distance() + REWORDING_WEIGHT * distance(&old, &new)
+}
+
 /// The bytes of the letters that a change has written.
 fn new_letters(old: &str, new: &str) -> usize {
     let [_, new] = differing_characters(old, new);
     new.filter(|it| it.is_alphabetic()).map(char::len_utf8).sum()
 }
 
-/// Whether a save, compared with an earlier text, has left alone a place that has changed since.
+/// Whether a save, compared with an earlier text, has left alone or only moved a place that has changed since.
 fn restores_some(save: &Difference<'_>, latest: &str) -> bool {
     let (own, has_letters) = (save.replacements(), |it: &Replacement| it.text.contains(char::is_alphabetic));
-    diff::replacements(save.old, latest).iter().any(|change| {
+    let is_untouched = |change: &Replacement| {
         // A new number takes the place of no words.
         within(&own, change.range, SLACK).iter().all(|it| has_letters(change) && !has_letters(it))
-    })
+    };
+    let since = Difference::of(save.old, latest);
+    let only_moves = || {
+        let ([reworded, _], [changed, _]) = (save.reworded_lines(), since.reworded_lines());
+        !HashSet::<_>::from_iter(changed).is_subset(&HashSet::from_iter(reworded))
+    };
+    since.replacements().iter().any(is_untouched) || only_moves()
 }
 
 /// The changes that are at most so far from a range.

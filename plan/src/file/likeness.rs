@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use crate::text::{
-    Op, Replacement,
+    Bytes, Op, Replacement,
     diff::{self, Hunk},
     markdown::Outline,
+    merge::Opening,
 };
 
 /// A longer text is told by its start.
@@ -50,6 +51,31 @@ impl<'a> Difference<'a> {
         };
         self.hunks.iter().map(size).sum()
     }
+
+    /// The lines of the old text that the new one has nowhere, and the reverse. They are without their markers.
+    pub fn reworded_lines(&self) -> [Vec<&'a str>; 2] {
+        let old = touched_lines(self.old, self.hunks.iter().map(|hunk| &hunk.old));
+        let new = touched_lines(self.new, self.hunks.iter().map(|hunk| &hunk.new));
+        [(&old, &new), (&new, &old)].map(|(own, other)| {
+            let other: HashSet<_> = other.iter().collect();
+            own.iter().copied().filter(|line| !line.is_empty() && !other.contains(line)).collect()
+        })
+    }
+}
+
+/// The parts are in order.
+fn touched_lines<'a, 'b>(text: &'a str, parts: impl Iterator<Item = &'b Bytes>) -> Vec<&'a str> {
+    let (mut lines, mut done) = (Vec::new(), 0);
+    for part in parts {
+        if let Some(before) = text.get(done..part.end) {
+            let start =
+                before[..part.start.saturating_sub(done)].rfind('\n').map_or(done, |at| done + at + 1);
+            let end = text[part.end..].find('\n').map_or(text.len(), |at| part.end + at);
+            lines.extend(text[start..end].lines().map(Opening::content_of));
+            done = end + 1;
+        }
+    }
+    lines
 }
 
 /// Without those that both begin or end with, since a word that grew is still there.

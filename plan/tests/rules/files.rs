@@ -222,6 +222,40 @@ fn an_old_buffer_is_told_although_both_made_one_small_change() {
 }
 
 #[test]
+fn an_old_buffer_that_moves_a_line_does_not_bring_back_its_old_words() {
+    let list = |steps: [&str; 3]| format!("# Steps\n\n1. {}\n2. {}\n3. {}\n", steps[0], steps[1], steps[2]);
+    let [old, second, third] = ["Write the polling worker", "Add metrics for it", "Document the queue"];
+    for new in [
+        "Write the pushing worker",
+        "Write the new worker",
+        "Write the worker",
+        "Write the polling worker now",
+    ] {
+        for is_agent in [false, true] {
+            let mut plan = typed_over(&list([old, second, third]), &list([new, second, third]), is_agent);
+            plan.save(&list([second, old, third]));
+            assert_eq!(plan.file, list([second, new, third]));
+
+            let mut plan = typed_over(&list([old, second, third]), &list([new, second, third]), is_agent);
+            plan.save(&list([second, third, new]));
+            assert_eq!((plan.suggested().len(), plan.file), (0, list([second, third, new])));
+        }
+    }
+}
+
+#[test]
+fn no_half_of_a_locked_paragraph_is_written_again_below_it() {
+    let loaded = PLAN.replace("seconds.", "seconds. Give up after a day.");
+    let saved = loaded.replace(". Give", ".\n\nAdd some jitter.\n\nGive");
+    let mut plan = typed_over(PLAN, &loaded, false);
+    lock(&mut plan.table, "L1", "Keep failed");
+    plan.save(&saved);
+    assert_eq!(plan.file, loaded);
+    plan.table.settle_all("accept");
+    assert_eq!(plan.table.text(), saved);
+}
+
+#[test]
 fn accepting_all_that_an_old_buffer_left_gives_its_text() {
     let sentences = PLAN.replace("seconds.", "seconds. Give up after a day.");
     for (typed, saved) in [

@@ -7,7 +7,7 @@ use ropey::Rope;
 use super::staged::Staged;
 use crate::text::{
     self, Edges, Mapping, Op, Range, Replacement,
-    merge::{Merge, ends_paragraph},
+    merge::{Merge, carried, ends_paragraph},
 };
 
 /// Of a paragraph's lines.
@@ -32,7 +32,7 @@ impl Staged<'_> {
             *is_held |= block(change).is_some_and(|start| blocks.contains(&start));
         }
         if is_held.contains(&true) {
-            hold_both_halves(merged, plan.len_chars(), &mut is_held);
+            hold_both_halves(merged, plan, &mut is_held);
         }
         let mut is_held = is_held.into_iter();
         contested.extend(merged.changes.extract_if(.., |_| is_held.next() == Some(true)));
@@ -75,9 +75,16 @@ impl Staged<'_> {
     }
 }
 
-/// Half a move would leave its block there twice. The other moves land as plain changes.
-fn hold_both_halves(merged: &mut Merge, len: usize, is_held: &mut [bool]) {
-    let op = Op::replacing(len, &merged.changes);
+/// Half a move would leave its words there twice. The other moves land as plain changes.
+fn hold_both_halves(merged: &mut Merge, plan: &Rope, is_held: &mut [bool]) {
+    let removed: Vec<String> = merged.changes.iter().map(|change| text::slice(plan, change.range)).collect();
+    let texts: Vec<[&str; 2]> =
+        removed.iter().zip(&merged.changes).map(|(old, it)| [old, it.text.as_str()]).collect();
+    for (from, to) in carried(&texts) {
+        let is_either = is_held[from] || is_held[to];
+        (is_held[from], is_held[to]) = (is_either, is_either);
+    }
+    let op = Op::replacing(plan.len_chars(), &merged.changes);
     let mapping = Mapping::of(&op);
     for moved in std::mem::take(&mut merged.moves) {
         let is_half = |change: &Replacement| {

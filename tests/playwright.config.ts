@@ -18,7 +18,7 @@ function findChromium(): string {
 export default defineConfig({
   testDir: "browser",
   outputDir: "test-results",
-  workers: 1,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   forbidOnly: Boolean(process.env.CI),

@@ -51,7 +51,7 @@ pub struct Merge {
 impl Merge {
     /// What lands if every conflict is settled for the proposer, in order.
     pub fn all_accepted(&self) -> Vec<Replacement> {
-        let offered = self.conflicts.iter().map(|it| Replacement::new(it.current, &it.proposed));
+        let offered = self.conflicts.iter().map(Conflict::accepted);
         let mut changes: Vec<Replacement> = self.changes.iter().cloned().chain(offered).collect();
         changes.sort_by_key(|change| change.range);
         changes
@@ -75,6 +75,13 @@ pub struct Conflict {
     pub current: Range,
     /// What the proposer wanted in place of `current`.
     pub proposed: String,
+}
+
+impl Conflict {
+    /// The change that settles it for the proposer.
+    pub fn accepted(&self) -> Replacement {
+        Replacement::new(self.current, &self.proposed)
+    }
 }
 
 /// A [`Conflict`] in bytes, with the place where its current text stands in the merged text.

@@ -7,7 +7,7 @@ use ropey::Rope;
 use super::staged::Staged;
 use crate::text::{
     self, Edges, Mapping, Op, Range, Replacement,
-    merge::{Merge, carried, ends_paragraph},
+    merge::{Conflict, Merge, carried, ends_paragraph},
 };
 
 /// Of a paragraph's lines.
@@ -18,8 +18,7 @@ impl Staged<'_> {
     /// the same blocks: half of a rewritten sentence would say what nobody wrote. Gives that in order.
     pub(super) fn take_out_contested(&self, merged: &mut Merge, restores: bool) -> Vec<Replacement> {
         let (mut is_held, plan) = (self.held(merged, restores), self.clean().rope());
-        let mut contested: Vec<Replacement> =
-            merged.conflicts.iter().map(|it| Replacement::new(it.current, &it.proposed)).collect();
+        let mut contested: Vec<Replacement> = merged.conflicts.iter().map(Conflict::accepted).collect();
         if contested.is_empty() && !is_held.contains(&true) {
             return contested;
         }

@@ -13,6 +13,7 @@ mod mentions;
 mod merges;
 mod monkey;
 mod numbers;
+mod old_buffers;
 mod orders;
 mod outdated;
 mod parsers;

@@ -172,7 +172,7 @@ test("a broken non-goal comes first, and the summary is true after a second appr
   await page.screenshot({ path: test.info().outputPath("again.png") });
   await button(dialog, "Count it too").click();
   await expect(dialog.getByLabel("Summary")).toHaveValue(
-    /not changed\n\n- `docs\/webhooks.md`\n\n### Changed, and not planned\n\n- `src\/auth.rs`\n- `src\/login.rs`\n$/,
+    /\)\n\n### Named in the plan, and not changed\n\n- `docs\/webhooks.md`\n\n### Changed, and not planned\n\n- `src\/auth.rs`\n- `src\/login.rs`\n$/,
   );
 });
 
